@@ -1,0 +1,79 @@
+# `make` builds build/tbench; `make help` lists the other targets.
+
+VERSION := 1.0.0
+BUILD ?= build
+CFLAGS ?= -O3 -g
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+# `make deps run` must install before it builds, also under -j.
+ifneq ($(filter deps clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+# -std=c11 alone would forbid fused multiply-adds.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=fast -fopenmp -pthread -I. -I$(BUILD)/embedded
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LIBRARIES := -lcjson -lhwloc $(if $(filter x86_64,$(ARCH)),-lcpuid) -ldl -lm
+# Users' kernels call tb_register in the binary.
+LINK = $(CC) -fopenmp -pthread $(CFLAGS) $(LDFLAGS) -Wl,--export-dynamic-symbol=tb_register
+
+# The binary is built for the baseline CPU, but for variants/simd/*.c: those are compiled once for
+# each instruction set, with SIMD_ISA naming it, and chosen among at run time.
+ISAS_x86_64 := avx2 avx512
+ISAS_aarch64 := neon
+ISAS := portable $(ISAS_$(ARCH))
+ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c
+ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl \
+                    -mprefer-vector-width=512
+isa_flags = -DSIMD_ISA=$(1) -DSIMD_ISA_$(1) $(ISA_FLAGS_$(1))
+
+SIMD_SOURCES := $(wildcard variants/simd/*.c)
+CORE_SOURCES := $(filter-out $(SIMD_SOURCES),$(sort $(shell find harness variants -name '*.c')))
+CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) \
+                $(foreach isa,$(ISAS),$(SIMD_SOURCES:%.c=$(BUILD)/%.$(isa).o))
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
+EMBEDDED := $(addprefix $(BUILD)/embedded/,header.inc suites.inc gpu_kernels.inc)
+
+.DELETE_ON_ERROR:
+.PHONY: all run clean help
+
+all: $(BUILD)/tbench ## build build/tbench
+
+run: $(BUILD)/tbench ## build, then run the matmul ladder
+	$(BUILD)/tbench matmul
+
+$(BUILD)/tbench: $(CLI_OBJECTS) $(CORE_OBJECTS)
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/%.o: %.c | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+define isa_rule
+$(BUILD)/%.$(1).o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(call isa_flags,$(1)) -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
+
+# Files that travel inside the binary, as rows of {"name", text} for an array's initialiser.
+$(BUILD)/embedded/header.inc: variants/tbench.h
+$(BUILD)/embedded/suites.inc: $(wildcard configs/*.json)
+$(BUILD)/embedded/gpu_kernels.inc: $(wildcard variants/gpu/kernels/*)
+$(EMBEDDED):
+	@mkdir -p $(@D)
+	@for file in $(sort $^); do \
+	    echo "{\"$${file##*/}\", (const char[]){"; \
+	    od -An -v -to1 "$$file" | sed "s/ \([0-7]*\)/'\\\\\1',/g"; \
+	    echo '0}},'; \
+	done >$@
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
+
+include tests/checks.mk
+-include $(CORE_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)

@@ -1,0 +1,29 @@
+#include "harness/base/failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+
+void failure_set(failure *why, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(why->text, sizeof why->text, format, arguments);
+    va_end(arguments);
+    text_make_printable(why->text);
+}
+
+void failure_prefix(failure *why, const char *format, ...)
+{
+    failure cause = *why, place;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place.text, sizeof place.text, format, arguments);
+    va_end(arguments);
+
+    /* The cause matters most, so a long place gives way to it. */
+    int room = (int)sizeof why->text - (int)strlen(cause.text) - (int)sizeof ": ";
+    failure_set(why, "%.*s: %s", room > 80 ? room : 80, place.text, cause.text);
+}

@@ -1,0 +1,20 @@
+/* Allocation for bookkeeping, where running out is fatal. Tensors live in machine/pages.h. */
+#ifndef HARNESS_BASE_MEMORY_H
+#define HARNESS_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Zeroed memory for `count` items. */
+__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+
+/* Makes room for one more, zeroed, item in an array of `count` that only this function has grown:
+ *     items = grow(items, count, sizeof *items);
+ *     items[count++] = item; */
+__attribute__((returns_nonnull)) void *grow(void *items, size_t count, size_t size);
+
+/* Passes on what a library allocated, unless that is NULL. */
+__attribute__((returns_nonnull)) void *allocated(void *memory);
+
+#endif

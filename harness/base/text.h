@@ -1,0 +1,48 @@
+/* Strings, and lists of them, as people type them. What is returned as `char *` is the caller's. */
+#ifndef HARNESS_BASE_TEXT_H
+#define HARNESS_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "harness/base/failure.h"
+
+typedef struct {
+    char **items;
+    size_t count;
+} text_list;
+
+char *text_copy(const char *text); /* NULL stays NULL */
+__attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...);
+/* Extends *text, which is NULL or allocated. */
+__attribute__((format(printf, 2, 3))) void text_append(char **text, const char *format, ...);
+char *text_replace(const char *text, const char *old, const char *replacement);
+char *text_for_shell(const char *word); /* quoted, where a shell would need that */
+char *text_of_number(double value);     /* the shortest text that reads back the same */
+char *text_of_bytes(double bytes);      /* "1.5 GiB" */
+
+char *text_trim(char *text); /* in place; returns a pointer into `text` */
+/* In place: control characters and bytes that are not UTF-8 become '?'. */
+void text_make_printable(char *text);
+/* The bytes of the UTF-8 character that `text` starts with, or 0 if it is malformed. */
+size_t text_character_length(const char *text);
+
+bool text_equal(const char *a, const char *b);             /* but for letter case */
+bool text_ends_with(const char *text, const char *suffix); /* likewise */
+
+bool text_to_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value, failure *why);
+bool text_to_real(const char *text, double *value, failure *why); /* finite */
+
+/* Finds `word` among `names`, or fails with the nearest: "unknown KIND 'x'; did you mean 'y'?" */
+bool text_choose(const char *kind, const char *word, const char *const *names, size_t count,
+                 size_t *index, failure *why);
+
+void text_list_add(text_list *list, const char *text); /* copies it */
+void text_list_take(text_list *list, char *text);      /* owns it from now on */
+bool text_list_has(const text_list *list, const char *text);
+text_list text_split(const char *text, const char *separators); /* trimmed; keeps empty items */
+char *text_join(const char *const *items, size_t count, const char *separator);
+void text_list_free(text_list *list);
+
+#endif

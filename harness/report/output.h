@@ -1,0 +1,40 @@
+/* Where reports go: a stream in a named format, or files whose extensions name theirs. */
+#ifndef HARNESS_REPORT_OUTPUT_H
+#define HARNESS_REPORT_OUTPUT_H
+
+#include <stdio.h>
+
+#include "harness/base/failure.h"
+#include "harness/report/report.h"
+
+typedef enum {
+    FORMAT_TABLE,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_MARKDOWN,
+    FORMAT_GBENCH,
+    FORMAT_SVG,
+    FORMAT_HTML,
+} output_format;
+
+/* What is to be written. */
+typedef struct {
+    const report *reports;
+    size_t count;
+    const char *chart; /* from --chart; NULL suits the chart to the data */
+    bool colour;
+} output_content;
+
+bool output_format_named(const char *name, output_format *format, failure *why);
+bool output_format_of_path(const char *path, output_format *format, failure *why);
+
+/* Any report can be written in any format, even one with no results. */
+void output_write(FILE *stream, output_format format, const output_content *content);
+
+/* Replaces the file atomically. */
+bool output_save(const char *path, const output_content *content, failure *why);
+
+/* The machine, its ceilings and its devices, for people to read. */
+void output_write_machine(FILE *stream, const report_machine *machine);
+
+#endif

@@ -1,0 +1,122 @@
+/* A report as plain data, field for field as docs/report.schema.json describes it.
+ * A number that was not measured is NAN and a missing text is NULL; both are null in JSON.
+ * A report owns all that it points to. */
+#ifndef HARNESS_REPORT_REPORT_H
+#define HARNESS_REPORT_REPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "harness/base/text.h"
+
+enum { REPORT_SCHEMA = 1 };
+
+typedef enum {
+    STATUS_OK,
+    STATUS_WRONG,
+    STATUS_CRASHED,
+    STATUS_TIMEOUT,
+    STATUS_ERROR,
+    STATUS_UNSUPPORTED,
+    STATUS_UNAVAILABLE,
+} result_status;
+
+/* Whether a variant is to blame, as opposed to being right or not having run. */
+static inline bool status_is_failure(result_status status)
+{
+    return status >= STATUS_WRONG && status <= STATUS_ERROR;
+}
+
+/* A value and its 95% interval. */
+typedef struct {
+    double value, low, high;
+} estimate;
+
+typedef struct {
+    char *op, *problem, *name, *size, *dtype;
+    double m, n, k, elements;
+
+    char *variant;
+    char *params; /* "tile=64", "a=1 b=2", or "" */
+    int threads;
+    char *impl;
+    char *device; /* the name of one of the machine's devices, or NULL on the host */
+    char *cache;  /* "warm" or "cold" */
+
+    result_status status;
+    char *reason;
+    char *reproduce; /* a shell command that shows a failure again */
+    double max_error;
+
+    double flops, bytes;
+    estimate seconds;
+    double gflops, gbps, efficiency;
+    char *bound; /* "fma", "l1", "l2", "l3" or "dram" */
+    char *baseline;
+    estimate speedup;
+    double setup_seconds, transfer_seconds;
+    double cpu_seconds, page_faults, cycles, instructions, cache_misses; /* per call */
+
+    /* The rate of a fixed loop, timed on the same core between this result's rounds: its median,
+     * and its 10th and 90th percentiles. It tells how fast the machine was at the time. */
+    double probe_gflops, probe_gflops_low, probe_gflops_high;
+
+    double *samples;
+    size_t sample_count;
+} result;
+
+typedef struct {
+    int threads;
+    double gflops, l1_gbps, l2_gbps, l3_gbps, dram_gbps;
+} report_ceiling;
+
+typedef struct {
+    char *api, *name, *driver;
+    int index;
+    bool gpu;
+    double memory, gflops, gflops_f64, gbps, cache, cache_gbps;
+} report_device;
+
+typedef struct {
+    char *host, *cpu, *arch, *isa, *os;
+    int cores;
+    double memory;
+    double l1, l2, l3; /* "caches" in JSON: the bytes of one data cache of each level */
+    report_ceiling *ceilings;
+    size_t ceiling_count;
+    report_device *devices;
+    size_t device_count;
+} report_machine;
+
+typedef struct {
+    struct {
+        char *version, *commit, *compiler, *cflags;
+    } tbench;
+    struct {
+        char *started, *seed, *label;
+        text_list command;
+        /* "time", "check", or "battery": a check of the edge cases, smallest first, in which a
+         * variant's results end at its first failure. */
+        char *mode;
+        char *shard; /* "0/4" */
+        bool complete;
+    } run;
+    report_machine machine;
+    text_list warnings;
+    result *results;
+    size_t result_count;
+} report;
+
+/* Each appends an item with nothing measured. The pointer holds until the next is appended. */
+result *report_add_result(report *self);
+report_ceiling *report_add_ceiling(report *self);
+report_device *report_add_device(report *self);
+
+/* Adds a warning, unless the same one is there already. */
+__attribute__((format(printf, 2, 3))) void report_warn(report *self, const char *format, ...);
+
+const char *status_name(result_status status);
+
+void report_free(report *self);
+
+#endif
