@@ -1,0 +1,141 @@
+/* AVX2 with FMA and F16C. Include vector.h, which describes these functions. */
+#include <immintrin.h>
+
+SIMD_INLINE vf32 vf32_broadcast(float value)
+{
+    return _mm256_set1_ps(value);
+}
+
+SIMD_INLINE vf64 vf64_broadcast(double value)
+{
+    return _mm256_set1_pd(value);
+}
+
+SIMD_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
+{
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+SIMD_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c)
+{
+    return _mm256_fmadd_pd(a, b, c);
+}
+
+SIMD_INLINE vf32 vf32_max(vf32 a, vf32 b)
+{
+    return _mm256_max_ps(a, b);
+}
+
+SIMD_INLINE vf64 vf64_max(vf64 a, vf64 b)
+{
+    return _mm256_max_pd(a, b);
+}
+
+SIMD_INLINE void vf32_stream(float *to, vf32 value)
+{
+    _mm256_stream_ps(to, value);
+}
+
+SIMD_INLINE void vf64_stream(double *to, vf64 value)
+{
+    _mm256_stream_pd(to, value);
+}
+
+SIMD_INLINE void stream_fence(void)
+{
+    _mm_sfence();
+}
+
+SIMD_INLINE vf32 vf32_load_f16(const uint16_t *from)
+{
+    return _mm256_cvtph_ps(_mm_loadu_si128((const void *)from));
+}
+
+SIMD_INLINE void vf32_store_f16(uint16_t *to, vf32 value)
+{
+    _mm_storeu_si128((void *)to, _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+}
+
+SIMD_INLINE vu32 vu32_load_u16(const uint16_t *from)
+{
+    return (vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
+}
+
+SIMD_INLINE void vu32_store_u16(uint16_t *to, vu32 value)
+{
+    __m128i low = _mm256_castsi256_si128((__m256i)value);
+    __m128i high = _mm256_extracti128_si256((__m256i)value, 1);
+    _mm_storeu_si128((void *)to, _mm_packus_epi32(low, high));
+}
+
+/* A masked load that reaches into an inaccessible page is slow, and faults under QEMU, so near
+ * the end of a page the bytes are copied instead. */
+SIMD_INLINE vu32 vector_load_bytes(const void *from, size_t bytes)
+{
+    enum { PAGE = 4096 };
+    if (__builtin_expect(bytes % 4 || (uintptr_t)from % PAGE > PAGE - VECTOR_BYTES, 0)) {
+        vu32 copy = {0};
+        memcpy(&copy, from, bytes);
+        return copy;
+    }
+    __m256i offsets = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
+    __m256i mask = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)bytes), offsets);
+    return (vu32)_mm256_maskload_ps(from, mask);
+}
+
+/* In pieces, since a masked store is microcoded on AMD's processors. */
+SIMD_INLINE void vector_store_bytes(void *to, vu32 value, size_t bytes)
+{
+    char *next = to;
+    __m128i rest = _mm256_castsi256_si128((__m256i)value);
+    if (bytes == VECTOR_BYTES) {
+        _mm256_storeu_si256(to, (__m256i)value);
+        return;
+    }
+    if (bytes & 16) {
+        _mm_storeu_si128(to, rest);
+        rest = _mm256_extracti128_si256((__m256i)value, 1);
+        next += 16;
+    }
+    SIMD_UNROLL
+    for (size_t piece = 8; piece >= 2; piece /= 2)
+        if (bytes & piece) {
+            long long low = _mm_cvtsi128_si64(rest);
+            memcpy(next, &low, piece);
+            rest = piece == 8 ? _mm_srli_si128(rest, 8) : _mm_srli_si128(rest, 4);
+            next += piece;
+        }
+}
+
+/* Shuffles work within 128-bit halves, so the halves are transposed first and exchanged last. */
+SIMD_INLINE void vf32_transpose(vf32 rows[VF32_LANES])
+{
+    vf32 pairs[8], quads[8];
+    SIMD_UNROLL
+    for (int i = 0; i < 8; i += 2) {
+        pairs[i] = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
+        pairs[i + 1] = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
+    }
+    SIMD_UNROLL
+    for (int i = 0; i < 8; i += 2) {
+        int first = (i & 4) + (i & 2) / 2;
+        quads[i] = _mm256_shuffle_ps(pairs[first], pairs[first + 2], 0x44);
+        quads[i + 1] = _mm256_shuffle_ps(pairs[first], pairs[first + 2], 0xee);
+    }
+    SIMD_UNROLL
+    for (int i = 0; i < 4; i++) {
+        rows[i] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x20);
+        rows[i + 4] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x31);
+    }
+}
+
+SIMD_INLINE void vf64_transpose(vf64 rows[VF64_LANES])
+{
+    vf64 pairs[4] = {_mm256_unpacklo_pd(rows[0], rows[1]), _mm256_unpackhi_pd(rows[0], rows[1]),
+                     _mm256_unpacklo_pd(rows[2], rows[3]), _mm256_unpackhi_pd(rows[2], rows[3])};
+    SIMD_UNROLL
+    for (int i = 0; i < 2; i++) {
+        rows[i] = _mm256_permute2f128_pd(pairs[i], pairs[i + 2], 0x20);
+        rows[i + 2] = _mm256_permute2f128_pd(pairs[i], pairs[i + 2], 0x31);
+    }
+}

@@ -1,0 +1,121 @@
+/* AVX-512 F, BW, DQ and VL. Include vector.h, which describes these functions.
+ * With TBENCH_SIMDE defined, SIMDe emulates it, so that an AVX2 machine can test the kernels. */
+#ifdef TBENCH_SIMDE
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#else
+#include <immintrin.h>
+#endif
+
+SIMD_INLINE vf32 vf32_broadcast(float value)
+{
+    return _mm512_set1_ps(value);
+}
+
+SIMD_INLINE vf64 vf64_broadcast(double value)
+{
+    return _mm512_set1_pd(value);
+}
+
+SIMD_INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
+{
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+SIMD_INLINE vf64 vf64_fma(vf64 a, vf64 b, vf64 c)
+{
+    return _mm512_fmadd_pd(a, b, c);
+}
+
+SIMD_INLINE vf32 vf32_max(vf32 a, vf32 b)
+{
+    return _mm512_max_ps(a, b);
+}
+
+SIMD_INLINE vf64 vf64_max(vf64 a, vf64 b)
+{
+    return _mm512_max_pd(a, b);
+}
+
+SIMD_INLINE vf32 vf32_load_f16(const uint16_t *from)
+{
+    return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from));
+}
+
+typedef uint16_t vu16_half __attribute__((vector_size(VECTOR_BYTES / 2), aligned(2), may_alias));
+
+SIMD_INLINE vu32 vu32_load_u16(const uint16_t *from)
+{
+    return (vu32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from));
+}
+
+SIMD_INLINE void vu32_store_u16(uint16_t *to, vu32 value)
+{
+    *(vu16_half *)to = __builtin_convertvector(value, vu16_half);
+}
+
+#ifndef TBENCH_SIMDE
+
+SIMD_INLINE void vf32_store_f16(uint16_t *to, vf32 value)
+{
+    _mm256_storeu_si256((void *)to, _mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+}
+
+SIMD_INLINE void vf32_stream(float *to, vf32 value)
+{
+    _mm512_stream_ps(to, value);
+}
+
+SIMD_INLINE void vf64_stream(double *to, vf64 value)
+{
+    _mm512_stream_pd(to, value);
+}
+
+SIMD_INLINE void stream_fence(void)
+{
+    _mm_sfence();
+}
+
+/* One bit for each 16-bit word. */
+SIMD_INLINE uint32_t mask_of_bytes(size_t bytes)
+{
+    return (uint32_t)((UINT64_C(1) << bytes / 2) - 1);
+}
+
+SIMD_INLINE vu32 vector_load_bytes(const void *from, size_t bytes)
+{
+    return (vu32)_mm512_maskz_loadu_epi16(mask_of_bytes(bytes), from);
+}
+
+SIMD_INLINE void vector_store_bytes(void *to, vu32 value, size_t bytes)
+{
+    _mm512_mask_storeu_epi16(to, mask_of_bytes(bytes), (__m512i)value);
+}
+
+#else /* SIMDe lacks the narrowing, and its masked accesses touch the whole vector. */
+
+#include "variants/simd/plain_memory.h"
+
+SIMD_INLINE void vf32_store_f16(uint16_t *to, vf32 value)
+{
+    for (size_t half = 0; half < 2; half++) {
+        __m256 floats = _mm256_loadu_ps((const float *)&value + 8 * half);
+        _mm_storeu_si128((__m128i *)to + half, _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+    }
+}
+
+#endif
+
+SIMD_INLINE vf32 vf32_zip(vf32 a, vf32 b, int half)
+{
+    vu32 lanes = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    return _mm512_permutex2var_ps(a, (__m512i)(lanes + (half ? 8U : 0U)), b);
+}
+
+SIMD_INLINE vf64 vf64_zip(vf64 a, vf64 b, int half)
+{
+    vu32 lanes = {0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23};
+    return (vf64)_mm512_permutex2var_ps((vf32)a, (__m512i)(lanes + (half ? 8U : 0U)), (vf32)b);
+}
+
+#include "variants/simd/zip_transpose.h"
