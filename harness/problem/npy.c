@@ -1,0 +1,236 @@
+/* A file is a magic string, two bytes of version, the header's length, the header, and the data. */
+#include "harness/problem/npy.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/problem/npy_header.h"
+
+#define MAGIC "\x93NUMPY"
+
+enum {
+    MAGIC_BYTES = sizeof MAGIC - 1,
+    MOST_HEADER_BYTES = 1 << 20,
+    DATA_ALIGNMENT = 64,
+    CHUNK = 8192, /* elements read or written at a time */
+};
+
+/* ---- Between a tensor and a chunk of a file ------------------------------------------------ */
+
+/* The same elements, with the axes arranged so that the file's order is row-major. */
+static tb_tensor in_file_order(const tb_tensor *tensor, bool fortran_order)
+{
+    tb_tensor view = *tensor;
+    for (int axis = 0; fortran_order && axis < view.axes; axis++) {
+        view.shape[axis] = tensor->shape[view.axes - 1 - axis];
+        view.stride[axis] = tensor->stride[view.axes - 1 - axis];
+    }
+    if (!tb_is_contiguous(&view))
+        return view;
+    return (tb_tensor){view.data, view.dtype, 1, {tb_elements(&view)}, {1}};
+}
+
+static void copy_run(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                     size_t count, size_t size)
+{
+    if (to_step == from_step) {
+        memcpy(to, from, count * size);
+        return;
+    }
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+        memcpy(to + i * to_step, from + i * from_step, size);
+}
+
+typedef enum { TO_TENSOR, TO_CHUNK } direction;
+
+static void copy_chunk(const tb_tensor *view, size_t first, size_t count, void *chunk,
+                       direction way)
+{
+    size_t size = tb_size_of(view->dtype), width = view->shape[view->axes - 1];
+    ptrdiff_t step = view->stride[view->axes - 1] * (ptrdiff_t)size;
+    for (size_t done = 0, run; done < count; done += run) {
+        run = width - (first + done) % width;
+        run = run < count - done ? run : count - done;
+        char *strided = tb_locate(view, view->axes, first + done);
+        char *packed = (char *)chunk + done * size;
+        if (way == TO_TENSOR)
+            copy_run(strided, step, packed, (ptrdiff_t)size, run, size);
+        else
+            copy_run(packed, (ptrdiff_t)size, strided, step, run, size);
+    }
+}
+
+static size_t chunk_length(const tb_tensor *view, size_t first)
+{
+    size_t left = tb_elements(view) - first;
+    return left < CHUNK ? left : CHUNK;
+}
+
+/* ---- Reading ------------------------------------------------------------------------------- */
+
+static bool read_bytes(FILE *stream, void *bytes, size_t count, failure *why)
+{
+    if (fread(bytes, 1, count, stream) == count)
+        return true;
+    return fail(why, "%s", ferror(stream) ? strerror(errno) : "the file is truncated");
+}
+
+static bool read_magic(FILE *stream, failure *why)
+{
+    char magic[MAGIC_BYTES] = {0};
+    size_t length = fread(magic, 1, sizeof magic, stream);
+    if (length == 0)
+        return fail(why, "%s", ferror(stream) ? strerror(errno) : "the file is empty");
+    if (memcmp(magic, MAGIC, length) == 0)
+        return true;
+    if (memcmp(magic, "PK", 2) == 0)
+        return fail(why, "a zip archive such as .npz, not a .npy file; unzip it");
+    if (magic[0] == '\x80')
+        return fail(why, "a pickled object, not a .npy file; save it with numpy.save");
+    return fail(why, "not a .npy file");
+}
+
+static bool read_header(FILE *stream, npy_header *header, failure *why)
+{
+    unsigned char version[2], digits[4] = {0};
+    if (!read_magic(stream, why) || !read_bytes(stream, version, sizeof version, why))
+        return false;
+    if (version[0] < 1 || version[0] > 3 || version[1] != 0)
+        return fail(why, "version %d.%d of the .npy format is unknown", version[0], version[1]);
+    if (!read_bytes(stream, digits, version[0] == 1 ? 2 : 4, why))
+        return false;
+
+    size_t length = 0;
+    for (size_t i = 0; i < sizeof digits; i++)
+        length |= (size_t)digits[i] << 8 * i;
+    if (length > MOST_HEADER_BYTES)
+        return fail(why, "the header claims %zu bytes, too many for an array of numbers", length);
+    char *text = allocate(length + 1, 1);
+    bool ok = read_bytes(stream, text, length, why) && npy_header_parse(text, header, why);
+    free(text);
+    return ok;
+}
+
+static bool check_length(const tb_tensor *tensor, off_t present, failure *why)
+{
+    off_t promised = (off_t)(tb_elements(tensor) * tb_size_of(tensor->dtype));
+    return present >= promised ||
+           fail(why, "the file is truncated: it holds %jd of the %jd bytes of its array",
+                (intmax_t)present, (intmax_t)promised);
+}
+
+static void reverse_each(unsigned char *bytes, size_t count, size_t size)
+{
+    for (unsigned char *item = bytes; item < bytes + count * size; item += size) {
+        for (size_t low = 0, high = size - 1; low < high; low++, high--) {
+            unsigned char byte = item[low];
+            item[low] = item[high];
+            item[high] = byte;
+        }
+    }
+}
+
+static bool read_data(FILE *stream, const npy_header *header, const tb_tensor *tensor, failure *why)
+{
+    const tb_tensor *stored = &header->tensor;
+    if (stored->dtype != tensor->dtype || stored->axes != tensor->axes ||
+        memcmp(stored->shape, tensor->shape, (size_t)stored->axes * sizeof *stored->shape) != 0)
+        return fail(why, "the array's type or shape has changed since the file was first read");
+
+    tb_tensor view = in_file_order(tensor, header->fortran_order);
+    size_t size = tb_size_of(view.dtype);
+    unsigned char chunk[CHUNK * sizeof(uint64_t)];
+    for (size_t first = 0, count; (count = chunk_length(&view, first)); first += count) {
+        if (!read_bytes(stream, chunk, count * size, why))
+            return false;
+        if (header->swapped)
+            reverse_each(chunk, count, size);
+        /* NumPy takes any byte but 0 for true, and kernels are promised 1. */
+        for (size_t i = 0; view.dtype == TB_BOOL && i < count; i++)
+            chunk[i] = chunk[i] != 0;
+        copy_chunk(&view, first, count, chunk, TO_TENSOR);
+    }
+    return true;
+}
+
+/* Reads the data too, unless `tensor` is NULL. */
+static bool read_file(const char *path, npy_header *header, const tb_tensor *tensor, failure *why)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail(why, "%s", strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return fail(why, "a directory, not a .npy file");
+    if (!S_ISREG(status.st_mode))
+        return fail(why, "not a regular file, which it must be to be read more than once");
+
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return fail(why, "%s", strerror(errno));
+    bool ok = read_header(stream, header, why) &&
+              check_length(&header->tensor, status.st_size - ftello(stream), why) &&
+              (!tensor || read_data(stream, header, tensor, why));
+    fclose(stream);
+    return ok;
+}
+
+bool npy_describe(const char *path, tb_tensor *tensor, failure *why)
+{
+    npy_header header;
+    if (!read_file(path, &header, NULL, why))
+        return fail_at(why, "%s", path);
+    *tensor = header.tensor;
+    return true;
+}
+
+bool npy_load(const char *path, const tb_tensor *tensor, failure *why)
+{
+    npy_header header;
+    return read_file(path, &header, tensor, why) || fail_at(why, "%s", path);
+}
+
+/* ---- Writing ------------------------------------------------------------------------------- */
+
+/* Version 1.0, whose two bytes of length are ample for TB_MAX_AXES. */
+static void write_header(FILE *stream, const tb_tensor *tensor)
+{
+    enum { PREAMBLE = MAGIC_BYTES + 4 };
+    char *text = npy_header_format(tensor);
+    int length = (((int)strlen(text) + PREAMBLE) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT - PREAMBLE;
+    fprintf(stream, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, length & 0xff, length >> 8, length - 1, text);
+    free(text);
+}
+
+static void write_bf16_as_f32(FILE *stream, const uint16_t *halves, size_t count)
+{
+    uint32_t wide[CHUNK];
+    for (size_t i = 0; i < count; i++)
+        wide[i] = (uint32_t)halves[i] << 16;
+    fwrite(wide, sizeof *wide, count, stream);
+}
+
+static void write_file(FILE *stream, const void *content)
+{
+    tb_tensor stored = *(const tb_tensor *)content, view = in_file_order(content, false);
+    stored.dtype = view.dtype == TB_BF16 ? TB_F32 : view.dtype;
+    write_header(stream, &stored);
+
+    uint16_t chunk[CHUNK * sizeof(uint64_t) / sizeof(uint16_t)];
+    for (size_t first = 0, count; (count = chunk_length(&view, first)); first += count) {
+        copy_chunk(&view, first, count, chunk, TO_CHUNK);
+        if (view.dtype == TB_BF16)
+            write_bf16_as_f32(stream, chunk, count);
+        else
+            fwrite(chunk, tb_size_of(view.dtype), count, stream);
+    }
+}
+
+bool npy_save(const char *path, const tb_tensor *tensor, failure *why)
+{
+    return file_replace(path, write_file, tensor, why);
+}
