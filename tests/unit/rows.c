@@ -1,0 +1,200 @@
+/* The iterator and its kernels on a machine with tiny caches, where small problems take the paths
+ * that only large ones do on a real machine. The numbers are small and whole, so all is exact. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "harness/base/memory.h"
+#include "variants/element.h"
+#include "variants/pairwise/kernels.h"
+#include "variants/sum/kernels.h"
+
+enum { MOST_INPUTS = 2 * ROWS_BATCH + 2, MOST_ELEMENTS = 12000, UNTOUCHED = 0x5a };
+
+static unsigned seed = 1;
+static void *blocks[64];
+static size_t block_count;
+
+static size_t draw(size_t choices)
+{
+    return (size_t)rand_r(&seed) % choices;
+}
+
+static void *scratch(size_t bytes)
+{
+    return blocks[block_count++] = allocate(bytes, 1);
+}
+
+static void free_scratch(void)
+{
+    while (block_count)
+        free(blocks[--block_count]);
+}
+
+static void one_after_another(int threads, tb_task *task, void *argument)
+{
+    for (int thread = threads - 1; thread >= 0; thread--)
+        task(argument, thread, threads);
+}
+
+static tb_isa draw_isa(void)
+{
+#if defined(__x86_64__)
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#ifdef TBENCH_SIMDE
+    bool avx512 = avx2;
+#else
+    bool avx512 = __builtin_cpu_supports("avx512vl");
+#endif
+    return (tb_isa)draw(1U + avx2 + avx512);
+#else
+    return draw(2) ? TB_NEON : TB_PORTABLE;
+#endif
+}
+
+static tb_tensor draw_shape(void)
+{
+    static const size_t longest[] = {3, 5, 20, 150, 150, 3000};
+    tb_tensor tensor = {0};
+    for (size_t tries = draw(8); tries > 0; tries--) {
+        size_t length = 1 + draw(longest[draw(COUNT_OF(longest))]);
+        if (tb_elements(&tensor) * length <= MOST_ELEMENTS)
+            tensor.shape[tensor.axes++] = length;
+    }
+    return tensor;
+}
+
+typedef struct {
+    tb_tensor tensor;
+    unsigned char *memory;
+    size_t bytes;
+} operand;
+
+/* With `oddity` in eight for each twist: axes reversed, or one flipped, spaced or broadcast. */
+static operand draw_operand(tb_tensor tensor, tb_dtype dtype, size_t oddity, bool is_input)
+{
+    bool reversed = draw(4) < oddity;
+    size_t span = 1, origin = 0, size = tb_size_of(dtype);
+    for (int i = 0; i < tensor.axes; i++) {
+        int axis = reversed ? i : tensor.axes - 1 - i;
+        tensor.stride[axis] = 0;
+        if (is_input && draw(8) < oddity)
+            continue;
+        size_t step = span * (draw(16) < oddity ? 2 : 1);
+        bool flipped = draw(8) < oddity;
+        tensor.stride[axis] = flipped ? -(ptrdiff_t)step : (ptrdiff_t)step;
+        origin += flipped ? step * (tensor.shape[axis] - 1) : 0;
+        span = step * tensor.shape[axis];
+    }
+    unsigned char *memory = memset(scratch(span * size), UNTOUCHED, span * size);
+    tensor.dtype = dtype;
+    tensor.data = memory + origin * size;
+    for (size_t i = 0, count = tb_elements(&tensor); i < count; i++)
+        element_store(tb_locate(&tensor, tensor.axes, i), dtype, (double)draw(4));
+    return (operand){tensor, memory, span * size};
+}
+
+static double value_at(const tb_tensor *tensor, size_t index)
+{
+    return element_load(tb_locate(tensor, tensor->axes, index), tensor->dtype);
+}
+
+static double sum_at(const tb_call *call, size_t index)
+{
+    double total = call->accumulate ? value_at(&call->out, index) : 0;
+    for (size_t i = 0; i < call->inputs; i++)
+        total += (call->scales ? call->scales[i] : 1) * value_at(&call->in[i], index);
+    return total;
+}
+
+static double less_at(const tb_call *call, size_t index)
+{
+    return value_at(&call->in[0], index) < value_at(&call->in[1], index);
+}
+
+/* Compares all of the output's memory, so the gaps between its elements must stay as they are. */
+static void check(tb_call *call, rows_job job, const operand *out,
+                  double (*expected_at)(const tb_call *, size_t))
+{
+    unsigned char *expected = memcpy(scratch(out->bytes), out->memory, out->bytes);
+    for (size_t i = 0, count = tb_elements(&call->out); i < count; i++) {
+        unsigned char *element = tb_locate(&call->out, call->out.axes, i);
+        element_store(expected + (element - out->memory), call->out.dtype, expected_at(call, i));
+    }
+    assert_int_equal(rows_prepare(call, job), TB_OK);
+    assert_int_equal(rows_walk(call), TB_OK);
+    if (memcmp(expected, out->memory, out->bytes) != 0)
+        fail_msg("wrong with %s", call->impl);
+    free_scratch();
+}
+
+static tb_dtype draw_type(unsigned types)
+{
+    for (;;) {
+        tb_dtype dtype = (tb_dtype)draw(TB_U64 + 1);
+        if (TB_TYPE(dtype) & types)
+            return dtype;
+    }
+}
+
+static tb_machine draw_machine(void)
+{
+    size_t l1 = (size_t)1024 << draw(6);
+    return (tb_machine){draw_isa(),        l1,   8 * l1, draw(2) ? 1 : SIZE_MAX,
+                        one_after_another, NULL, scratch};
+}
+
+static void sums_of_any_layouts_are_exact(void **state)
+{
+    (void)state;
+    static tb_tensor in[MOST_INPUTS];
+    for (int trial = 0; trial < 500; trial++) {
+        bool is_add = trial % 2;
+        unsigned types = is_add ? TB_FLOAT_TYPES : SUM_TYPES;
+        types = draw(2) ? types : TB_TYPE(draw_type(types));
+        tb_machine machine = draw_machine();
+        tb_tensor shape = draw_shape();
+        size_t oddity = draw(3), inputs = is_add ? 2 : 1 + draw(MOST_INPUTS);
+        double scales[MOST_INPUTS];
+        for (size_t i = 0; i < inputs; i++) {
+            in[i] = draw_operand(shape, draw_type(types), oddity, true).tensor;
+            scales[i] = (double)(1 + draw(3));
+        }
+        operand out = draw_operand(shape, draw_type(types), oddity, false);
+        tb_call call = {in, inputs, out.tensor, .machine = &machine, .threads = 1 + (int)draw(3)};
+        call.scales = is_add ? NULL : scales;
+        call.accumulate = !is_add && draw(2);
+        const sum_kernels *kernels = sum_kernels_for(&call);
+        check(&call, (rows_job){is_add ? kernels->add : kernels->sum, inputs, ROWS_STREAMED}, &out,
+              sum_at);
+    }
+}
+
+static void comparisons_of_any_layouts_are_exact(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 1000; trial++) {
+        tb_machine machine = draw_machine();
+        tb_tensor shape = draw_shape(), in[2];
+        tb_dtype dtype = draw_type(TB_ALL_TYPES);
+        size_t oddity = draw(3);
+        for (size_t i = 0; i < 2; i++)
+            in[i] = draw_operand(shape, dtype, oddity, true).tensor;
+        operand out = draw_operand(shape, TB_BOOL, oddity, false);
+        tb_call call = {in, 2, out.tensor, .predicate = TB_LT, .machine = &machine, .threads = 3};
+        check(&call, pairwise_job(&call, ROWS_STREAMED), &out, less_at);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sums_of_any_layouts_are_exact),
+        cmocka_unit_test(comparisons_of_any_layouts_are_exact),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,40 @@
+/* SIMD: vectors of half types are widened and narrowed in registers, and a short row that is
+ * broadcast is repeated in a buffer until it fills them.
+ *
+ * Fast: the same on several threads. Beyond the last cache it writes with streaming stores, which
+ * spare reading the output's old contents from memory. */
+#include "variants/sum/kernels.h"
+
+static tb_status prepare_simd(tb_call *call)
+{
+    return rows_prepare(call, (rows_job){sum_kernels_for(call)->add, 2, ROWS_CACHED});
+}
+
+static tb_status prepare_fast(tb_call *call)
+{
+    return rows_prepare(call, (rows_job){sum_kernels_for(call)->add, 2, ROWS_STREAMED});
+}
+
+static const tb_variant simd = {
+    .op = "add",
+    .name = "simd",
+    .summary = "vector instructions on one thread",
+    .order = 8,
+    .dtypes = TB_FLOAT_TYPES,
+    .features = TB_STRIDED,
+    .prepare = prepare_simd,
+    .run = rows_walk,
+};
+TB_REGISTER(simd)
+
+static const tb_variant fast = {
+    .op = "add",
+    .name = "fast",
+    .summary = "vector instructions, threads and streaming stores",
+    .order = 50,
+    .dtypes = TB_FLOAT_TYPES,
+    .features = TB_THREADED | TB_STRIDED,
+    .prepare = prepare_fast,
+    .run = rows_walk,
+};
+TB_REGISTER(fast)

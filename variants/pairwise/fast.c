@@ -1,0 +1,40 @@
+/* SIMD: axes are merged, a transposed operand is turned round a block at a time, and the predicate
+ * is chosen once for a whole run of vectors.
+ *
+ * Fast: the same on several threads. Beyond the last cache it writes with streaming stores, which
+ * spare reading the output's old contents from memory. */
+#include "variants/pairwise/kernels.h"
+
+static tb_status prepare_simd(tb_call *call)
+{
+    return rows_prepare(call, pairwise_job(call, ROWS_CACHED));
+}
+
+static tb_status prepare_fast(tb_call *call)
+{
+    return rows_prepare(call, pairwise_job(call, ROWS_STREAMED));
+}
+
+static const tb_variant simd = {
+    .op = "pairwise",
+    .name = "simd",
+    .summary = "vector instructions on one thread",
+    .order = 8,
+    .dtypes = TB_ALL_TYPES,
+    .features = TB_STRIDED,
+    .prepare = prepare_simd,
+    .run = rows_walk,
+};
+TB_REGISTER(simd)
+
+static const tb_variant fast = {
+    .op = "pairwise",
+    .name = "fast",
+    .summary = "vector instructions, threads and streaming stores",
+    .order = 50,
+    .dtypes = TB_ALL_TYPES,
+    .features = TB_THREADED | TB_STRIDED,
+    .prepare = prepare_fast,
+    .run = rows_walk,
+};
+TB_REGISTER(fast)

@@ -1,0 +1,42 @@
+/* How rows.c is to walk an index space. A tile is some columns (axis 0) of some rows (axis 1). */
+#ifndef VARIANTS_ROWS_PLAN_H
+#define VARIANTS_ROWS_PLAN_H
+
+#include "variants/rows/copy.h"
+#include "variants/rows/rows.h"
+#include "variants/rows/space.h"
+
+typedef struct {
+    bool staged;        /* goes through a buffer, because its tiles are not plain runs */
+    ptrdiff_t pitch;    /* bytes from row to row, as the kernel sees them */
+    ptrdiff_t *offsets; /* of each element of a tile, where two strides cannot say it; or NULL */
+} plan_operand;
+
+/* A thread's buffers: one for each input of a batch, and then these. */
+enum { OUTPUT_BUFFER = ROWS_BATCH, CARRY_BUFFER, BUFFERS };
+
+typedef struct {
+    rows_kernel *kernel;
+    const copy_kernels *copier;
+    index_space *space;
+    size_t extent[TB_MAX_AXES]; /* of a tile, along each axis */
+    size_t tiles;
+    bool one_run; /* each row of a tile goes on where the last one ended, in every operand */
+    bool stream;
+    int threads;
+    char *buffers;
+    size_t buffer_bytes;
+    plan_operand operands[];
+} rows_plan;
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t divide_up(size_t a, size_t b)
+{
+    return (a + b - 1) / b;
+}
+
+#endif

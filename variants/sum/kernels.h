@@ -1,0 +1,31 @@
+/* The vector kernels behind sum and add, which is a sum of two with both scales 1. */
+#ifndef VARIANTS_SUM_KERNELS_H
+#define VARIANTS_SUM_KERNELS_H
+
+#include "variants/rows/rows.h"
+#include "variants/simd/isa.h"
+
+#define SUM_TYPES (TB_FLOAT_TYPES | TB_TYPE(TB_I8) | TB_TYPE(TB_U8) | TB_TYPE(TB_I32))
+
+typedef struct {
+    rows_kernel *sum, *add;
+} sum_kernels;
+
+SIMD_DECLARE(const sum_kernels, sum_kernels_f32);
+SIMD_DECLARE(const sum_kernels, sum_kernels_f64);
+
+static inline bool computes_in_f64(const tb_call *call)
+{
+    bool found = call->out.dtype == TB_F64;
+    for (size_t i = 0; i < call->inputs; i++)
+        found |= call->in[i].dtype == TB_F64;
+    return found;
+}
+
+static inline const sum_kernels *sum_kernels_for(const tb_call *call)
+{
+    return computes_in_f64(call) ? SIMD_CHOOSE(sum_kernels_f64, call->machine->isa)
+                                 : SIMD_CHOOSE(sum_kernels_f32, call->machine->isa);
+}
+
+#endif
