@@ -1,0 +1,42 @@
+/* Sorting results into groups by a key, in the order in which the keys first appear. */
+#ifndef HARNESS_REPORT_GROUPS_H
+#define HARNESS_REPORT_GROUPS_H
+
+#include "harness/report/report.h"
+
+/* A result, with where it comes from. */
+typedef struct {
+    const result *result;
+    const report *report;
+    size_t run; /* which of several runs, where that matters */
+} entry;
+
+typedef struct {
+    char *key;
+    entry *entries;
+    size_t count;
+} group;
+
+typedef struct {
+    group *items;
+    size_t count;
+    void *index;
+} group_list;
+
+/* An entry's key, allocated, or NULL to leave the entry out. */
+typedef char *group_key(const entry *item);
+
+void group_add(group *self, entry item);
+void group_add_report(group *self, const report *source, size_t run);
+void group_free(group *self);
+
+/* The place of the group with this key, which is made if it is new. Takes over `key`. */
+size_t groups_place(group_list *self, char *key);
+group_list groups_of(const group *all, group_key *key);
+void groups_free(group_list *self);
+
+/* Keys that also serve as titles. */
+char *key_problem(const entry *item); /* with its name, and whether the cache was cold */
+char *key_variant(const entry *item); /* with its parameters */
+
+#endif

@@ -1,0 +1,80 @@
+#include "harness/report/report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/report/fields.h"
+
+result *report_add_result(report *self)
+{
+    self->results = grow(self->results, self->result_count, sizeof *self->results);
+    result *added = &self->results[self->result_count++];
+    fields_clear(result_fields, added);
+    return added;
+}
+
+report_ceiling *report_add_ceiling(report *self)
+{
+    report_machine *machine = &self->machine;
+    machine->ceilings = grow(machine->ceilings, machine->ceiling_count, sizeof *machine->ceilings);
+    report_ceiling *added = &machine->ceilings[machine->ceiling_count++];
+    fields_clear(ceiling_fields, added);
+    return added;
+}
+
+report_device *report_add_device(report *self)
+{
+    report_machine *machine = &self->machine;
+    machine->devices = grow(machine->devices, machine->device_count, sizeof *machine->devices);
+    report_device *added = &machine->devices[machine->device_count++];
+    fields_clear(device_fields, added);
+    return added;
+}
+
+void report_warn(report *self, const char *format, ...)
+{
+    char *warning;
+    va_list arguments;
+    va_start(arguments, format);
+    warning = allocated(vasprintf(&warning, format, arguments) < 0 ? NULL : warning);
+    va_end(arguments);
+
+    if (!text_list_has(&self->warnings, warning))
+        text_list_add(&self->warnings, warning);
+    free(warning);
+}
+
+const char *status_name(result_status status)
+{
+    static const char *const names[] = {
+        [STATUS_OK] = "ok",
+        [STATUS_WRONG] = "wrong",
+        [STATUS_CRASHED] = "crashed",
+        [STATUS_TIMEOUT] = "timeout",
+        [STATUS_ERROR] = "error",
+        [STATUS_UNSUPPORTED] = "unsupported",
+        [STATUS_UNAVAILABLE] = "unavailable",
+    };
+    return names[status];
+}
+
+void report_free(report *self)
+{
+    for (size_t i = 0; i < self->result_count; i++) {
+        fields_free(result_fields, &self->results[i]);
+        free(self->results[i].samples);
+    }
+    for (size_t i = 0; i < self->machine.device_count; i++)
+        fields_free(device_fields, &self->machine.devices[i]);
+    free(self->results);
+    free(self->machine.devices);
+    free(self->machine.ceilings);
+    fields_free(tbench_fields, self);
+    fields_free(run_fields, self);
+    fields_free(machine_fields, self);
+    text_list_free(&self->run.command);
+    text_list_free(&self->warnings);
+    *self = (report){0};
+}

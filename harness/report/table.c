@@ -1,0 +1,262 @@
+#include "harness/report/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/report/figures.h"
+#include "harness/report/groups.h"
+#include "harness/report/writers.h"
+
+static bool has_run(const result *self)
+{
+    return self->status == STATUS_OK || status_is_failure(self->status);
+}
+
+static bool in_mode(const report *source, const char *mode)
+{
+    return source->run.mode && strcmp(source->run.mode, mode) == 0;
+}
+
+static void add_phrase(char **line, const char *prefix, const char *phrase)
+{
+    if (phrase && *phrase)
+        text_append(line, "%s%s%s", *line ? ", " : "", prefix, phrase);
+}
+
+static void write_title(page *out, const report *source)
+{
+    const report_machine *machine = &source->machine;
+    char *line = NULL;
+    add_phrase(&line, "", source->run.label);
+    add_phrase(&line, "", machine->host);
+    add_phrase(&line, "", machine->cpu);
+    if (machine->cores > 0)
+        add_phrase(&line, "", figure_of_count((size_t)machine->cores, "core").text);
+    add_phrase(&line, "", machine->isa);
+    add_phrase(&line, "shard ", source->run.shard);
+    if (line)
+        page_heading(out, "%s", line);
+    free(line);
+}
+
+static void add_contestant(grid *table, const entry *item)
+{
+    grid_take(table, TONE_PLAIN, key_variant(item));
+    grid_take(table, TONE_PLAIN, text_format("%d", item->result->threads));
+}
+
+static void add_status(grid *table, result_status status)
+{
+    grid_add(table, status == STATUS_OK ? TONE_GOOD : TONE_BAD, status_name(status));
+}
+
+static void add_speedup(grid *table, const result *row)
+{
+    estimate speedup = row->speedup;
+    bool is_baseline = speedup.value == 1 && !(speedup.low < speedup.high);
+    page_tone tone = speedup.low > 1 ? TONE_GOOD : speedup.high < 1 ? TONE_WARNING : TONE_PLAIN;
+    grid_add(table, tone, figure_of_ratio(speedup.value).text);
+    grid_add(table, TONE_QUIET, is_baseline ? "baseline" : figure_of_interval(speedup).text);
+}
+
+static void write_timings(page *out, const group *problem)
+{
+    grid table =
+        grid_start("lrlrrrrrlrlrr", "variant|threads|status|time|+/-|GFLOP/s|GB/s|speed-up|"
+                                    "95% interval|roofline||setup|transfer");
+    for (size_t i = 0; i < problem->count; i++) {
+        const result *row = problem->entries[i].result;
+        add_contestant(&table, &problem->entries[i]);
+        add_status(&table, row->status);
+        if (row->status == STATUS_OK) {
+            grid_add(&table, TONE_PLAIN, figure_of_seconds(row->seconds.value).text);
+            grid_add(&table, TONE_QUIET, figure_of_margin(row->seconds).text);
+            grid_add(&table, TONE_PLAIN, figure_of_number(row->gflops).text);
+            grid_add(&table, TONE_PLAIN, figure_of_number(row->gbps).text);
+            add_speedup(&table, row);
+            grid_add(&table, TONE_PLAIN, figure_of_share(row->efficiency).text);
+            grid_add(&table, TONE_QUIET, row->bound);
+            /* On the host, setting up is an allocation or two, which is not worth a column. */
+            grid_add(&table, TONE_PLAIN,
+                     figure_of_seconds(row->device ? row->setup_seconds : NAN).text);
+            grid_add(&table, TONE_PLAIN, figure_of_seconds(row->transfer_seconds).text);
+        }
+        grid_end_row(&table);
+    }
+    page_grid(out, &table);
+}
+
+static void write_checks(page *out, const group *problem)
+{
+    grid table = grid_start("lrlr", "variant|threads|status|error/bound");
+    for (size_t i = 0; i < problem->count; i++) {
+        const result *row = problem->entries[i].result;
+        add_contestant(&table, &problem->entries[i]);
+        add_status(&table, row->status);
+        grid_add(&table, TONE_PLAIN, figure_of_number(row->max_error).text);
+    }
+    page_grid(out, &table);
+}
+
+static void write_failure(page *out, const entry *item)
+{
+    const result *row = item->result;
+    char *variant = key_variant(item);
+    page_note(out, TONE_BAD, "%s, %s: %s%s%s", variant,
+              figure_of_count((size_t)row->threads, "thread").text, status_name(row->status),
+              row->reason ? ": " : "", row->reason ? row->reason : "");
+    if (row->reproduce)
+        page_command(out, row->reproduce);
+    free(variant);
+}
+
+static char *key_problem_that_ran(const entry *item)
+{
+    return has_run(item->result) ? key_problem(item) : NULL;
+}
+
+static void write_problems(page *out, const group *all, bool timed)
+{
+    group_list problems = groups_of(all, key_problem_that_ran);
+    for (size_t i = 0; i < problems.count; i++) {
+        const group *problem = &problems.items[i];
+        page_heading(out, "%s", problem->key);
+        (timed ? write_timings : write_checks)(out, problem);
+        for (size_t j = 0; j < problem->count; j++)
+            if (status_is_failure(problem->entries[j].result->status))
+                write_failure(out, &problem->entries[j]);
+    }
+    groups_free(&problems);
+}
+
+static char *key_contestant_that_ran(const entry *item)
+{
+    const result *row = item->result;
+    if (!has_run(row))
+        return NULL;
+    char *key = key_variant(item);
+    text_append(&key, "\n%s\n%d", row->op, row->threads);
+    return key;
+}
+
+static const entry *first_failure(const group *cases)
+{
+    for (size_t i = 0; i < cases->count; i++)
+        if (status_is_failure(cases->entries[i].result->status))
+            return &cases->entries[i];
+    return NULL;
+}
+
+static void add_battery_row(grid *table, const group *cases)
+{
+    const entry *failed = first_failure(cases);
+    size_t passed = 0;
+    double worst = NAN;
+    for (size_t i = 0; i < cases->count; i++) {
+        passed += cases->entries[i].result->status == STATUS_OK;
+        worst = fmax(worst, cases->entries[i].result->max_error);
+    }
+    grid_add(table, TONE_PLAIN, cases->entries->result->op);
+    add_contestant(table, cases->entries);
+    add_status(table, failed ? failed->result->status : STATUS_OK);
+    grid_take(table, TONE_PLAIN, text_format("%zu", passed));
+    grid_add(table, TONE_PLAIN, figure_of_number(worst).text);
+    grid_add(table, TONE_BAD, failed ? failed->result->problem : "");
+}
+
+static void write_battery(page *out, const group *all)
+{
+    group_list contestants = groups_of(all, key_contestant_that_ran);
+    grid table = grid_start("llrlrrl", "op|variant|threads|status|cases passed|error/bound|"
+                                       "smallest failure");
+    for (size_t i = 0; i < contestants.count; i++)
+        add_battery_row(&table, &contestants.items[i]);
+    page_gap(out);
+    page_grid(out, &table);
+
+    for (size_t i = 0; i < contestants.count; i++) {
+        const entry *failed = first_failure(&contestants.items[i]);
+        if (failed) {
+            page_heading(out, "%s", failed->result->problem);
+            write_failure(out, failed);
+        }
+    }
+    groups_free(&contestants);
+}
+
+static char *key_name(const entry *item)
+{
+    return text_copy(item->result->variant);
+}
+
+static char *key_implementation(const entry *item)
+{
+    const result *row = item->result;
+    return has_run(row) && row->impl && *row->impl ? text_copy(row->impl) : NULL;
+}
+
+static char *key_excuse(const entry *item)
+{
+    const result *row = item->result;
+    if (has_run(row))
+        return NULL;
+    return text_format("%s%s%s", status_name(row->status), row->reason ? ": " : "",
+                       row->reason ? row->reason : "");
+}
+
+/* A note for each key, behind the variants that share it. */
+static void write_footnotes(page *out, const group *all, group_key *key)
+{
+    group_list notes = groups_of(all, key);
+    for (size_t i = 0; i < notes.count; i++) {
+        group_list variants = groups_of(&notes.items[i], key_name);
+        char *names = NULL;
+        for (size_t j = 0; j < variants.count; j++)
+            add_phrase(&names, "", variants.items[j].key);
+        page_note(out, TONE_QUIET, "%s: %s", names ? names : "", notes.items[i].key);
+        free(names);
+        groups_free(&variants);
+    }
+    groups_free(&notes);
+}
+
+void table_of_report(page *out, const report *source)
+{
+    group all = {0};
+    group_add_report(&all, source, 0);
+    write_title(out, source);
+    if (in_mode(source, "battery"))
+        write_battery(out, &all);
+    else
+        write_problems(out, &all, !in_mode(source, "check"));
+
+    page_gap(out);
+    if (!in_mode(source, "battery"))
+        write_footnotes(out, &all, key_implementation);
+    write_footnotes(out, &all, key_excuse);
+    if (all.count == 0)
+        page_note(out, TONE_PLAIN, "There are no results.");
+    for (size_t i = 0; i < source->warnings.count; i++)
+        page_note(out, TONE_WARNING, "warning: %s", source->warnings.items[i]);
+    if (!source->run.complete)
+        page_note(out, TONE_WARNING, "The run is incomplete: this is what it had finished.");
+    group_free(&all);
+}
+
+static void write_reports(page *out, const output_content *content)
+{
+    for (size_t i = 0; i < content->count; i++)
+        table_of_report(out, &content->reports[i]);
+}
+
+void write_table(FILE *stream, const output_content *content)
+{
+    page out = {.stream = stream, .markup = content->colour ? MARKUP_COLOUR : MARKUP_PLAIN};
+    write_reports(&out, content);
+}
+
+void write_markdown(FILE *stream, const output_content *content)
+{
+    write_reports(&(page){.stream = stream, .markup = MARKUP_MARKDOWN}, content);
+}

@@ -1,0 +1,100 @@
+/* One report is a JSON object; several are an array of them. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/json.h"
+#include "harness/base/memory.h"
+#include "harness/report/fields.h"
+#include "harness/report/writers.h"
+
+static cJSON *json_of_field(const field *which, const void *record)
+{
+    const void *value = field_in(which, record);
+    switch (which->kind) {
+    case FIELD_TEXT: return json_of_text(*(char *const *)value);
+    case FIELD_NUMBER: return json_of_number(*(const double *)value);
+    case FIELD_WHOLE: return json_of_number(*(const int *)value);
+    case FIELD_FLAG: return cJSON_CreateBool(*(const bool *)value);
+    case FIELD_STATUS: return json_of_text(status_name(*(const result_status *)value));
+    }
+    return NULL;
+}
+
+static cJSON *add_record(cJSON *parent, const char *name, const field *fields, const void *record)
+{
+    cJSON *object = json_add(parent, name, cJSON_CreateObject());
+    for (const field *each = fields; each->name; each++)
+        json_add(object, each->name, json_of_field(each, record));
+    return object;
+}
+
+static void add_texts(cJSON *parent, const char *name, const text_list *texts)
+{
+    cJSON *array = json_add(parent, name, cJSON_CreateArray());
+    for (size_t i = 0; i < texts->count; i++)
+        json_add_text(array, NULL, texts->items[i]);
+}
+
+/* Samples are most of a report, so they skip the search for the shortest text and share a node. */
+static cJSON *json_of_samples(const result *self)
+{
+    if (self->sample_count == 0)
+        return cJSON_CreateNull();
+
+    char *text;
+    size_t length;
+    FILE *stream = allocated(open_memstream(&text, &length));
+    fputc('[', stream);
+    for (size_t i = 0, written = 0; i < self->sample_count; i++)
+        if (isfinite(self->samples[i]))
+            fprintf(stream, "%s%.17g", written++ ? ", " : "", self->samples[i]);
+    fputc(']', stream);
+    fclose(stream);
+    cJSON *array = cJSON_CreateRaw(text);
+    free(text);
+    return array;
+}
+
+static void add_machine(cJSON *root, const report *self)
+{
+    cJSON *machine = add_record(root, "machine", machine_fields, self);
+    add_record(machine, "caches", cache_fields, self);
+    cJSON *ceilings = json_add(machine, "ceilings", cJSON_CreateArray());
+    for (size_t i = 0; i < self->machine.ceiling_count; i++)
+        add_record(ceilings, NULL, ceiling_fields, &self->machine.ceilings[i]);
+    cJSON *devices = json_add(machine, "devices", cJSON_CreateArray());
+    for (size_t i = 0; i < self->machine.device_count; i++)
+        add_record(devices, NULL, device_fields, &self->machine.devices[i]);
+}
+
+static cJSON *json_of_report(const report *self)
+{
+    cJSON *root = allocated(cJSON_CreateObject());
+    json_add_number(root, "schema", REPORT_SCHEMA);
+    add_record(root, "tbench", tbench_fields, self);
+    add_texts(add_record(root, "run", run_fields, self), "command", &self->run.command);
+    add_machine(root, self);
+    add_texts(root, "warnings", &self->warnings);
+
+    cJSON *results = json_add(root, "results", cJSON_CreateArray());
+    for (size_t i = 0; i < self->result_count; i++) {
+        cJSON *object = add_record(results, NULL, result_fields, &self->results[i]);
+        json_add(object, "samples", json_of_samples(&self->results[i]));
+    }
+    return root;
+}
+
+void write_json(FILE *stream, const output_content *content)
+{
+    if (content->count == 1) {
+        json_write(stream, json_of_report(content->reports));
+        return;
+    }
+    /* One at a time, so that a fleet's reports need the memory of one. */
+    fputs("[\n", stream);
+    for (size_t i = 0; i < content->count; i++) {
+        fputs(i ? ",\n" : "", stream);
+        json_write(stream, json_of_report(&content->reports[i]));
+    }
+    fputs("]\n", stream);
+}
