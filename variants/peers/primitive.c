@@ -1,0 +1,157 @@
+#include "variants/peers/primitive.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+enum { MOST_AXES = 12, CPU_ENGINE = 1, IN_ORDER = 1, QUERY_IMPLEMENTATION = 8 };
+enum { INVALID_ARGUMENTS = 2, UNIMPLEMENTED = 3 };
+
+#define HOW_TO_GET "install oneDNN 3, such as conda-forge's onednn, and put it on LD_LIBRARY_PATH"
+
+static dnnl_handle engine, stream;
+static const int *version; /* major, minor, patch */
+
+static struct {
+    const int *(*version)(void);
+    dnnl_status (*engine_create)(dnnl_handle *, int kind, size_t index);
+    dnnl_status (*stream_create)(dnnl_handle *, dnnl_handle engine, unsigned flags);
+    dnnl_status (*stream_wait)(dnnl_handle);
+    dnnl_status (*layout_create)(dnnl_handle *, int axes, const int64_t *shape, int type,
+                                 const int64_t *strides);
+    dnnl_status (*memory_create)(dnnl_handle *, dnnl_handle layout, dnnl_handle engine, void *data);
+    dnnl_status (*memory_set_data)(dnnl_handle, void *data);
+    dnnl_status (*query)(dnnl_handle description, int what, int index, void *result);
+    dnnl_status (*create)(dnnl_handle *, dnnl_handle description);
+    dnnl_status (*execute)(dnnl_handle, dnnl_handle stream, int count, const dnnl_argument *);
+    dnnl_status (*layout_destroy)(dnnl_handle), (*memory_destroy)(dnnl_handle);
+    dnnl_status (*description_destroy)(dnnl_handle), (*destroy)(dnnl_handle);
+} dnnl;
+
+static const library_symbol symbols[] = {
+    {"dnnl_engine_create", &dnnl.engine_create},
+    {"dnnl_stream_create", &dnnl.stream_create},
+    {"dnnl_stream_wait", &dnnl.stream_wait},
+    {"dnnl_memory_desc_create_with_strides", &dnnl.layout_create},
+    {"dnnl_memory_create", &dnnl.memory_create},
+    {"dnnl_memory_set_data_handle", &dnnl.memory_set_data},
+    {"dnnl_primitive_desc_query", &dnnl.query},
+    {"dnnl_primitive_create", &dnnl.create},
+    {"dnnl_primitive_execute", &dnnl.execute},
+    {"dnnl_memory_desc_destroy", &dnnl.layout_destroy},
+    {"dnnl_memory_destroy", &dnnl.memory_destroy},
+    {"dnnl_primitive_desc_destroy", &dnnl.description_destroy},
+    {"dnnl_primitive_destroy", &dnnl.destroy},
+    {0},
+};
+
+static tb_status checked(tb_call *call, dnnl_status status, const char *action)
+{
+    return status ? tb_fail(call, TB_ERROR, "oneDNN cannot %s: status %d", action, status) : TB_OK;
+}
+
+tb_status primitive_load(tb_call *call, const library_symbol *more)
+{
+    void *library;
+    const library_symbol first[] = {{"dnnl_version", &dnnl.version}, {0}};
+    tb_status status =
+        library_open(call, (const char *[]){"libdnnl.so.3", NULL}, HOW_TO_GET, &library);
+    if (status || (status = library_bind(call, library, first)))
+        return status;
+    version = dnnl.version();
+    if (version[0] != 3)
+        return tb_fail(call, TB_UNAVAILABLE, "this is oneDNN %d.%d; " HOW_TO_GET, version[0],
+                       version[1]);
+    (void)snprintf(call->impl, sizeof call->impl, "oneDNN 3.%d.%d", version[1], version[2]);
+
+    status = library_bind(call, library, symbols);
+    if (status || (status = library_bind(call, library, more)) || stream)
+        return status;
+    status = checked(call, dnnl.engine_create(&engine, CPU_ENGINE, 0), "make an engine");
+    return status ? status
+                  : checked(call, dnnl.stream_create(&stream, engine, IN_ORDER), "make a stream");
+}
+
+tb_status primitive_begin(tb_call *call)
+{
+    omp_set_num_threads(call->threads); /* a primitive plans for the number that it is made with */
+    primitive *self = call->state = calloc(1, sizeof *self);
+    if (!self)
+        return tb_fail(call, TB_ERROR, "out of memory");
+    self->engine = engine;
+    return TB_OK;
+}
+
+static const tb_tensor *operand_of(const tb_call *call, size_t operand)
+{
+    return operand < call->inputs ? &call->in[operand] : &call->out;
+}
+
+tb_status primitive_operand(tb_call *call, int role, size_t operand)
+{
+    static const int types[] = {
+        [TB_F16] = 1, [TB_BF16] = 2, [TB_F32] = 3, [TB_I32] = 4, [TB_I8] = 5, [TB_U8] = 6};
+    const tb_tensor *view = operand_of(call, operand);
+    if (view->axes > MOST_AXES)
+        return tb_fail(call, TB_UNSUPPORTED, "oneDNN takes at most %d axes", MOST_AXES);
+
+    /* Its fast kernels look for dense strides, on axes of length 1 too. */
+    int64_t shape[MOST_AXES] = {1}, strides[MOST_AXES] = {1}, span = 1;
+    for (int axis = view->axes - 1; axis >= 0; axis--) {
+        shape[axis] = view->stride[axis] ? (int64_t)view->shape[axis] : 1;
+        strides[axis] = shape[axis] > 1 ? view->stride[axis] : span;
+        if (strides[axis] < 0)
+            return tb_fail(call, TB_UNSUPPORTED, "oneDNN takes no negative strides");
+        span = strides[axis] * shape[axis] > span ? strides[axis] * shape[axis] : span;
+    }
+
+    primitive *self = call->state;
+    dnnl_argument *argument = &self->arguments[self->count];
+    dnnl_handle *layout = &self->layouts[self->count];
+    self->operands[self->count++] = operand;
+    argument->role = role;
+    dnnl_status status =
+        dnnl.layout_create(layout, view->axes ? view->axes : 1, shape, types[view->dtype], strides);
+    return checked(call,
+                   status ? status : dnnl.memory_create(&argument->memory, *layout, engine, NULL),
+                   "describe an operand");
+}
+
+tb_status primitive_finish(tb_call *call, dnnl_status described)
+{
+    if (described == UNIMPLEMENTED || described == INVALID_ARGUMENTS)
+        return tb_fail(call, TB_UNSUPPORTED,
+                       "oneDNN has no kernel for these types, shapes and layouts on this CPU");
+    primitive *self = call->state;
+    const char *kernel = "";
+    dnnl_status status = described;
+    status = status ? status : dnnl.query(self->description, QUERY_IMPLEMENTATION, 0, &kernel);
+    status = status ? status : dnnl.create(&self->primitive, self->description);
+    (void)snprintf(call->impl, sizeof call->impl, "oneDNN 3.%d.%d, %s", version[1], version[2],
+                   kernel);
+    return checked(call, status, "make the primitive");
+}
+
+tb_status primitive_run(tb_call *call)
+{
+    const primitive *self = call->state;
+    for (int i = 0; i < self->count; i++)
+        dnnl.memory_set_data(self->arguments[i].memory, operand_of(call, self->operands[i])->data);
+    dnnl_status status = dnnl.execute(self->primitive, stream, self->count, self->arguments);
+    return checked(call, status ? status : dnnl.stream_wait(stream), "run the primitive");
+}
+
+/* The library's destructors take NULL. */
+tb_status primitive_release(tb_call *call)
+{
+    primitive *self = call->state;
+    if (!self)
+        return TB_OK;
+    dnnl.destroy(self->primitive);
+    dnnl.description_destroy(self->description);
+    for (int i = 0; i < self->count; i++) {
+        dnnl.memory_destroy(self->arguments[i].memory);
+        dnnl.layout_destroy(self->layouts[i]);
+    }
+    free(self);
+    return TB_OK;
+}
