@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "harness/base/memory.h"
+#include "variants/add/kernels.h"
 #include "variants/element.h"
 #include "variants/pairwise/kernels.h"
 #include "variants/sum/kernels.h"
@@ -168,9 +169,8 @@ static void sums_of_any_layouts_are_exact(void **state)
         tb_call call = {in, inputs, out.tensor, .machine = &machine, .threads = 1 + (int)draw(3)};
         call.scales = is_add ? NULL : scales;
         call.accumulate = !is_add && draw(2);
-        const sum_kernels *kernels = sum_kernels_for(&call);
-        check(&call, (rows_job){is_add ? kernels->add : kernels->sum, inputs, ROWS_STREAMED}, &out,
-              sum_at);
+        rows_kernel *kernel = is_add ? add_kernel_for(&call) : sum_kernel_for(&call);
+        check(&call, (rows_job){kernel, inputs, ROWS_STREAMED}, &out, sum_at);
     }
 }
 

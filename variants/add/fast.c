@@ -1,18 +1,18 @@
 /* SIMD: vectors of half types are widened and narrowed in registers, and a short row that is
  * broadcast is repeated in a buffer until it fills them.
  *
- * Fast: the same on several threads. Beyond the last cache it writes with streaming stores, which
- * spare reading the output's old contents from memory. */
-#include "variants/sum/kernels.h"
+ * Fast: the same on several threads. When the operands crowd the last cache it writes with
+ * streaming stores, which spare reading the output's old contents from memory. */
+#include "variants/add/kernels.h"
 
 static tb_status prepare_simd(tb_call *call)
 {
-    return rows_prepare(call, (rows_job){sum_kernels_for(call)->add, 2, ROWS_CACHED});
+    return rows_prepare(call, (rows_job){add_kernel_for(call), 2, ROWS_CACHED});
 }
 
 static tb_status prepare_fast(tb_call *call)
 {
-    return rows_prepare(call, (rows_job){sum_kernels_for(call)->add, 2, ROWS_STREAMED});
+    return rows_prepare(call, (rows_job){add_kernel_for(call), 2, ROWS_STREAMED});
 }
 
 static const tb_variant simd = {

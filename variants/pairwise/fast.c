@@ -1,8 +1,8 @@
 /* SIMD: axes are merged, a transposed operand is turned round a block at a time, and the predicate
  * is chosen once for a whole run of vectors.
  *
- * Fast: the same on several threads. Beyond the last cache it writes with streaming stores, which
- * spare reading the output's old contents from memory. */
+ * Fast: the same on several threads. When the operands crowd the last cache it writes with
+ * streaming stores, which spare reading the output's old contents from memory. */
 #include "variants/pairwise/kernels.h"
 
 static tb_status prepare_simd(tb_call *call)

@@ -9,14 +9,24 @@ typedef struct {
     ptrdiff_t step, pitch; /* bytes to the next column, and to the next row */
 } grid;
 
-/* `size` is an element's: 1, 2, 4 or 8. */
+/* Where one element of a tile lies in the operand, and its number in the buffer. */
 typedef struct {
-    void (*copy)(grid to, grid from, size_t columns, size_t rows, ptrdiff_t size);
-    /* Element i of `packed` is the one at spread + offsets[i]. */
-    void (*gather)(char *packed, const char *spread, const ptrdiff_t *offsets, size_t count,
-                   ptrdiff_t size);
-    void (*scatter)(char *spread, const char *packed, const ptrdiff_t *offsets, size_t count,
-                    ptrdiff_t size);
+    ptrdiff_t offset;
+    size_t index;
+} table_entry;
+
+typedef struct {
+    table_entry *entries;
+    size_t length;
+} table;
+
+/* A copy `loads` the buffer from the operand, or else stores it there. `size` is an element's. */
+typedef struct {
+    void (*copy)(grid buffer, grid operand, size_t columns, size_t rows, bool loads,
+                 ptrdiff_t size);
+    /* Of the buffer's first `count` elements. */
+    void (*copy_by_table)(char *buffer, char *operand, table places, size_t count, bool loads,
+                          ptrdiff_t size);
     void (*fence)(void); /* completes streamed stores */
 } copy_kernels;
 

@@ -1,18 +1,17 @@
 /* Three ways to tile, by what the merged axes look like:
  *
  *     lines      long lines that run the same way in all operands, cut to fit the first cache
- *     blocks     squares that fit the second cache, so that a transposed operand is read in lines
+ *     blocks     bands of rows, so that a transposed operand is read in whole cache lines
  *     tables     several short axes at once, with a table of offsets for each irregular operand */
 #include "variants/rows/plan.h"
 
-#include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 enum {
-    SHORT_LINE = 16,         /* elements, below which a table beats a loop over each line */
-    SMALL_TILE = 256,        /* elements, below which the work on a tile is mostly overhead */
-    TABLE_TILE = 1024,       /* elements; their offsets take a quarter of the first cache */
-    THREAD_BYTES = 128 << 10 /* take several times as long to move as a thread takes to wake */
+    SHORT_LINE = 16,   /* elements, below which a table beats a loop over each line */
+    SMALL_TILE = 256,  /* elements, below which the work on a tile is mostly overhead */
+    TABLE_TILE = 1024, /* elements; their table takes half of the first cache */
 };
 
 static size_t larger(size_t a, size_t b)
@@ -84,10 +83,10 @@ static bool rows_adjoin(const index_space *space, const space_operand *operand)
     return operand->stride[1] == operand->size * (ptrdiff_t)space->shape[0];
 }
 
-static void set_pitches(rows_plan *plan)
+static void set_pitches(rows_plan *plan, bool may_join_rows)
 {
     const index_space *space = plan->space;
-    plan->one_run = plan->extent[0] == space->shape[0];
+    plan->one_run = may_join_rows && plan->extent[0] == space->shape[0];
     for (size_t i = 0; i <= space->inputs; i++)
         plan->one_run &= plan->operands[i].staged || rows_adjoin(space, &space->operands[i]);
 
@@ -105,7 +104,7 @@ static void set_pitches(rows_plan *plan)
 static void tile_lines(rows_plan *plan, const tb_machine *machine, size_t share)
 {
     const index_space *space = plan->space;
-    size_t staged = choose_staged(plan), cached = machine->l1 / 4 / widest_element(space);
+    size_t staged = choose_staged(plan);
 
     /* A short row that is broadcast is worth repeating in a buffer, to make one long run. */
     for (size_t i = 0; space->shape[1] > 1 && space->shape[0] < SMALL_TILE && i < space->inputs;
@@ -113,19 +112,29 @@ static void tile_lines(rows_plan *plan, const tb_machine *machine, size_t share)
         plan->operands[i].staged |= !space->operands[i].stride[1];
         staged += plan->operands[i].staged;
     }
-    size_t elements = staged || space->inputs > ROWS_BATCH ? smaller(cached, share) : share;
+    /* Each batch of inputs has the prefetchers start again, so batches go on for longer. */
+    size_t bytes = space->inputs > ROWS_BATCH ? machine->l2 / 8
+                   : staged                   ? machine->l1 / 4
+                                              : SIZE_MAX;
+    size_t elements = smaller(bytes / widest_element(space), share);
     set_tile(plan, elements, elements);
-    set_pitches(plan);
+    set_pitches(plan, true);
 }
 
+/* A block is a few cache lines tall, which is how much of a transposed operand is read in one
+ * place, and as wide as it can be, for the other operands' sake. Each new place in main memory
+ * costs so much that larger blocks pay there, though they spill into the last cache. */
 static void tile_blocks(rows_plan *plan, const tb_machine *machine, size_t share)
 {
     const index_space *space = plan->space;
+    bool in_memory = footprint(space) > machine->l3;
+    size_t size = widest_element(space);
     size_t buffers = smaller(choose_staged(plan), ROWS_BATCH) + (space->inputs > ROWS_BATCH);
-    size_t elements = smaller(machine->l2 / 2 / buffers / widest_element(space), share);
-    size_t side = (size_t)sqrt((double)elements);
-    set_tile(plan, larger(side, elements / space->shape[1]), elements);
-    set_pitches(plan);
+    size_t bytes = in_memory ? 4 * machine->l2 : machine->l2 / 4;
+    size_t elements = smaller(bytes / buffers / size, share);
+    size_t rows = smaller((in_memory ? 8 : 2) * (size_t)ROWS_LINE / size, space->shape[1]);
+    set_tile(plan, larger(elements / rows, ROWS_LINE), larger(elements, rows * ROWS_LINE));
+    set_pitches(plan, plan->extent[0] < SMALL_TILE);
 }
 
 /* ---- Tables -------------------------------------------------------------------------------- */
@@ -143,21 +152,27 @@ static int count_short_axes(const index_space *space, size_t enough)
     return axes;
 }
 
-/* Lists the first `count` elements' offsets, and returns whether they are a plain run. */
-static bool list_offsets(const index_space *space, const space_operand *operand, size_t count,
-                         ptrdiff_t *offsets)
+/* Lists a tile's elements, and returns whether they are a plain run. */
+static bool list_places(const index_space *space, const space_operand *operand, table places)
 {
+    table_entry *entries = places.entries;
     bool plain = true;
     size_t known = 1;
-    for (int axis = 0; known < count; axis++) {
-        size_t end = smaller(known * space->shape[axis], count);
+    for (int axis = 0; known < places.length; axis++) {
+        size_t end = smaller(known * space->shape[axis], places.length);
         for (size_t i = known; i < end; i++) {
-            offsets[i] = offsets[i - known] + operand->stride[axis];
-            plain &= offsets[i] == offsets[i - 1] + operand->size;
+            entries[i] = (table_entry){entries[i - known].offset + operand->stride[axis], i};
+            plain &= entries[i].offset == entries[i - 1].offset + operand->size;
         }
         known = end;
     }
     return plain;
+}
+
+static int by_offset(const void *a, const void *b)
+{
+    const table_entry *first = a, *second = b;
+    return (first->offset > second->offset) - (first->offset < second->offset);
 }
 
 static bool tile_tables(rows_plan *plan, const tb_machine *machine)
@@ -171,13 +186,17 @@ static bool tile_tables(rows_plan *plan, const tb_machine *machine)
     plan->extent[1] = smaller(space->shape[short_axes], aligned_count(TABLE_TILE / columns));
     plan->one_run = true;
 
-    size_t count = columns * plan->extent[1];
-    ptrdiff_t *offsets = machine->scratch((space->inputs + 1) * count * sizeof *offsets);
-    if (!offsets)
+    table places = {.length = columns * plan->extent[1]};
+    places.entries = machine->scratch((space->inputs + 1) * places.length * sizeof *places.entries);
+    if (!places.entries)
         return false;
-    for (size_t i = 0; i <= space->inputs; i++, offsets += count)
-        if (!list_offsets(space, &space->operands[i], count, offsets))
-            plan->operands[i] = (plan_operand){.staged = true, .offsets = offsets};
+    for (size_t i = 0; i <= space->inputs; i++, places.entries += places.length) {
+        if (list_places(space, &space->operands[i], places))
+            continue;
+        /* In the operand's own order, each of its cache lines is finished before the next. */
+        qsort(places.entries, places.length, sizeof *places.entries, by_offset);
+        plan->operands[i] = (plan_operand){.staged = true, .places = places};
+    }
     /* The tables now know the way through the short axes, so the walk need not. */
     while (--short_axes)
         space_join(space, 0);
@@ -204,24 +223,35 @@ static const char *tile(rows_plan *plan, const tb_call *call)
     return transposed ? "blocks" : "lines";
 }
 
+/* An odd number of lines, again for the cache sets. */
+static void reserve(rows_plan *plan, size_t buffer, size_t size)
+{
+    size_t bytes = plan->extent[1] * (plan->extent[0] * size + ROWS_LINE);
+    plan->buffer_offset[buffer] = plan->thread_bytes;
+    plan->thread_bytes += (divide_up(bytes, ROWS_LINE) | 1) * ROWS_LINE;
+}
+
 static bool allocate_buffers(rows_plan *plan, const tb_machine *machine)
 {
     const index_space *space = plan->space;
-    bool needed = space->inputs > ROWS_BATCH;
-    for (size_t i = 0; i <= space->inputs; i++)
-        needed |= plan->operands[i].staged;
-    if (!needed)
-        return true;
-    /* An odd number of lines, again for the cache sets. */
-    size_t row_bytes = plan->extent[0] * sizeof(double) + ROWS_LINE;
-    plan->buffer_bytes = (divide_up(plan->extent[1] * row_bytes, ROWS_LINE) | 1) * ROWS_LINE;
-    plan->buffers = machine->scratch((size_t)plan->threads * BUFFERS * plan->buffer_bytes);
-    return plan->buffers;
+    size_t sizes[BUFFERS] = {[CARRY_BUFFER] = space->inputs > ROWS_BATCH ? sizeof(double) : 0};
+    for (size_t i = 0; i <= space->inputs; i++) {
+        size_t *size = &sizes[i < space->inputs ? i % ROWS_BATCH : OUTPUT_BUFFER];
+        if (plan->operands[i].staged)
+            *size = larger(*size, (size_t)space->operands[i].size);
+    }
+    for (size_t buffer = 0; buffer < BUFFERS; buffer++)
+        if (sizes[buffer])
+            reserve(plan, buffer, sizes[buffer]);
+    if (plan->thread_bytes)
+        plan->buffers = machine->scratch((size_t)plan->threads * plan->thread_bytes);
+    return plan->buffers || !plan->thread_bytes;
 }
 
+/* A few first caches' worth takes several times as long to move as a thread takes to start. */
 int rows_threads(const tb_call *call, size_t bytes)
 {
-    return (int)larger(1, smaller((size_t)call->threads, bytes / THREAD_BYTES));
+    return (int)larger(1, smaller((size_t)call->threads, bytes / (4 * call->machine->l1)));
 }
 
 tb_status rows_prepare(tb_call *call, rows_job job)
@@ -246,9 +276,11 @@ tb_status rows_prepare(tb_call *call, rows_job job)
         plan->tiles *= divide_up(space->shape[axis], plan->extent[axis]);
     }
     /* An ordinary store first reads its line from memory. An output that is added to is read
-     * anyway, and one that fits in the cache may still be there. */
-    plan->stream = job.stores == ROWS_STREAMED && bytes > machine->l3 && !call->accumulate &&
+     * anyway, and the line is still in the last cache if the operands take under half of that. */
+    plan->stream = job.stores == ROWS_STREAMED && bytes > machine->l3 / 2 && !call->accumulate &&
                    !plan->operands[job.inputs].staged;
+
+    plan->one_plain_run = plan->tiles == 1 && space->axes <= 1 && !plan->buffers && !plan->stream;
 
     call->state = plan;
     (void)snprintf(call->impl, sizeof call->impl, "%s, %s%s", simd_isa_name(machine->isa), way,

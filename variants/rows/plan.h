@@ -7,9 +7,9 @@
 #include "variants/rows/space.h"
 
 typedef struct {
-    bool staged;        /* goes through a buffer, because its tiles are not plain runs */
-    ptrdiff_t pitch;    /* bytes from row to row, as the kernel sees them */
-    ptrdiff_t *offsets; /* of each element of a tile, where two strides cannot say it; or NULL */
+    bool staged;     /* goes through a buffer, because its tiles are not plain runs */
+    ptrdiff_t pitch; /* bytes from row to row, as the kernel sees them */
+    table places;    /* of the elements of a tile, where two strides cannot say them */
 } plan_operand;
 
 /* A thread's buffers: one for each input of a batch, and then these. */
@@ -21,11 +21,12 @@ typedef struct {
     index_space *space;
     size_t extent[TB_MAX_AXES]; /* of a tile, along each axis */
     size_t tiles;
-    bool one_run; /* each row of a tile goes on where the last one ended, in every operand */
+    bool one_run;       /* each row of a tile goes on where the last one ended, in every operand */
+    bool one_plain_run; /* is the whole problem */
     bool stream;
     int threads;
     char *buffers;
-    size_t buffer_bytes;
+    size_t thread_bytes, buffer_offset[BUFFERS];
     plan_operand operands[];
 } rows_plan;
 

@@ -5,6 +5,12 @@
 
 #include "variants/rows/plan.h"
 
+/* What a buffer holds, so that a broadcast operand is staged only when it moves on. */
+typedef struct {
+    const char *source;
+    size_t columns, rows;
+} contents;
+
 /* One thread's way through its tiles. */
 typedef struct {
     const tb_call *call;
@@ -12,16 +18,12 @@ typedef struct {
     size_t position[TB_MAX_AXES]; /* of the tile's first element */
     size_t columns, rows;
     char *buffers;
-    /* What each buffer holds, so that a broadcast operand is staged only when it moves on. */
-    struct {
-        const char *source;
-        size_t columns, rows;
-    } held[OUTPUT_BUFFER + 1];
+    contents held[OUTPUT_BUFFER + 1];
 } walker;
 
 static char *buffer(const walker *walk, size_t index)
 {
-    return walk->buffers + index * walk->plan->buffer_bytes;
+    return walk->buffers + walk->plan->buffer_offset[index];
 }
 
 static grid locate(const walker *walk, size_t operand)
@@ -34,40 +36,30 @@ static grid locate(const walker *walk, size_t operand)
     return (grid){data, stride[0], stride[1]};
 }
 
-/* Returns an operand's tile as plain runs: where it lies, or else copied to the given buffer. */
-static char *fetch(walker *walk, size_t operand, size_t index)
+static void copy_tile(const walker *walk, size_t operand, grid place, size_t index, bool loads)
 {
-    const plan_operand *how = &walk->plan->operands[operand];
-    grid source = locate(walk, operand);
-    if (!how->staged)
-        return source.data;
-
-    ptrdiff_t size = walk->plan->space->operands[operand].size;
-    grid staged = {buffer(walk, index), size, how->pitch};
-    if (walk->held[index].source == source.data && walk->held[index].columns >= walk->columns &&
-        walk->held[index].rows >= walk->rows)
-        return staged.data;
-    if (how->offsets)
-        walk->plan->copier->gather(staged.data, source.data, how->offsets,
-                                   walk->columns * walk->rows, size);
+    const rows_plan *plan = walk->plan;
+    const plan_operand *how = &plan->operands[operand];
+    grid staged = {buffer(walk, index), plan->space->operands[operand].size, how->pitch};
+    if (how->places.length)
+        plan->copier->copy_by_table(staged.data, place.data, how->places,
+                                    walk->columns * walk->rows, loads, staged.step);
     else
-        walk->plan->copier->copy(staged, source, walk->columns, walk->rows, size);
-    walk->held[index].source = source.data;
-    walk->held[index].columns = walk->columns;
-    walk->held[index].rows = walk->rows;
-    return staged.data;
+        plan->copier->copy(staged, place, walk->columns, walk->rows, loads, staged.step);
 }
 
-static void write_back(const walker *walk, size_t output)
+/* Returns an operand's tile as plain runs: where it lies, or else copied to the given buffer. */
+static inline char *fetch(walker *walk, size_t operand, size_t index)
 {
-    const plan_operand *how = &walk->plan->operands[output];
-    ptrdiff_t size = walk->plan->space->operands[output].size;
-    grid target = locate(walk, output), staged = {buffer(walk, OUTPUT_BUFFER), size, how->pitch};
-    if (how->offsets)
-        walk->plan->copier->scatter(target.data, staged.data, how->offsets,
-                                    walk->columns * walk->rows, size);
-    else
-        walk->plan->copier->copy(target, staged, walk->columns, walk->rows, size);
+    grid place = locate(walk, operand);
+    if (!walk->plan->operands[operand].staged)
+        return place.data;
+    contents *held = &walk->held[index];
+    if (held->source != place.data || held->columns < walk->columns || held->rows < walk->rows) {
+        copy_tile(walk, operand, place, index, true);
+        *held = (contents){place.data, walk->columns, walk->rows};
+    }
+    return buffer(walk, index);
 }
 
 /* Computes the next `length` elements of a run, and moves it on. */
@@ -137,13 +129,13 @@ static void compute_tile(walker *walk)
         compute_rows(walk, &run);
     }
     if (staged)
-        write_back(walk, output);
+        copy_tile(walk, output, locate(walk, output), OUTPUT_BUFFER, false);
 }
 
 static void go_to_tile(walker *walk, size_t tile)
 {
     const rows_plan *plan = walk->plan;
-    memset(walk->position, 0, sizeof walk->position);
+
     for (int axis = 0; tile > 0; axis++) {
         size_t count = divide_up(plan->space->shape[axis], plan->extent[axis]);
         walk->position[axis] = tile % count * plan->extent[axis];
@@ -165,13 +157,9 @@ static void go_to_next_tile(walker *walk)
 static void walk_tiles(const tb_call *call, int thread, size_t first, size_t end)
 {
     const rows_plan *plan = call->state;
-    walker walk; /* filled in only as far as it is used: a small problem takes nanoseconds */
-    walk.call = call;
-    walk.plan = plan;
-    if (plan->buffers) {
-        walk.buffers = plan->buffers + (size_t)thread * BUFFERS * plan->buffer_bytes;
-        memset(walk.held, 0, sizeof walk.held);
-    }
+    walker walk = {.call = call, .plan = plan};
+    if (plan->buffers)
+        walk.buffers = plan->buffers + (size_t)thread * plan->thread_bytes;
     go_to_tile(&walk, first);
     for (size_t tile = first; tile < end; tile++, go_to_next_tile(&walk)) {
         walk.columns = smaller(plan->extent[0], plan->space->shape[0] - walk.position[0]);
@@ -190,10 +178,27 @@ static void walk_share(void *argument, int thread, int threads)
                tiles * (size_t)(thread + 1) / (size_t)threads);
 }
 
+/* A small problem takes less time than setting out on a walk would. */
+static void compute_whole(const tb_call *call, const rows_plan *plan)
+{
+    const index_space *space = plan->space;
+    rows_run run;
+    for (size_t i = 0; i < space->inputs; i++)
+        run.in[i] = space_origin(space, call, i);
+    run.first = 0;
+    run.inputs = space->inputs;
+    run.out = space_origin(space, call, space->inputs);
+    run.length = space->shape[0];
+    run.stream = false;
+    plan->kernel(call, &run);
+}
+
 tb_status rows_walk(tb_call *call)
 {
     const rows_plan *plan = call->state;
-    if (plan->threads == 1)
+    if (plan->one_plain_run)
+        compute_whole(call, plan);
+    else if (plan->threads == 1)
         walk_tiles(call, 0, 0, plan->tiles);
     else
         call->machine->parallel(plan->threads, walk_share, call);

@@ -28,7 +28,7 @@ typedef struct {
 
 typedef void rows_kernel(const tb_call *call, const rows_run *run);
 
-/* How to write the output of a problem that is too large for the last cache. */
+/* How to write the output of a problem that crowds the last cache. */
 typedef enum { ROWS_CACHED, ROWS_STREAMED } rows_stores;
 
 typedef struct {

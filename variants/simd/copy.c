@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "variants/rows/rows.h"
 #include "variants/simd/vector.h"
 
 #define WITH_CONSTANT_SIZE(size, function, ...)                                                    \
@@ -26,6 +27,7 @@ SIMD_INLINE grid transposed(grid of)
 SIMD_INLINE void copy_line(char *restrict to, ptrdiff_t to_step, const char *restrict from,
                            ptrdiff_t from_step, size_t count, ptrdiff_t size)
 {
+#pragma GCC unroll 4
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
         memcpy(to + i * to_step, from + i * from_step, (size_t)size);
 }
@@ -96,74 +98,83 @@ SIMD_INLINE void transpose_wide(char *to, ptrdiff_t to_pitch, const char *from,
         vf64_store((double *)(to + i * to_pitch), rows[i]);
 }
 
-/* `to` is plain along its rows and `from` down its columns. The last squares overlap their
- * neighbours, so there are no edges. */
-SIMD_INLINE void transpose(grid to, grid from, size_t columns, size_t rows, ptrdiff_t size)
+/* The operand is plain along its rows and the buffer down its columns. The operand is walked along
+ * its rows, which are too short for the hardware to prefetch, so the next band of them is asked
+ * for on the way. The last squares overlap their neighbours, so there are no edges. */
+SIMD_INLINE void transpose(grid buffer, grid operand, size_t columns, size_t rows, bool loads,
+                           ptrdiff_t size)
 {
     const size_t side = VECTOR_BYTES / (size_t)size;
-    for (size_t next_column = 0; next_column < columns; next_column += side) {
-        size_t column = next_column + side < columns ? next_column : columns - side;
-        for (size_t next_row = 0; next_row < rows; next_row += side) {
-            size_t row = next_row + side < rows ? next_row : rows - side;
+    const ptrdiff_t to_pitch = loads ? buffer.step : operand.pitch;
+    const ptrdiff_t from_pitch = loads ? operand.pitch : buffer.step;
+    for (size_t next_row = 0; next_row < rows; next_row += side) {
+        size_t row = next_row + side < rows ? next_row : rows - side;
+        for (size_t next = 0; next < columns; next += side) {
+            size_t column = next + side < columns ? next : columns - side;
+            char *near = cell(buffer, column, row), *far = cell(operand, column, row);
+            if (next * (size_t)size % ROWS_LINE == 0 && row + 2 * side <= rows)
+                for (size_t i = side; i < 2 * side; i++)
+                    __builtin_prefetch(far + (ptrdiff_t)i * operand.pitch, 0, 2);
             if (size == 8)
-                transpose_wide(cell(to, column, row), to.pitch, cell(from, column, row), from.step);
+                transpose_wide(loads ? near : far, to_pitch, loads ? far : near, from_pitch);
             else
-                transpose_narrow(cell(to, column, row), to.pitch, cell(from, column, row),
-                                 from.step, size);
+                transpose_narrow(loads ? near : far, to_pitch, loads ? far : near, from_pitch,
+                                 size);
         }
     }
 }
 
 /* ---- The choice ---------------------------------------------------------------------------- */
 
-static void reverse_columns(grid *to, grid *from, size_t columns)
+SIMD_INLINE grid mirrored(grid of, size_t columns)
 {
-    *to = (grid){cell(*to, columns - 1, 0), -to->step, to->pitch};
-    *from = (grid){cell(*from, columns - 1, 0), -from->step, from->pitch};
+    return (grid){cell(of, columns - 1, 0), -of.step, of.pitch};
 }
 
-static void copy(grid to, grid from, size_t columns, size_t rows, ptrdiff_t size)
+static void copy(grid buffer, grid operand, size_t columns, size_t rows, bool loads, ptrdiff_t size)
 {
     bool has_square = (columns < rows ? columns : rows) * (size_t)size >= VECTOR_BYTES;
-    if (has_square && labs(to.pitch) == size && labs(from.step) == size) {
-        size_t length = columns;
-        columns = rows, rows = length;
-        to = transposed(to), from = transposed(from);
-    }
-    if (to.step == -size)
-        reverse_columns(&to, &from, columns);
-    if (has_square && to.step == size && labs(from.pitch) == size && from.step != 0) {
-        if (from.pitch < 0) {
-            to = (grid){cell(to, 0, rows - 1), to.step, -to.pitch};
-            from = (grid){cell(from, 0, rows - 1), from.step, -from.pitch};
+    if (has_square && labs(operand.pitch) == size && labs(operand.step) > size) {
+        buffer = transposed(buffer);
+        operand = transposed(operand);
+        if (operand.step < 0) {
+            buffer = mirrored(buffer, rows);
+            operand = mirrored(operand, rows);
         }
-        WITH_CONSTANT_SIZE(size, transpose, to, from, columns, rows);
+        WITH_CONSTANT_SIZE(size, transpose, buffer, operand, rows, columns, loads);
     } else {
+        /* Vectors are reversed as they are loaded. */
+        if (!loads && operand.step < 0) {
+            buffer = mirrored(buffer, columns);
+            operand = mirrored(operand, columns);
+        }
+        grid to = loads ? buffer : operand, from = loads ? operand : buffer;
         WITH_CONSTANT_SIZE(size, copy_rows, to, from, columns, rows);
     }
 }
 
 /* ---- By a table ---------------------------------------------------------------------------- */
 
-SIMD_INLINE void copy_listed(char *restrict to, const char *restrict from, const ptrdiff_t *offsets,
-                             size_t count, bool gathers, ptrdiff_t size)
+SIMD_INLINE void copy_listed(char *restrict buffer, char *restrict operand, table places,
+                             size_t count, bool loads, size_t size)
 {
 #pragma GCC unroll 4
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
-        memcpy(to + (gathers ? i * size : offsets[i]), from + (gathers ? offsets[i] : i * size),
-               (size_t)size);
+    for (size_t i = 0; i < places.length; i++) {
+        table_entry place = places.entries[i];
+        char *near = buffer + place.index * size;
+        if (place.index < count)
+            memcpy(loads ? near : operand + place.offset, loads ? operand + place.offset : near,
+                   size);
+    }
 }
 
-static void gather(char *packed, const char *spread, const ptrdiff_t *offsets, size_t count,
-                   ptrdiff_t size)
+static void copy_by_table(char *buffer, char *operand, table places, size_t count, bool loads,
+                          ptrdiff_t size)
 {
-    WITH_CONSTANT_SIZE(size, copy_listed, packed, spread, offsets, count, true);
-}
-
-static void scatter(char *spread, const char *packed, const ptrdiff_t *offsets, size_t count,
-                    ptrdiff_t size)
-{
-    WITH_CONSTANT_SIZE(size, copy_listed, spread, packed, offsets, count, false);
+    if (loads)
+        WITH_CONSTANT_SIZE(size, copy_listed, buffer, operand, places, count, true);
+    else
+        WITH_CONSTANT_SIZE(size, copy_listed, buffer, operand, places, count, false);
 }
 
 static void fence(void)
@@ -171,4 +182,4 @@ static void fence(void)
     stream_fence();
 }
 
-const copy_kernels SIMD_NAME(copy_kernels) = {copy, gather, scatter, fence};
+const copy_kernels SIMD_NAME(copy_kernels) = {copy, copy_by_table, fence};

@@ -1,9 +1,10 @@
-/* Sum and add in f32 arithmetic. */
+/* Sum in f32 arithmetic. */
 #include "variants/simd/integers.h"
 
 typedef float real;
 typedef vf32 vreal;
 #define REAL TB_F32
+#define SUM_KERNEL SIMD_NAME(sum_kernel_f32)
 
 SIMD_INLINE vf32 widen(const void *from, tb_dtype dtype)
 {
@@ -42,5 +43,3 @@ SIMD_INLINE void narrow(void *to, vf32 value, tb_dtype dtype)
 }
 
 #include "variants/simd/sum_loops.h"
-
-const sum_kernels SIMD_NAME(sum_kernels_f32) = {sum_batch, add_run};

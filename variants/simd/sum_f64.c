@@ -1,10 +1,11 @@
-/* Sum and add in f64 arithmetic. */
+/* Sum in f64 arithmetic. */
 #include "variants/element.h"
 #include "variants/simd/integers.h"
 
 typedef double real;
 typedef vf64 vreal;
 #define REAL TB_F64
+#define SUM_KERNEL SIMD_NAME(sum_kernel_f64)
 
 /* As many floats as a vector has doubles. */
 typedef float vf32_half __attribute__((vector_size(VECTOR_BYTES / 2), aligned(4), may_alias));
@@ -43,5 +44,3 @@ SIMD_INLINE void narrow(void *to, vf64 value, tb_dtype dtype)
 }
 
 #include "variants/simd/sum_loops.h"
-
-const sum_kernels SIMD_NAME(sum_kernels_f64) = {sum_batch, add_run};

@@ -2,6 +2,7 @@
  * The file that includes this chooses the arithmetic, by first defining:
  *
  *     real, vreal, REAL                a scalar, a vector of them, and their tb_dtype
+ *     SUM_KERNEL                       the name for the rows_kernel
  *     widen(from, dtype)               loads a vreal
  *     narrow(to, value, dtype)         stores one
  *
@@ -109,7 +110,7 @@ static void sum_terms(summation *sum, size_t length)
 }
 
 /* Every batch but the last leaves its totals, not yet narrowed, in the carry. */
-static void sum_batch(const tb_call *call, const rows_run *run)
+void SUM_KERNEL(const tb_call *call, const rows_run *run)
 {
     summation sum;
     sum.count = 0;
@@ -126,46 +127,4 @@ static void sum_batch(const tb_call *call, const rows_run *run)
     sum.dtype = last ? call->out.dtype : REAL;
     sum.stream = last && run->stream;
     sum_terms(&sum, run->length);
-}
-
-/* ---- Add, where all three operands have one type ------------------------------------------- */
-
-SIMD_INLINE void add_vector(const rows_run *run, size_t index, bool stream, tb_dtype dtype)
-{
-    size_t offset = index * tb_size_of(dtype);
-    vreal total = widen(run->in[0] + offset, dtype) + widen(run->in[1] + offset, dtype);
-    store(run->out + offset, total, stream, dtype);
-}
-
-/* The last vector overlaps the one before it. */
-SIMD_INLINE void add_alike(const rows_run *shared, bool stream, tb_dtype dtype)
-{
-    /* A copy, which no store can change, stays in registers. */
-    rows_run run = {.in = {shared->in[0], shared->in[1]}, .out = shared->out};
-    size_t last = shared->length - LANES;
-#pragma GCC unroll 4
-    for (size_t index = 0; index < last; index += LANES)
-        add_vector(&run, index, stream, dtype);
-    add_vector(&run, last, stream, dtype);
-}
-
-SIMD_INLINE void add_typed(const rows_run *run, tb_dtype dtype)
-{
-    if (run->stream)
-        add_alike(run, true, dtype);
-    else
-        add_alike(run, false, dtype);
-}
-
-static void add_run(const tb_call *call, const rows_run *run)
-{
-    tb_dtype dtype = call->out.dtype;
-    if (call->in[0].dtype != dtype || call->in[1].dtype != dtype || run->length < LANES)
-        sum_batch(call, run);
-    else if (REAL == TB_F64 || dtype == REAL)
-        add_typed(run, REAL);
-    else if (dtype == TB_F16)
-        add_typed(run, TB_F16);
-    else
-        add_typed(run, TB_BF16);
 }

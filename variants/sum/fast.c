@@ -1,18 +1,18 @@
 /* SIMD: the totals of a strip stay in vector registers while a batch of inputs is added to them,
  * so each operand passes through memory once.
  *
- * Fast: the same on several threads. Beyond the last cache it writes with streaming stores, which
- * spare reading the output's old contents from memory. */
+ * Fast: the same on several threads. When the operands crowd the last cache it writes with
+ * streaming stores, which spare reading the output's old contents from memory. */
 #include "variants/sum/kernels.h"
 
 static tb_status prepare_simd(tb_call *call)
 {
-    return rows_prepare(call, (rows_job){sum_kernels_for(call)->sum, call->inputs, ROWS_CACHED});
+    return rows_prepare(call, (rows_job){sum_kernel_for(call), call->inputs, ROWS_CACHED});
 }
 
 static tb_status prepare_fast(tb_call *call)
 {
-    return rows_prepare(call, (rows_job){sum_kernels_for(call)->sum, call->inputs, ROWS_STREAMED});
+    return rows_prepare(call, (rows_job){sum_kernel_for(call), call->inputs, ROWS_STREAMED});
 }
 
 static const tb_variant simd = {

@@ -1,4 +1,4 @@
-/* The vector kernels behind sum and add, which is a sum of two with both scales 1. */
+/* The vector kernels behind sum; see variants/simd/sum_loops.h. */
 #ifndef VARIANTS_SUM_KERNELS_H
 #define VARIANTS_SUM_KERNELS_H
 
@@ -7,12 +7,9 @@
 
 #define SUM_TYPES (TB_FLOAT_TYPES | TB_TYPE(TB_I8) | TB_TYPE(TB_U8) | TB_TYPE(TB_I32))
 
-typedef struct {
-    rows_kernel *sum, *add;
-} sum_kernels;
-
-SIMD_DECLARE(const sum_kernels, sum_kernels_f32);
-SIMD_DECLARE(const sum_kernels, sum_kernels_f64);
+/* Without call->scales, every scale is 1. */
+SIMD_DECLARE(rows_kernel, sum_kernel_f32);
+SIMD_DECLARE(rows_kernel, sum_kernel_f64);
 
 static inline bool computes_in_f64(const tb_call *call)
 {
@@ -22,10 +19,10 @@ static inline bool computes_in_f64(const tb_call *call)
     return found;
 }
 
-static inline const sum_kernels *sum_kernels_for(const tb_call *call)
+static inline rows_kernel *sum_kernel_for(const tb_call *call)
 {
-    return computes_in_f64(call) ? SIMD_CHOOSE(sum_kernels_f64, call->machine->isa)
-                                 : SIMD_CHOOSE(sum_kernels_f32, call->machine->isa);
+    return computes_in_f64(call) ? SIMD_CHOOSE(sum_kernel_f64, call->machine->isa)
+                                 : SIMD_CHOOSE(sum_kernel_f32, call->machine->isa);
 }
 
 #endif

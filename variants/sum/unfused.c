@@ -23,8 +23,7 @@ static tb_status prepare(tb_call *call)
         return tb_fail(call, TB_ERROR, "out of memory");
 
     tb_dtype arithmetic = computes_in_f64(call) ? TB_F64 : TB_F32;
-    *plan = (passes){sum_kernels_for(call)->sum, rows_threads(call, bytes), NULL,
-                     tb_size_of(arithmetic)};
+    *plan = (passes){sum_kernel_for(call), rows_threads(call, bytes), NULL, tb_size_of(arithmetic)};
     if (call->out.dtype != arithmetic) {
         plan->totals = call->machine->scratch(elements * plan->total_size);
         if (!plan->totals)
