@@ -1,0 +1,29 @@
+/* The few things that OpenCL and CUDA spell differently, as OpenCL spells them. */
+#if HAS_F64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define FUNCTION static inline __attribute__((always_inline))
+#define SHARED __local
+
+typedef uint2 bytes8;
+typedef uint4 bytes16;
+typedef uint8 bytes32;
+typedef uint16 bytes64;
+
+/* CHUNK numbers that arithmetic takes at once. */
+typedef $vector lanes;
+
+/* These need no cl_khr_fp16. */
+FUNCTION float half_to_float(ushort bits)
+{
+    return vload_half(0, (const half *)&bits);
+}
+
+FUNCTION ushort float_to_half(float value)
+{
+    ushort bits;
+    vstore_half_rte(value, 0, (half *)&bits);
+    return bits;
+}
