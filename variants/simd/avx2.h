@@ -31,6 +31,19 @@ SIMD_INLINE vf64 vf64_max(vf64 a, vf64 b)
     return _mm256_max_pd(a, b);
 }
 
+SIMD_INLINE void vf32_sum_four(const vf32 v[4], float sums[4])
+{
+    __m256 halves = _mm256_hadd_ps(_mm256_hadd_ps(v[0], v[1]), _mm256_hadd_ps(v[2], v[3]));
+    _mm_storeu_ps(sums, _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1));
+}
+
+SIMD_INLINE void vf64_sum_four(const vf64 v[4], double sums[4])
+{
+    __m256d first = _mm256_hadd_pd(v[0], v[1]), second = _mm256_hadd_pd(v[2], v[3]);
+    _mm256_storeu_pd(sums, _mm256_permute2f128_pd(first, second, 0x21) +
+                               _mm256_blend_pd(first, second, 0xc));
+}
+
 SIMD_INLINE void vf32_stream(float *to, vf32 value)
 {
     _mm256_stream_ps(to, value);
@@ -68,19 +81,35 @@ SIMD_INLINE void vu32_store_u16(uint16_t *to, vu32 value)
     _mm_storeu_si128((void *)to, _mm_packus_epi32(low, high));
 }
 
-/* A masked load that reaches into an inaccessible page is slow, and faults under QEMU, so near
- * the end of a page the bytes are copied instead. */
+SIMD_INLINE vu32 first_lanes(size_t count)
+{
+    static const int32_t window[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    return (vu32)_mm256_loadu_si256((const void *)(window + 8 - count));
+}
+
+/* A masked load that reaches into an inaccessible page is slow, and faults under QEMU. So near the
+ * end of a page, the vector is loaded from further back and its lanes are moved down. */
 SIMD_INLINE vu32 vector_load_bytes(const void *from, size_t bytes)
 {
     enum { PAGE = 4096 };
-    if (__builtin_expect(bytes % 4 || (uintptr_t)from % PAGE > PAGE - VECTOR_BYTES, 0)) {
-        vu32 copy = {0};
-        memcpy(&copy, from, bytes);
-        return copy;
+    if (__builtin_constant_p(bytes) && bytes == VECTOR_BYTES)
+        return (vu32)_mm256_loadu_si256(from);
+    const char *start = from;
+    size_t words = bytes / 4;
+    __m256 value;
+    if (__builtin_expect((uintptr_t)start % PAGE <= PAGE - VECTOR_BYTES, 1)) {
+        value = _mm256_maskload_ps(from, (__m256i)first_lanes(words));
+    } else {
+        value =
+            _mm256_maskload_ps((const float *)from - (8 - words), (__m256i)~first_lanes(8 - words));
+        value = _mm256_permutevar8x32_ps(
+            value, (__m256i)((vu32){0, 1, 2, 3, 4, 5, 6, 7} - (uint32_t)words));
     }
-    __m256i offsets = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
-    __m256i mask = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)bytes), offsets);
-    return (vu32)_mm256_maskload_ps(from, mask);
+    if (bytes % 4 == 0)
+        return (vu32)value;
+    uint16_t last;
+    memcpy(&last, start + bytes - 2, sizeof last);
+    return (vu32)value | ((first_lanes(words + 1) ^ first_lanes(words)) & last);
 }
 
 /* In pieces, since a masked store is microcoded on AMD's processors. */

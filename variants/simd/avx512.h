@@ -118,4 +118,21 @@ SIMD_INLINE vf64 vf64_zip(vf64 a, vf64 b, int half)
     return (vf64)_mm512_permutex2var_ps((vf32)a, (__m512i)(lanes + (half ? 8U : 0U)), (vf32)b);
 }
 
+/* Interleaves the partial sums of two vectors. Twice over, it leaves those of each of four vectors
+ * in every fourth lane. */
+#define FOLD(T, a, b) (T##_zip(a, b, 0) + T##_zip(a, b, 1))
+
+SIMD_INLINE void vf32_sum_four(const vf32 v[4], float sums[4])
+{
+    vf32 even = FOLD(vf32, v[0], v[2]), odd = FOLD(vf32, v[1], v[3]), all = FOLD(vf32, even, odd);
+    __m256 half = _mm512_castps512_ps256(all) + _mm512_extractf32x8_ps(all, 1);
+    _mm_storeu_ps(sums, _mm256_castps256_ps128(half) + _mm256_extractf128_ps(half, 1));
+}
+
+SIMD_INLINE void vf64_sum_four(const vf64 v[4], double sums[4])
+{
+    vf64 even = FOLD(vf64, v[0], v[2]), odd = FOLD(vf64, v[1], v[3]), all = FOLD(vf64, even, odd);
+    _mm256_storeu_pd(sums, _mm512_castpd512_pd256(all) + _mm512_extractf64x4_pd(all, 1));
+}
+
 #include "variants/simd/zip_transpose.h"

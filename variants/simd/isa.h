@@ -32,4 +32,11 @@ static inline const char *simd_isa_name(tb_isa isa)
     return names[isa];
 }
 
+/* The `prepare` hook of a variant that has nothing to report but its instruction set. */
+static inline tb_status simd_name_isa(tb_call *call)
+{
+    (void)snprintf(call->impl, sizeof call->impl, "%s", simd_isa_name(call->machine->isa));
+    return TB_OK;
+}
+
 #endif

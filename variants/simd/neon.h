@@ -33,6 +33,17 @@ SIMD_INLINE vf64 vf64_max(vf64 a, vf64 b)
     return vbslq_f64(vcgtq_f64(a, b), a, b);
 }
 
+SIMD_INLINE void vf32_sum_four(const vf32 v[4], float sums[4])
+{
+    vst1q_f32(sums, vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3])));
+}
+
+SIMD_INLINE void vf64_sum_four(const vf64 v[4], double sums[4])
+{
+    vst1q_f64(sums, vpaddq_f64(v[0], v[1]));
+    vst1q_f64(sums + 2, vpaddq_f64(v[2], v[3]));
+}
+
 SIMD_INLINE vf32 vf32_load_f16(const uint16_t *from)
 {
     return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));

@@ -38,6 +38,18 @@ SIMD_INLINE vf64 vf64_max(vf64 a, vf64 b)
     return (vf64)select_bits((vu32)(a > b), (vu32)a, (vu32)b);
 }
 
+SIMD_INLINE void vf32_sum_four(const vf32 v[4], float sums[4])
+{
+    for (int i = 0; i < 4; i++)
+        sums[i] = (v[i][0] + v[i][2]) + (v[i][1] + v[i][3]);
+}
+
+SIMD_INLINE void vf64_sum_four(const vf64 v[4], double sums[4])
+{
+    for (int i = 0; i < 4; i++)
+        sums[i] = v[i][0] + v[i][1];
+}
+
 SIMD_INLINE vf32 vf32_load_f16(const uint16_t *from)
 {
     return (vf32){f16_to_f32(from[0]), f16_to_f32(from[1]), f16_to_f32(from[2]),

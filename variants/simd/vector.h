@@ -6,6 +6,7 @@
  *     T_broadcast(x)                  x in every lane
  *     T_fma(a, b, c)                  a * b + c, fused where the hardware can
  *     T_max(a, b)                     a > b ? a : b, so b where either is NaN
+ *     T_sum_four(vectors, sums)       adds up the lanes of each of four vectors
  *     T_stream(to, v)                 a store past the caches; `to` is aligned to VECTOR_BYTES
  *     stream_fence()                  orders streamed stores before all later stores
  *     T_transpose(rows)               of a square of vectors, in place
@@ -27,6 +28,7 @@
 /* Kernels rely on constant arguments to unroll loops and keep arrays of vectors in registers. */
 #define SIMD_INLINE static inline __attribute__((always_inline))
 #define SIMD_UNROLL _Pragma("GCC unroll 32")
+#define SIMD_NO_UNROLL _Pragma("GCC unroll 1")
 
 #if defined(SIMD_ISA_avx512)
 #define VECTOR_BYTES 64
@@ -57,6 +59,29 @@ enum { VF32_LANES = VECTOR_BYTES / 4, VF64_LANES = VECTOR_BYTES / 8 };
 #else
 #include "variants/simd/portable.h"
 #endif
+
+/* ---- sum + a * b, in the register that `sum` is in ----------------------------------------- */
+
+/* x86's FMA overwrites any one of its operands. In an unrolled loop that fills the registers, gcc
+ * picks now one and now another, and ends up moving and spilling the sums. */
+#if defined(SIMD_ISA_avx2) || (defined(SIMD_ISA_avx512) && !defined(TBENCH_SIMDE))
+#define ACCUMULATE(T, suffix)                                                                      \
+    __asm__ volatile("vfmadd231" suffix " %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
+#else
+#define ACCUMULATE(T, suffix) sum = T##_fma(a, b, sum)
+#endif
+
+SIMD_INLINE vf32 vf32_accumulate(vf32 sum, vf32 a, vf32 b)
+{
+    ACCUMULATE(vf32, "ps");
+    return sum;
+}
+
+SIMD_INLINE vf64 vf64_accumulate(vf64 sum, vf64 a, vf64 b)
+{
+    ACCUMULATE(vf64, "pd");
+    return sum;
+}
 
 /* ---- Whole vectors ------------------------------------------------------------------------- */
 
