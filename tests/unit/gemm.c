@@ -1,0 +1,199 @@
+/* The GEMM driver on made-up machines. Tiny caches and many threads bring every strategy and every
+ * edge of a block within reach of small products. The data are small integers, so that all orders
+ * of summation agree and results can be compared exactly. */
+#include <limits.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "variants/element.h"
+#include "variants/gemm/gemm.h"
+#include "variants/gemm/plan.h"
+
+/* ---- A made-up machine --------------------------------------------------------------------- */
+
+static uint64_t random_state;
+static void *allocations[8];
+static size_t allocated;
+
+static size_t random_below(size_t limit)
+{
+    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)(random_state >> 33) % limit;
+}
+
+/* Of the exact size, so that AddressSanitizer sees a step beyond it. */
+static void *allocate(size_t bytes)
+{
+    assert_int_equal(posix_memalign(&allocations[allocated], 4096, bytes), 0);
+    return memset(allocations[allocated++], 0, bytes);
+}
+
+static void free_all(void)
+{
+    while (allocated)
+        free(allocations[--allocated]);
+}
+
+static void take_turns(int threads, tb_task *task, void *argument)
+{
+    for (int thread = threads - 1; thread >= 0; thread--)
+        task(argument, thread, threads);
+}
+
+static tb_isa best_isa(void)
+{
+#if defined(__x86_64__) && defined(TBENCH_SIMDE)
+    return TB_AVX512;
+#elif defined(__x86_64__)
+    return __builtin_cpu_supports("avx512bw") ? TB_AVX512
+           : __builtin_cpu_supports("avx2")   ? TB_AVX2
+                                              : TB_PORTABLE;
+#elif defined(__aarch64__)
+    return TB_NEON;
+#else
+    return TB_PORTABLE;
+#endif
+}
+
+static tb_machine random_machine(void)
+{
+    tb_isa isas[] = {best_isa(), best_isa() == TB_AVX512 ? TB_AVX2 : best_isa(), TB_PORTABLE};
+    return (tb_machine){.isa = isas[random_below(3)],
+                        .l1 = 1 + random_below((size_t)64 << random_below(12)),
+                        .l2 = 1 + random_below((size_t)1024 << random_below(12)),
+                        .l3 = 1 + random_below(1 << 25),
+                        .parallel = take_turns,
+                        .scratch = allocate};
+}
+
+/* ---- Random problems ----------------------------------------------------------------------- */
+
+/* Three axes, or the last one or two of them. A `shared` axis is broadcast. */
+static tb_tensor random_tensor(tb_dtype type, int axes, const size_t shape[3], unsigned shared)
+{
+    tb_tensor tensor = {.dtype = type, .axes = axes};
+    size_t layout = random_below(8), size = tb_size_of(type), span = layout == 0 ? 2 : 1;
+    for (int i = 0; i < axes; i++) {
+        int axis = layout == 1 ? i : layout < 4 && i < 2 && axes > 1 ? axes - 2 + i : axes - 1 - i;
+        tensor.shape[axis] = shape[3 - axes + axis];
+        if (!(shared >> axis & 1)) {
+            tensor.stride[axis] = layout == 4 ? -(ptrdiff_t)span : (ptrdiff_t)span;
+            span *= tensor.shape[axis];
+        }
+    }
+    char *memory = allocate(span * size);
+    for (size_t i = 0; i < span; i++)
+        element_store(memory + i * size, type, (double)random_below(9) - 4);
+    tensor.data = layout == 4 ? memory + (span - 1) * size : memory;
+    return tensor;
+}
+
+static size_t random_length(void)
+{
+    return 1 + random_below((size_t)2 << random_below(8));
+}
+
+static tb_call random_call(tb_tensor in[4], const tb_machine *machine)
+{
+    tb_dtype type = random_below(2) ? TB_F32 : (tb_dtype)random_below(4);
+    size_t batch = 1 + random_below(2) * random_below(5);
+    size_t m = random_length(), n = random_length(), k = random_length();
+    if (m * n < 500 && random_below(4) == 0)
+        k *= 20;
+    else if (random_below(50) == 0)
+        m += 200, n += 100, k += 50;
+    tb_call call = {.in = in,
+                    .inputs = 2 + random_below(2) * (1 + random_below(2)),
+                    .machine = machine,
+                    .threads = 1 + (int)random_below((size_t)1 << random_below(7))};
+    const size_t a[] = {batch, m, k}, b[] = {batch, k, n}, w[] = {1, n, k}, c[] = {batch, m, n};
+    if (call.inputs == 2) {
+        in[0] = random_tensor(type, 3, a, random_below(4) == 0);
+        in[1] = random_tensor(type, 3, b, random_below(2) == 0);
+    } else {
+        in[0] = random_tensor(type, 2, a, 0);
+        in[1] = random_tensor(type, 2, w, 0);
+        in[2] = random_tensor(type, 1, c, 0);
+        in[3] = random_tensor(type, 2, c, (unsigned)random_below(4));
+        call.relu = random_below(2);
+    }
+    call.out = random_tensor(type, in[0].axes, c, 0);
+    return call;
+}
+
+static double element(const tb_tensor *tensor, size_t index)
+{
+    return element_load(tb_locate(tensor, tensor->axes, index), tensor->dtype);
+}
+
+static double *elements(const tb_tensor *tensor)
+{
+    size_t count = tb_elements(tensor);
+    double *values = allocate(count * sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = element(tensor, i);
+    return values;
+}
+
+static void assert_right(const tb_call *call, int trial)
+{
+    const tb_tensor *out = &call->out;
+    size_t m = out->shape[out->axes - 2], n = out->shape[out->axes - 1];
+    size_t k = call->in[0].shape[out->axes - 1];
+    const double *a = elements(&call->in[0]), *b = elements(&call->in[1]);
+    bool is_dense = call->inputs > 2;
+    for (size_t index = 0; index < tb_elements(out); index++) {
+        size_t row = index / n, j = index % n;
+        double sum = is_dense ? element(&call->in[2], j) : 0, narrowed;
+        for (size_t p = 0; p < k; p++)
+            sum += a[row * k + p] * b[is_dense ? j * k + p : (row / m * k + p) * n + j];
+        sum += call->inputs > 3 ? element(&call->in[3], index) : 0;
+        element_store(&narrowed, out->dtype, call->relu && sum < 0 ? 0 : sum);
+        if (element(out, index) != element_load(&narrowed, out->dtype))
+            fail_msg("trial %d, %zux%zux%zu (%s): element %zu is %g, not %g", trial, m, n, k,
+                     call->impl, index, element(out, index), sum);
+    }
+}
+
+/* ---- Tests --------------------------------------------------------------------------------- */
+
+static void every_plan_gives_the_exact_product(void **state)
+{
+    (void)state;
+    int strategies[GEMM_DOTS + 1][2] = {0}, shared_depths = 0, claimed = 0;
+    random_state = 1;
+    for (int trial = 0; trial < 6000; trial++) {
+        tb_tensor in[4];
+        tb_machine machine = random_machine();
+        tb_call call = random_call(in, &machine);
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_plan plan = gemm_choose_plan(&problem, &machine, call.threads);
+        strategies[plan.strategy][plan.swapped]++;
+        shared_depths += plan.parts.k > 1;
+        claimed += plan.threads > 1 && plan.tasks > (size_t)plan.threads * plan.tasks_per_claim;
+        assert_in_range(plan.threads, 1, call.threads);
+
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        for (int run = 0; run < 2; run++) /* the second must not build on the first */
+            assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, trial);
+        free_all();
+    }
+    for (int strategy = 0; strategy <= GEMM_DOTS; strategy++)
+        assert_true(strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10);
+    assert_in_range(shared_depths, 10, INT_MAX);
+    assert_in_range(claimed, 10, INT_MAX);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_plan_gives_the_exact_product),
+    };
+    return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);
+}

@@ -1,0 +1,261 @@
+#include "variants/gemm/driver.h"
+
+/* ---- Memory -------------------------------------------------------------------------------- */
+
+/* An odd number of cache lines, so that successive rows fall in different sets of the cache. */
+static size_t padded_row(size_t bytes)
+{
+    return (divide_up(bytes, CACHE_LINE) | 1) * CACHE_LINE;
+}
+
+gemm_driver *gemm_new_driver(const gemm_plan *plan, const tb_machine *machine)
+{
+    enum { PAGE = 4096 }; /* prefetchers stay within one, so threads do not disturb each other */
+    _Static_assert(sizeof(gemm_driver) <= PAGE, "the driver has the first page");
+    size_t size = plan->kernels->real_size, panel = plan->kernels->tile_columns;
+    size_t depth = plan->depth + plan->kernels->lanes;
+    size_t a_row = padded_row(depth * size), sums_row = padded_row(plan->task.n * size);
+    size_t partial_row = padded_row(plan->problem.n * size);
+
+    size_t b_panels = plan->strategy == GEMM_PACKED ? divide_up(plan->task.n, panel)
+                                                    : plan->strategy == GEMM_DIRECT;
+    size_t b_size = b_panels * padded_row(depth * panel * size);
+    size_t a_size = plan->copies_a ? plan->band * a_row : 0;
+    size_t sums_size = plan->stages_c ? plan->task.m * sums_row : 0;
+    size_t partial_size = plan->parts.k > 1 ? plan->parts.k * plan->problem.m * partial_row : 0;
+    size_t workspace_size = round_up(b_size + a_size + sums_size, PAGE);
+    size_t workspaces_size = (size_t)plan->threads * workspace_size;
+
+    char *memory = machine->scratch(PAGE + workspaces_size + partial_size);
+    if (!memory)
+        return NULL;
+    gemm_driver *driver = (gemm_driver *)(void *)memory;
+    *driver = (gemm_driver){
+        .plan = *plan,
+        .workspaces = memory + PAGE,
+        .workspace_size = workspace_size,
+        .a_offset = b_size,
+        .sums_offset = b_size + a_size,
+        .a_row = (ptrdiff_t)a_row,
+        .sums_row = (ptrdiff_t)sums_row,
+        .partial_sums = {memory + PAGE + workspaces_size, (ptrdiff_t)partial_row, (ptrdiff_t)size},
+    };
+    return driver;
+}
+
+/* ---- One task ------------------------------------------------------------------------------ */
+
+typedef struct {
+    size_t first, count;
+} range;
+
+typedef struct {
+    size_t matrix; /* of the batch */
+    range m, n, k;
+    size_t k_part;
+} task;
+
+/* Takes the next digit off a task's number, and returns that part of an axis, in whole units. */
+static inline range take_part(size_t *number, size_t parts, size_t length, size_t unit)
+{
+    if (parts == 1)
+        return (range){0, length};
+    size_t part = *number % parts, units = divide_up(length, unit);
+    size_t first = part * units / parts * unit, end = (part + 1) * units / parts * unit;
+    *number /= parts;
+    return (range){first, least(end, length) - first};
+}
+
+static inline task task_numbered(const gemm_plan *plan, size_t number)
+{
+    task t;
+    t.n = take_part(&number, plan->parts.n, plan->problem.n, plan->kernels->tile_columns);
+    t.m = take_part(&number, plan->parts.m, plan->problem.m, 1);
+    t.k_part = number;
+    t.k = take_part(&number, plan->parts.k, plan->problem.k, 1);
+    t.matrix = number;
+    return t;
+}
+
+/* The plan knows an operand's strides, and the call its address. */
+static inline gemm_matrix locate(gemm_matrix strides, const tb_tensor *tensor, size_t matrix,
+                                 size_t row, size_t column)
+{
+    strides.data = matrix ? tb_locate(tensor, tensor->axes - 2, matrix) : tensor->data;
+    return gemm_from(strides, row, column);
+}
+
+static void finish(const gemm_driver *driver, gemm_matrix sums, size_t matrix, range m, range n)
+{
+    const gemm_problem *p = &driver->plan.problem;
+    const tb_call *call = driver->call;
+    gemm_epilogue epilogue = {.m = m.count,
+                              .n = n.count,
+                              .sums = sums,
+                              .parts = driver->plan.parts.k,
+                              .out = locate(p->c, &call->out, matrix, m.first, n.first),
+                              .type = p->type};
+    if (p->has_epilogue) {
+        epilogue.bias = locate(p->bias, &call->in[2], 0, m.first, n.first);
+        if (call->inputs > 3)
+            epilogue.addend = locate(p->addend, &call->in[3], 0, m.first, n.first);
+        epilogue.relu = call->relu;
+    }
+    driver->plan.kernels->finish(&epilogue);
+}
+
+/* Shows a block of B to the kernel, having packed as much of it as the strategy calls for. */
+static inline __attribute__((always_inline)) void
+present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_bottom, char *buffer)
+{
+    const gemm_kernels *kernels = plan->kernels;
+    size_t width = kernels->tile_columns, panel_row = width * kernels->real_size;
+    size_t rest = block->n & (width - 1), whole = block->n - rest;
+    gemm_panels packed = {buffer, (ptrdiff_t)panel_row,
+                          (ptrdiff_t)padded_row(block->k * panel_row)};
+
+    if (plan->strategy == GEMM_PACKED) {
+        kernels->pack(&packed, &b, plan->problem.type, block->k, block->n);
+        block->panels = block->edge = packed;
+        block->edge.data += (ptrdiff_t)(whole / width) * packed.panel;
+    } else if (plan->strategy == GEMM_DIRECT) {
+        gemm_matrix edge = gemm_from(b, 0, whole);
+        block->panels = (gemm_panels){b.data, b.row, (ptrdiff_t)panel_row};
+        block->edge = (gemm_panels){edge.data, b.row, 0};
+        /* A row's last vector may run on into the rows below, whose lanes are never stored. */
+        bool may_overrun = !is_bottom && b.row == (ptrdiff_t)plan->problem.n * b.column;
+        if (rest & (kernels->lanes - 1) && !may_overrun) {
+            kernels->pack(&packed, &edge, plan->problem.type, block->k, rest);
+            block->edge = packed;
+        }
+    } else {
+        block->b = b;
+        block->b_type = plan->problem.type;
+    }
+}
+
+static gemm_matrix copy_a(const gemm_driver *driver, const gemm_block *block, char *buffer)
+{
+    const gemm_kernels *kernels = driver->plan.kernels;
+    gemm_panels rows = {buffer, driver->a_row,
+                        (ptrdiff_t)(kernels->tile_columns * kernels->real_size)};
+    kernels->pack(&rows, &block->a, driver->plan.problem.type, block->m, block->k);
+    return (gemm_matrix){buffer, driver->a_row, (ptrdiff_t)kernels->real_size};
+}
+
+static gemm_runs runs_of(gemm_matrix matrix, size_t rows, size_t columns)
+{
+    if (gemm_by_columns(matrix, rows))
+        return (gemm_runs){matrix.data, matrix.column, columns, rows * (size_t)labs(matrix.row)};
+    return (gemm_runs){matrix.data, matrix.row, rows, columns * (size_t)labs(matrix.column)};
+}
+
+static gemm_matrix place_for_sums(const gemm_driver *driver, const task *t, char *workspace)
+{
+    const gemm_plan *plan = &driver->plan;
+    if (plan->parts.k > 1)
+        return gemm_from(driver->partial_sums, t->k_part * plan->problem.m + t->m.first,
+                         t->n.first);
+    if (plan->stages_c)
+        return (gemm_matrix){workspace + driver->sums_offset, driver->sums_row,
+                             (ptrdiff_t)plan->kernels->real_size};
+    return locate(plan->problem.c, &driver->call->out, t->matrix, t->m.first, t->n.first);
+}
+
+static void run_task(const gemm_driver *driver, size_t number, char *workspace)
+{
+    const gemm_plan *plan = &driver->plan;
+    const gemm_problem *p = &plan->problem;
+    const tb_tensor *in = driver->call->in;
+    task t = task_numbered(plan, number);
+    gemm_matrix a = locate(p->a, &in[plan->swapped], t.matrix, t.m.first, t.k.first);
+    gemm_matrix b = locate(p->b, &in[!plan->swapped], t.matrix, t.k.first, t.n.first);
+    gemm_matrix sums = place_for_sums(driver, &t, workspace);
+
+    gemm_block block;
+    block.n = t.n.count;
+    block.is_far = plan->is_far;
+    for (size_t step = 0; step < t.k.count; step += block.k) {
+        bool is_last = t.k.count - step < plan->depth + plan->kernels->lanes;
+        block.k = is_last ? t.k.count - step : plan->depth;
+        block.accumulate = step > 0;
+        present_b(plan, &block, gemm_from(b, step, 0), t.k.first + step + block.k == p->k,
+                  workspace);
+        gemm_matrix next_b = is_last ? gemm_from(b, 0, block.n) : gemm_from(b, step + block.k, 0);
+
+        for (size_t row = 0; row < t.m.count; row += block.m) {
+            block.m = least(plan->band, t.m.count - row);
+            block.a = gemm_from(a, row, step);
+            block.c = gemm_from(sums, row, 0);
+            if (row + block.m == t.m.count)
+                block.next = runs_of(next_b, block.k, block.n);
+            else
+                block.next =
+                    runs_of(gemm_from(block.a, block.m, 0), plan->copies_a ? block.m : 0, block.k);
+            if (plan->copies_a)
+                block.a = copy_a(driver, &block, workspace + driver->a_offset);
+            plan->multiply(&block);
+            if (is_last && plan->finishes)
+                finish(driver, block.c, t.matrix, (range){t.m.first + row, block.m}, t.n);
+        }
+    }
+}
+
+/* The same, for a product so small that the loops above would take as long as its arithmetic. */
+static inline void run_tiny(const gemm_driver *driver, const tb_call *call)
+{
+    const gemm_plan *plan = &driver->plan;
+    const gemm_problem *p = &plan->problem;
+    gemm_block block;
+    block.m = p->m;
+    block.n = p->n;
+    block.k = p->k;
+    block.accumulate = block.is_far = false;
+    for (size_t matrix = 0; matrix < p->batch; matrix++) {
+        block.a = locate(p->a, &call->in[plan->swapped], matrix, 0, 0);
+        block.c = locate(p->c, &call->out, matrix, 0, 0);
+        present_b(plan, &block, locate(p->b, &call->in[!plan->swapped], matrix, 0, 0), true,
+                  driver->workspaces);
+        plan->multiply(&block);
+    }
+}
+
+/* ---- All tasks ----------------------------------------------------------------------------- */
+
+/* A thread's first claim is always the same, so that it finds a small problem's data in its own
+ * cache. Later ones go to whoever is free, so that a slow core holds nobody up. */
+static void claim_tasks(void *argument, int thread, int threads)
+{
+    gemm_driver *driver = argument;
+    size_t tasks = driver->plan.tasks, size = driver->plan.tasks_per_claim;
+    char *workspace = driver->workspaces + (size_t)thread * driver->workspace_size;
+    for (size_t claim = (size_t)thread; claim * size < tasks;) {
+        for (size_t number = claim * size; number < least(tasks, (claim + 1) * size); number++)
+            run_task(driver, number, workspace);
+        if ((size_t)threads * size >= tasks)
+            break;
+        claim = (size_t)threads +
+                atomic_fetch_add_explicit(&driver->next_claim, 1, memory_order_relaxed);
+    }
+}
+
+void gemm_drive(gemm_driver *driver, const tb_call *call)
+{
+    const gemm_plan *plan = &driver->plan;
+    if (driver->call != call) /* or the other threads would have to fetch the line again */
+        driver->call = call;
+    if (plan->is_tiny) {
+        run_tiny(driver, call);
+        return;
+    }
+    if (plan->threads == 1) {
+        for (size_t number = 0; number < plan->tasks; number++)
+            run_task(driver, number, driver->workspaces);
+        return;
+    }
+    atomic_store_explicit(&driver->next_claim, 0, memory_order_relaxed);
+    call->machine->parallel(plan->threads, claim_tasks, driver);
+    if (plan->parts.k > 1)
+        finish(driver, driver->partial_sums, 0, (range){0, plan->problem.m},
+               (range){0, plan->problem.n});
+}

@@ -1,0 +1,118 @@
+/* What the driver asks of an instruction set. The kernels compute in one type, called real: f64
+ * for f64 operands and f32 for the rest. They cannot fail, and know nothing of threads. */
+#ifndef VARIANTS_GEMM_KERNELS_H
+#define VARIANTS_GEMM_KERNELS_H
+
+#include <stdlib.h>
+
+#include "variants/simd/isa.h"
+
+enum { CACHE_LINE = 64 };
+
+static inline size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t most(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t divide_up(size_t count, size_t divisor)
+{
+    return (count + divisor - 1) / divisor;
+}
+
+static inline size_t round_up(size_t count, size_t unit)
+{
+    return divide_up(count, unit) * unit;
+}
+
+/* ---- Views of memory; all strides are in bytes --------------------------------------------- */
+
+typedef struct {
+    char *data;
+    ptrdiff_t row, column;
+} gemm_matrix;
+
+/* The part of a matrix that begins at this row and column. */
+static inline gemm_matrix gemm_from(gemm_matrix matrix, size_t row, size_t column)
+{
+    matrix.data += (ptrdiff_t)row * matrix.row + (ptrdiff_t)column * matrix.column;
+    return matrix;
+}
+
+static inline gemm_matrix gemm_transposed(gemm_matrix matrix)
+{
+    return (gemm_matrix){matrix.data, matrix.column, matrix.row};
+}
+
+/* Whether a matrix of this many rows is best walked down its columns. */
+static inline bool gemm_by_columns(gemm_matrix matrix, size_t rows)
+{
+    return rows > 1 && labs(matrix.row) < labs(matrix.column);
+}
+
+/* A matrix cut into panels, each as wide as the register tile and with contiguous rows. A row-major
+ * matrix is such already. In a packed copy, each panel is contiguous as a whole. */
+typedef struct {
+    char *data;
+    ptrdiff_t row, panel;
+} gemm_panels;
+
+/* `count` runs of `bytes` each. */
+typedef struct {
+    const char *data;
+    ptrdiff_t stride;
+    size_t count, bytes;
+} gemm_runs;
+
+/* ---- Kernels ------------------------------------------------------------------------------- */
+
+/* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows. */
+typedef struct {
+    size_t m, n, k;
+    gemm_matrix a, c;
+    bool accumulate;
+
+    /* For `streams` and `dots`: B as it is. */
+    gemm_matrix b;
+    tb_dtype b_type;
+
+    /* For `tiles`: B's whole panels, and the narrower one after them, whose rows can be read in
+     * whole vectors. With `is_far` they are packed, and `next` is what to prefetch besides A. */
+    gemm_panels panels, edge;
+    bool is_far;
+    gemm_runs next;
+} gemm_block;
+
+typedef void gemm_multiply(const gemm_block *block);
+
+/* out[m, n] = relu(sums + bias + addend), narrowed to `type`, which is also bias's and addend's. */
+typedef struct {
+    size_t m, n;
+    gemm_matrix sums;              /* real; may be `out` itself */
+    size_t parts;                  /* how many such matrices to add up, each right below the last */
+    gemm_matrix bias, addend, out; /* data is NULL for a term that is absent */
+    tb_dtype type;
+    bool relu;
+} gemm_epilogue;
+
+typedef struct {
+    size_t real_size, lanes;
+    size_t tile_rows, tile_columns; /* the columns are a power of two */
+
+    /* Widens a matrix of any layout, and pads its rows with zeros to whole vectors. */
+    void (*pack)(const gemm_panels *to, const gemm_matrix *from, tb_dtype type, size_t rows,
+                 size_t columns);
+    gemm_multiply *tiles;   /* keeps a piece of C in registers */
+    gemm_multiply *streams; /* keeps a piece of B there; needs C's rows padded to whole vectors */
+    gemm_multiply *dots;    /* needs B's columns contiguous, and k at least a vector long */
+    void (*finish)(const gemm_epilogue *epilogue);
+} gemm_kernels;
+
+SIMD_DECLARE(const gemm_kernels, gemm_kernels_f32);
+SIMD_DECLARE(const gemm_kernels, gemm_kernels_f64);
+
+#endif
