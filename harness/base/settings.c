@@ -1,0 +1,108 @@
+#include "harness/base/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+static setting *find(const settings *self, const char *key)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (strcmp(self->items[i].key, key) == 0)
+            return &self->items[i];
+    return NULL;
+}
+
+void settings_add(settings *self, const char *key, const char *value)
+{
+    setting *item = find(self, key);
+    if (!item) {
+        self->items = grow(self->items, self->count, sizeof *self->items);
+        item = &self->items[self->count++];
+        item->key = text_copy(key);
+    }
+    text_list_add(&item->values, value);
+}
+
+void settings_set(settings *self, const char *key, const char *value)
+{
+    settings_remove(self, key);
+    settings_add(self, key, value);
+}
+
+void settings_remove(settings *self, const char *key)
+{
+    setting *item = find(self, key);
+    if (!item)
+        return;
+    free(item->key);
+    text_list_free(&item->values);
+    self->count--;
+    memmove(item, item + 1, (size_t)(self->items + self->count - item) * sizeof *item);
+}
+
+void settings_override(settings *self, const settings *other)
+{
+    for (size_t i = 0; i < other->count; i++) {
+        const setting *item = &other->items[i];
+        settings_remove(self, item->key);
+        for (size_t j = 0; j < item->values.count; j++)
+            settings_add(self, item->key, item->values.items[j]);
+    }
+}
+
+const text_list *settings_all(const settings *self, const char *key)
+{
+    static const text_list none;
+    const setting *item = find(self, key);
+    return item ? &item->values : &none;
+}
+
+const char *settings_get(const settings *self, const char *key)
+{
+    const text_list *values = settings_all(self, key);
+    return values->count ? values->items[values->count - 1] : NULL;
+}
+
+bool settings_whole(const settings *self, const char *key, uint64_t least, uint64_t most,
+                    uint64_t *value, failure *why)
+{
+    const char *text = settings_get(self, key);
+    return !text || text_to_whole(text, least, most, value, why) || fail_at(why, "--%s", key);
+}
+
+bool settings_real(const settings *self, const char *key, double *value, failure *why)
+{
+    const char *text = settings_get(self, key);
+    return !text || text_to_real(text, value, why) || fail_at(why, "--%s", key);
+}
+
+double settings_combinations(const settings *self)
+{
+    double count = 1;
+    for (size_t i = 0; i < self->count; i++)
+        count *= (double)self->items[i].values.count;
+    return count;
+}
+
+settings settings_combination(const settings *self, size_t index)
+{
+    settings chosen = {0};
+    size_t period = (size_t)settings_combinations(self);
+    for (size_t i = 0; i < self->count; i++) {
+        const setting *item = &self->items[i];
+        period /= item->values.count;
+        settings_add(&chosen, item->key, item->values.items[index / period % item->values.count]);
+    }
+    return chosen;
+}
+
+void settings_free(settings *self)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        free(self->items[i].key);
+        text_list_free(&self->items[i].values);
+    }
+    free(self->items);
+    *self = (settings){0};
+}

@@ -1,0 +1,92 @@
+#include "harness/check/judge.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/text.h"
+
+judge judge_start(const tb_tensor *output, void *record)
+{
+    return (judge){.output = cursor_at(output, 0), .record = record};
+}
+
+void judge_seek(judge *self, size_t index)
+{
+    self->output = cursor_at(self->output.tensor, index);
+}
+
+static bool is_right(const judge *self, double value, double expected, double bound)
+{
+    tb_dtype dtype = self->output.tensor->dtype;
+    if (isinf(bound))
+        return true;
+    if (isnan(expected))
+        return isnan(value) || !dtype_is_float(dtype);
+    if (self->signed_zeros && value == 0 && !signbit(value) != !signbit(expected))
+        return false;
+    return fabs(value - expected) <= bound || (value >= dtype_round(dtype, expected - bound) &&
+                                               value <= dtype_round(dtype, expected + bound));
+}
+
+/* Rounding to the output's type is part of what is allowed, so a right element is at most 1. */
+static double share_of_bound(tb_dtype dtype, double value, double expected, double bound)
+{
+    if (value == expected || value == dtype_round(dtype, expected))
+        return 0;
+    return fabs(value - expected) / (bound + dtype_spacing(dtype, value) / 2);
+}
+
+void judge_next(judge *self, double expected, double bound)
+{
+    tb_dtype dtype = self->output.tensor->dtype;
+    size_t index = self->output.index;
+    double value = cursor_read(&self->output);
+    self->judged++;
+    if (self->record)
+        dtype_store(dtype, (char *)self->record + index * tb_size_of(dtype), expected);
+
+    bool right = is_right(self, value, expected, bound);
+    if (right && !(fabs(value - expected) > self->max_error * bound))
+        return;
+    double share = share_of_bound(dtype, value, expected, bound);
+    if (isfinite(share) && share > self->max_error && (share <= 1 || !right))
+        self->max_error = share;
+    if (!right && (self->wrong++ == 0 || index < self->first.index)) {
+        self->first.index = index;
+        self->first.value = value;
+        self->first.expected = dtype_round(dtype, expected);
+        self->first.bound = bound;
+    }
+}
+
+static char *coordinates(const tb_tensor *tensor, size_t index)
+{
+    char *text = text_copy("");
+    size_t inner = tb_elements(tensor);
+    for (int axis = 0; axis < tensor->axes; axis++) {
+        inner /= tensor->shape[axis];
+        text_append(&text, "%s%zu", axis ? ", " : "", index / inner % tensor->shape[axis]);
+    }
+    return text;
+}
+
+bool judge_accepts(const judge *self, const char *output_name, failure *why)
+{
+    const tb_tensor *output = self->output.tensor;
+    size_t elements = tb_elements(output);
+    if (self->judged != elements)
+        return fail(why, "the reference covers %zu of %zu elements", self->judged, elements);
+    if (self->wrong == 0)
+        return true;
+
+    char *place = coordinates(output, self->first.index);
+    char *bound = self->first.bound > 0 ? text_format(" within %.2g", self->first.bound) : NULL;
+    int digits = output->dtype == TB_F64 ? 17 : dtype_is_float(output->dtype) ? 9 : 20;
+    double value = isnan(self->first.value) ? NAN : self->first.value; /* never "-nan" */
+    failure_set(why, "%s[%s] is %.*g, expected %.*g%s; %zu of %zu elements %s wrong", output_name,
+                place, digits, value, digits, self->first.expected, bound ? bound : "", self->wrong,
+                elements, self->wrong == 1 ? "is" : "are");
+    free(bound);
+    free(place);
+    return false;
+}

@@ -1,0 +1,96 @@
+#include "harness/ops/elementwise.h"
+
+#include <math.h>
+
+#include "harness/base/memory.h"
+
+bool elementwise_build_pair(problem *self, const settings *chosen, failure *why)
+{
+    const char *size = settings_get(chosen, "size");
+    shape pair[2], out;
+    bool is_pair;
+    if (!shape_parse_pair(size, pair, &is_pair, why) ||
+        !shape_broadcast(&pair[0], &pair[1], &out, why))
+        return fail_at(why, "size '%.80s'", size);
+
+    problem_add_operand(self, "x", &pair[0], &out);
+    problem_add_operand(self, "y", &pair[1], &out);
+    problem_add_operand(self, "out", &out, NULL);
+    self->size =
+        shape_equal(&pair[0], &pair[1]) ? shape_text(&out) : shape_pair_text(&pair[0], &pair[1]);
+    self->flops = shape_elements(&out);
+    return true;
+}
+
+/* Few enough that every pair of them meets in a few thousand elements. */
+static double special_float(generator *random, tb_dtype dtype)
+{
+    const dtype_facts *type = dtype_of(dtype);
+    double step = dtype_spacing(dtype, 1), least = dtype_spacing(dtype, 0);
+    const double values[] = {
+        0,        INFINITY, NAN,   type->highest, type->least_normal, type->least_normal - least,
+        least,    1,        1 + step,
+        step / 2, /* added to either of the two before it, a tie */
+    };
+    double value = values[random_below(random, COUNT_OF(values))];
+    return random_bits(random) & 1 ? -value : value;
+}
+
+/* Next to zero, to each end of the range, and to where floats stop telling integers apart. */
+static uint64_t special_integer(generator *random, tb_dtype dtype)
+{
+    uint64_t sign_bit = UINT64_C(1) << (8 * tb_size_of(dtype) - 1);
+    const uint64_t centres[] = {0, sign_bit, sign_bit / 2, UINT64_C(1) << 24, UINT64_C(1) << 53};
+    return centres[random_below(random, COUNT_OF(centres))] + random_below(random, 5) - 2;
+}
+
+static void draw_sharp(generator *random, tb_dtype dtype, void *element)
+{
+    uint64_t choice = random_below(random, 8);
+    if (choice == 0)
+        dtype_store_bits(dtype, element, random_bits(random));
+    else if (!dtype_is_float(dtype))
+        dtype_store_bits(dtype, element, special_integer(random, dtype));
+    else
+        dtype_store(dtype, element, choice < 4 ? random_real(random) : special_float(random, dtype));
+}
+
+void elementwise_draw(generator *random, data_kind kind, tb_dtype dtype, void *element)
+{
+    if (kind == DATA_SHARP) {
+        draw_sharp(random, dtype, element);
+    } else if (kind == DATA_PLAIN && dtype_is_float(dtype)) {
+        dtype_store(dtype, element, random_real(random));
+    } else if (dtype == TB_BOOL) {
+        dtype_store_bits(dtype, element, random_bits(random));
+    } else {
+        int most = kind == DATA_EXACT ? 4 : 100;
+        double value = (double)random_below(random, 2 * (uint64_t)most + 1);
+        dtype_store(dtype, element, dtype_of(dtype)->lowest < 0 ? value - most : value);
+    }
+}
+
+void elementwise_fill(const dataset *data, const tb_tensor *stored, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        generator random = random_stream(data->seed, i);
+        cursor place = cursor_at(&stored[i], 0);
+        for (size_t left = tb_elements(&stored[i]); left > 0; left--)
+            elementwise_draw(&random, data->kind, stored[i].dtype, cursor_next(&place));
+    }
+}
+
+void elementwise_pair_cases(text_list *cases, const char *options)
+{
+    static const char *const layouts[] = {"f",     "step",  "flip",       "c:f",
+                                          "f:c:f", "c:c:f", "flip:step:c"};
+    op_add_cases(cases,
+                 "scalar 1 2 3 7 8 9 15 16 17 31 33 63 64 65 255 1000 4099 300007 5x7x3 "
+                 "67:scalar scalar:67 9x35:35 35:9x35 9x35:9x1 9x1:1x35 1001x3:3 501x2:501x1 "
+                 "3x1x5x1:4x1x6 300x517:517 2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x1x1x1x1x1x1x"
+                 "1x1x1x3:2x1x3",
+                 "%s", options);
+    for (size_t i = 0; i < COUNT_OF(layouts); i++)
+        op_add_cases(cases, "3x5 67x131 5x18x33:18x1", "layout=%s %s", layouts[i], options);
+    op_add_cases(cases, "517x300", "layout=c:f %s", options);
+}

@@ -1,0 +1,84 @@
+/* An op, as the judge knows it. A new op is one file here, with one OP_REGISTER line. */
+#ifndef HARNESS_OPS_OP_H
+#define HARNESS_OPS_OP_H
+
+#include "harness/check/judge.h"
+#include "harness/problem/problem.h"
+
+enum { OP_MAX_OPTIONS = 6 };
+
+typedef enum {
+    DATA_EXACT, /* small whole numbers, which any order of arithmetic gets exactly right */
+    DATA_SHARP, /* what shows lost precision or a mishandled special value */
+    DATA_PLAIN, /* ordinary values, fit for timing */
+    DATA_GIVEN, /* the user's files */
+} data_kind;
+
+/* One filling of the operands. */
+typedef struct {
+    data_kind kind;
+    uint64_t seed;
+    double effort; /* the multiply-adds that a reference may spend before it takes a short cut */
+} dataset;
+
+typedef struct {
+    const char *name;
+    const char *value; /* for --help; NULL for a flag */
+    const char *summary;
+    bool keeps_commas; /* its value is one list, not several values to sweep */
+} op_option;
+
+struct op {
+    const char *name, *summary;
+    const char *sizes, *preset_size; /* the forms of --size, for --help, and its default */
+    int order;                       /* place in listings */
+    unsigned dtypes;
+    bool mixes_dtypes; /* each operand may have its own */
+    bool gives_bool;
+    data_kind dumps; /* the data that --dump writes */
+    op_option options[OP_MAX_OPTIONS + 1];
+
+    /* Reads "size" and the op's options. Adds the operands, the output last, and sets `size`,
+     * `flops` and, with a space before each that is not at its default, `options`. */
+    bool (*build)(problem *self, const settings *chosen, failure *why);
+    /* Optional: what has to wait until the operands have their types. */
+    bool (*adapt_to_dtypes)(problem *self, failure *why);
+    /* Optional: sets the size and options that these --input files imply. */
+    bool (*fit_inputs)(const shape *shapes, size_t count, settings *chosen, failure *why);
+
+    /* Writes the inputs as they are stored, and the output too if the problem accumulates. */
+    void (*fill)(const problem *self, const dataset *data, const tb_tensor *stored);
+    /* Tells the judge every element's value and bound, given the inputs as they are seen. When
+     * the problem accumulates, one more tensor holds the output from before the call. */
+    void (*reference)(const problem *self, const dataset *data, const tb_tensor *seen,
+                      judge *verdict);
+    /* Adds problems' texts, without the op's name, for `tbench check`. */
+    void (*edge_cases)(text_list *cases);
+
+    /* Optional: the short form of a user's kernel, a plain function with the op's name. */
+    const char *signature;
+    const char *(*short_form_refuses)(const tb_call *call); /* why, or NULL; may be NULL itself */
+    void (*call_short_form)(void (*function)(void), const tb_call *call);
+};
+
+void op_register(const op *kind);
+
+#define OP_REGISTER(kind)                                                                          \
+    __attribute__((constructor)) static void register_##kind(void)                                 \
+    {                                                                                              \
+        op_register(&(kind));                                                                      \
+    }
+
+const op *op_at(size_t index); /* in order; NULL past the last */
+bool op_find(const char *name, const op **kind, failure *why);
+const op_option *op_find_option(const op *kind, const char *name); /* or NULL */
+
+/* For `build`: the index among `names` of an option's value, which is 0 if it was not given. */
+bool op_choose(const settings *chosen, const char *key, const char *const *names, size_t count,
+               size_t *index, failure *why);
+
+/* For `edge_cases`: adds "SIZE OPTIONS" for each of the space-separated sizes. */
+__attribute__((format(printf, 3, 4))) void op_add_cases(text_list *cases, const char *sizes,
+                                                        const char *options, ...);
+
+#endif

@@ -1,0 +1,200 @@
+/* pairwise: out = predicate(x, y), one byte of 0 or 1 each, broadcast by NumPy's rules. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/ops/elementwise.h"
+
+#define PRESET_EPS 1e-5
+
+static const char *const predicates[] = {
+    "eq",  "ne",     "lt",     "le",     "gt",     "ge",    "close", "far",    "and",      "or",
+    "xor", "abs-lt", "abs-le", "abs-gt", "abs-ge", "isinf", "isnan", "finite", "nonfinite"};
+
+static bool uses_eps(const problem *self)
+{
+    return self->predicate == TB_CLOSE || self->predicate == TB_FAR;
+}
+
+static bool uses_falsy(const problem *self)
+{
+    return self->predicate >= TB_AND && self->predicate <= TB_XOR;
+}
+
+static void spell_number(problem *self, const char *key, double value)
+{
+    char *text = text_of_number(value);
+    text_append(&self->options, " %s=%s", key, text);
+    free(text);
+}
+
+static bool build(problem *self, const settings *chosen, failure *why)
+{
+    size_t predicate;
+    self->eps = PRESET_EPS;
+    if (!elementwise_build_pair(self, chosen, why) ||
+        !op_choose(chosen, "pred", predicates, COUNT_OF(predicates), &predicate, why) ||
+        !settings_real(chosen, "eps", &self->eps, why) ||
+        !settings_real(chosen, "falsy", &self->falsy, why))
+        return false;
+    if (self->eps < 0)
+        return fail(why, "--eps: a distance cannot be negative");
+
+    self->predicate = (tb_predicate)predicate;
+    if (self->predicate >= TB_ISINF)
+        self->operands[1].passes = 0;
+    /* A number that the predicate ignores is no part of the problem. */
+    self->eps = uses_eps(self) ? self->eps : PRESET_EPS;
+    self->falsy = uses_falsy(self) ? self->falsy : 0;
+    text_append(&self->options, " pred=%s", predicates[predicate]);
+    if (self->eps != PRESET_EPS)
+        spell_number(self, "eps", self->eps);
+    if (self->falsy != 0)
+        spell_number(self, "falsy", self->falsy);
+    return true;
+}
+
+/* As in NumPy, a plain number takes the type of the floats that it meets. */
+static bool adapt_to_dtypes(problem *self, failure *why)
+{
+    tb_dtype dtype = self->operands[0].dtype;
+    if (dtype_is_float(dtype)) {
+        self->eps = dtype_round(problem_arithmetic(self), self->eps);
+        self->falsy = dtype_round(dtype, self->falsy);
+    } else if (fabs(self->falsy) >= 0x1p53) {
+        return fail(why, "--falsy: for integers it must lie within 2^53 of zero");
+    }
+    return true;
+}
+
+static bool fit_inputs(const shape *shapes, size_t count, settings *chosen, failure *why)
+{
+    (void)why;
+    char *size = shape_pair_text(&shapes[0], count > 1 ? &shapes[1] : &(shape){0});
+    settings_set(chosen, "size", size);
+    free(size);
+    return true;
+}
+
+/* Random values are never equal, close or falsy. So some elements become falsy, and some become
+ * the other operand's value at the same place, or a neighbour of it. */
+static void plant_near_misses(const problem *self, generator *random, const tb_tensor *target,
+                              const tb_tensor *other)
+{
+    const double distances[] = {0, 0, self->eps / 2, self->eps, self->eps * 1.5, self->eps + 1};
+    tb_dtype dtype = target->dtype;
+    cursor place = cursor_at(target, 0), source = cursor_at(other, 0);
+    for (size_t left = tb_elements(target); left > 0; left--) {
+        void *element = cursor_next(&place);
+        const void *partner = cursor_next(&source);
+        uint64_t choice = random_below(random, 4 * COUNT_OF(distances));
+        if (choice == 0)
+            memcpy(element, partner, tb_size_of(dtype));
+        else if (choice < COUNT_OF(distances))
+            dtype_store(dtype, element,
+                        dtype_load(dtype, partner) + random_whole(random, 1) * distances[choice]);
+        else if (choice < 2 * COUNT_OF(distances) && uses_falsy(self))
+            dtype_store(dtype, element, self->falsy);
+    }
+}
+
+static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
+{
+    elementwise_fill(data, stored, 2);
+    for (size_t i = 0; i < 2; i++) {
+        const operand *own = &self->operands[i];
+        if (shape_elements(&own->stored) < shape_elements(&own->seen))
+            continue;
+        tb_tensor other = operand_seen(&self->operands[1 - i], NULL);
+        other.data = stored[1 - i].data;
+        generator random = random_stream(data->seed, 2 + i);
+        plant_near_misses(self, &random, &stored[i], &other);
+    }
+}
+
+static long double distance(tb_dtype dtype, long double x, long double y)
+{
+    if (!dtype_is_float(dtype))
+        return fabsl(x - y);
+    return dtype == TB_F64 ? fabs((double)x - (double)y) : fabsf((float)x - (float)y);
+}
+
+static bool holds(const problem *self, tb_dtype dtype, long double x, long double y)
+{
+    switch (self->predicate) {
+    case TB_EQ: return x == y;
+    case TB_NE: return x != y;
+    case TB_LT: return x < y;
+    case TB_LE: return x <= y;
+    case TB_GT: return x > y;
+    case TB_GE: return x >= y;
+    case TB_CLOSE: return x == y || distance(dtype, x, y) <= self->eps;
+    case TB_FAR: return distance(dtype, x, y) > self->eps;
+    case TB_AND: return (x != self->falsy) & (y != self->falsy);
+    case TB_OR: return (x != self->falsy) | (y != self->falsy);
+    case TB_XOR: return (x != self->falsy) ^ (y != self->falsy);
+    case TB_ABS_LT: return fabsl(x) < y;
+    case TB_ABS_LE: return fabsl(x) <= y;
+    case TB_ABS_GT: return fabsl(x) > y;
+    case TB_ABS_GE: return fabsl(x) >= y;
+    case TB_ISINF: return isinf(x);
+    case TB_ISNAN: return isnan(x);
+    case TB_FINITE: return isfinite(x);
+    default: return !isfinite(x);
+    }
+}
+
+static void reference(const problem *self, const dataset *data, const tb_tensor *seen,
+                      judge *verdict)
+{
+    (void)data;
+    tb_dtype dtype = seen[0].dtype;
+    cursor xs = cursor_at(&seen[0], 0), ys = cursor_at(&seen[1], 0);
+    for (size_t left = tb_elements(&seen[0]); left > 0; left--) {
+        long double x = dtype_load_exactly(dtype, cursor_next(&xs));
+        long double y = dtype_load_exactly(dtype, cursor_next(&ys));
+        judge_next(verdict, holds(self, dtype, x, y), 0);
+    }
+}
+
+static void edge_cases(text_list *cases)
+{
+    elementwise_pair_cases(cases, "pred=lt");
+    for (tb_dtype dtype = TB_F32; dtype <= TB_U64; dtype++) {
+        const char *name = dtype_of(dtype)->name;
+        for (size_t i = 0; i < COUNT_OF(predicates); i++)
+            op_add_cases(cases, "3001", "dtype=%s pred=%s", name, predicates[i]);
+        op_add_cases(cases, "1 131:scalar 9x1:35", "dtype=%s pred=ge", name);
+        op_add_cases(cases, "67x35", "dtype=%s pred=abs-le layout=c:f", name);
+        op_add_cases(cases, "35x19", "dtype=%s pred=ne layout=step:flip:f", name);
+        op_add_cases(cases, "1001", "dtype=%s pred=close eps=2", name);
+        op_add_cases(cases, "1001", "dtype=%s pred=far eps=300.5", name);
+        op_add_cases(cases, "501", "dtype=%s pred=xor falsy=1", name);
+        op_add_cases(cases, "501", "dtype=%s pred=and falsy=-1", name);
+        op_add_cases(cases, "501", "dtype=%s pred=or falsy=0.1", name);
+    }
+}
+
+static const op pairwise = {
+    .name = "pairwise",
+    .summary = "out = pred(x, y), a byte of 0 or 1 each, broadcast by NumPy's rules",
+    .sizes = ELEMENTWISE_PAIR_SIZES,
+    .preset_size = "1024x1024",
+    .order = 5,
+    .dtypes = TB_ALL_TYPES,
+    .gives_bool = true,
+    .dumps = DATA_SHARP,
+    .options = {{"pred", "NAME",
+                 "eq (default) ne lt le gt ge close far and or xor abs-lt abs-le abs-gt abs-ge "
+                 "isinf isnan finite nonfinite",
+                 false},
+                {"eps", "E", "the distance for close and far (default 1e-5)", false},
+                {"falsy", "C", "the value that and, or and xor take for false (default 0)", false}},
+    .build = build,
+    .adapt_to_dtypes = adapt_to_dtypes,
+    .fit_inputs = fit_inputs,
+    .fill = fill,
+    .reference = reference,
+    .edge_cases = edge_cases,
+};
+OP_REGISTER(pairwise)

@@ -1,0 +1,19 @@
+#include "harness/problem/cursor.h"
+
+void cursor_find_row(cursor *self)
+{
+    const tb_tensor *tensor = self->tensor;
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(tensor->dtype);
+    size_t rest = self->index;
+    self->element = tensor->data;
+    self->left = 1;
+    for (int axis = tensor->axes - 1; axis >= 0; axis--) {
+        size_t position = rest % tensor->shape[axis];
+        rest /= tensor->shape[axis];
+        self->element += (ptrdiff_t)position * tensor->stride[axis] * size;
+        if (axis == tensor->axes - 1) {
+            self->left = tensor->shape[axis] - position;
+            self->step = tensor->stride[axis] * size;
+        }
+    }
+}

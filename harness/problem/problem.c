@@ -1,0 +1,241 @@
+#include "harness/problem/problem.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/ops/op.h"
+
+static const char *const layout_names[] = {"c", "f", "step", "flip"};
+
+operand *problem_add_operand(problem *self, const char *name, const shape *stored,
+                             const shape *seen)
+{
+    self->operands = grow(self->operands, self->operand_count, sizeof *self->operands);
+    operand *added = &self->operands[self->operand_count++];
+    *added = (operand){.stored = *stored, .seen = seen ? *seen : *stored, .passes = 1};
+    snprintf(added->name, sizeof added->name, "%s", name);
+    return added;
+}
+
+/* One word for each operand, joined by colons, or the one word that they all are. */
+static char *spell_per_operand(const char *const *words, size_t count)
+{
+    size_t same = 1;
+    while (same < count && words[same] == words[0])
+        same++;
+    return text_join(words, same == count ? 1 : count, ":");
+}
+
+static bool assign_dtypes(problem *self, const text_list *words, failure *why)
+{
+    const op *kind = self->op;
+    if (words->count > 1 && !kind->mixes_dtypes)
+        return fail(why, "%s takes one dtype for all its operands", kind->name);
+    if (words->count > 1 && words->count != self->operand_count)
+        return fail(why, "give one dtype, or %zu with the output's last, not %zu",
+                    self->operand_count, words->count);
+
+    const char *names[TB_MAX_INPUTS + 1] = {0};
+    for (size_t i = 0; i < self->operand_count; i++) {
+        tb_dtype *dtype = &self->operands[i].dtype;
+        if (!dtype_parse(words->items[i % words->count], dtype, why))
+            return false;
+        names[i] = dtype_of(*dtype)->name;
+        if (!(kind->dtypes & TB_TYPE(*dtype))) {
+            char *known = dtype_list(kind->dtypes);
+            failure_set(why, "%s has no dtype %s, only %s", kind->name, names[i], known);
+            free(known);
+            return false;
+        }
+    }
+    self->dtype = spell_per_operand(names, self->operand_count);
+    if (kind->gives_bool)
+        self->operands[problem_inputs(self)].dtype = TB_BOOL;
+    return true;
+}
+
+static bool assign_layouts(problem *self, const text_list *words, failure *why)
+{
+    if (words->count > 1 && words->count != problem_inputs(self) &&
+        words->count != self->operand_count)
+        return fail(why, "give one layout, or %zu for the inputs and perhaps one for the output",
+                    problem_inputs(self));
+    for (size_t i = 0; i < self->operand_count; i++) {
+        const char *word = words->count == 1 ? words->items[0]
+                           : i < words->count ? words->items[i]
+                                              : "c";
+        size_t index;
+        if (!text_choose("layout", word, layout_names, COUNT_OF(layout_names), &index, why))
+            return false;
+        self->operands[i].layout = (layout)index;
+    }
+    return true;
+}
+
+static bool assign(problem *self, const char *list,
+                   bool (*to_operands)(problem *, const text_list *, failure *), failure *why)
+{
+    text_list words = text_split(list, ":");
+    bool ok = to_operands(self, &words, why);
+    text_list_free(&words);
+    return ok;
+}
+
+static bool count_bytes(problem *self, failure *why)
+{
+    for (size_t i = 0; i < self->operand_count; i++) {
+        const operand *each = &self->operands[i];
+        if (shape_elements(&each->seen) > (double)SHAPE_MAX_ELEMENTS)
+            return fail(why, "size %.80s is too large for any memory: %s has over 2^46 elements",
+                        self->size, each->name);
+        self->bytes +=
+            each->passes * shape_elements(&each->stored) * (double)tb_size_of(each->dtype);
+    }
+    return true;
+}
+
+static void spell(problem *self)
+{
+    const char *names[TB_MAX_INPUTS + 1] = {0};
+    for (size_t i = 0; i < self->operand_count; i++)
+        names[i] = layout_names[self->operands[i].layout];
+    char *layouts = spell_per_operand(names, self->operand_count);
+
+    self->text = text_format("%s %s dtype=%s", self->op->name, self->size, self->dtype);
+    if (strcmp(layouts, "c") != 0)
+        text_append(&self->text, " layout=%s", layouts);
+    text_append(&self->text, "%s", self->options ? self->options : "");
+    free(layouts);
+}
+
+bool problem_build(const op *kind, const settings *chosen, problem *self, failure *why)
+{
+    settings all = {0};
+    settings_add(&all, "size", kind->preset_size);
+    settings_add(&all, "dtype", "f32");
+    settings_add(&all, "layout", "c");
+    settings_override(&all, chosen);
+
+    *self = (problem){.op = kind};
+    bool ok = kind->build(self, &all, why) &&
+              assign(self, settings_get(&all, "dtype"), assign_dtypes, why) &&
+              assign(self, settings_get(&all, "layout"), assign_layouts, why) &&
+              (!kind->adapt_to_dtypes || kind->adapt_to_dtypes(self, why)) &&
+              count_bytes(self, why);
+    if (ok)
+        spell(self);
+    else
+        problem_free(self);
+    settings_free(&all);
+    return ok;
+}
+
+/* "key=value", a flag's bare key, or a bare size. */
+static bool read_word(const op *kind, char *word, settings *chosen, failure *why)
+{
+    const char *keys[3 + OP_MAX_OPTIONS] = {"size", "dtype", "layout"};
+    size_t count = 3, index;
+    for (const op_option *option = kind->options; option->name; option++)
+        keys[count++] = option->name;
+
+    char *value = word;
+    const char *key = strsep(&value, "=");
+    if (!value && !settings_get(chosen, "size")) {
+        settings_add(chosen, "size", key);
+        return true;
+    }
+    if (!text_choose("setting", key, keys, count, &index, why))
+        return false;
+    bool is_flag = index >= 3 && !kind->options[index - 3].value;
+    if (is_flag == (value != NULL))
+        return fail(why, "'%s' %s", keys[index], is_flag ? "takes no value" : "needs a value");
+    settings_set(chosen, keys[index], value ? value : "");
+    return true;
+}
+
+bool problem_split(const char *text, const op **kind, settings *chosen, failure *why)
+{
+    static const char spaces[] = " \t\r\n";
+    char *copy = text_copy(text), *rest;
+    char *word = strtok_r(copy, spaces, &rest);
+    bool ok = word || fail(why, "the problem is empty");
+    if (ok && (!*kind || (isalpha((unsigned char)*word) && strncmp(word, "scalar", 6) != 0))) {
+        ok = op_find(word, kind, why);
+        word = strtok_r(NULL, spaces, &rest);
+    }
+    for (; ok && word; word = strtok_r(NULL, spaces, &rest))
+        ok = read_word(*kind, word, chosen, why);
+    free(copy);
+    return ok;
+}
+
+bool problem_parse(const char *text, problem *self, failure *why)
+{
+    const op *kind = NULL;
+    settings chosen = {0};
+    bool ok = problem_split(text, &kind, &chosen, why) && problem_build(kind, &chosen, self, why);
+    settings_free(&chosen);
+    return ok;
+}
+
+void problem_free(problem *self)
+{
+    free(self->text);
+    free(self->size);
+    free(self->dtype);
+    free(self->options);
+    free(self->operands);
+    free(self->scales);
+    *self = (problem){0};
+}
+
+tb_dtype problem_arithmetic(const problem *self)
+{
+    for (size_t i = 0; i < self->operand_count; i++)
+        if (self->operands[i].dtype == TB_F64)
+            return TB_F64;
+    return TB_F32;
+}
+
+double problem_memory(const problem *self)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < self->operand_count; i++)
+        bytes += (double)operand_span(&self->operands[i]);
+    return bytes;
+}
+
+size_t operand_span(const operand *self)
+{
+    size_t elements = (size_t)shape_elements(&self->stored);
+    return (self->layout == LAYOUT_STEP ? 2 * elements - 1 : elements) * tb_size_of(self->dtype);
+}
+
+tb_tensor operand_stored(const operand *self, void *memory)
+{
+    tb_tensor tensor = {.data = memory, .dtype = self->dtype, .axes = self->stored.axes};
+    ptrdiff_t stride = self->layout == LAYOUT_STEP ? 2 : self->layout == LAYOUT_FLIP ? -1 : 1;
+    for (int i = 0; i < tensor.axes; i++) {
+        int axis = self->layout == LAYOUT_F ? i : tensor.axes - 1 - i;
+        tensor.shape[axis] = self->stored.length[axis];
+        tensor.stride[axis] = stride;
+        stride *= (ptrdiff_t)tensor.shape[axis];
+    }
+    if (memory && self->layout == LAYOUT_FLIP)
+        tensor.data = (char *)memory + operand_span(self) - tb_size_of(self->dtype);
+    return tensor;
+}
+
+tb_tensor operand_seen(const operand *self, void *memory)
+{
+    tb_tensor stored = operand_stored(self, memory);
+    tb_tensor seen = {.data = stored.data, .dtype = self->dtype, .axes = self->seen.axes};
+    for (int axis = 0; axis < seen.axes; axis++) {
+        int own = axis - (seen.axes - stored.axes);
+        seen.shape[axis] = self->seen.length[axis];
+        if (own >= 0 && stored.shape[own] == seen.shape[axis])
+            seen.stride[axis] = stored.stride[own];
+    }
+    return seen;
+}
