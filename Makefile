@@ -15,10 +15,11 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=fast -fopenmp -pthread -I. -I$(
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LIBRARIES := -lcjson -lhwloc $(if $(filter x86_64,$(ARCH)),-lcpuid) -ldl -lm
-# Users' kernels call tb_register in the binary.
-LINK = $(CC) -fopenmp -pthread $(CFLAGS) $(LDFLAGS) -Wl,--export-dynamic-symbol=tb_register
+# Users' kernels call these in the binary.
+EXPORTS := -Wl,--export-dynamic-symbol=tb_register '-Wl,--export-dynamic-symbol=TVM*'
+LINK = $(CC) -fopenmp -pthread $(CFLAGS) $(LDFLAGS) $(EXPORTS)
 
-# The binary is built for the baseline CPU, but for variants/simd/*.c: those are compiled once for
+# The binary is built for the baseline CPU, but for SIMD_SOURCES: those are compiled once for
 # each instruction set, with SIMD_ISA naming it, and chosen among at run time.
 ISAS_x86_64 := avx2 avx512
 ISAS_aarch64 := neon
@@ -28,7 +29,7 @@ ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
                     -mprefer-vector-width=512
 isa_flags = -DSIMD_ISA=$(1) -DSIMD_ISA_$(1) $(ISA_FLAGS_$(1))
 
-SIMD_SOURCES := $(wildcard variants/simd/*.c)
+SIMD_SOURCES := $(wildcard variants/simd/*.c) harness/machine/probes.c
 CORE_SOURCES := $(filter-out $(SIMD_SOURCES),$(sort $(shell find harness variants -name '*.c')))
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) \
                 $(foreach isa,$(ISAS),$(SIMD_SOURCES:%.c=$(BUILD)/%.$(isa).o))

@@ -1,0 +1,247 @@
+#include "harness/check/operands.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/base/random.h"
+#include "harness/problem/npy.h"
+
+/* As a float of any type this is a NaN, and it is no bool. */
+enum { POISON = 0xff };
+
+static size_t output_index(const operands *self)
+{
+    return problem_inputs(self->problem);
+}
+
+static size_t span_of(const operands *self, size_t index)
+{
+    return operand_span(&self->problem->operands[index]);
+}
+
+/* Small operands start on a cache line. Large ones start on a page and leave one free, so that in
+ * huge pages equal sizes do not all fall on the same cache sets. */
+static size_t timing_slot(const operand *of, size_t *used)
+{
+    enum { LINE = 64, PAGE = 4096 };
+    size_t span = operand_span(of), start = round_up(*used, span < PAGE ? LINE : PAGE);
+    *used = span < PAGE ? start + round_up(span, LINE) : start + round_up(span, PAGE) + PAGE;
+    return start;
+}
+
+double operands_footprint(const problem *of)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < of->operand_count; i++)
+        timing_slot(&of->operands[i], &used);
+    return (double)(used < 4096 ? used : round_up(used, 4096));
+}
+
+static bool place_for_timing(operands *self)
+{
+    self->copy_stride = (size_t)operands_footprint(self->problem);
+    self->mappings[0] = pages_map(self->copy_stride * self->copies, true);
+    size_t used = 0;
+    for (size_t i = 0; self->mappings[0].start && i < self->problem->operand_count; i++)
+        self->starts[i] = self->mappings[0].start + timing_slot(&self->problem->operands[i], &used);
+    return self->mappings[0].start;
+}
+
+static bool place_at_guards(operands *self, size_t alignment)
+{
+    for (size_t i = 0; i < self->problem->operand_count; i++) {
+        pages *own = &self->mappings[i];
+        *own = pages_map(span_of(self, i), false);
+        if (!own->start)
+            return false;
+        size_t slack = own->size - round_up(span_of(self, i), alignment ? alignment : 1);
+        self->starts[i] = own->start + (self->placement == FLUSH_WITH_END ? slack : 0);
+    }
+    return true;
+}
+
+bool operands_place(operands *self, const problem *of, placement where, size_t copies,
+                    size_t alignment, failure *why)
+{
+    size_t count = of->operand_count;
+    *self = (operands){
+        .problem = of,
+        .placement = where,
+        .mappings = allocate(count, sizeof *self->mappings),
+        .starts = allocate(count, sizeof *self->starts),
+        .stored = allocate(count, sizeof *self->stored),
+        .seen = allocate(count, sizeof *self->seen),
+        .copies = copies,
+    };
+    if (of->accumulate)
+        self->earlier = pages_map(span_of(self, count - 1), false);
+    bool placed = where == FOR_TIMING ? place_for_timing(self) : place_at_guards(self, alignment);
+    if (!placed || (of->accumulate && !self->earlier.start)) {
+        operands_free(self);
+        return fail(why, "the system has no memory for the operands");
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        self->stored[i] = operand_stored(&of->operands[i], self->starts[i]);
+        self->seen[i] =
+            operand_seen(&of->operands[i], i < count - 1 ? self->starts[i] : self->earlier.start);
+    }
+    return true;
+}
+
+void operands_free(operands *self)
+{
+    for (size_t i = 0; self->problem && i < self->problem->operand_count; i++)
+        pages_unmap(&self->mappings[i]);
+    pages_unmap(&self->earlier);
+    free(self->mappings);
+    free(self->starts);
+    free(self->stored);
+    free(self->seen);
+    *self = (operands){0};
+}
+
+void operands_poison(const operands *self)
+{
+    if (self->placement == FOR_TIMING) {
+        memset(self->mappings[0].start, POISON, self->copy_stride);
+        return;
+    }
+    for (size_t i = 0; i < self->problem->operand_count; i++)
+        memset(self->mappings[i].start, POISON, self->mappings[i].size);
+}
+
+bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why)
+{
+    size_t output = output_index(self);
+    self->problem->op->fill(self->problem, data, self->stored);
+    for (size_t i = 0; data->kind == DATA_GIVEN && i < files->count; i++) {
+        /* The file may differ from the operand by axes of length 1. */
+        tb_tensor file;
+        if (!npy_describe(files->items[i], &file, why))
+            return false;
+        operand like_file = self->problem->operands[i];
+        like_file.stored = shape_of(&file);
+        if (operand_span(&like_file) != span_of(self, i))
+            return fail(why, "%s has changed", files->items[i]);
+        file = operand_stored(&like_file, self->starts[i]);
+        if (!npy_load(files->items[i], &file, why))
+            return false;
+    }
+
+    if (self->earlier.start)
+        memcpy(self->earlier.start, self->starts[output], span_of(self, output));
+    for (size_t i = 0; self->placement != FOR_TIMING && i < output; i++)
+        pages_make_read_only(&self->mappings[i]);
+    char *first = self->mappings[0].start;
+    for (size_t copy = 1; copy < self->copies; copy++)
+        memcpy(first + copy * self->copy_stride, first, self->copy_stride);
+    return true;
+}
+
+void operands_lend(const operands *self, size_t copy, tb_tensor *inputs, tb_tensor *output)
+{
+    size_t count = output_index(self), offset = copy * self->copy_stride;
+    for (size_t i = 0; i < count; i++)
+        inputs[i].data = (char *)self->stored[i].data + offset;
+    output->data = (char *)self->stored[count].data + offset;
+}
+
+/* The first byte that is no longer poison, or NULL. */
+static const char *find_spoilt(const char *from, const char *to)
+{
+    for (; from < to; from++)
+        if ((unsigned char)*from != POISON)
+            return from;
+    return NULL;
+}
+
+static void describe_place(const operands *self, size_t index, const char *verb, const char *at,
+                           char *text, size_t size)
+{
+    const char *start = self->starts[index], *end = start + span_of(self, index);
+    const char *role = index == output_index(self) ? "output" : "input";
+    const char *name = self->problem->operands[index].name;
+    if (at < start)
+        snprintf(text, size, "out of bounds: %s memory %td bytes before the start of the %s %s",
+                 verb, start - at, role, name);
+    else if (at >= end)
+        snprintf(text, size, "out of bounds: %s memory %td bytes past the end of the %s %s", verb,
+                 at - end, role, name);
+    else if (index == output_index(self))
+        snprintf(text, size, "%s a gap between the elements of the %s %s", verb, role, name);
+    else
+        snprintf(text, size, "%s the %s %s, which must not be changed", verb, role, name);
+}
+
+static bool check_surroundings(const operands *self, failure *why)
+{
+    size_t index = output_index(self), size = tb_size_of(self->stored[index].dtype);
+    const pages *own = &self->mappings[index];
+    const char *start = self->starts[index], *end = start + span_of(self, index);
+    const char *spoilt = find_spoilt(own->start, start);
+    if (!spoilt)
+        spoilt = find_spoilt(end, own->start + own->size);
+    if (problem_output(self->problem)->layout == LAYOUT_STEP)
+        for (const char *gap = start + size; !spoilt && gap < end; gap += 2 * size)
+            spoilt = find_spoilt(gap, gap + size);
+    if (spoilt)
+        describe_place(self, index, "wrote to", spoilt, why->text, sizeof why->text);
+    return !spoilt;
+}
+
+bool operands_judge(const operands *self, size_t copy, const dataset *data, void *expected,
+                    double *max_error, failure *why)
+{
+    tb_tensor output = self->stored[output_index(self)];
+    output.data = (char *)output.data + copy * self->copy_stride;
+    judge verdict = judge_start(&output, expected);
+    self->problem->op->reference(self->problem, data, self->seen, &verdict);
+    *max_error = fmax(*max_error, verdict.max_error);
+    return (self->placement == FOR_TIMING || check_surroundings(self, why)) &&
+           judge_accepts(&verdict, problem_output(self->problem)->name, why);
+}
+
+/* Of whole cache lines, in independent lanes so that it keeps up with memory. */
+static uint64_t digest(const char *from, const char *to)
+{
+    uint64_t lanes[8] = {0}, sum = 0;
+    for (; from < to; from += sizeof lanes)
+        for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+            uint64_t word;
+            memcpy(&word, from + i * sizeof word, sizeof word);
+            lanes[i] = (lanes[i] ^ lanes[i] >> 29 ^ word) * 0x9e3779b97f4a7c15U;
+        }
+    for (size_t i = 0; i < COUNT_OF(lanes); i++)
+        sum = random_mix(sum + lanes[i]);
+    return sum;
+}
+
+uint64_t operands_input_digest(const operands *self, size_t copy)
+{
+    size_t offset = copy * self->copy_stride;
+    return digest(self->starts[0] + offset, self->starts[output_index(self)] + offset);
+}
+
+uint64_t operands_output_digest(const operands *self, size_t copy)
+{
+    const char *start = self->starts[output_index(self)] + copy * self->copy_stride;
+    return digest(start, start + span_of(self, output_index(self)));
+}
+
+bool operands_explain_fault(const operands *self, const void *address, char *text, size_t size)
+{
+    if (!self->problem || self->placement == FOR_TIMING)
+        return false;
+    for (size_t i = 0; i < self->problem->operand_count; i++) {
+        const pages *own = &self->mappings[i];
+        uintptr_t offset = (uintptr_t)address - (uintptr_t)own->start;
+        if (offset + own->margin < own->size + 2 * own->margin) {
+            const char *verb = offset < own->size ? "wrote to" : "read or wrote";
+            describe_place(self, i, verb, address, text, size);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,112 @@
+#include "harness/machine/ceilings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "harness/machine/clock.h"
+#include "harness/machine/cpu.h"
+#include "harness/machine/limits.h"
+#include "harness/machine/pages.h"
+#include "harness/machine/pool.h"
+#include "harness/machine/probes.h"
+
+/* The tries of each figure are spread over the whole measurement, to outlast a slow spell. */
+enum { SWEEPS = 4, TRIES = 4, FMA_STEPS = 50000, PROBE_STEPS = 20000, BYTES_A_TRY = 8 << 20 };
+
+static const probe_set *best_probes(void)
+{
+    switch (cpu_best_isa()) {
+#if defined(__x86_64__)
+    case TB_AVX512: return &probes_avx512;
+    case TB_AVX2: return &probes_avx2;
+#elif defined(__aarch64__)
+    case TB_NEON: return &probes_neon;
+#endif
+    default: return &probes_portable;
+    }
+}
+
+typedef struct {
+    char *memory;
+    size_t share; /* of the memory, for each thread */
+    traffic kind;
+    size_t bytes; /* for each thread to move; 0 for arithmetic */
+    double done;  /* by each thread */
+} attempt;
+
+static void touch(void *argument, int thread, int threads)
+{
+    (void)threads;
+    attempt *self = argument;
+    memset(self->memory + (size_t)thread * self->share, 0, self->share);
+}
+
+static void work(void *argument, int thread, int threads)
+{
+    (void)threads;
+    attempt *self = argument;
+    const probe_set *probes = best_probes();
+    double done = self->bytes ? 0 : probes->multiply_add(FMA_STEPS);
+    while (self->bytes && done < BYTES_A_TRY)
+        done += probes->move(self->kind, self->memory + (size_t)thread * self->share, self->bytes);
+    if (thread == 0)
+        self->done = done;
+}
+
+static void improve(double *best, attempt *what, int threads, int tries)
+{
+    for (int i = 0; i < tries; i++) {
+        double start = clock_now();
+        pool_run(threads, work, what);
+        *best = fmax(*best, 1e-9 * threads * what->done / (clock_now() - start));
+    }
+}
+
+/* For each thread: well inside a level, and well past the one before. */
+static void choose_sizes(const topology *machine, int threads, size_t bytes[MEMORY_LEVELS])
+{
+    double l2 = topology_capacity(machine, 2, threads), l3 = topology_capacity(machine, 3, threads);
+    double totals[] = {
+        topology_capacity(machine, 1, threads) * 0.75,
+        l2 * 0.4,
+        fmin(2 * l2, l2 + l3 / 2),
+        fmin(fmax(4 * (l2 + l3), 64 << 20), limit_of_memory("") / 4),
+    };
+    for (int level = 0; level < MEMORY_LEVELS; level++)
+        bytes[level] = round_up((size_t)(totals[level] / threads), 4096);
+}
+
+bool ceilings_measure(const topology *machine, int threads, ceilings *best, failure *why)
+{
+    size_t bytes[MEMORY_LEVELS];
+    choose_sizes(machine, threads, bytes);
+    attempt what = {.share = bytes[3] > bytes[2] ? bytes[3] : bytes[2]};
+    pages memory = pages_map(what.share * (size_t)threads, true);
+    if (!memory.start)
+        return fail(why, "not enough memory");
+    what.memory = memory.start;
+    pool_run(threads, touch, &what);
+
+    *best = (ceilings){0};
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (int level = 0; level < MEMORY_LEVELS; level++) {
+            bool is_cache = level < MEMORY_LEVELS - 1;
+            for (what.kind = 0; what.kind < TRAFFIC_KINDS; what.kind++) {
+                what.bytes = bytes[level];
+                if (!is_cache || what.kind < TRAFFIC_STREAMED_COPY)
+                    improve(&best->gbps[level], &what, threads, is_cache ? TRIES : 1);
+                what.bytes = 0;
+                improve(&best->gflops, &what, threads, TRIES);
+            }
+        }
+    pages_unmap(&memory);
+    return true;
+}
+
+double ceilings_probe(void)
+{
+    const probe_set *probes = best_probes();
+    probes->multiply_add(PROBE_STEPS / 2); /* idle vector units take a while to wake */
+    double start = clock_now(), done = probes->multiply_add(PROBE_STEPS);
+    return 1e-9 * done / (clock_now() - start);
+}

@@ -1,0 +1,16 @@
+/* Which CPU this is, and which instruction sets it runs. */
+#ifndef HARNESS_MACHINE_CPU_H
+#define HARNESS_MACHINE_CPU_H
+
+#include "harness/base/failure.h"
+#include "variants/tbench.h"
+
+char *cpu_name(void); /* NULL where only the system knows it */
+
+bool cpu_has(tb_isa isa);
+tb_isa cpu_best_isa(void);
+
+const char *isa_name(tb_isa isa);
+bool isa_parse(const char *text, tb_isa *isa, failure *why); /* of those that this CPU has */
+
+#endif

@@ -1,0 +1,28 @@
+/* Memory for tensors, straight from the system. */
+#ifndef HARNESS_MACHINE_PAGES_H
+#define HARNESS_MACHINE_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    char *start; /* NULL if the system refused */
+    size_t size; /* whole pages */
+    size_t margin; /* inaccessible bytes, at least, on either side */
+    void *mapping;
+    size_t mapping_size;
+} pages;
+
+size_t page_size(void);
+
+/* Zeroed and not yet touched. With `huge`, whole huge pages where the system offers them. */
+pages pages_map(size_t bytes, bool huge);
+void pages_make_read_only(const pages *self);
+void pages_unmap(pages *self);
+
+static inline size_t round_up(size_t value, size_t step)
+{
+    return (value + step - 1) / step * step;
+}
+
+#endif

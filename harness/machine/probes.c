@@ -1,0 +1,97 @@
+#include "harness/machine/probes.h"
+
+#if defined(__AVX512F__)
+enum { WIDTH = 64 };
+#elif defined(__AVX2__)
+enum { WIDTH = 32 };
+#else
+enum { WIDTH = 16 };
+#endif
+
+typedef float vector __attribute__((vector_size(WIDTH), may_alias));
+
+/* Enough independent chains to fill every FMA pipe for its whole latency, within the registers.
+ * KEEP makes the compiler produce a value and forget what it knew of it, at no cost. */
+#if defined(__x86_64__)
+enum { CHAINS = 12 };
+#define KEEP(value) __asm__ volatile("" : "+x"(value))
+#elif defined(__aarch64__)
+enum { CHAINS = 24 };
+#define KEEP(value) __asm__ volatile("" : "+w"(value))
+#else
+enum { CHAINS = 12 };
+#define KEEP(value) __asm__ volatile("" : "+m"(value))
+#endif
+
+enum { UNROLL = 256 / WIDTH };
+
+static double multiply_add(size_t steps)
+{
+    vector sums[CHAINS], x = (vector){0} + 0.001F;
+#pragma GCC unroll 24
+    for (int i = 0; i < CHAINS; i++)
+        sums[i] = (vector){0} + (float)i;
+    for (size_t step = 0; step < steps; step++) {
+#pragma GCC unroll 24
+        for (int i = 0; i < CHAINS; i++) {
+            KEEP(x);
+            sums[i] += x * x;
+        }
+    }
+#pragma GCC unroll 24
+    for (int i = 0; i < CHAINS; i++) {
+        vector sum = sums[i];
+        KEEP(sum);
+    }
+    return 2.0 * CHAINS * (double)steps * WIDTH / sizeof(float);
+}
+
+/* A store that does not first read the line that it overwrites. */
+static inline void stream(vector *to, vector value)
+{
+#if defined(__AVX2__)
+    __asm__("vmovntps %1, %0" : "=m"(*to) : "x"(value));
+#elif defined(__x86_64__)
+    __asm__("movntps %1, %0" : "=m"(*to) : "x"(value));
+#else
+    *to = value;
+#endif
+}
+
+/* Runs over three arrays side by side, and returns how many reads and writes a step makes. */
+__attribute__((always_inline)) static inline int sweep(traffic kind, vector *a, size_t length)
+{
+    vector *b = a + length, *c = b + length;
+    for (size_t start = 0; start < length; start += UNROLL) {
+#pragma GCC unroll 16
+        for (size_t offset = 0; offset < UNROLL; offset++) {
+            size_t i = start + offset;
+            vector x = a[i], y = b[i], z = c[i];
+            switch (kind) {
+            case TRAFFIC_ADD: c[i] = x + y; break;
+            case TRAFFIC_STREAMED_ADD: stream(&c[i], x + y); break;
+            case TRAFFIC_STREAMED_COPY: stream(&b[i], x), stream(&c[i], x); break;
+            case TRAFFIC_UPDATE: a[i] = y + z, b[i] = x + z; break;
+            default: KEEP(x); KEEP(y); KEEP(z);
+            }
+        }
+    }
+    return kind == TRAFFIC_UPDATE ? 5 : 3;
+}
+
+static double move(traffic kind, char *memory, size_t bytes)
+{
+    size_t length = bytes / 3 / WIDTH / UNROLL * UNROLL;
+    vector *a = (vector *)memory;
+    /* Spelled out, so that each kind gets a loop of its own. */
+    int passes = kind == TRAFFIC_READ           ? sweep(TRAFFIC_READ, a, length)
+                 : kind == TRAFFIC_ADD          ? sweep(TRAFFIC_ADD, a, length)
+                 : kind == TRAFFIC_UPDATE       ? sweep(TRAFFIC_UPDATE, a, length)
+                 : kind == TRAFFIC_STREAMED_ADD ? sweep(TRAFFIC_STREAMED_ADD, a, length)
+                                                : sweep(TRAFFIC_STREAMED_COPY, a, length);
+    return passes * (double)length * WIDTH;
+}
+
+#define PROBES_OF(isa) probes_##isa
+#define PROBES(isa) PROBES_OF(isa)
+const probe_set PROBES(SIMD_ISA) = {multiply_add, move};

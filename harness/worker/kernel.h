@@ -1,0 +1,28 @@
+/* A user's shared object as a variant: in the full form, the short form, or TVM's packed form. */
+#ifndef HARNESS_WORKER_KERNEL_H
+#define HARNESS_WORKER_KERNEL_H
+
+#include "harness/ops/op.h"
+
+/* A kernel that is no tb_variant of its own is driven by hooks that find this in call->state. */
+typedef struct {
+    const op *op;
+    void (*function)(void);
+    const problem *problem; /* for the caller to set before `prepare` */
+    void *arguments;
+} foreign_function;
+
+typedef struct {
+    const tb_variant *variant;
+    foreign_function foreign; /* its `function` is NULL for the full form */
+    size_t alignment;         /* that its operands need, or 0 */
+} user_kernel;
+
+/* `packed` is the name of a TVM function, or empty. */
+bool kernel_load(const char *path, const op *kind, const char *packed, user_kernel *kernel,
+                 failure *why);
+
+/* Makes `kernel` call its foreign function in TVM's way. */
+bool kernel_adopt_packed(void *library, user_kernel *kernel, failure *why);
+
+#endif

@@ -1,0 +1,155 @@
+#include "harness/worker/serve.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "harness/base/memory.h"
+#include "harness/machine/affinity.h"
+#include "harness/machine/pool.h"
+#include "harness/worker/registry.h"
+#include "harness/worker/timing.h"
+#include "harness/worker/verify.h"
+
+traits traits_of(const tb_variant *variant)
+{
+    traits result = {.threaded = variant->features & TB_THREADED};
+    for (size_t i = 0; i < TB_MAX_PARAMS && variant->params[i].name; i++) {
+        const tb_param *param = &variant->params[i];
+        snprintf(result.params[i].name, MAX_NAME, "%s", param->name);
+        result.params[i].preset = param->preset;
+        result.params[i].least = param->least;
+        result.params[i].most = param->most;
+    }
+    return result;
+}
+
+subject *serve_begin(const assignment *task)
+{
+    subject *self = allocate(1, sizeof *self);
+    self->task = *task;
+    self->answer.max_error = self->answer.setup_seconds = self->answer.transfer_seconds = NAN;
+    usage_open_counters();
+    pool_place(&task->cpus);
+    return self;
+}
+
+static void measure_ceilings(subject *self)
+{
+    const assignment *task = &self->task;
+    failure why;
+    if (task->pins_threads)
+        affinity_pin(0, task->cpus.cpus[0]);
+    if (!ceilings_measure(&task->machine, task->cpus.count, &self->answer.ceilings, &why))
+        subject_fail(self, STATUS_ERROR, &why);
+}
+
+static void describe_device(subject *self, const request *asked)
+{
+    tb_call call = {.device = self->task.device, .threads = 1};
+    failure why;
+    if (registry_device_api(asked->api)->describe(&call, asked->measure, &self->answer.device) ==
+        TB_OK)
+        return;
+    failure_set(&why, "%s", call.reason);
+    subject_fail(self, STATUS_UNAVAILABLE, &why);
+}
+
+void serve_request(subject *self, const request *asked, const text_list *texts)
+{
+    switch (asked->kind) {
+    case ASK_LOAD: subject_load(self); break;
+    case ASK_OPEN: subject_open(self, texts); break;
+    case ASK_VERIFY: verify(self); break;
+    case ASK_START: timing_start(self); break;
+    case ASK_TURN: timing_turn(self, asked->warm_up_calls, asked->calls); break;
+    case ASK_FINISH: timing_finish(self, asked->digest); break;
+    case ASK_CEILINGS: measure_ceilings(self); break;
+    case ASK_DEVICE: describe_device(self, asked); break;
+    }
+}
+
+/* ---- In a worker process ---- */
+
+static subject *own;
+
+static void send_reply(reply *answer)
+{
+    answer->magic = REPLY_MAGIC;
+    if (send(WORKER_DESCRIPTOR, answer, sizeof *answer, MSG_NOSIGNAL) != sizeof *answer)
+        _exit(EXIT_FAILURE);
+}
+
+static void announce(double seconds, const char *doing)
+{
+    reply notice = {.allowance = seconds};
+    snprintf(notice.reason, sizeof notice.reason, "%s", doing);
+    send_reply(&notice);
+}
+
+/* A fault at a guard page is a verdict. Any other comes again when this returns, and kills. */
+static void on_fault(int signal_number, siginfo_t *details, void *context)
+{
+    (void)context;
+    reply answer = {.status = STATUS_WRONG, .max_error = NAN};
+    if (operands_explain_fault(&own->operands, details->si_addr, answer.reason,
+                               sizeof answer.reason)) {
+        send_reply(&answer);
+        _exit(EXIT_FAILURE);
+    }
+    raise(signal_number);
+}
+
+static void watch_for_faults(void)
+{
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)};
+    sigaction(SIGSEGV, &action, NULL);
+}
+
+static bool receive(void *buffer, size_t size)
+{
+
+    for (size_t got = 0; got < size;) {
+        ssize_t more = read(WORKER_DESCRIPTOR, (char *)buffer + got, size - got);
+        if (more == 0 || (more < 0 && errno != EINTR))
+            return false;
+        got += more > 0 ? (size_t)more : 0;
+    }
+    return true;
+}
+
+static bool receive_texts(size_t bytes, text_list *texts)
+{
+    char *block = allocate(bytes, 1);
+    bool ok = receive(block, bytes);
+    for (size_t at = 0; ok && at < bytes; at += strlen(block + at) + 1)
+        text_list_add(texts, block + at);
+    free(block);
+    return ok;
+}
+
+bool serve_parent(void)
+{
+    assignment task;
+    if (!receive(&task, sizeof task))
+        return false;
+    setvbuf(stdout, NULL, _IOLBF, 0); /* so that what a kernel prints outlives its crash */
+    own = serve_begin(&task);
+    own->announce = announce;
+
+    request asked;
+    text_list texts = {0};
+    while (receive(&asked, sizeof asked) && receive_texts(asked.text_bytes, &texts)) {
+        if (asked.kind == ASK_VERIFY) /* only now, as a driver may have set a handler of its own */
+            watch_for_faults();
+        serve_request(own, &asked, &texts);
+        fflush(stdout);
+        send_reply(&own->answer);
+        text_list_free(&texts);
+    }
+    return true;
+}

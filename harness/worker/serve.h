@@ -1,0 +1,16 @@
+/* Answers the parent's requests. */
+#ifndef HARNESS_WORKER_SERVE_H
+#define HARNESS_WORKER_SERVE_H
+
+#include "harness/worker/subject.h"
+
+/* A subject with nothing loaded, for `subject_close` and `free` to end. */
+subject *serve_begin(const assignment *task);
+
+/* Answers one request, in self->answer. */
+void serve_request(subject *self, const request *asked, const text_list *texts);
+
+/* The whole life of a worker process. False if no parent is there to serve. */
+bool serve_parent(void);
+
+#endif

@@ -1,0 +1,161 @@
+#include "harness/worker/timing.h"
+
+#include <math.h>
+
+#include "harness/machine/affinity.h"
+
+#define CALIBRATION_SECONDS 1e-4
+
+size_t timing_copies(const problem *of, const topology *machine, int threads, bool cold)
+{
+    if (!cold)
+        return 1;
+    double caches = topology_capacity(machine, 2, threads) + topology_capacity(machine, 3, threads);
+    double touched = fmax(problem_memory(of), 64 * (double)of->operand_count);
+    return (size_t)ceil(3 * caches / touched);
+}
+
+static bool run_counted(subject *self, size_t calls, double *seconds)
+{
+    self->timed_calls += calls;
+    return subject_run(self, calls, seconds);
+}
+
+/* Doubles a batch of calls until the clock's own cost is lost in it. */
+static bool calibrate(subject *self)
+{
+    double seconds = 0;
+    size_t calls = 1;
+    for (;; calls *= 2) {
+        if (self->announce)
+            self->announce(self->answer.timeout, "one call");
+        if (!run_counted(self, calls, &seconds))
+            return false;
+        /* The very first call is a cold one, and tells only whether calls are long. */
+        if (seconds > (self->timed_calls > 1 ? 1 : 50) * CALIBRATION_SECONDS)
+            break;
+    }
+    self->answer.seconds = seconds / (double)calls;
+    return true;
+}
+
+/* Whoever's threads they are, OpenMP's or a library's, each now gets a CPU of its own: left alone,
+ * they often wake up on the same one. A lone thread stays free, as it may make more in each call. */
+static void settle_threads(subject *self)
+{
+    const assignment *task = &self->task;
+    usage_take_census(&self->threads);
+    if (task->pins_threads && self->threads.count > 1 && self->threads.count <= task->threads)
+        for (int i = 0; i < self->threads.count; i++)
+            affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
+}
+
+bool timing_start(subject *self)
+{
+    const assignment *task = &self->task;
+    dataset data = subject_data(self, DATA_PLAIN, 0);
+    size_t copies = timing_copies(&self->problem, &task->machine, task->threads, task->cold);
+    self->timed_calls = 0;
+    if (!subject_lay_out(self, FOR_TIMING, copies, &data))
+        return false;
+    self->input_digest = operands_input_digest(&self->operands, 0);
+    if (!subject_call(self, self->variant->upload, "uploading"))
+        return false;
+
+    /* For a slow variant, verification has been warm-up and calibration enough. */
+    self->answer.seconds = self->quickest_call;
+    if (self->quickest_call < SLOW_CALL_SECONDS && !calibrate(self))
+        return false;
+    settle_threads(self);
+    return true;
+}
+
+static bool fail_after_calls(subject *self)
+{
+    failure why;
+    failure_set(&why, "%s", self->answer.reason);
+    if (self->timed_calls > 1)
+        failure_prefix(&why, "after %zu calls", self->timed_calls);
+    return subject_fail(self, self->answer.status, &why);
+}
+
+static bool judge_timed_output(subject *self)
+{
+    dataset data = subject_data(self, DATA_PLAIN, 0);
+    return subject_judge(self, &data, NULL) || fail_after_calls(self);
+}
+
+/* A kernel that stops working leaves its last right answer behind. So before each batch the top
+ * bits of the output's first element are flipped, and the batch must put them back. */
+static unsigned char *plant_tripwire(const subject *self)
+{
+    if (self->timed_calls == 0 || self->problem.accumulate || self->operands.copies > 1 ||
+        self->variant->download)
+        return NULL;
+    unsigned char *byte = (unsigned char *)self->call.out.data + tb_size_of(self->call.out.dtype) - 1;
+    *byte ^= 0xc0;
+    return byte;
+}
+
+bool timing_turn(subject *self, size_t warm_up_calls, size_t calls)
+{
+    double seconds;
+    if (warm_up_calls > 0 && !run_counted(self, warm_up_calls, &seconds))
+        return false;
+    const unsigned char *tripwire = plant_tripwire(self);
+    unsigned char planted = tripwire ? *tripwire : 0;
+
+    usage before = usage_read(&self->threads);
+    if (!run_counted(self, calls, &seconds))
+        return false;
+    usage after = usage_read(&self->threads);
+
+    self->answer.seconds = seconds / (double)calls;
+    for (int kind = 0; kind < USED_KINDS; kind++)
+        self->answer.used.of[kind] = after.of[kind] - before.of[kind];
+    return !tripwire || *tripwire != planted || judge_timed_output(self);
+}
+
+/* New data at the old addresses, under the old output, so that a remembered answer is wrong. */
+static bool recheck(subject *self, unsigned n)
+{
+    dataset data = subject_data(self, DATA_PLAIN, n);
+    failure why;
+    double seconds;
+    subject_announce_chores(self);
+    self->operands.copies = 1;
+    self->copy = 0;
+    self->timed_calls++;
+    operands_lend(&self->operands, 0, self->inputs, &self->call.out);
+    if (!operands_fill(&self->operands, &data, &self->files, &why))
+        return subject_fail(self, STATUS_ERROR, &why);
+    return subject_run_once(self, &seconds) &&
+           (subject_judge(self, &data, NULL) || fail_after_calls(self));
+}
+
+bool timing_finish(subject *self, uint64_t right_digest)
+{
+    self->answer.threads_used = usage_working_threads(&self->threads);
+    if (!subject_call(self, self->variant->download, "downloading"))
+        return false;
+    subject_announce_chores(self);
+    if (operands_input_digest(&self->operands, self->copy) != self->input_digest) {
+        subject_fail(self, STATUS_WRONG, &(failure){"an input has been changed"});
+        return fail_after_calls(self);
+    }
+
+    /* An output that has been added to many times has no reference. */
+    bool has_reference = !self->problem.accumulate || self->timed_calls == 1;
+    self->answer.digest = operands_output_digest(&self->operands, self->copy);
+    if (has_reference && self->answer.digest != right_digest && !judge_timed_output(self))
+        return false;
+
+    /* Where it costs little, twice, for a kernel that works every other time. */
+    bool is_cheap = self->answer.seconds < 0.01 && self->problem.bytes < 4e6;
+    bool is_needed = self->timed_calls > 1 && (right_digest == 0 || !has_reference);
+    bool right = true;
+    for (unsigned n = 1; right && n <= (unsigned)is_needed + is_cheap; n++)
+        right = recheck(self, n);
+    operands_free(&self->operands);
+    return right;
+}
