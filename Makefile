@@ -35,9 +35,10 @@ CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) \
                 $(foreach isa,$(ISAS),$(SIMD_SOURCES:%.c=$(BUILD)/%.$(isa).o))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
 EMBEDDED := $(addprefix $(BUILD)/embedded/,header.inc suites.inc gpu_kernels.inc)
+VERSION_HEADER := $(BUILD)/embedded/version.inc
 
 .DELETE_ON_ERROR:
-.PHONY: all run clean help
+.PHONY: all run clean help always
 
 all: $(BUILD)/tbench ## build build/tbench
 
@@ -47,7 +48,7 @@ run: $(BUILD)/tbench ## build, then run the matmul ladder
 $(BUILD)/tbench: $(CLI_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/%.o: %.c | $(EMBEDDED)
+$(BUILD)/%.o: %.c | $(EMBEDDED) $(VERSION_HEADER)
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
@@ -69,6 +70,14 @@ $(EMBEDDED):
 	    od -An -v -to1 "$$file" | sed "s/ \([0-7]*\)/'\\\\\1',/g"; \
 	    echo '0}},'; \
 	done >$@
+
+# Rewritten only when it would differ, so that it causes no needless build.
+$(VERSION_HEADER): always
+	@mkdir -p $(@D)
+	@printf '#define BUILD_%s "%s"\n' VERSION '$(VERSION)' CFLAGS '$(subst ",,$(CFLAGS))' \
+	    COMMIT "$$(git describe --always --dirty --exclude '*' 2>/dev/null)" \
+	    COMPILER "$$($(CC) --version | head -n 1)" >$@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)

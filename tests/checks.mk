@@ -22,7 +22,7 @@ TIDY_ISA = $(word 2,$(ISAS) portable)
 lint: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok) ## run clang-format, clang-tidy, shellcheck and mypy
 	clang-format --dry-run --Werror $(C_FILES)
 
-$(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
+$(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED) $(VERSION_HEADER)
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(LANGUAGE) -Ivariants \
 	    $(if $(filter $(SIMD_SOURCES),$<),$(call isa_flags,$(TIDY_ISA)))

@@ -118,6 +118,16 @@ bool file_replace(const char *path, file_writer *write, const void *content, fai
     return ok;
 }
 
+static void write_text(FILE *stream, const void *text)
+{
+    fputs(text, stream);
+}
+
+bool file_replace_text(const char *path, const char *text, failure *why)
+{
+    return file_replace(path, write_text, text, why);
+}
+
 bool file_check_writable(const char *path, failure *why)
 {
     struct stat status;
@@ -166,4 +176,11 @@ bool file_make_folder(const char *path, failure *why)
               cannot_write(path, why);
     free(inside);
     return ok;
+}
+
+char *file_beside(const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    int folder = slash && *name != '/' ? (int)(slash + 1 - path) : 0;
+    return text_format("%.*s%s", folder, path, name);
 }

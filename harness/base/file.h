@@ -14,12 +14,16 @@ typedef void file_writer(FILE *stream, const void *content);
 /* Writes beside `path` and renames, so a reader, a crash or a full disk finds the old file or the
  * new one, whole. A symbolic link is followed, and a device or a pipe is simply written to. */
 bool file_replace(const char *path, file_writer *write, const void *content, failure *why);
+bool file_replace_text(const char *path, const char *text, failure *why);
 
 /* Whether file_replace could write there. Changes nothing. */
 bool file_check_writable(const char *path, failure *why);
 
 /* Whether both paths exist and lead to one file. */
 bool file_is_same(const char *a, const char *b);
+
+/* The path of `name` as the file at `path` would mean it. */
+char *file_beside(const char *path, const char *name);
 
 /* Like mkdir -p. */
 bool file_make_folder(const char *path, failure *why);

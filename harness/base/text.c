@@ -91,6 +91,13 @@ char *text_of_bytes(double bytes)
     return text_format("%.3g %s", bytes, units[unit]);
 }
 
+char *text_lower(char *text)
+{
+    for (char *letter = text; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return text;
+}
+
 char *text_trim(char *text)
 {
     while (isspace((unsigned char)*text))

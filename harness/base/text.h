@@ -22,6 +22,7 @@ char *text_for_shell(const char *word); /* quoted, where a shell would need that
 char *text_of_number(double value);     /* the shortest text that reads back the same */
 char *text_of_bytes(double bytes);      /* "1.5 GiB" */
 
+char *text_lower(char *text); /* in place */
 char *text_trim(char *text); /* in place; returns a pointer into `text` */
 /* In place: control characters and bytes that are not UTF-8 become '?'. */
 void text_make_printable(char *text);

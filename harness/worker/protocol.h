@@ -15,8 +15,8 @@
 #define WORKER_COMMAND "--serve-as-worker"
 enum { WORKER_DESCRIPTOR = 63, MAX_NAME = 64, REPLY_MAGIC = 0x74626e63 };
 
-/* A call this long is not worth repeating for the sake of warmth or of one more check. */
-#define SLOW_CALL_SECONDS 1.0
+/* A call this long is not worth making just to warm up a fresh worker. */
+#define SLOW_CALL_SECONDS 3.0
 
 /* What a worker is for. It is sent first, and holds for the worker's life. */
 typedef struct {
@@ -53,6 +53,7 @@ enum { TEXT_PROBLEM, TEXT_DUMP_FOLDER, TEXT_DUMP_NAME, TEXT_INPUTS };
 
 typedef struct {
     request_kind kind;
+    double seconds; /* ASK_START: for one call, as verification saw it */
     size_t calls, warm_up_calls; /* ASK_TURN */
     uint64_t digest;             /* ASK_FINISH: of an output already found right, or 0 */
     size_t api;                  /* ASK_DEVICE: the index of a tb_device_api */

@@ -16,15 +16,15 @@
 
 traits traits_of(const tb_variant *variant)
 {
-    traits result = {.threaded = variant->features & TB_THREADED};
+    traits found = {.threaded = variant->features & TB_THREADED};
     for (size_t i = 0; i < TB_MAX_PARAMS && variant->params[i].name; i++) {
         const tb_param *param = &variant->params[i];
-        snprintf(result.params[i].name, MAX_NAME, "%s", param->name);
-        result.params[i].preset = param->preset;
-        result.params[i].least = param->least;
-        result.params[i].most = param->most;
+        snprintf(found.params[i].name, MAX_NAME, "%s", param->name);
+        found.params[i].preset = param->preset;
+        found.params[i].least = param->least;
+        found.params[i].most = param->most;
     }
-    return result;
+    return found;
 }
 
 subject *serve_begin(const assignment *task)
@@ -35,6 +35,12 @@ subject *serve_begin(const assignment *task)
     usage_open_counters();
     pool_place(&task->cpus);
     return self;
+}
+
+void serve_end(subject *self)
+{
+    subject_close(self);
+    free(self);
 }
 
 static void measure_ceilings(subject *self)
@@ -64,7 +70,7 @@ void serve_request(subject *self, const request *asked, const text_list *texts)
     case ASK_LOAD: subject_load(self); break;
     case ASK_OPEN: subject_open(self, texts); break;
     case ASK_VERIFY: verify(self); break;
-    case ASK_START: timing_start(self); break;
+    case ASK_START: timing_start(self, asked->seconds); break;
     case ASK_TURN: timing_turn(self, asked->warm_up_calls, asked->calls); break;
     case ASK_FINISH: timing_finish(self, asked->digest); break;
     case ASK_CEILINGS: measure_ceilings(self); break;
@@ -151,5 +157,7 @@ bool serve_parent(void)
         send_reply(&own->answer);
         text_list_free(&texts);
     }
+    own->announce = NULL;
+    serve_end(own);
     return true;
 }

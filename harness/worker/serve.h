@@ -4,8 +4,8 @@
 
 #include "harness/worker/subject.h"
 
-/* A subject with nothing loaded, for `subject_close` and `free` to end. */
 subject *serve_begin(const assignment *task);
+void serve_end(subject *self);
 
 /* Answers one request, in self->answer. */
 void serve_request(subject *self, const request *asked, const text_list *texts);

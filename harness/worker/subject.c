@@ -217,7 +217,6 @@ void subject_close(subject *self)
     self->inputs = NULL;
     self->dump_folder = self->dump_name = NULL;
     self->prepared = false;
-    self->quickest_call = 0;
 }
 
 bool subject_run(subject *self, size_t calls, double *seconds)

@@ -32,7 +32,6 @@ typedef struct {
     operands operands;
 
     /* For its timing. */
-    double quickest_call; /* 0 before verification */
     size_t timed_calls, copy;
     uint64_t input_digest;
     thread_census threads;

@@ -50,7 +50,7 @@ static void settle_threads(subject *self)
             affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
 }
 
-bool timing_start(subject *self)
+bool timing_start(subject *self, double seconds_a_call)
 {
     const assignment *task = &self->task;
     dataset data = subject_data(self, DATA_PLAIN, 0);
@@ -62,9 +62,8 @@ bool timing_start(subject *self)
     if (!subject_call(self, self->variant->upload, "uploading"))
         return false;
 
-    /* For a slow variant, verification has been warm-up and calibration enough. */
-    self->answer.seconds = self->quickest_call;
-    if (self->quickest_call < SLOW_CALL_SECONDS && !calibrate(self))
+    self->answer.seconds = seconds_a_call;
+    if (seconds_a_call < SLOW_CALL_SECONDS && !calibrate(self))
         return false;
     settle_threads(self);
     return true;

@@ -7,7 +7,7 @@
 /* How many copies of the operands it takes for none to be in a cache when its turn comes. */
 size_t timing_copies(const problem *of, const topology *machine, int threads, bool cold);
 
-bool timing_start(subject *self);
+bool timing_start(subject *self, double seconds_a_call); /* as verification saw them */
 bool timing_turn(subject *self, size_t warm_up_calls, size_t calls);
 bool timing_finish(subject *self, uint64_t right_digest);
 

@@ -11,7 +11,7 @@ static bool run_between_guards(subject *self, placement where, const dataset *da
     double seconds;
     if (!subject_lay_out(self, where, 1, data) || !subject_run_once(self, &seconds))
         return false;
-    self->quickest_call = self->quickest_call > 0 ? fmin(self->quickest_call, seconds) : seconds;
+    self->answer.seconds = fmin(self->answer.seconds, seconds);
     return true;
 }
 
@@ -29,17 +29,12 @@ static bool save(const subject *self, const char *name, const tb_tensor *tensor,
     return ok;
 }
 
-static void write_text(FILE *stream, const void *text)
-{
-    fputs(text, stream);
-}
-
 static bool save_source(const subject *self, failure *why)
 {
     const tb_device_api *api = self->variant->device;
     char *path = text_format("%s/%s%s", self->dump_folder, self->dump_name,
                              api ? api->source_suffix : ".txt");
-    bool ok = file_replace(path, write_text, self->call.source, why);
+    bool ok = file_replace_text(path, self->call.source, why);
     free(path);
     return ok;
 }
@@ -83,8 +78,7 @@ static bool dump(subject *self)
 
 bool verify(subject *self)
 {
-    bool right = (!self->dump_folder || dump(self)) && trial(self, FLUSH_WITH_END, DATA_EXACT) &&
+    self->answer.seconds = INFINITY;
+    return (!self->dump_folder || dump(self)) && trial(self, FLUSH_WITH_END, DATA_EXACT) &&
                  trial(self, FLUSH_WITH_START, DATA_SHARP);
-    self->answer.seconds = self->quickest_call;
-    return right;
 }

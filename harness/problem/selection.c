@@ -1,0 +1,314 @@
+#include "harness/problem/selection.h"
+
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/problem/npy.h"
+#include "harness/problem/shape_file.h"
+
+typedef struct {
+    const op *op;
+    settings sweep; /* the options that describe a problem, but for its size */
+    double memory;
+    problem_list *list;
+    void *seen;      /* a search tree of the list's texts and names */
+    double attempts; /* repeats count towards the limit too */
+} selector;
+
+static void copy_key(settings *to, const settings *from, const char *key)
+{
+    const text_list *values = settings_all(from, key);
+    for (size_t i = 0; i < values->count; i++)
+        settings_add(to, key, values->items[i]);
+}
+
+static selector selector_start(const op *kind, const settings *options, double memory,
+                               problem_list *list)
+{
+    selector self = {.op = kind, .memory = memory, .list = list};
+    copy_key(&self.sweep, options, "dtype");
+    copy_key(&self.sweep, options, "layout");
+    for (const op_option *option = kind->options; option->name; option++)
+        copy_key(&self.sweep, options, option->name);
+    return self;
+}
+
+static void selector_end(selector *self)
+{
+    settings_free(&self->sweep);
+    tdestroy(self->seen, free);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static bool check_memory(const selector *self, const problem *built, failure *why)
+{
+    double bytes = problem_memory(built);
+    if (built->accumulate)
+        bytes += (double)operand_span(problem_output(built));
+    if (bytes <= self->memory)
+        return true;
+    char *needed = text_of_bytes(bytes), *available = text_of_bytes(self->memory);
+    failure_set(why, "%s %.200s is too large: it needs %s of memory, and %s is available",
+                built->op->name, built->size, needed, available);
+    free(available);
+    free(needed);
+    return false;
+}
+
+static bool keep(selector *self, const problem *built, const char *name, failure *why)
+{
+    if (!check_memory(self, built, why))
+        return false;
+    char *key = text_format("%s\n%s", built->text, name ? name : "");
+    if (*(char **)allocated(tsearch(key, &self->seen, compare_texts)) != key) {
+        free(key);
+        return true;
+    }
+    problem_list *list = self->list;
+    list->items = grow(list->items, list->count, sizeof *list->items);
+    list->items[list->count++] =
+        (listed_problem){text_copy(built->text), text_copy(name), built->flops + built->bytes};
+    return true;
+}
+
+static bool check_count(double count, failure *why)
+{
+    return count <= MAX_PROBLEMS || fail(why, "more than the limit of %d problems", MAX_PROBLEMS);
+}
+
+/* Every combination of the sweep, on top of `base`. */
+static bool add_sweep(selector *self, const settings *base, const char *name, failure *why)
+{
+    double count = settings_combinations(&self->sweep);
+    bool ok = check_count(self->attempts += count, why);
+    for (size_t i = 0; ok && i < (size_t)count; i++) {
+        settings swept = settings_combination(&self->sweep, i), chosen = {0};
+        settings_override(&chosen, base);
+        settings_override(&chosen, &swept);
+        problem built;
+        ok = problem_build(self->op, &chosen, &built, why) && keep(self, &built, name, why);
+        problem_free(&built);
+        settings_free(&chosen);
+        settings_free(&swept);
+    }
+    return ok;
+}
+
+static bool add_sizes(selector *self, const text_list *sizes, const char *name, failure *why)
+{
+    bool ok = check_count((double)sizes->count * settings_combinations(&self->sweep), why);
+    settings base = {0};
+    for (size_t i = 0; ok && i < sizes->count; i++) {
+        settings_set(&base, "size", sizes->items[i]);
+        ok = add_sweep(self, &base, name, why);
+    }
+    settings_free(&base);
+    return ok;
+}
+
+static bool add_size(void *context, const char *size, const char *name, failure *why)
+{
+    text_list sizes = {0};
+    bool ok = (range_expand(size, MAX_PROBLEMS, &sizes, why) || fail_at(why, "size")) &&
+              add_sizes(context, &sizes, name, why);
+    text_list_free(&sizes);
+    return ok;
+}
+
+static bool add_text(selector *self, const char *text, failure *why)
+{
+    const op *kind = self->op;
+    settings base = {0};
+    bool ok = problem_split(text, &kind, &base, why) &&
+              (kind == self->op || fail(why, "it is no problem of %s", self->op->name)) &&
+              add_sweep(self, &base, NULL, why);
+    settings_free(&base);
+    return ok;
+}
+
+/* ---- --input ---- */
+
+static shape without_ones(shape of)
+{
+    shape kept = {0};
+    for (int axis = 0; axis < of.axes; axis++)
+        if (of.length[axis] != 1)
+            kept.length[kept.axes++] = of.length[axis];
+    return kept;
+}
+
+static bool check_file(const operand *wanted, const char *path, const tb_tensor *file, failure *why)
+{
+    shape given = shape_of(file), a = without_ones(given), b = without_ones(wanted->stored);
+    if (shape_equal(&a, &b) && file->dtype == wanted->dtype)
+        return true;
+    char *has = shape_text(&given), *needs = shape_text(&wanted->stored);
+    failure_set(why, "%s holds %s of %s, where %s must be %s of %s", path, has,
+                dtype_of(file->dtype)->name, wanted->name, needs, dtype_of(wanted->dtype)->name);
+    free(needs);
+    free(has);
+    return false;
+}
+
+static bool check_files(const char *text, const text_list *paths, const tb_tensor *files,
+                        failure *why)
+{
+    problem built;
+    if (!problem_parse(text, &built, why))
+        return false;
+    size_t inputs = problem_inputs(&built);
+    bool last_is_ignored = built.operands[inputs - 1].passes == 0;
+    bool ok = paths->count == inputs || (last_is_ignored && paths->count == inputs - 1) ||
+              fail(why, "%s takes %zu inputs here, not %zu", built.op->name, inputs, paths->count);
+    for (size_t i = 0; ok && i < paths->count; i++)
+        ok = check_file(&built.operands[i], paths->items[i], &files[i], why);
+    problem_free(&built);
+    return ok;
+}
+
+/* Of mixed types the output takes the widest; two different types of one width meet in f32. */
+static char *dtypes_of(const op *kind, const tb_tensor *files, size_t count)
+{
+    tb_dtype output = files[0].dtype;
+    char *text = NULL;
+    for (size_t i = 0; kind->mixes_dtypes && i < count; i++) {
+        tb_dtype each = files[i].dtype;
+        if (each != output)
+            output = each == TB_F64 || output == TB_F64 ? TB_F64 : TB_F32;
+        text_append(&text, "%s:", dtype_of(each)->name);
+    }
+    text_append(&text, "%s", dtype_of(output)->name);
+    return text;
+}
+
+static bool fit_two_inputs(const shape *shapes, size_t count, settings *chosen, failure *why)
+{
+    if (count != 2)
+        return fail(why, "two files are needed, not %zu", count);
+    char *size = shape_pair_text(&shapes[0], &shapes[1]);
+    settings_set(chosen, "size", size);
+    free(size);
+    return true;
+}
+
+static bool add_described(selector *self, const text_list *paths, const tb_tensor *files,
+                          failure *why)
+{
+    shape *shapes = allocate(paths->count, sizeof *shapes);
+    for (size_t i = 0; i < paths->count; i++)
+        shapes[i] = shape_of(&files[i]);
+    settings base = {0};
+    char *dtypes = dtypes_of(self->op, files, paths->count);
+    settings_add(&base, "dtype", dtypes);
+
+    bool ok = (self->op->fit_inputs ? self->op->fit_inputs : fit_two_inputs)(shapes, paths->count,
+                                                                             &base, why) &&
+              add_sweep(self, &base, NULL, why);
+    for (size_t i = 0; ok && i < self->list->count; i++)
+        ok = check_files(self->list->items[i].text, paths, files, why);
+    free(dtypes);
+    settings_free(&base);
+    free(shapes);
+    return ok;
+}
+
+static bool add_inputs(selector *self, const text_list *paths, failure *why)
+{
+    if (paths->count > TB_MAX_INPUTS)
+        return fail(why, "--input: more than the limit of %d files", TB_MAX_INPUTS);
+    tb_tensor *files = allocate(paths->count, sizeof *files);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++)
+        ok = npy_describe(paths->items[i], &files[i], why);
+    if (ok && !add_described(self, paths, files, why))
+        ok = fail_at(why, "--input %s%s%s", paths->items[0], paths->count > 1 ? " ... " : "",
+                     paths->count > 1 ? paths->items[paths->count - 1] : "");
+    free(files);
+    return ok;
+}
+
+/* ---- The whole selection ---- */
+
+static bool names_sizes(const settings *options)
+{
+    return settings_get(options, "size") || settings_get(options, "shapes") ||
+           settings_get(options, "problem");
+}
+
+bool selection_is_explicit(const settings *options)
+{
+    return names_sizes(options) || settings_get(options, "input");
+}
+
+static bool add_all(selector *self, const settings *options, failure *why)
+{
+    const text_list *inputs = settings_all(options, "input");
+    if (inputs->count > 0)
+        return names_sizes(options)
+                   ? fail(why, "--input gives the size, so leave out --size, --shapes and --problem")
+                   : add_inputs(self, inputs, why);
+    if (!names_sizes(options))
+        return add_size(self, self->op->preset_size, NULL, why);
+
+    const text_list *sizes = settings_all(options, "size");
+    const text_list *files = settings_all(options, "shapes");
+    const text_list *texts = settings_all(options, "problem");
+    bool ok = true;
+    for (size_t i = 0; ok && i < sizes->count; i++)
+        ok = add_size(self, sizes->items[i], NULL, why);
+    for (size_t i = 0; ok && i < files->count; i++)
+        ok = shape_file_read(files->items[i], add_size, self, why);
+    for (size_t i = 0; ok && i < texts->count; i++)
+        ok = add_text(self, texts->items[i], why) ||
+             fail_at(why, "problem '%.80s'", texts->items[i]);
+    return ok;
+}
+
+bool selection_expand(const op *kind, const settings *options, double memory, problem_list *list,
+                      failure *why)
+{
+    selector self = selector_start(kind, options, memory, list);
+    bool ok = add_all(&self, options, why);
+    selector_end(&self);
+    return ok;
+}
+
+static int by_cost(const void *a, const void *b)
+{
+    const listed_problem *first = a, *second = b;
+    if (first->cost != second->cost)
+        return first->cost < second->cost ? -1 : 1;
+    return strcmp(first->text, second->text);
+}
+
+bool selection_edge_cases(const op *kind, const settings *options, problem_list *list, failure *why)
+{
+    selector self = selector_start(kind, options, INFINITY, list);
+    text_list cases = {0};
+    kind->edge_cases(&cases);
+    /* An option may clash with some cases, as a list of layouts does with a count of inputs. */
+    bool any = false;
+    for (size_t i = 0; i < cases.count; i++)
+        any |= add_text(&self, cases.items[i], why);
+    if (any)
+        qsort(list->items, list->count, sizeof *list->items, by_cost);
+    text_list_free(&cases);
+    selector_end(&self);
+    return any;
+}
+
+void problem_list_free(problem_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].text);
+        free(list->items[i].name);
+    }
+    free(list->items);
+    *list = (problem_list){0};
+}

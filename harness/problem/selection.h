@@ -1,0 +1,34 @@
+/* From options to the list of problems that they ask for. */
+#ifndef HARNESS_PROBLEM_SELECTION_H
+#define HARNESS_PROBLEM_SELECTION_H
+
+#include "harness/ops/op.h"
+
+enum { MAX_PROBLEMS = 100000 };
+
+typedef struct {
+    char *text;
+    char *name; /* from a shapes file, or NULL */
+    double cost;
+} listed_problem;
+
+typedef struct {
+    listed_problem *items;
+    size_t count;
+} problem_list;
+
+/* Whether the options name any problem: by --size, --shapes, --problem or --input. */
+bool selection_is_explicit(const settings *options);
+
+/* The cross product of the sizes with --dtype, --layout and the op's own options, without
+ * repeats. A problem that needs more than `memory` bytes is an error. */
+bool selection_expand(const op *kind, const settings *options, double memory, problem_list *list,
+                      failure *why);
+
+/* The op's edge cases, smallest first, with the values that the options give in place of theirs. */
+bool selection_edge_cases(const op *kind, const settings *options, problem_list *list,
+                          failure *why);
+
+void problem_list_free(problem_list *list);
+
+#endif

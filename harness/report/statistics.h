@@ -1,0 +1,32 @@
+/* Medians and paired ratios, with 95% intervals. */
+#ifndef HARNESS_REPORT_STATISTICS_H
+#define HARNESS_REPORT_STATISTICS_H
+
+#include "harness/report/report.h"
+
+/* A positive measurement. Those of one launch come from one process, and share its luck. */
+typedef struct {
+    double value;
+    unsigned launch, round;
+} sample;
+
+/* In the order of their rounds. */
+typedef struct {
+    sample *items;
+    size_t count;
+} series;
+
+void series_add(series *self, sample item);
+
+/* From 0 for the least to 1 for the greatest; NAN if there are none. */
+double series_quantile(const series *self, double share);
+
+/* The interval covers both the spread of the samples and that of the launches. It is NAN with
+ * fewer than 6 samples or 3 launches. */
+estimate series_median(const series *self);
+
+/* The median of a / b over pairs from the same round, or the nearest of the same launch. Series
+ * that share no launch get the ratio of their medians, and no interval. */
+estimate series_ratio(const series *a, const series *b);
+
+#endif

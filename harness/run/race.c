@@ -1,0 +1,241 @@
+#include "harness/run/race.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/base/random.h"
+#include "harness/machine/affinity.h"
+#include "harness/machine/clock.h"
+#include "harness/run/signals.h"
+#include "harness/worker/timing.h"
+
+#define TURN_SECONDS 1e-3
+#define WARM_UP_BELOW_SECONDS 0.05 /* a longer call warms the caches for itself */
+#define PATIENCE 8                 /* times --time, for a slow variant to get an interval */
+#define WORKER_BYTES 64e6          /* besides its operands */
+#define VERIFYING_SHARE 0.2        /* of a heat, for the progress line */
+
+enum { MOST_TURNS = 300, LEAST_TURNS = 6, LEAST_LAUNCHES = 3, MOST_LAUNCHES = 12, MOST_LIVE = 32 };
+
+typedef struct {
+    entrant *entrant;
+    size_t launches, turns; /* the turns are in each launch */
+} runner;
+
+/* Those whose workers are alive together. */
+typedef struct {
+    const heat *heat;
+    runner runners[MOST_LIVE];
+    size_t count, launches;
+    unsigned launch, round; /* these count on from group to group */
+    generator random;
+    double progress, progress_of_group;
+} group;
+
+static double turn_seconds(const group *self)
+{
+    return fmax(TURN_SECONDS, self->heat->job->seconds / MOST_TURNS);
+}
+
+static size_t calls_a_turn(const group *self, const entrant *of)
+{
+    return (size_t)fmax(1, round(turn_seconds(self) / of->call_seconds));
+}
+
+static double turns_in_all(const group *self, const entrant *of)
+{
+    double budget = self->heat->job->seconds, turn = fmax(turn_seconds(self), of->call_seconds);
+    return fmax(round(budget / turn), fmin(LEAST_TURNS, ceil(PATIENCE * budget / turn)));
+}
+
+/* As many launches as cost about as much as the turns themselves. */
+static void schedule(group *self, double launch_seconds)
+{
+    double affordable = 2 * self->heat->job->seconds * (double)self->count / launch_seconds;
+    double launches = fmin(fmax(floor(affordable), LEAST_LAUNCHES), MOST_LAUNCHES), most = 0;
+    for (size_t i = 0; i < self->count; i++)
+        most = fmax(most, turns_in_all(self, self->runners[i].entrant));
+
+    self->launches = 1;
+    for (runner *each = self->runners; each < self->runners + self->count; each++) {
+        /* Those of like speed take part in every round, so that all their turns are paired. */
+        double turns = turns_in_all(self, each->entrant);
+        turns = turns > 0.75 * most ? most : turns;
+        each->launches = (size_t)fmax(1, fmin(launches, floor(turns / 2)));
+        each->turns = (size_t)ceil(turns / (double)each->launches);
+        if (each->launches > self->launches)
+            self->launches = each->launches;
+    }
+}
+
+static void take_turn(const group *self, entrant *own, double probe)
+{
+    size_t calls = calls_a_turn(self, own);
+    size_t warm_up = own->call_seconds < WARM_UP_BELOW_SECONDS ? 1 + calls / 8 : 0;
+    const reply *answer;
+    for (int resumptions = -1; resumptions != signals_resumptions();) { /* again after Ctrl-Z */
+        resumptions = signals_resumptions();
+        if (!entrant_take_turn(own, warm_up, calls, &answer))
+            return;
+    }
+    series_add(&own->seconds, (sample){answer->seconds, self->launch, self->round});
+    series_add(&own->probes, (sample){probe, self->launch, self->round});
+    own->calls += (double)calls;
+    for (int kind = 0; kind < USED_KINDS; kind++)
+        own->used.of[kind] += answer->used.of[kind];
+}
+
+static void shuffle(group *self)
+{
+    for (size_t i = self->count; i > 1; i--) {
+        size_t j = random_below(&self->random, i);
+        runner moved = self->runners[j];
+        self->runners[j] = self->runners[i - 1];
+        self->runners[i - 1] = moved;
+    }
+}
+
+static void run_rounds(group *self)
+{
+    size_t rounds = 0;
+    for (size_t i = 0; i < self->count; i++)
+        if (self->runners[i].entrant->worker && self->runners[i].turns > rounds)
+            rounds = self->runners[i].turns;
+
+    for (size_t round = 0; round < rounds && !signals_interrupted(); round++, self->round++) {
+        double probe = ceilings_probe();
+        shuffle(self);
+        for (runner *each = self->runners; each < self->runners + self->count; each++) {
+            /* One with fewer turns than there are rounds has them evenly spaced. */
+            bool is_due = (round * each->turns + rounds / 2) % rounds + each->turns >= rounds;
+            if (each->entrant->worker && is_due)
+                take_turn(self, each->entrant, probe);
+        }
+        self->progress += self->progress_of_group / (double)(self->launches * rounds);
+        self->heat->on_progress(self->heat->listener, self->progress);
+    }
+}
+
+static void run_launch(group *self, size_t launch)
+{
+    /* All run on the CPU that the system has found for us, which is likely to be a free one. */
+    int near = affinity_current_cpu();
+    double start = clock_now();
+    for (runner *each = self->runners; each < self->runners + self->count; each++) {
+        entrant *own = each->entrant;
+        if (own->status == STATUS_OK && (launch == 0 || launch < each->launches) &&
+            !(entrant_launch(own, self->heat, near, true) && entrant_open(own, self->heat) &&
+              entrant_start(own)))
+            entrant_dismiss(own);
+    }
+    if (launch == 0)
+        schedule(self, clock_now() - start);
+
+    /* The probe has to see the same core as the workers. */
+    if (!settings_get(self->heat->plan->options, "in-process"))
+        affinity_pin(0, topology_place(&self->heat->plan->machine, 1, near).cpus[0]);
+    run_rounds(self);
+    affinity_restore();
+
+    for (runner *each = self->runners; each < self->runners + self->count; each++) {
+        if (each->entrant->worker)
+            entrant_finish(each->entrant);
+        entrant_dismiss(each->entrant);
+    }
+}
+
+static void run_group(group *self)
+{
+    self->launches = 1;
+    for (size_t launch = 0; launch < self->launches && !signals_interrupted(); launch++) {
+        run_launch(self, launch);
+        self->launch++;
+    }
+    for (size_t i = 0; i < self->count && !signals_interrupted(); i++)
+        self->runners[i].entrant->finished = true;
+}
+
+const entrant *race_baseline(const heat *in, const entrant *entrants, size_t count,
+                             const entrant *own)
+{
+    const entrant *first = entrants, *end = entrants + count;
+    while (first < end && (in->job->baseline ? strcmp(first->who->name, in->job->baseline) != 0
+                                             : first->status >= STATUS_UNSUPPORTED))
+        first++;
+
+    /* With its first parameters, and the same threads or else its fewest. */
+    const entrant *chosen = first < end ? first : NULL;
+    for (const entrant *each = first; each < end; each++) {
+        if (strcmp(each->who->name, first->who->name) != 0 ||
+            strcmp(each->who->params, first->who->params) != 0)
+            break;
+        if (each->who->threads == own->who->threads)
+            return each;
+        chosen = each->who->threads < chosen->who->threads ? each : chosen;
+    }
+    return chosen;
+}
+
+/* A variant may well keep a copy of its operands, packed or transposed. */
+static double bytes_needed(const heat *in, const entrant *own)
+{
+    size_t copies =
+        timing_copies(&in->problem, &in->plan->machine, own->who->threads, own->who->cold);
+    return operands_footprint(&in->problem) * ((double)copies + 1) + WORKER_BYTES;
+}
+
+static bool join(group *self, entrant *own, double *bytes)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (self->runners[i].entrant == own)
+            return true;
+    double more = bytes_needed(self->heat, own);
+    if (self->count == MOST_LIVE || (self->count > 0 && *bytes + more > self->heat->plan->memory))
+        return false;
+    *bytes += more;
+    self->runners[self->count++] = (runner){.entrant = own};
+    return true;
+}
+
+/* Takes entrants from `next` on for as long as they fit, each with its baseline. */
+static size_t form_group(group *self, entrant *entrants, size_t count, size_t next)
+{
+    double bytes = 0;
+    for (self->count = 0; next < count; next++) {
+        entrant *own = &entrants[next];
+        if (own->finished)
+            continue;
+        size_t before = self->count;
+        if (!join(self, own, &bytes))
+            break;
+        const entrant *baseline = race_baseline(self->heat, entrants, count, own);
+        bool is_paired = !baseline || baseline->status != STATUS_OK ||
+                         join(self, &entrants[baseline - entrants], &bytes);
+        if (!is_paired && before > 0) {
+            self->count = before;
+            break;
+        }
+    }
+    return next;
+}
+
+void race(const heat *in, entrant *entrants, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        in->on_progress(in->listener, VERIFYING_SHARE * (double)i / (double)count);
+        if (entrant_launch(&entrants[i], in, affinity_current_cpu(), false))
+            entrant_verify(&entrants[i], in);
+        entrant_dismiss(&entrants[i]);
+    }
+
+    group live = {.heat = in, .random = random_stream(in->job->seed, in->number),
+                  .progress = VERIFYING_SHARE};
+    for (size_t next = 0; next < count && !signals_interrupted();) {
+        size_t first = next;
+        next = form_group(&live, entrants, count, first);
+        live.progress_of_group = (1 - VERIFYING_SHARE) * (double)(next - first) / (double)count;
+        if (live.count > 0)
+            run_group(&live);
+    }
+}

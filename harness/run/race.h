@@ -1,0 +1,18 @@
+/* Timing a problem's entrants against each other.
+ *
+ * A shared machine's speed wanders by a factor of two, so they take short turns in a random order
+ * and only turns of the same round are compared. A process also keeps its luck with physical
+ * memory for life, so all are launched afresh several times. */
+#ifndef HARNESS_RUN_RACE_H
+#define HARNESS_RUN_RACE_H
+
+#include "harness/run/entrant.h"
+
+/* Verifies them all, and times those that pass. */
+void race(const heat *in, entrant *entrants, size_t count);
+
+/* What the speed-up of `own` is against; NULL if there is nothing. It may have failed. */
+const entrant *race_baseline(const heat *in, const entrant *entrants, size_t count,
+                             const entrant *own);
+
+#endif

@@ -1,0 +1,19 @@
+/* Carries out a plan. */
+#ifndef HARNESS_RUN_RUN_H
+#define HARNESS_RUN_RUN_H
+
+#include "harness/run/plan.h"
+
+typedef struct {
+    void *context;
+    void (*on_progress)(void *context, double share, const char *doing);
+    void (*on_results)(void *context); /* the report has grown */
+} run_observer;
+
+/* A report that describes the build, the run and the machine, and has no results yet. */
+report run_begin_report(const plan *of, int argument_count, char *const *arguments);
+
+/* Sets run.complete unless it is interrupted. */
+void run_plan(const plan *of, const run_observer *observer, report *into);
+
+#endif

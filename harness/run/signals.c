@@ -1,0 +1,35 @@
+#include "harness/run/signals.h"
+
+#include <signal.h>
+#include <stddef.h>
+
+static volatile sig_atomic_t interrupted, resumptions;
+
+static void note(int signal_number)
+{
+    if (signal_number == SIGCONT)
+        resumptions++;
+    else
+        interrupted = 1;
+}
+
+void signals_watch(void)
+{
+    struct sigaction noted = {.sa_handler = note, .sa_flags = SA_RESTART}, hang_up;
+    sigaction(SIGCONT, &noted, NULL);
+    sigaction(SIGINT, &noted, NULL);
+    sigaction(SIGTERM, &noted, NULL);
+    sigaction(SIGHUP, NULL, &hang_up);
+    if (hang_up.sa_handler != SIG_IGN) /* as under nohup */
+        sigaction(SIGHUP, &noted, NULL);
+}
+
+bool signals_interrupted(void)
+{
+    return interrupted;
+}
+
+int signals_resumptions(void)
+{
+    return resumptions;
+}

@@ -1,0 +1,23 @@
+/* Describes and measures the machine for a report, and rates results against it. */
+#ifndef HARNESS_RUN_SURVEY_H
+#define HARNESS_RUN_SURVEY_H
+
+#include "harness/run/plan.h"
+
+void survey_describe(const plan *in, report_machine *machine);
+char *survey_host_name(void);
+
+/* Measures the ceilings at so many threads, unless the report has them. */
+void survey_ceilings(const plan *in, report *into, int threads);
+
+/* The same for one device, or with -1 for the default one. NULL if it is not there. */
+const report_device *survey_device(const plan *in, report *into, const tb_device_api *api,
+                                   int index);
+
+void survey_rate_on_device(result *row, const report_device *device);
+
+/* Gives every timed result on the host its efficiency and bound. One that passes a ceiling shows that the
+ * machine was slow when that was measured, so it is measured again. */
+void survey_rate(const plan *in, report *into, size_t first_new);
+
+#endif
