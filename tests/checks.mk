@@ -15,7 +15,7 @@ test-cli: $(BUILD)/tbench
 $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-C_FILES = $(shell find cli harness variants tests examples -name '*.[ch]')
+C_FILES = $(shell find $(wildcard cli harness variants tests examples) -name '*.[ch]')
 TIDY_FILES = $(filter %.c,$(C_FILES))
 TIDY_ISA = $(word 2,$(ISAS) portable)
 

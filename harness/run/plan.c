@@ -84,7 +84,7 @@ static bool read_measuring(job *self, failure *why)
     bool ok = read_seconds(&self->options, "time", &self->seconds, why) &&
               read_seconds(&self->options, "timeout", &self->timeout, why) &&
               settings_whole(&self->options, "seed", 0, UINT64_MAX, &self->seed, why) &&
-              settings_whole(&self->options, "device", 0, 1023, &device, why);
+              settings_whole(&self->options, "device", 0, MAX_DEVICE, &device, why);
     self->device = device == UINT64_MAX ? -1 : (int)device;
     return ok;
 }

@@ -7,7 +7,7 @@
 #include "harness/worker/protocol.h"
 
 #define PRESET_SECONDS 0.25
-enum { PRESET_SEED = 1, MAX_RESULTS = 1000000 };
+enum { PRESET_SEED = 1, MAX_RESULTS = 1000000, MAX_DEVICE = 1023 };
 
 typedef enum {
     MODE_TIME,

@@ -13,10 +13,11 @@ static void note(int signal_number)
         interrupted = 1;
 }
 
-void signals_watch(void)
+void signals_watch(bool only_once)
 {
     struct sigaction noted = {.sa_handler = note, .sa_flags = SA_RESTART}, hang_up;
     sigaction(SIGCONT, &noted, NULL);
+    noted.sa_flags |= only_once ? (int)SA_RESETHAND : 0;
     sigaction(SIGINT, &noted, NULL);
     sigaction(SIGTERM, &noted, NULL);
     sigaction(SIGHUP, NULL, &hang_up);

@@ -1,0 +1,62 @@
+/* tbench check [OP] */
+#include "cli/measure.h"
+#include "cli/options.h"
+
+/* An op that lacks an option which was given. */
+static bool lacks_option(const op *kind, const settings *given, option *lacked)
+{
+    for (size_t i = 0; option_at(i, lacked); i++)
+        if (lacked->op && settings_get(given, lacked->name) && !op_find_option(kind, lacked->name))
+            return true;
+    return false;
+}
+
+static bool add_jobs(plan *to, const invocation *call, const void *context, failure *why)
+{
+    const op *named = context;
+    if (named)
+        return plan_add(to, named, &call->options, why);
+    option lacked;
+    for (size_t i = 0; op_at(i); i++)
+        if (!lacks_option(op_at(i), &call->options, &lacked) &&
+            !measure_add_job(to, call, op_at(i), &(settings){0}, why))
+            return false;
+    return true;
+}
+
+static bool find_op(const invocation *call, const op **kind, failure *why)
+{
+    const settings *given = &call->options;
+    option lacked;
+    if (!expect_arguments(call, 0, 1, NULL, why))
+        return false;
+    if (call->arguments.count == 0)
+        return settings_get(given, "problem") ||
+               !(settings_get(given, "kernel") || settings_get(given, "input")) ||
+               fail(why, "name the op, as in: tbench check %s ...", op_at(0)->name);
+    return op_find(call->arguments.items[0], kind, why) &&
+           (!lacks_option(*kind, given, &lacked) ||
+            fail(why, "--%s is no option of %s, only of %s", lacked.name, (*kind)->name,
+                 lacked.op->name));
+}
+
+static exit_status carry_out(const invocation *call)
+{
+    const op *kind = NULL;
+    failure why;
+    if (!find_op(call, &kind, &why))
+        return complain(&why);
+    run_mode mode = selection_is_explicit(&call->options) ? MODE_CHECK : MODE_BATTERY;
+    return measure(call, mode, add_jobs, kind);
+}
+
+const command check_command = {
+    .name = "check",
+    .arguments = "[OP] [options]",
+    .summary = "verify only; given no size, on the op's edge cases, and given no op, on every op's",
+    .examples = "tbench check\n"
+                "tbench check matmul --variant fast --size 4096\n"
+                "tbench check matmul --kernel a.c --kernel b.c -o grades.json\n",
+    .bit = FOR_CHECK,
+    .carry_out = carry_out,
+};

@@ -1,0 +1,95 @@
+#include "cli/help.h"
+
+#include <stdlib.h>
+
+#include "cli/options.h"
+
+enum { WIDTH = 100 };
+
+const exit_meaning exit_meanings[] = {
+    {EXIT_RIGHT, "all that ran was right"},
+    {EXIT_WRONG, "a variant was wrong, crashed, timed out or failed"},
+    {EXIT_USAGE, "bad usage or input, an output that cannot be written, or a named variant that "
+                 "could run nothing"},
+    {EXIT_SLOWER, "--fail-slower tripped"},
+    {EXIT_INTERRUPTED, "interrupted; the report holds what was finished"},
+    {EXIT_RIGHT, NULL},
+};
+
+/* A term, and its explanation wrapped from `column` on. */
+static void explain(FILE *stream, int column, const char *term, const char *text)
+{
+    int at = fprintf(stream, "  %s", term);
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " ");
+        if (word == text ? at >= column - 1 : at + 1 + length > WIDTH) {
+            fputc('\n', stream);
+            at = 0;
+        }
+        at += fprintf(stream, "%*s%.*s", at < column ? column - at : 1, "", length, word);
+        word += length;
+    }
+    fputc('\n', stream);
+}
+
+static void print_examples(FILE *stream, const char *examples, const op *kind)
+{
+    char *named = text_replace(examples, "OP", kind ? kind->name : "OP");
+    for (char *rest = named, *line; (line = strsep(&rest, "\n")) && *line;)
+        fprintf(stream, "  %s\n", line);
+    free(named);
+}
+
+void help_overview(FILE *stream)
+{
+    fputs("tbench: " HELP_TAGLINE "\n\nUsage: tbench COMMAND [options]\n\nCommands:\n", stream);
+    for (size_t i = 0; command_at(i); i++)
+        explain(stream, 14, command_at(i)->name, command_at(i)->summary);
+    fputs("\nOps:\n", stream);
+    for (size_t i = 0; op_at(i); i++)
+        explain(stream, 14, op_at(i)->name, op_at(i)->summary);
+    fputs("\nExamples:\n", stream);
+    print_examples(stream, op_command.examples, op_at(0));
+    fputs("\nExit status:\n", stream);
+    for (const exit_meaning *each = exit_meanings; each->meaning; each++) {
+        char number[8];
+        snprintf(number, sizeof number, "%d", each->status);
+        explain(stream, 14, number, each->meaning);
+    }
+    fputs("\nEach command has its own --help. --version prints the version.\n", stream);
+}
+
+static void explain_option(FILE *stream, const option *row, const op *kind)
+{
+    const char *letter = strcmp(row->name, "output") == 0 ? "-o, " : "";
+    char *term = text_format("%s--%s%s%s", letter, row->name, row->value ? " " : "",
+                             row->value ? row->value : "");
+    char *text = row->op && !kind ? text_format("%s: %s", row->op->name, row->summary)
+                                  : text_copy(row->summary);
+    explain(stream, 26, term, text);
+    free(text);
+    free(term);
+}
+
+void help_command(FILE *stream, const command *of, const op *kind)
+{
+    fprintf(stream, "Usage: tbench %s %s\n", kind ? kind->name : of->name, of->arguments);
+    explain(stream, 0, "", of->summary);
+    if (kind) {
+        char *dtypes = dtype_list(kind->dtypes);
+        fprintf(stream, "\nComputes: %s\nSizes:    %s (default %s)\nTypes:    %s\n", kind->summary,
+                kind->sizes, kind->preset_size, dtypes);
+        if (kind->signature)
+            fprintf(stream, "Kernel:   %s\n", kind->signature);
+        free(dtypes);
+    }
+
+    fputs("\nOptions:\n", stream);
+    option row;
+    for (int own = 1; own >= 0; own--) /* the op's own come first */
+        for (size_t i = 0; option_at(i, &row); i++)
+            if (option_applies(&row, of, kind) && (kind && row.op) == own)
+                explain_option(stream, &row, kind);
+    fputs("\nExamples:\n", stream);
+    print_examples(stream, of->examples, kind);
+}

@@ -1,0 +1,105 @@
+#include "cli/options.h"
+#include "harness/base/memory.h"
+#include "harness/run/compiler.h"
+
+enum {
+    RUNS = FOR_OP | FOR_CHECK | FOR_RUN,
+    TIMES = FOR_OP | FOR_RUN,
+    WRITES = RUNS | FOR_INFO | FOR_COMPARE | FOR_REPORT,
+    SWEEP = OPTION_LIST | OPTION_IN_SUITE,
+};
+
+/* clang-format off */
+static const option table[] = {
+    /* Problems */
+    {"size", "SIZES", RUNS, SWEEP,
+     "sizes, lists and ranges: 64,100x50x7 or 64..1024 (doubling) or 100..1000+100", NULL},
+    {"dtype", "TYPES", RUNS, SWEEP,
+     "f32 (default), f64, f16, bf16, bool, i8 to u64, as far as the op has them; add and sum take "
+     "one for each operand, the output's last: f16:f32:f32", NULL},
+    {"layout", "c|f|step|flip", RUNS, SWEEP,
+     "row-major (default), axes reversed, every other element, or negative strides; or one for "
+     "each operand: c:f", NULL},
+    {"problem", "TEXT", RUNS, OPTION_IN_SUITE,
+     "one problem, as a report spells it", NULL},
+    {"shapes", "FILE", RUNS, OPTION_IN_SUITE | OPTION_FILE,
+     "sizes from a text file, one a line, or from benchdnn's matmul and ip shape files", NULL},
+    {"input", "FILE.npy", RUNS, OPTION_IN_SUITE | OPTION_FILE,
+     "your own operands, in order; they give the size and the types", NULL},
+
+    /* Variants */
+    {"variant", "NAMES", RUNS, SWEEP,
+     "variants, or all (default: those on the CPU, installed libraries, and a real GPU's)", NULL},
+    {"kernel", "FILE", RUNS, OPTION_FILE,
+     "your own kernel, in a .c or .so file; only the variants named besides run", NULL},
+    {"cflags", "FLAGS", RUNS, 0,
+     "for $CC to compile a kernel with (default: " PRESET_CFLAGS ")", NULL},
+    {"packed", "SYMBOL", RUNS, 0,
+     "the kernel is a TVM packed function of this name", NULL},
+    {"library", "NAME=PATH", RUNS | FOR_LIST, 0,
+     "the shared library that a library variant loads", NULL},
+    {"param", "NAME=V1,V2", RUNS, SWEEP,
+     "sweeps a variant's parameter; tbench list shows them", NULL},
+    {"threads", "COUNTS", RUNS | FOR_INFO, SWEEP,
+     "such as 1,2 or 1..max (default: the cores that this process may use; with --kernel, 1)", NULL},
+    {"isa", "portable|avx2|avx512|neon", RUNS, SWEEP,
+     "caps the instruction set of tbench's own kernels", NULL},
+    {"device", "N", RUNS | FOR_LIST, OPTION_IN_SUITE,
+     "which device, as tbench info numbers them (default: the first GPU)", NULL},
+
+    /* Measuring */
+    {"baseline", "NAME", RUNS, OPTION_IN_SUITE,
+     "what speed-ups are against; added if missing (default: the first variant)", NULL},
+    {"time", "SECONDS", RUNS, OPTION_IN_SUITE,
+     "timed seconds for each result (default 0.25)", NULL},
+    {"timeout", "SECONDS", RUNS, OPTION_IN_SUITE,
+     "for one call (default: 5, and more as the work grows)", NULL},
+    {"cache", "warm|cold", RUNS, SWEEP,
+     "cold rotates through enough copies of the operands to defeat the last cache", NULL},
+    {"seed", "N", RUNS, OPTION_IN_SUITE,
+     "for the data and the order of turns (default 1)", NULL},
+    {"fail-slower", "PERCENT", TIMES | FOR_COMPARE, 0,
+     "exit with 3 if anything is, with confidence, this much slower than the baseline: 3%", NULL},
+    {"shard", "I/N", RUNS, 0,
+     "run this share of the problems, I from 0; auto reads the Open MPI, PMI or Slurm rank", NULL},
+    {"in-process", NULL, RUNS | FOR_INFO, 0,
+     "no worker processes, for gdb, perf and sanitizers; a crash or a hang is then tbench's", NULL},
+
+    /* Output */
+    {"format", "table|json|csv|md|gbench", WRITES | FOR_LIST, 0,
+     "for standard output (default: table)", NULL},
+    {"json", NULL, WRITES | FOR_LIST, 0,
+     "short for --format json", NULL},
+    {"output", "FILE", WRITES | FOR_PLOT, OPTION_FILE,
+     "also write a .json, .csv, .md, .svg or .html file; {host} and {rank} expand", NULL},
+    {"label", "TEXT", RUNS, 0,
+     "a name for this run in charts and comparisons", NULL},
+    {"dump", "DIR", RUNS, OPTION_FILE,
+     "save each problem's inputs, expected output and actual outputs as .npy files", NULL},
+    {"help", NULL, ~0U, 0,
+     "show this help", NULL},
+};
+/* clang-format on */
+
+bool option_at(size_t index, option *found)
+{
+    if (index < COUNT_OF(table)) {
+        *found = table[index];
+        return true;
+    }
+    index -= COUNT_OF(table);
+    for (size_t i = 0; op_at(i); i++)
+        for (const op_option *own = op_at(i)->options; own->name; own++)
+            if (index-- == 0) {
+                unsigned traits = own->keeps_commas ? OPTION_IN_SUITE : SWEEP;
+                *found = (option){own->name, own->value, RUNS, traits, own->summary, op_at(i)};
+                return true;
+            }
+    return false;
+}
+
+bool option_applies(const option *self, const command *to, const op *kind)
+{
+    bool is_general = self->commands == ~0U;
+    return (is_general || self->commands & to->bit) && (!kind || !self->op || self->op == kind);
+}

@@ -1,0 +1,232 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+
+enum { MAX_OPTIONS = 256, FIRST_CODE = 1000, NO_OPTION = 1 };
+
+/* The options that a command takes. */
+typedef struct {
+    option rows[MAX_OPTIONS];
+    const char *names[MAX_OPTIONS];
+    size_t count;
+} menu;
+
+static void fill_menu(menu *self, const command *of, const op *kind, unsigned traits)
+{
+    option row;
+    self->count = 0;
+    for (size_t i = 0; option_at(i, &row) && self->count < MAX_OPTIONS; i++)
+        if (option_applies(&row, of, kind) && (row.traits & traits) == traits) {
+            self->names[self->count] = row.name;
+            self->rows[self->count++] = row;
+        }
+}
+
+static bool find_anywhere(const char *name, option *row)
+{
+    for (size_t i = 0; option_at(i, row); i++)
+        if (text_equal(row->name, name))
+            return true;
+    return false;
+}
+
+static bool add_list(const option *row, const char *value, settings *options, failure *why)
+{
+    text_list items = text_split(value, ",");
+    bool ok = true, any = false;
+    for (size_t i = 0; ok && i < items.count; i++) {
+        const char *item = items.items[i];
+        if (i > 0 && item[0] == '0' && strspn(item, "0123456789") == 3)
+            ok = fail(why, "--%s: commas in '%.80s' separate values; write a number without them",
+                      row->name, value);
+        else if (*item)
+            settings_add(options, row->name, item);
+        any |= *item != '\0';
+    }
+    text_list_free(&items);
+    return ok && (any || fail(why, "--%s needs a value: %s", row->name, row->value));
+}
+
+static bool add_value(const option *row, const char *value, settings *options, failure *why)
+{
+    if (!row->value) {
+        settings_set(options, row->name, "");
+        return true;
+    }
+    if (row->traits & OPTION_LIST)
+        return add_list(row, value, options, why);
+    if (row->traits & OPTION_FILE && !*value)
+        return fail(why, "--%s needs a path", row->name);
+    char *copy = text_copy(value);
+    bool is_verbatim = row->traits & OPTION_FILE || strcmp(row->name, "label") == 0;
+    settings_add(options, row->name, is_verbatim ? copy : text_trim(copy));
+    free(copy);
+    return true;
+}
+
+static bool refuse(const menu *allowed, const char *command_name, const char *word, failure *why)
+{
+    char *name = text_format("%.*s", (int)strcspn(word, "="), word);
+    const char *bare = name + strspn(name, "-");
+    option row;
+    size_t index;
+    if (text_choose("option", bare, allowed->names, allowed->count, &index, why))
+        failure_set(why, name[1] != '-' ? "write --%s, with two dashes" : "--%s takes no value",
+                    allowed->names[index]);
+    else if (find_anywhere(bare, &row))
+        failure_set(why, "--%s is no option of %s%s%s", row.name, command_name,
+                    row.op ? ", only of " : "", row.op ? row.op->name : "");
+    free(name);
+    return false;
+}
+
+/* Options' names ignore letter case, and a list may have spaces after its commas. */
+static text_list tidy_words(const invocation *call)
+{
+    text_list words = {0};
+    for (int i = 1; i < call->word_count; i++) {
+        const char *word = call->words[i];
+        char **last = words.count ? &words.items[words.count - 1] : NULL;
+        bool is_option = word[0] == '-' && !isdigit((unsigned char)word[1]) && word[1] != '.';
+        bool follows_label = words.count > 1 && text_equal(last[-1], "--label");
+        if (last && !is_option && !follows_label && (text_ends_with(*last, ",") || *word == ',')) {
+            text_append(last, "%s", word);
+            continue;
+        }
+        char *copy = text_copy(word);
+        bool is_label = last && text_equal(*last, "--label");
+        for (char *at = copy; !is_label && strncmp(word, "--", 2) == 0 && *at && *at != '='; at++)
+            *at = (char)tolower((unsigned char)*at);
+        text_list_take(&words, copy);
+    }
+    return words;
+}
+
+static bool take(const menu *allowed, int code, const char *word, invocation *call, failure *why)
+{
+    size_t index = (size_t)(code - FIRST_CODE);
+    if (code == NO_OPTION) {
+        text_list_add(&call->arguments, optarg);
+        return true;
+    }
+    if (code == ':')
+        return fail(why, "%s needs a value", word);
+    if (code == '?')
+        return refuse(allowed, call->words[1], word, why);
+    if (code < FIRST_CODE && !text_choose("option", code == 'o' ? "output" : "help", allowed->names,
+                                          allowed->count, &index, why))
+        return fail(why, "-%c is no option of %s", code, call->words[1]);
+    return add_value(&allowed->rows[index], optarg, &call->options, why);
+}
+
+bool options_parse(const command *of, invocation *call, failure *why)
+{
+    menu allowed;
+    fill_menu(&allowed, of, call->op, 0);
+    struct option known[MAX_OPTIONS + 1] = {0};
+    for (size_t i = 0; i < allowed.count; i++)
+        known[i] = (struct option){allowed.names[i],
+                                   allowed.rows[i].value ? required_argument : no_argument, NULL,
+                                   FIRST_CODE + (int)i};
+
+    text_list words = tidy_words(call);
+    bool ok = true;
+    for (int at = 1, code; ok; at = optind) {
+        code = getopt_long((int)words.count, words.items, "-:o:h", known, NULL);
+        if (code == -1)
+            break;
+        ok = take(&allowed, code, words.items[at], call, why);
+    }
+    for (size_t i = (size_t)optind; ok && i < words.count; i++) /* after "--" */
+        text_list_add(&call->arguments, words.items[i]);
+    text_list_free(&words);
+    return ok;
+}
+
+static bool add_from_suite(const option *row, const text_list *values, const char *path,
+                           settings *options, failure *why)
+{
+    bool is_one_list = row->op && row->value && !(row->traits & OPTION_LIST);
+    if (!row->value) {
+        bool is_set = text_equal(values->items[0], "true");
+        if (values->count > 1 || (!is_set && !text_equal(values->items[0], "false")))
+            return fail(why, "\"%s\" is true or false", row->name);
+        return !is_set || add_value(row, "", options, why);
+    }
+    if (values->count > 1 && !is_one_list && !(row->traits & (OPTION_LIST | OPTION_FILE)) &&
+        strcmp(row->name, "problem") != 0)
+        return fail(why, "\"%s\" takes one value, not a list", row->name);
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < (is_one_list ? 1 : values->count); i++) {
+        char *value = is_one_list ? text_join((const char *const *)values->items, values->count, ",")
+                      : row->traits & OPTION_FILE ? file_beside(path, values->items[i])
+                                                  : text_copy(values->items[i]);
+        ok = add_value(row, value, options, why);
+        free(value);
+    }
+    return ok;
+}
+
+static bool find_op(const settings *run, const op **kind, failure *why)
+{
+    for (const setting *item = run->items; item < run->items + run->count; item++)
+        if (text_equal(item->key, "op"))
+            return item->values.count == 1 ? op_find(item->values.items[0], kind, why)
+                                           : fail(why, "\"op\" takes one value, not a list");
+    return true;
+}
+
+bool options_from_suite(const settings *run, const char *path, const op **kind, settings *options,
+                        failure *why)
+{
+    *kind = NULL;
+    if (!find_op(run, kind, why))
+        return false;
+    menu allowed;
+    fill_menu(&allowed, &run_command, *kind, OPTION_IN_SUITE);
+    allowed.names[allowed.count] = "op";
+
+    for (const setting *item = run->items; item < run->items + run->count; item++) {
+        size_t index;
+        option row;
+        if (text_choose("key", item->key, allowed.names, allowed.count + 1, &index, why)) {
+            if (index < allowed.count &&
+                !add_from_suite(&allowed.rows[index], &item->values, path, options, why))
+                return false;
+        } else if (!find_anywhere(item->key, &row)) {
+            return false;
+        } else if (row.op) {
+            return fail(why, "\"%s\" is an option of %s only", row.name, row.op->name);
+        } else {
+            return fail(why, "\"%s\" is for the command line only: a suite describes problems, "
+                             "variants and measuring, and names no code to load or file to write",
+                        row.name);
+        }
+    }
+    return *kind || fail(why, "there is no \"op\"");
+}
+
+bool options_percentage(const settings *options, const char *key, double *share, failure *why)
+{
+    const char *text = settings_get(options, key);
+    *share = NAN;
+    if (!text)
+        return true;
+    char *end;
+    double value = strtod(text, &end);
+    bool has_sign = strcmp(end + strspn(end, " "), "%") == 0;
+    if (end == text || (*end && !has_sign) || !isfinite(value) || value < 0)
+        return fail(why, "--%s: '%.80s' is not a percentage, such as 3%% or 2.5%%", key, text);
+    if (!has_sign && value > 0 && value < 1)
+        return fail(why, "--%s: '%s' could mean %g%% or %g%%; write the sign", key, text, value,
+                    100 * value);
+    *share = value / 100;
+    return true;
+}

@@ -1,0 +1,37 @@
+/* The one table of options. Parsing, suites' keys, --help, the man page and the shell's completion
+ * all come from it. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli/commands.h"
+
+enum {
+    OPTION_LIST = 1,     /* commas separate its values */
+    OPTION_IN_SUITE = 2, /* it names no code to load and no file to write */
+    OPTION_FILE = 4,     /* its value is a path */
+};
+
+typedef struct {
+    const char *name;
+    const char *value; /* for --help; NULL for a flag. "a|b" lists the choices */
+    unsigned commands, traits;
+    const char *summary;
+    const op *op; /* the one that it belongs to, if any */
+} option;
+
+/* The table's rows, and then the ops' own. False past the last. */
+bool option_at(size_t index, option *found);
+
+/* Whether the command, for that op if one is given, takes it. */
+bool option_applies(const option *self, const command *to, const op *kind);
+
+bool options_parse(const command *of, invocation *call, failure *why);
+
+/* Checks a suite's run, and spells it as the command line would. `path` is the suite's. */
+bool options_from_suite(const settings *run, const char *path, const op **kind, settings *options,
+                        failure *why);
+
+/* "3%" as 0.03; NAN if the option was not given. */
+bool options_percentage(const settings *options, const char *key, double *share, failure *why);
+
+#endif

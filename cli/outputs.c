@@ -1,0 +1,96 @@
+#include "cli/outputs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "harness/base/file.h"
+#include "harness/run/shard.h"
+#include "harness/run/survey.h"
+
+static bool wants_colour(void)
+{
+    const char *veto = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(veto && *veto) && !(terminal && text_equal(terminal, "dumb"));
+}
+
+static char *expand(const char *pattern, const settings *options)
+{
+    size_t rank = 0, ranks;
+    failure reported_elsewhere;
+    if (!shard_from_launcher(&rank, &ranks))
+        shard_parse(settings_get(options, "shard"), &rank, &ranks, &reported_elsewhere);
+    char *host = survey_host_name(), *number = text_format("%zu", rank);
+    char *half = text_replace(pattern, "{host}", host), *path = text_replace(half, "{rank}", number);
+    free(half);
+    free(number);
+    free(host);
+    return path;
+}
+
+static bool is_among(const char *path, const text_list *others)
+{
+    for (size_t i = 0; i < others->count; i++)
+        if (file_is_same(path, others->items[i]))
+            return true;
+    return false;
+}
+
+static bool check_path(const invocation *call, const char *path, failure *why)
+{
+    output_format format;
+    if (is_among(path, &call->arguments) || is_among(path, settings_all(&call->options, "shapes")))
+        return fail(why, "-o %s would overwrite a file that this command reads", path);
+    return output_format_of_path(path, &format, why) && file_check_writable(path, why);
+}
+
+bool outputs_open(const invocation *call, outputs *self, failure *why)
+{
+    *self = (outputs){.format = FORMAT_TABLE, .colour = wants_colour()};
+    const char *name = settings_get(&call->options, "format");
+    if (name && !output_format_named(name, &self->format, why))
+        return fail_at(why, "--format");
+    if (settings_get(&call->options, "json")) {
+        if (name && self->format != FORMAT_JSON)
+            return fail(why, "--json and --format %s disagree", name);
+        self->format = FORMAT_JSON;
+    }
+
+    const text_list *patterns = settings_all(&call->options, "output");
+    for (size_t i = 0; i < patterns->count; i++) {
+        text_list_take(&self->paths, expand(patterns->items[i], &call->options));
+        if (!check_path(call, self->paths.items[i], why)) {
+            outputs_free(self);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool outputs_save(const outputs *self, const output_content *content, failure *why)
+{
+    bool ok = true;
+    for (size_t i = 0; i < self->paths.count; i++)
+        ok &= output_save(self->paths.items[i], content, why);
+    return ok;
+}
+
+void outputs_print(const outputs *self, const output_content *content)
+{
+    output_content shown = *content;
+    shown.colour = self->colour;
+    output_write(stdout, self->format, &shown);
+}
+
+bool outputs_flush(failure *why)
+{
+    bool ok = (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
+              fail(why, "cannot write to standard output: %s", strerror(errno));
+    clearerr(stdout);
+    return ok;
+}
+
+void outputs_free(outputs *self)
+{
+    text_list_free(&self->paths);
+}

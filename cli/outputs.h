@@ -1,0 +1,27 @@
+/* --format, --json and -o: where a command's result goes. */
+#ifndef CLI_OUTPUTS_H
+#define CLI_OUTPUTS_H
+
+#include "cli/commands.h"
+#include "harness/report/output.h"
+
+typedef struct {
+    output_format format; /* of standard output */
+    bool colour;          /* likewise */
+    text_list paths;      /* with {host} and {rank} expanded */
+} outputs;
+
+/* Checks that each file has a known format, can be written, and is none of the command's inputs.
+ * It changes no file. */
+bool outputs_open(const invocation *call, outputs *self, failure *why);
+
+/* Writes every file, even if one fails. */
+bool outputs_save(const outputs *self, const output_content *content, failure *why);
+void outputs_print(const outputs *self, const output_content *content);
+
+/* Fails if standard output could not be written, unless its reader has just had enough. */
+bool outputs_flush(failure *why);
+
+void outputs_free(outputs *self);
+
+#endif
