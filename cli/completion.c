@@ -66,7 +66,8 @@ static exit_status carry_out(const invocation *call)
     put_values();
     fputs("    esac\n"
           "    [[ ${COMP_WORDS[COMP_CWORD - 1]} =~ ^--(variant|baseline)$ ]] && words=$variants\n"
-          "    ((COMP_CWORD == 1)) && words='", stdout);
+          "    ((COMP_CWORD == 1)) && words='",
+          stdout);
     put_ops();
     for (size_t i = 1; command_at(i); i++)
         printf("%s ", command_at(i)->name);

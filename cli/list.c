@@ -17,7 +17,7 @@ typedef struct {
     struct attempt {
         tb_hook *load;
         reply answer;
-    } *attempts;
+    } * attempts;
     size_t count;
 } prober;
 
@@ -27,10 +27,12 @@ static const reply *try_loading(prober *self, const op *kind, const tb_variant *
         if (self->attempts[i].load == variant->load)
             return &self->attempts[i].answer;
     contestant who = {.variant = variant, .threads = 1, .isa = cpu_best_isa()};
-    assignment task = plan_assignment(self->plan, &(job){.op = kind, .device = self->device}, &who, -1);
+    assignment task =
+        plan_assignment(self->plan, &(job){.op = kind, .device = self->device}, &who, -1);
     self->attempts = grow(self->attempts, self->count, sizeof *self->attempts);
     struct attempt *made = &self->attempts[self->count++];
-    *made = (struct attempt){variant->load, worker_ask_once(&task, false, (request){.kind = ASK_LOAD})};
+    *made =
+        (struct attempt){variant->load, worker_ask_once(&task, false, (request){.kind = ASK_LOAD})};
     return &made->answer;
 }
 
@@ -54,7 +56,8 @@ static void describe_variant(cJSON *object, prober *probe, const op *kind, const
     json_add_text(object, "reason", is_available ? NULL : loaded->reason);
     json_add_text(object, "impl", loaded && is_available && *loaded->impl ? loaded->impl : NULL);
     cJSON *params = json_add(object, "params", cJSON_CreateArray());
-    for (const tb_param *each = of->params; each < of->params + TB_MAX_PARAMS && each->name; each++) {
+    for (const tb_param *each = of->params; each < of->params + TB_MAX_PARAMS && each->name;
+         each++) {
         cJSON *param = json_add(params, NULL, cJSON_CreateObject());
         json_add_text(param, "name", each->name);
         json_add_text(param, "summary", each->summary ? each->summary : "");
@@ -72,7 +75,8 @@ static void describe_suites(cJSON *suites)
         failure why;
         cJSON *object = json_add(suites, NULL, cJSON_CreateObject());
         json_add_text(object, "name", name);
-        json_add_text(object, "summary", suite_open(name, &opened, &why) ? opened.description : why.text);
+        json_add_text(object, "summary",
+                      suite_open(name, &opened, &why) ? opened.description : why.text);
         suite_free(&opened);
         free(name);
     }
@@ -80,7 +84,8 @@ static void describe_suites(cJSON *suites)
 
 static cJSON *describe(prober *probe, const op *only)
 {
-    cJSON *root = allocated(cJSON_CreateObject()), *ops = json_add(root, "ops", cJSON_CreateArray());
+    cJSON *root = allocated(cJSON_CreateObject()),
+          *ops = json_add(root, "ops", cJSON_CreateArray());
     const op *kind;
     for (size_t i = 0; (kind = op_at(i)); i++) {
         if (only && kind != only)

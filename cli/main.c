@@ -45,7 +45,8 @@ static bool find_command(const char *name, const command **found, const op **kin
     size_t ops = names.count, index;
     for (size_t i = 1; commands[i]; i++)
         text_list_add(&names, commands[i]->name);
-    bool ok = text_choose("command", name, (const char *const *)names.items, names.count, &index, why);
+    bool ok =
+        text_choose("command", name, (const char *const *)names.items, names.count, &index, why);
     if (ok) {
         *found = commands[index < ops ? 0 : index - ops + 1];
         *kind = index < ops ? op_at(index) : NULL;

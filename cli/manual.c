@@ -29,7 +29,8 @@ static void put_options(void)
 {
     option row;
     for (size_t i = 0; option_at(i, &row); i++) {
-        put_item(strcmp(row.name, "output") == 0 ? "-o, --" : "--", row.name, row.value, row.summary);
+        put_item(strcmp(row.name, "output") == 0 ? "-o, --" : "--", row.name, row.value,
+                 row.summary);
         const char *separator = "(";
         for (size_t j = 0; command_at(j); j++)
             if (option_applies(&row, command_at(j), NULL)) {

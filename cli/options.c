@@ -165,7 +165,8 @@ static bool add_from_suite(const option *row, const text_list *values, const cha
 
     bool ok = true;
     for (size_t i = 0; ok && i < (is_one_list ? 1 : values->count); i++) {
-        char *value = is_one_list ? text_join((const char *const *)values->items, values->count, ",")
+        char *value = is_one_list
+                          ? text_join((const char *const *)values->items, values->count, ",")
                       : row->traits & OPTION_FILE ? file_beside(path, values->items[i])
                                                   : text_copy(values->items[i]);
         ok = add_value(row, value, options, why);
@@ -205,8 +206,9 @@ bool options_from_suite(const settings *run, const char *path, const op **kind, 
         } else if (row.op) {
             return fail(why, "\"%s\" is an option of %s only", row.name, row.op->name);
         } else {
-            return fail(why, "\"%s\" is for the command line only: a suite describes problems, "
-                             "variants and measuring, and names no code to load or file to write",
+            return fail(why,
+                        "\"%s\" is for the command line only: a suite describes problems, "
+                        "variants and measuring, and names no code to load or file to write",
                         row.name);
         }
     }

@@ -21,7 +21,8 @@ static char *expand(const char *pattern, const settings *options)
     if (!shard_from_launcher(&rank, &ranks))
         shard_parse(settings_get(options, "shard"), &rank, &ranks, &reported_elsewhere);
     char *host = survey_host_name(), *number = text_format("%zu", rank);
-    char *half = text_replace(pattern, "{host}", host), *path = text_replace(half, "{rank}", number);
+    char *half = text_replace(pattern, "{host}", host),
+         *path = text_replace(half, "{rank}", number);
     free(half);
     free(number);
     free(host);

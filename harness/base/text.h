@@ -23,7 +23,7 @@ char *text_of_number(double value);     /* the shortest text that reads back the
 char *text_of_bytes(double bytes);      /* "1.5 GiB" */
 
 char *text_lower(char *text); /* in place */
-char *text_trim(char *text); /* in place; returns a pointer into `text` */
+char *text_trim(char *text);  /* in place; returns a pointer into `text` */
 /* In place: control characters and bytes that are not UTF-8 become '?'. */
 void text_make_printable(char *text);
 /* The bytes of the UTF-8 character that `text` starts with, or 0 if it is malformed. */

@@ -6,8 +6,8 @@
 #include <stddef.h>
 
 typedef struct {
-    char *start; /* NULL if the system refused */
-    size_t size; /* whole pages */
+    char *start;   /* NULL if the system refused */
+    size_t size;   /* whole pages */
     size_t margin; /* inaccessible bytes, at least, on either side */
     void *mapping;
     size_t mapping_size;

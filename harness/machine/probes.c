@@ -72,7 +72,10 @@ __attribute__((always_inline)) static inline int sweep(traffic kind, vector *a, 
             case TRAFFIC_STREAMED_ADD: stream(&c[i], x + y); break;
             case TRAFFIC_STREAMED_COPY: stream(&b[i], x), stream(&c[i], x); break;
             case TRAFFIC_UPDATE: a[i] = y + z, b[i] = x + z; break;
-            default: KEEP(x); KEEP(y); KEEP(z);
+            default:
+                KEEP(x);
+                KEEP(y);
+                KEEP(z);
             }
         }
     }

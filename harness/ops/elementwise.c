@@ -28,9 +28,8 @@ static double special_float(generator *random, tb_dtype dtype)
     const dtype_facts *type = dtype_of(dtype);
     double step = dtype_spacing(dtype, 1), least = dtype_spacing(dtype, 0);
     const double values[] = {
-        0,        INFINITY, NAN,   type->highest, type->least_normal, type->least_normal - least,
-        least,    1,        1 + step,
-        step / 2, /* added to either of the two before it, a tie */
+        0,     INFINITY, NAN,      type->highest, type->least_normal, type->least_normal - least,
+        least, 1,        1 + step, step / 2, /* added to either of the two before it, a tie */
     };
     double value = values[random_below(random, COUNT_OF(values))];
     return random_bits(random) & 1 ? -value : value;
@@ -52,7 +51,8 @@ static void draw_sharp(generator *random, tb_dtype dtype, void *element)
     else if (!dtype_is_float(dtype))
         dtype_store_bits(dtype, element, special_integer(random, dtype));
     else
-        dtype_store(dtype, element, choice < 4 ? random_real(random) : special_float(random, dtype));
+        dtype_store(dtype, element,
+                    choice < 4 ? random_real(random) : special_float(random, dtype));
 }
 
 void elementwise_draw(generator *random, data_kind kind, tb_dtype dtype, void *element)
@@ -84,12 +84,13 @@ void elementwise_pair_cases(text_list *cases, const char *options)
 {
     static const char *const layouts[] = {"f",     "step",  "flip",       "c:f",
                                           "f:c:f", "c:c:f", "flip:step:c"};
-    op_add_cases(cases,
-                 "scalar 1 2 3 7 8 9 15 16 17 31 33 63 64 65 255 1000 4099 300007 5x7x3 "
-                 "67:scalar scalar:67 9x35:35 35:9x35 9x35:9x1 9x1:1x35 1001x3:3 501x2:501x1 "
-                 "3x1x5x1:4x1x6 300x517:517 2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x1x1x1x1x1x1x"
-                 "1x1x1x3:2x1x3",
-                 "%s", options);
+    op_add_cases(
+        cases,
+        "scalar 1 2 3 7 8 9 15 16 17 31 33 63 64 65 255 1000 4099 300007 5x7x3 "
+        "67:scalar scalar:67 9x35:35 35:9x35 9x35:9x1 9x1:1x35 1001x3:3 501x2:501x1 "
+        "3x1x5x1:4x1x6 300x517:517 2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x2x1x1x1x1x1x1x1x"
+        "1x1x1x3:2x1x3",
+        "%s", options);
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         op_add_cases(cases, "3x5 67x131 5x18x33:18x1", "layout=%s %s", layouts[i], options);
     op_add_cases(cases, "517x300", "layout=c:f %s", options);

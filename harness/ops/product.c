@@ -186,7 +186,8 @@ static void judge_strip(const problem *self, const dataset *data, const product 
 {
     tb_dtype arithmetic = problem_arithmetic(self);
     double overflow = dtype_of(arithmetic)->highest;
-    double underflow = data->kind == DATA_GIVEN ? (double)self->k * dtype_spacing(arithmetic, 0) : 0;
+    double underflow =
+        data->kind == DATA_GIVEN ? (double)self->k * dtype_spacing(arithmetic, 0) : 0;
     double relative[STRIP];
     for (size_t j = 0; j < b->width; j++)
         relative[j] = relative_bound(self, data, b->terms[j]);

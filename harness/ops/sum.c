@@ -168,10 +168,18 @@ static void edge_cases(text_list *cases)
 {
     /* Kernels take their inputs in batches, often of 4, 8 or 16. */
     static const int counts[] = {1, 2, 3, 5, 8, 9, 16, 17, 18, 33, 34, 65};
-    static const char *const dtypes[] = {
-        "f64",           "f16",           "bf16",          "i8",
-        "u8",            "i32",           "f32:f32:f32:i8", "f16:i8:bf16:f32",
-        "u8:i32:f32:u8", "f32:f64:i8:f16", "f64:i32:u8:i32", "f32:f32:f32:bf16"};
+    static const char *const dtypes[] = {"f64",
+                                         "f16",
+                                         "bf16",
+                                         "i8",
+                                         "u8",
+                                         "i32",
+                                         "f32:f32:f32:i8",
+                                         "f16:i8:bf16:f32",
+                                         "u8:i32:f32:u8",
+                                         "f32:f64:i8:f16",
+                                         "f64:i32:u8:i32",
+                                         "f32:f32:f32:bf16"};
     static const char *const layouts[] = {"f", "step", "flip", "c:f:step:flip", "f:c:c:f"};
 
     op_add_cases(cases, "scalar 1 2 7 8 9 15 16 17 63 65 1000 4099 5x7x3 200003", "count=3");

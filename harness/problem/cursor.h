@@ -6,9 +6,9 @@
 
 typedef struct {
     const tb_tensor *tensor;
-    size_t index; /* of the next element */
-    size_t left;  /* elements until the last axis wraps */
-    char *element; /* the one last returned */
+    size_t index;   /* of the next element */
+    size_t left;    /* elements until the last axis wraps */
+    char *element;  /* the one last returned */
     ptrdiff_t step; /* bytes */
 } cursor;
 

@@ -62,7 +62,7 @@ static bool assign_layouts(problem *self, const text_list *words, failure *why)
         return fail(why, "give one layout, or %zu for the inputs and perhaps one for the output",
                     problem_inputs(self));
     for (size_t i = 0; i < self->operand_count; i++) {
-        const char *word = words->count == 1 ? words->items[0]
+        const char *word = words->count == 1  ? words->items[0]
                            : i < words->count ? words->items[i]
                                               : "c";
         size_t index;

@@ -251,7 +251,8 @@ static bool add_all(selector *self, const settings *options, failure *why)
     const text_list *inputs = settings_all(options, "input");
     if (inputs->count > 0)
         return names_sizes(options)
-                   ? fail(why, "--input gives the size, so leave out --size, --shapes and --problem")
+                   ? fail(why,
+                          "--input gives the size, so leave out --size, --shapes and --problem")
                    : add_inputs(self, inputs, why);
     if (!names_sizes(options))
         return add_size(self, self->op->preset_size, NULL, why);

@@ -91,7 +91,8 @@ bool shape_broadcast(const shape *a, const shape *b, shape *result, failure *why
         if (aligned[axis] == 1)
             aligned[axis] = length;
         else if (length != 1 && length != aligned[axis])
-            return fail(why, "the shapes do not broadcast: an axis is %zu in one and %zu in the other",
+            return fail(why,
+                        "the shapes do not broadcast: an axis is %zu in one and %zu in the other",
                         aligned[axis], length);
     }
     return true;

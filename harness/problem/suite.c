@@ -35,7 +35,8 @@ static bool read_value(const char *key, const cJSON *value, settings *run, failu
         settings_add(run, key, text);
         free(text);
     } else {
-        return fail(why, "\"%.80s\" must be a number, a text, true or false, or a list of them", key);
+        return fail(why, "\"%.80s\" must be a number, a text, true or false, or a list of them",
+                    key);
     }
     return true;
 }
@@ -43,7 +44,8 @@ static bool read_value(const char *key, const cJSON *value, settings *run, failu
 static bool read_run(const cJSON *object, settings *run, failure *why)
 {
     if (!cJSON_IsObject(object) || cJSON_GetArraySize(object) > MAX_KEYS)
-        return fail(why, "a run is an object of options, such as {\"op\": \"matmul\", \"size\": 256}");
+        return fail(why,
+                    "a run is an object of options, such as {\"op\": \"matmul\", \"size\": 256}");
     for (const cJSON *field = object->child; field; field = field->next) {
         if (settings_get(run, field->string))
             return fail(why, "\"%.80s\" is given twice", field->string);

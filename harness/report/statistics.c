@@ -65,7 +65,8 @@ static double launch_factor(const series *self)
     double sum = 0, squares = 0, first = NAN;
     size_t launches = 0;
     for (size_t start = 0, end; start < self->count; start = end, launches++) {
-        for (end = start; end < self->count && self->items[end].launch == self->items[start].launch;)
+        for (end = start;
+             end < self->count && self->items[end].launch == self->items[start].launch;)
             end++;
         double median = series_quantile(&(series){self->items + start, end - start}, 0.5);
         first = launches == 0 ? median : first;

@@ -87,8 +87,9 @@ static char *dump_name(const heat *in, const contestant *who)
         is_alone &= other == who || strcmp(other->name, who->name) != 0 || other > who;
     }
     const char *name = who->name;
-    bool is_taken = strcmp(name, "expected") == 0 || strcmp(name, "initial") == 0 ||
-                    (strncmp(name, "in", 2) == 0 && name[2] && !name[2 + strspn(name + 2, "0123456789")]);
+    bool is_taken =
+        strcmp(name, "expected") == 0 || strcmp(name, "initial") == 0 ||
+        (strncmp(name, "in", 2) == 0 && name[2] && !name[2 + strspn(name + 2, "0123456789")]);
     char *full = is_alone && !is_taken ? text_copy(name)
                                        : text_format("%s %s%sthreads=%d", name, who->params,
                                                      *who->params ? " " : "", who->threads);

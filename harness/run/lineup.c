@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
-#include "harness/run/roster.h"
 #include "harness/machine/cpu.h"
+#include "harness/run/roster.h"
 #include "harness/run/worker.h"
 
 enum { MAX_CONTESTANTS = 10000 };
@@ -92,7 +92,8 @@ static traits find_traits(const plan *in, const job *self, const contestant *who
 static bool set_param(contestant *who, const traits *has, size_t index, const char *text,
                       failure *why)
 {
-    long least = has->params[index].least, most = has->params[index].most, value = has->params[index].preset;
+    long least = has->params[index].least, most = has->params[index].most,
+         value = has->params[index].preset;
     char *end = NULL;
     if (text)
         value = strtol(text, &end, 10);

@@ -33,7 +33,8 @@ static bool check_library(const char *pair, failure *why)
             text_list_add(&names, variant->name);
     char *name = text_format("%.*s", (int)(equals - pair), pair);
     size_t index;
-    bool ok = text_choose("library", name, (const char *const *)names.items, names.count, &index, why);
+    bool ok =
+        text_choose("library", name, (const char *const *)names.items, names.count, &index, why);
     free(name);
     text_list_free(&names);
     return ok;
@@ -113,7 +114,8 @@ bool plan_add(plan *self, const op *kind, const settings *options, failure *why)
     size_t problems = self->problem_count + added.problems.count;
     size_t results = self->result_count + added.problems.count * added.contestant_count;
     if (ok && (problems > MAX_PROBLEMS || results > MAX_RESULTS))
-        ok = fail(why, "more than the limit of %d problems or %d results", MAX_PROBLEMS, MAX_RESULTS);
+        ok = fail(why, "more than the limit of %d problems or %d results", MAX_PROBLEMS,
+                  MAX_RESULTS);
     if (!ok) {
         free_job(&added);
         return false;

@@ -229,7 +229,8 @@ void race(const heat *in, entrant *entrants, size_t count)
         entrant_dismiss(&entrants[i]);
     }
 
-    group live = {.heat = in, .random = random_stream(in->job->seed, in->number),
+    group live = {.heat = in,
+                  .random = random_stream(in->job->seed, in->number),
                   .progress = VERIFYING_SHARE};
     for (size_t next = 0; next < count && !signals_interrupted();) {
         size_t first = next;

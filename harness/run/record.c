@@ -149,8 +149,9 @@ static void warn(report *into, const heat *in, const entrant *own)
                     who->threads, in->plan->machine.cores, in->plan->machine.cores > 1 ? "s" : "");
     if (own->threads_used > who->threads && !(who->variant && who->variant->device) &&
         !settings_get(in->plan->options, "in-process"))
-        report_warn(into, "%s uses more threads than the %d that it was allowed; they had to share "
-                          "%d core%s (see --threads)",
+        report_warn(into,
+                    "%s uses more threads than the %d that it was allowed; they had to share "
+                    "%d core%s (see --threads)",
                     who->name, who->threads, who->threads, who->threads > 1 ? "s" : "");
 }
 

@@ -162,7 +162,8 @@ bool roster_choose(plan *in, job *of, roster *self, failure *why)
         const setting *option = &of->options.items[i];
         if (strcmp(option->key, "kernel") == 0)
             add_kernels(in, of, self);
-        if (strcmp(option->key, "variant") == 0 && !add_variants(in, of, self, &option->values, why))
+        if (strcmp(option->key, "variant") == 0 &&
+            !add_variants(in, of, self, &option->values, why))
             return false;
     }
     if (self->count == 0)

@@ -70,8 +70,12 @@ static bool is_mine(const plan *of, size_t number)
 
 static heat begin_heat(runner *self, const job *in, size_t index, size_t number, size_t contestants)
 {
-    heat begun = {.plan = self->plan, .job = in, .listed = &in->problems.items[index],
-                  .number = number, .on_progress = on_progress, .listener = self};
+    heat begun = {.plan = self->plan,
+                  .job = in,
+                  .listed = &in->problems.items[index],
+                  .number = number,
+                  .on_progress = on_progress,
+                  .listener = self};
     failure why;
     if (!problem_parse(begun.listed->text, &begun.problem, &why))
         abort(); /* the text was spelled from a problem */
@@ -202,8 +206,9 @@ static void warn_of_binding(const plan *of, report *into)
     size_t rank, ranks;
     if (shard_from_launcher(&rank, &ranks) && of->machine.cores == 1 &&
         of->machine.machine_cores > 1)
-        report_warn(into, "the launcher has pinned rank %zu to one core of %d; give mpirun "
-                          "--bind-to none, or srun --cpu-bind=none and --cpus-per-task",
+        report_warn(into,
+                    "the launcher has pinned rank %zu to one core of %d; give mpirun "
+                    "--bind-to none, or srun --cpu-bind=none and --cpus-per-task",
                     rank, of->machine.machine_cores);
 }
 
@@ -218,8 +223,9 @@ static void warn_of_noise(const plan *of, report *into, double seconds, double b
         fastest = fmax(fastest, into->results[i].probe_gflops_high);
     }
     if (fastest > 1.3 * slowest)
-        report_warn(into, "the machine's speed drifted by a factor of %.1f during the run; trust "
-                          "the speed-ups more than the times",
+        report_warn(into,
+                    "the machine's speed drifted by a factor of %.1f during the run; trust "
+                    "the speed-ups more than the times",
                     fastest / slowest);
 }
 

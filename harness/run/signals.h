@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* With `only_once`, a second interrupt kills: the way out of a kernel that hangs in this process. */
+/* With `only_once`, a second interrupt kills: the way out of a kernel that hangs in this process.
+ */
 void signals_watch(bool only_once);
 
 /* Ctrl-C, SIGTERM or a hang-up. */

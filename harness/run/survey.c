@@ -161,8 +161,10 @@ void survey_rate(const plan *in, report *into, size_t first_new)
             rate_on_host(in, into, row);
         }
         if (row->efficiency > 1.25)
-            report_warn(into, "%s passes the %s ceiling by far: it may not be doing all the work in each call",
-                        row->variant, row->bound);
+            report_warn(
+                into,
+                "%s passes the %s ceiling by far: it may not be doing all the work in each call",
+                row->variant, row->bound);
     }
     for (size_t i = 0; passed && i < into->result_count; i++)
         rate_on_host(in, into, &into->results[i]);

@@ -16,8 +16,8 @@ const report_device *survey_device(const plan *in, report *into, const tb_device
 
 void survey_rate_on_device(result *row, const report_device *device);
 
-/* Gives every timed result on the host its efficiency and bound. One that passes a ceiling shows that the
- * machine was slow when that was measured, so it is measured again. */
+/* Gives every timed result on the host its efficiency and bound. One that passes a ceiling shows
+ * that the machine was slow when that was measured, so it is measured again. */
 void survey_rate(const plan *in, report *into, size_t first_new);
 
 #endif

@@ -55,8 +55,10 @@ bool kernel_load(const char *path, const op *kind, const char *packed, user_kern
                    ? kernel_adopt_packed(library, kernel, why)
                    : fail(why, "defines no function '%s'", packed);
     if (caught.other_contract)
-        return fail(why, "was built for version %d of the contract in tbench.h, and this tbench has version %d",
-                    caught.contract, TB_CONTRACT);
+        return fail(
+            why,
+            "was built for version %d of the contract in tbench.h, and this tbench has version %d",
+            caught.contract, TB_CONTRACT);
     if (caught.variant)
         return caught.variant->run || fail(why, "its tb_variant has no `run`");
     if (kind->signature && find_function(library, kind->name, kernel)) {
@@ -66,7 +68,8 @@ bool kernel_load(const char *path, const op *kind, const char *packed, user_kern
     if (caught.other_op)
         return fail(why, "registers a variant of %s, not of %s", caught.other_op, kind->name);
     if (kind->signature)
-        return fail(why, "defines no function '%s'; it needs `%s`, not static, or a TB_REGISTER line",
+        return fail(why,
+                    "defines no function '%s'; it needs `%s`, not static, or a TB_REGISTER line",
                     kind->name, kind->signature);
     return fail(why, "has no TB_REGISTER line, and %s has no short form", kind->name);
 }

@@ -1,4 +1,5 @@
-/* Calls a function that TVM generated, and plays the little of TVM's runtime that such code uses. */
+/* Calls a function that TVM generated, and plays the little of TVM's runtime that such code uses.
+ */
 #include "harness/worker/kernel.h"
 
 #if __has_include(<dlpack/dlpack.h>)

@@ -53,7 +53,7 @@ enum { TEXT_PROBLEM, TEXT_DUMP_FOLDER, TEXT_DUMP_NAME, TEXT_INPUTS };
 
 typedef struct {
     request_kind kind;
-    double seconds; /* ASK_START: for one call, as verification saw it */
+    double seconds;              /* ASK_START: for one call, as verification saw it */
     size_t calls, warm_up_calls; /* ASK_TURN */
     uint64_t digest;             /* ASK_FINISH: of an output already found right, or 0 */
     size_t api;                  /* ASK_DEVICE: the index of a tb_device_api */

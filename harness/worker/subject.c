@@ -72,7 +72,8 @@ static bool leave_variant(subject *self, tb_status status)
     if (status == TB_OK)
         return true;
     failure why;
-    failure_set(&why, "%.*s", TB_MAX_TEXT, *self->call.reason ? self->call.reason : "a hook failed");
+    failure_set(&why, "%.*s", TB_MAX_TEXT,
+                *self->call.reason ? self->call.reason : "a hook failed");
     return subject_fail(self, status <= TB_WRONG ? meanings[status] : STATUS_ERROR, &why);
 }
 

@@ -40,7 +40,8 @@ static bool calibrate(subject *self)
 }
 
 /* Whoever's threads they are, OpenMP's or a library's, each now gets a CPU of its own: left alone,
- * they often wake up on the same one. A lone thread stays free, as it may make more in each call. */
+ * they often wake up on the same one. A lone thread stays free, as it may make more in each call.
+ */
 static void settle_threads(subject *self)
 {
     const assignment *task = &self->task;
@@ -91,7 +92,8 @@ static unsigned char *plant_tripwire(const subject *self)
     if (self->timed_calls == 0 || self->problem.accumulate || self->operands.copies > 1 ||
         self->variant->download)
         return NULL;
-    unsigned char *byte = (unsigned char *)self->call.out.data + tb_size_of(self->call.out.dtype) - 1;
+    unsigned char *byte =
+        (unsigned char *)self->call.out.data + tb_size_of(self->call.out.dtype) - 1;
     *byte ^= 0xc0;
     return byte;
 }

@@ -80,5 +80,5 @@ bool verify(subject *self)
 {
     self->answer.seconds = INFINITY;
     return (!self->dump_folder || dump(self)) && trial(self, FLUSH_WITH_END, DATA_EXACT) &&
-                 trial(self, FLUSH_WITH_START, DATA_SHARP);
+           trial(self, FLUSH_WITH_START, DATA_SHARP);
 }

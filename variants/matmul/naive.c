@@ -16,8 +16,10 @@ static tb_status run(tb_call *call)
         const void *c_first = tb_locate(c, row, product);
         for (ptrdiff_t i = 0; i < m; i++)
             for (ptrdiff_t j = 0; j < n; j++) {
-                dot_operand a_row = {element_at(a_first, type, i * a->stride[row]), a->stride[column]};
-                dot_operand b_column = {element_at(b_first, type, j * b->stride[column]), b->stride[row]};
+                dot_operand a_row = {element_at(a_first, type, i * a->stride[row]),
+                                     a->stride[column]};
+                dot_operand b_column = {element_at(b_first, type, j * b->stride[column]),
+                                        b->stride[row]};
                 element_store(element_at(c_first, type, i * c->stride[row] + j * c->stride[column]),
                               type, dot(type, k, a_row, b_column));
             }
