@@ -41,6 +41,7 @@ typedef struct {
 } command;
 
 extern const command op_command, check_command, run_command, list_command, info_command;
+extern const command compare_command, report_command, plot_command;
 extern const command header_command, manual_command, completion_command;
 
 /* In the order of --help, `tbench OP` first; NULL past the last. */

@@ -50,6 +50,13 @@ size_t groups_place(group_list *self, char *key)
     return self->count++;
 }
 
+size_t groups_tally(group_list *self, char *key)
+{
+    size_t place = groups_place(self, key);
+    group_add(&self->items[place], (entry){0});
+    return self->items[place].count - 1;
+}
+
 group_list groups_of(const group *all, group_key *key)
 {
     group_list groups = {0};
@@ -72,14 +79,16 @@ void groups_free(group_list *self)
     *self = (group_list){0};
 }
 
+char *key_work(const entry *item)
+{
+    return text_copy(item->result->problem);
+}
+
 char *key_problem(const entry *item)
 {
-    const result *self = item->result;
-    char *key = text_copy(self->problem);
-    if (self->cache && strcmp(self->cache, "warm") != 0)
-        text_append(&key, ", %s cache", self->cache);
-    if (self->name && *self->name)
-        text_append(&key, " (%s)", self->name);
+    char *key = key_work(item);
+    if (*or_empty(item->result->name))
+        text_append(&key, " (%s)", item->result->name);
     return key;
 }
 

@@ -4,6 +4,22 @@
 
 #include "harness/report/report.h"
 
+static inline const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+/* Both are false of NULL. */
+static inline bool result_has_run(const result *self)
+{
+    return self && (self->status == STATUS_OK || status_is_failure(self->status));
+}
+
+static inline bool result_is_timed(const result *self)
+{
+    return self && self->status == STATUS_OK && self->seconds.value > 0;
+}
+
 /* A result, with where it comes from. */
 typedef struct {
     const result *result;
@@ -32,11 +48,14 @@ void group_free(group *self);
 
 /* The place of the group with this key, which is made if it is new. Takes over `key`. */
 size_t groups_place(group_list *self, char *key);
+/* Likewise, but counts the key: returns how often it has been counted before. */
+size_t groups_tally(group_list *self, char *key);
 group_list groups_of(const group *all, group_key *key);
 void groups_free(group_list *self);
 
 /* Keys that also serve as titles. */
-char *key_problem(const entry *item); /* with its name, and whether the cache was cold */
+char *key_work(const entry *item);    /* the problem */
+char *key_problem(const entry *item); /* that, and the problem's name */
 char *key_variant(const entry *item); /* with its parameters */
 
 #endif

@@ -13,6 +13,9 @@ static const struct {
     [FORMAT_JSON] = {"json", ".json", write_json},
     [FORMAT_CSV] = {"csv", ".csv", write_csv},
     [FORMAT_MARKDOWN] = {"md", ".md", write_markdown},
+    [FORMAT_GBENCH] = {"gbench", NULL, write_gbench},
+    [FORMAT_SVG] = {"svg", ".svg", write_svg},
+    [FORMAT_HTML] = {"html", ".html", write_html},
 };
 
 bool output_format_named(const char *name, output_format *format, failure *why)

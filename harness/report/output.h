@@ -31,6 +31,9 @@ bool output_format_of_path(const char *path, output_format *format, failure *why
 /* Any report can be written in any format, even one with no results. */
 void output_write(FILE *stream, output_format format, const output_content *content);
 
+/* Whether the reports hold what their chart needs. If not, an image would only say so. */
+bool output_check_chart(const output_content *content, failure *why);
+
 /* Replaces the file atomically. */
 bool output_save(const char *path, const output_content *content, failure *why);
 

@@ -74,7 +74,8 @@ static void write_markdown_text(FILE *stream, const char *text)
         bool in_word = at > text && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
         if (*at == '<' || *at == '>' || *at == '&')
             fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", stream);
-        else if (strchr("\\`*[]|~$", *at) || (strchr("_#", *at) && !in_word))
+        else if (strchr("\\`*[]|~$", *at) || (strchr("_#", *at) && !in_word) ||
+                 (strchr("+-", *at) && at == text && at[1] == ' '))
             fprintf(stream, "\\%c", *at);
         else
             fputc(*at, stream);
@@ -189,12 +190,12 @@ void page_command(page *self, const char *command)
 {
     char *text = printable(command);
     start_block(self);
-    if (self->markup == MARKUP_HTML) {
+    if (!is_terminal(self)) {
         fputs("<pre>", self->stream);
         write_xml_text(self->stream, text);
         fputs("</pre>\n", self->stream);
     } else {
-        fprintf(self->stream, "    %s\n", text); /* which is a code block in Markdown */
+        fprintf(self->stream, "    %s\n", text);
     }
     free(text);
 }

@@ -69,6 +69,7 @@ void report_free(report *self)
     for (size_t i = 0; i < self->machine.device_count; i++)
         fields_free(device_fields, &self->machine.devices[i]);
     free(self->results);
+    free(self->path);
     free(self->machine.devices);
     free(self->machine.ceilings);
     fields_free(tbench_fields, self);

@@ -105,6 +105,7 @@ typedef struct {
     text_list warnings;
     result *results;
     size_t result_count;
+    char *path; /* the file that it was read from, if any */
 } report;
 
 /* Each appends an item with nothing measured. The pointer holds until the next is appended. */

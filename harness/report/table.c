@@ -8,11 +8,6 @@
 #include "harness/report/groups.h"
 #include "harness/report/writers.h"
 
-static bool has_run(const result *self)
-{
-    return self->status == STATUS_OK || status_is_failure(self->status);
-}
-
 static bool in_mode(const report *source, const char *mode)
 {
     return source->run.mode && strcmp(source->run.mode, mode) == 0;
@@ -105,7 +100,7 @@ static void write_failure(page *out, const entry *item)
     char *variant = key_variant(item);
     page_note(out, TONE_BAD, "%s, %s: %s%s%s", variant,
               figure_of_count((size_t)row->threads, "thread").text, status_name(row->status),
-              row->reason ? ": " : "", row->reason ? row->reason : "");
+              row->reason ? ": " : "", or_empty(row->reason));
     if (row->reproduce)
         page_command(out, row->reproduce);
     free(variant);
@@ -113,7 +108,7 @@ static void write_failure(page *out, const entry *item)
 
 static char *key_problem_that_ran(const entry *item)
 {
-    return has_run(item->result) ? key_problem(item) : NULL;
+    return result_has_run(item->result) ? key_problem(item) : NULL;
 }
 
 static void write_problems(page *out, const group *all, bool timed)
@@ -133,7 +128,7 @@ static void write_problems(page *out, const group *all, bool timed)
 static char *key_contestant_that_ran(const entry *item)
 {
     const result *row = item->result;
-    if (!has_run(row))
+    if (!result_has_run(row))
         return NULL;
     char *key = key_variant(item);
     text_append(&key, "\n%s\n%d", row->op, row->threads);
@@ -193,16 +188,19 @@ static char *key_name(const entry *item)
 static char *key_implementation(const entry *item)
 {
     const result *row = item->result;
-    return has_run(row) && row->impl && *row->impl ? text_copy(row->impl) : NULL;
+    if (!result_has_run(row) || !*or_empty(row->impl))
+        return NULL;
+    return text_format("%s%s", row->impl,
+                       text_equal(or_empty(row->cache), "cold") ? ", cold cache" : "");
 }
 
 static char *key_excuse(const entry *item)
 {
     const result *row = item->result;
-    if (has_run(row))
+    if (result_has_run(row))
         return NULL;
     return text_format("%s%s%s", status_name(row->status), row->reason ? ": " : "",
-                       row->reason ? row->reason : "");
+                       or_empty(row->reason));
 }
 
 /* A note for each key, behind the variants that share it. */

@@ -20,7 +20,7 @@ static cJSON *json_of_field(const field *which, const void *record)
     return NULL;
 }
 
-static cJSON *add_record(cJSON *parent, const char *name, const field *fields, const void *record)
+cJSON *json_add_record(cJSON *parent, const char *name, const field *fields, const void *record)
 {
     cJSON *object = json_add(parent, name, cJSON_CreateObject());
     for (const field *each = fields; each->name; each++)
@@ -57,28 +57,28 @@ static cJSON *json_of_samples(const result *self)
 
 static void add_machine(cJSON *root, const report *self)
 {
-    cJSON *machine = add_record(root, "machine", machine_fields, self);
-    add_record(machine, "caches", cache_fields, self);
+    cJSON *machine = json_add_record(root, "machine", machine_fields, self);
+    json_add_record(machine, "caches", cache_fields, self);
     cJSON *ceilings = json_add(machine, "ceilings", cJSON_CreateArray());
     for (size_t i = 0; i < self->machine.ceiling_count; i++)
-        add_record(ceilings, NULL, ceiling_fields, &self->machine.ceilings[i]);
+        json_add_record(ceilings, NULL, ceiling_fields, &self->machine.ceilings[i]);
     cJSON *devices = json_add(machine, "devices", cJSON_CreateArray());
     for (size_t i = 0; i < self->machine.device_count; i++)
-        add_record(devices, NULL, device_fields, &self->machine.devices[i]);
+        json_add_record(devices, NULL, device_fields, &self->machine.devices[i]);
 }
 
 static cJSON *json_of_report(const report *self)
 {
     cJSON *root = allocated(cJSON_CreateObject());
     json_add_number(root, "schema", REPORT_SCHEMA);
-    add_record(root, "tbench", tbench_fields, self);
-    add_texts(add_record(root, "run", run_fields, self), "command", &self->run.command);
+    json_add_record(root, "tbench", tbench_fields, self);
+    add_texts(json_add_record(root, "run", run_fields, self), "command", &self->run.command);
     add_machine(root, self);
     add_texts(root, "warnings", &self->warnings);
 
     cJSON *results = json_add(root, "results", cJSON_CreateArray());
     for (size_t i = 0; i < self->result_count; i++) {
-        cJSON *object = add_record(results, NULL, result_fields, &self->results[i]);
+        cJSON *object = json_add_record(results, NULL, result_fields, &self->results[i]);
         json_add(object, "samples", json_of_samples(&self->results[i]));
     }
     return root;

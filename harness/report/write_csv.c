@@ -1,6 +1,4 @@
-/* The cells, and a report as a row for each result. */
-#include "harness/report/csv.h"
-
+/* RFC 4180 CSV that a spreadsheet shows as it is: a row for each result, with its machine. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +13,7 @@ static void start_cell(csv *self)
     self->in_row = true;
 }
 
-void csv_text(csv *self, const char *text)
+static void csv_text(csv *self, const char *text)
 {
     start_cell(self);
     if (!text)
@@ -38,7 +36,7 @@ void csv_text(csv *self, const char *text)
     free(clean);
 }
 
-void csv_number(csv *self, double value)
+static void csv_number(csv *self, double value)
 {
     start_cell(self);
     if (!isfinite(value))
@@ -66,17 +64,21 @@ static void write_field(csv *self, const field *which, const void *record)
     }
 }
 
-/* Without a report, the row of headings. */
+void csv_add_record(csv *self, const field *fields, const void *record)
+{
+    for (const field *each = fields; each->name; each++)
+        if (record)
+            write_field(self, each, record);
+        else
+            csv_text(self, each->name);
+}
+
 static void write_row(csv *self, const report *source, const result *row)
 {
-    static const field *const parts[] = {result_fields, machine_fields, run_fields, tbench_fields,
-                                         NULL};
-    for (const field *const *part = parts; *part; part++)
-        for (const field *each = *part; each->name; each++)
-            if (source)
-                write_field(self, each, *part == result_fields ? (const void *)row : source);
-            else
-                csv_text(self, each->name);
+    csv_add_record(self, result_fields, row);
+    csv_add_record(self, machine_fields, source);
+    csv_add_record(self, run_fields, source);
+    csv_add_record(self, tbench_fields, source);
     csv_end_row(self);
 }
 

@@ -1,0 +1,136 @@
+/* A problem at a time: its variants' speed-ups, and its runs side by side. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/report/chart/labels.h"
+#include "harness/report/figures.h"
+
+static const result *first_timed(const group *results)
+{
+    for (size_t i = 0; i < results->count; i++)
+        if (result_is_timed(results->entries[i].result))
+            return results->entries[i].result;
+    return NULL;
+}
+
+/* Without a paired speed-up, as when the baseline failed, the first time stands in for it. */
+static estimate speedup_of(const result *self, const result *first)
+{
+    estimate speedup = self->speedup;
+    if (isnan(first->speedup.value))
+        speedup = (estimate){first->seconds.value / self->seconds.value, NAN, NAN};
+    if (!result_is_timed(self) || !is_drawable(speedup.value))
+        speedup.value = NAN;
+    if (!is_drawable(speedup.low) || !is_drawable(speedup.high))
+        speedup.low = speedup.high = speedup.value;
+    return speedup;
+}
+
+static char *note_of_step(const result *step, estimate speedup, rate_kind kind)
+{
+    if (!result_is_timed(step))
+        return text_copy(status_name(step->status));
+    return text_format("%s (%s %s)", figure_of_ratio(speedup.value).text,
+                       figure_of_number(rate_of(step, kind).value).text, rate_unit(kind));
+}
+
+static void add_ladder(chart_list *charts, const run_list *runs, const group *steps)
+{
+    const result *first = first_timed(steps);
+    if (!first)
+        return;
+    rate_kind kind = rate_kind_of(steps);
+    bool paired = first->baseline && !isnan(first->speedup.value), threads = threads_vary(steps);
+    char *title = key_problem(steps->entries);
+    text_append(&title, ": speed-up over %s", paired ? first->baseline : first->variant);
+    chart *bars = charts_add(charts, SHAPE_RATIO_BARS, title, machine_of(steps, runs));
+    bars->y_label = "speed-up";
+
+    chart_series *series = chart_add_series(charts, bars, text_copy(""));
+    for (size_t i = 0; i < steps->count; i++) {
+        const result *step = steps->entries[i].result;
+        char *label = key_variant(&steps->entries[i]);
+        if (threads && step->threads > 1)
+            text_append(&label, ", %d threads", step->threads);
+        estimate speedup = speedup_of(step, first);
+        chart_add_point(series, (double)groups_place(&bars->categories, label), speedup,
+                        note_of_step(step, speedup, kind));
+    }
+}
+
+static char *key_ladder(const entry *item)
+{
+    if (!result_has_run(item->result))
+        return NULL;
+    char *key = key_problem(item);
+    text_append(&key, "\n%zu", item->run);
+    return key;
+}
+
+static char *key_threads(const entry *item)
+{
+    return text_format("%d", item->result->threads);
+}
+
+static char *key_if_baseline(const entry *item)
+{
+    return item->result->speedup.value == 1 ? key_threads(item) : NULL;
+}
+
+void chart_ladders(chart_list *charts, const run_list *runs)
+{
+    group_list ladders = groups_of(&runs->all, key_ladder);
+    for (size_t i = 0; i < ladders.count; i++) {
+        /* A threaded baseline is another yardstick at each thread count. */
+        group_list yardsticks = groups_of(&ladders.items[i], key_if_baseline);
+        group_list parts =
+            groups_of(&ladders.items[i], yardsticks.count > 1 ? key_threads : key_run);
+        for (size_t j = 0; j < parts.count; j++)
+            add_ladder(charts, runs, &parts.items[j]);
+        groups_free(&parts);
+        groups_free(&yardsticks);
+    }
+    groups_free(&ladders);
+}
+
+static char *note_of_machine(const result *self, estimate rate, bool with_threads)
+{
+    char *note = text_copy(figure_of_number(rate.value).text);
+    if (with_threads)
+        text_append(&note, " on %s", figure_of_count((size_t)self->threads, "thread").text);
+    if (self->efficiency > 0)
+        text_append(&note, " (%s of roofline)", figure_of_share(self->efficiency).text);
+    return note;
+}
+
+static void add_machines(chart_list *charts, const run_list *runs, const group *problem)
+{
+    rate_kind kind = rate_kind_of(problem);
+    chart *bars =
+        charts_add(charts, SHAPE_BARS, text_copy(problem->key), machine_of(problem, runs));
+    bars->y_label = rate_unit(kind);
+    for (size_t run = 0; run < runs->count; run++)
+        chart_add_series(charts, bars, text_copy(runs->items[run].name));
+
+    group_list contestants = contestants_of(problem, runs, WITH_THREADS);
+    for (size_t i = 0; i < contestants.count; i++) {
+        const group *contestant = &contestants.items[i];
+        double category = (double)groups_place(&bars->categories, text_copy(contestant->key));
+        bool threads = threads_vary(contestant);
+        for (size_t j = 0; j < contestant->count; j++) {
+            const entry *item = &contestant->entries[j];
+            estimate rate = rate_of(item->result, kind);
+            chart_add_point(&bars->series[item->run], category, rate,
+                            note_of_machine(item->result, rate, threads));
+        }
+    }
+    groups_free(&contestants);
+}
+
+void chart_machines(chart_list *charts, const run_list *runs)
+{
+    group_list problems = groups_of(&runs->all, key_timed_problem);
+    for (size_t i = 0; runs->count > 1 && i < problems.count; i++)
+        add_machines(charts, runs, &problems.items[i]);
+    groups_free(&problems);
+}

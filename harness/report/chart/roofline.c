@@ -1,0 +1,103 @@
+/* Rate against arithmetic intensity, under the ceilings of one thread count or one device. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/report/chart/labels.h"
+#include "harness/report/figures.h"
+
+/* A device's ceilings take the shape of the host's. All is 0 when none were measured. */
+static report_ceiling ceiling_of(const entry *item)
+{
+    const report_machine *machine = &item->report->machine;
+    const char *device = item->result->device;
+    for (size_t i = 0; device && i < machine->device_count; i++)
+        if (strcmp(device, or_empty(machine->devices[i].name)) == 0)
+            return (report_ceiling){.gflops = machine->devices[i].gflops,
+                                    .l2_gbps = machine->devices[i].cache_gbps,
+                                    .dram_gbps = machine->devices[i].gbps};
+    for (size_t i = 0; !device && i < machine->ceiling_count; i++)
+        if (machine->ceilings[i].threads == item->result->threads)
+            return machine->ceilings[i];
+    return (report_ceiling){0};
+}
+
+static double intensity_of(const result *self)
+{
+    return self->flops / self->bytes;
+}
+
+static char *key_roof(const entry *item)
+{
+    const result *self = item->result;
+    if (isnan(rate_of(self, RATE_FLOPS).value) || !is_drawable(intensity_of(self)) ||
+        !is_drawable(ceiling_of(item).gflops))
+        return NULL;
+    return text_format("%zu\n%d\n%s", item->run, self->device ? 0 : self->threads,
+                       or_empty(self->device));
+}
+
+static void add_corner(chart_series *roof, double intensity, double gflops)
+{
+    chart_add_point(roof, intensity, (estimate){gflops, NAN, NAN}, NULL);
+}
+
+static void add_roofs(chart *plot, report_ceiling ceiling, double least, double most)
+{
+    static const char *const levels[] = {"L1", "L2", "L3", "memory"};
+    double peak = ceiling.gflops, ridge = INFINITY;
+    double rates[] = {ceiling.l1_gbps, ceiling.l2_gbps, ceiling.l3_gbps, ceiling.dram_gbps};
+    for (size_t i = 0; i < 4; i++)
+        if (is_drawable(rates[i])) {
+            ridge = fmin(ridge, peak / rates[i]);
+            most = fmax(most, peak / rates[i]);
+        }
+    least = fmin(least, ridge) / 2;
+
+    chart_series *top =
+        chart_add_guide(plot, text_format("f32 peak, %s GFLOP/s", figure_of_number(peak).text));
+    add_corner(top, isfinite(ridge) ? ridge : least, peak);
+    add_corner(top, 2 * most, peak);
+    for (size_t i = 0; i < 4; i++)
+        if (is_drawable(rates[i])) {
+            chart_series *slope = chart_add_guide(
+                plot, text_format("%s, %s GB/s", levels[i], figure_of_number(rates[i]).text));
+            add_corner(slope, least, least * rates[i]);
+            add_corner(slope, peak / rates[i], peak);
+        }
+}
+
+static void add_roofline(chart_list *charts, const run_list *runs, const group *results)
+{
+    const char *device = results->entries->result->device;
+    chart *plot = charts_add(charts, SHAPE_POINTS,
+                             text_format("Roofline%s%s", device ? " of " : "", or_empty(device)),
+                             device ? text_copy("") : machine_of(results, runs));
+    plot->x_label = "FLOP per byte";
+    plot->y_label = rate_unit(RATE_FLOPS);
+
+    double least = INFINITY, most = 0;
+    group_list variants = contestants_of(results, runs, 0);
+    for (size_t i = 0; i < variants.count; i++) {
+        chart_series *series = chart_add_series(charts, plot, text_copy(variants.items[i].key));
+        for (size_t j = 0; j < variants.items[i].count; j++) {
+            const result *each = variants.items[i].entries[j].result;
+            estimate rate = rate_of(each, RATE_FLOPS);
+            chart_add_point(series, intensity_of(each), rate,
+                            text_format("%s, %s: %s GFLOP/s", series->name, each->problem,
+                                        figure_of_number(rate.value).text));
+            least = fmin(least, intensity_of(each));
+            most = fmax(most, intensity_of(each));
+        }
+    }
+    add_roofs(plot, ceiling_of(results->entries), least, most);
+    groups_free(&variants);
+}
+
+void chart_rooflines(chart_list *charts, const run_list *runs)
+{
+    group_list roofs = groups_of(&runs->all, key_roof);
+    for (size_t i = 0; i < roofs.count; i++)
+        add_roofline(charts, runs, &roofs.items[i]);
+    groups_free(&roofs);
+}

@@ -1,0 +1,111 @@
+#include "harness/report/runs.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+static size_t shard_count(const report *source)
+{
+    const char *slash = strchr(or_empty(source->run.shard), '/');
+    size_t count = slash ? strtoul(slash + 1, NULL, 10) : 1;
+    return count ? count : 1;
+}
+
+static char *folder_of(const report *source)
+{
+    char *path = text_copy(or_empty(source->path)), *folder = text_copy(dirname(path));
+    free(path);
+    return folder;
+}
+
+/* Shards belong together when they agree on all but their index. A folder with several of the files
+ * keeps them from the others, and an index that comes again starts the next run. */
+static char *key_of_shard(const report *source, group_list *folders, group_list *seen)
+{
+    size_t folder = groups_place(folders, folder_of(source));
+    char *key = text_format("%zu\n%s\n%s\n%s", shard_count(source), or_empty(source->run.label),
+                            or_empty(source->tbench.commit),
+                            folders->items[folder].count > 1 ? folders->items[folder].key : "");
+    text_append(&key, "\n%zu", groups_tally(seen, text_format("%s\n%s", key, source->run.shard)));
+    return key;
+}
+
+typedef enum { BY_HOST, BY_FILE, BY_PATH, BY_PLACE } naming;
+
+static char *name_of(const named_run *run, size_t place, naming way)
+{
+    const report *first = run->first;
+    if (way <= BY_FILE && *or_empty(first->run.label))
+        return text_copy(first->run.label);
+    if (way == BY_HOST)
+        return text_copy(run->report_count > 1 ? "" : or_empty(first->machine.host));
+
+    char *name = run->report_count > 1 ? folder_of(first) : text_copy(or_empty(first->path));
+    if (strcmp(name, ".") == 0) {
+        free(name);
+        name = text_copy("shards");
+    }
+    if (way == BY_PLACE)
+        text_append(&name, "%s#%zu", *name ? " " : "run ", place + 1);
+    if (way != BY_FILE)
+        return name;
+    if (text_ends_with(name, ".json"))
+        name[strlen(name) - strlen(".json")] = '\0';
+    char *slash = strrchr(name, '/');
+    return slash ? memmove(name, slash + 1, strlen(slash)) : name;
+}
+
+/* Whether that gave each run a name of its own. */
+static bool name_runs(run_list *self, naming way)
+{
+    group_list names = {0};
+    bool distinct = true;
+    for (size_t i = 0; i < self->count; i++) {
+        free(self->items[i].name);
+        char *name = self->items[i].name = name_of(&self->items[i], i, way);
+        distinct &= *name && groups_tally(&names, text_copy(name)) == 0;
+    }
+    groups_free(&names);
+    return distinct;
+}
+
+run_list runs_of(const report *reports, size_t count)
+{
+    run_list self = {.items = allocate(count, sizeof *self.items)};
+    group_list folders = {0}, seen = {0}, keys = {0};
+    for (size_t i = 0; i < count; i++)
+        groups_tally(&folders, folder_of(&reports[i]));
+
+    for (size_t i = 0; i < count; i++) {
+        const report *source = &reports[i];
+        size_t shards = shard_count(source);
+        size_t place = groups_place(&keys, shards > 1 ? key_of_shard(source, &folders, &seen)
+                                                      : text_format("%zu", i));
+        named_run *run = &self.items[place];
+        if (run->report_count++ == 0)
+            *run = (named_run){NULL, source, 1, shards, true};
+        run->complete &= source->run.complete;
+        group_add_report(&self.all, source, place);
+    }
+    self.count = keys.count;
+    for (size_t i = 0; i < self.count; i++)
+        self.items[i].complete &= self.items[i].report_count >= self.items[i].shard_count;
+    for (naming way = BY_HOST; !name_runs(&self, way) && way < BY_PLACE;)
+        way++;
+
+    groups_free(&folders);
+    groups_free(&seen);
+    groups_free(&keys);
+    return self;
+}
+
+void runs_free(run_list *self)
+{
+    for (size_t i = 0; i < self->count; i++)
+        free(self->items[i].name);
+    free(self->items);
+    group_free(&self->all);
+    *self = (run_list){0};
+}

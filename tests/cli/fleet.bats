@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# Several tbench processes under Open MPI, all on this host.
+load common
+
+# launch OPTION... COMMAND...
+launch() {
+    mpirun --allow-run-as-root --oversubscribe "$@" </dev/null
+}
+
+@test "ranks split a suite, each problem exactly once, and their files read as one run" {
+    command -v mpirun >/dev/null || skip "Open MPI is not installed"
+    echo '{"runs": [{"op": "matmul", "size": [4, 5, 6, 7], "variant": ["naive", "reorder"]},
+                    {"op": "add", "size": [8, 9, 10], "variant": ["naive", "simd"]}]}' >suite.json
+    mkdir results
+    launch -n 3 --bind-to none "$TBENCH" run ./suite.json --time 0.01 --shard auto \
+        -o 'results/{host}-{rank}.json'
+    [[ $(echo results/*) == "$(echo "results/$(uname -n)-"{0,1,2}.json)" ]]
+
+    run -0 tbench report results/*.json --json
+    holds 'map(.results | group_by(.problem)[]) | length == 7 and all(length == 2)'
+    holds '[.[].results[].problem] | unique | length == 7'
+    holds 'all(.[].warnings[]; contains("--bind-to") | not)'
+
+    tbench run ./suite.json --time 0.01 -o whole.json
+    run -0 tbench compare whole.json results/*.json --json
+    holds '(.runs | length) == 2 and .runs[1].matched == 14 and .runs[1].complete'
+    tbench plot results/*.json -o fleet.svg
+    grep -q "M = N = K" fleet.svg
+}
+
+@test "a rank that the launcher pinned to one core says so" {
+    command -v mpirun >/dev/null || skip "Open MPI is not installed"
+    [[ $(tbench info --json | jq .machine.cores) -gt 1 ]] || skip "this machine has one core"
+    launch -n 1 --bind-to core "$TBENCH" matmul --size 4 --variant naive --time 0.01 -o pinned.json
+    holds 'any(.warnings[]; contains("--bind-to none"))' pinned.json
+}

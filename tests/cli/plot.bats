@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# `tbench plot`, and the example that plots with matplotlib.
+load common
+load reports
+
+# texts FILE: each text of an SVG image on a line. Fails unless the image is well-formed XML.
+texts() {
+    "$PYTHON" -c 'import sys, xml.etree.ElementTree as tree
+for node in tree.parse(sys.argv[1]).iter("{http://www.w3.org/2000/svg}text"): print(node.text)' "$1"
+}
+
+@test "the chart suits the data" {
+    made_up >one.json
+    made_up --sizes 4 >sizes.json
+    made_up --threads 1,2,4 >threads.json
+    made_up --host beta >other.json
+    tbench plot one.json -o out.svg
+    [[ $(texts out.svg) == *"speed-up over naive"*"40.0x"* ]]
+    tbench plot sizes.json -o out.svg
+    [[ $(texts out.svg) == *"256"*"M = N = K"* && $(grep -c '<polygon' out.svg) -eq 2 ]]
+    tbench plot threads.json -o out.svg
+    [[ $(texts out.svg) == *"ideal scaling"* ]]
+    tbench plot one.json other.json -o out.svg
+    [[ $(texts out.svg) == *"alpha"*"beta"*"36% of roofline"* ]]
+}
+
+@test "shapes that form no progression get bars, not a line" {
+    made_up --sizes 3 | jq '.results[0, 1].k = 7' >layers.json
+    tbench plot layers.json -o out.svg
+    [[ $(texts out.svg) == *"64x64x64"* && $(<out.svg) != *"<polyline"* ]]
+}
+
+@test "--chart picks one, or says what it would need" {
+    made_up >one.json
+    tbench plot one.json --chart roofline -o out.svg
+    [[ $(texts out.svg) == *"f32 peak, 100 GFLOP/s"*"memory, 20.0 GB/s"* ]]
+    refused "two thread counts" plot one.json --chart threads -o no.svg
+    refused "did you mean 'roofline'" plot one.json --chart rofline -o no.svg
+    jq '.results = []' one.json >empty.json
+    refused "no timed result" plot empty.json -o no.svg
+    refused ".svg" plot one.json -o no.png
+    [[ ! -e no.svg && ! -e no.png ]]
+}
+
+@test "fifteen variants each get a look of their own" {
+    made_up --variants 15 --sizes 3 >many.json
+    tbench plot many.json -o out.svg
+    [[ $(grep '<polyline' out.svg | sed 's/.*fill=//' | sort -u | wc -l) -eq 15 ]]
+}
+
+@test "names stay text in images and in the page, which needs no other file" {
+    made_up --sizes 2 --threads 1,2 >a.json
+    hostile a.json >b.json
+    for chart in size ladder threads roofline machines; do
+        tbench plot b.json a.json --chart $chart -o out.svg
+        [[ $(texts out.svg) == *'=1+1,"<s'* ]]
+    done
+    tbench plot a.json b.json -o out.html
+    "$PYTHON" - <<'EOF'
+from html.parser import HTMLParser
+tags, headings = [], []
+class Page(HTMLParser):
+    def handle_starttag(self, tag, attributes):
+        tags.append(tag)
+        assert not {"src", "href"} & set(dict(attributes))
+    def handle_data(self, text):
+        if tags[-1:] == ["h2"] and text.strip():
+            headings.append(text)
+Page().feed(open("out.html", encoding="utf-8").read())
+assert "script" not in tags and "svg" in tags and "table" in tags
+assert len(headings) == 7 and headings[-2:] == ["Machines", "Results"], headings
+EOF
+}
+
+@test "examples/plot.py draws a real report" {
+    tbench matmul --size 8,16 --variant naive,reorder --time 0.01 -o run.json
+    MPLBACKEND=agg "$PYTHON" "$ROOT/examples/plot.py" run.json out.svg
+    grep -q "matmul reorder" out.svg
+}
