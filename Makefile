@@ -3,7 +3,8 @@
 VERSION := 1.0.0
 BUILD ?= build
 CFLAGS ?= -O3 -g
-ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+PREFIX ?= /usr/local
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 
 # `make deps run` must install before it builds, also under -j.
 ifneq ($(filter deps clean,$(MAKECMDGOALS)),)
@@ -38,7 +39,7 @@ EMBEDDED := $(addprefix $(BUILD)/embedded/,header.inc suites.inc gpu_kernels.inc
 VERSION_HEADER := $(BUILD)/embedded/version.inc
 
 .DELETE_ON_ERROR:
-.PHONY: all run clean help always
+.PHONY: all run deps install uninstall dist clean help always
 
 all: $(BUILD)/tbench ## build build/tbench
 
@@ -78,6 +79,57 @@ $(VERSION_HEADER): always
 	    COMMIT "$$(git describe --always --dirty --exclude '*' 2>/dev/null)" \
 	    COMPILER "$$($(CC) --version | head -n 1)" >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+# Packages of Debian and Ubuntu. The peers are optional, and `make deps run` leaves out the tests'.
+BUILD_PACKAGES := gcc libc6-dev libcjson-dev libhwloc-dev libdlpack-dev \
+                  $(if $(filter x86_64,$(ARCH)),libcpuid-dev)
+PEER_PACKAGES := libopenblas-dev libblis-dev libdnnl-dev
+ONLY_BUILDS := $(if $(filter-out deps all run install dist,$(MAKECMDGOALS)),,$(word 2,$(MAKECMDGOALS)))
+PACKAGES = $(BUILD_PACKAGES) $(PEER_PACKAGES) $(if $(ONLY_BUILDS),,$(CHECK_PACKAGES))
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+deps: ## install the packages that the other targets need
+	@if ! command -v apt-get >/dev/null; then \
+	    echo "There is no apt-get here. Install what your system calls these, then leave out 'deps':"; \
+	    echo "  to build: $(strip $(BUILD_PACKAGES)) (and OpenMP)"; \
+	    echo "  to race against (optional): $(PEER_PACKAGES)"; \
+	    echo "  to test and lint: $(CHECK_PACKAGES)"; \
+	    exit 1; \
+	fi
+	@if [ "$$(dpkg-query -Wf '$${Status}\n' $(PACKAGES) 2>&1 | sort -u)" != 'install ok installed' ]; then \
+	    echo "Installing $(strip $(PACKAGES))"; \
+	    $(APT) update && $(APT) install -y --no-install-recommends $(PACKAGES); \
+	fi
+
+INSTALLED := bin/tbench include/tbench.h share/man/man1/tbench.1 \
+             share/bash-completion/completions/tbench
+
+# $(call install_into,ROOT,BINARY)
+define install_into
+	for file in $(INSTALLED); do install -d "$(1)/$${file%/*}" || exit; done
+	install -m 755 $(2) "$(1)/bin/tbench"
+	install -m 644 variants/tbench.h "$(1)/include/tbench.h"
+	umask 022 && $(2) manual >"$(1)/share/man/man1/tbench.1"
+	umask 022 && $(2) completion >"$(1)/share/bash-completion/completions/tbench"
+endef
+
+install: $(BUILD)/tbench ## install under DESTDIR and PREFIX
+	$(call install_into,$(DESTDIR)$(PREFIX),$<)
+
+uninstall: ## undo install
+	for file in $(INSTALLED); do rm -f "$(DESTDIR)$(PREFIX)/$$file"; done
+
+# The C library stays the target machine's own, since its BLAS and GPU drivers are built on that.
+DIST := tbench-$(VERSION)-$(ARCH)
+dist: $(CLI_OBJECTS) $(CORE_OBJECTS) ## pack the binary with the libraries that it needs
+	rm -rf $(BUILD)/$(DIST)
+	mkdir -p $(BUILD)/$(DIST)/lib
+	$(LINK) -s -Wl,--disable-new-dtags '-Wl,-rpath,$$ORIGIN/../lib' -o $(BUILD)/portable $^ $(LIBRARIES)
+	$(call install_into,$(BUILD)/$(DIST),$(BUILD)/portable)
+	ldd $(BUILD)/portable | sed -En '/lib(c|m|dl|rt|pthread)\.so/d; s/.* => (.*) \(.*/\1/p' | \
+	    xargs cp -L -t $(BUILD)/$(DIST)/lib
+	cp -r README.md docs examples $(BUILD)/$(DIST)
+	tar -czf $(BUILD)/$(DIST).tar.gz --owner=0 --group=0 -C $(BUILD) $(DIST)
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)

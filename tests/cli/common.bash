@@ -32,3 +32,13 @@ refused() {
     echo "exit $status: $stderr"
     [[ $status -eq 2 && ${#stderr_lines[@]} -eq 1 && $stderr == *"$text"* && -z $output ]]
 }
+
+# matmuls NAME...: writes NAME.c for each of these kernels of tests/kernels/matmuls.c, and sets
+# KERNELS to the options that run them.
+matmuls() {
+    KERNELS=(--cflags -O1)
+    for name; do
+        printf '#define KERNEL %s\n#include "%s"\n' "$name" "$ROOT/tests/kernels/matmuls.c" >"$name.c"
+        KERNELS+=(--kernel "$name.c")
+    done
+}

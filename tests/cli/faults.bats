@@ -1,0 +1,92 @@
+# What happens around a run: signals, full disks and closed pipes.
+load common
+
+eventually() {
+    for _ in $(seq 400); do
+        "$@" >/dev/null 2>&1 && return
+        sleep 0.05
+    done
+    return 1
+}
+
+has_worker() {
+    [[ $(pgrep -c -P "$RUN") -ge ${1:-1} ]]
+}
+
+is_gone() {
+    [[ $(ps -o stat= -p "$1") != [^Z]* ]]
+}
+
+# Leaves RUN in the middle of its second problem, which lasts a minute.
+start_long_run() {
+    echo '{"runs": [{"op": "matmul", "size": 8, "time": 0.01}, {"op": "matmul", "size": 9, "time": 30}]}' >suite.json
+    "$TBENCH" run suite.json --variant naive,fast -o report.json >table 3>&- &
+    RUN=$!
+    eventually holds '.results | length == 2' report.json
+    eventually has_worker 2
+}
+
+@test "Ctrl-C, SIGTERM and kill -9 leave a report of what was finished, and no worker" {
+    for signal in INT TERM KILL; do
+        rm -f report.json
+        start_long_run
+        workers=$(pgrep -P "$RUN")
+        kill -s "$signal" "$RUN"
+        wait "$RUN" || code=$?
+        [[ $code -eq 130 || $signal == KILL ]]
+        holds '.run.complete == false and [.results[].size] == ["8x8x8", "8x8x8"]' report.json
+        for worker in $workers; do eventually is_gone "$worker"; done
+    done
+}
+
+@test "being suspended spoils no sample and trips no deadline" {
+    "$TBENCH" matmul --variant naive,fast --size 16 --time 0.5 --timeout 0.6 -o report.json 3>&- &
+    RUN=$!
+    eventually has_worker 2
+    mapfile -t workers < <(pgrep -P "$RUN")
+    kill -STOP "$RUN" "${workers[@]}" || true
+    sleep 1.5
+    kill -CONT "${workers[@]}" "$RUN" || true
+    wait "$RUN"
+    # A turn has a few hundred calls at most, so a spoilt one would take over 3 ms a call.
+    holds '.results[0].samples | max < 0.003' report.json
+}
+
+@test "a worker killed from outside is a result, and the run goes on" {
+    "$TBENCH" matmul --variant naive,unroll --size 16,17 --time 0.6 -o report.json 3>&- &
+    RUN=$!
+    eventually has_worker 2
+    # A worker that is about to end anyway is no use, so go on until one has been noticed.
+    until jq -e '.results | any(.status == "crashed")' report.json; do
+        has_worker 2 && pkill -KILL -n -P "$RUN" && sleep 1
+        kill -0 "$RUN"
+    done
+    wait "$RUN" || code=$?
+    ((code == 1))
+    holds '.run.complete and (.results | length == 4 and .[0].status == "ok"
+           and any(.reason // "" | test("SIGKILL")))' report.json
+}
+
+@test "a full disk keeps the old file whole, and the results still reach standard output" {
+    run -2 --separate-stderr bash -c "ulimit -f 3; '$TBENCH' check matmul --size 1..20+1 \
+        --variant naive -o report.json --json"
+    # shellcheck disable=SC2154 # `run` sets it
+    [[ $stderr == *'cannot write report.json'* && $(ls -A) != *.tbench-* ]]
+    holds '.results | length == 20'
+    holds '.run.complete == false' report.json
+    run -2 bash -c "'$TBENCH' check add --size 1 --variant naive >/dev/full"
+    [[ $output == *'No space left'* ]]
+}
+
+@test "a closed pipe does no harm" {
+    run -0 bash -o pipefail -c "'$TBENCH' check add --variant naive --json -o report.json | true"
+    [[ -z $output ]]
+    holds '.run.complete' report.json
+}
+
+@test "a terminal gets colour and a progress line, unless NO_COLOR is set" {
+    run -0 env -u NO_COLOR TERM=xterm script -qec "'$TBENCH' matmul --variant naive --size 8 --time 1.2" /dev/null
+    [[ $output == *$'\e['*m* && $output == *' s left: matmul 8x8x8'* ]]
+    run -0 env NO_COLOR=1 TERM=xterm script -qec "'$TBENCH' check matmul --variant naive --size 8" /dev/null
+    [[ $output != *$'\e['[0-9]* ]]
+}

@@ -1,0 +1,97 @@
+# Bringing a kernel: its forms, its names, and what can be amiss before it ever runs.
+load common
+
+@test "the examples run, from any directory" {
+    run -0 tbench matmul --kernel "$ROOT/examples/short_form.c" --baseline naive --size 32 \
+        --time 0.01 -o short.json
+    holds '[.results[] | [.variant, .baseline, .threads]]
+           == [["naive", "naive", 1], ["short_form", "naive", 1]]' short.json
+    holds '.results[1].impl | test("-O3 -march=native -fopenmp")' short.json
+
+    run -0 tbench check add --kernel "$ROOT/examples/full_form.c" --param chunk=7,64 \
+        --threads 1,3 --size 1000,10x3:3 -o full.json
+    holds '[.results[] | select(.status == "ok") | [.params, .threads]]
+           == [["chunk=7", 1], ["chunk=7", 3], ["chunk=64", 1], ["chunk=64", 3]]' full.json
+    holds '.results[-1].reason == "does not broadcast"' full.json
+}
+
+@test "a TVM packed function runs, and its own error comes through" {
+    local kernel=(--kernel "$ROOT/examples/packed_form.c" --size 9x10x11 --json)
+    run -0 tbench check dense "${kernel[@]}" --packed fused_dense_add --addend full
+    holds '.results[0].status == "ok"'
+    run -1 tbench check dense "${kernel[@]}" --packed fused_dense_add
+    holds '.results[0].reason | test("returned -1: expected five")'
+    run -1 tbench check dense "${kernel[@]}" --packed fused
+    holds '.results[0].reason | test("no function .fused.")'
+}
+
+@test "shared objects run in both forms" {
+    tbench header >tbench.h
+    cc -shared -fPIC -I. -o full.so "$ROOT/examples/full_form.c"
+    cc -shared -fPIC -o short.so "$ROOT/examples/short_form.c"
+    tbench check add --kernel full.so --size 100
+    tbench check matmul --kernel short.so --size 2x3x4x5
+}
+
+@test "a kernel that does not build or load says why, and the others still run" {
+    echo 'void matmul(size_t m) { oops }' >syntax.c
+    echo 'void mat_mul(void) {}' >misnamed.c
+    echo 'void helper(void); void matmul(void) { helper(); }' >unlinked.c
+    echo 'no ELF' >text.so
+    mkdir future
+    tbench header | sed 's/define TB_CONTRACT 1/define TB_CONTRACT 99/' >future/tbench.h
+    cp "$ROOT/examples/full_form.c" future/later.c
+    cp "$ROOT/examples/full_form.c" adder.c
+    run -1 tbench check matmul --size 4 -o report.json --kernel={syntax,misnamed,unlinked}.c \
+        --kernel={text.so,future/later.c,adder.c,"$ROOT/examples/short_form.c"}
+    holds '[.results[].status] == ["error", "error", "error", "error", "error", "error", "ok"]' report.json
+    holds '[.results[].reason] | (.[0] | test("does not compile: syntax.c:1"))
+           and (.[1] | test("no function .matmul.")) and (.[2] | test("undefined symbol: helper"))
+           and (.[3] | test("does not load")) and (.[4] | test("version 99"))
+           and (.[5] | test("variant of add"))' report.json
+}
+
+@test "kernels are named by their stems, or by their paths where those clash" {
+    mkdir ada bo
+    for file in ada/mm.c bo/mm.c solo.c naive.c; do cp "$ROOT/examples/short_form.c" "$file"; done
+    run -0 tbench check matmul --size 3 --json --dump saved \
+        --kernel={ada/mm.c,bo/mm.c,solo.c,solo.c,naive.c} --variant naive
+    holds '[.results[].variant] == ["ada/mm.c", "bo/mm.c", "solo", "solo#2", "naive.c", "naive"]'
+    [[ -f saved/0/ada_mm.c.npy && -f saved/0/solo#2.npy ]]
+}
+
+@test "--cflags and CC reach the compiler as words, and run no command" {
+    printf '#if WIDTH != 8\n#error no width\n#endif\n#include "%s"\n' \
+        "$ROOT/examples/short_form.c" >-wide.c
+    CC='cc -O1' tbench check matmul --size 3 --kernel=-wide.c --cflags "'-DWIDTH=4 + 4'"
+    # shellcheck disable=SC2016 # it must reach tbench unexpanded
+    refused --cflags check matmul --kernel=-wide.c --cflags '$(touch planted)'
+    [[ ! -e planted ]]
+    CC=no-such-compiler run -1 tbench check matmul --kernel=-wide.c
+    [[ $output == *'cannot run no-such-compiler'* ]]
+}
+
+@test "a kernel built with -ffast-math does not make the judge flush subnormals" {
+    echo 'void add(size_t n, float *x, float *y, float *out) {
+              for (size_t i = 0; i < n; i++) out[i] = x[i] + y[i]; }' >plus.c
+    tbench check add --kernel plus.c --size 9001
+    echo '__attribute__((constructor)) static void flush(void) {
+          #ifdef __x86_64__
+              __builtin_ia32_ldmxcsr(0x9fc0);
+          #else
+              __asm__("msr fpcr, %0" :: "r"(1UL << 24));
+          #endif
+          }' >>plus.c
+    run -1 tbench check add --kernel plus.c --size 9001
+}
+
+@test "the frozen kernel, suite and report of the first release still work" {
+    local frozen=$ROOT/tests/frozen
+    tbench check add --kernel "$frozen/kernel.c" --threads 2 --param chunk=5 --size 1000
+    run -0 --separate-stderr tbench run "$frozen/suite.json" --json
+    holds '[.results[] | [.problem, .variant, .params, .threads]]
+           == '"$(jq -c '[.results[] | [.problem, .variant, .params, .threads]]' "$frozen/report.json")"
+    run -0 tbench report "$frozen/report.json" --json
+    holds "contains($(jq -c '.results |= .[:3]' "$frozen/report.json"))"
+    holds ".results | length == $(jq '.results | length' "$frozen/report.json")"
+}

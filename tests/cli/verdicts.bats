@@ -1,0 +1,112 @@
+# No wrong kernel gets a time, and no right one is refused.
+load common
+
+# verdict_is VARIANT STATUS PATTERN: its last result in report.json.
+verdict_is() {
+    holds "[.results[] | select(.variant == \"$1\")] | last | debug
+           | .status == \"$2\" and (.reason | test(\"$3\")) and .seconds == null
+             and .speedup == null and .reproduce != null" report.json
+}
+
+@test "wrong values get no time, and say where" {
+    local wrong=(writes_nothing writes_zeros one_nan one_wrong adds_into_output reduced_precision
+        positive_only no_remainder)
+    matmuls plain "${wrong[@]}"
+    run -1 tbench matmul "${KERNELS[@]}" --size 30x20x41 --time 0.01 -o report.json
+    for name in "${wrong[@]}"; do
+        verdict_is "$name" wrong '^C.[0-9]+, [0-9]+. is .*, expected .* of 600 elements'
+    done
+    verdict_is one_nan wrong 'C.15, 0. is nan.* 1 of 600'
+    holds '.results[0] | .status == "ok" and .seconds > 0' report.json
+}
+
+@test "large products hide nothing" {
+    matmuls one_wrong swaps_operands
+    run -1 tbench check matmul "${KERNELS[@]}" --size 400 -o report.json
+    verdict_is one_wrong wrong 'C.266, 266. .* 1 of 160000'
+    verdict_is swaps_operands wrong expected
+
+    matmuls drops_last_term reduced_precision
+    run -1 tbench check matmul "${KERNELS[@]}" --size 1x1x1000000 -o report.json
+    verdict_is drops_last_term wrong expected
+    verdict_is reduced_precision wrong within
+}
+
+@test "a stray access names its operand" {
+    matmuls reads_{before,past}_{a,b,c} writes_{before_a,past_b,before_c,past_c} changes_input
+    run -1 tbench matmul "${KERNELS[@]}" --size 5x7x9 -o report.json
+    for name in reads_before_{a,b,c} writes_before_{a,c}; do
+        operand=${name: -1}
+        verdict_is "$name" wrong "before the start of the .*put ${operand^}|put ${operand^}, which"
+    done
+    for name in reads_past_{a,b,c} writes_past_{b,c}; do
+        operand=${name: -1}
+        verdict_is "$name" wrong "past the end of the .*put ${operand^}"
+    done
+    verdict_is changes_input wrong 'input B, which must not be changed'
+}
+
+@test "a kernel that goes wrong later loses its time, and fails a check too" {
+    local late=(replays_by_address stops_working works_every_other_time changes_input_later)
+    matmuls "${late[@]}"
+    for command in matmul 'check matmul'; do
+        # shellcheck disable=SC2086 # the command is two words
+        run -1 tbench $command "${KERNELS[@]}" --size 24 --time 0.02 -o report.json
+        for name in "${late[@]}"; do
+            verdict_is "$name" wrong '^after [0-9]+ calls'
+        done
+    done
+}
+
+@test "a crash, an exit and a hang are results, and the run goes on" {
+    matmuls crashes reads_null exits leaves_a_child hangs plain
+    run -1 tbench matmul "${KERNELS[@]}" --size 8 --time 0.01 --timeout 0.5 -o report.json
+    verdict_is crashes crashed SIGABRT
+    verdict_is reads_null crashed 'SIGSEGV|exited'
+    verdict_is exits crashed 'exited with status 0'
+    verdict_is leaves_a_child crashed 'exited with status 3'
+    verdict_is hangs timeout '0.5 s'
+    holds '.results[-1] | .status == "ok" and .baseline == "crashes" and .speedup == null' report.json
+    ((${#output} < 20000))
+}
+
+@test "any order of summation passes, even at a K of a million" {
+    matmuls plain by_sign
+    tbench check matmul "${KERNELS[@]}" --size 1,7x5x3,40x30x129,2x2x1000000 --seed 1
+    tbench check matmul "${KERNELS[@]}" --size 64,2x2x1000000 --seed 2
+}
+
+@test "a kernel that prints or sets a decimal-comma locale spoils nothing" {
+    localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
+    matmuls prints sets_locale
+    for where in --cache=warm --in-process; do
+        run -0 --separate-stderr env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8 \
+            "$TBENCH" matmul "${KERNELS[@]}" --size 40 --time 0.01 --json "$where"
+        holds '[.results[] | .status == "ok" and .seconds < 1] == [true, true]'
+        # shellcheck disable=SC2154 # `run` sets it
+        [[ $stderr == *'{"call": 1'* ]]
+    done
+}
+
+@test "the battery reports the smallest case that fails, with a command that fails again" {
+    matmuls no_remainder
+    mv no_remainder.c "it's \$mine.c"
+    run -1 tbench check matmul --kernel "it's \$mine.c" -o report.json
+    holds '.results | (.[:-1] | all(.status == "ok")) and .[-1].size == "1x1x9"' report.json
+    run -1 bash -c "$(jq -r '.results[-1].reproduce' report.json) --json"
+    holds '.results | length == 1 and .[0].status == "wrong" and .[0].size == "1x1x9"'
+}
+
+@test "a bias added once per block of K is caught" {
+    run -1 tbench check dense --kernel "$ROOT/tests/kernels/dense_bias_per_block.c" --json
+    holds '.results[-1] | .status == "wrong" and .k > 512'
+}
+
+@test "every variant on the CPU passes its battery" {
+    run -0 --separate-stderr tbench check --json
+    holds '.results | all(.status == "ok") and (map(.op) | unique | length == 5)'
+}
+
+@test "the tuned variants pass with portable code on three threads" {
+    tbench check --variant simd,fast --isa portable --threads 3
+}
