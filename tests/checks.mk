@@ -1,32 +1,66 @@
-# Tests and linters. Included by the Makefile.
+# Tests, linters and measurements of the method. Included by the Makefile.
 
-.PHONY: test test-unit test-cli lint format
+.PHONY: test test-unit test-cli sanitize lint format fuzz noise compare-gate compare-scale
+
+CHECK_PACKAGES := libcmocka-dev bats jq procps locales groff-base \
+                  python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
+                  libbenchmark-tools openmpi-bin pocl-opencl-icd oclgrind libclblast-dev \
+                  clang libomp-dev libclang-rt-dev clang-format clang-tidy shellcheck mypy \
+                  $(if $(filter x86_64,$(ARCH)),qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-test: test-unit test-cli ## run the unit tests and the command-line tests
+test: test-cli ## run the unit tests and the command-line tests
 
-test-unit: $(UNIT_TESTS)
-	@set -e; for test in $^; do $$test; done
+test-unit: $(UNIT_TESTS) $(BUILD)/tbench
+	@set -e; for test in $(UNIT_TESTS); do $$test; done
 
-test-cli: $(BUILD)/tbench
-	TBENCH=$(abspath $<) bats tests/cli
+test-cli: test-unit
+	TBENCH=$(abspath $(BUILD)/tbench) bats tests/cli
 
 $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-C_FILES = $(shell find $(wildcard cli harness variants tests examples) -name '*.[ch]')
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+sanitize: ## run the same tests, built by clang with ASan and UBSan
+	SANITIZED=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
+	    $(MAKE) test CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
+
+FUZZ_SECONDS ?= 120
+
+fuzz: $(BUILD)/tbench ## fuzz each parser, or those in PARSERS, for FUZZ_SECONDS
+	$(MAKE) $(BUILD)/fuzz/parsers CC=clang BUILD=$(BUILD)/fuzz \
+	    CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	tests/fuzz/run.sh $(BUILD)/fuzz/parsers $< $(FUZZ_SECONDS) $(PARSERS)
+
+$(BUILD)/parsers: $(BUILD)/tests/fuzz/parsers.o \
+                  $(filter $(addprefix $(BUILD)/harness/,base/% problem/% ops/% report/% check/judge.o),$(CORE_OBJECTS))
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+noise: $(BUILD)/tbench ## measure how small a difference shows on this machine
+	tests/measure/noise.sh $<
+
+compare-gate: $(BUILD)/tbench ## measure how often compare --fail-slower trips, rightly and wrongly
+	tests/measure/compare_gate.sh $(abspath $<)
+
+compare-scale: $(BUILD)/tbench ## measure compare on 100 reports of 1,000 results
+	tests/measure/compare_scale.sh $(abspath $<)
+
+C_FILES = $(shell find cli harness variants tests examples -name '*.[ch]' -not -path 'tests/frozen/*')
 TIDY_FILES = $(filter %.c,$(C_FILES))
 TIDY_ISA = $(word 2,$(ISAS) portable)
 
 lint: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok) ## run clang-format, clang-tidy, shellcheck and mypy
 	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -s bash .ci/* $(shell find tests results -name '*.sh' -o -name '*.bats' -o -name '*.bash')
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
+	    $(wildcard examples/*.py tests/measure/*.py)
 
 $(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED) $(VERSION_HEADER)
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(LANGUAGE) -Ivariants \
-	    $(if $(filter $(SIMD_SOURCES),$<),$(call isa_flags,$(TIDY_ISA)))
-	@touch $@
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Ivariants \
+	    $(if $(filter $(SIMD_SOURCES),$<),$(call isa_flags,$(TIDY_ISA))) >$@ 2>&1 || { cat $@; false; }
 
 format: ## apply clang-format
 	clang-format -i $(C_FILES)
