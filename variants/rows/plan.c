@@ -74,7 +74,7 @@ static size_t choose_staged(rows_plan *plan)
 
 static void set_tile(rows_plan *plan, size_t columns, size_t elements)
 {
-    plan->extent[0] = smaller(plan->space->shape[0], aligned_count(columns));
+    plan->extent[0] = larger(1, smaller(plan->space->shape[0], aligned_count(columns)));
     plan->extent[1] = smaller(plan->space->shape[1], aligned_count(elements / plan->extent[0]));
 }
 
@@ -129,7 +129,8 @@ static void tile_blocks(rows_plan *plan, const tb_machine *machine, size_t share
     const index_space *space = plan->space;
     bool in_memory = footprint(space) > machine->l3;
     size_t size = widest_element(space);
-    size_t buffers = smaller(choose_staged(plan), ROWS_BATCH) + (space->inputs > ROWS_BATCH);
+    size_t buffers =
+        larger(1, smaller(choose_staged(plan), ROWS_BATCH)) + (space->inputs > ROWS_BATCH);
     size_t bytes = in_memory ? 4 * machine->l2 : machine->l2 / 4;
     size_t elements = smaller(bytes / buffers / size, share);
     size_t rows = smaller((in_memory ? 8 : 2) * (size_t)ROWS_LINE / size, space->shape[1]);

@@ -114,8 +114,8 @@ SIMD_INLINE vu32 load_lanes(const void *from, tb_dtype dtype)
 }
 
 /* A byte of all ones or all zeros for each of STRIP elements. */
-SIMD_INLINE vu32 compare_strip(const char *x, const char *y, const constants *c,
-                               tb_predicate primitive, tb_dtype dtype)
+SIMD_INLINE vu32 compare_strip(const char *x, const char *y, constants c, tb_predicate primitive,
+                               tb_dtype dtype)
 {
     const size_t vectors = tb_size_of(lane_type(dtype));
     const size_t bytes = STRIP / vectors * tb_size_of(dtype);
@@ -146,7 +146,7 @@ SIMD_INLINE void compare_run(const comparison *job, tb_predicate primitive, tb_d
 
     for (size_t next = 0; next < last + STRIP; next += STRIP) {
         size_t i = next < last ? next : last;
-        vu32 mask = compare_strip(x + i * size, y + i * size, &c, primitive, dtype);
+        vu32 mask = compare_strip(x + i * size, y + i * size, c, primitive, dtype);
         vf32 answers = (vf32)((mask ^ inversion) & 0x01010101);
         if (stream)
             vf32_stream((float *)(out + i), answers);
@@ -182,34 +182,44 @@ SIMD_INLINE void compare_as(const comparison *job, tb_dtype dtype)
     }
 }
 
-static void compare(const comparison *job, tb_dtype dtype)
-{
-    switch (dtype) {
-    case TB_F32: compare_as(job, TB_F32); break;
-    case TB_F64: compare_as(job, TB_F64); break;
-    case TB_F16: compare_as(job, TB_F16); break;
-    case TB_BF16: compare_as(job, TB_BF16); break;
-    case TB_I8: compare_as(job, TB_I8); break;
-    case TB_I16: compare_as(job, TB_I16); break;
-    case TB_U16: compare_as(job, TB_U16); break;
-    case TB_I32: compare_as(job, TB_I32); break;
-    case TB_U32: compare_as(job, TB_U32); break;
-    case TB_I64: compare_as(job, TB_I64); break;
-    case TB_U64: compare_as(job, TB_U64); break;
-    default: compare_as(job, TB_U8);
+/* A function for each type compiles faster than one for all. */
+#define DEFINE_COMPARE(name, dtype)                                                                \
+    static void name(const comparison *job)                                                        \
+    {                                                                                              \
+        compare_as(job, dtype);                                                                    \
     }
-}
+
+DEFINE_COMPARE(compare_f32, TB_F32)
+DEFINE_COMPARE(compare_f64, TB_F64)
+DEFINE_COMPARE(compare_f16, TB_F16)
+DEFINE_COMPARE(compare_bf16, TB_BF16)
+DEFINE_COMPARE(compare_i8, TB_I8)
+DEFINE_COMPARE(compare_u8, TB_U8)
+DEFINE_COMPARE(compare_i16, TB_I16)
+DEFINE_COMPARE(compare_u16, TB_U16)
+DEFINE_COMPARE(compare_i32, TB_I32)
+DEFINE_COMPARE(compare_u32, TB_U32)
+DEFINE_COMPARE(compare_i64, TB_I64)
+DEFINE_COMPARE(compare_u64, TB_U64)
+
+static void (*const compare[])(const comparison *job) = {
+    [TB_F32] = compare_f32,   [TB_F64] = compare_f64, [TB_F16] = compare_f16,
+    [TB_BF16] = compare_bf16, [TB_BOOL] = compare_u8, [TB_I8] = compare_i8,
+    [TB_U8] = compare_u8,     [TB_I16] = compare_i16, [TB_U16] = compare_u16,
+    [TB_I32] = compare_i32,   [TB_U32] = compare_u32, [TB_I64] = compare_i64,
+    [TB_U64] = compare_u64,
+};
 
 /* Less than a strip goes through copies, since the next byte may be inaccessible. */
-static void compare_few(comparison *job, tb_dtype dtype)
+static void compare_few(comparison job, tb_dtype dtype)
 {
-    char x[STRIP * sizeof(double)] = {0}, y[sizeof x] = {0}, answers[STRIP], *out = job->out;
-    size_t count = job->length;
-    job->x = memcpy(x, job->x, count * tb_size_of(dtype));
-    job->y = memcpy(y, job->y, count * tb_size_of(dtype));
-    job->out = answers;
-    job->length = STRIP;
-    compare(job, dtype);
+    char x[STRIP * sizeof(double)] = {0}, y[sizeof x] = {0}, answers[STRIP], *out = job.out;
+    size_t count = job.length;
+    job.x = memcpy(x, job.x, count * tb_size_of(dtype));
+    job.y = memcpy(y, job.y, count * tb_size_of(dtype));
+    job.out = answers;
+    job.length = STRIP;
+    compare[dtype](&job);
     memcpy(out, answers, count);
 }
 
@@ -226,7 +236,7 @@ void SIMD_NAME(pairwise_kernel)(const tb_call *call, const rows_run *run)
     if (job.how.primitive > TB_GE) /* the plain comparisons need none */
         set_constants(&job.constants, call, dtype == TB_BOOL ? TB_U8 : lane_type(dtype));
     if (job.length < STRIP)
-        compare_few(&job, dtype);
+        compare_few(job, dtype);
     else
-        compare(&job, dtype);
+        compare[dtype](&job);
 }

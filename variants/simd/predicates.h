@@ -48,7 +48,7 @@ SIMD_INLINE vu32 float_magnitude(vu32 x, tb_dtype dtype)
     return dtype == TB_F64 ? (vu32)((vu64)x & INT64_MAX) : x & INT32_MAX;
 }
 
-SIMD_INLINE vu32 holds_of_floats(tb_predicate predicate, vu32 x, vu32 y, const constants *c,
+SIMD_INLINE vu32 holds_of_floats(tb_predicate predicate, vu32 x, vu32 y, constants c,
                                  tb_dtype dtype)
 {
     vu32 magnitude = float_magnitude(x, dtype);
@@ -57,15 +57,15 @@ SIMD_INLINE vu32 holds_of_floats(tb_predicate predicate, vu32 x, vu32 y, const c
     case TB_EQ: return equal(x, y, dtype);
     case TB_LT: return less(x, y, dtype);
     case TB_LE: return at_most(x, y, dtype);
-    case TB_CLOSE: return equal(x, y, dtype) | at_most(distance, c->eps, dtype);
-    case TB_FAR: return less(c->eps, distance, dtype);
+    case TB_CLOSE: return equal(x, y, dtype) | at_most(distance, c.eps, dtype);
+    case TB_FAR: return less(c.eps, distance, dtype);
     case TB_ABS_LT: return less(magnitude, y, dtype);
     case TB_ABS_LE: return at_most(magnitude, y, dtype);
     case TB_ABS_GT: return less(y, magnitude, dtype);
     case TB_ABS_GE: return at_most(y, magnitude, dtype);
-    case TB_ISINF: return equal(magnitude, c->infinity, dtype);
-    case TB_FINITE: return less(magnitude, c->infinity, dtype);
-    default: return logic(predicate, ~equal(x, c->falsy, dtype), ~equal(y, c->falsy, dtype));
+    case TB_ISINF: return equal(magnitude, c.infinity, dtype);
+    case TB_FINITE: return less(magnitude, c.infinity, dtype);
+    default: return logic(predicate, ~equal(x, c.falsy, dtype), ~equal(y, c.falsy, dtype));
     }
 }
 
@@ -83,7 +83,7 @@ SIMD_INLINE vu32 integer_distance(vu32 a, vu32 b, tb_dtype dtype)
     return minus(minus(a, b, unsigned_type(dtype)) ^ negate, negate, unsigned_type(dtype));
 }
 
-SIMD_INLINE vu32 holds_of_integers(tb_predicate predicate, vu32 x, vu32 y, const constants *c,
+SIMD_INLINE vu32 holds_of_integers(tb_predicate predicate, vu32 x, vu32 y, constants c,
                                    tb_dtype dtype)
 {
     const vu32 zero = {0};
@@ -91,12 +91,12 @@ SIMD_INLINE vu32 holds_of_integers(tb_predicate predicate, vu32 x, vu32 y, const
     switch (predicate) {
     case TB_EQ: return equal(x, y, dtype);
     case TB_LT: return less(x, y, dtype);
-    case TB_FAR: return less(c->eps, integer_distance(x, y, dtype), unsigned_type(dtype));
+    case TB_FAR: return less(c.eps, integer_distance(x, y, dtype), unsigned_type(dtype));
     case TB_ABS_LT: return less(magnitude, y, unsigned_type(dtype)) & ~y_negative;
     case TB_ABS_GT: return less(y, magnitude, unsigned_type(dtype)) | y_negative;
     default:
-        return logic(predicate, ~equal(x, c->falsy, dtype) | c->never_false,
-                     ~equal(y, c->falsy, dtype) | c->never_false);
+        return logic(predicate, ~equal(x, c.falsy, dtype) | c.never_false,
+                     ~equal(y, c.falsy, dtype) | c.never_false);
     }
 }
 
