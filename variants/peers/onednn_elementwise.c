@@ -3,6 +3,9 @@
 
 #define FLOAT_TYPES (TB_TYPE(TB_F32) | TB_TYPE(TB_F16) | TB_TYPE(TB_BF16))
 
+/* With more inputs the library makes the primitive, and then refuses to run it. */
+enum { MOST_SUMMED = 512 };
+
 static dnnl_status (*describe_binary)(dnnl_handle *, dnnl_handle engine, int algorithm,
                                       dnnl_handle x, dnnl_handle y, dnnl_handle out,
                                       dnnl_handle attributes);
@@ -45,7 +48,12 @@ static tb_status prepare_add(tb_call *call)
 /* To accumulate, the output is also the first input, which is the one that may be overwritten. */
 static tb_status prepare_sum(tb_call *call)
 {
-    float scales[TB_MAX_INPUTS + 1];
+    if (call->out.dtype == TB_I32)
+        return tb_fail(call, TB_UNSUPPORTED,
+                       "oneDNN saturates i32 at 2147483520, the last f32 in its range");
+    if (call->inputs + call->accumulate > MOST_SUMMED)
+        return tb_fail(call, TB_UNSUPPORTED, "oneDNN sums at most %d inputs", MOST_SUMMED);
+    float scales[MOST_SUMMED];
     int count = 0;
     tb_status status = primitive_begin(call);
     if (!status && call->accumulate) {
