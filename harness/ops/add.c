@@ -28,9 +28,10 @@ static void reference(const problem *self, const dataset *data, const tb_tensor 
 
 static void edge_cases(text_list *cases)
 {
-    static const char *const dtypes[] = {"f64",          "f16",         "bf16",
-                                         "f16:f32:f32",  "f32:f32:f16", "f32:f32:bf16",
-                                         "bf16:f16:f32", "f32:f64:f64", "f64:f64:f16"};
+    static const char *const dtypes[] = {"f64",          "f16",           "bf16",
+                                         "f16:f32:f32",  "f32:f32:f16",   "f32:f32:bf16",
+                                         "bf16:f16:f32", "f32:f64:f64",   "f64:f64:f16",
+                                         "f16:f16:f32",  "bf16:bf16:f32", "f32:f32:f64"};
     elementwise_pair_cases(cases, "dtype=f32");
     for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
         op_add_cases(cases, "1 37 9001 333x3:3 41x67:41x1", "dtype=%s", dtypes[i]);

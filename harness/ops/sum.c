@@ -197,6 +197,10 @@ static void edge_cases(text_list *cases)
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         op_add_cases(cases, "67x131", "count=3 layout=%s", layouts[i]);
     op_add_cases(cases, "100", "scales=0.1,-3,0,1e-3,1");
+    op_add_cases(cases, "100", "scales=0.1,-3,0,1e-3,1 dtype=f64");
+    /* Exact sums with more digits than f16 has, and sums among its subnormals, ties included. */
+    op_add_cases(cases, "300", "scales=512,1,0.25 dtype=f16");
+    op_add_cases(cases, "300", "scales=%.17g,%.17g dtype=f16", 0x1p-16, 0x1p-25);
     op_add_cases(cases, "100", "count=6 scales=1");
     op_add_cases(cases, "37", "count=1024");
 }
