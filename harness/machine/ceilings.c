@@ -93,12 +93,15 @@ bool ceilings_measure(const topology *machine, int threads, ceilings *best, fail
             bool is_cache = level < MEMORY_LEVELS - 1;
             for (what.kind = 0; what.kind < TRAFFIC_KINDS; what.kind++) {
                 what.bytes = bytes[level];
-                if (!is_cache || what.kind < TRAFFIC_STREAMED_COPY)
+                if (!is_cache && what.kind == TRAFFIC_READ)
+                    improve(&best->read_gbps, &what, threads, 2);
+                else if (!is_cache || what.kind < TRAFFIC_STREAMED_COPY)
                     improve(&best->gbps[level], &what, threads, is_cache ? TRIES : 1);
                 what.bytes = 0;
                 improve(&best->gflops, &what, threads, TRIES);
             }
         }
+    best->gbps[MEMORY_LEVELS - 1] = fmax(best->gbps[MEMORY_LEVELS - 1], best->read_gbps);
     pages_unmap(&memory);
     return true;
 }

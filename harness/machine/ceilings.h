@@ -10,6 +10,7 @@ enum { MEMORY_LEVELS = 4 }; /* L1, L2, L3 and main memory */
 typedef struct {
     double gflops; /* in f32 */
     double gbps[MEMORY_LEVELS];
+    double read_gbps; /* from main memory, with nothing written */
 } ceilings;
 
 /* On the pool. Each figure is the best of many short tries, since noise only ever slows one. */

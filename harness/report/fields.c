@@ -48,6 +48,7 @@ const field ceiling_fields[] = {
     {"l2_gbps", FIELD_NUMBER, offsetof(report_ceiling, l2_gbps)},
     {"l3_gbps", FIELD_NUMBER, offsetof(report_ceiling, l3_gbps)},
     {"dram_gbps", FIELD_NUMBER, offsetof(report_ceiling, dram_gbps)},
+    {"dram_read_gbps", FIELD_NUMBER, offsetof(report_ceiling, dram_read_gbps)},
     {0},
 };
 

@@ -67,7 +67,7 @@ typedef struct {
 
 typedef struct {
     int threads;
-    double gflops, l1_gbps, l2_gbps, l3_gbps, dram_gbps;
+    double gflops, l1_gbps, l2_gbps, l3_gbps, dram_gbps, dram_read_gbps;
 } report_ceiling;
 
 typedef struct {

@@ -61,6 +61,7 @@ static void raise_ceilings(const plan *in, report *into, int threads)
     best = best ? best : report_add_ceiling(into);
     best->threads = threads;
     best->gflops = fmax(best->gflops, answer.ceilings.gflops);
+    best->dram_read_gbps = fmax(best->dram_read_gbps, answer.ceilings.read_gbps);
     /* No level is slower than the one beyond it. */
     best->dram_gbps = fmax(best->dram_gbps, answer.ceilings.gbps[3]);
     best->l3_gbps = fmax(fmax(best->l3_gbps, answer.ceilings.gbps[2]), best->dram_gbps);
@@ -136,6 +137,23 @@ void survey_rate_on_device(result *row, const report_device *device)
          cached ? device->cache_gbps : device->gbps, cached ? "l2" : "dram");
 }
 
+/* Reads wait for memory and streamed writes do not, so reads alone have a lower ceiling than the
+ * best mix. It binds where the bytes read are themselves beyond the caches. */
+static double memory_ceiling(const plan *in, const report_ceiling *best, const result *row)
+{
+    problem parsed;
+    failure why;
+    if (!problem_parse(row->problem, &parsed, &why))
+        return best->dram_gbps;
+    const operand *output = problem_output(&parsed);
+    double read = row->bytes - shape_elements(&output->stored) * (double)tb_size_of(output->dtype);
+    problem_free(&parsed);
+    bool cached = strcmp(row->cache, "cold") != 0 &&
+                  read <= CACHE_REACH * topology_capacity(&in->machine, 3, row->threads);
+    return cached ? best->dram_gbps
+                  : fmin(best->dram_gbps, best->dram_read_gbps * row->bytes / read);
+}
+
 static void rate_on_host(const plan *in, const report *of, result *row)
 {
     static const char *const levels[] = {"l1", "l2", "l3", "dram"};
@@ -146,7 +164,8 @@ static void rate_on_host(const plan *in, const report *of, result *row)
     while (level < 3 &&
            row->bytes > CACHE_REACH * topology_capacity(&in->machine, level + 1, row->threads))
         level++;
-    const double gbps[] = {best->l1_gbps, best->l2_gbps, best->l3_gbps, best->dram_gbps};
+    const double gbps[] = {best->l1_gbps, best->l2_gbps, best->l3_gbps,
+                           memory_ceiling(in, best, row)};
     rate(row, best->gflops / (is_wide(row) ? 2 : 1), gbps[level], levels[level]);
 }
 
