@@ -3,22 +3,25 @@ load common
 
 KERNELS=$ROOT/tests/kernels/elementwise
 
+# missed OP FAULT: prints the fault, unless the kernel is found wrong with it.
+missed() {
+    FAULT=$2 "$TBENCH" check "$1" --kernel faulty.so --json >"$2.json" 2>/dev/null
+    [[ $? -eq 1 ]] && holds 'any(.results[]; .status == "wrong")' "$2.json" >/dev/null || echo "$2"
+}
+
 # catches OP FILE...: the op's kernel passes as it is, and is wrong with each fault in the files.
 catches() {
-    local op=$1 fault missed=()
+    local op=$1
     shift
     "${CC:-cc}" -O2 -shared -fPIC -I"$ROOT" -o faulty.so "$KERNELS/$op.c" -lm
     tbench check "$op" --kernel faulty.so
 
-    local faults
-    mapfile -t faults < <(cd "$KERNELS" && grep -oh 'FAULT("[^"]*' "$@" | cut -d '"' -f 2)
-    [[ ${#faults[@]} -gt 10 ]]
-    for fault in "${faults[@]}"; do
-        FAULT=$fault run --separate-stderr "$TBENCH" check "$op" --kernel faulty.so --json
-        [[ $status -eq 1 ]] && holds 'any(.results[]; .status == "wrong")' || missed+=("$fault")
-    done
-    echo "not caught: ${missed[*]}"
-    [[ ${#missed[@]} -eq 0 ]]
+    (cd "$KERNELS" && grep -oh 'FAULT("[^"]*' "$@") | cut -d '"' -f 2 >faults
+    export TBENCH
+    export -f missed holds
+    run -0 xargs -a faults -n 1 -P 2 bash -c 'missed "$@"' bash "$op"
+    echo "not caught: $output"
+    [[ -z $output && $(find . -name '*.json' | wc -l) -gt 10 ]]
 }
 
 @test "add's edge cases catch every planted fault" {
