@@ -1,6 +1,7 @@
 #include "harness/machine/usage.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <math.h>
 #include <stdbool.h>
@@ -38,6 +39,7 @@ void usage_open_counters(void)
     counters[USED_CYCLES] = open_counter(PERF_COUNT_HW_CPU_CYCLES);
     counters[USED_INSTRUCTIONS] = open_counter(PERF_COUNT_HW_INSTRUCTIONS);
     counters[USED_CACHE_MISSES] = open_counter(PERF_COUNT_HW_CACHE_MISSES);
+    counters[USED_WAIT_SECONDS] = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
     counters_open = true;
 }
 
@@ -51,6 +53,14 @@ static double read_counter(int counter)
     return ok && count.running >= count.enabled - count.enabled / 100 ? (double)count.value : NAN;
 }
 
+/* The file holds the nanoseconds spent running, then those spent waiting for a core. */
+static double read_wait(int file)
+{
+    char line[80] = "";
+    bool ok = counters_open && pread(file, line, sizeof line - 1, 0) > 0;
+    return ok ? 1e-9 * strtod(line + strcspn(line, " "), NULL) : NAN;
+}
+
 /* Linux's encoding of a thread's CPU clock. pthread_getcpuclockid does the same, but needs a
  * handle, which a library's threads do not give us. */
 static double thread_seconds(pid_t thread)
@@ -61,6 +71,7 @@ static double thread_seconds(pid_t thread)
 usage usage_read(const thread_census *threads)
 {
     usage now;
+    now.of[USED_WAIT_SECONDS] = read_wait(counters[USED_WAIT_SECONDS]);
     for (int kind = USED_CYCLES; kind < USED_KINDS; kind++)
         now.of[kind] = read_counter(counters[kind]);
     struct rusage own = {0};

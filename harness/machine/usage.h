@@ -9,6 +9,7 @@
 /* Running totals, over all threads; NAN for what the system does not count. */
 typedef enum {
     USED_CPU_SECONDS,
+    USED_WAIT_SECONDS, /* ready to run while another had the core; of the first thread only */
     USED_PAGE_FAULTS,
     USED_CYCLES,
     USED_INSTRUCTIONS,

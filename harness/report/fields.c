@@ -110,6 +110,7 @@ const field result_fields[] = {
     {"probe_gflops", FIELD_NUMBER, offsetof(result, probe_gflops)},
     {"probe_gflops_low", FIELD_NUMBER, offsetof(result, probe_gflops_low)},
     {"probe_gflops_high", FIELD_NUMBER, offsetof(result, probe_gflops_high)},
+    {"preempted", FIELD_NUMBER, offsetof(result, preempted)},
     {0},
 };
 

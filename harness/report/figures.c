@@ -58,14 +58,15 @@ figure figure_of_share(double share)
 }
 
 /* Just above 1, three digits would hide a difference of half a percent. */
-static int digits_of_ratio(double ratio)
+static figure with_ratio_digits(double ratio, const char *unit)
 {
-    return ratio >= 0.9995 && ratio < 2 ? 4 : 3;
+    bool just_above = ratio >= 0.9995 && ratio < 2;
+    return with_digits(just_above ? fmax(ratio, 1) : ratio, just_above ? 4 : 3, unit);
 }
 
 figure figure_of_ratio(double ratio)
 {
-    return with_digits(ratio, digits_of_ratio(ratio), "x");
+    return with_ratio_digits(ratio, "x");
 }
 
 figure figure_of_interval(estimate ratio)
@@ -73,14 +74,14 @@ figure figure_of_interval(estimate ratio)
     figure shown = {""};
     if (isfinite(ratio.low) && isfinite(ratio.high))
         snprintf(shown.text, sizeof shown.text, "%.20s..%.20s",
-                 with_digits(ratio.low, digits_of_ratio(ratio.value), "").text,
-                 with_digits(ratio.high, digits_of_ratio(ratio.value), "").text);
+                 with_ratio_digits(ratio.low, "").text, with_ratio_digits(ratio.high, "").text);
     return shown;
 }
 
 figure figure_of_margin(estimate value)
 {
-    return figure_of_share(fmax(value.high - value.value, value.value - value.low) / value.value);
+    double reach = fmax(value.high - value.value, value.value - value.low) / value.value;
+    return reach > 1 ? (figure){">100%"} : figure_of_share(reach);
 }
 
 figure figure_of_count(size_t count, const char *noun)

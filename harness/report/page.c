@@ -106,16 +106,15 @@ static bool is_terminal(const page *self)
 
 void page_gap(page *self)
 {
-    if (self->started && self->markup != MARKUP_HTML)
-        fputc('\n', self->stream);
-    self->started = false;
+    self->gap_due = self->markup != MARKUP_HTML;
 }
 
 static void start_block(page *self)
 {
-    if (self->markup == MARKUP_MARKDOWN)
-        page_gap(self);
+    if (self->started && (self->gap_due || self->markup == MARKUP_MARKDOWN))
+        fputc('\n', self->stream);
     self->started = true;
+    self->gap_due = false;
 }
 
 __attribute__((format(printf, 1, 0))) static char *formatted(const char *format, va_list arguments)

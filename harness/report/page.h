@@ -12,7 +12,7 @@ typedef enum { TONE_PLAIN, TONE_STRONG, TONE_QUIET, TONE_GOOD, TONE_WARNING, TON
 typedef struct {
     FILE *stream;
     page_markup markup;
-    bool started;
+    bool started, gap_due;
 } page;
 
 typedef struct {

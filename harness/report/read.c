@@ -92,8 +92,7 @@ static bool read_array(const cJSON *parent, const char *name, item_reader *read,
     if (array && !cJSON_IsArray(array))
         return fail(why, "\"%s\" is not an array", name);
     size_t index = 0;
-    cJSON_ArrayForEach(item, array)
-    {
+    cJSON_ArrayForEach (item, array) {
         if (!read(item, target, why))
             return fail_at(why, "%s[%zu]", name, index);
         index++;

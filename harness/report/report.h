@@ -60,6 +60,7 @@ typedef struct {
     /* The rate of a fixed loop, timed on the same core between this result's rounds: its median,
      * and its 10th and 90th percentiles. It tells how fast the machine was at the time. */
     double probe_gflops, probe_gflops_low, probe_gflops_high;
+    double preempted; /* the share of the timed calls' time in which other work had their core */
 
     double *samples;
     size_t sample_count;

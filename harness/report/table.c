@@ -106,23 +106,89 @@ static void write_failure(page *out, const entry *item)
     free(variant);
 }
 
+static char *key_name(const entry *item)
+{
+    return text_copy(item->result->variant);
+}
+
+static char *key_implementation(const entry *item)
+{
+    const result *row = item->result;
+    if (!result_has_run(row) || !*or_empty(row->impl))
+        return NULL;
+    return text_format("%s%s", row->impl,
+                       text_equal(or_empty(row->cache), "cold") ? ", cold cache" : "");
+}
+
+static char *key_excuse(const entry *item)
+{
+    const result *row = item->result;
+    if (result_has_run(row))
+        return NULL;
+    return text_format("%s%s%s", status_name(row->status), row->reason ? ": " : "",
+                       or_empty(row->reason));
+}
+
+/* A note for each key, behind the variants that share it. */
+static void write_footnotes(page *out, const group *all, group_key *key)
+{
+    group_list notes = groups_of(all, key);
+    for (size_t i = 0; i < notes.count; i++) {
+        group_list variants = groups_of(&notes.items[i], key_name);
+        char *names = NULL;
+        for (size_t j = 0; j < variants.count; j++)
+            add_phrase(&names, "", variants.items[j].key);
+        page_note(out, TONE_QUIET, "%s: %s", names ? names : "", notes.items[i].key);
+        free(names);
+        groups_free(&variants);
+    }
+    groups_free(&notes);
+}
+
 static char *key_problem_that_ran(const entry *item)
 {
     return result_has_run(item->result) ? key_problem(item) : NULL;
 }
 
+/* Sorts out the variants that describe themselves alike for all problems: that is said once, at the
+ * end. The rest are left in groups by problem. */
+static group_list split_descriptions(const group *all, group *steady)
+{
+    group changing = {0};
+    group_list variants = groups_of(all, key_name);
+    for (size_t v = 0; v < variants.count; v++) {
+        const group *each = &variants.items[v];
+        group_list descriptions = groups_of(each, key_implementation);
+        for (size_t i = 0; i < each->count; i++)
+            group_add(descriptions.count > 1 ? &changing : steady, each->entries[i]);
+        groups_free(&descriptions);
+    }
+    group_list problems = groups_of(&changing, key_problem_that_ran);
+    groups_free(&variants);
+    group_free(&changing);
+    return problems;
+}
+
 static void write_problems(page *out, const group *all, bool timed)
 {
+    group steady = {0};
     group_list problems = groups_of(all, key_problem_that_ran);
+    group_list described = split_descriptions(all, &steady);
     for (size_t i = 0; i < problems.count; i++) {
         const group *problem = &problems.items[i];
         page_heading(out, "%s", problem->key);
         (timed ? write_timings : write_checks)(out, problem);
+        size_t place = groups_place(&described, text_copy(problem->key));
+        write_footnotes(out, &described.items[place], key_implementation);
         for (size_t j = 0; j < problem->count; j++)
             if (status_is_failure(problem->entries[j].result->status))
                 write_failure(out, &problem->entries[j]);
     }
+    page_gap(out);
+    write_footnotes(out, &steady, key_implementation);
+    groups_free(&described);
     groups_free(&problems);
+    group_free(&steady);
 }
 
 static char *key_contestant_that_ran(const entry *item)
@@ -177,46 +243,8 @@ static void write_battery(page *out, const group *all)
             write_failure(out, failed);
         }
     }
+    page_gap(out);
     groups_free(&contestants);
-}
-
-static char *key_name(const entry *item)
-{
-    return text_copy(item->result->variant);
-}
-
-static char *key_implementation(const entry *item)
-{
-    const result *row = item->result;
-    if (!result_has_run(row) || !*or_empty(row->impl))
-        return NULL;
-    return text_format("%s%s", row->impl,
-                       text_equal(or_empty(row->cache), "cold") ? ", cold cache" : "");
-}
-
-static char *key_excuse(const entry *item)
-{
-    const result *row = item->result;
-    if (result_has_run(row))
-        return NULL;
-    return text_format("%s%s%s", status_name(row->status), row->reason ? ": " : "",
-                       or_empty(row->reason));
-}
-
-/* A note for each key, behind the variants that share it. */
-static void write_footnotes(page *out, const group *all, group_key *key)
-{
-    group_list notes = groups_of(all, key);
-    for (size_t i = 0; i < notes.count; i++) {
-        group_list variants = groups_of(&notes.items[i], key_name);
-        char *names = NULL;
-        for (size_t j = 0; j < variants.count; j++)
-            add_phrase(&names, "", variants.items[j].key);
-        page_note(out, TONE_QUIET, "%s: %s", names ? names : "", notes.items[i].key);
-        free(names);
-        groups_free(&variants);
-    }
-    groups_free(&notes);
 }
 
 void table_of_report(page *out, const report *source)
@@ -229,9 +257,6 @@ void table_of_report(page *out, const report *source)
     else
         write_problems(out, &all, !in_mode(source, "check"));
 
-    page_gap(out);
-    if (!in_mode(source, "battery"))
-        write_footnotes(out, &all, key_implementation);
     write_footnotes(out, &all, key_excuse);
     if (all.count == 0)
         page_note(out, TONE_PLAIN, "There are no results.");

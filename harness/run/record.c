@@ -128,8 +128,13 @@ static void describe_timing(result *row, const entrant *own, const entrant *base
 
     row->sample_count = own->seconds.count;
     row->samples = allocate(row->sample_count, sizeof *row->samples);
-    for (size_t i = 0; i < row->sample_count; i++)
+    double mean = 0;
+    for (size_t i = 0; i < row->sample_count; i++) {
         row->samples[i] = own->seconds.items[i].value;
+        mean += row->samples[i] / (double)row->sample_count;
+    }
+    double waited = own->used.of[USED_WAIT_SECONDS] / own->calls / mean;
+    row->preempted = waited > 1 ? 1 : waited;
 
     if (baseline)
         row->baseline = text_copy(baseline->who->name);

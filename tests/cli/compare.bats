@@ -7,7 +7,7 @@ load reports
     made_up --variants 4 >old.json
     jq 'def by($f): (.seconds, .seconds_low, .seconds_high, .samples[]) *= $f;
         .results |= [(.[0] | by(0.5)), (.[1] | by(2)), (.[2] | by(1.001)),
-                     (.[3] | by(1.01) | .seconds_high *= 1.5)]' old.json >new.json
+                     (.[3] | by(1.01) | .seconds_low /= 1.5)]' old.json >new.json
     run -0 tbench compare old.json new.json --json
     holds '.rows | map(.verdict) == ["faster", "slower", "same", "inconclusive"]'
     holds '.rows[0] | .speedup == 2 and .speedup_low < 2 and .speedup_high > 2'
@@ -57,6 +57,19 @@ load reports
     holds 'all(.rows[]; .verdict == "inconclusive")'
     slowed 2 busy.json >worse.json
     run -3 tbench compare old.json worse.json --fail-slower 5%
+}
+
+@test "neither are disturbed samples, nor waits for the core" {
+    made_up --samples 100 >old.json
+    jq '.results[] |= ((.seconds, .seconds_low, .seconds_high, .samples[20:][]) *= 1.5)' \
+        old.json >fitful.json
+    run -0 tbench compare old.json fitful.json --fail-slower 5%
+    slowed 2 old.json >slow.json
+    jq '.results[].preempted = 0.5' slow.json >crowded.json
+    run -0 tbench compare old.json crowded.json --fail-slower 5%
+    run -3 tbench compare old.json slow.json --fail-slower 5%
+    slowed 2 crowded.json >worse.json
+    run -3 tbench compare crowded.json worse.json --fail-slower 5%
 }
 
 @test "what differs between the runs comes first" {

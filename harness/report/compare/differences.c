@@ -7,9 +7,10 @@
 #include "harness/report/compare/steps.h"
 #include "harness/report/figures.h"
 
+/* A variant may describe itself anew for each problem, and one example is enough. */
 static void add(comparison *self, group_list *seen, const char *what, const char *value, size_t run)
 {
-    if (groups_tally(seen, text_format("%s\n%s\n%zu", what, value, run)) > 0)
+    if (groups_tally(seen, text_format("%s\n%zu", what, run)) > 0)
         return;
     self->differences = grow(self->differences, self->difference_count, sizeof *self->differences);
     self->differences[self->difference_count++] =
@@ -47,7 +48,7 @@ static int by_subject(const void *first, const void *second)
     int order = strcasecmp(a->what, b->what);
     if (order != 0)
         return order;
-    return a->run != b->run ? (a->run > b->run) - (a->run < b->run) : strcmp(a->value, b->value);
+    return (a->run > b->run) - (a->run < b->run);
 }
 
 void find_differences(comparison *self)
