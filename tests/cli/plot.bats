@@ -11,13 +11,13 @@ for node in tree.parse(sys.argv[1]).iter("{http://www.w3.org/2000/svg}text"): pr
 
 @test "the chart suits the data" {
     made_up >one.json
-    made_up --sizes 4 >sizes.json
+    made_up --sizes 4 --threads 1,2 >sizes.json
     made_up --threads 1,2,4 >threads.json
     made_up --host beta >other.json
     tbench plot one.json -o out.svg
     [[ $(texts out.svg) == *"speed-up over naive"*"40.0x"* ]]
     tbench plot sizes.json -o out.svg
-    [[ $(texts out.svg) == *"256"*"M = N = K"* && $(grep -c '<polygon' out.svg) -eq 2 ]]
+    [[ $(texts out.svg) == *"256"*"M = N = K"* && $(grep -c '<polygon' out.svg) -eq 4 ]]
     tbench plot threads.json -o out.svg
     [[ $(texts out.svg) == *"ideal scaling"* ]]
     tbench plot one.json other.json -o out.svg

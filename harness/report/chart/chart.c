@@ -79,9 +79,11 @@ static size_t longest_series(const chart_list *charts)
 {
     size_t longest = 0;
     for (size_t i = 0; i < charts->count; i++)
-        for (size_t j = 0; j < charts->items[i].series_count; j++)
-            if (charts->items[i].series[j].count > longest)
-                longest = charts->items[i].series[j].count;
+        for (size_t j = 0; j < charts->items[i].series_count; j++) {
+            const chart_series *series = &charts->items[i].series[j];
+            if (!series->guide && series->count > longest)
+                longest = series->count;
+        }
     return longest;
 }
 

@@ -5,7 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/report/chart/canvas.h"
 
-enum { BAR_STEP = 18, BAR_HEIGHT = 15, CATEGORY_GAP = 8, LABEL_ROOM = 280, NOTE_ROOM = 290 };
+enum { BAR_STEP = 18, BAR_HEIGHT = 15, CATEGORY_GAP = 8, LABEL_ROOM = 360, NOTE_ROOM = 290 };
 
 typedef struct {
     double top;

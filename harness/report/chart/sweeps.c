@@ -200,11 +200,14 @@ void chart_threads(chart_list *charts, const run_list *runs)
     group_list problems = groups_of(&runs->all, key_timed_problem);
     for (size_t i = 0; i < problems.count; i++) {
         group_list lines = contestants_of(&problems.items[i], runs, WITH_RUN);
-        bool sweeps = false;
-        for (size_t j = 0; j < lines.count; j++)
-            sweeps |= threads_vary(&lines.items[j]);
-        if (sweeps)
-            add_lines(charts, runs, &problems.items[i], &by_threads);
+        group swept = {.key = text_copy(problems.items[i].key)};
+        for (size_t j = 0; j < lines.count; j++) {
+            bool sweeps = threads_vary(&lines.items[j]);
+            for (size_t k = 0; sweeps && k < lines.items[j].count; k++)
+                group_add(&swept, lines.items[j].entries[k]);
+        }
+        add_lines(charts, runs, &swept, &by_threads);
+        group_free(&swept);
         groups_free(&lines);
     }
     for (size_t i = first; i < charts->count; i++)
