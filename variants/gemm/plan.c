@@ -93,7 +93,7 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)
-            block.k = even_step(part.k, most(64, l1 / 2 / plan->problem.n));
+            block.k = even_step(part.k, most(192, l1 / 2 / plan->problem.n));
         break;
     case GEMM_STREAMED: /* the longest streams for which C stays in L2 */
         block.k = 32 * strip;

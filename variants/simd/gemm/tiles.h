@@ -58,9 +58,12 @@ SIMD_INLINE void prefetch_rows(int rows, const char *data, ptrdiff_t row)
 SIMD_INLINE void multiply_tile(int rows, int vectors, tile sums, const real *const a[],
                                size_t depth, const char *b, ptrdiff_t b_row, const lookahead *ahead)
 {
+    /* A tile too small to hide the FMA's latency keeps the odd steps' sums apart. */
+    bool is_small = rows * vectors <= 4;
+    tile odd_sums;
     SIMD_UNROLL
     for (int i = 0; i < rows * vectors; i++)
-        sums[i / vectors][i % vectors] = (vector){0};
+        sums[i / vectors][i % vectors] = odd_sums[i / vectors][i % vectors] = (vector){0};
     size_t p = 0;
     for (const char *far = ahead ? ahead->data : NULL; p < depth - depth % STEPS; p += STEPS) {
         if (ahead) {
@@ -70,34 +73,64 @@ SIMD_INLINE void multiply_tile(int rows, int vectors, tile sums, const real *con
         }
         SIMD_UNROLL
         for (size_t step = 0; step < STEPS; step++, b += b_row)
-            add_outer_product(rows, vectors, sums, a, p + step, b);
+            add_outer_product(rows, vectors, is_small && step % 2 ? odd_sums : sums, a, p + step, b);
     }
     SIMD_NO_UNROLL
     for (; p < depth; p++, b += b_row)
         add_outer_product(rows, vectors, sums, a, p, b);
+    SIMD_UNROLL
+    for (int i = 0; i < rows * vectors; i++)
+        if (is_small)
+            sums[i / vectors][i % vectors] += odd_sums[i / vectors][i % vectors];
 }
 
-SIMD_INLINE void store_tile(int rows, int vectors, size_t last_lanes, bool accumulate, tile sums,
-                            char *c, ptrdiff_t c_row)
+SIMD_INLINE void store_rows(int rows, int vectors, bool accumulate, tile sums, char *c, ptrdiff_t c_row)
 {
     SIMD_UNROLL
     for (int i = 0; i < rows; i++, c += c_row) {
         SIMD_UNROLL
         for (ptrdiff_t j = 0; j < vectors; j++) {
             char *to = c + j * VECTOR_BYTES;
-            size_t lanes = j == vectors - 1 ? last_lanes : LANES;
-            store(REAL, to, accumulate ? sums[i][j] + load(REAL, to, lanes) : sums[i][j], lanes);
+            store(REAL, to, accumulate ? sums[i][j] + load(REAL, to, LANES) : sums[i][j], LANES);
         }
     }
 }
 
-SIMD_INLINE void store_whole_tile(int rows, int vectors, const gemm_block *block, tile sums,
-                                  char *c)
+SIMD_INLINE void store_tile(int rows, int vectors, const gemm_block *block, tile sums, char *c)
 {
     if (block->accumulate)
-        store_tile(rows, vectors, LANES, true, sums, c, block->c.row);
+        store_rows(rows, vectors, true, sums, c, block->c.row);
     else
-        store_tile(rows, vectors, LANES, false, sums, c, block->c.row);
+        store_rows(rows, vectors, false, sums, c, block->c.row);
+}
+
+/* The last vectors go out in pieces of a half, a quarter and so on, with one decision for all rows. */
+SIMD_INLINE void store_ragged_tile(int rows, int vectors, size_t lanes, const gemm_block *block, tile sums, char *c)
+{
+    ptrdiff_t c_row = block->c.row;
+    vector last[TILE_ROWS];
+    store_tile(rows, vectors - 1, block, sums, c);
+    c += (ptrdiff_t)(vectors - 1) * VECTOR_BYTES;
+    SIMD_UNROLL
+    for (int i = 0; i < rows; i++)
+        last[i] = sums[i][vectors - 1];
+    if (block->accumulate) {
+        SIMD_NO_UNROLL
+        for (int i = 0; i < rows; i++)
+            last[i] += load(REAL, c + i * c_row, lanes);
+    }
+
+    size_t done = 0;
+    SIMD_UNROLL
+    for (size_t shift = 1; shift <= (size_t)__builtin_ctz(LANES); shift++) {
+        size_t piece = (size_t)VECTOR_BYTES >> shift;
+        if (lanes & (size_t)LANES >> shift) {
+            SIMD_UNROLL
+            for (int i = 0; i < rows; i++)
+                memcpy(c + i * c_row + done, (char *)&last[i] + done, piece);
+            done += piece;
+        }
+    }
 }
 
 /* ---- Tiles of one shape -------------------------------------------------------------------- */
@@ -125,10 +158,9 @@ SIMD_INLINE void multiply_near(int rows, int vectors, const tiling *t)
             tile sums;
             multiply_tile(rows, vectors, sums, a, block->k, b, t->b->row, NULL);
             if (t->last_lanes < LANES)
-                store_tile(rows, vectors, t->last_lanes % LANES, block->accumulate, sums, c,
-                           block->c.row);
+                store_ragged_tile(rows, vectors, t->last_lanes % LANES, block, sums, c);
             else
-                store_whole_tile(rows, vectors, block, sums, c);
+                store_tile(rows, vectors, block, sums, c);
             b += t->b->panel;
         } while ((c += (ptrdiff_t)vectors * VECTOR_BYTES) != end);
         a_strip += rows * block->a.row;
@@ -147,7 +179,7 @@ SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
         tile sums;
         prefetch_rows(rows, c, block->c.row);
         multiply_tile(rows, TILE_VECTORS, sums, a, block->k, b, PANEL_ROW, &ahead);
-        store_whole_tile(rows, TILE_VECTORS, block, sums, c);
+        store_tile(rows, TILE_VECTORS, block, sums, c);
         b += t->b->panel;
         ahead.data += ahead.tile;
     }
