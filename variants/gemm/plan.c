@@ -86,10 +86,11 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
     gemm_sizes block = {plan->threads > 1 ? TASK_ROWS / 2 : TASK_ROWS, part.n, part.k};
     switch (plan->strategy) {
     case GEMM_PACKED:
-        /* A strip of A shares L1 with the panel that is passing through, and the block of B takes
-         * half of L2; or a quarter, to leave room for the next while it is fetched. */
+        /* A strip of A shares L1 with the panel that is passing through. The block of B takes well
+         * under half of L2, as physical pages fill its sets unevenly, and less again where the
+         * next block is being fetched beside it for much of the time. */
         block.k = even_step(part.k, (part.m <= SHORT_ROWS ? l1 / 8 : l1 * 3 / 8) / strip);
-        block.n = (part.m <= SHORT_ROWS ? l2 / 4 : l2 / 2) / block.k;
+        block.n = (part.m <= SHORT_ROWS ? l2 / 4 : l2 * 3 / 8) / block.k;
         break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)

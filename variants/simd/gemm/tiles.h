@@ -6,7 +6,6 @@
 enum {
     PANEL_ROW = TILE_VECTORS * VECTOR_BYTES,
     STEPS = 4,                    /* of k in one turn of the inner loop */
-    PANEL_LEAD = 16 * CACHE_LINE, /* how far ahead a panel is brought from L2 to L1 */
 };
 
 /* Each turn prefetches a line from far memory: from `data` on, `turn` bytes apart, and `tile` bytes
@@ -69,7 +68,6 @@ SIMD_INLINE void multiply_tile(int rows, int vectors, tile sums, const real *con
         if (ahead) {
             prefetch(far);
             far += ahead->turn;
-            prefetch_rows(STEPS, b + PANEL_LEAD, b_row);
         }
         SIMD_UNROLL
         for (size_t step = 0; step < STEPS; step++, b += b_row)
