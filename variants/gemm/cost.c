@@ -48,8 +48,8 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
                vectors_in(plan, part.n, part.k);
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
     double ragged_stores = part.n % plan->kernels->lanes ? 3 * (double)part.m : 0;
-    return fmax(c_vectors / 2, (c_vectors <= 4 * strips ? 2.5 : FMA_LATENCY) * strips) * k + c_vectors + ragged_stores +
-           vectors_in(plan, part.k, part.n);
+    return fmax(c_vectors / 2, (c_vectors <= 4 * strips ? 2.5 : FMA_LATENCY) * strips) * k +
+           c_vectors + ragged_stores + vectors_in(plan, part.k, part.n);
 }
 
 double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)

@@ -22,20 +22,13 @@ typedef void cblas_batch(int order, const int *a_form, const int *b_form, const 
                          void **b, const int *ldb, const void *beta, void **c, const int *ldc,
                          int groups, const int *group_size);
 
-/* An operand as BLAS takes it: row-major or the transpose of that, with a leading dimension. */
-typedef struct {
-    int form, leading;
-} blas_layout;
-
 typedef struct {
     CBLAS_FUNCTIONS(float) f32;
     CBLAS_FUNCTIONS(double) f64;
     cblas_batch *gemm_batch; /* an extension, so it may be NULL */
 
-    bool is_f64, has_epilogue;
-    bool swapped; /* the output is column-major, so the library computes C' = B' A' */
-    int batch, m, n, k;
-    blas_layout a, b, c;
+    bool is_f64;
+    blas_product product;
     void *matrices[]; /* for gemm_batch: the addresses of all A, of all B and of all C */
 } blas_plan;
 
@@ -93,99 +86,114 @@ static bool has_rows(gemm_matrix matrix, size_t rows, size_t columns, ptrdiff_t 
 static bool describe(gemm_matrix matrix, size_t rows, size_t columns, ptrdiff_t size,
                      blas_layout *layout)
 {
-    layout->form = has_rows(matrix, rows, columns, size, &layout->leading) ? AS_STORED : TRANSPOSED;
-    return layout->form == AS_STORED ||
+    layout->transposed = !has_rows(matrix, rows, columns, size, &layout->leading);
+    return !layout->transposed ||
            has_rows(gemm_transposed(matrix), columns, rows, size, &layout->leading);
 }
 
-tb_status blas_prepare(tb_call *call, void *library)
+tb_status blas_describe(tb_call *call, blas_product *product)
 {
     gemm_problem p = gemm_problem_of(call);
     if (p.batch > INT_MAX || p.m > INT_MAX || p.n > INT_MAX || p.k > INT_MAX)
         return tb_fail(call, TB_UNSUPPORTED, "a size is beyond BLAS's 32-bit integers");
-    blas_plan *plan = call->machine->scratch(sizeof *plan + 3 * p.batch * sizeof(void *));
+
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p.type);
+    bool swapped = !has_rows(p.c, p.m, p.n, size, &product->c.leading);
+    if (swapped)
+        p = gemm_transposed_problem(p);
+    *product = (blas_product){
+        .swapped = swapped, .batch = (int)p.batch, .m = (int)p.m, .n = (int)p.n, .k = (int)p.k};
+    if (!describe(p.a, p.m, p.k, size, &product->a) ||
+        !describe(p.b, p.k, p.n, size, &product->b) ||
+        !has_rows(p.c, p.m, p.n, size, &product->c.leading))
+        return tb_fail(call, TB_UNSUPPORTED, "BLAS needs each matrix's rows or columns contiguous");
+    return TB_OK;
+}
+
+tb_status blas_prepare(tb_call *call, void *library, bool batches)
+{
+    blas_product product;
+    tb_status status = blas_describe(call, &product);
+    if (status)
+        return status;
+    blas_plan *plan = call->state =
+        call->machine->scratch(sizeof *plan + 3 * sizeof(void *) * (size_t)product.batch);
     if (!plan)
         return tb_fail(call, TB_ERROR, "no memory for the batch's addresses");
 
-    ptrdiff_t size = (ptrdiff_t)tb_size_of(p.type);
-    plan->swapped = !has_rows(p.c, p.m, p.n, size, &plan->c.leading);
-    if (plan->swapped)
-        p = gemm_transposed_problem(p);
-    if (!describe(p.a, p.m, p.k, size, &plan->a) || !describe(p.b, p.k, p.n, size, &plan->b) ||
-        !has_rows(p.c, p.m, p.n, size, &plan->c.leading))
-        return tb_fail(call, TB_UNSUPPORTED, "BLAS needs each matrix's rows or columns contiguous");
-
-    plan->is_f64 = p.type == TB_F64;
-    plan->has_epilogue = p.has_epilogue;
-    plan->batch = (int)p.batch;
-    plan->m = (int)p.m;
-    plan->n = (int)p.n;
-    plan->k = (int)p.k;
-    if (p.batch > 1)
+    plan->product = product;
+    plan->is_f64 = call->out.dtype == TB_F64;
+    if (batches && product.batch > 1 && product.m > 1 && product.n > 1)
         plan->gemm_batch =
             (cblas_batch *)dlsym(library, plan->is_f64 ? "cblas_dgemm_batch" : "cblas_sgemm_batch");
-    call->state = plan;
     return bind_cblas(call, library, plan);
 }
 
 /* ---- Running ------------------------------------------------------------------------------- */
 
-/* y = matrix x, for a matrix of `rows` by k once `transposed` has been applied. */
-static void multiply_vector(const blas_plan *p, const void *matrix, bool transposed, int leading,
-                            int rows, const void *x, int x_step, void *y, int y_step)
+static int form_of(blas_layout layout)
 {
-    int form = transposed ? TRANSPOSED : AS_STORED;
-    int height = transposed ? p->k : rows, width = transposed ? rows : p->k;
-    if (p->is_f64)
-        p->f64.gemv(ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y, y_step);
-    else
-        p->f32.gemv(ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y, y_step);
+    return layout.transposed ? TRANSPOSED : AS_STORED;
 }
 
-static void multiply(const blas_plan *p, const void *a, const void *b, void *c)
+/* y = matrix x, where the matrix has `rows` rows of k. */
+static void multiply_vector(const blas_plan *plan, const void *matrix, blas_layout layout, int rows,
+                            const void *x, int x_step, void *y, int y_step)
 {
+    int k = plan->product.k, form = form_of(layout), leading = layout.leading;
+    int height = layout.transposed ? k : rows, width = layout.transposed ? rows : k;
+    if (plan->is_f64)
+        plan->f64.gemv(ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y, y_step);
+    else
+        plan->f32.gemv(ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y, y_step);
+}
+
+static void multiply(const blas_plan *plan, const void *a, const void *b, void *c)
+{
+    const blas_product *p = &plan->product;
     int lda = p->a.leading, ldb = p->b.leading, ldc = p->c.leading;
     if (p->n == 1)
-        multiply_vector(p, a, p->a.form == TRANSPOSED, lda, p->m, b,
-                        p->b.form == AS_STORED ? ldb : 1, c, ldc);
+        multiply_vector(plan, a, p->a, p->m, b, p->b.transposed ? 1 : ldb, c, ldc);
     else if (p->m == 1)
-        multiply_vector(p, b, p->b.form == AS_STORED, ldb, p->n, a,
-                        p->a.form == AS_STORED ? 1 : lda, c, 1);
-    else if (p->is_f64)
-        p->f64.gemm(ROW_MAJOR, p->a.form, p->b.form, p->m, p->n, p->k, 1, a, lda, b, ldb, 0, c,
-                    ldc);
+        multiply_vector(plan, b, (blas_layout){!p->b.transposed, ldb}, p->n, a,
+                        p->a.transposed ? lda : 1, c, 1);
+    else if (plan->is_f64)
+        plan->f64.gemm(ROW_MAJOR, form_of(p->a), form_of(p->b), p->m, p->n, p->k, 1, a, lda, b, ldb,
+                       0, c, ldc);
     else
-        p->f32.gemm(ROW_MAJOR, p->a.form, p->b.form, p->m, p->n, p->k, 1, a, lda, b, ldb, 0, c,
-                    ldc);
+        plan->f32.gemm(ROW_MAJOR, form_of(p->a), form_of(p->b), p->m, p->n, p->k, 1, a, lda, b, ldb,
+                       0, c, ldc);
 }
 
-static void multiply_batch(const blas_plan *p, void **a, void **b, void **c)
+static void multiply_batch(const tb_call *call, blas_plan *plan)
 {
     static const float f32[] = {1, 0};
     static const double f64[] = {1, 0};
-    const void *alpha = p->is_f64 ? (const void *)&f64[0] : &f32[0];
-    const void *beta = p->is_f64 ? (const void *)&f64[1] : &f32[1];
-    if (p->gemm_batch && p->m > 1 && p->n > 1)
-        p->gemm_batch(ROW_MAJOR, &p->a.form, &p->b.form, &p->m, &p->n, &p->k, alpha, a,
-                      &p->a.leading, b, &p->b.leading, beta, c, &p->c.leading, 1, &p->batch);
-    else
-        for (int i = 0; i < p->batch; i++)
-            multiply(p, a[i], b[i], c[i]);
+    const void *alpha = plan->is_f64 ? (const void *)&f64[0] : &f32[0];
+    const void *beta = plan->is_f64 ? (const void *)&f64[1] : &f32[1];
+    const blas_product *p = &plan->product;
+    void **a = plan->matrices, **b = a + p->batch, **c = b + p->batch;
+    for (int i = 0; i < p->batch; i++) {
+        a[i] = blas_matrix(call, p, 0, i);
+        b[i] = blas_matrix(call, p, 1, i);
+        c[i] = blas_matrix(call, p, 2, i);
+    }
+    int a_form = form_of(p->a), b_form = form_of(p->b);
+    plan->gemm_batch(ROW_MAJOR, &a_form, &b_form, &p->m, &p->n, &p->k, alpha, a, &p->a.leading, b,
+                     &p->b.leading, beta, c, &p->c.leading, 1, &p->batch);
 }
 
 tb_status blas_run(tb_call *call)
 {
     blas_plan *plan = call->state;
-    const tb_tensor *operands[] = {&call->in[plan->swapped], &call->in[!plan->swapped], &call->out};
-    size_t batch = (size_t)plan->batch;
-    if (batch == 1) {
-        multiply(plan, operands[0]->data, operands[1]->data, operands[2]->data);
-    } else {
-        for (size_t i = 0; i < 3 * batch; i++)
-            plan->matrices[i] = tb_locate(operands[i / batch], call->out.axes - 2, i % batch);
-        multiply_batch(plan, plan->matrices, plan->matrices + batch, plan->matrices + 2 * batch);
-    }
-    if (plan->has_epilogue)
+    const blas_product *p = &plan->product;
+    if (plan->gemm_batch)
+        multiply_batch(call, plan);
+    else
+        for (int i = 0; i < p->batch; i++)
+            multiply(plan, blas_matrix(call, p, 0, i), blas_matrix(call, p, 1, i),
+                     blas_matrix(call, p, 2, i));
+    if (call->inputs > 2)
         gemm_epilogue_pass(call, 1);
     return TB_OK;
 }

@@ -4,6 +4,29 @@
 
 #include "variants/tbench.h"
 
+/* An operand as BLAS takes it: row-major or the transpose of that, with a leading dimension. */
+typedef struct {
+    bool transposed;
+    int leading;
+} blas_layout;
+
+typedef struct {
+    bool swapped; /* the output is column-major, so the library computes C' = B' A' */
+    int batch, m, n, k;
+    blas_layout a, b, c;
+} blas_product;
+
+/* Answers TB_UNSUPPORTED for what BLAS has no words for. */
+tb_status blas_describe(tb_call *call, blas_product *product);
+
+/* The address of A (0), B (1) or C (2) for one product of the batch. */
+static inline void *blas_matrix(const tb_call *call, const blas_product *product, int operand,
+                                int index)
+{
+    const tb_tensor *tensor = operand == 2 ? &call->out : &call->in[operand ^ product->swapped];
+    return index ? tb_locate(tensor, tensor->axes - 2, (size_t)index) : tensor->data;
+}
+
 /* Opens a library as library_open does, and binds its CBLAS functions. */
 tb_status blas_open(tb_call *call, const char *const *sonames, const char *how_to_get,
                     void **library);
@@ -13,7 +36,8 @@ tb_status blas_open(tb_call *call, const char *const *sonames, const char *how_t
 void blas_warn_if_outdated(tb_call *call, const char *kernels, const char *before_avx2,
                            const char *before_avx512, const char *advice);
 
-tb_status blas_prepare(tb_call *call, void *library);
+/* With `batches`, a batch goes to the library's cblas_?gemm_batch, and not product by product. */
+tb_status blas_prepare(tb_call *call, void *library, bool batches);
 tb_status blas_run(tb_call *call);
 
 /* Registers a library for both ops, given its `load` and `prepare`. */

@@ -36,7 +36,7 @@ static tb_status load(tb_call *call)
 static tb_status prepare(tb_call *call)
 {
     set_num_threads(call->threads);
-    return blas_prepare(call, library);
+    return blas_prepare(call, library, true);
 }
 
 BLAS_VARIANT(matmul, blis, 81, "BLIS's gemm, or its gemv for a single row or column")

@@ -33,7 +33,7 @@ static tb_status load(tb_call *call)
 static tb_status prepare(tb_call *call)
 {
     set_num_threads(call->threads);
-    return blas_prepare(call, library);
+    return blas_prepare(call, library, false); /* 0.3.34's gemm_batch crashes on small products */
 }
 
 BLAS_VARIANT(matmul, openblas, 80, "OpenBLAS's gemm, or its gemv for a single row or column")

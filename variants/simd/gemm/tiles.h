@@ -5,7 +5,7 @@
 
 enum {
     PANEL_ROW = TILE_VECTORS * VECTOR_BYTES,
-    STEPS = 4,                    /* of k in one turn of the inner loop */
+    STEPS = 4, /* of k in one turn of the inner loop */
 };
 
 /* Each turn prefetches a line from far memory: from `data` on, `turn` bytes apart, and `tile` bytes
@@ -71,7 +71,8 @@ SIMD_INLINE void multiply_tile(int rows, int vectors, tile sums, const real *con
         }
         SIMD_UNROLL
         for (size_t step = 0; step < STEPS; step++, b += b_row)
-            add_outer_product(rows, vectors, is_small && step % 2 ? odd_sums : sums, a, p + step, b);
+            add_outer_product(rows, vectors, is_small && step % 2 ? odd_sums : sums, a, p + step,
+                              b);
     }
     SIMD_NO_UNROLL
     for (; p < depth; p++, b += b_row)
@@ -82,7 +83,8 @@ SIMD_INLINE void multiply_tile(int rows, int vectors, tile sums, const real *con
             sums[i / vectors][i % vectors] += odd_sums[i / vectors][i % vectors];
 }
 
-SIMD_INLINE void store_rows(int rows, int vectors, bool accumulate, tile sums, char *c, ptrdiff_t c_row)
+SIMD_INLINE void store_rows(int rows, int vectors, bool accumulate, tile sums, char *c,
+                            ptrdiff_t c_row)
 {
     SIMD_UNROLL
     for (int i = 0; i < rows; i++, c += c_row) {
@@ -102,8 +104,10 @@ SIMD_INLINE void store_tile(int rows, int vectors, const gemm_block *block, tile
         store_rows(rows, vectors, false, sums, c, block->c.row);
 }
 
-/* The last vectors go out in pieces of a half, a quarter and so on, with one decision for all rows. */
-SIMD_INLINE void store_ragged_tile(int rows, int vectors, size_t lanes, const gemm_block *block, tile sums, char *c)
+/* The last vectors go out in pieces of a half, a quarter and so on, with one decision for all rows.
+ */
+SIMD_INLINE void store_ragged_tile(int rows, int vectors, size_t lanes, const gemm_block *block,
+                                   tile sums, char *c)
 {
     ptrdiff_t c_row = block->c.row;
     vector last[TILE_ROWS];
