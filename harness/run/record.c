@@ -133,8 +133,10 @@ static void describe_timing(result *row, const entrant *own, const entrant *base
         row->samples[i] = own->seconds.items[i].value;
         mean += row->samples[i] / (double)row->sample_count;
     }
-    double waited = own->used.of[USED_WAIT_SECONDS] / own->calls / mean;
-    row->preempted = waited > 1 ? 1 : waited;
+    /* Waits just before and after the clock are counted too, so the idle time caps them. */
+    double waited = own->used.of[USED_WAIT_SECONDS] / own->calls;
+    double idle = fmax(mean - row->cpu_seconds / row->threads, 0);
+    row->preempted = (waited > idle ? idle : waited) / mean;
 
     if (baseline)
         row->baseline = text_copy(baseline->who->name);

@@ -59,11 +59,13 @@ static char *shortened(const char *text, double room)
     if (room <= 0 || text_width(text) <= room)
         return text_copy(text);
     const char *head = text, *tail = text + strlen(text);
-    for (double used = 0; used < room / 2 - 1.5 * FONT; head += text_character_length(head))
-        used += character_width(head);
-    for (double used = 0; used < room / 2 - 1.5 * FONT; used += character_width(tail))
-        while (continues_character(*--tail))
-            continue;
+    double front = room / 2 - 1.5 * FONT, back = front;
+    while (front > 0) {
+        front -= character_width(head);
+        head += text_character_length(head);
+    }
+    while (back > 0)
+        back -= continues_character(*--tail) ? 0 : character_width(tail);
     return text_format("%.*s…%s", (int)(head - text), text, tail);
 }
 
