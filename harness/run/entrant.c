@@ -73,7 +73,7 @@ bool entrant_launch(entrant *self, const heat *in, int near, bool for_timing)
 
     bool on_host = !(who->variant && who->variant->device);
     assignment task = plan_assignment(in->plan, in->job, who, near);
-    task.pins_threads = for_timing && on_host && !task.in_process;
+    task.is_timed = for_timing;
     self->worker = worker_start(&task, on_host, !for_timing);
     return ask(self, (request){.kind = ASK_LOAD}, NULL, ANSWER_SECONDS);
 }

@@ -50,7 +50,6 @@ static report_ceiling *ceiling_at(const report *in, int threads)
 static void raise_ceilings(const plan *in, report *into, int threads)
 {
     assignment task = plan_errand(in, threads, affinity_current_cpu());
-    task.pins_threads = !task.in_process;
     reply answer = worker_ask_once(&task, true, (request){.kind = ASK_CEILINGS});
     if (answer.status != STATUS_OK) {
         if (!signals_interrupted())

@@ -25,8 +25,7 @@ typedef struct {
     int threads;
     tb_isa isa;
     int device;
-    bool cold, in_process;
-    bool pins_threads; /* of a worker that is timed on one problem, on the host */
+    bool is_timed, cold, in_process;
     uint64_t seed;
     double timeout; /* 0 for the default */
 

@@ -47,7 +47,7 @@ static void measure_ceilings(subject *self)
 {
     const assignment *task = &self->task;
     failure why;
-    if (task->pins_threads)
+    if (!task->in_process)
         affinity_pin(0, task->cpus.cpus[0]);
     if (!ceilings_measure(&task->machine, task->cpus.count, &self->answer.ceilings, &why))
         subject_fail(self, STATUS_ERROR, &why);

@@ -220,6 +220,12 @@ void subject_close(subject *self)
     self->prepared = false;
 }
 
+void subject_use_copy(subject *self, size_t copy)
+{
+    self->copy = copy;
+    operands_lend(&self->operands, copy, self->inputs, &self->call.out);
+}
+
 bool subject_run(subject *self, size_t calls, double *seconds)
 {
     tb_hook *run = self->variant->run, *wait = self->variant->wait;
@@ -229,11 +235,8 @@ bool subject_run(subject *self, size_t calls, double *seconds)
     enter_variant(self);
     double start = clock_now();
     for (size_t i = 0; i < calls && status == TB_OK; i++) {
-        if (copies > 1) {
-            self->copy += step;
-            self->copy -= self->copy >= copies ? copies : 0;
-            operands_lend(&self->operands, self->copy, self->inputs, &self->call.out);
-        }
+        if (self->task.cold)
+            subject_use_copy(self, self->copy + step - (self->copy + step < copies ? 0 : copies));
         status = run(&self->call);
     }
     if (wait && status == TB_OK)
@@ -275,8 +278,7 @@ bool subject_lay_out(subject *self, placement where, size_t copies, const datase
                         &why))
         return subject_fail(self, STATUS_ERROR, &why);
     operands_poison(&self->operands);
-    self->copy = 0;
-    operands_lend(&self->operands, 0, self->inputs, &self->call.out);
+    subject_use_copy(self, 0);
     return operands_fill(&self->operands, data, &self->files, &why) ||
            subject_fail(self, STATUS_ERROR, &why);
 }

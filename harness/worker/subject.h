@@ -48,11 +48,12 @@ bool subject_call(subject *self, tb_hook *hook, const char *doing);
 /* Uploads, runs once, waits and downloads. Returns the seconds of the run and the wait. */
 bool subject_run_once(subject *self, double *seconds);
 
-/* Runs so many times, each on the next copy of the operands, and waits: all that is ever timed. */
+/* Runs so many times, if cold each on another copy, and waits: all that is ever timed. */
 bool subject_run(subject *self, size_t calls, double *seconds);
 
 /* Places and fills the operands, in place of any others, and lends them to the call. */
 bool subject_lay_out(subject *self, placement where, size_t copies, const dataset *data);
+void subject_use_copy(subject *self, size_t copy);
 bool subject_judge(subject *self, const dataset *data, void *expected);
 
 /* The nth data of a kind for this subject. DATA_PLAIN is the user's files, if there are any. */

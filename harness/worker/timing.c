@@ -6,12 +6,21 @@
 
 #define CALIBRATION_SECONDS 1e-4
 
+enum { WARM_COPIES = 24, WARM_BYTES = 24 << 20 };
+
+/* Cold, each call takes another copy, of so many that none is still in a cache when it comes again.
+ * Warm, each turn does, for data of about the size of L2: which of its lines compete for a set
+ * depends on the physical pages that it got, and that luck alone moves a time by several percent.
+ */
 size_t timing_copies(const problem *of, const topology *machine, int threads, bool cold)
 {
+    double bytes = problem_memory(of);
     if (!cold)
-        return 1;
+        return bytes > 4 * (double)machine->l2
+                   ? 1
+                   : (size_t)fmin(WARM_COPIES, ceil(WARM_BYTES / bytes));
     double caches = topology_capacity(machine, 2, threads) + topology_capacity(machine, 3, threads);
-    double touched = fmax(problem_memory(of), 64 * (double)of->operand_count);
+    double touched = fmax(bytes, 64 * (double)of->operand_count);
     return (size_t)ceil(3 * caches / touched);
 }
 
@@ -46,7 +55,8 @@ static void settle_threads(subject *self)
 {
     const assignment *task = &self->task;
     usage_take_census(&self->threads);
-    if (task->pins_threads && self->threads.count > 1 && self->threads.count <= task->threads)
+    if (task->is_timed && !task->in_process && !self->variant->device && self->threads.count > 1 &&
+        self->threads.count <= task->threads)
         for (int i = 0; i < self->threads.count; i++)
             affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
 }
@@ -55,7 +65,10 @@ bool timing_start(subject *self, double seconds_a_call)
 {
     const assignment *task = &self->task;
     dataset data = subject_data(self, DATA_PLAIN, 0);
-    size_t copies = timing_copies(&self->problem, &task->machine, task->threads, task->cold);
+    bool is_moved_about = !self->variant->upload && (task->is_timed || task->cold);
+    size_t copies = is_moved_about
+                        ? timing_copies(&self->problem, &task->machine, task->threads, task->cold)
+                        : 1;
     self->timed_calls = 0;
     if (!subject_lay_out(self, FOR_TIMING, copies, &data))
         return false;
@@ -89,7 +102,7 @@ static bool judge_timed_output(subject *self)
  * bits of the output's first element are flipped, and the batch must put them back. */
 static unsigned char *plant_tripwire(const subject *self)
 {
-    if (self->timed_calls == 0 || self->problem.accumulate || self->operands.copies > 1 ||
+    if (self->timed_calls == 0 || self->problem.accumulate || self->task.cold ||
         self->variant->download)
         return NULL;
     unsigned char *byte =
@@ -101,6 +114,8 @@ static unsigned char *plant_tripwire(const subject *self)
 bool timing_turn(subject *self, size_t warm_up_calls, size_t calls)
 {
     double seconds;
+    if (warm_up_calls > 0 && !self->task.cold)
+        subject_use_copy(self, (self->copy + 1) % self->operands.copies);
     if (warm_up_calls > 0 && !run_counted(self, warm_up_calls, &seconds))
         return false;
     const unsigned char *tripwire = plant_tripwire(self);
@@ -123,11 +138,14 @@ static bool recheck(subject *self, unsigned n)
     dataset data = subject_data(self, DATA_PLAIN, n);
     failure why;
     double seconds;
-    subject_announce_chores(self);
     self->operands.copies = 1;
-    self->copy = 0;
+    if (self->copy != 0) { /* the copy that gets new data must be the one used last */
+        subject_use_copy(self, 0);
+        if (!subject_run_once(self, &seconds))
+            return false;
+    }
     self->timed_calls++;
-    operands_lend(&self->operands, 0, self->inputs, &self->call.out);
+    subject_announce_chores(self);
     if (!operands_fill(&self->operands, &data, &self->files, &why))
         return subject_fail(self, STATUS_ERROR, &why);
     return subject_run_once(self, &seconds) &&
@@ -140,10 +158,11 @@ bool timing_finish(subject *self, uint64_t right_digest)
     if (!subject_call(self, self->variant->download, "downloading"))
         return false;
     subject_announce_chores(self);
-    if (operands_input_digest(&self->operands, self->copy) != self->input_digest) {
-        subject_fail(self, STATUS_WRONG, &(failure){"an input has been changed"});
-        return fail_after_calls(self);
-    }
+    for (size_t copy = 0; copy < self->operands.copies; copy++)
+        if (operands_input_digest(&self->operands, copy) != self->input_digest) {
+            subject_fail(self, STATUS_WRONG, &(failure){"an input has been changed"});
+            return fail_after_calls(self);
+        }
 
     /* An output that has been added to many times has no reference. */
     bool has_reference = !self->problem.accumulate || self->timed_calls == 1;

@@ -4,7 +4,7 @@
 
 #include "harness/worker/subject.h"
 
-/* How many copies of the operands it takes for none to be in a cache when its turn comes. */
+/* How many copies of the operands a worker times on. */
 size_t timing_copies(const problem *of, const topology *machine, int threads, bool cold);
 
 bool timing_start(subject *self, double seconds_a_call); /* as verification saw them */

@@ -75,7 +75,8 @@ static void fuzz_reports(const char *text, const char *path)
     FILE *nowhere = allocated(fopen("/dev/null", "w"));
     if (reports_parse(&list, text, &why))
         for (output_format format = FORMAT_TABLE; format <= FORMAT_HTML; format++)
-            output_write(nowhere, format, &(output_content){.reports = list.items, .count = list.count});
+            output_write(nowhere, format,
+                         &(output_content){.reports = list.items, .count = list.count});
     fclose(nowhere);
     reports_free(&list);
 }
@@ -83,8 +84,8 @@ static void fuzz_reports(const char *text, const char *path)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const names[] = {"sizes", "shapes", "npy", "suites", "reports"};
-    static void (*const parsers[])(const char *, const char *) = {
-        fuzz_sizes, fuzz_shapes, fuzz_npy, fuzz_suites, fuzz_reports};
+    static void (*const parsers[])(const char *, const char *) = {fuzz_sizes, fuzz_shapes, fuzz_npy,
+                                                                  fuzz_suites, fuzz_reports};
     const char *name = getenv("PARSER");
     size_t index;
     failure why;

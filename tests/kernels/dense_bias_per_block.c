@@ -3,7 +3,8 @@
 
 enum { BLOCK = 512 };
 
-void dense(size_t m, size_t n, size_t k, const float *x, const float *w, const float *bias, float *y)
+void dense(size_t m, size_t n, size_t k, const float *x, const float *w, const float *bias,
+           float *y)
 {
     for (size_t at = 0; at < m * n; at++) {
         y[at] = 0;

@@ -30,10 +30,10 @@ static void rounding_goes_to_even_and_integers_saturate(void **state)
         tb_dtype dtype;
         double value, rounded;
     } cases[] = {
-        {TB_F16, 2049, 2048},   {TB_F16, 2051, 2052},      {TB_F16, 65519, 65504},
-        {TB_F16, 0x1p-25, 0},   {TB_F16, 65520, INFINITY}, {TB_F16, 0x3p-25, 0x1p-23},
-        {TB_BF16, 257, 256},    {TB_BF16, 259, 260},       {TB_I8, -2.5, -2},
-        {TB_I8, 127.5, 127},    {TB_U8, -INFINITY, 0},     {TB_I32, 1e10, INT32_MAX},
+        {TB_F16, 2049, 2048}, {TB_F16, 2051, 2052},      {TB_F16, 65519, 65504},
+        {TB_F16, 0x1p-25, 0}, {TB_F16, 65520, INFINITY}, {TB_F16, 0x3p-25, 0x1p-23},
+        {TB_BF16, 257, 256},  {TB_BF16, 259, 260},       {TB_I8, -2.5, -2},
+        {TB_I8, 127.5, 127},  {TB_U8, -INFINITY, 0},     {TB_I32, 1e10, INT32_MAX},
     };
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -73,7 +73,9 @@ static void multiply(const operands *all, size_t spoilt, double error)
         long double sum = at == spoilt ? error : 0;
         for (size_t p = 0; p < of->k; p++)
             sum += dtype_load_exactly(a->dtype, tb_locate(a, 3, at / of->n * of->k + p)) *
-                   dtype_load_exactly(b->dtype, tb_locate(b, 3, (at / of->n / of->m * of->k + p) * of->n + at % of->n));
+                   dtype_load_exactly(
+                       b->dtype,
+                       tb_locate(b, 3, (at / of->n / of->m * of->k + p) * of->n + at % of->n));
         dtype_store(c->dtype, tb_locate(c, 3, at), (double)sum);
     }
 }
@@ -87,7 +89,8 @@ static void the_short_cut_agrees_with_the_definition(void **state)
         char text[128];
         bool wide = round % 2;
         snprintf(text, sizeof text, "matmul 2x%dx%dx%d dtype=%s layout=%s:%s",
-                 1 + (int)random_below(&random, 4), 1 + (int)random_below(&random, round % 7 ? 9 : 300),
+                 1 + (int)random_below(&random, 4),
+                 1 + (int)random_below(&random, round % 7 ? 9 : 300),
                  1 + (int)random_below(&random, 200), wide ? "f64" : "f32",
                  layouts[random_below(&random, 4)], layouts[random_below(&random, 4)]);
         problem built;

@@ -45,7 +45,8 @@ static void siblings_come_after_all_the_cores(void **state)
 {
     (void)state;
     topology machine = synthetic("pack:2 l3:16(size=33554432) l2:8(size=1048576) "
-                                 "l1d:1(size=49152) core:1 pu:2", INFINITY);
+                                 "l1d:1(size=49152) core:1 pu:2",
+                                 INFINITY);
     assert_int_equal(machine.cores, 256);
     assert_int_equal(machine.l1, 48 << 10);
     assert_int_equal(machine.l3, 32 << 20);

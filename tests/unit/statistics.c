@@ -46,8 +46,11 @@ static estimate race(generator *random, double true_ratio)
         double luck[] = {true_ratio * noise(random, 0.005), noise(random, 0.005)};
         for (unsigned round = 25 * launch; round < 25 * (launch + 1); round++)
             for (int side = 0; side < 2; side++) {
-                double spoilt = random_below(random, 20) ? 1 : 5, machine = 1.5 + sin(round / 9.0) / 2;
-                series_add(&sides[side], (sample){luck[side] * machine * spoilt * noise(random, 0.01), launch, round});
+                double spoilt = random_below(random, 20) ? 1 : 5,
+                       machine = 1.5 + sin(round / 9.0) / 2;
+                series_add(
+                    &sides[side],
+                    (sample){luck[side] * machine * spoilt * noise(random, 0.01), launch, round});
             }
     }
     estimate ratio = series_ratio(&sides[0], &sides[1]);
