@@ -12,6 +12,7 @@
 #include "variants/add/kernels.h"
 #include "variants/element.h"
 #include "variants/pairwise/kernels.h"
+#include "variants/rows/weave.h"
 #include "variants/sum/kernels.h"
 
 enum { MOST_INPUTS = 2 * ROWS_BATCH + 2, MOST_ELEMENTS = 12000, UNTOUCHED = 0x5a };
@@ -60,6 +61,8 @@ static tb_isa draw_isa(void)
 static tb_tensor draw_shape(void)
 {
     static const size_t longest[] = {3, 5, 20, 150, 150, 3000};
+    if (draw(40) == 0) /* long enough to be woven */
+        return (tb_tensor){.axes = 1, .shape = {4 * WEAVE_PAGE + draw(WEAVE_PAGE)}};
     tb_tensor tensor = {0};
     for (size_t tries = draw(8); tries > 0; tries--) {
         size_t length = 1 + draw(longest[draw(COUNT_OF(longest))]);
@@ -190,11 +193,30 @@ static void comparisons_of_any_layouts_are_exact(void **state)
     }
 }
 
+static void a_weave_visits_each_element_once(void **state)
+{
+    (void)state;
+    static unsigned char visits[10 * WEAVE_PAGE];
+    for (size_t length = ROWS_LINE; length <= sizeof visits; length += ROWS_LINE) {
+        rows_run run = {.inputs = 2, .length = length, .stream = true};
+        size_t total = 0;
+        memset(visits, 0, sizeof visits);
+        for (weave span = weave_start(&run); span.begin < length; weave_next(&span)) {
+            assert_in_range(span.end, span.begin + 1, length);
+            memset(visits + span.begin, 1, span.end - span.begin);
+            total += span.end - span.begin;
+        }
+        assert_int_equal(total, length);
+        assert_null(memchr(visits, 0, length));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_of_any_layouts_are_exact),
         cmocka_unit_test(comparisons_of_any_layouts_are_exact),
+        cmocka_unit_test(a_weave_visits_each_element_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

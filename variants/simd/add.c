@@ -1,5 +1,6 @@
 /* Add on plain runs of one type. */
 #include "variants/add/kernels.h"
+#include "variants/rows/weave.h"
 #include "variants/simd/integers.h"
 
 /* Rounds the upper half of each lane to nearest even. A NaN that comes of adding two bf16 has
@@ -18,10 +19,10 @@ SIMD_INLINE vf32 add_bf16(vu32 x, vu32 y)
     return (vf32)(even >> 16 | (odd & upper));
 }
 
-/* Bytes of each operand in one step. */
-SIMD_INLINE size_t step_bytes(tb_dtype dtype)
+/* Elements in one step. */
+SIMD_INLINE size_t step_length(tb_dtype dtype)
 {
-    return dtype == TB_F16 ? VECTOR_BYTES / 2 : VECTOR_BYTES;
+    return dtype == TB_F16 ? VF32_LANES : VECTOR_BYTES / tb_size_of(dtype);
 }
 
 SIMD_INLINE void add_step(const void *x, const void *y, void *out, bool stream, tb_dtype dtype)
@@ -35,29 +36,43 @@ SIMD_INLINE void add_step(const void *x, const void *y, void *out, bool stream, 
     default: vf32_store(to, vf32_load(x) + vf32_load(y));
     }
     if (stream)
-        stream_bytes(out, &result, step_bytes(dtype));
+        stream_bytes(out, &result, step_length(dtype) * tb_size_of(dtype));
 }
 
-/* The last step overlaps the one before it. */
-SIMD_INLINE void add_steps(const rows_run *run, bool stream, tb_dtype dtype)
+SIMD_INLINE void add_steps(const rows_run *run, size_t begin, size_t end, bool stream,
+                           tb_dtype dtype)
 {
     const char *x = run->in[0], *y = run->in[1];
     char *out = run->out;
-    size_t step = step_bytes(dtype), last = run->length * tb_size_of(dtype) - step;
+    size_t size = tb_size_of(dtype);
 #pragma GCC unroll 4
-    for (size_t offset = 0; offset < last; offset += step)
+    for (size_t offset = begin * size; offset < end * size; offset += step_length(dtype) * size)
         add_step(x + offset, y + offset, out + offset, stream, dtype);
-    add_step(x + last, y + last, out + last, stream, dtype);
+}
+
+/* Half types take so many instructions for each line that the processor sees few lines ahead. */
+SIMD_INLINE void prefetch_halves(const rows_run *run, size_t begin)
+{
+    for (size_t offset = 0; offset < WEAVE_TURN * sizeof(uint16_t); offset += ROWS_LINE)
+        for (size_t i = 0; i < 2; i++)
+            __builtin_prefetch(run->in[i] + begin * sizeof(uint16_t) + offset);
 }
 
 SIMD_INLINE void add_as(const tb_call *call, const rows_run *run, tb_dtype dtype)
 {
-    if (run->stream)
-        add_steps(run, true, dtype);
-    else if (run->length * tb_size_of(dtype) >= step_bytes(dtype))
-        add_steps(run, false, dtype);
-    else
+    if (run->stream) {
+        for (weave span = weave_start(run); span.begin < run->length; weave_next(&span)) {
+            if (tb_size_of(dtype) == 2)
+                prefetch_halves(run, span.begin + (size_t)2 * WEAVE_TURN);
+            add_steps(run, span.begin, span.end, true, dtype);
+        }
+    } else if (run->length >= step_length(dtype)) {
+        size_t last = run->length - step_length(dtype); /* it overlaps the step before it */
+        add_steps(run, 0, last, false, dtype);
+        add_steps(run, last, last + step_length(dtype), false, dtype);
+    } else {
         sum_kernel_for(call)(call, run);
+    }
 }
 
 void SIMD_NAME(add_kernel)(const tb_call *call, const rows_run *run)

@@ -2,6 +2,7 @@
  * the other predicates are those with the operands exchanged or the answer inverted. */
 #include "variants/element.h"
 #include "variants/pairwise/kernels.h"
+#include "variants/rows/weave.h"
 #include "variants/simd/predicates.h"
 
 enum { STRIP = VECTOR_BYTES }; /* elements that give one vector of answers */
@@ -100,7 +101,7 @@ static void set_constants(constants *c, const tb_call *call, tb_dtype dtype)
 typedef struct {
     const char *x, *y;
     char *out;
-    size_t length; /* at least STRIP */
+    weave order; /* of at least STRIP elements */
     bool stream;
     recipe how;
     constants constants;
@@ -142,17 +143,18 @@ SIMD_INLINE void compare_run(const comparison *job, tb_predicate primitive, tb_d
     const constants c = job->constants;
     const bool stream = job->stream;
     const uint32_t inversion = job->how.inverted ? UINT32_MAX : 0;
-    const size_t last = job->length - STRIP, size = tb_size_of(dtype);
+    const size_t last = job->order.length - STRIP, size = tb_size_of(dtype);
 
-    for (size_t next = 0; next < last + STRIP; next += STRIP) {
-        size_t i = next < last ? next : last;
-        vu32 mask = compare_strip(x + i * size, y + i * size, c, primitive, dtype);
-        vf32 answers = (vf32)((mask ^ inversion) & 0x01010101);
-        if (stream)
-            vf32_stream((float *)(out + i), answers);
-        else
-            vf32_store((float *)(out + i), answers);
-    }
+    for (weave span = job->order; span.begin < span.length; weave_next(&span))
+        for (size_t next = span.begin; next < span.end; next += STRIP) {
+            size_t i = next < last ? next : last;
+            vu32 mask = compare_strip(x + i * size, y + i * size, c, primitive, dtype);
+            vf32 answers = (vf32)((mask ^ inversion) & 0x01010101);
+            if (stream)
+                vf32_stream((float *)(out + i), answers);
+            else
+                vf32_store((float *)(out + i), answers);
+        }
 }
 
 #define PRIMITIVE(predicate, types)                                                                \
@@ -214,11 +216,11 @@ static void (*const compare[])(const comparison *job) = {
 static void compare_few(comparison job, tb_dtype dtype)
 {
     char x[STRIP * sizeof(double)] = {0}, y[sizeof x] = {0}, answers[STRIP], *out = job.out;
-    size_t count = job.length;
+    size_t count = job.order.length;
     job.x = memcpy(x, job.x, count * tb_size_of(dtype));
     job.y = memcpy(y, job.y, count * tb_size_of(dtype));
     job.out = answers;
-    job.length = STRIP;
+    job.order = weave_start(&(rows_run){.length = STRIP});
     compare[dtype](&job);
     memcpy(out, answers, count);
 }
@@ -231,11 +233,11 @@ void SIMD_NAME(pairwise_kernel)(const tb_call *call, const rows_run *run)
     job.x = run->in[job.how.operands == Y_X];
     job.y = run->in[job.how.operands == X_Y];
     job.out = run->out;
-    job.length = run->length;
+    job.order = weave_start(run);
     job.stream = run->stream;
     if (job.how.primitive > TB_GE) /* the plain comparisons need none */
         set_constants(&job.constants, call, dtype == TB_BOOL ? TB_U8 : lane_type(dtype));
-    if (job.length < STRIP)
+    if (run->length < STRIP)
         compare_few(job, dtype);
     else
         compare[dtype](&job);

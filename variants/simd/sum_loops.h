@@ -8,6 +8,7 @@
  *
  * Types are looked at once for a strip of several vectors, whose totals stay in registers. So any
  * mix of types takes one pass, with no loop for each mix. */
+#include "variants/rows/weave.h"
 #include "variants/sum/kernels.h"
 
 enum { LANES = sizeof(vreal) / sizeof(real), STRIP = 8 };
@@ -98,15 +99,15 @@ static void sum_remainder(summation *sum, size_t index, size_t count)
     memcpy(out, &result, count * size);
 }
 
-static void sum_terms(summation *sum, size_t length)
+/* Only the last span of a run can have a remainder. */
+static void sum_span(summation *sum, size_t index, size_t end)
 {
-    size_t index = 0;
-    for (; index + (size_t)STRIP * LANES <= length; index += (size_t)STRIP * LANES)
+    for (; index + (size_t)STRIP * LANES <= end; index += (size_t)STRIP * LANES)
         sum_vectors(sum, index, STRIP);
-    for (; index + LANES <= length; index += LANES)
+    for (; index + LANES <= end; index += LANES)
         sum_one_vector(sum, index);
-    if (index < length)
-        sum_remainder(sum, index, length - index);
+    if (index < end)
+        sum_remainder(sum, index, end - index);
 }
 
 /* Every batch but the last leaves its totals, not yet narrowed, in the carry. */
@@ -126,5 +127,6 @@ void SUM_KERNEL(const tb_call *call, const rows_run *run)
     sum.out = last ? run->out : run->carry;
     sum.dtype = last ? call->out.dtype : REAL;
     sum.stream = last && run->stream;
-    sum_terms(&sum, run->length);
+    for (weave span = weave_start(run); span.begin < run->length; weave_next(&span))
+        sum_span(&sum, span.begin, span.end);
 }
