@@ -177,6 +177,22 @@ static void sums_of_any_layouts_are_exact(void **state)
     }
 }
 
+/* In f64 arithmetic, a vector narrows to as little as two bytes. */
+static void every_type_of_output_can_be_streamed(void **state)
+{
+    (void)state;
+    const tb_tensor shape = {.axes = 1, .shape = {300}};
+    for (int trial = 0; trial < 400; trial++) {
+        tb_machine machine = draw_machine();
+        machine.l3 = 1;
+        tb_tensor in = draw_operand(shape, trial % 2 ? TB_F64 : TB_F32, 0, true).tensor;
+        operand out = draw_operand(shape, draw_type(SUM_TYPES), 0, false);
+        tb_call call = {&in, 1, out.tensor, .machine = &machine, .threads = 1};
+        check(&call, (rows_job){sum_kernel_for(&call), 1, ROWS_STREAMED}, &out, sum_at);
+        assert_non_null(strstr(call.impl, "streaming"));
+    }
+}
+
 static void comparisons_of_any_layouts_are_exact(void **state)
 {
     (void)state;
@@ -215,6 +231,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_of_any_layouts_are_exact),
+        cmocka_unit_test(every_type_of_output_can_be_streamed),
         cmocka_unit_test(comparisons_of_any_layouts_are_exact),
         cmocka_unit_test(a_weave_visits_each_element_once),
     };

@@ -4,8 +4,8 @@
  *     vi32_store_bytes(to, v)                  the low byte of each lane
  *     vf32_round(v)                            to nearest even, of values that fit an int32_t
  *     masks_narrow(a, b)                       lanes of all ones or all zeros, at half the width
- *     stream_bytes(to, from, n)                a copy past the caches; n is a quarter, a half or
- *                                              the whole of VECTOR_BYTES, and `to` is so aligned */
+ *     stream_bytes(to, from, n)                a copy past the caches; n is a power of two up to
+ *                                              VECTOR_BYTES, and `to` is aligned to it */
 #ifndef VARIANTS_SIMD_INTEGERS_H
 #define VARIANTS_SIMD_INTEGERS_H
 
@@ -162,7 +162,9 @@ SIMD_INLINE void stream_bytes(void *to, const void *from, size_t bytes)
         return;
     }
 #if defined(SIMD_ISA_avx2) || (defined(SIMD_ISA_avx512) && !defined(TBENCH_SIMDE))
-    if (bytes == 8)
+    if (bytes < 8)
+        memcpy(to, from, bytes);
+    else if (bytes == 8)
         _mm_stream_si64(to, _mm_cvtsi128_si64(_mm_loadl_epi64(from)));
     else if (bytes == 16)
         _mm_stream_si128(to, _mm_loadu_si128(from));
