@@ -10,9 +10,7 @@ exit_status with_stored_reports(const invocation *call, stored_action *act)
     report_list reports = {0};
     failure why;
     bool ok = expect_arguments(call, 1, SIZE_MAX, "a report's .json file", &why) &&
-              outputs_open(call, &to, &why);
-    for (size_t i = 0; ok && i < call->arguments.count; i++)
-        ok = reports_read(&reports, call->arguments.items[i], &why);
+              outputs_open(call, &to, &why) && reports_read(&reports, &call->arguments, &why);
 
     output_content content = {
         .reports = reports.items,

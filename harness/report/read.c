@@ -156,10 +156,14 @@ static bool check_schema(const cJSON *root, failure *why)
     return true;
 }
 
-static bool read_report(const cJSON *root, report_list *list, failure *why)
+static report *add_report(report_list *list)
 {
     list->items = grow(list->items, list->count, sizeof *list->items);
-    report *self = &list->items[list->count++];
+    return &list->items[list->count++];
+}
+
+static bool read_report(const cJSON *root, report *self, failure *why)
+{
     self->run.complete = true;
     const cJSON *machine = member(root, "machine");
     return check_schema(root, why) && read_part(root, "tbench", tbench_fields, self, why) &&
@@ -179,23 +183,49 @@ bool reports_parse(report_list *self, const char *text, failure *why)
     if (!json_parse(text, &root, why))
         return fail_at(why, "not a readable report");
     const cJSON *item = cJSON_IsArray(root) && root->child ? root->child : root;
-    while (item && read_report(item, self, why))
+    while (item && read_report(item, add_report(self), why))
         item = item->next;
     bool ok = item == NULL;
     cJSON_Delete(root);
     return ok;
 }
 
-bool reports_read(report_list *self, const char *path, failure *why)
+static bool read_file(report_list *self, const char *path, failure *why)
 {
     char *text;
     if (!file_read_text(path, REPORT_SIZE_LIMIT, &text, why))
         return false;
-    size_t first = self->count;
     bool ok = reports_parse(self, text, why) || fail_at(why, "%s", path);
-    for (size_t i = first; i < self->count; i++)
+    for (size_t i = 0; i < self->count; i++)
         self->items[i].path = text_copy(path);
     free(text);
+    return ok;
+}
+
+bool reports_read(report_list *self, const text_list *paths, failure *why)
+{
+    struct {
+        report_list reports;
+        bool ok;
+        failure why;
+    } *files = allocate(paths->count, sizeof *files);
+
+    /* Parsing samples is most of the time that a fleet's comparison takes. Each thread holds a
+     * file's whole tree, so there are only a few. */
+#pragma omp parallel for schedule(dynamic) num_threads(4) if (paths->count > 4)
+    for (size_t i = 0; i < paths->count; i++)
+        files[i].ok = read_file(&files[i].reports, paths->items[i], &files[i].why);
+
+    bool ok = true;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (ok && !files[i].ok)
+            *why = files[i].why;
+        ok &= files[i].ok;
+        for (size_t j = 0; j < files[i].reports.count; j++)
+            *add_report(self) = files[i].reports.items[j];
+        free(files[i].reports.items);
+    }
+    free(files);
     return ok;
 }
 

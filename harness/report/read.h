@@ -12,9 +12,10 @@ typedef struct {
     size_t count;
 } report_list;
 
-/* Each appends a report, or all those of an array. The list is to be freed even after a failure. */
+/* Each appends what it reads: a text or a file holds one report, or an array of them. The list is
+ * to be freed even after a failure. */
 bool reports_parse(report_list *self, const char *text, failure *why);
-bool reports_read(report_list *self, const char *path, failure *why);
+bool reports_read(report_list *self, const text_list *paths, failure *why);
 
 void reports_free(report_list *self);
 

@@ -20,7 +20,7 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static double *sorted_values(const series *self)
+double *series_sorted(const series *self)
 {
     double *values = allocate(self->count, sizeof *values);
     for (size_t i = 0; i < self->count; i++)
@@ -33,7 +33,7 @@ double series_quantile(const series *self, double share)
 {
     if (self->count == 0)
         return NAN;
-    double *values = sorted_values(self), place = share * (double)(self->count - 1);
+    double *values = series_sorted(self), place = share * (double)(self->count - 1);
     double below = values[(size_t)floor(place)], above = values[(size_t)ceil(place)];
     free(values);
     return below + (above - below) * (place - floor(place));
@@ -86,7 +86,7 @@ estimate series_median(const series *self)
     if (self->count < LEAST_SAMPLES || isnan(factor))
         return median;
 
-    double *values = sorted_values(self);
+    double *values = series_sorted(self);
     size_t rank = confident_rank(self->count);
     median.low = fmin(values[rank], median.value / factor);
     median.high = fmax(values[self->count - 1 - rank], median.value * factor);

@@ -18,6 +18,9 @@ typedef struct {
 
 void series_add(series *self, sample item);
 
+/* The values in ascending order, for the caller to free. */
+double *series_sorted(const series *self);
+
 /* From 0 for the least to 1 for the greatest; NAN if there are none. */
 double series_quantile(const series *self, double share);
 

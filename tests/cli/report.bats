@@ -48,6 +48,7 @@ EOF
     truncate -s 300M huge.json
     refused "limit of 256 MiB" report huge.json
     refused "No such file" report absent.json
+    refused "cut.json" report good.json good.json cut.json good.json newer.json good.json
     refused "needs a report" report
 }
 
