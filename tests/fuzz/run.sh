@@ -10,7 +10,8 @@ mkdir -p "$corpus"/{sizes,shapes,npy,suites,reports}
 number=0
 for text in 64 2x3x4x5 '1x2×3:4x3x5' 4..64 1..9+2 'sum 3x4 dtype=i8:f16:u8 scales=1,-.5 accumulate' \
     'dense 2x3x4 addend=row act=relu layout=f:c:step' 'pairwise 9:scalar pred=close eps=2 falsy=1'; do
-    printf %s "$text" >"$corpus/sizes/$((number++))"
+    number=$((number + 1))
+    printf %s "$text" >"$corpus/sizes/$number"
 done
 printf '# a\r\n2 x 3x4 5x6:6x7_n"b #"\nmb3ic2ih2oc5n"c" --reset --batch=d\n' >"$corpus/shapes/0"
 cp configs/*.json "$corpus/suites"
