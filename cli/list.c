@@ -50,8 +50,8 @@ static void describe_variant(cJSON *object, prober *probe, const op *kind, const
     json_add_text(object, "name", of->name);
     json_add_text(object, "summary", of->summary ? of->summary : "");
     add_dtypes(object, of->dtypes ? of->dtypes & kind->dtypes : TB_TYPE(TB_F32));
-    json_add(object, "threaded", cJSON_CreateBool(of->features & TB_THREADED));
-    json_add(object, "strided", cJSON_CreateBool(of->features & TB_STRIDED));
+    json_add(object, "threaded", cJSON_CreateBool((of->features & TB_THREADED) != 0));
+    json_add(object, "strided", cJSON_CreateBool((of->features & TB_STRIDED) != 0));
     json_add(object, "available", cJSON_CreateBool(is_available));
     json_add_text(object, "reason", is_available ? NULL : loaded->reason);
     json_add_text(object, "impl", loaded && is_available && *loaded->impl ? loaded->impl : NULL);

@@ -90,19 +90,25 @@ static bool refuse(const menu *allowed, const char *command_name, const char *wo
 static text_list tidy_words(const invocation *call)
 {
     text_list words = {0};
-    for (int i = 1; i < call->word_count; i++) {
+    text_list_add(&words, call->words[1]);
+    bool wants_value = false, in_list = false;
+    for (int i = 2; i < call->word_count; i++) {
         const char *word = call->words[i];
-        char **last = words.count ? &words.items[words.count - 1] : NULL;
-        bool is_option = word[0] == '-' && !isdigit((unsigned char)word[1]) && word[1] != '.';
-        bool follows_label = words.count > 1 && text_equal(last[-1], "--label");
-        if (last && !is_option && !follows_label && (text_ends_with(*last, ",") || *word == ',')) {
+        char **last = &words.items[words.count - 1];
+        bool is_option =
+            !wants_value && word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1]));
+        if (in_list && !is_option && !wants_value && (text_ends_with(*last, ",") || *word == ',')) {
             text_append(last, "%s", word);
             continue;
         }
-        char *copy = text_copy(word);
-        bool is_label = last && text_equal(*last, "--label");
-        for (char *at = copy; !is_label && strncmp(word, "--", 2) == 0 && *at && *at != '='; at++)
-            *at = (char)tolower((unsigned char)*at);
+        size_t name_length = is_option && word[1] == '-' ? strcspn(word, "=") : 0;
+        char *copy = text_lower(text_format("%.*s", (int)name_length, word));
+        option row;
+        bool is_known = name_length > 0 && find_anywhere(copy + 2, &row);
+        if (!wants_value)
+            in_list = is_known && (row.traits & OPTION_LIST || row.op);
+        wants_value = is_known && row.value && !word[name_length];
+        text_append(&copy, "%s", word + name_length);
         text_list_take(&words, copy);
     }
     return words;

@@ -36,6 +36,11 @@ static double share_of_bound(tb_dtype dtype, double value, double expected, doub
     return fabs(value - expected) / (bound + dtype_spacing(dtype, value) / 2);
 }
 
+static bool is_identical(double a, double b)
+{
+    return a == b && !signbit(a) == !signbit(b);
+}
+
 void judge_next(judge *self, double expected, double bound)
 {
     tb_dtype dtype = self->output.tensor->dtype;
@@ -45,9 +50,13 @@ void judge_next(judge *self, double expected, double bound)
     if (self->record)
         dtype_store(dtype, (char *)self->record + index * tb_size_of(dtype), expected);
 
-    bool right = is_right(self, value, expected, bound);
-    if (right && !(fabs(value - expected) > self->max_error * bound))
+    /* Nearly every element is right, and no worse than the worst so far. */
+    if (bound == 0
+            ? is_identical(value, dtype == TB_BOOL ? expected : dtype_round(dtype, expected))
+            : fabs(value - expected) <= (self->max_error < 1 ? self->max_error : 1) * bound &&
+                  value != 0)
         return;
+    bool right = is_right(self, value, expected, bound);
     double share = share_of_bound(dtype, value, expected, bound);
     if (isfinite(share) && share > self->max_error && (share <= 1 || !right))
         self->max_error = share;

@@ -6,7 +6,7 @@
 
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
 {
-    elementwise_fill(data, stored, problem_inputs(self));
+    elementwise_fill(data, stored, problem_inputs(self), 1);
 }
 
 static void reference(const problem *self, const dataset *data, const tb_tensor *seen,

@@ -3,6 +3,10 @@
 #include <math.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/random.h"
+
+/* Special values are slow to make and to judge, so a large tensor has them only near its ends. */
+enum { SHARP_REACH = 1 << 19 };
 
 bool elementwise_build_pair(problem *self, const settings *chosen, failure *why)
 {
@@ -55,7 +59,7 @@ static void draw_sharp(generator *random, tb_dtype dtype, void *element)
                     choice < 4 ? random_real(random) : special_float(random, dtype));
 }
 
-void elementwise_draw(generator *random, data_kind kind, tb_dtype dtype, void *element)
+static void draw(generator *random, data_kind kind, tb_dtype dtype, void *element)
 {
     if (kind == DATA_SHARP) {
         draw_sharp(random, dtype, element);
@@ -70,13 +74,18 @@ void elementwise_draw(generator *random, data_kind kind, tb_dtype dtype, void *e
     }
 }
 
-void elementwise_fill(const dataset *data, const tb_tensor *stored, size_t count)
+void elementwise_fill(const dataset *data, const tb_tensor *stored, size_t count, size_t rarity)
 {
     for (size_t i = 0; i < count; i++) {
         generator random = random_stream(data->seed, i);
         cursor place = cursor_at(&stored[i], 0);
-        for (size_t left = tb_elements(&stored[i]); left > 0; left--)
-            elementwise_draw(&random, data->kind, stored[i].dtype, cursor_next(&place));
+        for (size_t left = tb_elements(&stored[i]); left > 0; left--) {
+            bool is_near_end = place.index < SHARP_REACH || left <= SHARP_REACH;
+            data_kind kind = data->kind;
+            if (kind == DATA_SHARP && !(is_near_end && random_below(&random, rarity) == 0))
+                kind = DATA_PLAIN;
+            draw(&random, kind, stored[i].dtype, cursor_next(&place));
+        }
     }
 }
 

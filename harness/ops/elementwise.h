@@ -2,7 +2,6 @@
 #ifndef HARNESS_OPS_ELEMENTWISE_H
 #define HARNESS_OPS_ELEMENTWISE_H
 
-#include "harness/base/random.h"
 #include "harness/ops/op.h"
 
 #define ELEMENTWISE_PAIR_SIZES "SHAPE, or XSHAPE:YSHAPE as in 512x768:768 or 100:scalar"
@@ -10,11 +9,8 @@
 /* Adds x, y and out, from "size". One operation counts for each element. */
 bool elementwise_build_pair(problem *self, const settings *chosen, failure *why);
 
-/* Stores one random value of that kind. */
-void elementwise_draw(generator *random, data_kind kind, tb_dtype dtype, void *element);
-
-/* Fills the first `count` tensors with such values. */
-void elementwise_fill(const dataset *data, const tb_tensor *stored, size_t count);
+/* Fills the first `count` tensors. Of sharp data, about one element in `rarity` is sharp. */
+void elementwise_fill(const dataset *data, const tb_tensor *stored, size_t count, size_t rarity);
 
 /* Lengths, broadcasts and layouts for two operands, each with these further options. */
 void elementwise_pair_cases(text_list *cases, const char *options);

@@ -3,9 +3,13 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/random.h"
 #include "harness/ops/elementwise.h"
 
 #define PRESET_EPS 1e-5
+
+/* Planting is slow, and further on the small whole numbers of exact data still make ties. */
+enum { MOST_PLANTED = 1 << 20 };
 
 static const char *const predicates[] = {
     "eq",  "ne",     "lt",     "le",     "gt",     "ge",    "close", "far",    "and",      "or",
@@ -84,7 +88,8 @@ static void plant_near_misses(const problem *self, generator *random, const tb_t
     const double distances[] = {0, 0, self->eps / 2, self->eps, self->eps * 1.5, self->eps + 1};
     tb_dtype dtype = target->dtype;
     cursor place = cursor_at(target, 0), source = cursor_at(other, 0);
-    for (size_t left = tb_elements(target); left > 0; left--) {
+    size_t elements = tb_elements(target);
+    for (size_t left = elements < MOST_PLANTED ? elements : MOST_PLANTED; left > 0; left--) {
         void *element = cursor_next(&place);
         const void *partner = cursor_next(&source);
         uint64_t choice = random_below(random, 4 * COUNT_OF(distances));
@@ -100,7 +105,7 @@ static void plant_near_misses(const problem *self, generator *random, const tb_t
 
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
 {
-    elementwise_fill(data, stored, 2);
+    elementwise_fill(data, stored, 2, 1);
     for (size_t i = 0; i < 2; i++) {
         const operand *own = &self->operands[i];
         if (shape_elements(&own->stored) < shape_elements(&own->seen))

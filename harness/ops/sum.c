@@ -110,17 +110,7 @@ static bool fit_inputs(const shape *shapes, size_t count, settings *chosen, fail
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
 {
     size_t terms = problem_inputs(self) + self->accumulate;
-    if (data->kind != DATA_SHARP) {
-        elementwise_fill(data, stored, terms);
-        return;
-    }
-    for (size_t i = 0; i < terms; i++) {
-        generator random = random_stream(data->seed, i);
-        cursor place = cursor_at(&stored[i], 0);
-        for (size_t left = tb_elements(&stored[i]); left > 0; left--)
-            elementwise_draw(&random, random_below(&random, terms) ? DATA_PLAIN : DATA_SHARP,
-                             stored[i].dtype, cursor_next(&place));
-    }
+    elementwise_fill(data, stored, terms, terms);
 }
 
 /* The magnitude up to which sums of whole numbers times these scales are exact. */

@@ -69,22 +69,26 @@ double dtype_spacing(tb_dtype dtype, double value)
     power.bits &= UINT64_C(0x7ff) << 52;
     if (power.value < facts[dtype].least_normal)
         power.value = facts[dtype].least_normal;
-    return power.value / (double)(UINT64_C(1) << (facts[dtype].digits - 1));
+    f64_view epsilon = {.bits = (uint64_t)(1024 - facts[dtype].digits) << 52};
+    return power.value * epsilon.value;
 }
 
 double dtype_round(tb_dtype dtype, double value)
 {
     const dtype_facts *type = &facts[dtype];
     if (!dtype_is_float(dtype))
-        return isnan(value) ? 0 : rint(fmin(fmax(value, type->lowest), type->highest));
+        return value <= type->lowest    ? type->lowest
+               : value >= type->highest ? type->highest
+               : isnan(value)           ? 0
+                                        : rint(value);
     if (dtype == TB_F32)
         return (float)value;
     if (dtype == TB_F64 || !isfinite(value))
         return value;
 
-    double spacing = dtype_spacing(dtype, value);
-    double rounded = rint(value / spacing) * spacing;
-    return fabs(rounded) > type->highest ? copysign(INFINITY, value) : rounded;
+    /* Next to this, doubles lie as far apart as the type's values do, so the addition rounds. */
+    double shift = dtype_spacing(dtype, value) * 0x1p52, size = fabs(value) + shift - shift;
+    return copysign(size <= type->highest ? size : INFINITY, value);
 }
 
 static float f16_value(uint16_t bits)
@@ -107,7 +111,7 @@ static uint32_t f16_bits(float value)
     return bits | ((f32_view){value}.bits >> 16 & 0x8000);
 }
 
-long double dtype_load_exactly(tb_dtype dtype, const void *element)
+double dtype_load_any(tb_dtype dtype, const void *element)
 {
     switch (dtype) {
     case TB_F32: return *(const float *)element;
@@ -119,8 +123,8 @@ long double dtype_load_exactly(tb_dtype dtype, const void *element)
     case TB_U16: return *(const uint16_t *)element;
     case TB_I32: return *(const int32_t *)element;
     case TB_U32: return *(const uint32_t *)element;
-    case TB_I64: return *(const int64_t *)element;
-    case TB_U64: return *(const uint64_t *)element;
+    case TB_I64: return (double)*(const int64_t *)element;
+    case TB_U64: return (double)*(const uint64_t *)element;
     default: return *(const uint8_t *)element;
     }
 }
@@ -147,7 +151,7 @@ static uint64_t bits_of(tb_dtype dtype, double value)
     }
 }
 
-void dtype_store_rounded(tb_dtype dtype, void *element, double value)
+void dtype_store_any(tb_dtype dtype, void *element, double value)
 {
     dtype_store_bits(dtype, element, bits_of(dtype, dtype_round(dtype, value)));
 }

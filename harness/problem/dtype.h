@@ -32,16 +32,16 @@ double dtype_spacing(tb_dtype dtype, double value);
 /* The type's nearest value, ties to even. Integers saturate; floats overflow to infinity. */
 double dtype_round(tb_dtype dtype, double value);
 
-/* A long double holds every 64-bit integer, on both x86-64 and arm64. */
-long double dtype_load_exactly(tb_dtype dtype, const void *element);
 /* Integers wrap here, so that any bits can be stored. */
 void dtype_store_bits(tb_dtype dtype, void *element, uint64_t bits);
-void dtype_store_rounded(tb_dtype dtype, void *element, double value);
+
+double dtype_load_any(tb_dtype dtype, const void *element);
+void dtype_store_any(tb_dtype dtype, void *element, double value); /* rounded */
 
 /* The same two with a short cut, since most large tensors are f32. */
 static inline double dtype_load(tb_dtype dtype, const void *element)
 {
-    return dtype == TB_F32 ? *(const float *)element : (double)dtype_load_exactly(dtype, element);
+    return dtype == TB_F32 ? *(const float *)element : dtype_load_any(dtype, element);
 }
 
 static inline void dtype_store(tb_dtype dtype, void *element, double value)
@@ -49,7 +49,15 @@ static inline void dtype_store(tb_dtype dtype, void *element, double value)
     if (dtype == TB_F32)
         *(float *)element = (float)value;
     else
-        dtype_store_rounded(dtype, element, value);
+        dtype_store_any(dtype, element, value);
+}
+
+/* A long double holds every 64-bit integer, on both x86-64 and arm64. */
+static inline long double dtype_load_exactly(tb_dtype dtype, const void *element)
+{
+    return dtype == TB_I64   ? (long double)*(const int64_t *)element
+           : dtype == TB_U64 ? (long double)*(const uint64_t *)element
+                             : dtype_load(dtype, element);
 }
 
 #endif
