@@ -19,7 +19,9 @@ import resource, subprocess, sys, time
 start = time.monotonic()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 seconds = time.monotonic() - start
-mebibytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-print(f"{seconds:.1f} s (target 20), {mebibytes:.0f} MiB (target 1024)")
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+mebibytes = used.ru_maxrss / 1024
+print(f"{seconds:.1f} s (target 20), {mebibytes:.0f} MiB (target 1024), "
+      f"{used.ru_utime + used.ru_stime:.1f} s of CPU time")
 sys.exit(seconds > 20 or mebibytes > 1024)
 EOF

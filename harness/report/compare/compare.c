@@ -54,9 +54,8 @@ static void add_row(comparison *self, entry baseline, entry later, size_t run)
     if (!result_has_run(baseline.result) && !result_has_run(later.result))
         return;
     self->rows = grow(self->rows, self->row_count, sizeof *self->rows);
-    comparison_row *row = &self->rows[self->row_count++];
-    *row = (comparison_row){.baseline = baseline, .later = later, .run = run};
-    judge_row(row, self->settings.fail_slower);
+    self->rows[self->row_count++] =
+        (comparison_row){.baseline = baseline, .later = later, .run = run};
 }
 
 static void add_problem(comparison *self, const group *problem)
@@ -108,6 +107,10 @@ comparison comparison_of(const report *reports, size_t count, comparison_setting
     groups_free(&problems);
     group_free(&widest);
 
+    /* Each row sorts its samples, which adds up over a fleet. */
+#pragma omp parallel for if (self.row_count > 1000)
+    for (size_t i = 0; i < self.row_count; i++)
+        judge_row(&self.rows[i], settings.fail_slower);
     sum_up(&self);
     find_differences(&self);
     find_nodes(&self);
