@@ -23,19 +23,21 @@ typedef uint64_t vu64 __attribute__((vector_size(VECTOR_BYTES)));
 
 #if defined(SIMD_ISA_avx512)
 
+/* In two steps, which SIMDe can emulate as well. */
 SIMD_INLINE vi32 vi32_load_i8(const void *from)
 {
-    return (vi32)_mm512_cvtepi8_epi32(_mm_loadu_si128(from));
+    return (vi32)_mm512_cvtepi16_epi32(_mm256_cvtepi8_epi16(_mm_loadu_si128(from)));
 }
 
 SIMD_INLINE vi32 vi32_load_u8(const void *from)
 {
-    return (vi32)_mm512_cvtepu8_epi32(_mm_loadu_si128(from));
+    return (vi32)_mm512_cvtepi16_epi32(_mm256_cvtepu8_epi16(_mm_loadu_si128(from)));
 }
 
 SIMD_INLINE void vi32_store_bytes(void *to, vi32 value)
 {
-    _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)value));
+    typedef uint8_t bytes __attribute__((vector_size(VF32_LANES), aligned(1), may_alias));
+    *(bytes *)to = __builtin_convertvector(value, bytes);
 }
 
 SIMD_INLINE vi32 vf32_round(vf32 value)
