@@ -165,7 +165,8 @@ static void assert_right(const tb_call *call, int trial)
 static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
-    int strategies[GEMM_DOTS + 1][2] = {0}, shared_depths = 0, claimed = 0;
+    int strategies[GEMM_DOTS + 1][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
+                               shared_depths = 0, claimed = 0;
     random_state = 1;
     for (int trial = 0; trial < 6000; trial++) {
         tb_tensor in[4];
@@ -174,6 +175,9 @@ static void every_plan_gives_the_exact_product(void **state)
         gemm_problem problem = gemm_problem_of(&call);
         gemm_plan plan = gemm_choose_plan(&problem, &machine, call.threads);
         strategies[plan.strategy][plan.swapped]++;
+        reaches[plan.reach]++;
+        peeled += plan.peels;
+        fused += plan.adds_bias;
         shared_depths += plan.parts.k > 1;
         claimed += plan.threads > 1 && plan.tasks > (size_t)plan.threads * plan.tasks_per_claim;
         assert_in_range(plan.threads, 1, call.threads);
@@ -186,14 +190,49 @@ static void every_plan_gives_the_exact_product(void **state)
     }
     for (int strategy = 0; strategy <= GEMM_DOTS; strategy++)
         assert_true(strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10);
-    assert_in_range(shared_depths, 10, INT_MAX);
-    assert_in_range(claimed, 10, INT_MAX);
+    int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled, fused, shared_depths, claimed};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+        assert_in_range(paths[i], 3, INT_MAX);
+}
+
+static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads)
+{
+    tb_machine server = {.isa = best_isa(), .l1 = 48 << 10, .l2 = 2 << 20, .l3 = 96 << 20};
+    gemm_problem problem = {.batch = batch,
+                            .m = m,
+                            .n = n,
+                            .k = k,
+                            .type = TB_F32,
+                            .a = {NULL, 4 * (ptrdiff_t)k, 4},
+                            .b = {NULL, 4 * (ptrdiff_t)n, 4},
+                            .c = {NULL, 4 * (ptrdiff_t)n, 4}};
+    return gemm_choose_plan(&problem, &server, threads);
+}
+
+static void large_products_of_any_shape_occupy_64_cores(void **state)
+{
+    (void)state;
+    const size_t shapes[][4] = {{1, 4096, 4096, 4096}, {1, 1, 16384, 16384}, {1, 200000, 8, 512},
+                                {1, 16, 16, 4000000},  {1, 4000, 4000, 8},   {1000, 64, 64, 64}};
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        const size_t *shape = shapes[i];
+        assert_in_range(plan_of(shape[0], shape[1], shape[2], shape[3], 64).threads, 48, 64);
+    }
+}
+
+static void small_products_stay_on_one_thread(void **state)
+{
+    (void)state;
+    for (size_t size = 1; size <= 24; size++)
+        assert_int_equal(plan_of(1, size, size, size, 64).threads, 1);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
+        cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
+        cmocka_unit_test(small_products_stay_on_one_thread),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);
 }

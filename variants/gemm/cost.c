@@ -52,6 +52,17 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
            c_vectors + ragged_stores + vectors_in(plan, part.k, part.n);
 }
 
+/* Likewise, from the staged sums to the output. */
+static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
+{
+    const gemm_problem *p = &plan->problem;
+    if (p->c.column == (ptrdiff_t)tb_size_of(p->type))
+        return 3 * vectors_in(plan, rows, columns);
+    if (p->c.row == (ptrdiff_t)tb_size_of(p->type) && rows >= plan->kernels->lanes)
+        return 8 * vectors_in(plan, columns, rows) + 24 * (double)columns;
+    return 2 * (double)rows * (double)columns;
+}
+
 double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
 {
     const gemm_problem *p = &plan->problem;
@@ -65,9 +76,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
         cycles +=
             pack_cycles(plan, p->a, part.m, part.k) * (double)divide_up(part.n, BLOCK_COLUMNS);
     if (plan->stages_c)
-        cycles += p->c.column == (ptrdiff_t)tb_size_of(p->type)
-                      ? 4 * vectors_in(plan, part.m, part.n)
-                      : 2 * (double)part.m * (double)part.n;
+        cycles += unstage_cycles(plan, part.m, part.n);
     return cycles;
 }
 

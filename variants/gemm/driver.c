@@ -97,7 +97,7 @@ static void finish(const gemm_driver *driver, gemm_matrix sums, size_t matrix, r
                               .type = p->type};
     if (p->has_epilogue) {
         epilogue.bias = locate(p->bias, &call->in[2], 0, m.first, n.first);
-        if (call->inputs > 3)
+        if (p->has_addend)
             epilogue.addend = locate(p->addend, &call->in[3], 0, m.first, n.first);
         epilogue.relu = call->relu;
     }
@@ -162,6 +162,15 @@ static gemm_matrix place_for_sums(const gemm_driver *driver, const task *t, char
     return locate(plan->problem.c, &driver->call->out, t->matrix, t->m.first, t->n.first);
 }
 
+/* No block is shallower than a vector, unless the whole task is. */
+static size_t next_depth(const gemm_plan *plan, size_t left)
+{
+    size_t lanes = plan->kernels->lanes;
+    if (left >= plan->depth + lanes)
+        return plan->depth;
+    return plan->peels && left >= 2 * lanes ? left - lanes : left;
+}
+
 static void run_task(const gemm_driver *driver, size_t number, char *workspace)
 {
     const gemm_plan *plan = &driver->plan;
@@ -174,10 +183,13 @@ static void run_task(const gemm_driver *driver, size_t number, char *workspace)
 
     gemm_block block;
     block.n = t.n.count;
-    block.is_far = plan->is_far;
+    block.reach = plan->reach;
+    block.relu = driver->call->relu;
     for (size_t step = 0; step < t.k.count; step += block.k) {
-        bool is_last = t.k.count - step < plan->depth + plan->kernels->lanes;
-        block.k = is_last ? t.k.count - step : plan->depth;
+        block.k = next_depth(plan, t.k.count - step);
+        bool is_last = step + block.k == t.k.count;
+        block.bias =
+            is_last && plan->adds_bias ? locate(p->bias, &in[2], 0, 0, t.n.first).data : NULL;
         block.accumulate = step > 0;
         present_b(plan, &block, gemm_from(b, step, 0), t.k.first + step + block.k == p->k,
                   workspace);
@@ -210,7 +222,10 @@ static inline void run_tiny(const gemm_driver *driver, const tb_call *call)
     block.m = p->m;
     block.n = p->n;
     block.k = p->k;
-    block.accumulate = block.is_far = false;
+    block.accumulate = false;
+    block.reach = GEMM_NEAR;
+    block.bias = plan->adds_bias ? call->in[2].data : NULL;
+    block.relu = call->relu;
     for (size_t matrix = 0; matrix < p->batch; matrix++) {
         block.a = locate(p->a, &call->in[plan->swapped], matrix, 0, 0);
         block.c = locate(p->c, &call->out, matrix, 0, 0);

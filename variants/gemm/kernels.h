@@ -70,6 +70,13 @@ typedef struct {
 
 /* ---- Kernels ------------------------------------------------------------------------------- */
 
+/* Where the tiles' operands come from, and so what is worth prefetching. */
+typedef enum {
+    GEMM_NEAR,    /* the caches: nothing */
+    GEMM_WALKING, /* B is read in place from beyond L1: its later panels */
+    GEMM_FAR, /* B is packed, but all else is beyond L2: A, C and the source of the next block */
+} gemm_reach;
+
 /* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows. */
 typedef struct {
     size_t m, n, k;
@@ -81,10 +88,14 @@ typedef struct {
     tb_dtype b_type;
 
     /* For `tiles`: B's whole panels, and the narrower one after them, whose rows can be read in
-     * whole vectors. With `is_far` they are packed, and `next` is what to prefetch besides A. */
+     * whole vectors. */
     gemm_panels panels, edge;
-    bool is_far;
-    gemm_runs next;
+    gemm_reach reach;
+    gemm_runs next; /* for GEMM_FAR: what will be packed after this block */
+
+    /* `tiles` can also finish a plain dense layer in registers: C = relu(C + bias), unless NULL. */
+    const char *bias;
+    bool relu;
 } gemm_block;
 
 typedef void gemm_multiply(const gemm_block *block);
@@ -92,7 +103,7 @@ typedef void gemm_multiply(const gemm_block *block);
 /* out[m, n] = relu(sums + bias + addend), narrowed to `type`, which is also bias's and addend's. */
 typedef struct {
     size_t m, n;
-    gemm_matrix sums;              /* real; may be `out` itself */
+    gemm_matrix sums;              /* real: either `out` itself or a padded buffer */
     size_t parts;                  /* how many such matrices to add up, each right below the last */
     gemm_matrix bias, addend, out; /* data is NULL for a term that is absent */
     tb_dtype type;

@@ -27,11 +27,12 @@ static gemm_strategy row_strategy(const gemm_problem *p, bool is_real, const tb_
     /* A tile walks down B's columns. That is quick only while the rows are short, the lines do not
      * crowd into a few sets of the cache, and they are not in DRAM. */
     bool is_small = b_bytes <= machine->l1 && p->m * p->k * size <= machine->l2 / 2;
-    bool is_narrow = p->n * size <= 4 * CACHE_LINE;
-    bool is_walkable =
-        row <= machine->l2 / 128 && row % (8 * CACHE_LINE) != 0 && b_bytes <= machine->l3 / 8;
-    if (is_real && (is_small || (p->m <= IN_PLACE_ROWS &&
-                                 (is_narrow || (is_walkable && p->m > MEMORY_BOUND_ROWS)))))
+    bool is_narrow = p->n * size <= (size_t)4 * CACHE_LINE;
+    bool is_walkable = row <= machine->l2 / 128 && row % ((size_t)8 * CACHE_LINE) != 0 &&
+                       b_bytes <= machine->l3 / 8;
+    bool has_few_rows =
+        p->m <= IN_PLACE_ROWS && (is_narrow || (is_walkable && p->m > MEMORY_BOUND_ROWS));
+    if (is_real && (is_small || has_few_rows))
         return GEMM_DIRECT;
     return p->m <= STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
 }
@@ -82,19 +83,20 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
 {
     size_t l1 = machine->l1 / plan->kernels->real_size, l2 = machine->l2 / plan->kernels->real_size;
     size_t strip = plan->kernels->tile_rows;
+    bool is_short = part.m <= SHORT_ROWS;
     /* Shorter tasks let threads of unequal speed end together. */
     gemm_sizes block = {plan->threads > 1 ? TASK_ROWS / 2 : TASK_ROWS, part.n, part.k};
     switch (plan->strategy) {
     case GEMM_PACKED:
-        /* A strip of A shares L1 with the panel that is passing through. The block of B takes well
-         * under half of L2, as physical pages fill its sets unevenly, and less again where the
-         * next block is being fetched beside it for much of the time. */
-        block.k = even_step(part.k, (part.m <= SHORT_ROWS ? l1 / 8 : l1 * 3 / 8) / strip);
-        block.n = (part.m <= SHORT_ROWS ? l2 / 4 : l2 * 3 / 8) / block.k;
+        /* The block of B takes well under half of L2, as physical pages fill its sets unevenly,
+         * and less again where the next block is being fetched beside it for much of the time. A
+         * deep block, with a strip of A still in L1, saves visits to C; a wide one, copies of A. */
+        block.k = even_step(part.k, machine->l1 / (is_short || plan->copies_a ? 192 : 64));
+        block.n = (is_short ? l2 / 4 : l2 * 3 / 8) / block.k;
         break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)
-            block.k = even_step(part.k, most(192, l1 / 2 / plan->problem.n));
+            block.k = even_step(part.k, most(part.m > strip ? 64 : 192, l1 / 2 / plan->problem.n));
         break;
     case GEMM_STREAMED: /* the longest streams for which C stays in L2 */
         block.k = 32 * strip;
@@ -140,22 +142,52 @@ static void cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
 }
 
+/* Where k is shared, the epilogue waits until all threads have ended. */
+static void choose_epilogue(gemm_plan *plan)
+{
+    const gemm_problem *p = &plan->problem;
+    if (plan->parts.k > 1)
+        return;
+    plan->adds_bias = p->has_epilogue && !p->has_addend && plan->multiply == plan->kernels->tiles &&
+                      !plan->stages_c && p->bias.row == 0 &&
+                      p->bias.column == (ptrdiff_t)plan->kernels->real_size;
+    plan->finishes = plan->stages_c || (p->has_epilogue && !plan->adds_bias);
+}
+
+static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
+{
+    enum {
+        PREFETCHING_DEPTH = 32, /* a shallower tile is over before a prefetch arrives */
+        PEELING_DEPTH = 48,     /* to pack fewer rows costs less than another block */
+    };
+    const gemm_problem *p = &plan->problem;
+    const gemm_kernels *kernels = plan->kernels;
+    gemm_sizes task = plan->task;
+    size_t bytes = p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type);
+
+    if (plan->strategy == GEMM_PACKED && plan->depth >= PREFETCHING_DEPTH &&
+        bytes > machine->l2 / 2)
+        plan->reach = GEMM_FAR;
+    if (plan->strategy == GEMM_DIRECT) {
+        if (task.m > kernels->tile_rows && task.m <= IN_PLACE_ROWS &&
+            plan->depth * task.n * kernels->real_size > machine->l1)
+            plan->reach = GEMM_WALKING;
+        plan->peels = p->n % kernels->lanes &&
+                      plan->depth >= PEELING_DEPTH + task.m * task.n / kernels->lanes;
+    }
+    plan->is_tiny = plan->threads == 1 && plan->tasks == p->batch && plan->depth == p->k &&
+                    plan->reach == GEMM_NEAR && !plan->peels && !plan->copies_a && !plan->finishes;
+}
+
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const tb_machine *machine, int threads)
 {
-    enum { PREFETCHING_DEPTH = 32 }; /* a shallower tile is over before a prefetch arrives */
     gemm_plan swapped = choose_strategy(gemm_transposed_problem(*problem), machine);
     swapped.swapped = true;
     gemm_plan plan = cheaper(choose_strategy(*problem, machine), swapped);
 
     gemm_share_among_threads(&plan, (size_t)threads);
-    plan.finishes = plan.parts.k == 1 && (plan.stages_c || problem->has_epilogue);
+    choose_epilogue(&plan);
     cut_into_tasks(&plan, machine);
-
-    size_t elements =
-        problem->batch * ((problem->m + problem->n) * problem->k + problem->m * problem->n);
-    plan.is_far = plan.strategy == GEMM_PACKED && plan.depth >= PREFETCHING_DEPTH &&
-                  elements * tb_size_of(problem->type) > machine->l2 / 2;
-    plan.is_tiny = plan.threads == 1 && plan.tasks == problem->batch && plan.depth == problem->k &&
-                   !plan.is_far && !plan.copies_a && !plan.finishes;
+    choose_shortcuts(&plan, machine);
     return plan;
 }

@@ -43,12 +43,13 @@ gemm_problem gemm_problem_of(const tb_call *call)
         .b = matrix_of(b),
         .c = matrix_of(c),
         .has_epilogue = call->inputs > 2,
+        .has_addend = call->inputs > 3,
     };
     p.batch = tb_elements(c) / (p.m * p.n);
     if (p.has_epilogue) {
         p.b = gemm_transposed(p.b);
         p.bias = matrix_of(&call->in[2]);
-        if (call->inputs > 3)
+        if (p.has_addend)
             p.addend = matrix_of(&call->in[3]);
     }
 
@@ -89,7 +90,7 @@ static void finish_share(void *argument, int thread, int threads)
         .sums = gemm_from(p.c, first, 0),
         .parts = 1,
         .bias = p.bias,
-        .addend = p.addend.data ? gemm_from(p.addend, first, 0) : p.addend,
+        .addend = p.has_addend ? gemm_from(p.addend, first, 0) : p.addend,
         .out = gemm_from(p.c, first, 0),
         .type = p.type,
         .relu = call->relu,

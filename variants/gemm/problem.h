@@ -10,7 +10,7 @@ typedef struct {
     size_t batch, m, n, k;
     tb_dtype type;
     gemm_matrix a, b, c, bias, addend;
-    bool has_epilogue;
+    bool has_epilogue, has_addend;
 } gemm_problem;
 
 /* A batch that shares one B becomes a single, taller product where the strides allow. */

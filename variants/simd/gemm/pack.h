@@ -1,5 +1,8 @@
 /* Packing: whatever an operand's type and layout, the kernels get real panels. The source is far
  * and the copy near, so the loops follow the source's order. */
+#ifndef VARIANTS_SIMD_GEMM_PACK_H
+#define VARIANTS_SIMD_GEMM_PACK_H
+
 #include "variants/simd/gemm/real.h"
 
 SIMD_INLINE char *packed_address(gemm_panels to, size_t row, size_t column)
@@ -26,11 +29,12 @@ SIMD_INLINE void pack_rows(tb_dtype type, gemm_panels to, gemm_matrix from, size
                           LANES);
             }
         for (size_t j = whole; j < columns; j += LANES)
-            for (size_t i = top; i < bottom; i++) {
-                vector value = gather(type, gemm_from(from, i, j).data, from.column,
-                                      least(LANES, columns - j));
-                store(REAL, packed_address(to, i, j), value, LANES);
-            }
+            SIMD_NO_UNROLL
+        for (size_t i = top; i < bottom; i++) {
+            vector value =
+                gather(type, gemm_from(from, i, j).data, from.column, least(LANES, columns - j));
+            store(REAL, packed_address(to, i, j), value, LANES);
+        }
     }
 }
 
@@ -51,10 +55,12 @@ SIMD_INLINE void pack_square(tb_dtype type, char *to, ptrdiff_t to_row, gemm_mat
         return;
     }
     vector edge[LANES];
+    SIMD_NO_UNROLL
     for (size_t j = 0; j < LANES; j++)
         edge[j] =
             j < columns ? gather(type, gemm_from(from, 0, j).data, from.row, rows) : (vector){0};
     VECTOR(transpose)(edge);
+    SIMD_NO_UNROLL
     for (size_t i = 0; i < rows; i++)
         store(REAL, to + (ptrdiff_t)i * to_row, edge[i], LANES);
 }
@@ -76,3 +82,5 @@ static void pack(const gemm_panels *to, const gemm_matrix *from, tb_dtype type, 
     else
         WITH_TYPE(type, pack_rows, *to, *from, rows, columns);
 }
+
+#endif

@@ -2,6 +2,8 @@
 #ifndef VARIANTS_SIMD_GEMM_REAL_H
 #define VARIANTS_SIMD_GEMM_REAL_H
 
+#include <math.h>
+
 #include "variants/gemm/kernels.h"
 #include "variants/simd/vector.h"
 
@@ -47,6 +49,12 @@ SIMD_INLINE void prefetch(const void *address)
     __builtin_prefetch(address, 0, 2);
 }
 
+/* max(floor, x) is ReLU or does nothing. With its operands in that order, a NaN stays one. */
+SIMD_INLINE vector floor_for(bool relu)
+{
+    return VECTOR(broadcast)(relu ? 0 : (real)-INFINITY);
+}
+
 /* Loads `count` adjacent elements, and zeros after them. */
 SIMD_INLINE vector load(tb_dtype type, const void *from, size_t count)
 {
@@ -74,7 +82,8 @@ SIMD_INLINE vector gather(tb_dtype type, const char *from, ptrdiff_t stride, siz
 {
     if (stride == size_of(type))
         return load(type, from, count);
-    char adjacent[VECTOR_BYTES] = {0};
+    _Alignas(vector) char adjacent[VECTOR_BYTES] = {0};
+    SIMD_NO_UNROLL
     for (ptrdiff_t lane = 0; lane < (ptrdiff_t)count; lane++)
         memcpy(adjacent + lane * size_of(type), from + lane * stride, (size_t)size_of(type));
     return load(type, adjacent, LANES);
@@ -88,6 +97,7 @@ SIMD_INLINE void scatter(tb_dtype type, char *to, ptrdiff_t stride, vector value
     }
     _Alignas(vector) char adjacent[VECTOR_BYTES];
     store(type, adjacent, value, LANES);
+    SIMD_NO_UNROLL
     for (ptrdiff_t lane = 0; lane < (ptrdiff_t)count; lane++)
         memcpy(to + lane * stride, adjacent + lane * size_of(type), (size_t)size_of(type));
 }

@@ -1,19 +1,6 @@
-/* The register tile: a few rows of C, a few vectors wide, stay in registers while outer products of
- * a column of A and a row of B are added to them. Each height and width has its own copy of the
+/* A block of C, covered with register tiles. Each height and width of tile has its own copy of the
  * code, so the edges of a matrix waste no whole vector. */
-#include "variants/simd/gemm/real.h"
-
-enum {
-    PANEL_ROW = TILE_VECTORS * VECTOR_BYTES,
-    STEPS = 4, /* of k in one turn of the inner loop */
-};
-
-/* Each turn prefetches a line from far memory: from `data` on, `turn` bytes apart, and `tile` bytes
- * further along for each tile. Spread so thinly, they hide behind the arithmetic. */
-typedef struct {
-    const char *data;
-    ptrdiff_t turn, tile;
-} lookahead;
+#include "variants/simd/gemm/tile.h"
 
 /* Tiles of one shape that cover part of a block. */
 typedef struct {
@@ -21,119 +8,10 @@ typedef struct {
     const gemm_panels *b;
     const char *a;
     char *c;
+    size_t column; /* where `c` is in the block's rows, in bytes */
     size_t down, across;
     size_t last_lanes; /* in use in a tile's last vector */
 } tiling;
-
-typedef vector tile[TILE_ROWS][TILE_VECTORS];
-
-/* ---- One tile ------------------------------------------------------------------------------ */
-
-SIMD_INLINE void add_outer_product(int rows, int vectors, tile sums, const real *const a[],
-                                   size_t p, const char *b)
-{
-    vector b_row[TILE_VECTORS];
-    SIMD_UNROLL
-    for (ptrdiff_t j = 0; j < vectors; j++)
-        b_row[j] = load(REAL, b + j * VECTOR_BYTES, LANES);
-    SIMD_UNROLL
-    for (int i = 0; i < rows; i++) {
-        vector a_element = VECTOR(broadcast)(a[i][p]);
-        SIMD_UNROLL
-        for (int j = 0; j < vectors; j++)
-            sums[i][j] = VECTOR(accumulate)(sums[i][j], a_element, b_row[j]);
-    }
-}
-
-SIMD_INLINE void prefetch_rows(int rows, const char *data, ptrdiff_t row)
-{
-    SIMD_UNROLL
-    for (int i = 0; i < rows; i++)
-        for (int last = PANEL_ROW - 1; last >= 0; last -= CACHE_LINE)
-            __builtin_prefetch(data + i * row + last);
-}
-
-/* `ahead` is NULL where everything is in the cache already. */
-SIMD_INLINE void multiply_tile(int rows, int vectors, tile sums, const real *const a[],
-                               size_t depth, const char *b, ptrdiff_t b_row, const lookahead *ahead)
-{
-    /* A tile too small to hide the FMA's latency keeps the odd steps' sums apart. */
-    bool is_small = rows * vectors <= 4;
-    tile odd_sums;
-    SIMD_UNROLL
-    for (int i = 0; i < rows * vectors; i++)
-        sums[i / vectors][i % vectors] = odd_sums[i / vectors][i % vectors] = (vector){0};
-    size_t p = 0;
-    for (const char *far = ahead ? ahead->data : NULL; p < depth - depth % STEPS; p += STEPS) {
-        if (ahead) {
-            prefetch(far);
-            far += ahead->turn;
-        }
-        SIMD_UNROLL
-        for (size_t step = 0; step < STEPS; step++, b += b_row)
-            add_outer_product(rows, vectors, is_small && step % 2 ? odd_sums : sums, a, p + step,
-                              b);
-    }
-    SIMD_NO_UNROLL
-    for (; p < depth; p++, b += b_row)
-        add_outer_product(rows, vectors, sums, a, p, b);
-    SIMD_UNROLL
-    for (int i = 0; i < rows * vectors; i++)
-        if (is_small)
-            sums[i / vectors][i % vectors] += odd_sums[i / vectors][i % vectors];
-}
-
-SIMD_INLINE void store_rows(int rows, int vectors, bool accumulate, tile sums, char *c,
-                            ptrdiff_t c_row)
-{
-    SIMD_UNROLL
-    for (int i = 0; i < rows; i++, c += c_row) {
-        SIMD_UNROLL
-        for (ptrdiff_t j = 0; j < vectors; j++) {
-            char *to = c + j * VECTOR_BYTES;
-            store(REAL, to, accumulate ? sums[i][j] + load(REAL, to, LANES) : sums[i][j], LANES);
-        }
-    }
-}
-
-SIMD_INLINE void store_tile(int rows, int vectors, const gemm_block *block, tile sums, char *c)
-{
-    if (block->accumulate)
-        store_rows(rows, vectors, true, sums, c, block->c.row);
-    else
-        store_rows(rows, vectors, false, sums, c, block->c.row);
-}
-
-/* The last vectors go out in pieces of a half, a quarter and so on, with one decision for all rows.
- */
-SIMD_INLINE void store_ragged_tile(int rows, int vectors, size_t lanes, const gemm_block *block,
-                                   tile sums, char *c)
-{
-    ptrdiff_t c_row = block->c.row;
-    vector last[TILE_ROWS];
-    store_tile(rows, vectors - 1, block, sums, c);
-    c += (ptrdiff_t)(vectors - 1) * VECTOR_BYTES;
-    SIMD_UNROLL
-    for (int i = 0; i < rows; i++)
-        last[i] = sums[i][vectors - 1];
-    if (block->accumulate) {
-        SIMD_NO_UNROLL
-        for (int i = 0; i < rows; i++)
-            last[i] += load(REAL, c + i * c_row, lanes);
-    }
-
-    size_t done = 0;
-    SIMD_UNROLL
-    for (size_t shift = 1; shift <= (size_t)__builtin_ctz(LANES); shift++) {
-        size_t piece = (size_t)VECTOR_BYTES >> shift;
-        if (lanes & (size_t)LANES >> shift) {
-            SIMD_UNROLL
-            for (int i = 0; i < rows; i++)
-                memcpy(c + i * c_row + done, (char *)&last[i] + done, piece);
-            done += piece;
-        }
-    }
-}
 
 /* ---- Tiles of one shape -------------------------------------------------------------------- */
 
@@ -144,8 +22,7 @@ SIMD_INLINE void find_rows(int rows, const real *a[], const char *first, ptrdiff
         a[i] = (const real *)first;
 }
 
-/* For operands in the cache, and for the edge of any block. */
-SIMD_INLINE void multiply_near(int rows, int vectors, const tiling *t)
+SIMD_INLINE void multiply_tiling(gemm_reach reach, int rows, int vectors, const tiling *t)
 {
     const gemm_block *block = t->block;
     const char *a_strip = t->a;
@@ -158,11 +35,12 @@ SIMD_INLINE void multiply_near(int rows, int vectors, const tiling *t)
         char *c = c_strip, *end = c + t->across * (size_t)vectors * VECTOR_BYTES;
         do {
             tile sums;
-            multiply_tile(rows, vectors, sums, a, block->k, b, t->b->row, NULL);
-            if (t->last_lanes < LANES)
-                store_ragged_tile(rows, vectors, t->last_lanes % LANES, block, sums, c);
+            multiply_tile(reach, rows, vectors, sums, a, block->k, b, t->b->row,
+                          (lookahead){b, 0, 0});
+            if (reach == GEMM_NEAR && t->last_lanes < LANES)
+                store_ragged_tile(rows, vectors, t->last_lanes % LANES, block, sums, c, t->column);
             else
-                store_tile(rows, vectors, block, sums, c);
+                store_tile(rows, vectors, block, sums, c, t->column + (size_t)(c - c_strip));
             b += t->b->panel;
         } while ((c += (ptrdiff_t)vectors * VECTOR_BYTES) != end);
         a_strip += rows * block->a.row;
@@ -180,8 +58,8 @@ SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
     for (char *c = t->c, *end = c + t->across * PANEL_ROW; c != end; c += PANEL_ROW) {
         tile sums;
         prefetch_rows(rows, c, block->c.row);
-        multiply_tile(rows, TILE_VECTORS, sums, a, block->k, b, PANEL_ROW, &ahead);
-        store_tile(rows, TILE_VECTORS, block, sums, c);
+        multiply_tile(GEMM_FAR, rows, TILE_VECTORS, sums, a, block->k, b, PANEL_ROW, ahead);
+        store_tile(rows, TILE_VECTORS, block, sums, c, (size_t)(c - t->c));
         b += t->b->panel;
         ahead.data += ahead.tile;
     }
@@ -198,13 +76,27 @@ SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
 #define DEFINE_NEAR(rows, vectors)                                                                 \
     static void near_##rows##x##vectors(const tiling *t)                                           \
     {                                                                                              \
-        multiply_near(rows, vectors, t);                                                           \
+        multiply_tiling(GEMM_NEAR, rows, vectors, t);                                              \
     }
 #define LIST_NEAR(rows, vectors) [(rows)-1][(vectors)-1] = near_##rows##x##vectors,
 
 EACH_SHAPE(DEFINE_NEAR)
 static void (*const near_kernels[TILE_ROWS][TILE_VECTORS])(const tiling *) = {
     EACH_SHAPE(LIST_NEAR)};
+
+/* Only the usual heights have copies that prefetch. */
+
+static __attribute__((noinline)) void walking_kernel(size_t rows, const tiling *t)
+{
+    if (rows == TILE_ROWS)
+        multiply_tiling(GEMM_WALKING, TILE_ROWS, TILE_VECTORS, t);
+    else if (rows == TILE_ROWS - 1)
+        multiply_tiling(GEMM_WALKING, TILE_ROWS - 1, TILE_VECTORS, t);
+    else if (rows == TILE_ROWS - 2)
+        multiply_tiling(GEMM_WALKING, TILE_ROWS - 2, TILE_VECTORS, t);
+    else
+        near_kernels[rows - 1][TILE_VECTORS - 1](t);
+}
 
 static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, lookahead ahead)
 {
@@ -239,31 +131,50 @@ static lookahead look_ahead(const tiling *t, size_t rows, size_t strips_left)
 
 /* Strips differ in height by one at most: 13 rows are 5 + 4 + 4, since in 6 + 6 + 1 the last would
  * have too few accumulators to hide the FMA's latency. */
-static void multiply_by_tiles(const gemm_block *block)
+static void multiply_strips(const gemm_block *block)
 {
     enum { MOST_STRIPS = 16 }; /* in one call, so that the edge finds their A still in cache */
     size_t strips = divide_up(block->m, TILE_ROWS);
-    size_t height = block->m / strips, taller = block->m - height * strips;
+    size_t height = block->m / strips, taller = block->m % strips;
     size_t whole = block->n / TILE_COLUMNS, rest = block->n % TILE_COLUMNS;
     const char *a = block->a.data;
     char *c = block->c.data;
     for (size_t i = 0, down; i < strips; i += down) {
-        size_t rows = height + (i < taller);
-        down = block->is_far && whole ? 1 : least(MOST_STRIPS, (i < taller ? taller : strips) - i);
-        if (whole) {
-            tiling body = {block, &block->panels, a, c, down, whole, LANES};
-            if (block->is_far)
-                far_kernel(rows, &body, look_ahead(&body, rows, strips - 1 - i));
-            else
-                near_kernels[rows - 1][TILE_VECTORS - 1](&body);
-        }
+        size_t rows = height + (i < taller), alike = (i < taller ? taller : strips) - i;
+        down = block->reach == GEMM_FAR && whole ? 1 : least(MOST_STRIPS, alike);
+        tiling body = {block, &block->panels, a, c, 0, down, whole, LANES};
+        if (whole && block->reach == GEMM_FAR)
+            far_kernel(rows, &body, look_ahead(&body, rows, strips - 1 - i));
+        else if (whole && block->reach == GEMM_WALKING)
+            walking_kernel(rows, &body);
+        else if (whole)
+            near_kernels[rows - 1][TILE_VECTORS - 1](&body);
         if (rest) {
-            tiling edge = {
-                block, &block->edge,          a, c + (block->n - rest) * sizeof(real), down,
-                1,     (rest - 1) % LANES + 1};
+            size_t column = whole * PANEL_ROW;
+            tiling edge = {block,  &block->edge, a, c + column,
+                           column, down,         1, (rest - 1) % LANES + 1};
             near_kernels[rows - 1][(rest - 1) / LANES](&edge);
         }
         a += (ptrdiff_t)(down * rows) * block->a.row;
         c += (ptrdiff_t)(down * rows) * block->c.row;
     }
+}
+
+/* For a few strips over a B that is read in place from beyond L1. All strips use a panel before it
+ * leaves, and a later one is on its way meanwhile. */
+static void multiply_panels(const gemm_block *block)
+{
+    gemm_block piece = *block;
+    for (size_t j = 0; j < block->n; j += TILE_COLUMNS) {
+        piece.n = least(TILE_COLUMNS, block->n - j);
+        multiply_strips(&piece);
+        piece.panels.data += piece.panels.panel;
+        piece.c.data += PANEL_ROW;
+        piece.bias = piece.bias ? piece.bias + PANEL_ROW : NULL;
+    }
+}
+
+static void multiply_by_tiles(const gemm_block *block)
+{
+    (block->reach == GEMM_WALKING ? multiply_panels : multiply_strips)(block);
 }
