@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# The BLAS libraries, as far as they are installed.
+load common
+
+# needs NAME: skips the test unless that library loads.
+needs() {
+    run -0 tbench list matmul --json
+    holds ".ops[0].variants[] | select(.name == \"$1\") | .available" || skip "$1 is not installed"
+}
+
+# agrees NAME PATTERN: the library is right in every form that BLAS has, and names its version.
+# The sizes are multiples of 8, since BLIS 0.9 reads past the end of some ragged operands.
+agrees() {
+    needs "$1"
+    run -0 tbench check matmul --variant "$1" --threads 2 --json \
+        --size 48x32x24,1x32x24,48x1x24 --layout c,c:f,f:c:c,c:c:f
+    holds ".results | length == 12 and all(.status == \"ok\" and (.impl | test(\"$2\")))"
+    run -0 tbench check matmul --variant "$1" --threads 2 --json \
+        --size 3x16x32x24,1x16x24:3x24x32,3x16x24:1x24x32
+    holds '.results | length == 3 and all(.status == "ok")'
+}
+
+@test "openblas is right and names its version and kernels" {
+    agrees openblas '^OpenBLAS [0-9.]+[a-z]*, [A-Za-z]'
+}
+
+@test "blis is right and names its version and kernels" {
+    agrees blis '^BLIS [0-9].*, [a-z]'
+}
+
+@test "mkl is right and names its version" {
+    agrees mkl '^MKL 20[0-9.]+'
+}
+
+@test "onednn is right and names its version" {
+    agrees onednn '^oneDNN [23][0-9.]+, '
+}
+
+@test "a BLAS runs dense with its epilogue, in f64 too" {
+    needs openblas
+    run -0 tbench check dense --variant openblas --size 9x17x33,1x17x33 --dtype f32,f64 \
+        --addend none,full,row,scalar --act relu --threads 1 --json
+    holds '.results | length == 16 and all(.status == "ok")'
+}
+
+@test "a BLAS declines strides that it cannot express" {
+    needs openblas
+    run -0 tbench check matmul --variant openblas --size 8 --layout c,step,flip --threads 1 --json
+    holds '[.results[].status] == ["ok", "unsupported", "unsupported"]'
+}
+
+@test "a library of the wrong kind is unavailable, and the missing function is named" {
+    run -0 tbench list matmul --library blis=libm.so.6 --json
+    holds '.ops[0].variants[] | select(.name == "blis") | .reason | test("has no cblas_sgemm")'
+}
+
+@test "OpenBLAS on kernels older than the CPU draws a warning" {
+    needs openblas
+    grep -qw avx2 /proc/cpuinfo || skip "this CPU has no AVX2"
+    OPENBLAS_CORETYPE=Nehalem run -0 --separate-stderr \
+        tbench matmul --variant openblas --size 8 --threads 1 --time 0.01 --json
+    holds '.warnings | any(test("Nehalem kernels, which are older"))'
+}
+
+@test "the ratios of make bench are against the best library on each problem" {
+    jq -n '{results: [["fast", 1], ["unfused", 2], ["openblas", 0.5], ["blis", 0.8]] | map(
+        {variant: .[0], speedup: .[1], problem: "p", size: "8x8x8", threads: 1, gflops: 0.5,
+         status: "ok"})}' >report.json
+    run -0 jq -r -f "$ROOT/results/ratios.jq" report.json
+    [[ $output == *"| 1 | 8x8x8 | 0.5 | blis | 1.25 |"*"mean 1.25"* ]]
+}
