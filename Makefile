@@ -138,4 +138,5 @@ help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
 
 include tests/checks.mk
+include results/bench.mk
 -include $(CORE_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)

@@ -1,0 +1,30 @@
+# Races against other people's libraries. Included by the Makefile.
+
+.PHONY: bench bench-random bench-dense
+
+# A folder whose lib/ holds the libraries. The default is filled from conda-forge.
+PEERS ?= $(BUILD)/peers
+SEED ?= 1
+BENCH_OPTIONS ?= --threads 1,2 --time 0.15
+
+$(BUILD)/peers/lib:
+	micromamba create -y -p $(abspath $(BUILD)/peers) -c conda-forge libopenblas blis mkl onednn
+
+# $(call race,REPORT,ARGUMENTS). The folder goes by the environment, and so stays out of the report.
+define race
+	LD_LIBRARY_PATH=$(abspath $(PEERS))/lib $(BUILD)/tbench $(2) $(BENCH_OPTIONS) -o $(1) >/dev/null
+	@jq -r -f results/ratios.jq $(1)
+endef
+
+bench: $(BUILD)/tbench | $(PEERS)/lib ## race fast against the current BLAS libraries, or those in PEERS
+	$(call race,results/peers.json,run peers)
+	$< plot results/peers.json --chart size -o results/peers.svg
+
+bench-random: $(BUILD)/tbench | $(PEERS)/lib ## the same on random shapes, drawn by SEED
+	python3 tests/measure/random_shapes.py $(SEED) >$(BUILD)/random.shapes
+	$(call race,$(BUILD)/random.json,matmul --shapes $(BUILD)/random.shapes $(RIVALS))
+
+bench-dense: $(BUILD)/tbench | $(PEERS)/lib ## the same on the layers of transformers
+	$(call race,$(BUILD)/transformer.json,run transformer)
+
+RIVALS := --variant fast,openblas,blis,mkl,onednn
