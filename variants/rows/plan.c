@@ -252,7 +252,7 @@ static bool allocate_buffers(rows_plan *plan, const tb_machine *machine)
 /* A few first caches' worth takes several times as long to move as a thread takes to start. */
 int rows_threads(const tb_call *call, size_t bytes)
 {
-    return (int)larger(1, smaller((size_t)call->threads, bytes / (4 * call->machine->l1)));
+    return (int)larger(1, smaller((size_t)call->threads, bytes / (8 * call->machine->l1)));
 }
 
 tb_status rows_prepare(tb_call *call, rows_job job)
