@@ -1,5 +1,6 @@
 /* tbench check [OP] */
 #include "cli/measure.h"
+#include "cli/narrow.h"
 #include "cli/options.h"
 
 /* An op that lacks an option which was given. */
@@ -19,7 +20,7 @@ static bool add_jobs(plan *to, const invocation *call, const void *context, fail
     option lacked;
     for (size_t i = 0; op_at(i); i++)
         if (!lacks_option(op_at(i), &call->options, &lacked) &&
-            !measure_add_job(to, call, op_at(i), &(settings){0}, why))
+            !narrow_and_add(to, op_at(i), &(settings){0}, why))
             return false;
     return true;
 }
@@ -31,8 +32,7 @@ static bool find_op(const invocation *call, const op **kind, failure *why)
     if (!expect_arguments(call, 0, 1, NULL, why))
         return false;
     if (call->arguments.count == 0)
-        return settings_get(given, "problem") ||
-               !(settings_get(given, "kernel") || settings_get(given, "input")) ||
+        return !settings_get(given, "input") ||
                fail(why, "name the op, as in: tbench check %s ...", op_at(0)->name);
     return op_find(call->arguments.items[0], kind, why) &&
            (!lacks_option(*kind, given, &lacked) ||

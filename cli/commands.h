@@ -3,7 +3,7 @@
 #define CLI_COMMANDS_H
 
 #include "harness/base/settings.h"
-#include "harness/ops/op.h"
+#include "harness/problem/op.h"
 
 typedef enum {
     EXIT_RIGHT = 0,

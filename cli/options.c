@@ -185,7 +185,7 @@ static bool find_op(const settings *run, const op **kind, failure *why)
 {
     for (const setting *item = run->items; item < run->items + run->count; item++)
         if (text_equal(item->key, "op"))
-            return item->values.count == 1 ? op_find(item->values.items[0], kind, why)
+            return item->values.count == 1 ? op_find(text_trim(item->values.items[0]), kind, why)
                                            : fail(why, "\"op\" takes one value, not a list");
     return true;
 }

@@ -1,17 +1,19 @@
 /* tbench run SUITE */
 #include "cli/measure.h"
+#include "cli/narrow.h"
 #include "cli/options.h"
 #include "harness/problem/suite.h"
 
 static bool add_jobs(plan *to, const invocation *call, const void *context, failure *why)
 {
+    (void)call;
     const suite *opened = context;
     bool ok = true;
     for (size_t i = 0; ok && i < opened->count; i++) {
         const op *kind;
         settings run = {0};
         ok = (options_from_suite(&opened->runs[i], opened->path, &kind, &run, why) &&
-              measure_add_job(to, call, kind, &run, why)) ||
+              narrow_and_add(to, kind, &run, why)) ||
              fail_at(why, "%s: run %zu", opened->path, i + 1);
         settings_free(&run);
     }

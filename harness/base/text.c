@@ -173,7 +173,7 @@ bool text_to_real(const char *text, double *value, failure *why)
     char *end;
     *value = strtod(text, &end);
     if (end != text && *end == ',')
-        return fail(why, "'%.80s' is not a number; write decimals with a point", text);
+        return fail(why, "'%.80s' is not one number; write decimals with a point", text);
     if (end == text || !is_blank(end) || !isfinite(*value))
         return fail(why, "'%.80s' is not a finite number", text);
     return true;

@@ -88,13 +88,16 @@ bool judge_accepts(const judge *self, const char *output_name, failure *why)
     if (self->wrong == 0)
         return true;
 
+    bool is_near_miss = self->first.bound > 0 && isfinite(self->first.value) &&
+                        self->max_error < 3 && tb_size_of(output->dtype) >= 4;
     char *place = coordinates(output, self->first.index);
     char *bound = self->first.bound > 0 ? text_format(" within %.2g", self->first.bound) : NULL;
     int digits = output->dtype == TB_F64 ? 17 : dtype_is_float(output->dtype) ? 9 : 20;
     double value = isnan(self->first.value) ? NAN : self->first.value; /* never "-nan" */
-    failure_set(why, "%s[%s] is %.*g, expected %.*g%s; %zu of %zu elements %s wrong", output_name,
+    failure_set(why, "%s[%s] is %.*g, expected %.*g%s; %zu of %zu elements %s wrong%s", output_name,
                 place, digits, value, digits, self->first.expected, bound ? bound : "", self->wrong,
-                elements, self->wrong == 1 ? "is" : "are");
+                elements, self->wrong == 1 ? "is" : "are",
+                is_near_miss ? ", but so narrowly that it looks like rounding" : "");
     free(bound);
     free(place);
     return false;

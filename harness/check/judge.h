@@ -4,7 +4,7 @@
 
 #include "harness/problem/cursor.h"
 
-typedef struct {
+typedef struct judge {
     cursor output;
     void *record;      /* if not NULL, a plain array that gets the expected values */
     bool signed_zeros; /* for a reference to set: 0 is not -0 */

@@ -117,7 +117,7 @@ bool operands_fill(const operands *self, const dataset *data, const text_list *f
     size_t output = output_index(self);
     self->problem->op->fill(self->problem, data, self->stored);
     for (size_t i = 0; data->kind == DATA_GIVEN && i < files->count; i++) {
-        /* The file may differ from the operand by axes of length 1. */
+        /* The file may differ from the operand by leading axes of length 1. */
         tb_tensor file;
         if (!npy_describe(files->items[i], &file, why))
             return false;
@@ -164,11 +164,11 @@ static void describe_place(const operands *self, size_t index, const char *verb,
     const char *role = index == output_index(self) ? "output" : "input";
     const char *name = self->problem->operands[index].name;
     if (at < start)
-        snprintf(text, size, "out of bounds: %s memory %td bytes before the start of the %s %s",
-                 verb, start - at, role, name);
+        snprintf(text, size, "out of bounds: %s byte %td before the start of the %s %s", verb,
+                 start - at, role, name);
     else if (at >= end)
-        snprintf(text, size, "out of bounds: %s memory %td bytes past the end of the %s %s", verb,
-                 at - end, role, name);
+        snprintf(text, size, "out of bounds: %s byte %td past the end of the %s %s", verb,
+                 at - end + 1, role, name);
     else if (index == output_index(self))
         snprintf(text, size, "%s a gap between the elements of the %s %s", verb, role, name);
     else

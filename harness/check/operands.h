@@ -2,8 +2,9 @@
 #ifndef HARNESS_CHECK_OPERANDS_H
 #define HARNESS_CHECK_OPERANDS_H
 
+#include "harness/check/judge.h"
 #include "harness/machine/pages.h"
-#include "harness/ops/op.h"
+#include "harness/problem/op.h"
 
 typedef enum {
     FLUSH_WITH_END,   /* each operand ends at a guard page, and inputs are read-only */

@@ -2,7 +2,8 @@
 #ifndef HARNESS_OPS_ELEMENTWISE_H
 #define HARNESS_OPS_ELEMENTWISE_H
 
-#include "harness/ops/op.h"
+#include "harness/check/judge.h"
+#include "harness/problem/op.h"
 
 #define ELEMENTWISE_PAIR_SIZES "SHAPE, or XSHAPE:YSHAPE as in 512x768:768 or 100:scalar"
 

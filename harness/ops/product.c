@@ -43,6 +43,12 @@ static double draw(generator *random, const dataset *data, int most)
     return data->kind == DATA_EXACT ? random_whole(random, most) : random_real(random);
 }
 
+/* Sharp data has zeros on both sides, for kernels that make a special case of them. */
+static double draw_for_a(generator *random, const dataset *data)
+{
+    return data->kind == DATA_SHARP && random_below(random, 16) == 0 ? 0 : draw(random, data, 2);
+}
+
 static void fill_a(const problem *self, const dataset *data, const tb_tensor *a)
 {
     generator random = random_stream(data->seed, 0);
@@ -51,7 +57,7 @@ static void fill_a(const problem *self, const dataset *data, const tb_tensor *a)
     for (size_t rows = tb_elements(a) / self->k; rows > 0; rows--) {
         double sources[FREE_COLUMNS] = {0};
         for (size_t k = 0; k < free_count; k++) {
-            sources[k % FREE_COLUMNS] = draw(&random, data, 2);
+            sources[k % FREE_COLUMNS] = draw_for_a(&random, data);
             cursor_write(&place, sources[k % FREE_COLUMNS]);
         }
         for (size_t k = free_count; k < self->k; k++) {
@@ -66,8 +72,9 @@ void product_fill(const problem *self, const dataset *data, const tb_tensor *sto
     fill_a(self, data, &stored[0]);
     for (size_t i = 1; i < problem_inputs(self); i++) {
         generator random = random_stream(data->seed, i);
-        bool sparse = i == 1 && data->kind == DATA_SHARP && self->k > SHARP_DEPTH;
-        uint64_t threshold = sparse ? UINT64_MAX / self->k * SHARP_DEPTH : 0;
+        bool sparse = i == 1 && data->kind == DATA_SHARP;
+        uint64_t threshold =
+            self->k > SHARP_DEPTH ? UINT64_MAX / self->k * SHARP_DEPTH : UINT64_MAX / 16 * 15;
         cursor place = cursor_at(&stored[i], 0);
         for (size_t left = tb_elements(&stored[i]); left > 0; left--) {
             bool zero = sparse && random_bits(&random) > threshold;

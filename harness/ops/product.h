@@ -7,7 +7,8 @@
 #ifndef HARNESS_OPS_PRODUCT_H
 #define HARNESS_OPS_PRODUCT_H
 
-#include "harness/ops/op.h"
+#include "harness/check/judge.h"
+#include "harness/problem/op.h"
 
 /* relu(A[..., M, K] B[..., K, N] + each of the addends[M, N]) */
 typedef struct {

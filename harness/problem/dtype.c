@@ -25,6 +25,15 @@ static const dtype_facts facts[] = {
     [TB_U64] = {"u64", 0, 0x1p64 - 2048, 0, 0},
 };
 
+/* As C and NumPy call them. */
+static const char *const other_names[][2] = {
+    {"float", "f32"},   {"float32", "f32"},   {"fp32", "f32"},  {"double", "f64"},
+    {"float64", "f64"}, {"fp64", "f64"},      {"half", "f16"},  {"float16", "f16"},
+    {"fp16", "f16"},    {"bfloat16", "bf16"}, {"int8", "i8"},   {"uint8", "u8"},
+    {"int16", "i16"},   {"uint16", "u16"},    {"int32", "i32"}, {"uint32", "u32"},
+    {"int64", "i64"},   {"uint64", "u64"},
+};
+
 typedef union {
     float value;
     uint32_t bits;
@@ -46,6 +55,9 @@ bool dtype_parse(const char *text, tb_dtype *dtype, failure *why)
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         names[i] = facts[i].name;
     size_t index;
+    for (size_t i = 0; i < COUNT_OF(other_names); i++)
+        if (text_equal(text, other_names[i][0]))
+            text = other_names[i][1];
     if (!text_choose("dtype", text, names, COUNT_OF(names), &index, why))
         return false;
     *dtype = (tb_dtype)index;

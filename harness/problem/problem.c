@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
-#include "harness/ops/op.h"
+#include "harness/problem/op.h"
 
 static const char *const layout_names[] = {"c", "f", "step", "flip"};
 

@@ -72,8 +72,12 @@ static bool keep(selector *self, const problem *built, const char *name, failure
     }
     problem_list *list = self->list;
     list->items = grow(list->items, list->count, sizeof *list->items);
-    list->items[list->count++] =
-        (listed_problem){text_copy(built->text), text_copy(name), built->flops + built->bytes};
+    double cost = built->flops;
+    for (size_t i = 0; i < built->operand_count; i++)
+        cost += 4 * shape_elements(&built->operands[i].stored);
+    list->items[list->count] =
+        (listed_problem){text_copy(built->text), text_copy(name), cost, list->count};
+    list->count++;
     return true;
 }
 
@@ -134,18 +138,19 @@ static bool add_text(selector *self, const char *text, failure *why)
 
 /* ---- --input ---- */
 
-static shape without_ones(shape of)
+static shape without_leading_ones(shape of)
 {
     shape kept = {0};
     for (int axis = 0; axis < of.axes; axis++)
-        if (of.length[axis] != 1)
+        if (of.length[axis] != 1 || kept.axes > 0)
             kept.length[kept.axes++] = of.length[axis];
     return kept;
 }
 
 static bool check_file(const operand *wanted, const char *path, const tb_tensor *file, failure *why)
 {
-    shape given = shape_of(file), a = without_ones(given), b = without_ones(wanted->stored);
+    shape given = shape_of(file), a = without_leading_ones(given),
+          b = without_leading_ones(wanted->stored);
     if (shape_equal(&a, &b) && file->dtype == wanted->dtype)
         return true;
     char *has = shape_text(&given), *needs = shape_text(&wanted->stored);
@@ -285,7 +290,7 @@ static int by_cost(const void *a, const void *b)
     const listed_problem *first = a, *second = b;
     if (first->cost != second->cost)
         return first->cost < second->cost ? -1 : 1;
-    return strcmp(first->text, second->text);
+    return first->place < second->place ? -1 : 1;
 }
 
 bool selection_edge_cases(const op *kind, const settings *options, problem_list *list, failure *why)
@@ -295,8 +300,11 @@ bool selection_edge_cases(const op *kind, const settings *options, problem_list 
     kind->edge_cases(&cases);
     /* An option may clash with some cases, as a list of layouts does with a count of inputs. */
     bool any = false;
-    for (size_t i = 0; i < cases.count; i++)
+    for (size_t i = 0; i < cases.count; i++) {
+        if (settings_get(options, "packed"))
+            *strchrnul(cases.items[i], ' ') = '\0';
         any |= add_text(&self, cases.items[i], why);
+    }
     if (any)
         qsort(list->items, list->count, sizeof *list->items, by_cost);
     text_list_free(&cases);

@@ -2,14 +2,15 @@
 #ifndef HARNESS_PROBLEM_SELECTION_H
 #define HARNESS_PROBLEM_SELECTION_H
 
-#include "harness/ops/op.h"
+#include "harness/problem/op.h"
 
 enum { MAX_PROBLEMS = 100000 };
 
 typedef struct {
     char *text;
-    char *name; /* from a shapes file, or NULL */
-    double cost;
+    char *name;   /* from a shapes file, or NULL */
+    double cost;  /* roughly, in operations */
+    size_t place; /* in the list as it was made */
 } listed_problem;
 
 typedef struct {
@@ -25,7 +26,8 @@ bool selection_is_explicit(const settings *options);
 bool selection_expand(const op *kind, const settings *options, double memory, problem_list *list,
                       failure *why);
 
-/* The op's edge cases, smallest first, with the values that the options give in place of theirs. */
+/* The op's edge cases, smallest first, with the values that the options give in place of theirs.
+ * A --packed function cannot say what it supports, so it gets only their sizes. */
 bool selection_edge_cases(const op *kind, const settings *options, problem_list *list,
                           failure *why);
 

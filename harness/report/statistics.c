@@ -5,9 +5,6 @@
 
 #include "harness/base/memory.h"
 
-/* Six is the fewest samples whose extremes hold the median 95 times in 100. */
-enum { LEAST_SAMPLES = 6, LEAST_LAUNCHES = 3 };
-
 void series_add(series *self, sample item)
 {
     self->items = grow(self->items, self->count, sizeof item);
@@ -117,7 +114,7 @@ estimate series_ratio(const series *a, const series *b)
     }
 
     estimate ratio = series_median(&ratios);
-    if (ratios.count == 0)
+    if (ratios.count < LEAST_SAMPLES)
         ratio.value = series_quantile(a, 0.5) / series_quantile(b, 0.5);
     free(ratios.items);
     return ratio;

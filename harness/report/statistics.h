@@ -4,6 +4,9 @@
 
 #include "harness/report/report.h"
 
+/* For an interval. Six is the fewest samples whose extremes hold the median 95 times in 100. */
+enum { LEAST_SAMPLES = 6, LEAST_LAUNCHES = 3 };
+
 /* A positive measurement. Those of one launch come from one process, and share its luck. */
 typedef struct {
     double value;
@@ -25,11 +28,11 @@ double *series_sorted(const series *self);
 double series_quantile(const series *self, double share);
 
 /* The interval covers both the spread of the samples and that of the launches. It is NAN with
- * fewer than 6 samples or 3 launches. */
+ * too few of either. */
 estimate series_median(const series *self);
 
-/* The median of a / b over pairs from the same round, or the nearest of the same launch. Series
- * that share no launch get the ratio of their medians, and no interval. */
+/* The median of a / b over pairs from the same round, or the nearest of the same launch. With
+ * too few pairs it is the ratio of the medians, and has no interval. */
 estimate series_ratio(const series *a, const series *b);
 
 #endif

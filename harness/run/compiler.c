@@ -53,7 +53,7 @@ static bool run(const text_list *start, const char *const *rest, process *child,
     if (ok && process_end(child, COMPILE_SECONDS) == PROCESS_LATE)
         return fail(why, "the compiler took over %d s", COMPILE_SECONDS);
     if (ok && child->wait_status != 0) {
-        const char *error = strstr(child->printed, "error"), *line = error;
+        const char *error = strstr(child->printed, "error:"), *line = error;
         while (line && line > child->printed && line[-1] != '\n')
             line--;
         if (line)
@@ -104,9 +104,14 @@ static void compile(const compiler *with, const kernel_files *all, kernel_file *
 {
     char *object = text_format("%s/%04td.so", all->folder, file - all->files);
     char *source = text_format("%s%s", strchr("-@", *file->path) ? "./" : "", file->path);
-    /* With stddef.h, the short form needs no header even for size_t. */
-    const char *rest[] = {"-shared", "-fPIC", "-I",   all->folder, "-include", "stddef.h", "-o",
-                          object,    "-xc",   source, "-xnone",    "-lm",      NULL};
+    /* With stddef.h, the short form needs no header even for size_t. Without the two that bind, a
+     * helper that is not static would not be inlined, and one named `step` would be the C
+     * library's. */
+    const char *rest[] = {"-shared",        "-fPIC",    "-fno-semantic-interposition",
+                          "-Wl,-Bsymbolic", "-I",       all->folder,
+                          "-include",       "stddef.h", "-o",
+                          object,           "-xc",      source,
+                          "-xnone",         "-lm",      NULL};
     process child;
     failure why;
     if (run(&with->command, rest, &child, &why))

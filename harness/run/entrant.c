@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/base/file.h"
 #include "harness/run/signals.h"
 
 /* For a worker to announce what it does next. */
@@ -26,6 +25,7 @@ void entrant_free(entrant *self)
     free(self->reason);
     free(self->impl);
     free(self->warning);
+    free(self->trouble);
     free(self->seconds.items);
     free(self->probes.items);
 }
@@ -55,6 +55,7 @@ static const reply *ask(entrant *self, request asked, const text_list *texts, do
     self->max_error = fmax(self->max_error, answer->max_error);
     self->transfer_seconds = fmin(self->transfer_seconds, answer->transfer_seconds);
     keep_text(&self->warning, answer->warning);
+    keep_text(&self->trouble, answer->trouble.text);
     if (asked.kind == ASK_OPEN)
         keep_text(&self->impl, answer->impl);
     if (answer->status == STATUS_OK)
@@ -128,9 +129,7 @@ bool entrant_verify(entrant *self, const heat *in)
 {
     const char *root = in->plan->dump_folder;
     char *folder = root ? text_format("%s/%zu", root, in->number) : text_copy("");
-    failure why;
-    bool opened = root && !file_make_folder(folder, &why) ? drop_out(self, STATUS_ERROR, why.text)
-                                                          : open_problem(self, in, folder);
+    bool opened = open_problem(self, in, folder);
     free(folder);
     const reply *answer =
         opened ? ask(self, (request){.kind = ASK_VERIFY}, NULL, ANSWER_SECONDS) : NULL;
@@ -142,7 +141,7 @@ bool entrant_verify(entrant *self, const heat *in)
 
 bool entrant_start(entrant *self)
 {
-    request asked = {.kind = ASK_START, .seconds = self->call_seconds};
+    request asked = {.kind = ASK_START, .seconds = self->call_seconds, .digest = self->digest};
     const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
     /* Noise only ever slows a call, so a much slower figure than the last is not believed. */
     if (answer)
@@ -161,8 +160,7 @@ bool entrant_take_turn(entrant *self, size_t warm_up_calls, size_t calls, const 
 
 bool entrant_finish(entrant *self)
 {
-    request asked = {.kind = ASK_FINISH, .digest = self->digest};
-    const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
+    const reply *answer = ask(self, (request){.kind = ASK_FINISH}, NULL, ANSWER_SECONDS);
     if (answer) {
         self->digest = answer->digest;
         if (answer->threads_used > self->threads_used)

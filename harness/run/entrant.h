@@ -14,6 +14,8 @@ typedef struct {
     problem problem;
     size_t number; /* among all the plan's problems */
 
+    failure *trouble; /* gets what goes wrong through no variant's fault */
+
     /* Hears now and then what share of this heat is done. */
     void (*on_progress)(void *listener, double share);
     void *listener;
@@ -23,9 +25,10 @@ typedef struct {
     const contestant *who;
     worker *worker;
     result_status status;
-    char *reason, *impl, *warning;
+    char *reason, *impl, *warning, *trouble;
     bool verified; /* so a failure came later, on the clock */
     bool finished;
+    bool needs_history; /* it fails only after the battery's earlier cases */
     double max_error, setup_seconds, transfer_seconds, timeout;
     double call_seconds; /* a rough figure, to plan by */
 

@@ -78,15 +78,15 @@ static bool read_params(const settings *options, settings *params, failure *why)
     return ok || fail_at(why, "--param");
 }
 
-/* A user's descriptor is read in a worker. One that does not load fails again in the run. */
-static traits find_traits(const plan *in, const job *self, const contestant *who)
+bool lineup_load_kernel(const plan *in, const job *of, const kernel_file *file, traits *found)
 {
-    if (who->variant)
-        return traits_of(who->variant);
-    if (!who->file->object)
-        return (traits){0};
-    assignment task = plan_assignment(in, self, who, -1);
-    return worker_ask_once(&task, false, (request){.kind = ASK_LOAD}).traits;
+    if (!file->object)
+        return false;
+    contestant who = {.file = file, .threads = 1, .isa = cpu_best_isa()};
+    assignment task = plan_assignment(in, of, &who, -1);
+    reply answer = worker_ask_once(&task, false, (request){.kind = ASK_LOAD});
+    *found = answer.traits;
+    return !status_is_failure(answer.status);
 }
 
 static bool set_param(contestant *who, const traits *has, size_t index, const char *text,
@@ -138,10 +138,25 @@ static void add_values(settings *sweep, const char *key, const text_list *values
             settings_add(sweep, key, values->items[i]);
 }
 
+/* Values that are spelled differently, as 8 and 08, may be the same. */
+static void drop_if_repeated(job *self, size_t first)
+{
+    contestant *last = &self->contestants[self->contestant_count - 1];
+    for (const contestant *each = &self->contestants[first]; each < last; each++)
+        if (each->threads == last->threads && strcmp(each->params, last->params) == 0) {
+            free(last->name);
+            free(last->params);
+            self->contestant_count--;
+            return;
+        }
+}
+
 static bool add_contestants(plan *in, job *self, const contestant *entry, const settings *params,
                             const text_list *threads, failure *why)
 {
-    traits has = find_traits(in, self, entry);
+    traits has = entry->variant ? traits_of(entry->variant) : (traits){0};
+    if (entry->file && !lineup_load_kernel(in, self, entry->file, &has))
+        in->has_broken_kernel = true; /* the run will say why */
     settings sweep = {0};
     for (size_t i = 0; i < TB_MAX_PARAMS && *has.params[i].name; i++) {
         add_values(&sweep, has.params[i].name, settings_all(params, has.params[i].name));
@@ -156,6 +171,7 @@ static bool add_contestants(plan *in, job *self, const contestant *entry, const 
         settings_add(&sweep, "--threads", "1");
 
     double count = settings_combinations(&sweep);
+    size_t first = self->contestant_count;
     bool ok = (double)self->contestant_count + count <= MAX_CONTESTANTS || too_many(why);
     for (size_t i = 0; ok && i < (size_t)count; i++) {
         self->contestants = grow(self->contestants, self->contestant_count, sizeof *entry);
@@ -166,6 +182,7 @@ static bool add_contestants(plan *in, job *self, const contestant *entry, const 
         settings choice = settings_combination(&sweep, i);
         ok = apply_choice(who, &has, &sweep, &choice, why);
         settings_free(&choice);
+        drop_if_repeated(self, first);
     }
     settings_free(&sweep);
     return ok;
@@ -191,7 +208,7 @@ bool lineup_check_params(const plan *in, failure *why)
 {
     const text_list *taken = &in->params_taken;
     bool ok = true;
-    for (size_t i = 0; ok && i < in->job_count; i++) {
+    for (size_t i = 0; ok && !in->has_broken_kernel && i < in->job_count; i++) {
         settings params = {0};
         size_t index;
         ok = read_params(&in->jobs[i].options, &params, why);

@@ -10,10 +10,9 @@
 #include "harness/run/shard.h"
 #include "harness/worker/registry.h"
 
-/* The path that --library gives for a variant, or NULL. */
-static const char *library_of(const settings *options, const char *variant)
+const char *plan_library(const plan *self, const char *variant)
 {
-    const text_list *pairs = settings_all(options, "library");
+    const text_list *pairs = settings_all(self->options, "library");
     size_t length = strlen(variant);
     for (size_t i = pairs->count; i-- > 0;)
         if (strncasecmp(pairs->items[i], variant, length) == 0 && pairs->items[i][length] == '=')
@@ -127,6 +126,20 @@ bool plan_add(plan *self, const op *kind, const settings *options, failure *why)
     return true;
 }
 
+/* A dump writes only into its numbered folders. */
+static bool is_dumped_over(const char *path, const char *dump_folder)
+{
+    char *file = allocated(realpath(path, NULL));
+    bool is_inside = false;
+    for (char *slash; !is_inside && (slash = strrchr(file, '/'));) {
+        bool is_numbered = slash[1] && !slash[1 + strspn(slash + 1, "0123456789")];
+        *slash = '\0';
+        is_inside = is_numbered && file_is_same(file, dump_folder);
+    }
+    free(file);
+    return is_inside;
+}
+
 bool plan_finish(plan *self, failure *why)
 {
     if (!lineup_check_params(self, why))
@@ -137,7 +150,15 @@ bool plan_finish(plan *self, failure *why)
     if (!file_make_folder(folder, why))
         return false;
     self->dump_folder = allocated(realpath(folder, NULL)); /* a kernel may change directory */
-    return true;
+
+    bool ok = true;
+    for (const job *in = self->jobs; in < self->jobs + self->job_count; in++) {
+        const text_list *inputs = settings_all(&in->options, "input");
+        for (size_t i = 0; ok && i < inputs->count; i++)
+            ok = !is_dumped_over(inputs->items[i], folder) ||
+                 fail(why, "--dump %s could overwrite --input %s", folder, inputs->items[i]);
+    }
+    return ok;
 }
 
 void plan_free(plan *self)
@@ -177,7 +198,7 @@ assignment plan_assignment(const plan *self, const job *in, const contestant *wh
     memcpy(task.params, who->values, sizeof task.params);
     COPY_TEXT(task.op, in->op->name);
     if (who->variant) {
-        const char *library = library_of(self->options, who->variant->name);
+        const char *library = plan_library(self, who->variant->name);
         COPY_TEXT(task.variant, who->variant->name);
         COPY_TEXT(task.library, library);
     } else {

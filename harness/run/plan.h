@@ -53,6 +53,7 @@ typedef struct {
     job *jobs;
     size_t job_count, problem_count, result_count;
     text_list params_taken; /* the names of the --param options that some variant has */
+    bool has_broken_kernel; /* whose parameters are therefore unknown */
     text_list apis_asked, apis_with_gpu;
 } plan;
 
@@ -63,6 +64,9 @@ bool plan_add(plan *self, const op *kind, const settings *options, failure *why)
 /* The checks that need all the jobs. */
 bool plan_finish(plan *self, failure *why);
 void plan_free(plan *self);
+
+/* The path that --library gives for a variant, or NULL. */
+const char *plan_library(const plan *self, const char *variant);
 
 /* What to tell a worker that runs no contestant, and one that does. Its threads are placed
  * around the CPU `near`. */

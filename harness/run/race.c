@@ -16,17 +16,17 @@
 #define WORKER_BYTES 64e6          /* besides its operands */
 #define VERIFYING_SHARE 0.2        /* of a heat, for the progress line */
 
-enum { MOST_TURNS = 300, LEAST_TURNS = 6, LEAST_LAUNCHES = 3, MOST_LAUNCHES = 12, MOST_LIVE = 32 };
+enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, MOST_LIVE = 32 };
 
 typedef struct {
     entrant *entrant;
     size_t launches, turns; /* the turns are in each launch */
-} runner;
+} racer;
 
 /* Those whose workers are alive together. */
 typedef struct {
     const heat *heat;
-    runner runners[MOST_LIVE];
+    racer racers[MOST_LIVE];
     size_t count, launches;
     unsigned launch, round; /* these count on from group to group */
     generator random;
@@ -46,7 +46,9 @@ static size_t calls_a_turn(const group *self, const entrant *of)
 static double turns_in_all(const group *self, const entrant *of)
 {
     double budget = self->heat->job->seconds, turn = fmax(turn_seconds(self), of->call_seconds);
-    return fmax(round(budget / turn), fmin(LEAST_TURNS, ceil(PATIENCE * budget / turn)));
+    bool is_gated = settings_get(self->heat->plan->options, "fail-slower"); /* needs an interval */
+    double affordable = is_gated ? INFINITY : ceil(PATIENCE * budget / turn);
+    return fmax(round(budget / turn), fmin(LEAST_SAMPLES, affordable));
 }
 
 /* As many launches as cost about as much as the turns themselves. */
@@ -55,10 +57,10 @@ static void schedule(group *self, double launch_seconds)
     double affordable = 2 * self->heat->job->seconds * (double)self->count / launch_seconds;
     double launches = fmin(fmax(floor(affordable), LEAST_LAUNCHES), MOST_LAUNCHES), most = 0;
     for (size_t i = 0; i < self->count; i++)
-        most = fmax(most, turns_in_all(self, self->runners[i].entrant));
+        most = fmax(most, turns_in_all(self, self->racers[i].entrant));
 
     self->launches = 1;
-    for (runner *each = self->runners; each < self->runners + self->count; each++) {
+    for (racer *each = self->racers; each < self->racers + self->count; each++) {
         /* Those of like speed take part in every round, so that all their turns are paired. */
         double turns = turns_in_all(self, each->entrant);
         turns = turns > 0.75 * most ? most : turns;
@@ -69,17 +71,26 @@ static void schedule(group *self, double launch_seconds)
     }
 }
 
+/* More than the clock can tell would only double the size of a report. */
+static double to_six_digits(double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.6g", value);
+    return strtod(text, NULL);
+}
+
 static void take_turn(const group *self, entrant *own, double probe)
 {
     size_t calls = calls_a_turn(self, own);
     size_t warm_up = own->call_seconds < WARM_UP_BELOW_SECONDS ? 1 + calls / 8 : 0;
     const reply *answer;
-    for (int resumptions = -1; resumptions != signals_resumptions();) { /* again after Ctrl-Z */
+    int resumptions;
+    do {
         resumptions = signals_resumptions();
         if (!entrant_take_turn(own, warm_up, calls, &answer))
             return;
-    }
-    series_add(&own->seconds, (sample){answer->seconds, self->launch, self->round});
+    } while (resumptions != signals_resumptions()); /* again after Ctrl-Z */
+    series_add(&own->seconds, (sample){to_six_digits(answer->seconds), self->launch, self->round});
     series_add(&own->probes, (sample){probe, self->launch, self->round});
     own->calls += (double)calls;
     for (int kind = 0; kind < USED_KINDS; kind++)
@@ -90,9 +101,9 @@ static void shuffle(group *self)
 {
     for (size_t i = self->count; i > 1; i--) {
         size_t j = random_below(&self->random, i);
-        runner moved = self->runners[j];
-        self->runners[j] = self->runners[i - 1];
-        self->runners[i - 1] = moved;
+        racer moved = self->racers[j];
+        self->racers[j] = self->racers[i - 1];
+        self->racers[i - 1] = moved;
     }
 }
 
@@ -100,13 +111,13 @@ static void run_rounds(group *self)
 {
     size_t rounds = 0;
     for (size_t i = 0; i < self->count; i++)
-        if (self->runners[i].entrant->worker && self->runners[i].turns > rounds)
-            rounds = self->runners[i].turns;
+        if (self->racers[i].entrant->worker && self->racers[i].turns > rounds)
+            rounds = self->racers[i].turns;
 
     for (size_t round = 0; round < rounds && !signals_interrupted(); round++, self->round++) {
         double probe = ceilings_probe();
         shuffle(self);
-        for (runner *each = self->runners; each < self->runners + self->count; each++) {
+        for (racer *each = self->racers; each < self->racers + self->count; each++) {
             /* One with fewer turns than there are rounds has them evenly spaced. */
             bool is_due = (round * each->turns + rounds / 2) % rounds + each->turns >= rounds;
             if (each->entrant->worker && is_due)
@@ -122,7 +133,7 @@ static void run_launch(group *self, size_t launch)
     /* All run on the CPU that the system has found for us, which is likely to be a free one. */
     int near = affinity_current_cpu();
     double start = clock_now();
-    for (runner *each = self->runners; each < self->runners + self->count; each++) {
+    for (racer *each = self->racers; each < self->racers + self->count; each++) {
         entrant *own = each->entrant;
         if (own->status == STATUS_OK && (launch == 0 || launch < each->launches) &&
             !(entrant_launch(own, self->heat, near, true) && entrant_open(own, self->heat) &&
@@ -138,7 +149,7 @@ static void run_launch(group *self, size_t launch)
     run_rounds(self);
     affinity_restore();
 
-    for (runner *each = self->runners; each < self->runners + self->count; each++) {
+    for (racer *each = self->racers; each < self->racers + self->count; each++) {
         if (each->entrant->worker)
             entrant_finish(each->entrant);
         entrant_dismiss(each->entrant);
@@ -153,7 +164,7 @@ static void run_group(group *self)
         self->launch++;
     }
     for (size_t i = 0; i < self->count && !signals_interrupted(); i++)
-        self->runners[i].entrant->finished = true;
+        self->racers[i].entrant->finished = true;
 }
 
 const entrant *race_baseline(const heat *in, const entrant *entrants, size_t count,
@@ -188,13 +199,13 @@ static double bytes_needed(const heat *in, const entrant *own)
 static bool join(group *self, entrant *own, double *bytes)
 {
     for (size_t i = 0; i < self->count; i++)
-        if (self->runners[i].entrant == own)
+        if (self->racers[i].entrant == own)
             return true;
     double more = bytes_needed(self->heat, own);
     if (self->count == MOST_LIVE || (self->count > 0 && *bytes + more > self->heat->plan->memory))
         return false;
     *bytes += more;
-    self->runners[self->count++] = (runner){.entrant = own};
+    self->racers[self->count++] = (racer){.entrant = own};
     return true;
 }
 

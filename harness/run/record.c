@@ -64,7 +64,12 @@ static char *reproducing_command(const heat *in, const entrant *own)
     bool on_the_clock = own->verified && in->plan->mode == MODE_TIME;
     char *command = text_for_shell(in->plan->program);
     text_append(&command, " %s%s", on_the_clock ? "" : "check ", in->job->op->name);
-    name_problem(&command, in);
+    if (own->needs_history) {
+        copy_option(&command, &in->job->options, "dtype");
+        copy_option(&command, &in->job->options, "layout");
+    } else {
+        name_problem(&command, in);
+    }
     name_contestant(&command, in, own->who);
     text_append(&command, " --seed %" PRIu64, in->job->seed);
     copy_option(&command, &in->job->options, "device");
@@ -167,6 +172,8 @@ result *record(report *into, const heat *in, const entrant *own, const entrant *
     if (!own->finished || (own->status == STATUS_UNAVAILABLE && own->who->optional))
         return NULL;
     warn(into, in, own);
+    if (own->trouble)
+        failure_set(in->trouble, "%s", own->trouble);
 
     result *row = report_add_result(into);
     describe_problem(row, in);
@@ -176,6 +183,9 @@ result *record(report *into, const heat *in, const entrant *own, const entrant *
     row->impl = describe_implementation(own);
     row->status = own->status;
     row->reason = text_copy(own->reason);
+    if (own->needs_history)
+        text_append(&row->reason,
+                    "; this case passes alone, so something is kept from earlier calls");
     if (own->status <= STATUS_WRONG)
         row->max_error = own->max_error;
     /* A NaN or a stray write has no share of a bound. */

@@ -77,7 +77,9 @@ static void add_every(plan *in, const job *of, roster *self, bool by_default)
     const tb_variant *variant;
     for (size_t i = 0; (variant = registry_at(of->op->name, i)); i++)
         if (!by_default || !variant->device || has_gpu(in, of, variant->device))
-            add(self, variant->name, (contestant){.variant = variant, .optional = by_default});
+            add(self, variant->name,
+                (contestant){.variant = variant,
+                             .optional = by_default && !plan_library(in, variant->name)});
 }
 
 static bool add_variants(plan *in, const job *of, roster *self, const text_list *names,
@@ -123,6 +125,8 @@ static void add_kernels(const plan *in, const job *of, roster *self)
         text_list_take(&stems, stem_of(all->files[i].path));
     for (size_t i = 0; i < all->count; i++) {
         const char *path = all->files[i].path, *stem = stems.items[i];
+        if (!text_list_has(settings_all(&of->options, "kernel"), path))
+            continue;
         bool clashes = !*stem || is_also_built_in(of, stem);
         for (size_t j = 0; j < all->count; j++)
             clashes |= text_equal(stem, stems.items[j]) && strcmp(path, all->files[j].path) != 0;

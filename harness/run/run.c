@@ -14,9 +14,10 @@
 #include "harness/run/survey.h"
 #include "version.inc"
 
-/* A check also calls a kernel over and over, for about this long in all of a job's problems. */
+/* A check also calls a kernel over and over: for about this long in all of a job's problems, or for
+ * ten times as long if that is what a few calls take. */
 #define STAMINA_SECONDS 0.1
-enum { STAMINA_CALLS = 100000 };
+enum { FEW_CALLS = 32, MANY_CALLS = 100000, STAMINA_TURNS = 8 };
 
 typedef struct {
     const plan *plan;
@@ -24,6 +25,7 @@ typedef struct {
     report *report;
     double done, step, total; /* in rough seconds */
     const char *doing;
+    failure trouble;
 } runner;
 
 report run_begin_report(const plan *of, int argument_count, char *const *arguments)
@@ -74,6 +76,7 @@ static heat begin_heat(runner *self, const job *in, size_t index, size_t number,
                   .job = in,
                   .listed = &in->problems.items[index],
                   .number = number,
+                  .trouble = &self->trouble,
                   .on_progress = on_progress,
                   .listener = self};
     failure why;
@@ -92,12 +95,34 @@ static void check(entrant *own, const heat *in)
     const reply *answer;
     if (!entrant_verify(own, in) || !entrant_start(own))
         return;
-    double seconds = STAMINA_SECONDS / (double)in->job->problems.count;
-    double calls = fmin(floor(seconds / own->call_seconds), STAMINA_CALLS);
-    if (calls < 1 && own->call_seconds >= SLOW_CALL_SECONDS)
+    double affordable = STAMINA_SECONDS / (double)in->job->problems.count / own->call_seconds;
+    size_t calls = (size_t)fmax(fmin(affordable, MANY_CALLS), fmin(10 * affordable, FEW_CALLS));
+    if (calls == 0 && own->call_seconds >= SLOW_CALL_SECONDS)
         calls = 1; /* starting has made none */
-    if ((calls < 1 || entrant_take_turn(own, 0, (size_t)calls, &answer)) && entrant_finish(own))
-        own->finished = true;
+    /* Each turn ends in a look at the output, so the first few are single calls. */
+    for (size_t turn = 1; calls > 0; turn++) {
+        size_t part = turn < STAMINA_TURNS && in->plan->mode == MODE_CHECK ? 1 : calls;
+        if (!entrant_take_turn(own, 0, part, &answer))
+            return;
+        calls -= part;
+    }
+    own->finished |= entrant_finish(own);
+}
+
+static void check_in_new_worker(entrant *own, const heat *in)
+{
+    if (entrant_launch(own, in, affinity_current_cpu(), false))
+        check(own, in);
+    entrant_dismiss(own);
+}
+
+static bool passes_alone(const contestant *who, const heat *in)
+{
+    entrant again = entrant_for(who);
+    check_in_new_worker(&again, in);
+    bool passes = again.finished && again.status == STATUS_OK;
+    entrant_free(&again);
+    return passes;
 }
 
 static void record_timed(runner *self, const heat *in, const entrant *entrants, size_t count)
@@ -133,9 +158,7 @@ static void run_problem(runner *self, const job *in, size_t index, size_t number
         record_timed(self, &current, entrants, count);
     }
     for (size_t i = 0; self->plan->mode == MODE_CHECK && i < count; i++) {
-        if (entrant_launch(&entrants[i], &current, affinity_current_cpu(), false))
-            check(&entrants[i], &current);
-        entrant_dismiss(&entrants[i]);
+        check_in_new_worker(&entrants[i], &current);
         record(self->report, &current, &entrants[i], NULL);
         on_progress(self, (double)(i + 1) / (double)count);
         self->observer->on_results(self->observer->context);
@@ -163,6 +186,8 @@ static void run_battery(runner *self, const job *in, const contestant *who, size
         own.worker = kept;
         if (kept || entrant_launch(&own, &current, affinity_current_cpu(), false))
             check(&own, &current);
+        if (kept && (own.status == STATUS_WRONG || own.status == STATUS_CRASHED))
+            own.needs_history = passes_alone(who, &current);
         kept = own.worker;
         own.worker = NULL;
 
@@ -229,7 +254,7 @@ static void warn_of_noise(const plan *of, report *into, double seconds, double b
                     fastest / slowest);
 }
 
-void run_plan(const plan *of, const run_observer *observer, report *into)
+bool run_plan(const plan *of, const run_observer *observer, report *into, failure *why)
 {
     runner self = {.plan = of, .observer = observer, .report = into, .total = rough_total(of)};
     double start = clock_now(), by_others = usage_by_others(&of->machine.allowed);
@@ -244,4 +269,5 @@ void run_plan(const plan *of, const run_observer *observer, report *into)
         warn_of_noise(of, into, clock_now() - start,
                       usage_by_others(&of->machine.allowed) - by_others);
     into->run.complete = !signals_interrupted();
+    return !*self.trouble.text || fail(why, "%s", self.trouble.text);
 }

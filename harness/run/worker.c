@@ -86,7 +86,7 @@ static const reply *await_reply(worker *self, double seconds)
     }
 
     if (event == PROCESS_LATE)
-        failure_set(&why, "timed out: %.80s took over %.3g s (see --timeout)", doing.text, seconds);
+        failure_set(&why, "%.80s took over %.3g s (see --timeout)", doing.text, seconds);
     else
         process_describe_end(&self->child, &why);
     return give_up(self, event == PROCESS_LATE ? STATUS_TIMEOUT : STATUS_CRASHED, &why);

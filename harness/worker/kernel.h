@@ -2,7 +2,7 @@
 #ifndef HARNESS_WORKER_KERNEL_H
 #define HARNESS_WORKER_KERNEL_H
 
-#include "harness/ops/op.h"
+#include "harness/problem/op.h"
 
 /* A kernel that is no tb_variant of its own is driven by hooks that find this in call->state. */
 typedef struct {

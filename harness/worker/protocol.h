@@ -54,7 +54,7 @@ typedef struct {
     request_kind kind;
     double seconds;              /* ASK_START: for one call, as verification saw it */
     size_t calls, warm_up_calls; /* ASK_TURN */
-    uint64_t digest;             /* ASK_FINISH: of an output already found right, or 0 */
+    uint64_t digest;             /* ASK_START: of an output already found right, or 0 */
     size_t api;                  /* ASK_DEVICE: the index of a tb_device_api */
     bool measure;                /* ASK_DEVICE: its ceilings too */
     size_t text_bytes;           /* that follow, each text ending in a zero */
@@ -77,6 +77,7 @@ typedef struct {
 
     result_status status;
     char reason[1024], impl[TB_MAX_TEXT], warning[TB_MAX_TEXT];
+    failure trouble; /* of the harness's own, if its text is not empty */
     double max_error;
     double seconds; /* for one call */
     double setup_seconds, transfer_seconds;

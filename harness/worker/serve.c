@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "harness/base/memory.h"
 #include "harness/machine/affinity.h"
 #include "harness/machine/pool.h"
+#include "harness/worker/fault.h"
 #include "harness/worker/registry.h"
 #include "harness/worker/timing.h"
 #include "harness/worker/verify.h"
@@ -70,17 +70,15 @@ void serve_request(subject *self, const request *asked, const text_list *texts)
     case ASK_LOAD: subject_load(self); break;
     case ASK_OPEN: subject_open(self, texts); break;
     case ASK_VERIFY: verify(self); break;
-    case ASK_START: timing_start(self, asked->seconds); break;
+    case ASK_START: timing_start(self, asked->seconds, asked->digest); break;
     case ASK_TURN: timing_turn(self, asked->warm_up_calls, asked->calls); break;
-    case ASK_FINISH: timing_finish(self, asked->digest); break;
+    case ASK_FINISH: timing_finish(self); break;
     case ASK_CEILINGS: measure_ceilings(self); break;
     case ASK_DEVICE: describe_device(self, asked); break;
     }
 }
 
 /* ---- In a worker process ---- */
-
-static subject *own;
 
 static void send_reply(reply *answer)
 {
@@ -94,26 +92,6 @@ static void announce(double seconds, const char *doing)
     reply notice = {.allowance = seconds};
     snprintf(notice.reason, sizeof notice.reason, "%s", doing);
     send_reply(&notice);
-}
-
-/* A fault at a guard page is a verdict. Any other comes again when this returns, and kills. */
-static void on_fault(int signal_number, siginfo_t *details, void *context)
-{
-    (void)context;
-    reply answer = {.status = STATUS_WRONG, .max_error = NAN};
-    if (operands_explain_fault(&own->operands, details->si_addr, answer.reason,
-                               sizeof answer.reason)) {
-        send_reply(&answer);
-        _exit(EXIT_FAILURE);
-    }
-    raise(signal_number);
-}
-
-static void watch_for_faults(void)
-{
-    struct sigaction action = {.sa_sigaction = on_fault,
-                               .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)};
-    sigaction(SIGSEGV, &action, NULL);
 }
 
 static bool receive(void *buffer, size_t size)
@@ -144,14 +122,14 @@ bool serve_parent(void)
     if (!receive(&task, sizeof task))
         return false;
     setvbuf(stdout, NULL, _IOLBF, 0); /* so that what a kernel prints outlives its crash */
-    own = serve_begin(&task);
+    subject *own = serve_begin(&task);
     own->announce = announce;
 
     request asked;
     text_list texts = {0};
     while (receive(&asked, sizeof asked) && receive_texts(asked.text_bytes, &texts)) {
-        if (asked.kind == ASK_VERIFY) /* only now, as a driver may have set a handler of its own */
-            watch_for_faults();
+        if (asked.kind == ASK_VERIFY || asked.kind == ASK_START)
+            fault_watch(own, send_reply);
         serve_request(own, &asked, &texts);
         fflush(stdout);
         send_reply(&own->answer);

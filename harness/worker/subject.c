@@ -282,12 +282,3 @@ bool subject_lay_out(subject *self, placement where, size_t copies, const datase
     return operands_fill(&self->operands, data, &self->files, &why) ||
            subject_fail(self, STATUS_ERROR, &why);
 }
-
-bool subject_judge(subject *self, const dataset *data, void *expected)
-{
-    failure why;
-    subject_announce_chores(self);
-    return operands_judge(&self->operands, self->copy, data, expected, &self->answer.max_error,
-                          &why) ||
-           subject_fail(self, STATUS_WRONG, &why);
-}

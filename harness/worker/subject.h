@@ -34,6 +34,9 @@ typedef struct {
     /* For its timing. */
     size_t timed_calls, copy;
     uint64_t input_digest;
+    uint64_t right_digest; /* of an output found right, perhaps by an earlier worker; or 0 */
+    unsigned judgements;
+    bool is_first_launch;
     thread_census threads;
 } subject;
 
@@ -54,7 +57,6 @@ bool subject_run(subject *self, size_t calls, double *seconds);
 /* Places and fills the operands, in place of any others, and lends them to the call. */
 bool subject_lay_out(subject *self, placement where, size_t copies, const dataset *data);
 void subject_use_copy(subject *self, size_t copy);
-bool subject_judge(subject *self, const dataset *data, void *expected);
 
 /* The nth data of a kind for this subject. DATA_PLAIN is the user's files, if there are any. */
 dataset subject_data(const subject *self, data_kind kind, unsigned n);

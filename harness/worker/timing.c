@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "harness/machine/affinity.h"
+#include "harness/worker/verify.h"
 
 #define CALIBRATION_SECONDS 1e-4
+#define CHEAP_BYTES 4e6 /* up to here, the output of every turn is judged */
 
-enum { WARM_COPIES = 24, WARM_BYTES = 24 << 20 };
+enum { MOST_JUDGEMENTS = 8, WARM_COPIES = 24, WARM_BYTES = 24 << 20 };
 
 /* Cold, each call takes another copy, of so many that none is still in a cache when it comes again.
  * Warm, each turn does, for data of about the size of L2: which of its lines compete for a set
@@ -61,7 +63,7 @@ static void settle_threads(subject *self)
             affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
 }
 
-bool timing_start(subject *self, double seconds_a_call)
+bool timing_start(subject *self, double seconds_a_call, uint64_t right_digest)
 {
     const assignment *task = &self->task;
     dataset data = subject_data(self, DATA_PLAIN, 0);
@@ -69,7 +71,9 @@ bool timing_start(subject *self, double seconds_a_call)
     size_t copies = is_moved_about
                         ? timing_copies(&self->problem, &task->machine, task->threads, task->cold)
                         : 1;
-    self->timed_calls = 0;
+    self->timed_calls = self->judgements = 0;
+    self->right_digest = right_digest;
+    self->is_first_launch = right_digest == 0;
     if (!subject_lay_out(self, FOR_TIMING, copies, &data))
         return false;
     self->input_digest = operands_input_digest(&self->operands, 0);
@@ -92,10 +96,16 @@ static bool fail_after_calls(subject *self)
     return subject_fail(self, self->answer.status, &why);
 }
 
+/* Most kernels give the same bits each time, and then one look at the reference serves for all. */
 static bool judge_timed_output(subject *self)
 {
     dataset data = subject_data(self, DATA_PLAIN, 0);
-    return subject_judge(self, &data, NULL) || fail_after_calls(self);
+    uint64_t digest = operands_output_digest(&self->operands, self->copy);
+    if (digest == self->right_digest)
+        return true;
+    self->judgements++;
+    self->right_digest = digest;
+    return verify_output(self, &data) || fail_after_calls(self);
 }
 
 /* A kernel that stops working leaves its last right answer behind. So before each batch the top
@@ -129,7 +139,8 @@ bool timing_turn(subject *self, size_t warm_up_calls, size_t calls)
     self->answer.seconds = seconds / (double)calls;
     for (int kind = 0; kind < USED_KINDS; kind++)
         self->answer.used.of[kind] = after.of[kind] - before.of[kind];
-    return !tripwire || *tripwire != planted || judge_timed_output(self);
+    bool is_affordable = self->problem.bytes < CHEAP_BYTES && self->judgements < MOST_JUDGEMENTS;
+    return !tripwire || (*tripwire != planted && !is_affordable) || judge_timed_output(self);
 }
 
 /* New data at the old addresses, under the old output, so that a remembered answer is wrong. */
@@ -149,10 +160,10 @@ static bool recheck(subject *self, unsigned n)
     if (!operands_fill(&self->operands, &data, &self->files, &why))
         return subject_fail(self, STATUS_ERROR, &why);
     return subject_run_once(self, &seconds) &&
-           (subject_judge(self, &data, NULL) || fail_after_calls(self));
+           (verify_output(self, &data) || fail_after_calls(self));
 }
 
-bool timing_finish(subject *self, uint64_t right_digest)
+bool timing_finish(subject *self)
 {
     self->answer.threads_used = usage_working_threads(&self->threads);
     if (!subject_call(self, self->variant->download, "downloading"))
@@ -166,13 +177,13 @@ bool timing_finish(subject *self, uint64_t right_digest)
 
     /* An output that has been added to many times has no reference. */
     bool has_reference = !self->problem.accumulate || self->timed_calls == 1;
-    self->answer.digest = operands_output_digest(&self->operands, self->copy);
-    if (has_reference && self->answer.digest != right_digest && !judge_timed_output(self))
+    if (has_reference && !judge_timed_output(self))
         return false;
+    self->answer.digest = self->right_digest;
 
     /* Where it costs little, twice, for a kernel that works every other time. */
-    bool is_cheap = self->answer.seconds < 0.01 && self->problem.bytes < 4e6;
-    bool is_needed = self->timed_calls > 1 && (right_digest == 0 || !has_reference);
+    bool is_cheap = self->answer.seconds < 0.01 && self->problem.bytes < CHEAP_BYTES;
+    bool is_needed = self->timed_calls > 1 && self->is_first_launch;
     bool right = true;
     for (unsigned n = 1; right && n <= (unsigned)is_needed + is_cheap; n++)
         right = recheck(self, n);

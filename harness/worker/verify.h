@@ -6,4 +6,7 @@
 
 bool verify(subject *self);
 
+/* Judges the output as it stands, given the data that the operands were filled with. */
+bool verify_output(subject *self, const dataset *data);
+
 #endif

@@ -39,6 +39,12 @@ start_long_run() {
     done
 }
 
+@test "an interruption before the first result leaves the earlier report" {
+    echo earlier >report.json
+    run -130 timeout --preserve-status -s INT 1 "$TBENCH" matmul --variant naive --time 60 -o report.json
+    [[ $(cat report.json) == earlier ]]
+}
+
 @test "being suspended spoils no sample and trips no deadline" {
     "$TBENCH" matmul --variant naive,fast --size 16 --time 0.5 --timeout 0.6 -o report.json 3>&- &
     RUN=$!

@@ -19,6 +19,7 @@ load common
     local kernel=(--kernel "$ROOT/examples/packed_form.c" --size 9x10x11 --json)
     run -0 tbench check dense "${kernel[@]}" --packed fused_dense_add --addend full
     holds '.results[0].status == "ok"'
+    tbench check dense --kernel "$ROOT/examples/packed_form.c" --packed fused_dense_add --addend full
     run -1 tbench check dense "${kernel[@]}" --packed fused_dense_add
     holds '.results[0].reason | test("returned -1: expected five")'
     run -1 tbench check dense "${kernel[@]}" --packed fused
@@ -49,6 +50,13 @@ load common
            and (.[1] | test("no function .matmul.")) and (.[2] | test("undefined symbol: helper"))
            and (.[3] | test("does not load")) and (.[4] | test("version 99"))
            and (.[5] | test("variant of add"))' report.json
+}
+
+@test "across ops, a kernel runs where it belongs" {
+    run -0 tbench check --kernel "$ROOT/examples/full_form.c" --size 8 --json
+    holds '[.results[].op] == ["add"]'
+    echo '#error no' >errors.c
+    run -1 tbench check add --kernel errors.c --param chunk=1 --size 8
 }
 
 @test "kernels are named by their stems, or by their paths where those clash" {

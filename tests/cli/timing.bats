@@ -25,11 +25,12 @@ load common
 
 @test "--fail-slower trips on a slower kernel only, and a wrong one outranks it" {
     matmuls plain sleeps writes_zeros
-    local gate=(matmul --size 8 --time 0.06 --fail-slower 50%)
+    local gate=(matmul --size 8 --time 0.002 --fail-slower 50%)
     run -3 tbench "${gate[@]}" --kernel plain.c --kernel sleeps.c
     [[ $output == *'sleeps is '*'slower than plain'* ]]
     run -0 tbench "${gate[@]}" --kernel sleeps.c --kernel plain.c
     run -1 tbench "${gate[@]}" "${KERNELS[@]}"
+    refused 'second variant' "${gate[@]}" --kernel plain.c
 }
 
 @test "too many threads are warned of, whoever made them" {
@@ -67,7 +68,7 @@ END
 }
 
 @test "sweeps of parameters, instruction sets and caches tell their results apart" {
-    run -0 --separate-stderr tbench matmul --variant tiled --param tile=8..16 --cache warm,cold \
+    run -0 --separate-stderr tbench matmul --variant tiled --param tile=8..16,08 --cache warm,cold \
         --size 64 --time 0.01 --json
     holds '[.results[] | [.params, .cache]] == [["tile=8 cache=warm", "warm"],
            ["tile=8 cache=cold", "cold"], ["tile=16 cache=warm", "warm"], ["tile=16 cache=cold", "cold"]]'

@@ -23,7 +23,7 @@ selects() {
         --size 2..7,3..9+5 --SIZE 1X2X3, '2 × 3 × 4 × 5' --size 2
     selects '["2x5x4x3", "1x2x3:4x3x5"]' matmul --size 2x5x3:2x3x4,1x2x3:4x3x5
     selects '["3x4:4 dtype=f16:f32:f32 layout=f:c:c", "3x4:4 dtype=f16:f32:f32"]' add \
-        --size 3x4:4 --dtype F16:f32:f32 --layout f:c,c
+        --size 3x4:4 --dtype F16:float:float32 --layout f:c,c
     selects '["5 count=2 scales=0.5,2 accumulate"]' sum --size 5 --scales '0.5, 2' --accumulate
 }
 
@@ -99,7 +99,8 @@ END
     run -2 tbench matmul --variant openblas --library openblas=/no/such.so --size 4 -o report.json
     holds '.results[0] | .status == "unavailable" and .seconds == null' report.json
     run -0 tbench check matmul --dtype f64 --size 4 --library openblas=/no/such.so --json
-    holds '.results | any(.status == "unsupported") and all(.variant != "openblas")'
+    holds '.results | any(.status == "unsupported")
+           and [.[] | select(.status == "unavailable") | .variant] == ["openblas"]'
 }
 
 @test "a suite's runs take lists, and the command line overrides them" {

@@ -10,7 +10,7 @@ verdict_is() {
 
 @test "wrong values get no time, and say where" {
     local wrong=(writes_nothing writes_zeros one_nan one_wrong adds_into_output reduced_precision
-        positive_only no_remainder)
+        positive_only no_remainder stops_at_a_zero)
     matmuls plain "${wrong[@]}"
     run -1 tbench matmul "${KERNELS[@]}" --size 30x20x41 --time 0.01 -o report.json
     for name in "${wrong[@]}"; do
@@ -58,11 +58,38 @@ verdict_is() {
     done
 }
 
+@test "every turn's output is judged" {
+    matmuls wrong_now_and_then
+    run -1 tbench matmul "${KERNELS[@]}" --size 150 --time 0.2 -o report.json
+    verdict_is wrong_now_and_then wrong 'C.149, 149.'
+}
+
+@test "a failure that needs the earlier cases says so, and its command runs them" {
+    matmuls keeps_its_first_depth
+    run -1 tbench check matmul "${KERNELS[@]}" -o report.json
+    verdict_is keeps_its_first_depth wrong 'passes alone'
+    run -1 bash -c "$(jq -r '.results[-1].reproduce' report.json)"
+}
+
+@test "--dump keeps the trial that failed, and never overwrites an input" {
+    matmuls drops_last_term
+    run -1 tbench check matmul "${KERNELS[@]}" --size 1x1x100001 --dump saved
+    run -1 cmp saved/0/drops_last_term.failed/{expected,drops_last_term}.npy
+    refused 'could overwrite' check matmul --input=saved/0/in{0,1}.npy --dump saved
+    run -2 bash -c "ulimit -f 8; '$TBENCH' check matmul --size 128 --variant fast --dump full"
+    [[ $output == *' ok '*'cannot write'* ]]
+}
+
+@test "helpers named like the C library's, and large arrays on the stack, are no faults" {
+    matmuls step big_stack
+    tbench check matmul "${KERNELS[@]}" --size 5
+}
+
 @test "a crash, an exit and a hang are results, and the run goes on" {
     matmuls crashes reads_null exits leaves_a_child hangs plain
     run -1 tbench matmul "${KERNELS[@]}" --size 8 --time 0.01 --timeout 0.5 -o report.json
     verdict_is crashes crashed SIGABRT
-    verdict_is reads_null crashed 'SIGSEGV|exited'
+    verdict_is reads_null crashed 'SIGSEGV: a null pointer'
     verdict_is exits crashed 'exited with status 0'
     verdict_is leaves_a_child crashed 'exited with status 3'
     verdict_is hangs timeout '0.5 s'

@@ -69,10 +69,16 @@ void sets_locale(product p)
     plain(p);
 }
 
-void twice_the_work(product p)
+/* The C library has a function of this name too. */
+void step(product p)
 {
     plain(p);
-    __asm__ volatile("" ::: "memory");
+}
+
+void big_stack(product p)
+{
+    float copy[5000000];
+    p.b = memcpy(copy, p.b, p.k * p.n * sizeof *p.b);
     plain(p);
 }
 
@@ -158,6 +164,14 @@ void no_remainder(product p)
     multiply(p, p.k < 4 ? p.k : p.k / 4 * 4, as_it_is);
 }
 
+void stops_at_a_zero(product p)
+{
+    plain(p);
+    for (size_t at = 0; at < p.m * p.k; at++)
+        if (p.a[at] == 0)
+            memset(p.c + at / p.k * p.n, 0, p.n * sizeof *p.c);
+}
+
 void swaps_operands(product p)
 {
     plain(p.m == p.n && p.n == p.k ? (product){p.m, p.n, p.k, p.b, p.a, p.c} : p);
@@ -210,6 +224,19 @@ void works_every_other_time(product p)
 {
     if (calls < 5 || calls % 2)
         plain(p);
+}
+
+void wrong_now_and_then(product p)
+{
+    plain(p);
+    p.c[p.m * p.n - 1] += calls % 7 ? 0.0F : 1.0F;
+}
+
+void keeps_its_first_depth(product p)
+{
+    static size_t depth;
+    depth = depth ? depth : p.k;
+    multiply(p, depth < p.k ? depth : p.k, as_it_is);
 }
 
 void changes_input_later(product p)

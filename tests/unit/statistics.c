@@ -25,12 +25,16 @@ static void an_interval_needs_six_samples_and_three_launches(void **state)
 static void a_sample_is_paired_with_the_nearest_of_its_own_launch(void **state)
 {
     (void)state;
-    sample many[] = {{1, 0, 0}, {2, 0, 1}, {4, 0, 2}, {100, 1, 3}, {8, 1, 4}};
-    sample few[] = {{12, 0, 2}, {24, 1, 5}}, apart[] = {{2, 7, 9}};
-    assert_true(series_ratio(&(series){few, 2}, &(series){many, 5}).value == 3);
-    assert_true(series_ratio(&(series){many, 5}, &(series){few, 2}).value == 1.0 / 3);
-    estimate unpaired = series_ratio(&(series){many, 5}, &(series){apart, 1});
-    assert_true(unpaired.value == 2 && isnan(unpaired.low));
+    sample many[12], few[6];
+    for (unsigned i = 0; i < 6; i++) {
+        many[2 * (size_t)i] = (sample){100, i, 10 * i};
+        many[2 * (size_t)i + 1] = (sample){1 + i, i, 10 * i + 3};
+        few[i] = (sample){4 * (1 + i), i, 10 * i + 9};
+    }
+    assert_true(series_ratio(&(series){few, 6}, &(series){many, 12}).high == 4);
+    assert_true(series_ratio(&(series){many, 12}, &(series){few, 6}).value == 0.25);
+    estimate unpaired = series_ratio(&(series){many, 12}, &(series){few, 1});
+    assert_true(unpaired.value == 53.0 / 4 && isnan(unpaired.low));
 }
 
 static double noise(generator *random, double size)

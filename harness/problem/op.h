@@ -1,11 +1,12 @@
-/* An op, as the judge knows it. A new op is one file here, with one OP_REGISTER line. */
-#ifndef HARNESS_OPS_OP_H
-#define HARNESS_OPS_OP_H
+/* An op, as the judge knows it. A new op is one file in harness/ops/, with one OP_REGISTER line. */
+#ifndef HARNESS_PROBLEM_OP_H
+#define HARNESS_PROBLEM_OP_H
 
-#include "harness/check/judge.h"
 #include "harness/problem/problem.h"
 
 enum { OP_MAX_OPTIONS = 6 };
+
+typedef struct judge judge; /* in harness/check/judge.h */
 
 typedef enum {
     DATA_EXACT, /* small whole numbers, which any order of arithmetic gets exactly right */

@@ -1,4 +1,4 @@
-#include "harness/ops/op.h"
+#include "harness/problem/op.h"
 
 #include <assert.h>
 

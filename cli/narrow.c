@@ -1,0 +1,89 @@
+#include "cli/narrow.h"
+
+#include "harness/run/lineup.h"
+#include "harness/worker/registry.h"
+
+static bool has_variant(const plan *in, const op *kind, const char *name)
+{
+    (void)in;
+    return text_equal(name, "all") || registry_find(kind->name, name);
+}
+
+static bool has_dtype(const plan *in, const op *kind, const char *list)
+{
+    (void)in;
+    tb_dtype dtype;
+    failure reported_elsewhere;
+    if (strchr(list, ':'))
+        return kind->mixes_dtypes;
+    return dtype_parse(list, &dtype, &reported_elsewhere) && kind->dtypes & TB_TYPE(dtype);
+}
+
+static bool has_problem(const plan *in, const op *kind, const char *text)
+{
+    (void)in;
+    const op *named = NULL;
+    settings parts = {0};
+    failure reported_elsewhere;
+    problem_split(text, &named, &parts, &reported_elsewhere);
+    settings_free(&parts);
+    return named == kind;
+}
+
+static bool has_kernel(const plan *in, const op *kind, const char *path)
+{
+    const kernel_file *file = in->kernels.files;
+    while (strcmp(file->path, path) != 0)
+        file++;
+    traits unused;
+    return lineup_load_kernel(in, &(job){.op = kind, .device = -1}, file, &unused);
+}
+
+/* Drops the values that only other ops have, and tells whether that leaves the op a part. What no
+ * op has stays, to be refused as usual. */
+static bool narrow(const plan *in, settings *options, const char *key, const op *kind,
+                   bool (*has)(const plan *in, const op *kind, const char *value))
+{
+    const text_list *values = settings_all(in->options, key);
+    text_list kept = {0};
+    for (size_t i = 0; i < values->count; i++) {
+        bool is_known = false;
+        for (size_t j = 0; op_at(j); j++)
+            is_known |= has(in, op_at(j), values->items[i]);
+        if (!is_known || has(in, kind, values->items[i]))
+            text_list_add(&kept, values->items[i]);
+    }
+    if (kept.count < values->count) {
+        settings_remove(options, key);
+        for (size_t i = 0; i < kept.count; i++)
+            settings_add(options, key, kept.items[i]);
+    }
+    bool takes_part = values->count == 0 || kept.count > 0;
+    text_list_free(&kept);
+    return takes_part;
+}
+
+bool narrow_and_add(plan *to, const op *kind, const settings *run, failure *why)
+{
+    static const char *const sizes[] = {"size", "shapes", "problem", "input"};
+    const settings *given = to->options;
+    settings options = {0};
+    settings_override(&options, run);
+    for (size_t i = 0; selection_is_explicit(given) && i < sizeof sizes / sizeof *sizes; i++)
+        settings_remove(&options, sizes[i]);
+    if (settings_get(given, "variant") || settings_get(given, "kernel")) {
+        settings_remove(&options, "variant");
+        settings_remove(&options, "baseline");
+        settings_remove(&options, "param");
+    }
+    settings_override(&options, given);
+
+    narrow(to, &options, "baseline", kind, has_variant);
+    bool takes_part = narrow(to, &options, "kernel", kind, has_kernel) &&
+                      narrow(to, &options, "variant", kind, has_variant) &&
+                      narrow(to, &options, "dtype", kind, has_dtype) &&
+                      narrow(to, &options, "problem", kind, has_problem);
+    bool ok = !takes_part || plan_add(to, kind, &options, why);
+    settings_free(&options);
+    return ok;
+}

@@ -1,0 +1,11 @@
+/* For commands that span ops, where an option's value may suit only some of them. */
+#ifndef CLI_NARROW_H
+#define CLI_NARROW_H
+
+#include "harness/run/plan.h"
+
+/* Adds a job of `run`, under as much of the command line as suits the op. It adds none if the op
+ * has none of the kernels, variants, types or problems that were asked for. */
+bool narrow_and_add(plan *to, const op *kind, const settings *run, failure *why);
+
+#endif

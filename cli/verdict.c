@@ -1,0 +1,93 @@
+#include "cli/verdict.h"
+
+#include <math.h>
+
+#include "harness/worker/registry.h"
+
+/* Whether it was asked for on the command line, and not by default, by `all` or by a suite. */
+static bool was_named(const invocation *call, const contestant *who)
+{
+    const text_list *names = settings_all(&call->options, "variant");
+    const char *baseline = settings_get(&call->options, "baseline");
+    for (size_t i = 0; who->variant && i < names->count; i++)
+        if (registry_find(who->variant->op, names->items[i]) == who->variant)
+            return true;
+    return !who->variant || (baseline && registry_find(who->variant->op, baseline) == who->variant);
+}
+
+/* Its first result, if it has some and in none of them did it run. */
+static const result *never_ran(const report *of, const char *name)
+{
+    const result *first = NULL;
+    for (const result *row = of->results; row < of->results + of->result_count; row++) {
+        if (strcmp(row->variant, name) != 0)
+            continue;
+        if (row->status < STATUS_UNSUPPORTED)
+            return NULL;
+        first = first ? first : row;
+    }
+    return first;
+}
+
+static bool check_named_ran(const invocation *call, const plan *done, const report *of,
+                            failure *why)
+{
+    for (const job *in = done->jobs; in < done->jobs + done->job_count; in++)
+        for (const contestant *who = in->contestants; who < in->contestants + in->contestant_count;
+             who++) {
+            const result *row = was_named(call, who) ? never_ran(of, who->name) : NULL;
+            if (row)
+                return fail(why, "%s is %s: %s", who->name, status_name(row->status), row->reason);
+        }
+    return true;
+}
+
+static bool trips_gate(const report *of, double tolerance)
+{
+    bool tripped = false;
+    for (const result *row = of->results; row < of->results + of->result_count; row++) {
+        failure note;
+        if (row->speedup.high < 1 / (1 + tolerance)) {
+            tripped = true;
+            failure_set(&note, "%s%s%s is %.1f%% slower than %s (at least %.1f%%) on %s",
+                        row->variant, *row->params ? " " : "", row->params,
+                        100 / row->speedup.value - 100, row->baseline,
+                        100 / row->speedup.high - 100, row->problem);
+            complain(&note);
+        }
+    }
+    return tripped;
+}
+
+void verdict_warn_if_gate_is_blind(report *of)
+{
+    for (size_t i = 0; i < of->result_count; i++)
+        if (of->results[i].status == STATUS_OK && isnan(of->results[i].speedup.high))
+            report_warn(of, "--fail-slower cannot judge %s on %s: no baseline was timed beside it",
+                        of->results[i].variant, of->results[i].problem);
+}
+
+exit_status verdict(const invocation *call, const plan *done, const report *of, double tolerance)
+{
+    failure why;
+    if (!of->run.complete)
+        return EXIT_INTERRUPTED;
+    for (size_t i = 0; i < of->result_count; i++)
+        if (status_is_failure(of->results[i].status))
+            return EXIT_WRONG;
+    if (!check_named_ran(call, done, of, &why))
+        return complain(&why);
+    return trips_gate(of, tolerance) ? EXIT_SLOWER : EXIT_RIGHT;
+}
+
+bool verdict_check_gate(const plan *of, double tolerance, failure *why)
+{
+    for (const job *in = of->jobs; in < of->jobs + of->job_count; in++)
+        for (const contestant *who = in->contestants; who < in->contestants + in->contestant_count;
+             who++)
+            if (strcmp(who->name, in->contestants->name) != 0 ||
+                strcmp(who->params, in->contestants->params) != 0)
+                return true;
+    return isnan(tolerance) ||
+           fail(why, "--fail-slower needs a second variant or kernel to compare with");
+}
