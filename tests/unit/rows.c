@@ -62,7 +62,7 @@ static tb_tensor draw_shape(void)
 {
     static const size_t longest[] = {3, 5, 20, 150, 150, 3000};
     if (draw(40) == 0) /* long enough to be woven */
-        return (tb_tensor){.axes = 1, .shape = {4 * WEAVE_PAGE + draw(WEAVE_PAGE)}};
+        return (tb_tensor){.axes = 1, .shape = {(size_t)4 * WEAVE_PAGE + draw(WEAVE_PAGE)}};
     tb_tensor tensor = {0};
     for (size_t tries = draw(8); tries > 0; tries--) {
         size_t length = 1 + draw(longest[draw(COUNT_OF(longest))]);
