@@ -9,7 +9,7 @@ needs() {
 }
 
 # agrees NAME PATTERN: the library is right in every form that BLAS has, and names its version.
-# The sizes are multiples of 8, since BLIS 0.9 reads past the end of some ragged operands.
+# The sizes are multiples of 8, since BLIS 0.9 declines some ragged ones.
 agrees() {
     needs "$1"
     run -0 tbench check matmul --variant "$1" --threads 2 --json \

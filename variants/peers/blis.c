@@ -6,6 +6,7 @@
 
 static void *library;
 static void (*set_num_threads)(int64_t);
+static bool is_version_0;
 
 static tb_status load(tb_call *call)
 {
@@ -25,6 +26,7 @@ static tb_status load(tb_call *call)
         return status;
 
     initialise();
+    is_version_0 = get_version()[0] == '0';
     const char *kernels = name_of_id(query_id());
     (void)snprintf(call->impl, sizeof call->impl, "BLIS %s, %s", get_version(), kernels);
     blas_warn_if_outdated(
@@ -33,8 +35,21 @@ static tb_status load(tb_call *call)
     return TB_OK;
 }
 
+/* In BLIS 0.9, which Debian 12 has, the f32 kernels for a last few columns read past the end of A
+ * or of C. */
+static bool would_overrun(tb_call *call)
+{
+    blas_product p;
+    return is_version_0 && call->out.dtype == TB_F32 && blas_describe(call, &p) == TB_OK &&
+           p.m > 1 && p.n > 1 && p.n % 4 != 0;
+}
+
 static tb_status prepare(tb_call *call)
 {
+    if (would_overrun(call))
+        return tb_fail(
+            call, TB_UNSUPPORTED,
+            "BLIS 0.x reads out of bounds unless N is a multiple of 4; use a current one");
     set_num_threads(call->threads);
     return blas_prepare(call, library, true);
 }
