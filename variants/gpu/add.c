@@ -1,11 +1,11 @@
 #include "variants/gpu/job.h"
 #include "variants/gpu/walk.h"
 
-static void compose(const tb_call *call, gpu_source *source, unsigned dtypes)
+static void compose(const tb_call *call, gpu_plan *plan, unsigned dtypes)
 {
     (void)call;
-    gpu_include_each(source, "convert.cl", dtypes);
-    gpu_include(source, "add.cl");
+    gpu_include_each(&plan->source, "convert.cl", dtypes);
+    gpu_include(&plan->source, "add.cl");
 }
 
 static tb_status plan_add(tb_call *call, gpu_plan *plan)

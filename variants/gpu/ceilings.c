@@ -9,7 +9,7 @@ enum { CHAINS = 12, REPEATS = 32, TRIALS = 4 };
 enum { MIB = 1 << 20, GROUPS_PER_UNIT = 16 };
 
 /* Long enough that a launch and a wait are under 1% of it. */
-static const double TRIAL_SECONDS = 0.004;
+static const double TRIAL_SECONDS = 0.01;
 /* A set that is copied this much faster than the largest is taken to fit a cache. */
 static const double CACHED_GAIN = 1.1;
 
@@ -33,7 +33,7 @@ static tb_status plan_probes(tb_call *call, gpu_plan *plan)
 {
     const gpu_device *device = plan->device;
     tb_dtype real = call->out.dtype;
-    gpu_basics basics = {real, lane_bytes(device) / tb_size_of(real), group_size(device), 0};
+    gpu_basics basics = {real, lane_bytes(device) / tb_size_of(real), group_size(device)};
     gpu_source_start(&plan->source, device, basics);
     /* A GPU's vector is as many chains as it has lanes. */
     gpu_define(&plan->source, "CHAINS", device->cpu_vector_bytes ? CHAINS : CHAINS / basics.chunk);
@@ -109,7 +109,10 @@ static tb_status measure_bandwidth(tb_call *call, tb_device *facts)
     gpu_plan *plan = call->state;
     gpu_launch *launch = &plan->launches[COPY];
     tb_status status = plan->device->api->enqueue(call, plan->device, &plan->launches[FILL]);
-    for (size_t set = 2 * plan->out.bytes; set >= 8 * (size_t)MIB && status == TB_OK;) {
+    static const size_t mebibytes[] = {2048, 128, 64, 48, 32, 16, 8};
+    for (size_t i = 0; i < sizeof mebibytes / sizeof *mebibytes && status == TB_OK; i++) {
+        size_t set = mebibytes[i] * MIB;
+        set = set < 2 * plan->out.bytes ? set : 2 * plan->out.bytes;
         double rate;
         launch->scalars.probe.groups = (unsigned)(set / 2 / group_bytes(plan->device));
         status = measure(call, launch, true, &rate);
@@ -119,7 +122,6 @@ static tb_status measure_bandwidth(tb_call *call, tb_device *facts)
         if (gbps > CACHED_GAIN * facts->gbps)
             facts->cache = fmax(facts->cache, (double)set);
         facts->cache_gbps = fmax(facts->cache_gbps, gbps);
-        set = set > 128 * (size_t)MIB ? 128 * (size_t)MIB : set / 2;
     }
     return status;
 }
@@ -132,10 +134,11 @@ static tb_status probe(tb_call *call, const gpu_device *device, tb_dtype real, s
         .dtype = real, .axes = 1, .shape = {bytes / tb_size_of(real)}, .stride = {1}};
     tb_call own = {.in = &array, .inputs = 1, .out = array, .device = device->facts.index};
     tb_status status = gpu_prepare(&own, device->api, plan_probes);
-    if (status == TB_OK)
-        status = measure_flops(&own, real == TB_F64 ? &facts->gflops_f64 : &facts->gflops);
+    /* Copying goes first, and so also wakes up a GPU's clocks or a CPU driver's threads. */
     if (status == TB_OK && real == TB_F32)
         status = measure_bandwidth(&own, facts);
+    if (status == TB_OK)
+        status = measure_flops(&own, real == TB_F64 ? &facts->gflops_f64 : &facts->gflops);
     gpu_release(&own);
     return status == TB_OK ? TB_OK : tb_fail(call, status, "%s", own.reason);
 }

@@ -94,6 +94,7 @@ void gpu_include_each(gpu_source *source, const char *component, unsigned dtypes
     for (tb_dtype dtype = TB_F32; dtype <= TB_U64; dtype++) {
         if (dtypes & TB_TYPE(dtype)) {
             gpu_let(source, "type", "%s", gpu_type_name(dtype));
+            gpu_let(source, "register", "%s", tb_size_of(dtype) < 4 ? "int" : gpu_type_name(dtype));
             gpu_let(source, "bytes", "%zu", source->chunk * tb_size_of(dtype));
             gpu_include(source, component);
         }
@@ -105,9 +106,9 @@ void gpu_source_start(gpu_source *source, const gpu_device *device, gpu_basics b
     source->stream = open_memstream(&source->text, &source->length);
     source->chunk = basics.chunk;
     gpu_define(source, "HAS_F64", device->has_f64);
+    gpu_define(source, "IS_CPU", device->cpu_vector_bytes > 0);
     gpu_define(source, "CHUNK", basics.chunk);
     gpu_define(source, "GROUP", basics.group);
-    gpu_define(source, "RESIDENT_GROUPS", basics.resident);
 
     const char *scalar = basics.real == TB_F64 ? "double" : "float";
     gpu_let(source, "real", "%s", gpu_type_name(basics.real));

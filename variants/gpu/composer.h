@@ -26,10 +26,9 @@ typedef struct {
 
 /* What every component may take for granted. */
 typedef struct {
-    tb_dtype real;   /* the arithmetic's type */
-    size_t chunk;    /* elements that move and compute together: 1, 2, 4, 8 or 16 */
-    size_t group;    /* work-items in a group */
-    size_t resident; /* groups that must fit a multiprocessor's registers, or 0 for any number */
+    tb_dtype real; /* the arithmetic's type */
+    size_t chunk;  /* elements that move and compute together: 1, 2, 4, 8 or 16 */
+    size_t group;  /* work-items in a group */
 } gpu_basics;
 
 void gpu_source_start(gpu_source *source, const gpu_device *device, gpu_basics basics);
@@ -43,7 +42,8 @@ void gpu_define(gpu_source *source, const char *name, size_t value);
 __attribute__((format(printf, 3, 4))) void gpu_let(gpu_source *source, const char *name,
                                                    const char *format, ...);
 void gpu_include(gpu_source *source, const char *component);
-/* Once for each of a set of types, as `$type`, with the size of its chunk as `$bytes`. */
+/* Once for each of a set of types, as `$type`. `$bytes` is then the size of its chunk, and
+ * `$register` the type that holds it in a register. */
 void gpu_include_each(gpu_source *source, const char *component, unsigned dtypes);
 
 const char *gpu_type_name(tb_dtype dtype);

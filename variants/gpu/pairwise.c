@@ -8,13 +8,19 @@ static bool is_float(tb_dtype dtype)
     return TB_TYPE(dtype) & TB_FLOAT_TYPES;
 }
 
-static void compose(const tb_call *call, gpu_source *source, unsigned dtypes)
+static void compose(const tb_call *call, gpu_plan *plan, unsigned dtypes)
 {
+    gpu_source *source = &plan->source;
     (void)dtypes;
     tb_dtype dtype = call->in[0].dtype;
     /* Nothing narrower is any faster. */
     gpu_let(source, "unsigned", tb_size_of(dtype) == 8 ? "u64" : "u32");
     gpu_include(source, is_float(dtype) ? "judge_floats.cl" : "judge_integers.cl");
+    /* On a GPU the other cases would cost registers. Elsewhere it is a build that costs most. */
+    if (plan->device->facts.is_gpu)
+        gpu_define(source, "PREDICATE", call->predicate);
+    else
+        gpu_print(source, "#define PREDICATE walk.predicate\n");
     gpu_include(source, "pairwise.cl");
 }
 

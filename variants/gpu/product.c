@@ -126,7 +126,7 @@ static void compose_components(const tb_call *call, gpu_plan *plan, const outlin
     gpu_source *source = &plan->source;
     tb_dtype real = gpu_real_type(call);
     gpu_source_start(source, plan->device,
-                     (gpu_basics){real, tiling->chunk, gpu_tiling_group(tiling), 0});
+                     (gpu_basics){real, tiling->chunk, gpu_tiling_group(tiling)});
     gpu_define(source, "TILE_M", tiling->tile_m);
     gpu_define(source, "TILE_N", tiling->tile_n);
     gpu_define(source, "TILE_K", tiling->tile_k);

@@ -185,7 +185,7 @@ void gpu_walk_compose(const tb_call *call, gpu_plan *plan, const gpu_walker *wal
 }
 
 tb_status gpu_plan_binary(tb_call *call, gpu_plan *plan,
-                          void (*compose)(const tb_call *, gpu_source *, unsigned dtypes))
+                          void (*compose)(const tb_call *, gpu_plan *, unsigned dtypes))
 {
     gpu_walker walker;
     gpu_place_operands(plan, call, false);
@@ -196,7 +196,7 @@ tb_status gpu_plan_binary(tb_call *call, gpu_plan *plan,
     gpu_walk_compose(call, plan, &walker);
     gpu_let(&plan->source, "x", "%s", gpu_type_name(call->in[0].dtype));
     gpu_let(&plan->source, "y", "%s", gpu_type_name(call->in[1].dtype));
-    compose(call, &plan->source, walker.dtypes);
+    compose(call, plan, walker.dtypes);
     gpu_include(&plan->source, "binary.cl");
 
     gpu_add_launch(

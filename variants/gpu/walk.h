@@ -32,6 +32,6 @@ void gpu_walk_compose(const tb_call *call, gpu_plan *plan, const gpu_walker *wal
 
 /* The whole plan of an op with two inputs, but for its `combine`, which `compose` adds. */
 tb_status gpu_plan_binary(tb_call *call, gpu_plan *plan,
-                          void (*compose)(const tb_call *, gpu_source *, unsigned dtypes));
+                          void (*compose)(const tb_call *, gpu_plan *, unsigned dtypes));
 
 #endif

@@ -3,7 +3,7 @@ FUNCTION lanes widen_chunk_$type(chunk_$type chunk)
 {
     lanes values;
     UNROLLED (i, CHUNK)
-        LANE(values, i) = widen_$type(chunk.at[i]);
+        LANE(values, i) = widen_$type(get_$type(chunk, i));
     return values;
 }
 
@@ -11,6 +11,6 @@ FUNCTION chunk_$type narrow_chunk_$type(lanes values)
 {
     chunk_$type chunk;
     UNROLLED (i, CHUNK)
-        chunk.at[i] = narrow_$type(LANE(values, i));
+        put_$type(&chunk, i, narrow_$type(LANE(values, i)));
     return chunk;
 }

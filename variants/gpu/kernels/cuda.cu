@@ -1,5 +1,5 @@
 /* Enough of OpenCL C for NVRTC to compile the other components, with no header. */
-#define KERNEL extern "C" __global__ __launch_bounds__(GROUP, RESIDENT_GROUPS) void
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP) void
 #define FUNCTION static __device__ __forceinline__
 #define SHARED __shared__
 

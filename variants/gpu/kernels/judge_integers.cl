@@ -1,6 +1,6 @@
 /* What the predicates ask of integers, exactly. A distance always fits the unsigned type, and the
  * host has rounded eps down into it. */
-typedef $x number;
+typedef register_$x number;
 typedef $unsigned size;
 #define NUMBER(stored) (stored)
 

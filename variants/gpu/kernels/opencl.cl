@@ -15,13 +15,19 @@ typedef uint16 bytes64;
 /* CHUNK numbers that arithmetic takes at once. */
 typedef $vector lanes;
 
-/* These need no cl_khr_fp16. */
-FUNCTION float half_to_float(ushort bits)
+/* These need no cl_khr_fp16. A CPU driver's are long, and it is slow to build many copies. */
+#if IS_CPU
+#define CONVERSION static __attribute__((noinline))
+#else
+#define CONVERSION FUNCTION
+#endif
+
+CONVERSION float half_to_float(ushort bits)
 {
     return vload_half(0, (const half *)&bits);
 }
 
-FUNCTION ushort float_to_half(float value)
+CONVERSION ushort float_to_half(float value)
 {
     ushort bits;
     vstore_half_rte(value, 0, (half *)&bits);

@@ -2,19 +2,17 @@
 enum { TB_EQ, TB_NE, TB_LT, TB_LE, TB_GT, TB_GE, TB_CLOSE, TB_FAR, TB_AND, TB_OR, TB_XOR,
        TB_ABS_LT, TB_ABS_LE, TB_ABS_GT, TB_ABS_GE, TB_ISINF, TB_ISNAN, TB_FINITE };
 
-/* Every work-item takes the same case, once for a whole chunk, so the switch is all but free and
- * one program serves all the predicates. */
 #define EACH(test)                                                                                 \
     UNROLLED (i, CHUNK) {                                                                          \
-        number x = NUMBER(left.at[i]), y = NUMBER(right.at[i]);                                    \
-        truth.at[i] = test;                                                                        \
+        number x = NUMBER(get_$x(left, i)), y = NUMBER(get_$x(right, i));                          \
+        put_u8(&truth, i, test);                                                                   \
     }                                                                                              \
     break
 
 FUNCTION chunk_u8 combine(chunk_$x left, chunk_$y right, gpu_walk walk)
 {
     chunk_u8 truth;
-    switch (walk.predicate) {
+    switch (PREDICATE) {
     case TB_EQ: EACH(x == y);
     case TB_NE: EACH(x != y);
     case TB_LT: EACH(x < y);

@@ -15,5 +15,5 @@ FUNCTION void write_$type(__global $type *operand, span chunk, chunk_$type value
     else if (chunk.count == CHUNK)
         store_$type(operand + chunk.offset, values);
     else
-        operand[chunk.offset] = values.at[0];
+        operand[chunk.offset] = get_$type(values, 0);
 }
