@@ -1,0 +1,180 @@
+#!/usr/bin/env bats
+# The device variants, without a GPU: OpenCL on PoCL and oclgrind, CUDA on NVRTC and a fake driver.
+# shellcheck disable=SC2154 # `run` sets $output and $status
+load common
+
+# use_opencl LIBRARY: makes it the only OpenCL driver.
+use_opencl() {
+    mkdir -p drivers
+    echo "$1" >drivers/only.icd
+    export OCL_ICD_VENDORS=$PWD/drivers
+}
+
+use_pocl() {
+    [[ -f /etc/OpenCL/vendors/pocl.icd ]] || skip "pocl-opencl-icd is not installed"
+    use_opencl "$(cat /etc/OpenCL/vendors/pocl.icd)"
+}
+
+# oclgrind is given a GPU's tilings. It reports on standard error, and never fails a call.
+use_oclgrind() {
+    [[ -f /usr/lib/oclgrind/liboclgrind-rt-icd.so ]] || skip "oclgrind is not installed"
+    use_opencl /usr/lib/oclgrind/liboclgrind-rt-icd.so
+    export OCLGRIND_DATA_RACES=1 OCLGRIND_MAX_ERRORS=3 TBENCH_NO_MARGINS=1
+}
+COMPLAINT='Invalid (read|write)|data race|divergence|[Uu]naligned'
+
+use_fake_cuda() {
+    cc -shared -fPIC -o libcuda.so.1 "$ROOT/tests/fixtures/fake_cuda.c"
+    export LD_LIBRARY_PATH=$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    [[ $(tbench list add) != *NVRTC* ]] || skip "NVRTC is not installed"
+}
+
+# all_right ARGUMENT...: `tbench check` runs every problem, and no checker complains.
+all_right() {
+    run --separate-stderr tbench check "$@" --json
+    jq -r '.results[] | select(.status != "ok") | [.problem, .variant, .reason] | @tsv' <<<"$output"
+    echo "$stderr"
+    holds '.results | length > 0 and all(.status == "ok")'
+    [[ ! $stderr =~ $COMPLAINT ]]
+}
+
+# all_launch ARGUMENT...: the fake driver computes nothing, so a kernel that has been built, loaded
+# and launched is wrong. One that does not build is an error.
+all_launch() {
+    run --separate-stderr tbench check "$@" --json
+    jq -r '.results[] | select(.status != "wrong") | [.problem, .variant, .reason] | @tsv' <<<"$output"
+    holds '.results | length > 0 and all(.status == "wrong" and (.impl | test("Fake GPU.*sm_90")))'
+}
+
+@test "without a driver, a device variant says what to install" {
+    use_opencl libno-such-driver.so
+    run --separate-stderr tbench matmul --size 8 --variant naive,opencl,clblast --time 0.01 --json
+    holds '.results[1:] | length == 2 and
+        all(.status == "unavailable" and .seconds == null and (.reason | test("pocl-opencl-icd")))'
+    run tbench add --variant opencl
+    [[ $status -eq 2 && $output == *pocl-opencl-icd* ]]
+}
+
+@test "without NVIDIA's driver, so do cuda and cublas" {
+    [[ ! -e /dev/nvidiactl ]] || skip "this machine has NVIDIA's driver"
+    run --separate-stderr tbench check matmul --size 8 --variant naive,cuda,cublas --json
+    holds '.results[1:] | length == 2 and all(.status == "unavailable" and (.reason | test("CUDA|NVIDIA")))'
+}
+
+@test "a result on a device has its name, its ceilings, and building and copying apart" {
+    use_pocl
+    run -0 --separate-stderr tbench add --size 100000 --variant opencl --time 0.02 --json
+    holds '.machine.devices[0] | .api == "opencl" and (.gpu | not) and .gflops > 0 and .gbps > 0'
+    # shellcheck disable=SC2016 # $name is jq's
+    holds '.machine.devices[0].name as $name | .results[0] | (.impl | startswith($name)) and
+        .setup_seconds > 0 and .transfer_seconds > 0 and .efficiency > 0'
+    run tbench add --variant opencl --device 1
+    [[ $status -eq 2 && $output == *'no OpenCL device 1; the last is 0'* ]]
+}
+
+# Each type costs PoCL a build of a second or so, which `tbench check --variant opencl` pays for all.
+@test "the products are right on PoCL" {
+    use_pocl
+    all_right matmul --variant opencl-naive,opencl --size 1,3x5x7x9,2x1x3x4:3x4x5,130x67x259 \
+        --layout c,f,flip:step
+    all_right dense --variant opencl-naive,opencl-unfused,opencl --size 1,144x64x384,67x131x70 \
+        --addend full,row,scalar --act relu --dtype f16 --layout c,flip:f:step:f:step
+}
+
+@test "add, sum and pairwise are right on PoCL" {
+    use_pocl
+    all_right add --variant opencl --size scalar,4099,35x64:64,3x1x9:5x1 --dtype f32,f64:f16:bf16 \
+        --layout c,f:flip:step
+    all_right sum --variant opencl-local,opencl --size 35x19 --count 16,23,1024 --dtype f32,i8 \
+        --accumulate
+    all_right pairwise --variant opencl --size 1001 --dtype f32,i8,i64 --eps 2 --falsy -1 \
+        --pred eq,ne,lt,le,gt,ge,close,far,and,or,xor,abs-lt,abs-le,abs-gt,abs-ge,isinf,isnan,finite,nonfinite
+}
+
+@test "a partial tile is not stored whole when the group's first rows are inside" {
+    use_pocl
+    all_right matmul --variant opencl --size 100x128x64,64x72x64
+}
+
+@test "clblast is right by rows and by columns, and refuses gaps" {
+    use_pocl
+    [[ $(tbench list matmul) != *'install libclblast'* ]] || skip "CLBlast is not installed"
+    all_right matmul --variant clblast --size 5x7x9,1x7x1 --layout c,f
+    run tbench check matmul --variant clblast --size 5 --layout step
+    [[ $status -eq 2 && $output == *'unbroken rows or columns'* ]]
+}
+
+@test "--dump saves the composed source: one kernel when fused, and four when not" {
+    use_pocl
+    all_right dense --variant opencl,opencl-unfused --size 8 --addend full --act relu --dtype f16 \
+        --dump out
+    [[ $(grep -c '^KERNEL ' out/0/opencl.cl) -eq 1 ]]
+    [[ $(grep -c '^KERNEL ' out/0/opencl-unfused.cl) -eq 4 ]]
+}
+
+@test "a tiling that cannot be is unsupported, with the reason" {
+    use_oclgrind
+    while read -r param reason; do
+        run tbench check matmul --size 8 --variant opencl --param "$param"
+        [[ $status -eq 2 && $output == *"$reason"* ]]
+    done <<<"item_m=5 does not divide
+tile_k=256 bytes of local memory
+slices=3 3 slices"
+}
+
+@test "oclgrind finds no race or stray access in the products" {
+    use_oclgrind
+    all_right matmul --variant opencl,opencl-naive --size 5x7x9,2x8x12x68,1x37x20 --layout c,f
+    all_right dense --variant opencl,opencl-unfused --size 9x12x20 --addend full --act relu \
+        --dtype f64,f16 --layout c,step:flip:c:f:c
+    for tiling in 16,16,8,8,8,1,2 6,20,5,3,5,1,2 8,8,24,2,4,3,2 8,16,8,4,8,1,1; do
+        IFS=, read -r tile_m tile_n tile_k item_m item_n slices stages <<<"$tiling"
+        all_right matmul --variant opencl --size 20x24x52,17x9x27 --param "tile_m=$tile_m" \
+            --param "tile_n=$tile_n" --param "tile_k=$tile_k" --param "item_m=$item_m" \
+            --param "item_n=$item_n" --param "slices=$slices" --param "stages=$stages"
+    done
+}
+
+@test "oclgrind finds none in add, sum and pairwise" {
+    use_oclgrind
+    all_right add --variant opencl --size 67,5x12:12,3x4x9:3x1x9 --layout c,c:f,flip:step --dtype f16
+    # oclgrind 21.10 lacks some of LLVM's intrinsics, and gets the optimised comparisons wrong.
+    OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=' \
+        all_right pairwise --variant opencl --size 67,5x16:5x1 --layout c,f:c --dtype i8,f32 --pred lt
+    all_right sum --variant opencl,opencl-local --size 23 --count 3,37 --dtype bf16 --accumulate
+}
+
+@test "oclgrind does find a missing barrier, and a read past the edge" {
+    use_oclgrind
+    OCLGRIND_BUILD_OPTIONS='-Dbarrier(fence)=' run tbench check matmul --variant opencl --size 5x7x9
+    [[ $output =~ $COMPLAINT && $output == *'data race'* ]]
+    # The clamp to the last row is a min(). Rows beyond it are never stored, so only this shows it.
+    OCLGRIND_BUILD_OPTIONS='-Dmin(x,y)=(x)' run tbench check matmul --variant opencl --size 5x7x9
+    [[ $output =~ $COMPLAINT && $output == *'Invalid read'* ]]
+}
+
+@test "a write to a buffer's margin is wrong, and names the operand" {
+    use_fake_cuda
+    while read -r argument offset place; do
+        SPOIL_ARGUMENT=$argument SPOIL_OFFSET=$offset \
+            run -1 --separate-stderr tbench check add --size 5 --variant cuda --json
+        holds ".results[0] | .status == \"wrong\" and (.reason | contains(\"$place\"))"
+    done <<<"0 4095 before the start of the output
+0 -4096 past the end of the output
+2 -1 past the end of input 1"
+}
+
+@test "every component, in every type, compiles for sm_90" {
+    use_fake_cuda
+    local floats=f32,f64,f16,bf16
+    all_launch dense --variant cuda-naive,cuda-unfused,cuda --size 16 --addend full --act relu
+    all_launch dense --variant cuda --size 16 --dtype f64,f16,bf16
+    # These sizes draw each of the tilings.
+    all_launch matmul --variant cuda --size 1024x1024x8,704x704x8,512x512x64,352x352x32,1x4096x512,4096x1x512
+    all_launch matmul --variant cuda,cuda-naive --size 17 --layout c,f
+    all_launch matmul --variant cuda --size 16 --param stages=1
+    all_launch add --variant cuda --size 64 --dtype "$floats,f16:f64:bf16" --layout c,step
+    all_launch sum --variant cuda,cuda-local --size 64 --count 3,40 --dtype "$floats,i8,u8,i32"
+    all_launch pairwise --variant cuda --size 64 --pred close \
+        --dtype "$floats,bool,i8,u8,i16,u16,i32,u32,i64,u64"
+}
