@@ -21,7 +21,9 @@ test-cli: test-unit
 $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# Instrumented loops cannot be vectorised, whatever their pragmas ask.
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-pass-failed \
+              -DTBENCH_COMPACT
 
 sanitize: ## run the same tests, built by clang with ASan and UBSan
 	SANITIZED=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \

@@ -5,7 +5,7 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/machine/cpu.h"
-#include "harness/run/worker.h"
+#include "harness/run/survey.h"
 #include "harness/worker/registry.h"
 
 enum { MAX_ENTRIES = 4096 };
@@ -59,12 +59,7 @@ bool roster_find(const char *op_name, const char *name, const tb_variant **varia
 static bool has_gpu(plan *in, const job *of, const tb_device_api *api)
 {
     if (!text_list_has(&in->apis_asked, api->name)) {
-        request asked = {.kind = ASK_DEVICE};
-        while (registry_device_api(asked.api) != api)
-            asked.api++;
-        assignment task = plan_errand(in, 1, -1);
-        task.device = of->device;
-        reply answer = worker_ask_once(&task, false, asked);
+        reply answer = survey_ask_device(in, api, of->device, false);
         text_list_add(&in->apis_asked, api->name);
         if (answer.status == STATUS_OK && answer.device.is_gpu)
             text_list_add(&in->apis_with_gpu, api->name);

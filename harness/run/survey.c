@@ -74,6 +74,16 @@ void survey_ceilings(const plan *in, report *into, int threads)
         raise_ceilings(in, into, threads);
 }
 
+reply survey_ask_device(const plan *in, const tb_device_api *api, int index, bool measure)
+{
+    request asked = {.kind = ASK_DEVICE, .measure = measure};
+    while (registry_device_api(asked.api) != api)
+        asked.api++;
+    assignment task = plan_errand(in, 1, -1);
+    task.device = index;
+    return worker_ask_once(&task, false, asked);
+}
+
 static double measured(double value)
 {
     return value > 0 ? value : NAN;
@@ -88,12 +98,7 @@ const report_device *survey_device(const plan *in, report *into, const tb_device
             return known;
     }
 
-    request asked = {.kind = ASK_DEVICE, .measure = true};
-    while (registry_device_api(asked.api) != api)
-        asked.api++;
-    assignment task = plan_errand(in, 1, -1);
-    task.device = index;
-    reply answer = worker_ask_once(&task, false, asked);
+    reply answer = survey_ask_device(in, api, index, true);
     if (answer.status != STATUS_OK)
         return NULL;
 

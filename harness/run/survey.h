@@ -14,6 +14,9 @@ void survey_ceilings(const plan *in, report *into, int threads);
 const report_device *survey_device(const plan *in, report *into, const tb_device_api *api,
                                    int index);
 
+/* What a worker says of a device, with its ceilings if `measure` is set. */
+reply survey_ask_device(const plan *in, const tb_device_api *api, int index, bool measure);
+
 void survey_rate_on_device(result *row, const report_device *device);
 
 /* Gives every timed result on the host its efficiency and bound. One that passes a ceiling shows

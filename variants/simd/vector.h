@@ -25,9 +25,15 @@
 
 #include "variants/simd/isa.h"
 
-/* Kernels rely on constant arguments to unroll loops and keep arrays of vectors in registers. */
+/* Kernels rely on constant arguments to unroll loops and keep arrays of vectors in registers.
+ * Under sanitizers and emulation that takes minutes to compile, so those builds do without. */
+#ifdef TBENCH_COMPACT
+#define SIMD_INLINE static inline
+#define SIMD_UNROLL
+#else
 #define SIMD_INLINE static inline __attribute__((always_inline))
 #define SIMD_UNROLL _Pragma("GCC unroll 32")
+#endif
 #define SIMD_NO_UNROLL _Pragma("GCC unroll 1")
 
 #if defined(SIMD_ISA_avx512)
