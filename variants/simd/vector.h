@@ -30,6 +30,11 @@
 #ifdef TBENCH_COMPACT
 #define SIMD_INLINE static inline
 #define SIMD_UNROLL
+#elif defined(__clang__)
+/* Given a count, clang would unroll a loop before inlining has made its length known. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define SIMD_INLINE static inline __attribute__((always_inline))
+#define SIMD_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define SIMD_INLINE static inline __attribute__((always_inline))
 #define SIMD_UNROLL _Pragma("GCC unroll 32")
