@@ -106,7 +106,7 @@ static void finish(const gemm_driver *driver, gemm_matrix sums, size_t matrix, r
 
 /* Shows a block of B to the kernel, having packed as much of it as the strategy calls for. */
 static inline __attribute__((always_inline)) void
-present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_bottom, char *buffer)
+present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_bottom, void *buffer)
 {
     const gemm_kernels *kernels = plan->kernels;
     size_t width = kernels->tile_columns, panel_row = width * kernels->real_size;

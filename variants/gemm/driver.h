@@ -8,6 +8,12 @@
 #include "variants/gemm/plan.h"
 
 typedef struct {
+    /* Threads write this, so it has a cache line to itself. */
+    union {
+        atomic_size_t next_claim;
+        char line[CACHE_LINE];
+    };
+
     gemm_plan plan;
     const tb_call *call;
 
@@ -17,8 +23,6 @@ typedef struct {
     size_t workspace_size, a_offset, sums_offset;
     ptrdiff_t a_row, sums_row;
     gemm_matrix partial_sums; /* where k is shared among threads: a whole C for each share */
-
-    _Alignas(CACHE_LINE) atomic_size_t next_claim;
 } gemm_driver;
 
 /* Returns NULL for want of memory. */

@@ -112,7 +112,7 @@ tb_status blas_describe(tb_call *call, blas_product *product)
 
 tb_status blas_prepare(tb_call *call, void *library, bool batches)
 {
-    blas_product product;
+    blas_product product = {0};
     tb_status status = blas_describe(call, &product);
     if (status)
         return status;
