@@ -183,10 +183,12 @@ static bool add_from_suite(const option *row, const text_list *values, const cha
 
 static bool find_op(const settings *run, const op **kind, failure *why)
 {
-    for (const setting *item = run->items; item < run->items + run->count; item++)
-        if (text_equal(item->key, "op"))
-            return item->values.count == 1 ? op_find(text_trim(item->values.items[0]), kind, why)
-                                           : fail(why, "\"op\" takes one value, not a list");
+    for (size_t i = 0; i < run->count; i++) {
+        const text_list *values = &run->items[i].values;
+        if (text_equal(run->items[i].key, "op"))
+            return values->count == 1 ? op_find(text_trim(values->items[0]), kind, why)
+                                      : fail(why, "\"op\" takes one value, not a list");
+    }
     return true;
 }
 
@@ -200,7 +202,8 @@ bool options_from_suite(const settings *run, const char *path, const op **kind, 
     fill_menu(&allowed, &run_command, *kind, OPTION_IN_SUITE);
     allowed.names[allowed.count] = "op";
 
-    for (const setting *item = run->items; item < run->items + run->count; item++) {
+    for (size_t i = 0; i < run->count; i++) {
+        const setting *item = &run->items[i];
         size_t index;
         option row;
         if (text_choose("key", item->key, allowed.names, allowed.count + 1, &index, why)) {

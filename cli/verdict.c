@@ -19,7 +19,8 @@ static bool was_named(const invocation *call, const contestant *who)
 static const result *never_ran(const report *of, const char *name)
 {
     const result *first = NULL;
-    for (const result *row = of->results; row < of->results + of->result_count; row++) {
+    for (size_t i = 0; i < of->result_count; i++) {
+        const result *row = &of->results[i];
         if (strcmp(row->variant, name) != 0)
             continue;
         if (row->status < STATUS_UNSUPPORTED)
@@ -45,7 +46,8 @@ static bool check_named_ran(const invocation *call, const plan *done, const repo
 static bool trips_gate(const report *of, double tolerance)
 {
     bool tripped = false;
-    for (const result *row = of->results; row < of->results + of->result_count; row++) {
+    for (size_t i = 0; i < of->result_count; i++) {
+        const result *row = &of->results[i];
         failure note;
         if (row->speedup.high < 1 / (1 + tolerance)) {
             tripped = true;

@@ -176,7 +176,8 @@ static void rate_on_host(const plan *in, const report *of, result *row)
 void survey_rate(const plan *in, report *into, size_t first_new)
 {
     int passed = 0; /* the threads of a ceiling that a result has passed */
-    for (result *row = into->results + first_new; row < into->results + into->result_count; row++) {
+    for (size_t i = first_new; i < into->result_count; i++) {
+        result *row = &into->results[i];
         rate_on_host(in, into, row);
         if (row->efficiency > 1 && !row->device && row->threads != passed &&
             !signals_interrupted()) {
