@@ -169,8 +169,9 @@ slices=3 3 slices"
     local floats=f32,f64,f16,bf16
     all_launch dense --variant cuda-naive,cuda-unfused,cuda --size 16 --addend full --act relu
     all_launch dense --variant cuda --size 16 --dtype f64,f16,bf16
-    # These sizes draw each of the tilings.
-    all_launch matmul --variant cuda --size 1024x1024x8,704x704x8,512x512x64,352x352x32,1x4096x512,4096x1x512
+    all_launch matmul --variant cuda --size 2048x2048x8,1024x1024x64,704x704x64,512x512x256 \
+        --size 352x352x256,144x64x384,1x4096x512,4096x1x512
+    holds '[.results[].impl] | unique | length == 8' # each of the tilings
     all_launch matmul --variant cuda,cuda-naive --size 17 --layout c,f
     all_launch matmul --variant cuda --size 16 --param stages=1
     all_launch add --variant cuda --size 64 --dtype "$floats,f16:f64:bf16" --layout c,step

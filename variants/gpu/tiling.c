@@ -2,17 +2,18 @@
 
 #include <math.h>
 
-/* For f32. `speed` is the tiling's rate on a large product, against the best one's, on an H200. */
+/* For f32. `speed` is the tiling's rate on a large product, against the best one's, on an H200.
+ * Those of the 32x64 tile and the thin ones are estimated from smaller products. */
 typedef struct {
     gpu_tiling tiling;
     double speed;
 } candidate;
 
 static const candidate gpu_candidates[] = {
-    {{64, 64, 16, 4, 4, 1, 2, 4}, 0.81},  {{64, 128, 16, 8, 8, 1, 2, 4}, 1},
-    {{32, 64, 32, 4, 8, 4, 2, 4}, 0.76},  {{32, 32, 32, 4, 4, 4, 2, 4}, 0.69},
-    {{16, 16, 64, 4, 4, 16, 2, 4}, 0.42}, {{4, 32, 128, 4, 4, 32, 2, 4}, 0.2},
-    {{32, 4, 128, 4, 4, 32, 2, 4}, 0.2},
+    {{64, 64, 16, 4, 4, 1, 2, 4}, 0.81}, {{128, 128, 8, 8, 16, 1, 2, 4}, 1},
+    {{64, 128, 16, 8, 8, 1, 2, 4}, 1},   {{32, 64, 32, 4, 8, 4, 2, 4}, 0.76},
+    {{32, 32, 32, 4, 4, 4, 2, 4}, 0.69}, {{16, 16, 64, 4, 4, 16, 2, 4}, 0.42},
+    {{4, 32, 128, 4, 4, 32, 2, 4}, 0.2}, {{32, 4, 128, 4, 4, 32, 2, 4}, 0.2},
 };
 
 /* A CPU runs a group's work-items one after another, each on its vector registers. */
