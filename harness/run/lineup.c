@@ -101,7 +101,10 @@ static bool set_param(contestant *who, const traits *has, size_t index, const ch
         return fail(why, "--param: %s of %s is a whole number from %ld to %ld, not '%.80s'",
                     has->params[index].name, who->name, least, most, text);
     who->values[index] = value;
-    text_append(&who->params, "%s%s=%ld", *who->params ? " " : "", has->params[index].name, value);
+    /* A preset of 0 leaves the choice to the variant, and is not worth a place in every label. */
+    if (value != 0 || has->params[index].preset != 0)
+        text_append(&who->params, "%s%s=%ld", *who->params ? " " : "", has->params[index].name,
+                    value);
     return true;
 }
 
