@@ -16,7 +16,7 @@ test-unit: $(UNIT_TESTS) $(BUILD)/tbench
 	@set -e; for test in $(UNIT_TESTS); do $$test; done
 
 test-cli: test-unit
-	TBENCH=$(abspath $(BUILD)/tbench) bats tests/cli
+	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli
 
 $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka

@@ -42,3 +42,8 @@ matmuls() {
         KERNELS+=(--kernel "$name.c")
     done
 }
+
+# A sanitized binary is several times slower, so the longest sweeps take one case in so many.
+THINNING=1
+[[ -z ${SANITIZED-} ]] || THINNING=7
+export THINNING

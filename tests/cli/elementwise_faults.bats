@@ -13,6 +13,7 @@ missed() {
 catches() {
     local op=$1
     shift
+    [[ -z ${SANITIZED-} ]] || skip 'dozens of batteries take too long under sanitizers'
     "${CC:-cc}" -O2 -shared -fPIC -I"$ROOT" -o faulty.so "$KERNELS/$op.c" -lm
     tbench check "$op" --kernel faulty.so
 

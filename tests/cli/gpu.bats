@@ -165,6 +165,7 @@ slices=3 3 slices"
 }
 
 @test "every component, in every type, compiles for sm_90" {
+    [[ -z ${SANITIZED-} ]] || skip 'all the time goes to NVRTC, which is not sanitized'
     use_fake_cuda
     local floats=f32,f64,f16,bf16
     all_launch dense --variant cuda-naive,cuda-unfused,cuda --size 16 --addend full --act relu

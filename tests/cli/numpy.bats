@@ -2,7 +2,7 @@
 load common
 
 judge() {
-    "$PYTHON" "$BATS_TEST_DIRNAME/numpy_judge.py" "$TBENCH" "$@"
+    "$PYTHON" "$BATS_TEST_DIRNAME/numpy_judge.py" "$TBENCH" "$1" $(($2 / THINNING))
 }
 
 # numpy: runs the script on standard input with NumPy imported.

@@ -130,10 +130,10 @@ verdict_is() {
 }
 
 @test "every variant on the CPU passes its battery" {
-    run -0 --separate-stderr tbench check --json
+    run -0 --separate-stderr tbench check --shard "0/$THINNING" --json
     holds '.results | all(.status == "ok") and (map(.op) | unique | length == 5)'
 }
 
 @test "the tuned variants pass with portable code on three threads" {
-    tbench check --variant simd,fast --isa portable --threads 3
+    tbench check --variant simd,fast --isa portable --threads 3 --shard "0/$THINNING"
 }
