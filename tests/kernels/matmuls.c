@@ -206,7 +206,7 @@ void replays_by_address(product p)
     static product last;
     static float *answer;
     size_t bytes = p.m * p.n * sizeof *p.c;
-    if (calls < 5 || memcmp(&p, &last, sizeof p) != 0) {
+    if (calls < 5 || !answer || memcmp(&p, &last, sizeof p) != 0) {
         plain(last = p);
         free(answer);
         answer = memcpy(malloc(bytes), p.c, bytes);
@@ -257,7 +257,7 @@ void crashes(product p)
 void reads_null(product p)
 {
     static float *volatile nowhere;
-    p.c[0] = *nowhere;
+    p.c[0] = *nowhere; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 void exits(product p)
