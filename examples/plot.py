@@ -2,7 +2,7 @@
 import json
 import sys
 
-import matplotlib.pyplot as plt  # type: ignore
+import matplotlib.pyplot as plt
 
 with open(sys.argv[1], encoding="utf-8") as file:
     timed = [result for result in json.load(file)["results"] if result["gflops"]]

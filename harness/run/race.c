@@ -45,30 +45,41 @@ static size_t calls_a_turn(const group *self, const entrant *of)
 
 static double turns_in_all(const group *self, const entrant *of)
 {
-    double budget = self->heat->job->seconds, turn = fmax(turn_seconds(self), of->call_seconds);
+    /* By its quicker calls, so that a slow spell of the machine's costs no samples. */
+    double call = fmin(of->call_seconds, series_quantile(&of->seconds, 0.1));
+    double budget = self->heat->job->seconds, turn = fmax(turn_seconds(self), call);
     bool is_gated = settings_get(self->heat->plan->options, "fail-slower"); /* needs an interval */
     double affordable = is_gated ? INFINITY : ceil(PATIENCE * budget / turn);
     return fmax(round(budget / turn), fmin(LEAST_SAMPLES, affordable));
 }
 
 /* As many launches as cost about as much as the turns themselves. */
-static void schedule(group *self, double launch_seconds)
+static void plan_launches(group *self, double launch_seconds)
 {
     double affordable = 2 * self->heat->job->seconds * (double)self->count / launch_seconds;
-    double launches = fmin(fmax(floor(affordable), LEAST_LAUNCHES), MOST_LAUNCHES), most = 0;
-    for (size_t i = 0; i < self->count; i++)
-        most = fmax(most, turns_in_all(self, self->racers[i].entrant));
-
-    self->launches = 1;
+    double launches = fmin(fmax(floor(affordable), LEAST_LAUNCHES), MOST_LAUNCHES);
     for (racer *each = self->racers; each < self->racers + self->count; each++) {
-        /* Those of like speed take part in every round, so that all their turns are paired. */
         double turns = turns_in_all(self, each->entrant);
-        turns = turns > 0.75 * most ? most : turns;
         each->launches = (size_t)fmax(1, fmin(launches, floor(turns / 2)));
-        each->turns = (size_t)ceil(turns / (double)each->launches);
         if (each->launches > self->launches)
             self->launches = each->launches;
     }
+}
+
+/* Returns the rounds of this launch. */
+static size_t plan_turns(group *self)
+{
+    size_t rounds = 0;
+    for (racer *each = self->racers; each < self->racers + self->count; each++) {
+        double turns = ceil(turns_in_all(self, each->entrant) / (double)each->launches);
+        each->turns = each->entrant->worker ? (size_t)turns : 0;
+        rounds = each->turns > rounds ? each->turns : rounds;
+    }
+    /* Those of like speed take part in every round, so that all their turns are paired. */
+    for (racer *each = self->racers; each < self->racers + self->count; each++)
+        if (4 * each->turns > 3 * rounds)
+            each->turns = rounds;
+    return rounds;
 }
 
 /* More than the clock can tell would only double the size of a report. */
@@ -109,18 +120,14 @@ static void shuffle(group *self)
 
 static void run_rounds(group *self)
 {
-    size_t rounds = 0;
-    for (size_t i = 0; i < self->count; i++)
-        if (self->racers[i].entrant->worker && self->racers[i].turns > rounds)
-            rounds = self->racers[i].turns;
-
+    size_t rounds = plan_turns(self);
     for (size_t round = 0; round < rounds && !signals_interrupted(); round++, self->round++) {
         double probe = ceilings_probe();
         shuffle(self);
         for (racer *each = self->racers; each < self->racers + self->count; each++) {
             /* One with fewer turns than there are rounds has them evenly spaced. */
             bool is_due = (round * each->turns + rounds / 2) % rounds + each->turns >= rounds;
-            if (each->entrant->worker && is_due)
+            if (is_due)
                 take_turn(self, each->entrant, probe);
         }
         self->progress += self->progress_of_group / (double)(self->launches * rounds);
@@ -141,7 +148,7 @@ static void run_launch(group *self, size_t launch)
             entrant_dismiss(own);
     }
     if (launch == 0)
-        schedule(self, clock_now() - start);
+        plan_launches(self, clock_now() - start);
 
     /* The probe has to see the same core as the workers. */
     if (!settings_get(self->heat->plan->options, "in-process"))
