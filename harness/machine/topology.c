@@ -98,14 +98,16 @@ topology topology_read(double quota)
 cpu_list topology_place(const topology *self, int threads, int near)
 {
     cpu_list placed = {.count = threads < self->allowed.count ? threads : self->allowed.count};
-    int first = 0;
+    int first = 0, lead = 0;
     for (int i = 0; i < self->fast_cores; i++) {
         int block = i - i % threads;
-        if (self->allowed.cpus[i] == near && block + threads <= self->fast_cores)
+        if (self->allowed.cpus[i] == near && block + threads <= self->fast_cores) {
             first = block;
+            lead = i - block;
+        }
     }
     for (int i = 0; i < placed.count; i++)
-        placed.cpus[i] = self->allowed.cpus[first + i];
+        placed.cpus[i] = self->allowed.cpus[first + (lead + i) % placed.count];
     return placed;
 }
 

@@ -27,7 +27,8 @@ typedef struct {
 /* `quota` is in cores, and may be infinite. */
 topology topology_read(double quota);
 
-/* Distinct cores for as long as there are any, around the CPU `near` if that is a fast one. */
+/* Distinct cores for as long as there are any, starting with the CPU `near` if that is a fast one.
+ */
 cpu_list topology_place(const topology *self, int threads, int near);
 
 /* The bytes of cache of a level, from 1 to 3, that so many threads have together. */

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,6 +98,12 @@ void usage_take_census(thread_census *census)
     if (tasks)
         closedir(tasks);
     census->process_seconds = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+bool usage_has_had_other_threads(void)
+{
+    double all = clock_read(CLOCK_PROCESS_CPUTIME_ID); /* first, so that alone it is the smaller */
+    return all > clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
 int usage_working_threads(const thread_census *since)

@@ -2,6 +2,7 @@
 #ifndef HARNESS_MACHINE_USAGE_H
 #define HARNESS_MACHINE_USAGE_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "harness/machine/topology.h"
@@ -33,6 +34,7 @@ void usage_open_counters(void);
 usage usage_read(const thread_census *threads);
 
 void usage_take_census(thread_census *census);
+bool usage_has_had_other_threads(void);
 /* At least this many threads have done a real share of the work since the census. */
 int usage_working_threads(const thread_census *since);
 

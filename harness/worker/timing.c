@@ -51,16 +51,18 @@ static bool calibrate(subject *self)
 }
 
 /* Whoever's threads they are, OpenMP's or a library's, each now gets a CPU of its own: left alone,
- * they often wake up on the same one. A lone thread stays free, as it may make more in each call.
- */
+ * they often wake up on the same one, or on another than their rivals. But a thread that makes
+ * others in each call stays free, since they would inherit its one CPU. */
 static void settle_threads(subject *self)
 {
     const assignment *task = &self->task;
     usage_take_census(&self->threads);
-    if (task->is_timed && !task->in_process && !self->variant->device && self->threads.count > 1 &&
-        self->threads.count <= task->threads)
-        for (int i = 0; i < self->threads.count; i++)
-            affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
+    int count = self->threads.count;
+    bool may_make_more = count == 1 && (self->timed_calls == 0 || usage_has_had_other_threads());
+    if (!task->is_timed || task->in_process || self->variant->device || may_make_more)
+        return;
+    for (int i = 0; count <= task->threads && i < count; i++)
+        affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
 }
 
 bool timing_start(subject *self, double seconds_a_call, uint64_t right_digest)

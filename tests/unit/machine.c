@@ -57,7 +57,7 @@ static void siblings_come_after_all_the_cores(void **state)
     for (int i = 0; i < 300; i++)
         assert_int_equal(placed.cpus[i], i < 256 ? 2 * i : 2 * (i - 256) + 1);
     placed = topology_place(&machine, 4, 22); /* core 11, so cores 8 to 11 */
-    assert_true(placed.count == 4 && placed.cpus[0] == 16 && placed.cpus[3] == 22);
+    assert_true(placed.count == 4 && placed.cpus[0] == 22 && placed.cpus[1] == 16);
     assert_int_equal(topology_place(&machine, 1000, 22).count, 512);
 }
 
