@@ -8,7 +8,7 @@ load reports
     jq 'def by($f): (.seconds, .seconds_low, .seconds_high, .samples[]) *= $f;
         .results |= [(.[0] | by(0.5)), (.[1] | by(2)), (.[2] | by(1.001)),
                      (.[3] | by(1.01) | .seconds_low /= 1.5)]' old.json >new.json
-    run -0 tbench compare old.json new.json --json
+    run -0 --separate-stderr tbench compare old.json new.json --json
     holds '.rows | map(.verdict) == ["faster", "slower", "same", "inconclusive"]'
     holds '.rows[0] | .speedup == 2 and .speedup_low < 2 and .speedup_high > 2'
     run -0 tbench compare old.json new.json
@@ -22,7 +22,7 @@ load reports
     made_up --variants 4 >old.json
     slowed 4 old.json | jq --slurpfile old old.json '
         .results |= [$old[0].results[0], .[1], (.[2] | .variant = "other")]' >new.json
-    run -0 tbench compare old.json new.json --json
+    run -0 --separate-stderr tbench compare old.json new.json --json
     holds '.runs[1] | .matched == 2 and (.geomean - 0.5 | fabs) < 1e-9'
     holds '.rows | map(.verdict) == ["same", "slower", "missing", "missing", "new"]'
 }
@@ -53,7 +53,7 @@ load reports
     made_up >old.json
     slowed 1.6 old.json |
         jq '.results[] |= ((.probe_gflops, .probe_gflops_low, .probe_gflops_high) /= 1.6)' >busy.json
-    run -0 tbench compare old.json busy.json --fail-slower 5% --json
+    run -0 --separate-stderr tbench compare old.json busy.json --fail-slower 5% --json
     holds 'all(.rows[]; .verdict == "inconclusive")'
     slowed 2 busy.json >worse.json
     run -3 tbench compare old.json worse.json --fail-slower 5%
@@ -84,20 +84,20 @@ load reports
     made_up --threads 1,64 --host beta | jq '.machine.cpu = "Big CPU"' >big.json
     run -0 tbench compare small.json big.json
     [[ $output == *"rooflines"*"36%, 36%"*"missing"* ]]
-    run -0 tbench compare small.json big.json --all-cores --json
+    run -0 --separate-stderr tbench compare small.json big.json --all-cores --json
     holds '.rows | length == 2 and all(.baseline_threads == 2 and .threads == 64 and .speedup > 19)'
 }
 
 @test "a repeated problem joins its repeat" {
     made_up --variants 1 | jq '.results += .results' >old.json
-    run -0 tbench compare old.json old.json --json
+    run -0 --separate-stderr tbench compare old.json old.json --json
     holds '.rows | map(.verdict) == ["same", "same"]'
 }
 
 @test "the slow node among like machines is pointed out" {
     for host in a b c d; do made_up --host $host >$host.json; done
     slowed 1.4 a.json >lagging.json
-    run -0 tbench compare lagging.json b.json c.json d.json --json
+    run -0 --separate-stderr tbench compare lagging.json b.json c.json d.json --json
     holds '.nodes | map(select(.slow).host) == ["a"]'
     run -0 tbench compare a.json b.json c.json d.json
     [[ $output != *"slow node"* ]]
@@ -109,11 +109,11 @@ load reports
         made_up --sizes 3 --host node$i |
             jq ".run.shard = \"$i/3\" | .results |= .[2 * $i:2 * $i + 2]" | tee new/$i.json >old/$i.json
     done
-    run -0 tbench compare old/*.json new/*.json --json
+    run -0 --separate-stderr tbench compare old/*.json new/*.json --json
     holds '(.runs | map(.run)) == ["old", "new"] and .runs[1].matched == 6'
     run -0 tbench compare old/[12].json new/*.json
     [[ $output == *"old is incomplete: it has 2 of its 3 shards"* ]]
     jq '.results[].probe_gflops = 60' old/1.json >new/1.json
-    run -0 tbench compare new/*.json --json
+    run -0 --separate-stderr tbench compare new/*.json --json
     holds '.nodes | map(select(.slow) | [.host, .basis]) == [["node1", "probe"]]'
 }

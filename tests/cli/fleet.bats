@@ -16,13 +16,13 @@ launch() {
         -o 'results/{host}-{rank}.json'
     [[ $(echo results/*) == "$(echo "results/$(uname -n)-"{0,1,2}.json)" ]]
 
-    run -0 tbench report results/*.json --json
+    run -0 --separate-stderr tbench report results/*.json --json
     holds 'map(.results | group_by(.problem)[]) | length == 7 and all(length == 2)'
     holds '[.[].results[].problem] | unique | length == 7'
     holds 'all(.[].warnings[]; contains("--bind-to") | not)'
 
     tbench run ./suite.json --time 0.01 -o whole.json
-    run -0 tbench compare whole.json results/*.json --json
+    run -0 --separate-stderr tbench compare whole.json results/*.json --json
     holds '(.runs | length) == 2 and .runs[1].matched == 14 and .runs[1].complete'
     tbench plot results/*.json -o fleet.svg
     grep -q "M = N = K" fleet.svg

@@ -17,6 +17,7 @@ use_pocl() {
 
 # oclgrind is given a GPU's tilings. It reports on standard error, and never fails a call.
 use_oclgrind() {
+    [[ -z ${SANITIZED-} ]] || skip "oclgrind checks the kernels, and the sanitizers would only slow it"
     [[ -f /usr/lib/oclgrind/liboclgrind-rt-icd.so ]] || skip "oclgrind is not installed"
     use_opencl /usr/lib/oclgrind/liboclgrind-rt-icd.so
     export OCLGRIND_DATA_RACES=1 OCLGRIND_MAX_ERRORS=3 TBENCH_NO_MARGINS=1

@@ -17,12 +17,12 @@ load common
 
 @test "a TVM packed function runs, and its own error comes through" {
     local kernel=(--kernel "$ROOT/examples/packed_form.c" --size 9x10x11 --json)
-    run -0 tbench check dense "${kernel[@]}" --packed fused_dense_add --addend full
+    run -0 --separate-stderr tbench check dense "${kernel[@]}" --packed fused_dense_add --addend full
     holds '.results[0].status == "ok"'
     tbench check dense --kernel "$ROOT/examples/packed_form.c" --packed fused_dense_add --addend full
-    run -1 tbench check dense "${kernel[@]}" --packed fused_dense_add
+    run -1 --separate-stderr tbench check dense "${kernel[@]}" --packed fused_dense_add
     holds '.results[0].reason | test("returned -1: expected five")'
-    run -1 tbench check dense "${kernel[@]}" --packed fused
+    run -1 --separate-stderr tbench check dense "${kernel[@]}" --packed fused
     holds '.results[0].reason | test("no function .fused.")'
 }
 
@@ -53,7 +53,7 @@ load common
 }
 
 @test "across ops, a kernel runs where it belongs" {
-    run -0 tbench check --kernel "$ROOT/examples/full_form.c" --size 8 --json
+    run -0 --separate-stderr tbench check --kernel "$ROOT/examples/full_form.c" --size 8 --json
     holds '[.results[].op] == ["add"]'
     echo '#error no' >errors.c
     run -1 tbench check add --kernel errors.c --param chunk=1 --size 8
@@ -62,7 +62,7 @@ load common
 @test "kernels are named by their stems, or by their paths where those clash" {
     mkdir ada bo
     for file in ada/mm.c bo/mm.c solo.c naive.c; do cp "$ROOT/examples/short_form.c" "$file"; done
-    run -0 tbench check matmul --size 3 --json --dump saved \
+    run -0 --separate-stderr tbench check matmul --size 3 --json --dump saved \
         --kernel={ada/mm.c,bo/mm.c,solo.c,solo.c,naive.c} --variant naive
     holds '[.results[].variant] == ["ada/mm.c", "bo/mm.c", "solo", "solo#2", "naive.c", "naive"]'
     [[ -f saved/0/ada_mm.c.npy && -f saved/0/solo#2.npy ]]
@@ -99,7 +99,7 @@ load common
     run -0 --separate-stderr tbench run "$frozen/suite.json" --json
     holds '[.results[] | [.problem, .variant, .params, .threads]]
            == '"$(jq -c '[.results[] | [.problem, .variant, .params, .threads]]' "$frozen/report.json")"
-    run -0 tbench report "$frozen/report.json" --json
+    run -0 --separate-stderr tbench report "$frozen/report.json" --json
     holds "contains($(jq -c '.results |= .[:3]' "$frozen/report.json"))"
     holds ".results | length == $(jq '.results | length' "$frozen/report.json")"
 }

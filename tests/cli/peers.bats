@@ -4,7 +4,7 @@ load common
 
 # needs NAME: skips the test unless that library loads.
 needs() {
-    run -0 tbench list matmul --json
+    run -0 --separate-stderr tbench list matmul --json
     holds ".ops[0].variants[] | select(.name == \"$1\") | .available" || skip "$1 is not installed"
 }
 
@@ -12,10 +12,10 @@ needs() {
 # The sizes are multiples of 8, since BLIS 0.9 declines some ragged ones.
 agrees() {
     needs "$1"
-    run -0 tbench check matmul --variant "$1" --threads 2 --json \
+    run -0 --separate-stderr tbench check matmul --variant "$1" --threads 2 --json \
         --size 48x32x24,1x32x24,48x1x24 --layout c,c:f,f:c:c,c:c:f
     holds ".results | length == 12 and all(.status == \"ok\" and (.impl | test(\"$2\")))"
-    run -0 tbench check matmul --variant "$1" --threads 2 --json \
+    run -0 --separate-stderr tbench check matmul --variant "$1" --threads 2 --json \
         --size 3x16x32x24,1x16x24:3x24x32,3x16x24:1x24x32
     holds '.results | length == 3 and all(.status == "ok")'
 }
@@ -38,19 +38,19 @@ agrees() {
 
 @test "a BLAS runs dense with its epilogue, in f64 too" {
     needs openblas
-    run -0 tbench check dense --variant openblas --size 9x17x33,1x17x33 --dtype f32,f64 \
+    run -0 --separate-stderr tbench check dense --variant openblas --size 9x17x33,1x17x33 --dtype f32,f64 \
         --addend none,full,row,scalar --act relu --threads 1 --json
     holds '.results | length == 16 and all(.status == "ok")'
 }
 
 @test "a BLAS declines strides that it cannot express" {
     needs openblas
-    run -0 tbench check matmul --variant openblas --size 8 --layout c,step,flip --threads 1 --json
+    run -0 --separate-stderr tbench check matmul --variant openblas --size 8 --layout c,step,flip --threads 1 --json
     holds '[.results[].status] == ["ok", "unsupported", "unsupported"]'
 }
 
 @test "a library of the wrong kind is unavailable, and the missing function is named" {
-    run -0 tbench list matmul --library blis=libm.so.6 --json
+    run -0 --separate-stderr tbench list matmul --library blis=libm.so.6 --json
     holds '.ops[0].variants[] | select(.name == "blis") | .reason | test("has no cblas_sgemm")'
 }
 

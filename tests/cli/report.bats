@@ -86,7 +86,7 @@ EOF
     made_up >a.json
     made_up --host beta >b.json
     tbench report a.json b.json --json >both.json
-    run -0 tbench report both.json --json
+    run -0 --separate-stderr tbench report both.json --json
     holds 'map(.machine.host) == ["alpha", "beta"]'
 }
 

@@ -63,7 +63,7 @@ __attribute__((constructor)) static void check(void)
         abort();
 }
 END
-    OMP_PROC_BIND=true run -0 tbench check matmul --kernel cpus.c --threads 2 --size 4 --json
+    OMP_PROC_BIND=true run -0 --separate-stderr tbench check matmul --kernel cpus.c --threads 2 --size 4 --json
     holds '.machine.cores > 1'
 }
 
@@ -72,7 +72,7 @@ END
         --size 64 --time 0.01 --json
     holds '[.results[] | [.params, .cache]] == [["tile=8 cache=warm", "warm"],
            ["tile=8 cache=cold", "cold"], ["tile=16 cache=warm", "warm"], ["tile=16 cache=cold", "cold"]]'
-    run -0 tbench check matmul --variant fast --isa portable --size 64 --json
+    run -0 --separate-stderr tbench check matmul --variant fast --isa portable --size 64 --json
     holds '.results[0].impl | test("portable")'
 }
 

@@ -5,7 +5,7 @@ load common
 selects() {
     local expected=$1
     shift
-    run -0 tbench check "$@" --variant naive --json
+    run -0 --separate-stderr tbench check "$@" --variant naive --json
     holds "[.results[].problem | sub(\" dtype=f32\"; \"\") | sub(\"^[a-z]+ \"; \"\")] | debug == $expected"
 }
 
@@ -29,7 +29,7 @@ selects() {
 
 @test "a report's problem runs again as it is spelled" {
     local text='pairwise 4x1:5 dtype=i64 layout=flip:step:c pred=close eps=2'
-    run -0 tbench check --problem "$text" --variant naive --json
+    run -0 --separate-stderr tbench check --problem "$text" --variant naive --json
     holds "[.results[].problem] == [\"$text\"]"
 }
 
@@ -98,7 +98,7 @@ END
     run -2 tbench matmul --variant unroll --dtype f64 --size 4
     run -2 tbench matmul --variant openblas --library openblas=/no/such.so --size 4 -o report.json
     holds '.results[0] | .status == "unavailable" and .seconds == null' report.json
-    run -0 tbench check matmul --dtype f64 --size 4 --library openblas=/no/such.so --json
+    run -0 --separate-stderr tbench check matmul --dtype f64 --size 4 --library openblas=/no/such.so --json
     holds '.results | any(.status == "unsupported")
            and [.[] | select(.status == "unavailable") | .variant] == ["openblas"]'
 }
@@ -135,7 +135,7 @@ END
 @test "every built-in suite is valid" {
     for file in "$ROOT"/configs/*.json; do
         # This shard is empty, so all is planned and nothing is run.
-        run -0 tbench run "$(basename "$file" .json)" --shard 999/1000 --json
+        run -0 --separate-stderr tbench run "$(basename "$file" .json)" --shard 999/1000 --json
         holds '.run.complete'
     done
 }

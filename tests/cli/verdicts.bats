@@ -120,12 +120,12 @@ verdict_is() {
     mv no_remainder.c "it's \$mine.c"
     run -1 tbench check matmul --kernel "it's \$mine.c" -o report.json
     holds '.results | (.[:-1] | all(.status == "ok")) and .[-1].size == "1x1x9"' report.json
-    run -1 bash -c "$(jq -r '.results[-1].reproduce' report.json) --json"
+    run -1 --separate-stderr bash -c "$(jq -r '.results[-1].reproduce' report.json) --json"
     holds '.results | length == 1 and .[0].status == "wrong" and .[0].size == "1x1x9"'
 }
 
 @test "a bias added once per block of K is caught" {
-    run -1 tbench check dense --kernel "$ROOT/tests/kernels/dense_bias_per_block.c" --json
+    run -1 --separate-stderr tbench check dense --kernel "$ROOT/tests/kernels/dense_bias_per_block.c" --json
     holds '.results[-1] | .status == "wrong" and .k > 512'
 }
 
