@@ -51,7 +51,7 @@ static const option table[] = {
     {"baseline", "NAME", RUNS, OPTION_IN_SUITE,
      "what speed-ups are against; added if missing (default: the first variant)", NULL},
     {"time", "SECONDS", RUNS, OPTION_IN_SUITE,
-     "timed seconds for each result (default 0.25)", NULL},
+     "timed seconds for each result (default 0.15)", NULL},
     {"timeout", "SECONDS", RUNS, OPTION_IN_SUITE,
      "for one call (default: 5, and more as the work grows)", NULL},
     {"cache", "warm|cold", RUNS, SWEEP,

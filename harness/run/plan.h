@@ -6,7 +6,7 @@
 #include "harness/run/compiler.h"
 #include "harness/worker/protocol.h"
 
-#define PRESET_SECONDS 0.25
+#define PRESET_SECONDS 0.15
 enum { PRESET_SEED = 1, MAX_RESULTS = 1000000, MAX_DEVICE = 1023 };
 
 typedef enum {
