@@ -7,6 +7,7 @@
  * B, or a better pattern of reading it, can earn. */
 enum {
     MEMORY_BOUND_ROWS = 2,
+    ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
     STREAMED_ROWS = 20,
     IN_PLACE_ROWS = 40,
     SHORT_ROWS = 128, /* up to here, fetching the next block of B counts for more than C does */
@@ -31,7 +32,7 @@ static gemm_strategy row_strategy(const gemm_problem *p, bool is_real, const tb_
     bool is_walkable = row <= machine->l2 / 128 && row % ((size_t)8 * CACHE_LINE) != 0 &&
                        b_bytes <= machine->l3 / 8;
     bool has_few_rows =
-        p->m <= IN_PLACE_ROWS && (is_narrow || (is_walkable && p->m > MEMORY_BOUND_ROWS));
+        p->m <= IN_PLACE_ROWS && (is_narrow || (is_walkable && p->m > ONE_STRIP_ROWS));
     if (is_real && (is_small || has_few_rows))
         return GEMM_DIRECT;
     return p->m <= STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
