@@ -58,19 +58,23 @@ start_long_run() {
     holds '.results[0].samples | max < 0.003' report.json
 }
 
+# Only the first problem ever has two workers at once. One that was about to end anyway goes
+# unnoticed, so this is repeated until the report has that problem's results.
+kill_a_pair_of_workers() {
+    ! has_worker 2 || pkill -KILL -P "$RUN"
+    holds '.results | length >= 2' report.json
+}
+
 @test "a worker killed from outside is a result, and the run goes on" {
-    "$TBENCH" matmul --variant naive,unroll --size 16,17 --time 0.6 -o report.json 3>&- &
+    echo '{"runs": [{"op": "matmul", "size": 16, "variant": ["naive", "unroll"], "time": 30},
+                    {"op": "matmul", "size": 17, "variant": "naive", "time": 0.01}]}' >suite.json
+    "$TBENCH" run suite.json -o report.json 3>&- &
     RUN=$!
-    eventually has_worker 2
-    # A worker that is about to end anyway is no use, so go on until one has been noticed.
-    until jq -e '.results | any(.status == "crashed")' report.json; do
-        has_worker 2 && pkill -KILL -n -P "$RUN" && sleep 1
-        kill -0 "$RUN"
-    done
+    eventually kill_a_pair_of_workers
     wait "$RUN" || code=$?
     ((code == 1))
-    holds '.run.complete and (.results | length == 4 and .[0].status == "ok"
-           and any(.reason // "" | test("SIGKILL")))' report.json
+    holds '.run.complete and [.results[].status] == ["crashed", "crashed", "ok"]
+           and (.results[0].reason | test("SIGKILL"))' report.json
 }
 
 @test "a full disk keeps the old file whole, and the results still reach standard output" {
