@@ -13,6 +13,13 @@ has_worker() {
     [[ $(pgrep -c -P "$RUN") -ge ${1:-1} ]]
 }
 
+# For a run in which only the first problem has two workers at once. One that was about to end
+# anyway goes unnoticed, so this is repeated until the report has that problem's results.
+kill_a_pair_of_workers() {
+    ! has_worker 2 || pkill -KILL -P "$RUN"
+    holds '.results | length >= 2' report.json
+}
+
 is_gone() {
     [[ $(ps -o stat= -p "$1") != [^Z]* ]]
 }
@@ -56,13 +63,6 @@ start_long_run() {
     wait "$RUN"
     # A turn has a few hundred calls at most, so a spoilt one would take over 3 ms a call.
     holds '.results[0].samples | max < 0.003' report.json
-}
-
-# Only the first problem ever has two workers at once. One that was about to end anyway goes
-# unnoticed, so this is repeated until the report has that problem's results.
-kill_a_pair_of_workers() {
-    ! has_worker 2 || pkill -KILL -P "$RUN"
-    holds '.results | length >= 2' report.json
 }
 
 @test "a worker killed from outside is a result, and the run goes on" {
