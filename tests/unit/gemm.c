@@ -1,6 +1,6 @@
 /* The GEMM driver on made-up machines. Tiny caches and many threads bring every strategy and every
  * edge of a block within reach of small products. The data are small integers, so that all orders
- * of summation agree and results can be compared exactly. */
+ * of summation agree and results can be compared exactly. The threads are real ones. */
 #include <limits.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -10,6 +10,7 @@
 
 #include <cmocka.h>
 
+#include "harness/machine/pool.h"
 #include "variants/element.h"
 #include "variants/gemm/gemm.h"
 #include "variants/gemm/plan.h"
@@ -39,12 +40,6 @@ static void free_all(void)
         free(allocations[--allocated]);
 }
 
-static void take_turns(int threads, tb_task *task, void *argument)
-{
-    for (int thread = threads - 1; thread >= 0; thread--)
-        task(argument, thread, threads);
-}
-
 static tb_isa best_isa(void)
 {
 #if defined(__x86_64__) && defined(TBENCH_SIMDE)
@@ -67,7 +62,8 @@ static tb_machine random_machine(void)
                         .l1 = 1 + random_below((size_t)64 << random_below(12)),
                         .l2 = 1 + random_below((size_t)1024 << random_below(12)),
                         .l3 = 1 + random_below(1 << 25),
-                        .parallel = take_turns,
+                        .parallel = pool_run,
+                        .barrier = pool_barrier,
                         .scratch = allocate};
 }
 

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "harness/base/memory.h"
+#include "harness/machine/pool.h"
 #include "variants/add/kernels.h"
 #include "variants/element.h"
 #include "variants/pairwise/kernels.h"
@@ -19,7 +20,7 @@ enum { MOST_INPUTS = 2 * ROWS_BATCH + 2, MOST_ELEMENTS = 12000, UNTOUCHED = 0x5a
 
 static unsigned seed = 1;
 static void *blocks[64];
-static size_t block_count;
+static size_t block_count, threaded_walks;
 
 static size_t draw(size_t choices)
 {
@@ -37,10 +38,10 @@ static void free_scratch(void)
         free(blocks[--block_count]);
 }
 
-static void one_after_another(int threads, tb_task *task, void *argument)
+static void count_and_run(int threads, tb_task *task, void *argument)
 {
-    for (int thread = threads - 1; thread >= 0; thread--)
-        task(argument, thread, threads);
+    threaded_walks += threads > 1;
+    pool_run(threads, task, argument);
 }
 
 static tb_isa draw_isa(void)
@@ -148,14 +149,15 @@ static tb_dtype draw_type(unsigned types)
 static tb_machine draw_machine(void)
 {
     size_t l1 = (size_t)1024 << draw(6);
-    return (tb_machine){draw_isa(),        l1,   8 * l1, draw(2) ? 1 : SIZE_MAX,
-                        one_after_another, NULL, scratch};
+    return (tb_machine){draw_isa(),    l1,           8 * l1, draw(2) ? 1 : SIZE_MAX,
+                        count_and_run, pool_barrier, scratch};
 }
 
 static void sums_of_any_layouts_are_exact(void **state)
 {
     (void)state;
     static tb_tensor in[MOST_INPUTS];
+    threaded_walks = 0;
     for (int trial = 0; trial < 500; trial++) {
         bool is_add = trial % 2;
         unsigned types = is_add ? TB_FLOAT_TYPES : SUM_TYPES;
@@ -175,6 +177,7 @@ static void sums_of_any_layouts_are_exact(void **state)
         rows_kernel *kernel = is_add ? add_kernel_for(&call) : sum_kernel_for(&call);
         check(&call, (rows_job){kernel, inputs, ROWS_STREAMED}, &out, sum_at);
     }
+    assert_in_range(threaded_walks, 10, SIZE_MAX);
 }
 
 /* In f64 arithmetic, a vector narrows to as little as two bytes. */
@@ -196,6 +199,7 @@ static void every_type_of_output_can_be_streamed(void **state)
 static void comparisons_of_any_layouts_are_exact(void **state)
 {
     (void)state;
+    threaded_walks = 0;
     for (int trial = 0; trial < 1000; trial++) {
         tb_machine machine = draw_machine();
         tb_tensor shape = draw_shape(), in[2];
@@ -207,6 +211,7 @@ static void comparisons_of_any_layouts_are_exact(void **state)
         tb_call call = {in, 2, out.tensor, .predicate = TB_LT, .machine = &machine, .threads = 3};
         check(&call, pairwise_job(&call, ROWS_STREAMED), &out, less_at);
     }
+    assert_in_range(threaded_walks, 10, SIZE_MAX);
 }
 
 static void a_weave_visits_each_element_once(void **state)
