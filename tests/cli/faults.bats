@@ -9,6 +9,31 @@ eventually() {
     return 1
 }
 
+# meanwhile COMMAND...: it succeeds eventually, and at the latest just after RUN has ended.
+meanwhile() {
+    eventually succeeds_or_run_is_gone "$@" && [[ -z $too_late ]]
+}
+
+succeeds_or_run_is_gone() {
+    too_late=
+    "$@" && return
+    is_gone "$RUN" || return
+    "$@" || too_late=1
+}
+
+# ends_with STATUS: waits for RUN, which exits with that status.
+ends_with() {
+    local code=0
+    wait "$RUN" || code=$?
+    RUN=
+    echo "exit $code"
+    ((code == $1))
+}
+
+teardown() {
+    [[ -z ${RUN-} ]] || kill -KILL "$RUN" 2>/dev/null || true
+}
+
 has_worker() {
     [[ $(pgrep -c -P "$RUN") -ge ${1:-1} ]]
 }
@@ -29,18 +54,17 @@ start_long_run() {
     echo '{"runs": [{"op": "matmul", "size": 8, "time": 0.01}, {"op": "matmul", "size": 9, "time": 30}]}' >suite.json
     "$TBENCH" run suite.json --variant naive,fast -o report.json >table 3>&- &
     RUN=$!
-    eventually holds '.results | length == 2' report.json
-    eventually has_worker 2
+    meanwhile holds '.results | length == 2' report.json
+    meanwhile has_worker 2
 }
 
 @test "Ctrl-C, SIGTERM and kill -9 leave a report of what was finished, and no worker" {
-    for signal in INT TERM KILL; do
+    for ending in INT:130 TERM:130 KILL:137; do
         rm -f report.json
         start_long_run
         workers=$(pgrep -P "$RUN")
-        kill -s "$signal" "$RUN"
-        wait "$RUN" || code=$?
-        [[ $code -eq 130 || $signal == KILL ]]
+        kill -s "${ending%:*}" "$RUN"
+        ends_with "${ending#*:}"
         holds '.run.complete == false and [.results[].size] == ["8x8x8", "8x8x8"]' report.json
         for worker in $workers; do eventually is_gone "$worker"; done
     done
@@ -55,14 +79,14 @@ start_long_run() {
 @test "being suspended spoils no sample and trips no deadline" {
     "$TBENCH" matmul --variant naive,fast --size 16 --time 0.5 --timeout 0.6 -o report.json 3>&- &
     RUN=$!
-    eventually has_worker 2
+    meanwhile has_worker 2
     mapfile -t workers < <(pgrep -P "$RUN")
     kill -STOP "$RUN" "${workers[@]}" || true
     sleep 1.5
     kill -CONT "${workers[@]}" "$RUN" || true
-    wait "$RUN"
+    ends_with 0
     # A turn has a few hundred calls at most, so a spoilt one would take over 3 ms a call.
-    holds '.results[0].samples | max < 0.003' report.json
+    holds '.results[0].samples | length > 0 and max < 0.003' report.json
 }
 
 @test "a worker killed from outside is a result, and the run goes on" {
@@ -70,9 +94,8 @@ start_long_run() {
                     {"op": "matmul", "size": 17, "variant": "naive", "time": 0.01}]}' >suite.json
     "$TBENCH" run suite.json -o report.json 3>&- &
     RUN=$!
-    eventually kill_a_pair_of_workers
-    wait "$RUN" || code=$?
-    ((code == 1))
+    meanwhile kill_a_pair_of_workers
+    ends_with 1
     holds '.run.complete and [.results[].status] == ["crashed", "crashed", "ok"]
            and (.results[0].reason | test("SIGKILL"))' report.json
 }
@@ -98,5 +121,5 @@ start_long_run() {
     run -0 env -u NO_COLOR TERM=xterm script -qec "'$TBENCH' matmul --variant naive --size 8 --time 1.2" /dev/null
     [[ $output == *$'\e['*m* && $output == *' s left: matmul 8x8x8'* ]]
     run -0 env NO_COLOR=1 TERM=xterm script -qec "'$TBENCH' check matmul --variant naive --size 8" /dev/null
-    [[ $output != *$'\e['[0-9]* ]]
+    [[ $output == *naive*ok* && $output != *$'\e['[0-9]* ]]
 }
