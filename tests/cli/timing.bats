@@ -42,10 +42,25 @@ load common
 }
 
 @test "a busy machine is warned of" {
-    for _ in $(seq "$(nproc)"); do timeout 10 sh -c 'while :; do :; done' 3>&- & done
-    run -0 tbench matmul --variant unroll --size 32 --time 0.1
-    pkill -P $$ timeout
-    [[ $output == *'machine was busy'* ]]
+    local hogs=()
+    for _ in $(seq "$(nproc)"); do
+        timeout 10 sh -c 'while :; do :; done' 3>&- &
+        hogs+=($!)
+    done
+    run tbench matmul --variant unroll --size 32 --time 0.1
+    kill "${hogs[@]}"
+    [[ $status -eq 0 && $output == *'machine was busy'* ]]
+}
+
+# No real machine can be relied on to be quiet, so its readings are made up. The busy ones show that
+# they reach tbench.
+@test "a quiet machine is not, however hard tbench itself works" {
+    cc -D_GNU_SOURCE -shared -fPIC -o load.so "$ROOT/tests/fixtures/fake_load.c" -ldl
+    local command=(env LD_PRELOAD="$PWD/load.so" "$TBENCH" matmul --variant unroll --size 32 --time 0.3 --json)
+    OTHER_CORES=0 run -0 --separate-stderr "${command[@]}"
+    holds '.results[0].status == "ok" and all(.warnings[]; test("machine was busy") | not)'
+    OTHER_CORES=5000 run -0 --separate-stderr "${command[@]}"
+    holds 'any(.warnings[]; test("machine was busy: other work took [0-9]{4}"))'
 }
 
 @test "OMP_PROC_BIND leaves no variant on one core" {
