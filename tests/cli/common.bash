@@ -6,8 +6,9 @@ TBENCH=${TBENCH:-$ROOT/build/tbench}
 # The distribution's own Python is the one that sees its NumPy and matplotlib.
 PYTHON=${PYTHON:-/usr/bin/python3}
 
-# Each test starts in an empty folder of its own.
+# Each test starts in an empty folder of its own, and a failure within a pipeline counts.
 setup() {
+    set -o pipefail
     cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -15,12 +16,36 @@ tbench() {
     "$TBENCH" "$@"
 }
 
-# holds FILTER [FILE]: the jq filter is true of FILE, or else of the last `run`'s output.
+# holds FILTER [FILE]: the jq filter gives exactly one `true` for FILE, or else for the last `run`'s
+# output. `jq -e` would not do: it heeds only the last answer, and jq 1.6 accepts empty input.
 holds() {
-    jq -e "$1" "${2:-/dev/stdin}" <<<"${output-}" >/dev/null || {
-        echo "does not hold: $1"
-        return 1
-    }
+    local answer
+    answer=$(jq -c "$1" "${2:-/dev/stdin}" <<<"${output-}") && [[ $answer == true ]] && return
+    echo "does not hold: $1"
+    echo "it gives: ${answer:-nothing}"
+    return 1
+}
+
+# passes ARGUMENT...: tbench exits with 0 and has results, which are all ok. Like `run`, it leaves
+# the report in $output and the errors in $stderr.
+# shellcheck disable=SC2154 # `run` sets these variables
+passes() {
+    run --separate-stderr "$TBENCH" "$@" --json
+    echo "exit $status: $stderr"
+    jq -r '.results[] | select(.status != "ok") | [.problem, .variant, .status, .reason] | @tsv' <<<"$output"
+    [[ $status -eq 0 ]] && holds '.results | length > 0 and all(.status == "ok")'
+}
+
+# missing PACKAGE: skips the test for want of it, or fails the test where REQUIRE_TOOLS is set, as in
+# CI. What is missing is for the machine to say, never for tbench, so a test skips before calling it.
+missing() {
+    [[ -n ${REQUIRE_TOOLS-} ]] || skip "install $1"
+    echo "REQUIRE_TOOLS is set, so install $1"
+    return 1
+}
+
+has_library() {
+    "$ROOT/tests/has_library.sh" "$1"
 }
 
 # refused TEXT ARGUMENT...: tbench exits with 2 and one line of error that contains TEXT.

@@ -54,7 +54,7 @@ load reports
     slowed 1.6 old.json |
         jq '.results[] |= ((.probe_gflops, .probe_gflops_low, .probe_gflops_high) /= 1.6)' >busy.json
     run -0 --separate-stderr tbench compare old.json busy.json --fail-slower 5% --json
-    holds 'all(.rows[]; .verdict == "inconclusive")'
+    holds '.rows | length > 0 and all(.verdict == "inconclusive")'
     slowed 2 busy.json >worse.json
     run -3 tbench compare old.json worse.json --fail-slower 5%
 }
@@ -100,7 +100,7 @@ load reports
     run -0 --separate-stderr tbench compare lagging.json b.json c.json d.json --json
     holds '.nodes | map(select(.slow).host) == ["a"]'
     run -0 tbench compare a.json b.json c.json d.json
-    [[ $output != *"slow node"* ]]
+    [[ $output == *"matmul 32x32x32"* && $output != *"slow node"* ]]
 }
 
 @test "shards count as one run, and a slow node among them shows by its probe" {

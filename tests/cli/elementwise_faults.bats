@@ -15,7 +15,7 @@ catches() {
     shift
     [[ -z ${SANITIZED-} ]] || skip 'dozens of batteries take too long under sanitizers'
     "${CC:-cc}" -O2 -shared -fPIC -I"$ROOT" -o faulty.so "$KERNELS/$op.c" -lm
-    tbench check "$op" --kernel faulty.so
+    passes check "$op" --kernel faulty.so
 
     (cd "$KERNELS" && grep -oh 'FAULT("[^"]*' "$@") | cut -d '"' -f 2 >faults
     export TBENCH

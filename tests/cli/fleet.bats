@@ -8,7 +8,7 @@ launch() {
 }
 
 @test "ranks split a suite, each problem exactly once, and their files read as one run" {
-    command -v mpirun >/dev/null || skip "Open MPI is not installed"
+    command -v mpirun >/dev/null || missing openmpi-bin
     echo '{"runs": [{"op": "matmul", "size": [4, 5, 6, 7], "variant": ["naive", "reorder"]},
                     {"op": "add", "size": [8, 9, 10], "variant": ["naive", "simd"]}]}' >suite.json
     mkdir results
@@ -21,7 +21,7 @@ launch() {
     holds '[.[].results[].problem] | unique | length == 7'
     holds 'all(.[].warnings[]; contains("--bind-to") | not)'
 
-    tbench run ./suite.json --time 0.01 -o whole.json
+    passes run ./suite.json --time 0.01 -o whole.json
     run -0 --separate-stderr tbench compare whole.json results/*.json --json
     holds '(.runs | length) == 2 and .runs[1].matched == 14 and .runs[1].complete'
     tbench plot results/*.json -o fleet.svg
@@ -29,8 +29,8 @@ launch() {
 }
 
 @test "a rank that the launcher pinned to one core says so" {
-    command -v mpirun >/dev/null || skip "Open MPI is not installed"
-    [[ $(tbench info --json | jq .machine.cores) -gt 1 ]] || skip "this machine has one core"
+    command -v mpirun >/dev/null || missing openmpi-bin
+    [[ $(lscpu --parse=socket,core | grep -v '^#' | sort -u | wc -l) -gt 1 ]] || skip "this machine has one core"
     launch -n 1 --bind-to core "$TBENCH" matmul --size 4 --variant naive --time 0.01 -o pinned.json
     holds 'any(.warnings[]; contains("--bind-to none"))' pinned.json
 }

@@ -11,45 +11,42 @@ use_opencl() {
 }
 
 use_pocl() {
-    [[ -f /etc/OpenCL/vendors/pocl.icd ]] || skip "pocl-opencl-icd is not installed"
+    [[ -f /etc/OpenCL/vendors/pocl.icd ]] || missing pocl-opencl-icd
     use_opencl "$(cat /etc/OpenCL/vendors/pocl.icd)"
 }
 
 # oclgrind is given a GPU's tilings. It reports on standard error, and never fails a call.
 use_oclgrind() {
     [[ -z ${SANITIZED-} ]] || skip "oclgrind checks the kernels, and the sanitizers would only slow it"
-    [[ -f /usr/lib/oclgrind/liboclgrind-rt-icd.so ]] || skip "oclgrind is not installed"
+    [[ -f /usr/lib/oclgrind/liboclgrind-rt-icd.so ]] || missing oclgrind
     use_opencl /usr/lib/oclgrind/liboclgrind-rt-icd.so
     export OCLGRIND_DATA_RACES=1 OCLGRIND_MAX_ERRORS=3 TBENCH_NO_MARGINS=1
 }
 COMPLAINT='Invalid (read|write)|data race|divergence|[Uu]naligned'
 
 use_fake_cuda() {
+    has_library nvrtc || missing "NVRTC, or put the folder that .ci/nvrtc prints on LD_LIBRARY_PATH"
     cc -shared -fPIC -o libcuda.so.1 "$ROOT/tests/fixtures/fake_cuda.c"
     export LD_LIBRARY_PATH=$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-    [[ $(tbench list add) != *NVRTC* ]] || skip "NVRTC is not installed"
 }
 
 # all_right ARGUMENT...: `tbench check` runs every problem, and no checker complains.
 all_right() {
-    run --separate-stderr tbench check "$@" --json
-    jq -r '.results[] | select(.status != "ok") | [.problem, .variant, .reason] | @tsv' <<<"$output"
-    echo "$stderr"
-    holds '.results | length > 0 and all(.status == "ok")'
+    passes check "$@"
     [[ ! $stderr =~ $COMPLAINT ]]
 }
 
 # all_launch ARGUMENT...: the fake driver computes nothing, so a kernel that has been built, loaded
 # and launched is wrong. One that does not build is an error.
 all_launch() {
-    run --separate-stderr tbench check "$@" --json
+    run -1 --separate-stderr tbench check "$@" --json
     jq -r '.results[] | select(.status != "wrong") | [.problem, .variant, .reason] | @tsv' <<<"$output"
     holds '.results | length > 0 and all(.status == "wrong" and (.impl | test("Fake GPU.*sm_90")))'
 }
 
 @test "without a driver, a device variant says what to install" {
     use_opencl libno-such-driver.so
-    run --separate-stderr tbench matmul --size 8 --variant naive,opencl,clblast --time 0.01 --json
+    run -2 --separate-stderr tbench matmul --size 8 --variant naive,opencl,clblast --time 0.01 --json
     holds '.results[1:] | length == 2 and
         all(.status == "unavailable" and .seconds == null and (.reason | test("pocl-opencl-icd")))'
     run tbench add --variant opencl
@@ -58,7 +55,7 @@ all_launch() {
 
 @test "without NVIDIA's driver, so do cuda and cublas" {
     [[ ! -e /dev/nvidiactl ]] || skip "this machine has NVIDIA's driver"
-    run --separate-stderr tbench check matmul --size 8 --variant naive,cuda,cublas --json
+    run -2 --separate-stderr tbench check matmul --size 8 --variant naive,cuda,cublas --json
     holds '.results[1:] | length == 2 and all(.status == "unavailable" and (.reason | test("CUDA|NVIDIA")))'
 }
 
@@ -99,7 +96,7 @@ all_launch() {
 
 @test "clblast is right by rows and by columns, and refuses gaps" {
     use_pocl
-    [[ $(tbench list matmul) != *'install libclblast'* ]] || skip "CLBlast is not installed"
+    has_library clblast || missing libclblast-dev
     all_right matmul --variant clblast --size 5x7x9,1x7x1 --layout c,f
     run tbench check matmul --variant clblast --size 5 --layout step
     [[ $status -eq 2 && $output == *'unbroken rows or columns'* ]]
@@ -147,10 +144,10 @@ slices=3 3 slices"
 
 @test "oclgrind does find a missing barrier, and a read past the edge" {
     use_oclgrind
-    OCLGRIND_BUILD_OPTIONS='-Dbarrier(fence)=' run tbench check matmul --variant opencl --size 5x7x9
+    OCLGRIND_BUILD_OPTIONS='-Dbarrier(fence)=' run -1 tbench check matmul --variant opencl --size 5x7x9
     [[ $output =~ $COMPLAINT && $output == *'data race'* ]]
     # The clamp to the last row is a min(). Rows beyond it are never stored, so only this shows it.
-    OCLGRIND_BUILD_OPTIONS='-Dmin(x,y)=(x)' run tbench check matmul --variant opencl --size 5x7x9
+    OCLGRIND_BUILD_OPTIONS='-Dmin(x,y)=(x)' run -0 tbench check matmul --variant opencl --size 5x7x9
     [[ $output =~ $COMPLAINT && $output == *'Invalid read'* ]]
 }
 

@@ -1,14 +1,16 @@
 # make install and make dist.
 load common
 
+# It takes tbench's folder for a finished build. Beside any other program, make would start a new one.
 make_here() {
+    [[ $(tbench --version) == 'tbench '[0-9]* && $TBENCH == */tbench ]]
     MAKEFLAGS='' make -s -C "$ROOT" BUILD="$(dirname "$TBENCH")" -o "$TBENCH" "$@"
 }
 
 @test "install puts a working binary, header, man page and completion; uninstall takes them" {
     make_here install DESTDIR="$PWD/stage it" PREFIX=/opt
     local prefix="$PWD/stage it/opt"
-    "$prefix/bin/tbench" check add --kernel "$ROOT/examples/full_form.c" --size 10
+    TBENCH=$prefix/bin/tbench passes check add --kernel "$ROOT/examples/full_form.c" --size 10
     cmp "$prefix/include/tbench.h" "$ROOT/variants/tbench.h"
 
     run -0 --separate-stderr groff -man -ww -Tascii -P-cbou "$prefix/share/man/man1/tbench.1"
@@ -34,5 +36,5 @@ make_here() {
     tar -xf "$(dirname "$TBENCH")"/tbench-*.tar.gz --strip-components=1
     run -0 ldd bin/tbench
     for library in cjson hwloc gomp; do [[ $output == *"$PWD/bin/../lib/lib$library"* ]]; done
-    bin/tbench check matmul --variant fast,openmp --size 100
+    TBENCH=bin/tbench passes check matmul --variant fast,openmp --size 100
 }

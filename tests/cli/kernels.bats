@@ -19,7 +19,7 @@ load common
     local kernel=(--kernel "$ROOT/examples/packed_form.c" --size 9x10x11 --json)
     run -0 --separate-stderr tbench check dense "${kernel[@]}" --packed fused_dense_add --addend full
     holds '.results[0].status == "ok"'
-    tbench check dense --kernel "$ROOT/examples/packed_form.c" --packed fused_dense_add --addend full
+    passes check dense --kernel "$ROOT/examples/packed_form.c" --packed fused_dense_add --addend full
     run -1 --separate-stderr tbench check dense "${kernel[@]}" --packed fused_dense_add
     holds '.results[0].reason | test("returned -1: expected five")'
     run -1 --separate-stderr tbench check dense "${kernel[@]}" --packed fused
@@ -30,8 +30,8 @@ load common
     tbench header >tbench.h
     cc -shared -fPIC -I. -o full.so "$ROOT/examples/full_form.c"
     cc -shared -fPIC -o short.so "$ROOT/examples/short_form.c"
-    tbench check add --kernel full.so --size 100
-    tbench check matmul --kernel short.so --size 2x3x4x5
+    passes check add --kernel full.so --size 100
+    passes check matmul --kernel short.so --size 2x3x4x5
 }
 
 @test "a kernel that does not build or load says why, and the others still run" {
@@ -57,6 +57,7 @@ load common
     holds '[.results[].op] == ["add"]'
     echo '#error no' >errors.c
     run -1 tbench check add --kernel errors.c --param chunk=1 --size 8
+    [[ $output == *'does not compile'* ]]
 }
 
 @test "kernels are named by their stems, or by their paths where those clash" {
@@ -71,7 +72,7 @@ load common
 @test "--cflags and CC reach the compiler as words, and run no command" {
     printf '#if WIDTH != 8\n#error no width\n#endif\n#include "%s"\n' \
         "$ROOT/examples/short_form.c" >-wide.c
-    CC='cc -O1' tbench check matmul --size 3 --kernel=-wide.c --cflags "'-DWIDTH=4 + 4'"
+    CC='cc -O1' passes check matmul --size 3 --kernel=-wide.c --cflags "'-DWIDTH=4 + 4'"
     # shellcheck disable=SC2016 # it must reach tbench unexpanded
     refused --cflags check matmul --kernel=-wide.c --cflags '$(touch planted)'
     [[ ! -e planted ]]
@@ -82,7 +83,7 @@ load common
 @test "a kernel built with -ffast-math does not make the judge flush subnormals" {
     echo 'void add(size_t n, float *x, float *y, float *out) {
               for (size_t i = 0; i < n; i++) out[i] = x[i] + y[i]; }' >plus.c
-    tbench check add --kernel plus.c --size 9001
+    passes check add --kernel plus.c --size 9001
     echo '__attribute__((constructor)) static void flush(void) {
           #ifdef __x86_64__
               __builtin_ia32_ldmxcsr(0x9fc0);
@@ -90,12 +91,13 @@ load common
               __asm__("msr fpcr, %0" :: "r"(1UL << 24));
           #endif
           }' >>plus.c
-    run -1 tbench check add --kernel plus.c --size 9001
+    run -1 --separate-stderr tbench check add --kernel plus.c --size 9001 --json
+    holds '[.results[].status] == ["wrong"]'
 }
 
 @test "the frozen kernel, suite and report of the first release still work" {
     local frozen=$ROOT/tests/frozen
-    tbench check add --kernel "$frozen/kernel.c" --threads 2 --param chunk=5 --size 1000
+    passes check add --kernel "$frozen/kernel.c" --threads 2 --param chunk=5 --size 1000
     run -0 --separate-stderr tbench run "$frozen/suite.json" --json
     holds '[.results[] | [.problem, .variant, .params, .threads]]
            == '"$(jq -c '[.results[] | [.problem, .variant, .params, .threads]]' "$frozen/report.json")"

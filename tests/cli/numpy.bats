@@ -40,7 +40,7 @@ for version in 2, 3:
     with open(f"v{version}.npy", "wb") as file:
         np.lib.format.write_array(file, x.astype(">f8" if version == 2 else ">i4"), (version, 0))
 END
-    tbench check sum --input plain.npy --input fortran.npy --input v2.npy --input v3.npy \
+    passes check sum --input plain.npy --input fortran.npy --input v2.npy --input v3.npy \
         --scales 1,2,4,8 --variant fast --dump out
     numpy <<'END'
 inputs = [np.load(f"{name}.npy") for name in ["plain", "fortran", "v2", "v3"]]
@@ -58,7 +58,7 @@ for code in "f2 f4 f8 b1 i1 u1 i2 u2 i4 u4 i8 u8".split():
     np.save(f"y-{code}.npy", np.array(1).astype(code))
 END
     for x in x-*.npy; do
-        tbench check pairwise --pred ge --input "$x" --input "y${x#x}" --variant fast --dump "$x.out"
+        passes check pairwise --pred ge --input "$x" --input "y${x#x}" --variant fast --dump "$x.out"
     done
     numpy <<'END'
 import glob
@@ -72,7 +72,7 @@ END
 np.save("a.npy", np.asfortranarray(np.arange(35, dtype="f4").reshape(5, 7)))
 np.save("b.npy", np.arange(21, dtype="f4").reshape(7, 3))
 END
-    tbench check matmul --input a.npy --input b.npy --layout c,f,step,flip --variant fast --dump out
+    passes check matmul --input a.npy --input b.npy --layout c,f,step,flip --variant fast --dump out
     numpy <<'END'
 for i in range(4):
     assert np.array_equal(np.load(f"out/{i}/fast.npy"), np.load("a.npy").astype(int) @ np.load("b.npy").astype(int))

@@ -2,10 +2,15 @@
 # The BLAS libraries, as far as they are installed.
 load common
 
-# needs NAME: skips the test unless that library loads.
+# needs NAME: the machine has that library, and tbench finds it. `make deps` installs all but MKL.
 needs() {
+    has_library "$1" || case $1 in
+        mkl) skip "install conda-forge's mkl and put it on LD_LIBRARY_PATH" ;;
+        onednn) missing libdnnl-dev ;;
+        *) missing "lib$1-dev" ;;
+    esac
     run -0 --separate-stderr tbench list matmul --json
-    holds ".ops[0].variants[] | select(.name == \"$1\") | .available" || skip "$1 is not installed"
+    holds ".ops[0].variants[] | select(.name == \"$1\") | .available"
 }
 
 # agrees NAME PATTERN: the library is right in every form that BLAS has, and names its version.
@@ -55,13 +60,14 @@ agrees() {
 }
 
 @test "OpenBLAS on kernels older than the CPU draws a warning" {
-    needs openblas
     grep -qw avx2 /proc/cpuinfo || skip "this CPU has no AVX2"
+    needs openblas
     OPENBLAS_CORETYPE=Nehalem run -0 --separate-stderr \
         tbench matmul --variant openblas --size 8 --threads 1 --time 0.01 --json
     holds '.warnings | any(test("Nehalem kernels, which are older"))'
 }
 
+# bats test_tags=no-tbench
 @test "the ratios of make bench are against the best library on each problem" {
     jq -n '{results: [["fast", 1], ["unfused", 2], ["openblas", 0.5], ["blis", 0.8]] | map(
         {variant: .[0], speedup: .[1], problem: "p", size: "8x8x8", threads: 1, gflops: 0.5,

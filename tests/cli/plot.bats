@@ -52,6 +52,7 @@ for node in tree.parse(sys.argv[1]).iter("{http://www.w3.org/2000/svg}text"): pr
     made_up --sizes 2 --threads 1,2 >a.json
     hostile a.json >b.json
     for chart in size ladder threads roofline machines; do
+        rm -f out.svg
         tbench plot b.json a.json --chart $chart -o out.svg
         [[ $(texts out.svg) == *'=1+1,"<s'* ]]
     done
@@ -73,7 +74,7 @@ EOF
 }
 
 @test "examples/plot.py draws a real report" {
-    tbench matmul --size 8,16 --variant naive,reorder --time 0.01 -o run.json
+    passes matmul --size 8,16 --variant naive,reorder --time 0.01 -o run.json
     MPLBACKEND=agg "$PYTHON" "$ROOT/examples/plot.py" run.json out.svg
     grep -q "matmul reorder" out.svg
 }

@@ -4,9 +4,9 @@ load common
 load reports
 
 @test "real reports of every mode validate against the schema" {
-    tbench matmul --size 8 --variant naive,tiled --time 0.01 --label $'\xff' -o time.json
-    tbench check add --size 4x3:3 --variant naive -o check.json
-    tbench check dense --variant naive -o battery.json
+    passes matmul --size 8 --variant naive,tiled --time 0.01 --label $'\xff' -o time.json
+    passes check add --size 4x3:3 --variant naive -o check.json
+    passes check dense --variant naive -o battery.json
     echo 'void add(unsigned long n, const float *x, const float *y, float *out) {}' >idle.c
     run -1 tbench add --size 8 --kernel idle.c -o wrong.json
     "$PYTHON" - "$ROOT/docs/report.schema.json" time.json check.json battery.json wrong.json <<'EOF'
@@ -22,6 +22,7 @@ EOF
 
 @test "a stored report gives the same table and JSON as its run did" {
     tbench matmul --size 8,9 --variant naive,tiled --time 0.01 -o run.json >table
+    grep -q 'matmul 9x9x9' table
     tbench report run.json | diff - table
     tbench report run.json --json | diff - run.json
 }
@@ -79,7 +80,8 @@ EOF
     [[ $output == *"<script>"* && $output != *$'\e'* ]]
     run -0 tbench report b.json --format md
     [[ $output == *'&lt;script&gt;'*'\| \`x'* && $output != *"<script>"* ]]
-    tbench report b.json --json | iconv -f UTF-8 -t UTF-8 >/dev/null
+    tbench report b.json --json | iconv -f UTF-8 -t UTF-8 >valid.json
+    holds '.run.label | contains("<script>")' valid.json
 }
 
 @test "several reports make a JSON array, which reads back" {
@@ -99,7 +101,7 @@ EOF
 
 @test "Google Benchmark's compare.py reads the gbench format" {
     local script=/usr/share/benchmark/compare.py
-    [[ -f $script ]] || skip "libbenchmark-tools is not installed"
+    [[ -f $script ]] || missing libbenchmark-tools
     made_up --variants 3 >a.json
     slowed 2 a.json | jq '.results[2].status = "wrong"' >b.json
     tbench report a.json --format gbench >a.gbench

@@ -96,6 +96,7 @@ END
 
 @test "a variant named in vain exits with 2; by default or in a suite it is only a result" {
     run -2 tbench matmul --variant unroll --dtype f64 --size 4
+    [[ $output == *'unroll is unsupported'* ]]
     run -2 tbench matmul --variant openblas --library openblas=/no/such.so --size 4 -o report.json
     holds '.results[0] | .status == "unavailable" and .seconds == null' report.json
     run -0 --separate-stderr tbench check matmul --dtype f64 --size 4 --library openblas=/no/such.so --json
@@ -142,7 +143,7 @@ END
 
 @test "shards take each problem exactly once" {
     for rank in 0 1 2; do
-        SLURM_PROCID=$rank SLURM_NTASKS=3 tbench check matmul --size 1..7+1 --variant naive,fast \
+        SLURM_PROCID=$rank SLURM_NTASKS=3 passes check matmul --size 1..7+1 --variant naive,fast \
             --shard auto -o '{rank}.json'
     done
     [[ $(jq -sc 'map([.results[].m])' {0,1,2}.json) == '[[1,1,4,4,7,7],[2,2,5,5],[3,3,6,6]]' ]]

@@ -50,6 +50,7 @@ verdict_is() {
     local late=(replays_by_address stops_working works_every_other_time changes_input_later)
     matmuls "${late[@]}"
     for command in matmul 'check matmul'; do
+        rm -f report.json
         # shellcheck disable=SC2086 # the command is two words
         run -1 tbench $command "${KERNELS[@]}" --size 24 --time 0.02 -o report.json
         for name in "${late[@]}"; do
@@ -68,7 +69,8 @@ verdict_is() {
     matmuls keeps_its_first_depth
     run -1 tbench check matmul "${KERNELS[@]}" -o report.json
     verdict_is keeps_its_first_depth wrong 'passes alone'
-    run -1 bash -c "$(jq -r '.results[-1].reproduce' report.json)"
+    run -1 bash -c "$(jq -r '.results[-1].reproduce' report.json) --json 2>/dev/null"
+    holds '.results[-1] | .status == "wrong" and (.reason | test("passes alone"))'
 }
 
 @test "--dump keeps the trial that failed, and never overwrites an input" {
@@ -82,7 +84,7 @@ verdict_is() {
 
 @test "helpers named like the C library's, and large arrays on the stack, are no faults" {
     matmuls step big_stack
-    tbench check matmul "${KERNELS[@]}" --size 5
+    passes check matmul "${KERNELS[@]}" --size 5
 }
 
 @test "a crash, an exit and a hang are results, and the run goes on" {
@@ -99,8 +101,8 @@ verdict_is() {
 
 @test "any order of summation passes, even at a K of a million" {
     matmuls plain by_sign
-    tbench check matmul "${KERNELS[@]}" --size 1,7x5x3,40x30x129,2x2x1000000 --seed 1
-    tbench check matmul "${KERNELS[@]}" --size 64,2x2x1000000 --seed 2
+    passes check matmul "${KERNELS[@]}" --size 1,7x5x3,40x30x129,2x2x1000000 --seed 1
+    passes check matmul "${KERNELS[@]}" --size 64,2x2x1000000 --seed 2
 }
 
 @test "a kernel that prints or sets a decimal-comma locale spoils nothing" {
@@ -130,10 +132,10 @@ verdict_is() {
 }
 
 @test "every variant on the CPU passes its battery" {
-    run -0 --separate-stderr tbench check --shard "0/$THINNING" --json
-    holds '.results | all(.status == "ok") and (map(.op) | unique | length == 5)'
+    passes check --shard "0/$THINNING"
+    holds '.results | map(.op) | unique | length == 5'
 }
 
 @test "the tuned variants pass with portable code on three threads" {
-    tbench check --variant simd,fast --isa portable --threads 3 --shard "0/$THINNING"
+    passes check --variant simd,fast --isa portable --threads 3 --shard "0/$THINNING"
 }
