@@ -1,6 +1,7 @@
 # Tests, linters and measurements of the method. Included by the Makefile.
 
-.PHONY: test test-unit test-cli sanitize lint format fuzz noise compare-gate compare-scale
+.PHONY: test test-unit test-cli test-tests sanitize sanitize-threads lint format fuzz noise \
+        compare-gate compare-scale
 
 CHECK_PACKAGES := libcmocka-dev bats jq procps locales groff-base \
                   python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
@@ -18,6 +19,9 @@ test-unit: $(UNIT_TESTS) $(BUILD)/tbench
 test-cli: test-unit
 	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli
 
+test-tests: ## check that every command-line test fails when tbench does nothing
+	tests/can_fail.sh
+
 $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
@@ -28,6 +32,14 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno
 sanitize: ## run the same tests, built by clang with ASan and UBSan
 	SANITIZED=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
 	    $(MAKE) test CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
+
+THREADED_TESTS := $(addprefix $(BUILD)/threads/tests/unit/,gemm rows machine)
+
+# gcc, because clang's ThreadSanitizer overlooks vectors of more than 16 bytes.
+sanitize-threads: ## run the threaded unit tests, built by gcc with ThreadSanitizer
+	$(MAKE) $(THREADED_TESTS) CC=gcc BUILD=$(BUILD)/threads \
+	    CFLAGS='-O1 -g1 -fsanitize=thread -DTBENCH_COMPACT'
+	@set -e; for test in $(THREADED_TESTS); do TSAN_OPTIONS=halt_on_error=1 $$test; done
 
 FUZZ_SECONDS ?= 120
 
