@@ -62,8 +62,8 @@ static exit_status carry_out(const invocation *call, const plan *ready, watcher 
     watch->content = (output_content){.reports = &made, .count = 1};
     watch->progress = progress_start();
     on_results(watch);
-    failure why;
-    bool dumped = run_plan(ready, &(run_observer){watch, on_progress, on_results}, &made, &why);
+    failure why, mishap;
+    bool ran = run_plan(ready, &(run_observer){watch, on_progress, on_results}, &made, &mishap);
     progress_clear(&watch->progress);
     if (!isnan(tolerance))
         verdict_warn_if_gate_is_blind(&made);
@@ -80,7 +80,9 @@ static exit_status carry_out(const invocation *call, const plan *ready, watcher 
     exit_status status = verdict(call, ready, &made, tolerance);
     report_free(&made);
     watch->content.reports = NULL;
-    return dumped && saved && printed ? status : complain(&why);
+    if (!saved || !printed)
+        status = complain(&why);
+    return ran ? status : complain(&mishap);
 }
 
 exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,

@@ -1,6 +1,6 @@
 #include "cli/narrow.h"
 
-#include "harness/run/lineup.h"
+#include "harness/run/roster.h"
 #include "harness/worker/registry.h"
 
 static bool has_variant(const plan *in, const op *kind, const char *name)
@@ -30,13 +30,13 @@ static bool has_problem(const plan *in, const op *kind, const char *text)
     return named == kind;
 }
 
-static bool has_kernel(const plan *in, const op *kind, const char *path)
+static bool has_kernel(const plan *in, const op *kind, const char *text)
 {
     const kernel_file *file = in->kernels.files;
-    while (strcmp(file->path, path) != 0)
+    while (strcmp(file->text, text) != 0)
         file++;
     traits unused;
-    return lineup_load_kernel(in, &(job){.op = kind, .device = -1}, file, &unused);
+    return roster_load_kernel(in, kind, file, 0, &unused);
 }
 
 /* Drops the values that only other ops have, and tells whether that leaves the op a part. What no

@@ -17,9 +17,9 @@ static const option table[] = {
     {"dtype", "TYPES", RUNS, SWEEP,
      "f32 (default), f64, f16, bf16, bool, i8 to u64, as far as the op has them; add and sum take "
      "one for each operand, the output's last: f16:f32:f32", NULL},
-    {"layout", "c|f|step|flip", RUNS, SWEEP,
-     "row-major (default), axes reversed, every other element, or negative strides; or one for "
-     "each operand: c:f", NULL},
+    {"layout", "c|f|step|flip|padded", RUNS, SWEEP,
+     "row-major (default), axes reversed, every other element, negative strides, or gaps between "
+     "the rows; or one for each operand: c:f", NULL},
     {"problem", "TEXT", RUNS, OPTION_IN_SUITE,
      "one problem, as a report spells it", NULL},
     {"shapes", "FILE", RUNS, OPTION_IN_SUITE | OPTION_FILE,
@@ -31,7 +31,16 @@ static const option table[] = {
     {"variant", "NAMES", RUNS, SWEEP,
      "variants, or all (default: those on the CPU, installed libraries, and a real GPU's)", NULL},
     {"kernel", "FILE", RUNS, OPTION_FILE,
-     "your own kernel, in a .c or .so file; only the variants named besides run", NULL},
+     "your own kernel, in a .c or .so file; only the variants named besides run. The next four "
+     "options can follow its name as keys, for it alone: 'mine.c align=32'", NULL},
+    {"requires", "EXPRESSION", RUNS, 0,
+     "the sizes that a kernel takes, in C: 'm % 8 == 0 && n == k'", NULL},
+    {"align", "BYTES", RUNS, 0,
+     "a kernel needs its operands at multiples of so many bytes", NULL},
+    {"values", "finite|normal|both", RUNS, 0,
+     "a kernel takes no NaN and infinity, no subnormals, or neither", NULL},
+    {"tolerance", "SHARE", RUNS, 0,
+     "a kernel may be off by this share of the output's largest value", NULL},
     {"cflags", "FLAGS", RUNS, 0,
      "for $CC to compile a kernel with (default: " PRESET_CFLAGS ")", NULL},
     {"packed", "SYMBOL", RUNS, 0,
@@ -59,7 +68,10 @@ static const option table[] = {
     {"seed", "N", RUNS, OPTION_IN_SUITE,
      "for the data and the order of turns (default 1)", NULL},
     {"fail-slower", "PERCENT", TIMES | FOR_COMPARE, 0,
-     "exit with 3 if anything is, with confidence, this much slower than the baseline: 3%", NULL},
+     "exit with 3 if anything is, with confidence, this much slower than the baseline: 3%; "
+     "and with 1 if a kernel is less general than it", NULL},
+    {"strict", NULL, RUNS, 0,
+     "a kernel with an undeclared caveat is wrong, even if that shows only at another size", NULL},
     {"all-cores", NULL, FOR_COMPARE, 0,
      "join each run's results on the most threads, although the counts differ", NULL},
     {"shard", "I/N", RUNS, 0,

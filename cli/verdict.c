@@ -61,6 +61,59 @@ static bool trips_gate(const report *of, double tolerance)
     return tripped;
 }
 
+static bool is_users(const plan *done, const result *row)
+{
+    for (const job *in = done->jobs; in < done->jobs + done->job_count; in++)
+        for (size_t i = 0; i < in->contestant_count; i++)
+            if (in->contestants[i].file && strcmp(in->contestants[i].name, row->variant) == 0)
+                return true;
+    return false;
+}
+
+/* A problem's results stand together, and those that were timed name its baseline. */
+static const result *baseline_of(const report *of, const result *row)
+{
+    const result *first = row, *end = row;
+    while (first > of->results && strcmp(first[-1].problem, row->problem) == 0)
+        first--;
+    const char *name = NULL;
+    for (; end < of->results + of->result_count && strcmp(end->problem, row->problem) == 0; end++)
+        continue;
+    for (const result *each = first; each < end; each++)
+        name = name ? name : each->baseline;
+
+    const result *found = NULL;
+    for (const result *each = first; name && each < end; each++)
+        if (each->status == STATUS_OK && strcmp(each->variant, name) == 0 &&
+            (!found || each->threads == row->threads))
+            found = each;
+    return found;
+}
+
+static bool is_as_general(const result *row, const result *baseline, failure *why)
+{
+    if (row->status == STATUS_UNSUPPORTED)
+        return fail(why, "%s declines %s, which %s takes", row->variant, row->problem,
+                    baseline->variant);
+    for (size_t i = 0; i < row->caveat_count; i++)
+        if (!result_has_caveat(baseline, row->caveats[i].kind))
+            return fail(why, "%s has a caveat that %s has not: %s", row->variant, baseline->variant,
+                        row->caveats[i].kind);
+    return true;
+}
+
+/* Speed that is bought with generality does not pass the gate. */
+static bool check_generality(const plan *done, const report *of, failure *why)
+{
+    for (const result *row = of->results; row < of->results + of->result_count; row++) {
+        bool is_in_doubt = row->caveat_count > 0 || row->status == STATUS_UNSUPPORTED;
+        const result *baseline = is_in_doubt && is_users(done, row) ? baseline_of(of, row) : NULL;
+        if (baseline && !is_as_general(row, baseline, why))
+            return false;
+    }
+    return true;
+}
+
 void verdict_warn_if_gate_is_blind(report *of)
 {
     for (size_t i = 0; i < of->result_count; i++)
@@ -79,6 +132,10 @@ exit_status verdict(const invocation *call, const plan *done, const report *of, 
             return EXIT_WRONG;
     if (!check_named_ran(call, done, of, &why))
         return complain(&why);
+    if (!isnan(tolerance) && !check_generality(done, of, &why)) {
+        complain(&why);
+        return EXIT_WRONG;
+    }
     return trips_gate(of, tolerance) ? EXIT_SLOWER : EXIT_RIGHT;
 }
 

@@ -30,7 +30,8 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno
               -DTBENCH_COMPACT
 
 sanitize: ## run the same tests, built by clang with ASan and UBSan
-	SANITIZED=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
+	SANITIZED=1 ASAN_OPTIONS=malloc_fill_byte=255 \
+	    LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
 	    $(MAKE) test CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
 
 THREADED_TESTS := $(addprefix $(BUILD)/threads/tests/unit/,gemm rows machine)

@@ -5,6 +5,9 @@
  *
  *     load   { prepare  { upload  { run... wait }...  download }...  release }...
  *     once     for each problem
+ *
+ * That is for a variant on a device. On the host, `upload` and `download` are timed with each
+ * `run`.
  */
 #ifndef TBENCH_H
 #define TBENCH_H

@@ -4,11 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { EXIT_MACHINES_FAULT = 2 };
+
+static void (*on_exhaustion)(void);
+
+void memory_on_exhaustion(void (*handler)(void))
+{
+    on_exhaustion = handler;
+}
+
 void *allocated(void *memory)
 {
     if (!memory) {
+        if (on_exhaustion)
+            on_exhaustion();
         fputs("tbench: out of memory\n", stderr);
-        abort();
+        _Exit(EXIT_MACHINES_FAULT);
     }
     return memory;
 }

@@ -17,4 +17,7 @@ __attribute__((returns_nonnull)) void *grow(void *items, size_t count, size_t si
 /* Passes on what a library allocated, unless that is NULL. */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 
+/* Has that called first when memory runs out. */
+void memory_on_exhaustion(void (*handler)(void));
+
 #endif

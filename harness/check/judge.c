@@ -5,9 +5,25 @@
 
 #include "harness/base/text.h"
 
-judge judge_start(const tb_tensor *output, void *record)
+static double largest_value(const tb_tensor *tensor)
 {
-    return (judge){.output = cursor_at(output, 0), .record = record};
+    double largest = 0;
+    cursor place = cursor_at(tensor, 0);
+    for (size_t left = tb_elements(tensor); left > 0; left--) {
+        double size = fabs(cursor_read(&place));
+        largest = isfinite(size) && size > largest ? size : largest;
+    }
+    return largest;
+}
+
+judge judge_start(const tb_tensor *output, leeway granted, void *record)
+{
+    /* A wrong element cannot buy slack by being the largest: it is then off by all of itself. */
+    double least_bound = granted.tolerance > 0 ? granted.tolerance * largest_value(output) : 0;
+    return (judge){.output = cursor_at(output, 0),
+                   .record = record,
+                   .leeway = granted,
+                   .least_bound = least_bound};
 }
 
 void judge_seek(judge *self, size_t index)
@@ -15,14 +31,23 @@ void judge_seek(judge *self, size_t index)
     self->output = cursor_at(self->output.tensor, index);
 }
 
+static bool is_excused(const judge *self, double value, double expected)
+{
+    tb_dtype dtype = self->output.tensor->dtype;
+    double least_normal = dtype_of(dtype)->least_normal;
+    return (self->leeway.finite && !isfinite(dtype_round(dtype, expected))) ||
+           (self->leeway.normal && fabs(expected) < least_normal && fabs(value) <= least_normal);
+}
+
 static bool is_right(const judge *self, double value, double expected, double bound)
 {
     tb_dtype dtype = self->output.tensor->dtype;
-    if (isinf(bound))
+    if (isinf(bound) || is_excused(self, value, expected))
         return true;
     if (isnan(expected))
         return isnan(value) || !dtype_is_float(dtype);
-    if (self->signed_zeros && value == 0 && !signbit(value) != !signbit(expected))
+    if (self->signed_zeros && self->least_bound == 0 && value == 0 &&
+        !signbit(value) != !signbit(expected))
         return false;
     return fabs(value - expected) <= bound || (value >= dtype_round(dtype, expected - bound) &&
                                                value <= dtype_round(dtype, expected + bound));
@@ -47,6 +72,7 @@ void judge_next(judge *self, double expected, double bound)
     size_t index = self->output.index;
     double value = cursor_read(&self->output);
     self->judged++;
+    bound = bound < self->least_bound ? self->least_bound : bound;
     if (self->record)
         dtype_store(dtype, (char *)self->record + index * tb_size_of(dtype), expected);
 
@@ -83,7 +109,7 @@ bool judge_accepts(const judge *self, const char *output_name, failure *why)
 {
     const tb_tensor *output = self->output.tensor;
     size_t elements = tb_elements(output);
-    if (self->judged != elements)
+    if (self->judged + self->passed_over != elements)
         return fail(why, "the reference covers %zu of %zu elements", self->judged, elements);
     if (self->wrong == 0)
         return true;
@@ -94,9 +120,10 @@ bool judge_accepts(const judge *self, const char *output_name, failure *why)
     char *bound = self->first.bound > 0 ? text_format(" within %.2g", self->first.bound) : NULL;
     int digits = output->dtype == TB_F64 ? 17 : dtype_is_float(output->dtype) ? 9 : 20;
     double value = isnan(self->first.value) ? NAN : self->first.value; /* never "-nan" */
-    failure_set(why, "%s[%s] is %.*g, expected %.*g%s; %zu of %zu elements %s wrong%s", output_name,
-                place, digits, value, digits, self->first.expected, bound ? bound : "", self->wrong,
-                elements, self->wrong == 1 ? "is" : "are",
+    failure_set(why, "%s[%s] is %.*g, expected %.*g%s; %zu of %zu elements%s %s wrong%s",
+                output_name, place, digits, value, digits, self->first.expected, bound ? bound : "",
+                self->wrong, self->judged, self->passed_over ? " that were worked out" : "",
+                self->wrong == 1 ? "is" : "are",
                 is_near_miss ? ", but so narrowly that it looks like rounding" : "");
     free(bound);
     free(place);

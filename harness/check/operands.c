@@ -22,41 +22,68 @@ static size_t span_of(const operands *self, size_t index)
 
 /* Small operands start on a cache line. Large ones start on a page and leave one free, so that in
  * huge pages equal sizes do not all fall on the same cache sets. */
-static size_t timing_slot(const operand *of, size_t *used)
+static size_t timing_slot(const operand *of, size_t alignment, size_t *used)
 {
     enum { LINE = 64, PAGE = 4096 };
-    size_t span = operand_span(of), start = round_up(*used, span < PAGE ? LINE : PAGE);
-    *used = span < PAGE ? start + round_up(span, LINE) : start + round_up(span, PAGE) + PAGE;
+    size_t span = operand_span(of), line = alignment > LINE ? alignment : LINE;
+    size_t start = round_up(*used, span < PAGE ? line : PAGE);
+    *used = span < PAGE ? start + round_up(span, line) : start + round_up(span, PAGE) + PAGE;
     return start;
+}
+
+static size_t footprint(const problem *of, size_t alignment)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < of->operand_count; i++)
+        timing_slot(&of->operands[i], alignment, &used);
+    return used < 4096 ? used : round_up(used, 4096);
 }
 
 double operands_footprint(const problem *of)
 {
-    size_t used = 0;
-    for (size_t i = 0; i < of->operand_count; i++)
-        timing_slot(&of->operands[i], &used);
-    return (double)(used < 4096 ? used : round_up(used, 4096));
+    return (double)footprint(of, 0);
 }
 
-static bool place_for_timing(operands *self)
+static bool place_for_timing(operands *self, size_t alignment)
 {
-    self->copy_stride = (size_t)operands_footprint(self->problem);
+    const problem *of = self->problem;
+    self->copy_stride = footprint(of, alignment);
     self->mappings[0] = pages_map(self->copy_stride * self->copies, true);
     size_t used = 0;
-    for (size_t i = 0; self->mappings[0].start && i < self->problem->operand_count; i++)
-        self->starts[i] = self->mappings[0].start + timing_slot(&self->problem->operands[i], &used);
+    for (size_t i = 0; self->mappings[0].start && i < of->operand_count; i++)
+        self->starts[i] = self->mappings[0].start + timing_slot(&of->operands[i], alignment, &used);
     return self->mappings[0].start;
+}
+
+/* The bytes from the start of a page to an operand's. */
+static size_t skew_of(const operands *self, size_t index)
+{
+    size_t size = tb_size_of(self->problem->operands[index].dtype);
+    bool is_input = index < output_index(self);
+    switch (self->placement) {
+    case SKEWED_APART: return (1 + index % 7) * size;
+    case SKEWED_ALIKE: return size;
+    case SKEWED_BY_16: return 16;
+    case SKEWED_BY_32: return 32;
+    case SKEWED_OUTPUT: return is_input ? 0 : size;
+    case SKEWED_FIRST_INPUT: return index == 0 ? size : 0;
+    case SKEWED_SECOND_INPUT: return is_input && index == 1 ? size : 0;
+    case SKEWED_OTHER_INPUTS: return is_input && index > 1 ? size : 0;
+    default: return 0;
+    }
 }
 
 static bool place_at_guards(operands *self, size_t alignment)
 {
-    for (size_t i = 0; i < self->problem->operand_count; i++) {
+    size_t count = self->problem->operand_count, grain = alignment ? alignment : 1;
+    for (size_t i = 0; i < count; i++) {
         pages *own = &self->mappings[i];
-        *own = pages_map(span_of(self, i), false);
+        size_t skew = round_up(skew_of(self, i), grain);
+        *own = pages_map_one_of(count, skew + span_of(self, i));
         if (!own->start)
             return false;
-        size_t slack = own->size - round_up(span_of(self, i), alignment ? alignment : 1);
-        self->starts[i] = own->start + (self->placement == FLUSH_WITH_END ? slack : 0);
+        size_t slack = own->size - round_up(span_of(self, i), grain);
+        self->starts[i] = own->start + (self->placement == FLUSH_WITH_END ? slack : skew);
     }
     return true;
 }
@@ -76,7 +103,8 @@ bool operands_place(operands *self, const problem *of, placement where, size_t c
     };
     if (of->accumulate)
         self->earlier = pages_map(span_of(self, count - 1), false);
-    bool placed = where == FOR_TIMING ? place_for_timing(self) : place_at_guards(self, alignment);
+    bool placed =
+        where == FOR_TIMING ? place_for_timing(self, alignment) : place_at_guards(self, alignment);
     if (!placed || (of->accumulate && !self->earlier.start)) {
         operands_free(self);
         return fail(why, "the system has no memory for the operands");
@@ -112,10 +140,34 @@ void operands_poison(const operands *self)
         memset(self->mappings[i].start, POISON, self->mappings[i].size);
 }
 
+/* Takes out the values that a kernel is not held to. Those just above the subnormals go with them,
+ * since their products and differences are subnormal. */
+static void tame(const tb_tensor *tensor, leeway granted)
+{
+    if (!dtype_is_float(tensor->dtype) || !(granted.finite || granted.normal))
+        return;
+    double least = dtype_of(tensor->dtype)->least_normal * (tensor->dtype == TB_F16 ? 1 : 0x1p40);
+    cursor place = cursor_at(tensor, 0);
+    for (size_t left = tb_elements(tensor); left > 0; left--) {
+        double size = fabs(cursor_read(&place));
+        if ((granted.finite && !isfinite(size)) || (granted.normal && size > 0 && size < least))
+            dtype_store(tensor->dtype, place.element, 1);
+    }
+}
+
+void operands_note_output(const operands *self)
+{
+    size_t output = output_index(self);
+    if (self->earlier.start)
+        memcpy(self->earlier.start, self->starts[output], span_of(self, output));
+}
+
 bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why)
 {
     size_t output = output_index(self);
     self->problem->op->fill(self->problem, data, self->stored);
+    for (size_t i = 0; i < output + self->problem->accumulate; i++)
+        tame(&self->stored[i], data->leeway);
     for (size_t i = 0; data->kind == DATA_GIVEN && i < files->count; i++) {
         /* The file may differ from the operand by leading axes of length 1. */
         tb_tensor file;
@@ -130,14 +182,34 @@ bool operands_fill(const operands *self, const dataset *data, const text_list *f
             return false;
     }
 
-    if (self->earlier.start)
-        memcpy(self->earlier.start, self->starts[output], span_of(self, output));
+    operands_note_output(self);
     for (size_t i = 0; self->placement != FOR_TIMING && i < output; i++)
         pages_make_read_only(&self->mappings[i]);
     char *first = self->mappings[0].start;
     for (size_t copy = 1; copy < self->copies; copy++)
         memcpy(first + copy * self->copy_stride, first, self->copy_stride);
     return true;
+}
+
+void operands_zero_output(const operands *self)
+{
+    const tb_tensor *output = &self->stored[output_index(self)];
+    cursor place = cursor_at(output, 0);
+    for (size_t left = tb_elements(output); left > 0; left--)
+        cursor_write(&place, 0);
+}
+
+void operands_swap_elements(const operands *self, size_t input, uint64_t seed)
+{
+    const tb_tensor *tensor = &self->stored[input];
+    generator random = random_stream(seed, input);
+    cursor one = cursor_at(tensor, random_bits(&random) % tb_elements(tensor));
+    cursor other = cursor_at(tensor, random_bits(&random) % tb_elements(tensor));
+    size_t size = tb_size_of(tensor->dtype);
+    uint64_t held;
+    memcpy(&held, cursor_next(&one), size);
+    memmove(one.element, cursor_next(&other), size);
+    memcpy(other.element, &held, size);
 }
 
 void operands_lend(const operands *self, size_t copy, tb_tensor *inputs, tb_tensor *output)
@@ -175,17 +247,29 @@ static void describe_place(const operands *self, size_t index, const char *verb,
         snprintf(text, size, "%s the %s %s, which must not be changed", verb, role, name);
 }
 
+/* For an operand whose elements lie in ascending order. */
+static const char *find_spoilt_gap(const tb_tensor *tensor)
+{
+    const char *gap = tensor->data, *spoilt = NULL;
+    cursor place = cursor_at(tensor, 0);
+    for (size_t left = tb_elements(tensor); !spoilt && left > 0; left--) {
+        spoilt = find_spoilt(gap, cursor_next(&place));
+        gap = place.element + tb_size_of(tensor->dtype);
+    }
+    return spoilt;
+}
+
 static bool check_surroundings(const operands *self, failure *why)
 {
-    size_t index = output_index(self), size = tb_size_of(self->stored[index].dtype);
+    size_t index = output_index(self);
     const pages *own = &self->mappings[index];
     const char *start = self->starts[index], *end = start + span_of(self, index);
     const char *spoilt = find_spoilt(own->start, start);
     if (!spoilt)
         spoilt = find_spoilt(end, own->start + own->size);
-    if (problem_output(self->problem)->layout == LAYOUT_STEP)
-        for (const char *gap = start + size; !spoilt && gap < end; gap += 2 * size)
-            spoilt = find_spoilt(gap, gap + size);
+    layout laid_out = problem_output(self->problem)->layout;
+    if (!spoilt && (laid_out == LAYOUT_STEP || laid_out == LAYOUT_PADDED))
+        spoilt = find_spoilt_gap(&self->stored[index]);
     if (spoilt)
         describe_place(self, index, "wrote to", spoilt, why->text, sizeof why->text);
     return !spoilt;
@@ -196,11 +280,17 @@ bool operands_judge(const operands *self, size_t copy, const dataset *data, void
 {
     tb_tensor output = self->stored[output_index(self)];
     output.data = (char *)output.data + copy * self->copy_stride;
-    judge verdict = judge_start(&output, expected);
+    judge verdict = judge_start(&output, data->leeway, expected);
     self->problem->op->reference(self->problem, data, self->seen, &verdict);
     *max_error = fmax(*max_error, verdict.max_error);
     return (self->placement == FOR_TIMING || check_surroundings(self, why)) &&
            judge_accepts(&verdict, problem_output(self->problem)->name, why);
+}
+
+void *operands_output_element(const operands *self, size_t copy, size_t index)
+{
+    cursor place = cursor_at(&self->stored[output_index(self)], index);
+    return (char *)cursor_next(&place) + copy * self->copy_stride;
 }
 
 /* Of whole cache lines, in independent lanes so that it keeps up with memory. */
@@ -215,7 +305,7 @@ static uint64_t digest(const char *from, const char *to)
         }
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
         sum = random_mix(sum + lanes[i]);
-    return sum;
+    return sum | 1;
 }
 
 uint64_t operands_input_digest(const operands *self, size_t copy)

@@ -6,10 +6,22 @@
 #include "harness/machine/pages.h"
 #include "harness/problem/op.h"
 
+/* In all but the first, each operand lies between guard pages, and the inputs are read-only. */
 typedef enum {
-    FLUSH_WITH_END,   /* each operand ends at a guard page, and inputs are read-only */
-    FLUSH_WITH_START, /* likewise, but starts at one */
     FOR_TIMING,       /* side by side in huge pages */
+    FLUSH_WITH_END,   /* each operand ends at a guard page */
+    FLUSH_WITH_START, /* each starts at one */
+
+    /* Each starts a little way into a page, for kernels that count on alignment. */
+    SKEWED_APART, /* no two alike */
+    SKEWED_ALIKE, /* all by one element */
+    SKEWED_BY_16, /* bytes */
+    SKEWED_BY_32,
+    SKEWED_OUTPUT, /* that one alone */
+    SKEWED_FIRST_INPUT,
+    SKEWED_SECOND_INPUT,
+    SKEWED_OTHER_INPUTS,
+    PLACEMENTS,
 } placement;
 
 typedef struct {
@@ -26,7 +38,7 @@ typedef struct {
 /* The bytes of one copy FOR_TIMING. */
 double operands_footprint(const problem *of);
 
-/* An operand flush with the end moves back as far as `alignment` needs, if that is not 0. */
+/* Each operand moves as far as `alignment` needs, if that is not 0. It is at most a page. */
 bool operands_place(operands *self, const problem *of, placement where, size_t copies,
                     size_t alignment, failure *why);
 void operands_free(operands *self);
@@ -36,6 +48,12 @@ void operands_poison(const operands *self);
 /* Writes the inputs, from `files` if the data is DATA_GIVEN, and then protects or copies them. */
 bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why);
 
+void operands_zero_output(const operands *self);
+/* Takes the output as it stands for the earlier value, if the problem accumulates. */
+void operands_note_output(const operands *self);
+/* Swaps two elements of an input of the first copy FOR_TIMING, and changes nothing else. */
+void operands_swap_elements(const operands *self, size_t input, uint64_t seed);
+
 /* Points a call, and its array of inputs, at one copy. */
 void operands_lend(const operands *self, size_t copy, tb_tensor *inputs, tb_tensor *output);
 
@@ -43,7 +61,10 @@ void operands_lend(const operands *self, size_t copy, tb_tensor *inputs, tb_tens
 bool operands_judge(const operands *self, size_t copy, const dataset *data, void *expected,
                     double *max_error, failure *why);
 
-/* Fingerprints, of a copy FOR_TIMING. */
+/* The element of a copy's output with this row-major index. */
+void *operands_output_element(const operands *self, size_t copy, size_t index);
+
+/* Fingerprints, of a copy FOR_TIMING. None is 0, which is free to mean that there is none. */
 uint64_t operands_input_digest(const operands *self, size_t copy);
 uint64_t operands_output_digest(const operands *self, size_t copy);
 

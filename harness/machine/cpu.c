@@ -6,6 +6,7 @@
 static const char *const isa_names[] = {"portable", "avx2", "avx512", "neon"};
 
 #ifdef __x86_64__
+#include <cpuid.h>
 #include <libcpuid/libcpuid.h>
 
 char *cpu_name(void)
@@ -32,7 +33,26 @@ bool cpu_has(tb_isa isa)
 #endif
     return isa == TB_PORTABLE || (isa == TB_AVX2 && avx2) || (isa == TB_AVX512 && avx512);
 }
+
+bool cpu_has_wider_units(void)
+{
+    enum { AMX_TILE = 1 << 24 };
+    unsigned a, b, c, d;
+    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && d & AMX_TILE;
+}
 #else
+#include <sys/auxv.h>
+
+bool cpu_has_wider_units(void)
+{
+#ifdef __aarch64__
+    enum { SVE = 1 << 22, SME = 1 << 23 };
+    return getauxval(AT_HWCAP) & SVE || getauxval(AT_HWCAP2) & SME;
+#else
+    return true;
+#endif
+}
+
 char *cpu_name(void)
 {
     return NULL;

@@ -10,6 +10,9 @@ char *cpu_name(void); /* NULL where only the system knows it */
 bool cpu_has(tb_isa isa);
 tb_isa cpu_best_isa(void);
 
+/* Whether it has units that may outrun its best instruction set here: AMX, SVE or SME. */
+bool cpu_has_wider_units(void);
+
 const char *isa_name(tb_isa isa);
 bool isa_parse(const char *text, tb_isa *isa, failure *why); /* of those that this CPU has */
 

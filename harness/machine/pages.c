@@ -4,19 +4,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, MARGIN = 1 << 20 };
+enum { HUGE_PAGE = 2 << 20, MARGIN = 1 << 20, WIDE_MARGINS = 16 };
 
 size_t page_size(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-pages pages_map(size_t bytes, bool huge)
+static pages map(size_t bytes, size_t grain, size_t margin)
 {
     if (bytes > SIZE_MAX / 2)
         return (pages){0};
-    size_t grain = huge ? HUGE_PAGE : page_size();
-    pages self = {.size = round_up(bytes ? bytes : 1, grain), .margin = MARGIN};
+    pages self = {.size = round_up(bytes ? bytes : 1, grain), .margin = margin};
     self.mapping_size = self.size + grain + 2 * self.margin;
     /* Private, because a shared mapping gets no huge pages. */
     self.mapping = mmap(NULL, self.mapping_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -30,6 +29,17 @@ pages pages_map(size_t bytes, bool huge)
     else if (self.size >= HUGE_PAGE)
         madvise(self.start, self.size, MADV_HUGEPAGE);
     return self;
+}
+
+pages pages_map(size_t bytes, bool huge)
+{
+    return map(bytes, huge ? HUGE_PAGE : page_size(), MARGIN);
+}
+
+pages pages_map_one_of(size_t count, size_t bytes)
+{
+    size_t margin = count > WIDE_MARGINS ? (size_t)MARGIN * WIDE_MARGINS / count : MARGIN;
+    return map(bytes, page_size(), round_up(margin, page_size()));
 }
 
 void pages_make_read_only(const pages *self)

@@ -17,6 +17,8 @@ size_t page_size(void);
 
 /* Zeroed and not yet touched. With `huge`, whole huge pages where the system offers them. */
 pages pages_map(size_t bytes, bool huge);
+/* In small pages, for one of `count` mappings, whose margins together stay within bounds. */
+pages pages_map_one_of(size_t count, size_t bytes);
 void pages_make_read_only(const pages *self);
 void pages_unmap(pages *self);
 

@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "harness/machine/clock.h"
@@ -117,6 +119,22 @@ int usage_working_threads(const thread_census *since)
         working += i > 0 && seconds > share;
     }
     return working + (by_departed > share);
+}
+
+/* Any character device counts, but for /dev/null and its kin, and terminals. */
+bool usage_has_accelerator(void)
+{
+    bool found = false;
+    DIR *open_files = opendir("/proc/self/fd");
+    for (struct dirent *file; !found && open_files && (file = readdir(open_files));) {
+        struct stat status;
+        found = fstatat(dirfd(open_files), file->d_name, &status, 0) == 0 &&
+                S_ISCHR(status.st_mode) && major(status.st_rdev) != 1 &&
+                !isatty((int)strtol(file->d_name, NULL, 10));
+    }
+    if (open_files)
+        closedir(open_files);
+    return found;
 }
 
 static double seconds_used(int who)

@@ -38,6 +38,9 @@ bool usage_has_had_other_threads(void);
 /* At least this many threads have done a real share of the work since the census. */
 int usage_working_threads(const thread_census *since);
 
+/* Whether the process has a GPU or the like open, so that its work may not be the CPU's. */
+bool usage_has_accelerator(void);
+
 /* A running total of the seconds that these CPUs gave to anything but this process and the
  * children that it has waited for. Time that a hypervisor took counts. */
 double usage_by_others(const cpu_list *cpus);

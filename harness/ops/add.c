@@ -20,8 +20,9 @@ static void reference(const problem *self, const dataset *data, const tb_tensor 
     verdict->signed_zeros = true;
     cursor x = cursor_at(&seen[0], 0), y = cursor_at(&seen[1], 0);
     for (size_t left = tb_elements(&seen[0]); left > 0; left--) {
-        double sum = cursor_read(&x) + cursor_read(&y);
+        double first = cursor_read(&x), second = cursor_read(&y), sum = first + second;
         double bound = may_round_twice && isfinite(sum) ? dtype_spacing(TB_F32, sum) / 2 : 0;
+        bound += judge_tolerated(verdict, fabs(first) + fabs(second), 2);
         judge_next(verdict, wide ? sum : (float)sum, bound);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/ops/product.h"
+#include "harness/ops/product_data.h"
 
 enum { ADDEND_NONE, ADDEND_FULL, ADDEND_ROW, ADDEND_SCALAR };
 static const char *const addends[] = {"none", "full", "row", "scalar"};
@@ -69,6 +70,11 @@ static bool fit_inputs(const shape *shapes, size_t count, settings *chosen, fail
     return true;
 }
 
+static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
+{
+    product_fill(self, data, stored, true);
+}
+
 static void reference(const problem *self, const dataset *data, const tb_tensor *seen,
                       judge *verdict)
 {
@@ -94,6 +100,7 @@ static void edge_cases(text_list *cases)
         op_add_cases(cases, "9x35x17", "addend=%s", addends[i]);
         op_add_cases(cases, "21x35x600", "addend=%s act=relu %s", addends[i], mixes[i]);
     }
+    op_add_cases(cases, "13x19x23", "addend=full layout=c:c:c:padded");
     op_add_cases(cases, "144x64x384", "addend=full");
 }
 
@@ -116,6 +123,7 @@ static const op dense = {
     .summary = "Y[M,N] = act(X[M,K] W[N,K]^T + bias[N] + addend)",
     .sizes = "N or MxNxK",
     .preset_size = "256",
+    .uneven_size = "5x7x3",
     .order = 2,
     .dtypes = TB_FLOAT_TYPES,
     .dumps = DATA_PLAIN,
@@ -123,7 +131,8 @@ static const op dense = {
                 {"act", "NAME", "none (default) or relu", false}},
     .build = build,
     .fit_inputs = fit_inputs,
-    .fill = product_fill,
+    .rounds = product_rounds,
+    .fill = fill,
     .reference = reference,
     .edge_cases = edge_cases,
     .signature = "void dense(size_t m, size_t n, size_t k, const float *x, const float *w, "

@@ -32,8 +32,8 @@ static double special_float(generator *random, tb_dtype dtype)
     const dtype_facts *type = dtype_of(dtype);
     double step = dtype_spacing(dtype, 1), least = dtype_spacing(dtype, 0);
     const double values[] = {
-        0,     INFINITY, NAN,      type->highest, type->least_normal, type->least_normal - least,
-        least, 1,        1 + step, step / 2, /* added to either of the two before it, a tie */
+        0,     INFINITY, type->highest, type->least_normal, type->least_normal - least,
+        least, 1,        1 + step,      step / 2, /* added to either of the two before it, a tie */
     };
     double value = values[random_below(random, COUNT_OF(values))];
     return random_bits(random) & 1 ? -value : value;
@@ -54,6 +54,8 @@ static void draw_sharp(generator *random, tb_dtype dtype, void *element)
         dtype_store_bits(dtype, element, random_bits(random));
     else if (!dtype_is_float(dtype))
         dtype_store_bits(dtype, element, special_integer(random, dtype));
+    else if (choice == 7)
+        dtype_store_nan(dtype, element, random_bits(random));
     else
         dtype_store(dtype, element,
                     choice < 4 ? random_real(random) : special_float(random, dtype));
@@ -91,8 +93,9 @@ void elementwise_fill(const dataset *data, const tb_tensor *stored, size_t count
 
 void elementwise_pair_cases(text_list *cases, const char *options)
 {
-    static const char *const layouts[] = {"f",     "step",  "flip",       "c:f",
-                                          "f:c:f", "c:c:f", "flip:step:c"};
+    static const char *const layouts[] = {"f",        "step",     "flip",      "padded",
+                                          "c:f",      "f:c:f",    "c:c:f",     "flip:step:c",
+                                          "padded:c", "c:padded", "c:c:padded"};
     op_add_cases(
         cases,
         "scalar 1 2 3 7 8 9 15 16 17 31 33 63 64 65 255 1000 4099 300007 5x7x3 "

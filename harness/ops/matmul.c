@@ -1,5 +1,6 @@
 /* matmul: C[..., M, N] = A[..., M, K] B[..., K, N], with the batch axes broadcast. */
 #include "harness/ops/product.h"
+#include "harness/ops/product_data.h"
 
 static shape batch_of(const shape *matrices)
 {
@@ -72,6 +73,11 @@ static bool build(problem *self, const settings *chosen, failure *why)
            fail_at(why, "size '%.80s'", size);
 }
 
+static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
+{
+    product_fill(self, data, stored, false);
+}
+
 static void reference(const problem *self, const dataset *data, const tb_tensor *seen,
                       judge *verdict)
 {
@@ -85,6 +91,7 @@ static void edge_cases(text_list *cases)
     product_edge_cases(cases, "");
     op_add_cases(cases, batched, "dtype=f32");
     op_add_cases(cases, "3x5x7x9 2x1x3x4:3x4x5", "layout=f");
+    op_add_cases(cases, "3x5x7x9 7x9x5:5x17", "layout=padded");
     op_add_cases(cases, "3x5x7x9 7x9x5:5x17", "dtype=bf16 layout=flip:c:step");
 }
 
@@ -104,11 +111,13 @@ static const op matmul = {
     .summary = "C[M,N] = A[M,K] B[K,N], batched",
     .sizes = "N, MxNxK, BxMxNxK, or the operands' shapes, as in 12x128x64:12x64x128",
     .preset_size = "256",
+    .uneven_size = "5x7x3",
     .order = 1,
     .dtypes = TB_FLOAT_TYPES,
     .dumps = DATA_PLAIN,
     .build = build,
-    .fill = product_fill,
+    .rounds = product_rounds,
+    .fill = fill,
     .reference = reference,
     .edge_cases = edge_cases,
     .signature = "void matmul(size_t m, size_t n, size_t k, const float *a, const float *b, "

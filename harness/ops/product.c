@@ -6,101 +6,15 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/random.h"
+#include "harness/ops/product_data.h"
 
-enum {
-    FREE_COLUMNS = 16,
-    /* The bound grows with the number of terms, and at a large K would hide half precision. So in
-     * sharp data only about this many elements of each column of B are not zero. */
-    SHARP_DEPTH = 128,
-    STRIP = 256, /* columns of the output that the reference works on at once */
-};
+/* The reference works on so many columns and rows of the output, and terms, at once. */
+enum { STRIP = 256, BAND = 32, DEPTH = 32 };
 
-/* Column k of A is `factor` times column `source`. */
-typedef struct {
-    size_t source;
-    double factor;
-} kinship;
+/* The rows of a strip that are worked out where checksums pick them, and where they cannot. */
+enum { SUSPECTS = 4, SAMPLES = 16 };
 
-static size_t free_columns(const problem *self, const dataset *data)
-{
-    bool affordable = data->kind == DATA_GIVEN || self->flops / 2 <= data->effort;
-    return affordable || self->k < FREE_COLUMNS ? self->k : FREE_COLUMNS;
-}
-
-static kinship kinship_of(size_t column, size_t free_count, uint64_t seed)
-{
-    static const double factors[] = {1, -1, 2, -2};
-    if (column < free_count)
-        return (kinship){column, 1};
-    uint64_t bits = random_mix(seed + column);
-    return (kinship){bits % FREE_COLUMNS, factors[bits >> 62]};
-}
-
-/* No whole number is 0, so that every term counts. No term passes 16, so that up to K = 2^20 no
- * order of summation can leave the integers of an f32; past that, the random signs see to it. */
-static double draw(generator *random, const dataset *data, int most)
-{
-    return data->kind == DATA_EXACT ? random_whole(random, most) : random_real(random);
-}
-
-/* Sharp data has zeros on both sides, for kernels that make a special case of them. */
-static double draw_for_a(generator *random, const dataset *data)
-{
-    return data->kind == DATA_SHARP && random_below(random, 16) == 0 ? 0 : draw(random, data, 2);
-}
-
-static void fill_a(const problem *self, const dataset *data, const tb_tensor *a)
-{
-    generator random = random_stream(data->seed, 0);
-    size_t free_count = free_columns(self, data);
-    cursor place = cursor_at(a, 0);
-    for (size_t rows = tb_elements(a) / self->k; rows > 0; rows--) {
-        double sources[FREE_COLUMNS] = {0};
-        for (size_t k = 0; k < free_count; k++) {
-            sources[k % FREE_COLUMNS] = draw_for_a(&random, data);
-            cursor_write(&place, sources[k % FREE_COLUMNS]);
-        }
-        for (size_t k = free_count; k < self->k; k++) {
-            kinship kin = kinship_of(k, free_count, data->seed);
-            cursor_write(&place, sources[kin.source] * kin.factor);
-        }
-    }
-}
-
-void product_fill(const problem *self, const dataset *data, const tb_tensor *stored)
-{
-    fill_a(self, data, &stored[0]);
-    for (size_t i = 1; i < problem_inputs(self); i++) {
-        generator random = random_stream(data->seed, i);
-        bool sparse = i == 1 && data->kind == DATA_SHARP;
-        uint64_t threshold =
-            self->k > SHARP_DEPTH ? UINT64_MAX / self->k * SHARP_DEPTH : UINT64_MAX / 16 * 15;
-        cursor place = cursor_at(&stored[i], 0);
-        for (size_t left = tb_elements(&stored[i]); left > 0; left--) {
-            bool zero = sparse && random_bits(&random) > threshold;
-            cursor_write(&place, zero ? 0 : draw(&random, data, 4));
-        }
-    }
-}
-
-/* Sums side by side. Each keeps what its additions lost to rounding, and so is as good as exact
- * even for f64; `magnitude` sums the terms' absolute values. */
-typedef struct {
-    double value[STRIP], lost[STRIP], magnitude[STRIP];
-} sums;
-
-static inline void add_term(sums *restrict to, size_t j, double term, double magnitude)
-{
-    double sum = to->value[j] + term, taken = sum - to->value[j];
-    to->lost[j] += (to->value[j] - (sum - taken)) + (term - taken);
-    to->value[j] = sum;
-    to->magnitude[j] += magnitude;
-}
-
-static double total(const sums *of, size_t j)
-{
-    return isfinite(of->value[j]) ? of->value[j] + of->lost[j] : of->value[j];
-}
+/* ---- Operands ---- */
 
 typedef struct {
     const char *data;
@@ -124,44 +38,89 @@ static inline double element(const matrix *of, size_t row, size_t column)
                       of->data + (ptrdiff_t)row * of->down + (ptrdiff_t)column * of->across);
 }
 
-/* Columns [first, first + width) of one B, folded to one row for each free column of A. */
+/* Sums side by side. Each keeps what its additions lost to rounding, and so is as good as exact
+ * even for f64; `magnitude` sums the terms' absolute values. */
 typedef struct {
-    size_t first, width, rows;
-    double *value, *magnitude; /* rows x width */
-    size_t terms[STRIP];       /* each column's elements that are not 0 */
+    double value[STRIP], lost[STRIP], magnitude[STRIP];
+} sums;
+
+/* Columns [first, first + width) of one product of the batch, and room to work on them. */
+typedef struct {
+    const problem *problem;
+    const dataset *data;
+    matrix a, b, c, addends[2];
+    size_t addend_count;
+    size_t batch, first, width;
+
+    size_t depth;  /* the terms that count */
+    size_t *terms; /* their places along K, or NULL if that is all of them */
+
+    double block[DEPTH][STRIP]; /* of B */
+    size_t nonzero[STRIP];      /* in each column of B */
+    sums rows[BAND];
 } strip;
 
-static void copy_strip(const matrix *b, strip *to)
+static inline size_t place_of(const strip *self, size_t term)
 {
-    for (size_t k = 0; k < to->rows; k++)
-        for (size_t j = 0; j < to->width; j++) {
-            double value = element(b, k, to->first + j);
-            to->value[k * to->width + j] = value;
-            to->magnitude[k * to->width + j] = fabs(value);
-            to->terms[j] += value != 0;
-        }
+    return self->terms ? self->terms[term] : term;
 }
 
-static void fold_strip(const matrix *b, size_t depth, uint64_t seed, strip *to)
+/* Reads B's rows from this term on, in the order in which they lie. Returns how many. */
+static size_t load_block(strip *self, size_t term)
 {
-    sums *folded = allocate(FREE_COLUMNS, sizeof *folded);
-    /* A few columns at a time where B lies column by column, or the walk would miss every cache. */
-    size_t step = labs(b->across) > labs(b->down) ? 8 : STRIP;
-    for (size_t start = 0; start < to->width; start += step)
-        for (size_t k = 0; k < depth; k++) {
-            kinship kin = kinship_of(k, FREE_COLUMNS, seed);
-            for (size_t j = start; j < start + step && j < to->width; j++) {
-                double term = kin.factor * element(b, k, to->first + j);
-                add_term(&folded[kin.source], j, term, fabs(term));
-                to->terms[j] += term != 0;
-            }
-        }
-    for (size_t k = 0; k < FREE_COLUMNS; k++)
-        for (size_t j = 0; j < to->width; j++) {
-            to->value[k * to->width + j] = total(&folded[k], j);
-            to->magnitude[k * to->width + j] = folded[k].magnitude[j];
-        }
-    free(folded);
+    size_t count = self->depth - term < DEPTH ? self->depth - term : DEPTH;
+    size_t step = labs(self->b.across) > labs(self->b.down) ? 4 : STRIP;
+    for (size_t start = 0; start < self->width; start += step)
+        for (size_t k = 0; k < count; k++)
+            for (size_t j = start; j < start + step && j < self->width; j++)
+                self->block[k][j] = element(&self->b, place_of(self, term + k), self->first + j);
+    return count;
+}
+
+/* ---- Rows in full ---- */
+
+static inline void add_term(sums *restrict to, size_t j, double term)
+{
+    double sum = to->value[j] + term, taken = sum - to->value[j];
+    to->lost[j] += (to->value[j] - (sum - taken)) + (term - taken);
+    to->value[j] = sum;
+    to->magnitude[j] += fabs(term);
+}
+
+static double total(const sums *of, size_t j)
+{
+    return isfinite(of->value[j]) ? of->value[j] + of->lost[j] : of->value[j];
+}
+
+static void add_multiple(sums *restrict to, double factor, const double *restrict row, size_t width)
+{
+    for (size_t j = 0; j < width; j++)
+        add_term(to, j, factor * row[j]);
+}
+
+static void work_out(strip *self, const size_t *rows, size_t count)
+{
+    size_t width = self->width;
+    for (size_t r = 0; r < count; r++)
+        for (size_t j = 0; j < width; j++)
+            self->rows[r].value[j] = self->rows[r].lost[j] = self->rows[r].magnitude[j] = 0;
+    memset(self->nonzero, 0, sizeof self->nonzero);
+
+    for (size_t term = 0; term < self->depth; term += DEPTH) {
+        size_t depth = load_block(self, term);
+        for (size_t k = 0; k < depth; k++)
+            for (size_t j = 0; j < width; j++)
+                self->nonzero[j] += self->block[k][j] != 0;
+        for (size_t r = 0; r < count; r++)
+            for (size_t k = 0; k < depth; k++)
+                add_multiple(&self->rows[r], element(&self->a, rows[r], place_of(self, term + k)),
+                             self->block[k], width);
+    }
+    for (size_t each = 0; each < self->addend_count; each++)
+        for (size_t r = 0; r < count; r++)
+            for (size_t j = 0; j < width; j++)
+                add_term(&self->rows[r], j,
+                         element(&self->addends[each], rows[r], self->first + j));
 }
 
 /* The bound for a sum of `terms` products, as a share of their magnitude. At worst each addition
@@ -176,48 +135,35 @@ static double relative_bound(const problem *self, const dataset *data, size_t te
     return (roundings + 8) * roundoff + 2 * DBL_EPSILON; /* the last for the reference's own */
 }
 
-static void multiply_row(const matrix *a, size_t i, const strip *b, sums *restrict row)
+/* Whether a partial sum overflows can depend on the order of the terms. It does not where the
+ * whole sum overflows, and the terms of the other sign could not. */
+static bool may_overflow(double expected, double magnitude, double bound, double highest)
 {
-    for (size_t j = 0; j < b->width; j++)
-        row->value[j] = row->lost[j] = row->magnitude[j] = 0;
-    for (size_t k = 0; k < b->rows; k++) {
-        double factor = element(a, i, k);
-        const double *value = b->value + k * b->width, *magnitude = b->magnitude + k * b->width;
-        for (size_t j = 0; j < b->width; j++)
-            add_term(row, j, factor * value[j], fabs(factor) * magnitude[j]);
-    }
+    bool must = fabs(expected) - bound > 1.5 * highest && magnitude - fabs(expected) < highest;
+    return isfinite(magnitude) && magnitude > highest && !must;
 }
 
-static void judge_strip(const problem *self, const dataset *data, const product *terms,
-                        size_t batch, const strip *b, judge *verdict)
+static void judge_rows(strip *self, const size_t *rows, size_t count, judge *verdict)
 {
-    tb_dtype arithmetic = problem_arithmetic(self);
-    double overflow = dtype_of(arithmetic)->highest;
+    const problem *of = self->problem;
+    tb_dtype arithmetic = problem_arithmetic(of);
+    double highest = dtype_of(arithmetic)->highest, relative[STRIP];
     double underflow =
-        data->kind == DATA_GIVEN ? (double)self->k * dtype_spacing(arithmetic, 0) : 0;
-    double relative[STRIP];
-    for (size_t j = 0; j < b->width; j++)
-        relative[j] = relative_bound(self, data, b->terms[j]);
+        self->data->kind == DATA_GIVEN ? (double)of->k * dtype_spacing(arithmetic, 0) : 0;
+    work_out(self, rows, count);
+    for (size_t j = 0; j < self->width; j++)
+        relative[j] = relative_bound(of, self->data, self->nonzero[j]);
 
-    matrix a = matrix_of(&terms->a, batch);
-    for (size_t i = 0; i < self->m; i++) {
-        sums row;
-        multiply_row(&a, i, b, &row);
-        for (size_t each = 0; each < terms->addend_count; each++) {
-            cursor addend = cursor_at(&terms->addends[each], i * self->n + b->first);
-            for (size_t j = 0; j < b->width; j++) {
-                double term = cursor_read(&addend);
-                add_term(&row, j, term, fabs(term));
-            }
-        }
-        judge_seek(verdict, (batch * self->m + i) * self->n + b->first);
-        for (size_t j = 0; j < b->width; j++) {
-            double expected = total(&row, j), magnitude = row.magnitude[j];
+    for (size_t r = 0; r < count; r++) {
+        judge_seek(verdict, (self->batch * of->m + rows[r]) * of->n + self->first);
+        for (size_t j = 0; j < self->width; j++) {
+            double expected = total(&self->rows[r], j), magnitude = self->rows[r].magnitude[j];
             double bound = isfinite(magnitude) ? relative[j] * magnitude + underflow : 0;
-            /* Whether a partial sum overflows depends on the order; ReLU of NaN is left open. */
-            if ((isfinite(magnitude) && magnitude > overflow) || (self->relu && isnan(expected)))
+            bound += judge_tolerated(verdict, magnitude, self->nonzero[j]);
+            /* ReLU of a NaN is left open too. */
+            if (may_overflow(expected, magnitude, bound, highest) || (of->relu && isnan(expected)))
                 bound = INFINITY;
-            if (self->relu && expected < 0) {
+            if (of->relu && expected < 0) {
                 bound = fmax(expected + bound, 0);
                 expected = 0;
             }
@@ -226,49 +172,147 @@ static void judge_strip(const problem *self, const dataset *data, const product 
     }
 }
 
+static void judge_every_row(strip *self, judge *verdict)
+{
+    for (size_t i = 0; i < self->problem->m;) {
+        size_t rows[BAND], count = 0;
+        while (count < BAND && i < self->problem->m)
+            rows[count++] = i++;
+        judge_rows(self, rows, count, verdict);
+    }
+}
+
+/* ---- Rows by their checksums ---- */
+
+/* Random, so that no two errors cancel, and such that every column of C counts alike. */
+static void choose_weights(const strip *self, generator *random, double weights[STRIP])
+{
+    double sizes[STRIP] = {0};
+    for (size_t i = 0; i < self->problem->m; i++)
+        for (size_t j = 0; j < self->width; j++) {
+            double size = fabs(element(&self->c, i, self->first + j));
+            sizes[j] += isfinite(size) ? size : 0;
+        }
+    for (size_t j = 0; j < self->width; j++)
+        weights[j] = random_real(random) / (isnormal(sizes[j]) ? sizes[j] : 1);
+}
+
+/* A (B w), for each row. Eight rows go together, which suits A in either order. */
+static void expect_checksums(strip *self, const double weights[STRIP], double *checksums)
+{
+    size_t m = self->problem->m, depth = self->depth;
+    double *weighed = allocate(depth, sizeof *weighed);
+    for (size_t term = 0; term < depth; term += DEPTH)
+        for (size_t j = 0, count = load_block(self, term); j < self->width; j++)
+            for (size_t k = 0; k < count; k++)
+                weighed[term + k] += self->block[k][j] * weights[j];
+    for (size_t first = 0; first < m; first += 8)
+        for (size_t k = 0; k < depth; k++)
+            for (size_t i = first; i < first + 8 && i < m; i++)
+                checksums[i] += element(&self->a, i, k) * weighed[k];
+    free(weighed);
+}
+
+/* How far each row's checksum C w is from the expected one, for the row's size. */
+static void measure_residuals(strip *self, generator *random, double *residuals)
+{
+    double weights[STRIP];
+    choose_weights(self, random, weights);
+    expect_checksums(self, weights, residuals);
+    for (size_t i = 0; i < self->problem->m; i++) {
+        double residual = residuals[i], size = DBL_MIN;
+        for (size_t j = 0; j < self->width; j++) {
+            double value = element(&self->c, i, self->first + j);
+            size += fabs(value * weights[j]);
+            for (size_t each = 0; each < self->addend_count; each++)
+                value -= element(&self->addends[each], i, self->first + j);
+            residual -= value * weights[j];
+        }
+        residuals[i] = isfinite(residual) ? fabs(residual) / size : INFINITY;
+    }
+}
+
+/* A ReLU leaves no checksum. So rows are drawn at random, behind any that no ReLU could give. */
+static void draw_lots(const strip *self, generator *random, double *lots)
+{
+    for (size_t i = 0; i < self->problem->m; i++) {
+        lots[i] = fabs(random_real(random));
+        for (size_t j = 0; j < self->width; j++) {
+            double value = element(&self->c, i, self->first + j);
+            lots[i] += value < 0 || !isfinite(value);
+        }
+    }
+}
+
+/* The last row is among them, since edges have code of their own. So is the doubted one, which
+ * by default is the first. */
+static void judge_suspect_rows(strip *self, size_t count, generator *random, judge *verdict)
+{
+    size_t m = self->problem->m, rows[SAMPLES] = {0};
+    double *suspicion = allocate(m, sizeof *suspicion);
+    if (self->problem->relu)
+        draw_lots(self, random, suspicion);
+    else
+        measure_residuals(self, random, suspicion);
+    size_t doubted_row = self->data->doubted / self->problem->n;
+    if (doubted_row / m == self->batch)
+        suspicion[doubted_row % m] = INFINITY;
+    for (size_t r = 0; r < count; r++) {
+        rows[r] = m - 1;
+        for (size_t i = 0; r > 0 && i < m; i++)
+            rows[r] = suspicion[i] > suspicion[rows[r]] ? i : rows[r];
+        suspicion[rows[r]] = -1;
+    }
+    judge_rows(self, rows, count, verdict);
+    verdict->passed_over += (m - count) * self->width;
+    free(suspicion);
+}
+
+/* ---- The whole product ---- */
+
+static size_t *live_places(const pairing *terms)
+{
+    size_t *places = allocate(terms->live, sizeof *places), count = 0;
+    for (size_t k = 0, rank = terms->first_rank; k < terms->depth; k++) {
+        if (rank < terms->live)
+            places[count++] = k;
+        rank = pairing_next(terms, rank);
+    }
+    return places;
+}
+
 void product_reference(const problem *self, const dataset *data, const product *terms,
                        judge *verdict)
 {
-    size_t rows = free_columns(self, data), widest = self->n < STRIP ? self->n : STRIP;
-    double *storage = allocate(2 * rows * widest, sizeof *storage);
+    pairing pairs = pairing_of(self, data);
+    size_t suspects = self->relu ? SAMPLES : SUSPECTS;
+    bool takes_every_row = pairs.live < self->k || self->k <= SAMPLES || self->m <= suspects ||
+                           self->flops / 2 <= data->effort || data->kind == DATA_GIVEN ||
+                           verdict->record;
+    generator random = random_stream(data->seed, TB_MAX_INPUTS + 1);
+
+    strip *part = allocated(malloc(sizeof *part));
+    part->problem = self;
+    part->data = data;
+    part->depth = pairs.live;
+    part->terms = pairs.live < self->k ? live_places(&pairs) : NULL;
+    part->addend_count = terms->addend_count;
+    for (size_t each = 0; each < terms->addend_count; each++)
+        part->addends[each] = matrix_of(&terms->addends[each], 0);
+
     size_t batches = tb_elements(&terms->a) / (self->m * self->k);
-    for (size_t batch = 0; batch < batches; batch++) {
-        matrix b = matrix_of(&terms->b, batch);
-        for (size_t first = 0; first < self->n; first += STRIP) {
-            size_t width = self->n - first < STRIP ? self->n - first : STRIP;
-            strip part = {first, width, rows, storage, storage + rows * width, {0}};
-            if (rows == self->k)
-                copy_strip(&b, &part);
+    for (part->batch = 0; part->batch < batches; part->batch++) {
+        part->a = matrix_of(&terms->a, part->batch);
+        part->b = matrix_of(&terms->b, part->batch);
+        part->c = matrix_of(verdict->output.tensor, part->batch);
+        for (part->first = 0; part->first < self->n; part->first += STRIP) {
+            part->width = self->n - part->first < STRIP ? self->n - part->first : STRIP;
+            if (takes_every_row || part->width <= SUSPECTS)
+                judge_every_row(part, verdict);
             else
-                fold_strip(&b, self->k, data->seed, &part);
-            judge_strip(self, data, terms, batch, &part, verdict);
+                judge_suspect_rows(part, suspects, &random, verdict);
         }
     }
-    free(storage);
-}
-
-void product_edge_cases(text_list *cases, const char *more_layouts)
-{
-    /* Around the widths of vectors and register tiles; then each length past common blocks. */
-    static const char all[] =
-        "1x1x1 1x1x2 1x2x1 2x1x1 2x2x2 3x3x3 2x3x5 5x2x3 4x4x4 1x1x9 1x9x1 9x1x1 7x7x7 8x8x8 9x9x9 "
-        "6x16x4 4x8x5 5x17x3 13x11x7 15x15x15 16x16x16 17x17x17 1x33x31 31x1x33 33x31x1 32x32x32 "
-        "31x33x35 29x47x23 64x64x64 63x65x67 3x130x70 130x3x70 97x101x103 128x128x128 "
-        "1x1031x523 1031x1x523 8x521x517 1031x19x21 19x4133x11 23x37x1031 7x9x4099 1x1x70001 "
-        "2x3x1000003 256x256x256 257x263x531";
-    static const char some[] = "1x1x1 5x17x3 1x67x131 67x1x131 31x33x35 7x70x1100 131x150x290";
-    static const char *const dtypes[] = {"f64", "f16", "bf16"};
-    static const char *const pairs[] = {"c:f", "f:c", "f:f", "step:flip"};
-    static const char *const layouts[] = {"f", "step", "flip"};
-
-    op_add_cases(cases, all, "dtype=f32");
-    for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        op_add_cases(cases, some, "layout=%s%s", pairs[i], more_layouts);
-    for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
-        op_add_cases(cases, some, "dtype=%s", dtypes[i]);
-        op_add_cases(cases, "1x67x131 31x33x35", "dtype=%s layout=%s%s", dtypes[i], pairs[i],
-                     more_layouts);
-        op_add_cases(cases, "5x17x3 37x41x600", "layout=%s", layouts[i]);
-        op_add_cases(cases, "13x19x23", "dtype=%s layout=%s", dtypes[i], layouts[i]);
-    }
+    free(part->terms);
+    free(part);
 }

@@ -1,9 +1,10 @@
-/* What matmul and dense share: data for a matrix product, and its reference.
+/* What matmul and dense share: the reference of a matrix product, and its edge cases.
  *
- * A full reference costs as much as the naive kernel. So in a large product each column of A is
- * ±1 or ±2 times one of its first 16 columns, while B is wholly random. Summing the rows of B
- * that meet like columns leaves a product of depth 16 with the same value, and every element gets
- * an expected value and a bound in O(MN + KN). A variant still has all the work to do. */
+ * A full reference costs as much as the naive kernel. Where the terms cancel in pairs, as
+ * product_data.h has them, the few live ones give every element its value. In a large product of
+ * wholly random data, a checksum of each row picks those that are furthest off, and they are worked
+ * out in full. So no verdict rests on a checksum, and a reference costs about 1/256 of the product.
+ */
 #ifndef HARNESS_OPS_PRODUCT_H
 #define HARNESS_OPS_PRODUCT_H
 
@@ -16,9 +17,6 @@ typedef struct {
     tb_tensor addends[2];
     size_t addend_count;
 } product;
-
-/* Fills A, B, and whatever inputs follow them. B may be stored either way round. */
-void product_fill(const problem *self, const dataset *data, const tb_tensor *stored);
 
 void product_reference(const problem *self, const dataset *data, const product *terms,
                        judge *verdict);

@@ -149,7 +149,7 @@ static void reference(const problem *self, const dataset *data, const tb_tensor 
         double bound = magnitude > overflow       ? INFINITY
                        : magnitude <= exact_up_to ? 0
                                                   : relative * magnitude + underflow;
-        judge_next(verdict, (double)sum, bound);
+        judge_next(verdict, (double)sum, bound + judge_tolerated(verdict, magnitude, terms));
     }
     free(places);
 }
@@ -170,7 +170,8 @@ static void edge_cases(text_list *cases)
                                          "f32:f64:i8:f16",
                                          "f64:i32:u8:i32",
                                          "f32:f32:f32:bf16"};
-    static const char *const layouts[] = {"f", "step", "flip", "c:f:step:flip", "f:c:c:f"};
+    static const char *const layouts[] = {"f",       "step",   "flip",         "c:f:step:flip",
+                                          "f:c:c:f", "padded", "c:padded:c:c", "c:c:c:padded"};
 
     op_add_cases(cases, "scalar 1 2 7 8 9 15 16 17 63 65 1000 4099 5x7x3 200003", "count=3");
     for (size_t i = 0; i < COUNT_OF(counts); i++) {

@@ -151,6 +151,15 @@ void dtype_store_bits(tb_dtype dtype, void *element, uint64_t bits)
     }
 }
 
+void dtype_store_nan(tb_dtype dtype, void *element, uint64_t random)
+{
+    uint64_t sign = UINT64_C(1) << (8 * tb_size_of(dtype) - 1);
+    uint64_t fraction = (UINT64_C(1) << (facts[dtype].digits - 1)) - 1, quiet = fraction / 2 + 1;
+    const uint64_t payloads[] = {quiet, 1, fraction, (random >> 3 & fraction) | 1};
+    uint64_t exponent = (sign - 1) & ~fraction;
+    dtype_store_bits(dtype, element, (random & 4 ? sign : 0) | exponent | payloads[random & 3]);
+}
+
 static uint64_t bits_of(tb_dtype dtype, double value)
 {
     switch (dtype) {

@@ -35,6 +35,10 @@ double dtype_round(tb_dtype dtype, double value);
 /* Integers wrap here, so that any bits can be stored. */
 void dtype_store_bits(tb_dtype dtype, void *element, uint64_t bits);
 
+/* One of the NaNs of a float type, picked by `random`. They include the signalling ones that
+ * truncation turns into an infinity, and those with every bit set, which rounding carries over. */
+void dtype_store_nan(tb_dtype dtype, void *element, uint64_t random);
+
 double dtype_load_any(tb_dtype dtype, const void *element);
 void dtype_store_any(tb_dtype dtype, void *element, double value); /* rounded */
 

@@ -2,25 +2,12 @@
 #ifndef HARNESS_PROBLEM_OP_H
 #define HARNESS_PROBLEM_OP_H
 
+#include "harness/problem/dataset.h"
 #include "harness/problem/problem.h"
 
 enum { OP_MAX_OPTIONS = 6 };
 
 typedef struct judge judge; /* in harness/check/judge.h */
-
-typedef enum {
-    DATA_EXACT, /* small whole numbers, which any order of arithmetic gets exactly right */
-    DATA_SHARP, /* what shows lost precision or a mishandled special value */
-    DATA_PLAIN, /* ordinary values, fit for timing */
-    DATA_GIVEN, /* the user's files */
-} data_kind;
-
-/* One filling of the operands. */
-typedef struct {
-    data_kind kind;
-    uint64_t seed;
-    double effort; /* the multiply-adds that a reference may spend before it takes a short cut */
-} dataset;
 
 typedef struct {
     const char *name;
@@ -32,7 +19,8 @@ typedef struct {
 struct op {
     const char *name, *summary;
     const char *sizes, *preset_size; /* the forms of --size, for --help, and its default */
-    int order;                       /* place in listings */
+    const char *uneven_size; /* optional: a small one, at which no two axes can be confused */
+    int order;               /* place in listings */
     unsigned dtypes;
     bool mixes_dtypes; /* each operand may have its own */
     bool gives_bool;
@@ -47,6 +35,9 @@ struct op {
     /* Optional: sets the size and options that these --input files imply. */
     bool (*fit_inputs)(const shape *shapes, size_t count, settings *chosen, failure *why);
 
+    /* Optional: how many rounds of a kind of data it takes to test a kernel, the most telling
+     * first. Without this there is one of exact data and one of sharp. */
+    unsigned (*rounds)(const problem *self, data_kind kind);
     /* Writes the inputs as they are stored, and the output too if the problem accumulates. */
     void (*fill)(const problem *self, const dataset *data, const tb_tensor *stored);
     /* Tells the judge every element's value and bound, given the inputs as they are seen. When

@@ -6,7 +6,7 @@
 #include "harness/base/memory.h"
 #include "harness/problem/op.h"
 
-static const char *const layout_names[] = {"c", "f", "step", "flip"};
+static const char *const layout_names[] = {"c", "f", "step", "flip", "padded"};
 
 operand *problem_add_operand(problem *self, const char *name, const shape *stored,
                              const shape *seen)
@@ -69,6 +69,8 @@ static bool assign_layouts(problem *self, const text_list *words, failure *why)
         if (!text_choose("layout", word, layout_names, COUNT_OF(layout_names), &index, why))
             return false;
         self->operands[i].layout = (layout)index;
+        /* Each has its own, so that a kernel cannot take one operand's pitch for another's. */
+        self->operands[i].padding = index == LAYOUT_PADDED ? 3 + 2 * (i % 5) : 0;
     }
     return true;
 }
@@ -179,6 +181,22 @@ bool problem_parse(const char *text, problem *self, failure *why)
     return ok;
 }
 
+char *problem_respell(const char *text, const char *key, const char *value)
+{
+    const op *kind = NULL;
+    settings chosen = {0};
+    problem changed = {0};
+    failure why;
+    if (problem_split(text, &kind, &chosen, &why)) {
+        settings_set(&chosen, key, value);
+        problem_build(kind, &chosen, &changed, &why);
+    }
+    char *respelled = text_copy(changed.text);
+    problem_free(&changed);
+    settings_free(&chosen);
+    return respelled;
+}
+
 void problem_free(problem *self)
 {
     free(self->text);
@@ -198,6 +216,14 @@ tb_dtype problem_arithmetic(const problem *self)
     return TB_F32;
 }
 
+double problem_cost(const problem *self)
+{
+    double cost = self->flops;
+    for (size_t i = 0; i < self->operand_count; i++)
+        cost += 4 * shape_elements(&self->operands[i].stored);
+    return cost;
+}
+
 double problem_memory(const problem *self)
 {
     double bytes = 0;
@@ -206,22 +232,32 @@ double problem_memory(const problem *self)
     return bytes;
 }
 
-size_t operand_span(const operand *self)
+static tb_tensor strided(const operand *self)
 {
-    size_t elements = (size_t)shape_elements(&self->stored);
-    return (self->layout == LAYOUT_STEP ? 2 * elements - 1 : elements) * tb_size_of(self->dtype);
-}
-
-tb_tensor operand_stored(const operand *self, void *memory)
-{
-    tb_tensor tensor = {.data = memory, .dtype = self->dtype, .axes = self->stored.axes};
+    tb_tensor tensor = {.dtype = self->dtype, .axes = self->stored.axes};
     ptrdiff_t stride = self->layout == LAYOUT_STEP ? 2 : self->layout == LAYOUT_FLIP ? -1 : 1;
     for (int i = 0; i < tensor.axes; i++) {
         int axis = self->layout == LAYOUT_F ? i : tensor.axes - 1 - i;
         tensor.shape[axis] = self->stored.length[axis];
         tensor.stride[axis] = stride;
-        stride *= (ptrdiff_t)tensor.shape[axis];
+        stride = stride * (ptrdiff_t)tensor.shape[axis] + (i < 2 ? (ptrdiff_t)self->padding : 0);
     }
+    return tensor;
+}
+
+size_t operand_span(const operand *self)
+{
+    tb_tensor tensor = strided(self);
+    size_t elements = 1;
+    for (int axis = 0; axis < tensor.axes; axis++)
+        elements += (tensor.shape[axis] - 1) * (size_t)labs(tensor.stride[axis]);
+    return elements * tb_size_of(self->dtype);
+}
+
+tb_tensor operand_stored(const operand *self, void *memory)
+{
+    tb_tensor tensor = strided(self);
+    tensor.data = memory;
     if (memory && self->layout == LAYOUT_FLIP)
         tensor.data = (char *)memory + operand_span(self) - tb_size_of(self->dtype);
     return tensor;

@@ -9,7 +9,7 @@
 
 typedef struct op op;
 
-typedef enum { LAYOUT_C, LAYOUT_F, LAYOUT_STEP, LAYOUT_FLIP } layout;
+typedef enum { LAYOUT_C, LAYOUT_F, LAYOUT_STEP, LAYOUT_FLIP, LAYOUT_PADDED } layout;
 
 typedef struct {
     char name[16];
@@ -17,7 +17,8 @@ typedef struct {
     shape seen;   /* as a variant sees it, broadcast */
     tb_dtype dtype;
     layout layout;
-    int passes; /* how often a call must move it: 1, but 0 if ignored and 2 if added to */
+    size_t padding; /* LAYOUT_PADDED: the elements left free after each row, and each matrix */
+    int passes;     /* how often a call must move it: 1, but 0 if ignored and 2 if added to */
 } operand;
 
 typedef struct {
@@ -42,6 +43,8 @@ bool problem_build(const op *kind, const settings *chosen, problem *self, failur
 /* Reads a text, of an op that may be left out if `*kind` is given, into what the above takes. */
 bool problem_split(const char *text, const op **kind, settings *chosen, failure *why);
 bool problem_parse(const char *text, problem *self, failure *why);
+/* The text of the problem that differs in one setting, or NULL if there is no such problem. */
+char *problem_respell(const char *text, const char *key, const char *value);
 void problem_free(problem *self);
 
 /* For an op's `build`. `seen` may be NULL where nothing is broadcast. */
@@ -59,6 +62,7 @@ static inline const operand *problem_output(const problem *self)
 }
 
 tb_dtype problem_arithmetic(const problem *self); /* TB_F32 or TB_F64 */
+double problem_cost(const problem *self);         /* of a trial, roughly, in operations */
 double problem_memory(const problem *self);       /* the bytes that one set of operands spans */
 
 /* The bytes from an operand's lowest element to the end of its highest. */

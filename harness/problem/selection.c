@@ -72,11 +72,8 @@ static bool keep(selector *self, const problem *built, const char *name, failure
     }
     problem_list *list = self->list;
     list->items = grow(list->items, list->count, sizeof *list->items);
-    double cost = built->flops;
-    for (size_t i = 0; i < built->operand_count; i++)
-        cost += 4 * shape_elements(&built->operands[i].stored);
     list->items[list->count] =
-        (listed_problem){text_copy(built->text), text_copy(name), cost, list->count};
+        (listed_problem){text_copy(built->text), text_copy(name), problem_cost(built), list->count};
     list->count++;
     return true;
 }

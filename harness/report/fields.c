@@ -114,6 +114,19 @@ const field result_fields[] = {
     {0},
 };
 
+const field battery_fields[] = {
+    {"declined", FIELD_NUMBER, offsetof(result, declined)},
+    {0},
+};
+
+const field caveat_fields[] = {
+    {"kind", FIELD_TEXT, offsetof(report_caveat, kind)},
+    {"declared", FIELD_FLAG, offsetof(report_caveat, declared)},
+    {"detail", FIELD_TEXT, offsetof(report_caveat, detail)},
+    {"reproduce", FIELD_TEXT, offsetof(report_caveat, reproduce)},
+    {0},
+};
+
 void fields_clear(const field *fields, void *record)
 {
     for (const field *each = fields; each->name; each++)

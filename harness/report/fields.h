@@ -20,7 +20,9 @@ typedef struct {
 
 /* Each list ends with a field that has no name. The first four are parts of `report`. */
 extern const field tbench_fields[], run_fields[], machine_fields[], cache_fields[];
-extern const field ceiling_fields[], device_fields[], result_fields[];
+extern const field ceiling_fields[], device_fields[], result_fields[], caveat_fields[];
+/* More of a result's, which CSV has after all its other columns. */
+extern const field battery_fields[];
 
 /* Like strchr, it leaves the record's constness to the caller. */
 static inline void *field_in(const field *self, const void *record)

@@ -128,19 +128,28 @@ static bool read_device(const cJSON *item, void *target, failure *why)
     return read_record(item, device_fields, report_add_device(target), why);
 }
 
+static bool read_caveat(const cJSON *item, void *target, failure *why)
+{
+    report_caveat *self = result_add_caveat(target);
+    return read_record(item, caveat_fields, self, why) &&
+           (self->kind || fail(why, "\"kind\" is missing"));
+}
+
 static bool read_result(const cJSON *item, void *target, failure *why)
 {
     static const char *const required[] = {"op", "problem", "variant", "status"};
     result *self = report_add_result(target);
     self->threads = 1;
-    if (!read_record(item, result_fields, self, why))
+    if (!read_record(item, result_fields, self, why) ||
+        !read_record(item, battery_fields, self, why))
         return false;
     for (size_t i = 0; i < COUNT_OF(required); i++)
         if (!member(item, required[i]))
             return fail(why, "\"%s\" is missing", required[i]);
     if (!self->params)
         self->params = text_copy("");
-    return read_array(item, "samples", read_sample, self, why);
+    return read_array(item, "caveats", read_caveat, self, why) &&
+           read_array(item, "samples", read_sample, self, why);
 }
 
 static bool check_schema(const cJSON *root, failure *why)

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/memory.h"
 #include "harness/report/fields.h"
@@ -12,6 +13,7 @@ result *report_add_result(report *self)
     self->results = grow(self->results, self->result_count, sizeof *self->results);
     result *added = &self->results[self->result_count++];
     fields_clear(result_fields, added);
+    fields_clear(battery_fields, added);
     return added;
 }
 
@@ -31,6 +33,28 @@ report_device *report_add_device(report *self)
     report_device *added = &machine->devices[machine->device_count++];
     fields_clear(device_fields, added);
     return added;
+}
+
+report_caveat *result_add_caveat(result *self)
+{
+    self->caveats = grow(self->caveats, self->caveat_count, sizeof *self->caveats);
+    return &self->caveats[self->caveat_count++];
+}
+
+bool result_has_caveat(const result *self, const char *kind)
+{
+    for (size_t i = 0; i < self->caveat_count; i++)
+        if (strcmp(self->caveats[i].kind, kind) == 0)
+            return true;
+    return false;
+}
+
+char *result_caveat_kinds(const result *self)
+{
+    char *kinds = NULL;
+    for (size_t i = 0; i < self->caveat_count; i++)
+        text_append(&kinds, "%s%s", i ? ", " : "", self->caveats[i].kind);
+    return kinds;
 }
 
 void report_warn(report *self, const char *format, ...)
@@ -60,12 +84,24 @@ const char *status_name(result_status status)
     return names[status];
 }
 
+static void result_free(result *self)
+{
+    for (size_t i = 0; i < self->caveat_count; i++)
+        fields_free(caveat_fields, &self->caveats[i]);
+    fields_free(result_fields, self);
+    free(self->caveats);
+    free(self->samples);
+}
+
+void report_drop_results(report *self, size_t kept)
+{
+    while (self->result_count > kept)
+        result_free(&self->results[--self->result_count]);
+}
+
 void report_free(report *self)
 {
-    for (size_t i = 0; i < self->result_count; i++) {
-        fields_free(result_fields, &self->results[i]);
-        free(self->results[i].samples);
-    }
+    report_drop_results(self, 0);
     for (size_t i = 0; i < self->machine.device_count; i++)
         fields_free(device_fields, &self->machine.devices[i]);
     free(self->results);

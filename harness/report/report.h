@@ -32,6 +32,13 @@ typedef struct {
     double value, low, high;
 } estimate;
 
+/* A way in which a kernel that is right on the problem at hand is not a general one. */
+typedef struct {
+    char *kind; /* "sizes", "alignment", "special-values", "subnormals" or "accuracy" */
+    bool declared;
+    char *detail, *reproduce;
+} report_caveat;
+
 typedef struct {
     char *op, *problem, *name, *size, *dtype;
     double m, n, k, elements;
@@ -47,6 +54,9 @@ typedef struct {
     char *reason;
     char *reproduce; /* a shell command that shows a failure again */
     double max_error;
+    report_caveat *caveats;
+    size_t caveat_count;
+    double declined; /* of the edge cases; on a variant's last result in a battery */
 
     double flops, bytes;
     estimate seconds;
@@ -113,6 +123,12 @@ typedef struct {
 result *report_add_result(report *self);
 report_ceiling *report_add_ceiling(report *self);
 report_device *report_add_device(report *self);
+report_caveat *result_add_caveat(result *self);
+
+void report_drop_results(report *self, size_t kept); /* all but the first so many */
+
+bool result_has_caveat(const result *self, const char *kind);
+char *result_caveat_kinds(const result *self); /* "sizes, alignment", or NULL */
 
 /* Adds a warning, unless the same one is there already. */
 __attribute__((format(printf, 2, 3))) void report_warn(report *self, const char *format, ...);

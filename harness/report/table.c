@@ -41,9 +41,10 @@ static void add_contestant(grid *table, const entry *item)
     grid_take(table, TONE_PLAIN, text_format("%d", item->result->threads));
 }
 
-static void add_status(grid *table, result_status status)
+static void add_status(grid *table, const result *row)
 {
-    grid_add(table, status == STATUS_OK ? TONE_GOOD : TONE_BAD, status_name(status));
+    grid_add(table, row->status == STATUS_OK ? TONE_GOOD : TONE_BAD, status_name(row->status));
+    grid_take(table, TONE_WARNING, result_caveat_kinds(row));
 }
 
 static void add_speedup(grid *table, const result *row)
@@ -57,13 +58,13 @@ static void add_speedup(grid *table, const result *row)
 
 static void write_timings(page *out, const group *problem)
 {
-    grid table =
-        grid_start("lrlrrrrrlrlrr", "variant|threads|status|time|+/-|GFLOP/s|GB/s|speed-up|"
-                                    "95% interval|roofline||setup|transfer");
+    grid table = grid_start("lrllrrrrrlrlrr",
+                            "variant|threads|status|caveats|time|+/-|GFLOP/s|GB/s|speed-up|"
+                            "95% interval|roofline||setup|transfer");
     for (size_t i = 0; i < problem->count; i++) {
         const result *row = problem->entries[i].result;
         add_contestant(&table, &problem->entries[i]);
-        add_status(&table, row->status);
+        add_status(&table, row);
         if (row->status == STATUS_OK) {
             grid_add(&table, TONE_PLAIN, figure_of_seconds(row->seconds.value).text);
             grid_add(&table, TONE_QUIET, figure_of_margin(row->seconds).text);
@@ -84,11 +85,11 @@ static void write_timings(page *out, const group *problem)
 
 static void write_checks(page *out, const group *problem)
 {
-    grid table = grid_start("lrlr", "variant|threads|status|error/bound");
+    grid table = grid_start("lrllr", "variant|threads|status|caveats|error/bound");
     for (size_t i = 0; i < problem->count; i++) {
         const result *row = problem->entries[i].result;
         add_contestant(&table, &problem->entries[i]);
-        add_status(&table, row->status);
+        add_status(&table, row);
         grid_add(&table, TONE_PLAIN, figure_of_number(row->max_error).text);
     }
     page_grid(out, &table);
@@ -104,6 +105,24 @@ static void write_failure(page *out, const entry *item)
     if (row->reproduce)
         page_command(out, row->reproduce);
     free(variant);
+}
+
+/* Those that were found, each only once in a report, and none that a failure has just told of. */
+static void write_caveats(page *out, const result *row, text_list *told)
+{
+    for (size_t i = 0; i < row->caveat_count; i++) {
+        const report_caveat *each = &row->caveats[i];
+        char *note =
+            text_format("%s, %s caveat: %s", row->variant, each->kind, or_empty(each->detail));
+        if (!each->declared && !text_list_has(told, note) &&
+            !strstr(or_empty(row->reason), or_empty(each->detail))) {
+            page_note(out, TONE_WARNING, "%s", note);
+            if (each->reproduce)
+                page_command(out, each->reproduce);
+            text_list_add(told, note);
+        }
+        free(note);
+    }
 }
 
 static char *key_name(const entry *item)
@@ -172,6 +191,7 @@ static group_list split_descriptions(const group *all, group *steady)
 static void write_problems(page *out, const group *all, bool timed)
 {
     group steady = {0};
+    text_list told = {0};
     group_list problems = groups_of(all, key_problem_that_ran);
     group_list described = split_descriptions(all, &steady);
     for (size_t i = 0; i < problems.count; i++) {
@@ -180,15 +200,18 @@ static void write_problems(page *out, const group *all, bool timed)
         (timed ? write_timings : write_checks)(out, problem);
         size_t place = groups_place(&described, text_copy(problem->key));
         write_footnotes(out, &described.items[place], key_implementation);
-        for (size_t j = 0; j < problem->count; j++)
+        for (size_t j = 0; j < problem->count; j++) {
             if (status_is_failure(problem->entries[j].result->status))
                 write_failure(out, &problem->entries[j]);
+            write_caveats(out, problem->entries[j].result, &told);
+        }
     }
     page_gap(out);
     write_footnotes(out, &steady, key_implementation);
     groups_free(&described);
     groups_free(&problems);
     group_free(&steady);
+    text_list_free(&told);
 }
 
 static char *key_contestant_that_ran(const entry *item)
@@ -212,6 +235,7 @@ static const entry *first_failure(const group *cases)
 static void add_battery_row(grid *table, const group *cases)
 {
     const entry *failed = first_failure(cases);
+    const result *last = cases->entries[cases->count - 1].result;
     size_t passed = 0;
     double worst = NAN;
     for (size_t i = 0; i < cases->count; i++) {
@@ -220,8 +244,9 @@ static void add_battery_row(grid *table, const group *cases)
     }
     grid_add(table, TONE_PLAIN, cases->entries->result->op);
     add_contestant(table, cases->entries);
-    add_status(table, failed ? failed->result->status : STATUS_OK);
+    add_status(table, failed ? failed->result : last);
     grid_take(table, TONE_PLAIN, text_format("%zu", passed));
+    grid_take(table, TONE_PLAIN, last->declined > 0 ? text_format("%.0f", last->declined) : NULL);
     grid_add(table, TONE_PLAIN, figure_of_number(worst).text);
     grid_add(table, TONE_BAD, failed ? failed->result->problem : "");
 }
@@ -229,20 +254,24 @@ static void add_battery_row(grid *table, const group *cases)
 static void write_battery(page *out, const group *all)
 {
     group_list contestants = groups_of(all, key_contestant_that_ran);
-    grid table = grid_start("llrlrrl", "op|variant|threads|status|cases passed|error/bound|"
-                                       "smallest failure");
+    grid table = grid_start("llrllrrrl", "op|variant|threads|status|caveats|cases passed|declined|"
+                                         "error/bound|smallest failure");
     for (size_t i = 0; i < contestants.count; i++)
         add_battery_row(&table, &contestants.items[i]);
     page_gap(out);
     page_grid(out, &table);
 
+    text_list told = {0};
     for (size_t i = 0; i < contestants.count; i++) {
-        const entry *failed = first_failure(&contestants.items[i]);
+        const group *cases = &contestants.items[i];
+        const entry *failed = first_failure(cases);
         if (failed) {
             page_heading(out, "%s", failed->result->problem);
             write_failure(out, failed);
         }
+        write_caveats(out, cases->entries[cases->count - 1].result, &told);
     }
+    text_list_free(&told);
     page_gap(out);
     groups_free(&contestants);
 }

@@ -79,6 +79,10 @@ static void write_row(csv *self, const report *source, const result *row)
     csv_add_record(self, machine_fields, source);
     csv_add_record(self, run_fields, source);
     csv_add_record(self, tbench_fields, source);
+    csv_add_record(self, battery_fields, row);
+    char *caveats = row ? result_caveat_kinds(row) : text_copy("caveats");
+    csv_text(self, caveats);
+    free(caveats);
     csv_end_row(self);
 }
 

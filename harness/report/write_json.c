@@ -20,11 +20,16 @@ static cJSON *json_of_field(const field *which, const void *record)
     return NULL;
 }
 
+static void add_fields(cJSON *object, const field *fields, const void *record)
+{
+    for (const field *each = fields; each->name; each++)
+        json_add(object, each->name, json_of_field(each, record));
+}
+
 cJSON *json_add_record(cJSON *parent, const char *name, const field *fields, const void *record)
 {
     cJSON *object = json_add(parent, name, cJSON_CreateObject());
-    for (const field *each = fields; each->name; each++)
-        json_add(object, each->name, json_of_field(each, record));
+    add_fields(object, fields, record);
     return object;
 }
 
@@ -67,6 +72,16 @@ static void add_machine(cJSON *root, const report *self)
         json_add_record(devices, NULL, device_fields, &self->machine.devices[i]);
 }
 
+static void add_result(cJSON *results, const result *self)
+{
+    cJSON *object = json_add_record(results, NULL, result_fields, self);
+    add_fields(object, battery_fields, self);
+    cJSON *caveats = json_add(object, "caveats", cJSON_CreateArray());
+    for (size_t i = 0; i < self->caveat_count; i++)
+        json_add_record(caveats, NULL, caveat_fields, &self->caveats[i]);
+    json_add(object, "samples", json_of_samples(self));
+}
+
 static cJSON *json_of_report(const report *self)
 {
     cJSON *root = allocated(cJSON_CreateObject());
@@ -77,10 +92,8 @@ static cJSON *json_of_report(const report *self)
     add_texts(root, "warnings", &self->warnings);
 
     cJSON *results = json_add(root, "results", cJSON_CreateArray());
-    for (size_t i = 0; i < self->result_count; i++) {
-        cJSON *object = json_add_record(results, NULL, result_fields, &self->results[i]);
-        json_add(object, "samples", json_of_samples(&self->results[i]));
-    }
+    for (size_t i = 0; i < self->result_count; i++)
+        add_result(results, &self->results[i]);
     return root;
 }
 

@@ -1,17 +1,14 @@
 #include "harness/run/compiler.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sys/wait.h>
 #include <wordexp.h>
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/run/process.h"
-#include "harness/run/signals.h"
 
 enum { COMPILE_SECONDS = 120 };
 
@@ -38,12 +35,35 @@ static bool add_words(text_list *words, const char *source, const char *text, fa
     return true;
 }
 
-/* Runs the words of `start`, then those of `rest` up to a NULL. */
-static bool run(const text_list *start, const char *const *rest, process *child, failure *why)
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* With stddef.h, the short form needs no header even for size_t. */
+#define READING(self) "-I", (self)->folder, "-include", "stddef.h", "-Wno-unknown-pragmas"
+
+/* Without the two that bind, a helper that is not static would not be inlined, and one named `step`
+ * would be the C library's. */
+#define BUILDING "-shared", "-fPIC", "-fno-semantic-interposition", "-Wl,-Bsymbolic"
+
+/* The line that tells most: one about a full disk, or else the first error. */
+static const char *telling_line(const char *printed)
+{
+    const char *signs[] = {strerror(ENOSPC), strerror(EDQUOT), "cannot run ", "error:"};
+    const char *line = NULL;
+    for (size_t i = 0; !line && i < COUNT_OF(signs); i++)
+        line = strstr(printed, signs[i]);
+    while (line && line > printed && line[-1] != '\n')
+        line--;
+    return line;
+}
+
+static bool run(const compiler *self, bool with_flags, const char *const *rest, process *child,
+                failure *why)
 {
     text_list words = {0};
-    for (size_t i = 0; i < start->count; i++)
-        text_list_add(&words, start->items[i]);
+    for (size_t i = 0; i < self->command.count; i++)
+        text_list_add(&words, self->command.items[i]);
+    for (size_t i = 0; with_flags && i < self->flags.count; i++)
+        text_list_add(&words, self->flags.items[i]);
     do
         text_list_add(&words, *rest);
     while (*rest++);
@@ -52,134 +72,127 @@ static bool run(const text_list *start, const char *const *rest, process *child,
     text_list_free(&words);
     if (ok && process_end(child, COMPILE_SECONDS) == PROCESS_LATE)
         return fail(why, "the compiler took over %d s", COMPILE_SECONDS);
-    if (ok && child->wait_status != 0) {
-        const char *error = strstr(child->printed, "error:"), *line = error;
-        while (line && line > child->printed && line[-1] != '\n')
-            line--;
-        if (line)
-            return fail(why, "%.*s", (int)strcspn(line, "\n"), line);
-        process_describe_end(child, why);
-        return fail_at(why, "the compiler");
-    }
-    return ok;
+    if (!ok || child->wait_status == 0)
+        return ok;
+    const char *line = telling_line(child->printed);
+    if (line)
+        return fail(why, "%.*s", (int)strcspn(line, "\n"), line);
+    process_describe_end(child, why);
+    return fail_at(why, "the compiler");
 }
 
-typedef struct {
-    text_list command; /* the compiler and its flags */
-    char *description;
-} compiler;
+static bool write_in_folder(const compiler *self, const char *name, const char *text, char **path,
+                            failure *why)
+{
+    *path = text_format("%s/%s", self->folder, name);
+    return file_replace_text(*path, text, why);
+}
 
-static bool find_compiler(const char *cflags, compiler *self, failure *why)
+bool compiler_open(compiler *self, const char *cflags, const char *folder, failure *why)
 {
     const char *name = getenv("CC");
-    if (!add_words(&self->command, "CC", name ? name : "", why))
+    *self = (compiler){.folder = folder, .has_preset_flags = !cflags};
+    cflags = cflags ? cflags : PRESET_CFLAGS;
+    if (!add_words(&self->command, "CC", name ? name : "", why) ||
+        !add_words(&self->flags, "--cflags", cflags, why))
         return false;
     if (self->command.count == 0)
         text_list_add(&self->command, "cc");
 
     process child;
     failure ignored;
-    bool answers = run(&self->command, (const char *[]){"--version", NULL}, &child, &ignored);
+    bool answers = run(self, false, WORDS("--version"), &child, &ignored);
     const char *version = answers && *child.printed ? child.printed : self->command.items[0];
     self->description = text_format("%.*s %s", (int)strcspn(version, "\n"), version, cflags);
-    return add_words(&self->command, "--cflags", cflags, why);
-}
 
-static bool make_folder(kernel_files *self, failure *why)
-{
-    const char *base = getenv("TMPDIR");
-    char *name = text_format("%s/tbench-XXXXXX", base && *base ? base : P_tmpdir);
-    self->folder = mkdtemp(name) ? realpath(name, NULL) : NULL;
-    bool ok = self->folder || fail(why, "cannot make %s: %s", name, strerror(errno));
-    free(name);
-    if (!ok)
-        return false;
-    char *header = text_format("%s/tbench.h", self->folder);
-    ok = file_replace_text(header, contract_header(), why);
+    char *header;
+    bool ok = write_in_folder(self, "tbench.h", contract_header(), &header, why) ||
+              fail_at(why, "TMPDIR");
     free(header);
     return ok;
 }
 
-static void compile(const compiler *with, const kernel_files *all, kernel_file *file)
+void compiler_close(compiler *self)
 {
-    char *object = text_format("%s/%04td.so", all->folder, file - all->files);
-    char *source = text_format("%s%s", strchr("-@", *file->path) ? "./" : "", file->path);
-    /* With stddef.h, the short form needs no header even for size_t. Without the two that bind, a
-     * helper that is not static would not be inlined, and one named `step` would be the C
-     * library's. */
-    const char *rest[] = {"-shared",        "-fPIC",    "-fno-semantic-interposition",
-                          "-Wl,-Bsymbolic", "-I",       all->folder,
-                          "-include",       "stddef.h", "-o",
-                          object,           "-xc",      source,
-                          "-xnone",         "-lm",      NULL};
+    text_list_free(&self->command);
+    text_list_free(&self->flags);
+    free(self->description);
+    *self = (compiler){0};
+}
+
+/* A name that the compiler cannot take for an option. */
+static char *as_operand(const char *path)
+{
+    return text_format("%s%s", strchr("-@", *path) ? "./" : "", path);
+}
+
+bool compiler_preprocess(const compiler *self, const char *source, const char *output, failure *why)
+{
     process child;
-    failure why;
-    if (run(&with->command, rest, &child, &why))
-        file->object = text_copy(object);
-    else
-        file->reason = text_format("does not compile: %s", why.text);
-    fputs(child.printed, stderr);
-    file->impl = text_copy(with->description);
-    free(source);
-    free(object);
-}
-
-static bool check_path(const char *path, failure *why)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-        return fail(why, "--kernel %s: %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode) || !(text_ends_with(path, ".c") || text_ends_with(path, ".so")))
-        return fail(why, "--kernel %s: a kernel is a file that ends in .c or .so", path);
-    return true;
-}
-
-bool kernel_files_build(const text_list *paths, const char *cflags, kernel_files *built,
-                        failure *why)
-{
-    bool any_source = false;
-    for (size_t i = 0; i < paths->count; i++) {
-        if (!check_path(paths->items[i], why))
-            return false;
-        any_source |= text_ends_with(paths->items[i], ".c");
-    }
-
-    compiler with = {0};
-    bool ok = !any_source || (find_compiler(cflags ? cflags : PRESET_CFLAGS, &with, why) &&
-                              make_folder(built, why));
-    built->files = allocate(paths->count, sizeof *built->files);
-    for (size_t i = 0; ok && i < paths->count; i++) {
-        kernel_file *file = &built->files[built->count++];
-        file->path = text_copy(paths->items[i]);
-        if (signals_interrupted())
-            file->reason = text_copy("interrupted");
-        else if (text_ends_with(file->path, ".c"))
-            compile(&with, built, file);
-        else
-            file->object = allocated(realpath(file->path, NULL));
-    }
-    text_list_free(&with.command);
-    free(with.description);
+    char *file = as_operand(source);
+    bool ok =
+        run(self, true, WORDS(READING(self), "-w", "-E", "-o", output, "-xc", file), &child, why);
+    free(file);
     return ok;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+bool compiler_build(const compiler *self, const char *source, const char *object, failure *why)
 {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
+    process child;
+    char *file = as_operand(source);
+    bool ok =
+        run(self, true, WORDS(BUILDING, READING(self), "-o", object, "-xc", file, "-xnone", "-lm"),
+            &child, why);
+    fputs(child.printed, stderr);
+    free(file);
+    return ok;
 }
 
-void kernel_files_free(kernel_files *self)
+static bool build_text(const compiler *self, bool with_flags, const char *text, const char *object,
+                       failure *why)
 {
-    for (size_t i = 0; i < self->count; i++) {
-        free(self->files[i].path);
-        free(self->files[i].object);
-        free(self->files[i].impl);
-        free(self->files[i].reason);
+    process child;
+    char *source;
+    bool ok = write_in_folder(self, "own.c", text, &source, why) &&
+              run(self, with_flags, WORDS(BUILDING, READING(self), "-o", object, source, "-lm"),
+                  &child, why);
+    free(source);
+    return ok;
+}
+
+bool compiler_build_text(const compiler *self, const char *text, const char *object, failure *why)
+{
+    return build_text(self, false, text, object, why);
+}
+
+bool compiler_accepts(const compiler *self, const char *source, const char *text)
+{
+    process child;
+    failure why;
+    char *sequel, *whole = realpath(source, NULL);
+    bool ok = write_in_folder(self, "own.c", text, &sequel, &why) && whole &&
+              run(self, true,
+                  WORDS(READING(self), "-fsyntax-only", "-Wno-error", "-Werror=int-conversion",
+                        "-Werror=incompatible-pointer-types", "-include", whole, sequel),
+                  &child, &why);
+    free(sequel);
+    free(whole);
+    return ok;
+}
+
+bool compiler_is_broken(const compiler *self, failure *why)
+{
+    if (strstr(why->text, strerror(ENOSPC)) || strstr(why->text, strerror(EDQUOT))) {
+        failure_prefix(why, "TMPDIR has no room to compile in");
+        return true;
     }
-    if (self->folder)
-        nftw(self->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    free(self->folder);
-    free(self->files);
-    *self = (kernel_files){0};
+    failure control;
+    char *object = text_format("%s/control.so", self->folder);
+    bool works =
+        build_text(self, self->has_preset_flags, "#include \"tbench.h\"\n", object, &control);
+    free(object);
+    if (!works)
+        failure_set(why, "the C compiler, %.80s, does not work here (see $CC): %.800s",
+                    self->command.items[0], control.text);
+    return !works;
 }

@@ -1,4 +1,4 @@
-/* Turns users' files into shared objects that a worker can load. */
+/* The user's C compiler, at work in a temporary folder that has tbench.h. */
 #ifndef HARNESS_RUN_COMPILER_H
 #define HARNESS_RUN_COMPILER_H
 
@@ -7,25 +7,30 @@
 #define PRESET_CFLAGS "-O3 -march=native -fopenmp"
 
 typedef struct {
-    char *path;   /* as the user gave it */
-    char *object; /* an absolute path, or NULL if it does not build */
-    char *impl;   /* the compiler and its flags */
-    char *reason; /* why it does not build */
-} kernel_file;
-
-typedef struct {
-    kernel_file *files;
-    size_t count;
-    char *folder; /* temporary */
-} kernel_files;
+    text_list command, flags;
+    bool has_preset_flags;
+    char *description; /* its version and flags */
+    const char *folder;
+} compiler;
 
 /* The text of tbench.h. */
 const char *contract_header(void);
 
-/* Fails only for bad usage: a file that does not compile just has no `object`.
- * `cflags` may be NULL. */
-bool kernel_files_build(const text_list *paths, const char *cflags, kernel_files *built,
-                        failure *why);
-void kernel_files_free(kernel_files *self);
+/* `cflags` may be NULL. */
+bool compiler_open(compiler *self, const char *cflags, const char *folder, failure *why);
+void compiler_close(compiler *self);
+
+/* Each fails with the compiler's first error. Only compiler_build shows all that it prints. */
+bool compiler_preprocess(const compiler *self, const char *source, const char *output,
+                         failure *why);
+bool compiler_build(const compiler *self, const char *source, const char *object, failure *why);
+/* Of a text of tbench's own, and so without the user's flags. */
+bool compiler_build_text(const compiler *self, const char *text, const char *object, failure *why);
+
+/* Whether the source still compiles with this text after it, all of whose types must match. */
+bool compiler_accepts(const compiler *self, const char *source, const char *text);
+
+/* After a failure, in `why`: whether it is the machine's and not the source's. */
+bool compiler_is_broken(const compiler *self, failure *why);
 
 #endif

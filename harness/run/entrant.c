@@ -3,14 +3,33 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/run/signals.h"
+#include "harness/worker/registry.h"
+
+/* A check also calls a kernel over and over: for about this long in all of a job's problems, or for
+ * ten times as long if that is what a few calls take. */
+#define STAMINA_SECONDS 0.1
+enum { FEW_CALLS = 32, MANY_CALLS = 100000, STAMINA_TURNS = 8 };
 
 /* For a worker to announce what it does next. */
 enum { ANSWER_SECONDS = 60 };
 
-entrant entrant_for(const contestant *who)
+/* tbench's own variants are left to `check`, and without workers no failure can be looked into. */
+static rigour rigour_for(const contestant *who, const plan *in)
 {
-    return (entrant){.who = who, .max_error = NAN, .setup_seconds = NAN, .transfer_seconds = NAN};
+    return in->is_strict                  ? RIGOUR_STRICT
+           : who->file && !in->in_process ? RIGOUR_TIMING
+                                          : RIGOUR_LEAST;
+}
+
+entrant entrant_for(const contestant *who, const heat *in)
+{
+    return (entrant){.who = who,
+                     .heat = in,
+                     .conditions.rigour = rigour_for(who, in->plan),
+                     .caveats = caveats_declared(who),
+                     .max_error = NAN,
+                     .setup_seconds = NAN,
+                     .transfer_seconds = NAN};
 }
 
 void entrant_dismiss(entrant *self)
@@ -19,15 +38,33 @@ void entrant_dismiss(entrant *self)
     self->worker = NULL;
 }
 
+void entrant_forget_times(entrant *self)
+{
+    free(self->seconds.items);
+    free(self->probes.items);
+    self->seconds = self->probes = (series){0};
+    self->used = (usage){0};
+    self->calls = 0;
+}
+
 void entrant_free(entrant *self)
 {
     entrant_dismiss(self);
+    entrant_forget_times(self);
+    caveats_free(&self->caveats);
     free(self->reason);
     free(self->impl);
     free(self->warning);
-    free(self->trouble);
-    free(self->seconds.items);
-    free(self->probes.items);
+    free(self->reproduce);
+}
+
+void entrant_restart(entrant *self)
+{
+    entrant anew = entrant_for(self->who, self->heat);
+    caveats_merge(&anew.caveats, &self->caveats);
+    anew.conditions = self->conditions;
+    entrant_free(self);
+    *self = anew;
 }
 
 static void keep_text(char **kept, const char *text)
@@ -36,46 +73,71 @@ static void keep_text(char **kept, const char *text)
         *kept = text_copy(text);
 }
 
-static bool drop_out(entrant *self, result_status status, const char *reason)
+void entrant_drop_out(entrant *self, result_status status, const char *reason)
 {
     self->status = status;
     self->finished = true;
     keep_text(&self->reason, reason);
-    return false;
+}
+
+/* Nobody can declare a library's caveats for it, since they change with its version and the CPU. */
+const caveat *entrant_forbidden_caveat(const entrant *self)
+{
+    const plan *in = self->heat->plan;
+    bool is_library = self->who->variant && registry_is_peer(self->who->variant);
+    bool is_strict = is_library ? settings_get(in->options, "strict") != NULL : in->is_strict;
+    return is_strict ? caveats_first_undeclared(&self->caveats) : NULL;
+}
+
+static void take_note(entrant *self, const reply *answer)
+{
+    self->max_error = fmax(self->max_error, answer->max_error);
+    self->transfer_seconds = fmin(self->transfer_seconds, answer->transfer_seconds);
+    keep_text(&self->warning, answer->warning);
+    self->clues = (clues){answer->symptom,         answer->trial,           answer->data,
+                          answer->flushes,         answer->declined,        answer->times_transfers,
+                          answer->has_accelerator, answer->needs_fresh_data};
+    if (*answer->trouble.text)
+        self->heat->mishaps->trouble = answer->trouble;
 }
 
 /* NULL unless all is well. */
 static const reply *ask(entrant *self, request asked, const text_list *texts, double seconds)
 {
-    if (self->status != STATUS_OK || signals_interrupted())
+    mishaps *so_far = self->heat->mishaps;
+    if (self->status != STATUS_OK || run_is_cut_short(so_far))
         return NULL;
     const reply *answer = worker_ask(self->worker, asked, texts, seconds);
-    if (signals_interrupted())
+    if (run_is_cut_short(so_far))
         return NULL;
-    self->max_error = fmax(self->max_error, answer->max_error);
-    self->transfer_seconds = fmin(self->transfer_seconds, answer->transfer_seconds);
-    keep_text(&self->warning, answer->warning);
-    keep_text(&self->trouble, answer->trouble.text);
+    take_note(self, answer);
     if (asked.kind == ASK_OPEN)
         keep_text(&self->impl, answer->impl);
     if (answer->status == STATUS_OK)
         return answer;
-    drop_out(self, answer->status, answer->reason);
+    if (answer->symptom == SYMPTOM_MACHINE && !self->has_large_stacks)
+        failure_set(&so_far->fault, "%.1000s", answer->reason);
+    else
+        entrant_drop_out(self, answer->status, answer->reason);
     return NULL;
 }
 
-bool entrant_launch(entrant *self, const heat *in, int near, bool for_timing)
+bool entrant_launch(entrant *self, int near, bool for_timing)
 {
     const contestant *who = self->who;
-    if (signals_interrupted())
+    const heat *in = self->heat;
+    if (run_is_cut_short(in->mishaps))
         return false;
-    if (who->file && !who->file->object)
-        return drop_out(self, STATUS_ERROR, who->file->reason);
+    if (who->file && !who->file->object) {
+        entrant_drop_out(self, STATUS_ERROR, who->file->reason);
+        return false;
+    }
 
     bool on_host = !(who->variant && who->variant->device);
     assignment task = plan_assignment(in->plan, in->job, who, near);
     task.is_timed = for_timing;
-    self->worker = worker_start(&task, on_host, !for_timing);
+    task.has_large_stacks = self->has_large_stacks;
+    self->worker = worker_start(&task, on_host, !for_timing && !in->is_aside);
     return ask(self, (request){.kind = ASK_LOAD}, NULL, ANSWER_SECONDS);
 }
 
@@ -100,17 +162,21 @@ static char *dump_name(const heat *in, const contestant *who)
     return full;
 }
 
-static bool open_problem(entrant *self, const heat *in, const char *dump_folder)
+static bool open_problem(entrant *self, const char *dump_folder)
 {
+    const heat *in = self->heat;
     text_list texts = {0};
     text_list_add(&texts, in->problem.text);
+    text_list_add(&texts, self->told ? self->told : in->problem.text);
     text_list_add(&texts, dump_folder);
     text_list_take(&texts, *dump_folder ? dump_name(in, self->who) : text_copy(""));
     const text_list *inputs = settings_all(&in->job->options, "input");
     for (size_t i = 0; i < inputs->count; i++)
         text_list_add(&texts, inputs->items[i]);
 
-    const reply *answer = ask(self, (request){.kind = ASK_OPEN}, &texts, ANSWER_SECONDS);
+    request asked = {.kind = ASK_OPEN, .conditions = self->conditions};
+    asked.conditions.leeway = self->caveats.leeway;
+    const reply *answer = ask(self, asked, &texts, ANSWER_SECONDS);
     text_list_free(&texts);
     if (!answer)
         return false;
@@ -120,16 +186,26 @@ static bool open_problem(entrant *self, const heat *in, const char *dump_folder)
     return true;
 }
 
-bool entrant_open(entrant *self, const heat *in)
+bool entrant_open(entrant *self)
 {
-    return open_problem(self, in, "");
+    return open_problem(self, "");
 }
 
-bool entrant_verify(entrant *self, const heat *in)
+/* Where a caveat is a failure, the dump of the trial that showed it has to stay. */
+static bool dumps(const entrant *self)
 {
-    const char *root = in->plan->dump_folder;
-    char *folder = root ? text_format("%s/%zu", root, in->number) : text_copy("");
-    bool opened = open_problem(self, in, folder);
+    const heat *in = self->heat;
+    const caveat *found = entrant_forbidden_caveat(self);
+    bool has_shown_it = found && strcmp(found->problem, in->problem.text) == 0;
+    return in->plan->dump_folder && !in->is_aside && !has_shown_it;
+}
+
+bool entrant_verify(entrant *self)
+{
+    const heat *in = self->heat;
+    char *folder =
+        dumps(self) ? text_format("%s/%zu", in->plan->dump_folder, in->number) : text_copy("");
+    bool opened = open_problem(self, folder);
     free(folder);
     const reply *answer =
         opened ? ask(self, (request){.kind = ASK_VERIFY}, NULL, ANSWER_SECONDS) : NULL;
@@ -139,32 +215,70 @@ bool entrant_verify(entrant *self, const heat *in)
     return answer;
 }
 
-bool entrant_start(entrant *self)
+/* Noise only ever slows a call, so a much slower figure than the last is not believed at once. */
+static void revise_call_seconds(entrant *self, double seconds)
 {
-    request asked = {.kind = ASK_START, .seconds = self->call_seconds, .digest = self->digest};
+    double most = self->conditions.on_fresh_data ? INFINITY : 2 * self->call_seconds;
+    self->call_seconds = fmax(fmin(seconds, most), 1e-9);
+}
+
+bool entrant_start(entrant *self, unsigned launch)
+{
+    request asked = {
+        .kind = ASK_START, .seconds = self->call_seconds, .launch = launch, .digest = self->digest};
     const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
-    /* Noise only ever slows a call, so a much slower figure than the last is not believed. */
     if (answer)
-        self->call_seconds = fmax(fmin(answer->seconds, 2 * self->call_seconds), 1e-9);
+        revise_call_seconds(self, answer->seconds);
     return answer;
 }
 
-bool entrant_take_turn(entrant *self, size_t warm_up_calls, size_t calls, const reply **answer)
+bool entrant_take_turn(entrant *self, size_t warm_up_calls, size_t calls, double seconds,
+                       const reply **answer)
 {
-    /* One call may take its whole timeout, while the others take their usual time. */
-    double others = (double)(warm_up_calls + calls - 1) * self->call_seconds;
-    request asked = {.kind = ASK_TURN, .calls = calls, .warm_up_calls = warm_up_calls};
-    *answer = ask(self, asked, NULL, self->timeout + 20 * others);
+    request asked = {.kind = ASK_TURN,
+                     .seconds = 4 * seconds + 0.02,
+                     .calls = calls,
+                     .warm_up_calls = warm_up_calls};
+    /* One call may take its whole timeout, and the rest ten times what they are allowed. */
+    double others = warm_up_calls + calls > 1 ? 10 * asked.seconds : 0;
+    *answer = ask(self, asked, NULL, self->timeout + others);
+    if (*answer && (*answer)->calls < calls)
+        revise_call_seconds(self, (*answer)->seconds);
     return *answer;
 }
 
-bool entrant_finish(entrant *self)
+bool entrant_finish(entrant *self, bool audits)
 {
-    const reply *answer = ask(self, (request){.kind = ASK_FINISH}, NULL, ANSWER_SECONDS);
+    double usual = self->seconds.count ? series_quantile(&self->seconds, 0.5) : self->call_seconds;
+    request asked = {.kind = ASK_FINISH, .seconds = usual, .audits = audits};
+    const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
     if (answer) {
         self->digest = answer->digest;
         if (answer->threads_used > self->threads_used)
             self->threads_used = answer->threads_used;
     }
     return answer;
+}
+
+bool entrant_check(entrant *self)
+{
+    const heat *in = self->heat;
+    const reply *answer;
+    if (!entrant_verify(self) || !entrant_start(self, 0))
+        return false;
+    double budget = STAMINA_SECONDS / (double)in->job->problems.count;
+    double affordable = budget / self->call_seconds;
+    size_t calls = (size_t)fmax(fmin(affordable, MANY_CALLS), fmin(10 * affordable, FEW_CALLS));
+    if (calls == 0 && self->call_seconds >= SLOW_CALL_SECONDS)
+        calls = 1; /* starting has made none */
+    /* Each turn ends in a look at the output, so the first few are single calls. */
+    for (size_t turn = 1; calls > 0; turn++) {
+        size_t part = turn < STAMINA_TURNS && in->plan->mode != MODE_BATTERY ? 1 : calls;
+        double seconds = fmax(budget, (double)part * self->call_seconds);
+        if (!entrant_take_turn(self, part - 1, 1, seconds, &answer))
+            return false;
+        calls -= part;
+    }
+    self->finished |= entrant_finish(self, false);
+    return self->finished && self->status == STATUS_OK;
 }

@@ -5,7 +5,6 @@
 #include "harness/base/memory.h"
 #include "harness/machine/cpu.h"
 #include "harness/run/roster.h"
-#include "harness/run/worker.h"
 
 enum { MAX_CONTESTANTS = 10000 };
 
@@ -63,7 +62,7 @@ static bool read_params(const settings *options, settings *params, failure *why)
         text_list parts = text_split(items->items[i], "="), values = {0};
         if (parts.count == 2) {
             free(name);
-            name = text_lower(text_copy(parts.items[0]));
+            name = text_copy(parts.items[0]);
         }
         ok = ((name && parts.count <= 2) ||
               fail(why, "'%.80s' is not NAME=V1,V2", items->items[i])) &&
@@ -76,17 +75,6 @@ static bool read_params(const settings *options, settings *params, failure *why)
     }
     free(name);
     return ok || fail_at(why, "--param");
-}
-
-bool lineup_load_kernel(const plan *in, const job *of, const kernel_file *file, traits *found)
-{
-    if (!file->object)
-        return false;
-    contestant who = {.file = file, .threads = 1, .isa = cpu_best_isa()};
-    assignment task = plan_assignment(in, of, &who, -1);
-    reply answer = worker_ask_once(&task, false, (request){.kind = ASK_LOAD});
-    *found = answer.traits;
-    return !status_is_failure(answer.status);
 }
 
 static bool set_param(contestant *who, const traits *has, size_t index, const char *text,
@@ -154,15 +142,26 @@ static void drop_if_repeated(job *self, size_t first)
         }
 }
 
+/* Letter case counts only between two parameters that differ in nothing else. */
+static bool means(const char *name, const traits *has, size_t index)
+{
+    for (size_t i = 0; i < TB_MAX_PARAMS; i++)
+        if (strcmp(name, has->params[i].name) == 0)
+            return i == index;
+    return text_equal(name, has->params[index].name);
+}
+
 static bool add_contestants(plan *in, job *self, const contestant *entry, const settings *params,
                             const text_list *threads, failure *why)
 {
     traits has = entry->variant ? traits_of(entry->variant) : (traits){0};
-    if (entry->file && !lineup_load_kernel(in, self, entry->file, &has))
+    if (entry->file && !roster_load_kernel(in, self->op, entry->file, entry->registration, &has))
         in->has_broken_kernel = true; /* the run will say why */
     settings sweep = {0};
     for (size_t i = 0; i < TB_MAX_PARAMS && *has.params[i].name; i++) {
-        add_values(&sweep, has.params[i].name, settings_all(params, has.params[i].name));
+        for (const setting *given = params->items; given < params->items + params->count; given++)
+            if (means(given->key, &has, i))
+                add_values(&sweep, has.params[i].name, &given->values);
         if (!text_list_has(&in->params_taken, has.params[i].name))
             text_list_add(&in->params_taken, has.params[i].name);
     }
@@ -182,6 +181,7 @@ static bool add_contestants(plan *in, job *self, const contestant *entry, const 
         *who = *entry;
         who->name = text_copy(entry->name);
         who->params = text_copy("");
+        who->is_short_form = has.is_short_form;
         settings choice = settings_combination(&sweep, i);
         ok = apply_choice(who, &has, &sweep, &choice, why);
         settings_free(&choice);

@@ -6,10 +6,6 @@
 
 bool lineup_choose(plan *in, job *self, failure *why);
 
-/* Loads a user's kernel in a worker, to read its descriptor. False if it is none of the job's op.
- */
-bool lineup_load_kernel(const plan *in, const job *of, const kernel_file *file, traits *found);
-
 /* Refuses a --param that no variant of any job has. */
 bool lineup_check_params(const plan *in, failure *why);
 

@@ -46,8 +46,11 @@ static bool check_code_options(const settings *options, failure *why)
         if (!check_library(libraries->items[i], why))
             return fail_at(why, "--library");
     const char *packed = settings_get(options, "packed");
-    if (!settings_get(options, "kernel") && (packed || settings_get(options, "cflags")))
-        return fail(why, "--%s is for a --kernel, and there is none", packed ? "packed" : "cflags");
+    const char *stray = packed ? "packed" : settings_get(options, "cflags") ? "cflags" : NULL;
+    for (size_t i = 0; key_at(i); i++)
+        stray = settings_get(options, key_at(i)) ? key_at(i) : stray;
+    if (stray && !settings_get(options, "kernel"))
+        return fail(why, "--%s is for a --kernel, and there is none", stray);
     if (packed && (!*packed || strlen(packed) >= sizeof((assignment *)0)->packed))
         return fail(why, "--packed needs the name of a function, of up to 255 letters");
     return true;
@@ -62,11 +65,11 @@ bool plan_start(plan *self, run_mode mode, const settings *options, const char *
         .program = program,
         .machine = topology_read(limit_of_cores("")),
         .memory = limit_of_memory(""),
+        .is_strict = mode != MODE_TIME || settings_get(options, "strict"),
+        .in_process = settings_get(options, "in-process"),
     };
     return shard_parse(settings_get(options, "shard"), &self->shard, &self->shards, why) &&
-           check_code_options(options, why) &&
-           kernel_files_build(settings_all(options, "kernel"), settings_get(options, "cflags"),
-                              &self->kernels, why);
+           check_code_options(options, why) && kernel_files_build(options, &self->kernels, why);
 }
 
 static bool read_seconds(const settings *options, const char *key, double *seconds, failure *why)
@@ -181,7 +184,7 @@ assignment plan_errand(const plan *self, int threads, int near)
         .threads = threads,
         .isa = cpu_best_isa(),
         .device = -1,
-        .in_process = settings_get(self->options, "in-process"),
+        .in_process = self->in_process,
     };
 }
 
@@ -204,7 +207,9 @@ assignment plan_assignment(const plan *self, const job *in, const contestant *wh
     } else {
         const char *packed = settings_get(self->options, "packed");
         COPY_TEXT(task.kernel, who->file->object);
+        COPY_TEXT(task.requirement, who->file->requirement);
         COPY_TEXT(task.packed, packed);
+        task.registration = who->registration;
     }
     return task;
 }

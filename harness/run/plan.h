@@ -3,7 +3,7 @@
 #define HARNESS_RUN_PLAN_H
 
 #include "harness/problem/selection.h"
-#include "harness/run/compiler.h"
+#include "harness/run/kernel_files.h"
 #include "harness/worker/protocol.h"
 
 #define PRESET_SECONDS 0.15
@@ -20,6 +20,8 @@ typedef struct {
     char *name, *params;
     const tb_variant *variant; /* a built-in one, or else: */
     const kernel_file *file;
+    size_t registration; /* which of that file's variants */
+    bool is_short_form;
     long values[TB_MAX_PARAMS];
     int threads;
     tb_isa isa;
@@ -47,6 +49,8 @@ typedef struct {
     topology machine;
     double memory; /* available */
     size_t shard, shards;
+    bool is_strict; /* an undeclared caveat is wrong */
+    bool in_process;
     kernel_files kernels;
     char *dump_folder;
 

@@ -19,18 +19,30 @@
 #include "harness/machine/affinity.h"
 #include "harness/machine/clock.h"
 #include "harness/run/signals.h"
-#include "harness/worker/protocol.h"
 
-enum { SLICE_MILLISECONDS = 100 };
+enum { SLICE_MILLISECONDS = 100, LARGE_STACK_MIB = 256 };
+
+static bool cannot_start(failure *why)
+{
+    return fail(why, "cannot start a process: %s%s", strerror(errno),
+                errno == EMFILE   ? " (see ulimit -n)"
+                : errno == EAGAIN ? " (see ulimit -u)"
+                                  : "");
+}
 
 /* Returns in both processes, like fork. */
 static bool spawn(process *self, failure *why)
 {
     int sockets[2], pipes[2];
     *self = (process){.socket = -1, .output = -1};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
-        pipe2(pipes, O_CLOEXEC) != 0)
-        return fail(why, "cannot start a process: %s", strerror(errno));
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return cannot_start(why);
+    if (pipe2(pipes, O_CLOEXEC) != 0) {
+        cannot_start(why);
+        close(sockets[0]);
+        close(sockets[1]);
+        return false;
+    }
 
     pid_t parent = getpid();
     self->id = fork();
@@ -40,15 +52,14 @@ static bool spawn(process *self, failure *why)
         if (getppid() != parent)
             _exit(EXIT_FAILURE);
         signal(SIGPIPE, SIG_DFL);
-        dup2(sockets[1], WORKER_DESCRIPTOR);
-        fcntl(WORKER_DESCRIPTOR, F_SETFD, 0);
+        self->socket = sockets[1];
         dup2(pipes[1], STDOUT_FILENO);
         dup2(pipes[1], STDERR_FILENO);
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         return true;
     }
 
-    bool ok = self->id > 0 || fail(why, "cannot start a process: %s", strerror(errno));
+    bool ok = self->id > 0 || cannot_start(why);
     close(sockets[1]);
     close(pipes[1]);
     self->socket = sockets[0];
@@ -68,7 +79,7 @@ static bool spawn(process *self, failure *why)
 static _Noreturn void execute(const char *program, char *const *arguments)
 {
     execvp(program, arguments);
-    dprintf(STDERR_FILENO, "error: cannot run %s: %s\n", program, strerror(errno));
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", program, strerror(errno));
     _exit(127);
 }
 
@@ -102,16 +113,48 @@ static void volunteer_for_the_memory_killer(void)
         dprintf(file, "1000");
 }
 
-bool process_start_worker(process *self, const cpu_list *cpus, int threads, failure *why)
+/* glibc fills the blocks that malloc hands out only if they do not come from its thread cache. */
+static void let_heap_be_filled(void)
+{
+    const char *others = getenv("GLIBC_TUNABLES");
+    char *tunables = text_format("glibc.malloc.tcache_count=0:%s", others ? others : "");
+    setenv("GLIBC_TUNABLES", tunables, 1);
+    free(tunables);
+}
+
+/* A new thread's stack is as large as this limit was when the program began. */
+static void enlarge_stacks(void)
+{
+    struct rlimit stack;
+    rlim_t bytes = (rlim_t)LARGE_STACK_MIB << 20;
+    getrlimit(RLIMIT_STACK, &stack);
+    stack.rlim_cur = stack.rlim_max < bytes ? stack.rlim_max : bytes;
+    setrlimit(RLIMIT_STACK, &stack);
+    char size[16];
+    snprintf(size, sizeof size, "%dM", LARGE_STACK_MIB);
+    setenv("OMP_STACKSIZE", size, 1);
+}
+
+bool process_start_worker(process *self, const assignment *task, bool confined, failure *why)
 {
     if (!spawn(self, why))
         return false;
     if (self->id > 0)
         return true;
 
-    if (cpus)
-        affinity_confine(cpus);
-    set_thread_environment(threads);
+    if (dup2(self->socket, WORKER_DESCRIPTOR) < 0) {
+        dprintf(STDERR_FILENO, "it needs %d file descriptors (see ulimit -n)\n",
+                WORKER_DESCRIPTOR + 1);
+        _exit(EXIT_FAILURE);
+    }
+    fcntl(WORKER_DESCRIPTOR, F_SETFD, 0);
+    if (confined)
+        affinity_confine(&task->cpus);
+    if (!task->is_timed)
+        let_heap_be_filled();
+    if (task->has_large_stacks)
+        enlarge_stacks();
+    set_thread_environment(task->threads);
     volunteer_for_the_memory_killer();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     /* With random addresses, two workers running the same code differ by 1% or more. */

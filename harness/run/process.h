@@ -5,8 +5,7 @@
 
 #include <sys/types.h>
 
-#include "harness/base/failure.h"
-#include "harness/machine/topology.h"
+#include "harness/worker/protocol.h"
 
 typedef struct {
     pid_t id; /* 0 once it has ended */
@@ -20,8 +19,8 @@ typedef struct {
 typedef enum { PROCESS_ANSWERED, PROCESS_ENDED, PROCESS_LATE, PROCESS_INTERRUPTED } process_event;
 
 bool process_start_program(process *self, char *const *arguments, failure *why);
-/* A fresh execution of this binary, confined to `cpus` unless that is NULL. */
-bool process_start_worker(process *self, const cpu_list *cpus, int threads, failure *why);
+/* A fresh execution of this binary, which `confined` keeps on task->cpus. */
+bool process_start_worker(process *self, const assignment *task, bool confined, failure *why);
 
 void process_send(const process *self, const void *message, size_t size);
 /* Unless it answers, the process is gone afterwards. */

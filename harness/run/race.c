@@ -14,7 +14,6 @@
 #define WARM_UP_BELOW_SECONDS 0.05 /* a longer call warms the caches for itself */
 #define PATIENCE 8                 /* times --time, for a slow variant to get an interval */
 #define WORKER_BYTES 64e6          /* besides its operands */
-#define VERIFYING_SHARE 0.2        /* of a heat, for the progress line */
 
 enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, MOST_LIVE = 32 };
 
@@ -33,6 +32,11 @@ typedef struct {
     double progress, progress_of_group;
 } group;
 
+static bool goes_on(const group *self)
+{
+    return !run_is_cut_short(self->heat->mishaps);
+}
+
 static double turn_seconds(const group *self)
 {
     return fmax(TURN_SECONDS, self->heat->job->seconds / MOST_TURNS);
@@ -40,6 +44,8 @@ static double turn_seconds(const group *self)
 
 static size_t calls_a_turn(const group *self, const entrant *of)
 {
+    if (of->conditions.on_fresh_data)
+        return 1;
     return (size_t)fmax(1, round(turn_seconds(self) / of->call_seconds));
 }
 
@@ -98,12 +104,12 @@ static void take_turn(const group *self, entrant *own, double probe)
     int resumptions;
     do {
         resumptions = signals_resumptions();
-        if (!entrant_take_turn(own, warm_up, calls, &answer))
+        if (!entrant_take_turn(own, warm_up, calls, (double)calls * own->call_seconds, &answer))
             return;
     } while (resumptions != signals_resumptions()); /* again after Ctrl-Z */
     series_add(&own->seconds, (sample){to_six_digits(answer->seconds), self->launch, self->round});
     series_add(&own->probes, (sample){probe, self->launch, self->round});
-    own->calls += (double)calls;
+    own->calls += (double)answer->calls;
     for (int kind = 0; kind < USED_KINDS; kind++)
         own->used.of[kind] += answer->used.of[kind];
 }
@@ -121,7 +127,7 @@ static void shuffle(group *self)
 static void run_rounds(group *self)
 {
     size_t rounds = plan_turns(self);
-    for (size_t round = 0; round < rounds && !signals_interrupted(); round++, self->round++) {
+    for (size_t round = 0; round < rounds && goes_on(self); round++, self->round++) {
         double probe = ceilings_probe();
         shuffle(self);
         for (racer *each = self->racers; each < self->racers + self->count; each++) {
@@ -143,34 +149,50 @@ static void run_launch(group *self, size_t launch)
     for (racer *each = self->racers; each < self->racers + self->count; each++) {
         entrant *own = each->entrant;
         if (own->status == STATUS_OK && (launch == 0 || launch < each->launches) &&
-            !(entrant_launch(own, self->heat, near, true) && entrant_open(own, self->heat) &&
-              entrant_start(own)))
+            !(entrant_launch(own, near, true) && entrant_open(own) &&
+              entrant_start(own, self->launch)))
             entrant_dismiss(own);
     }
     if (launch == 0)
         plan_launches(self, clock_now() - start);
 
     /* The probe has to see the same core as the workers. */
-    if (!settings_get(self->heat->plan->options, "in-process"))
+    if (!self->heat->plan->in_process)
         affinity_pin(0, topology_place(&self->heat->plan->machine, 1, near).cpus[0]);
     run_rounds(self);
     affinity_restore();
 
     for (racer *each = self->racers; each < self->racers + self->count; each++) {
-        if (each->entrant->worker)
-            entrant_finish(each->entrant);
-        entrant_dismiss(each->entrant);
+        entrant *own = each->entrant;
+        if (own->worker)
+            entrant_finish(own, launch == 0 && own->who->file);
+        entrant_dismiss(own);
     }
+}
+
+/* Those that were quicker on inputs that they had seen lose their times, and get only new inputs
+ * from now on. Returns whether there were any. */
+static bool switch_to_fresh_data(group *self)
+{
+    bool any = false;
+    for (racer *each = self->racers; each < self->racers + self->count; each++) {
+        entrant *own = each->entrant;
+        if (own->clues.needs_fresh_data && !own->conditions.on_fresh_data) {
+            entrant_forget_times(own);
+            any = own->conditions.on_fresh_data = true;
+        }
+    }
+    return any;
 }
 
 static void run_group(group *self)
 {
     self->launches = 1;
-    for (size_t launch = 0; launch < self->launches && !signals_interrupted(); launch++) {
+    for (size_t launch = 0; launch < self->launches && goes_on(self); self->launch++) {
         run_launch(self, launch);
-        self->launch++;
+        launch = switch_to_fresh_data(self) ? 0 : launch + 1;
     }
-    for (size_t i = 0; i < self->count && !signals_interrupted(); i++)
+    for (size_t i = 0; i < self->count && goes_on(self); i++)
         self->racers[i].entrant->finished = true;
 }
 
@@ -181,9 +203,11 @@ const entrant *race_baseline(const heat *in, const entrant *entrants, size_t cou
     while (first < end && (in->job->baseline ? strcmp(first->who->name, in->job->baseline) != 0
                                              : first->status >= STATUS_UNSUPPORTED))
         first++;
+    if (first == end)
+        return NULL;
 
     /* With its first parameters, and the same threads or else its fewest. */
-    const entrant *chosen = first < end ? first : NULL;
+    const entrant *chosen = first;
     for (const entrant *each = first; each < end; each++) {
         if (strcmp(each->who->name, first->who->name) != 0 ||
             strcmp(each->who->params, first->who->params) != 0)
@@ -238,22 +262,13 @@ static size_t form_group(group *self, entrant *entrants, size_t count, size_t ne
     return next;
 }
 
-void race(const heat *in, entrant *entrants, size_t count)
+void race(const heat *in, entrant *entrants, size_t count, double done)
 {
-    for (size_t i = 0; i < count; i++) {
-        in->on_progress(in->listener, VERIFYING_SHARE * (double)i / (double)count);
-        if (entrant_launch(&entrants[i], in, affinity_current_cpu(), false))
-            entrant_verify(&entrants[i], in);
-        entrant_dismiss(&entrants[i]);
-    }
-
-    group live = {.heat = in,
-                  .random = random_stream(in->job->seed, in->number),
-                  .progress = VERIFYING_SHARE};
-    for (size_t next = 0; next < count && !signals_interrupted();) {
+    group live = {.heat = in, .random = random_stream(in->job->seed, in->number), .progress = done};
+    for (size_t next = 0; next < count && !run_is_cut_short(in->mishaps);) {
         size_t first = next;
         next = form_group(&live, entrants, count, first);
-        live.progress_of_group = (1 - VERIFYING_SHARE) * (double)(next - first) / (double)count;
+        live.progress_of_group = (1 - done) * (double)(next - first) / (double)count;
         if (live.count > 0)
             run_group(&live);
     }

@@ -8,8 +8,9 @@
 
 #include "harness/run/entrant.h"
 
-/* Verifies them all, and times those that pass. */
-void race(const heat *in, entrant *entrants, size_t count);
+/* Times those that are not finished, which must have been verified. `done` is the share of the heat
+ * that lies behind. */
+void race(const heat *in, entrant *entrants, size_t count, double done);
 
 /* What the speed-up of `own` is against; NULL if there is nothing. It may have failed. */
 const entrant *race_baseline(const heat *in, const entrant *entrants, size_t count,

@@ -1,85 +1,10 @@
 #include "harness/run/record.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
-#include "harness/machine/cpu.h"
-
-static void add_option(char **command, const char *key, const char *value)
-{
-    char *quoted = text_for_shell(value);
-    text_append(command, " --%s %s", key, quoted);
-    free(quoted);
-}
-
-static void copy_option(char **command, const settings *options, const char *key)
-{
-    const text_list *values = settings_all(options, key);
-    for (size_t i = 0; i < values->count; i++)
-        add_option(command, key, values->items[i]);
-}
-
-static void name_problem(char **command, const heat *in)
-{
-    const settings *options = &in->job->options;
-    if (!settings_get(options, "input")) {
-        add_option(command, "problem", in->problem.text);
-        return;
-    }
-    /* The files give the size, and the rest of the problem is spelled as options. */
-    copy_option(command, options, "input");
-    text_list words = text_split(in->problem.text, " ");
-    for (size_t i = 2; i < words.count; i++)
-        text_append(command, " --%s", words.items[i]);
-    text_list_free(&words);
-}
-
-static void name_contestant(char **command, const heat *in, const contestant *who)
-{
-    const settings *options = &in->job->options;
-    if (who->variant) {
-        add_option(command, "variant", who->variant->name);
-        copy_option(command, options, "library");
-    } else {
-        add_option(command, "kernel", who->file->path);
-        copy_option(command, options, "cflags");
-        copy_option(command, options, "packed");
-    }
-    text_list params = text_split(who->params, " ");
-    for (size_t i = 0; i < params.count; i++) {
-        const char *param = params.items[i];
-        if (*param && strncmp(param, "isa=", 4) != 0 && strncmp(param, "cache=", 6) != 0)
-            add_option(command, "param", param);
-    }
-    text_list_free(&params);
-    text_append(command, " --threads %d", who->threads);
-    if (who->isa != cpu_best_isa())
-        add_option(command, "isa", isa_name(who->isa));
-}
-
-static char *reproducing_command(const heat *in, const entrant *own)
-{
-    bool on_the_clock = own->verified && in->plan->mode == MODE_TIME;
-    char *command = text_for_shell(in->plan->program);
-    text_append(&command, " %s%s", on_the_clock ? "" : "check ", in->job->op->name);
-    if (own->needs_history) {
-        copy_option(&command, &in->job->options, "dtype");
-        copy_option(&command, &in->job->options, "layout");
-    } else {
-        name_problem(&command, in);
-    }
-    name_contestant(&command, in, own->who);
-    text_append(&command, " --seed %" PRIu64, in->job->seed);
-    copy_option(&command, &in->job->options, "device");
-    copy_option(&command, &in->job->options, "timeout");
-    if (on_the_clock)
-        copy_option(&command, &in->job->options, "time");
-    if (on_the_clock && own->who->cold)
-        add_option(&command, "cache", "cold");
-    return command;
-}
+#include "harness/run/reproduce.h"
 
 static double or_missing(size_t length)
 {
@@ -91,7 +16,7 @@ static void describe_problem(result *row, const heat *in)
     const problem *of = &in->problem;
     row->op = text_copy(of->op->name);
     row->problem = text_copy(of->text);
-    row->name = text_copy(in->listed->name);
+    row->name = text_copy(in->name);
     row->size = text_copy(of->size);
     row->dtype = text_copy(of->dtype);
     row->m = or_missing(of->m);
@@ -121,7 +46,7 @@ static void describe_timing(result *row, const entrant *own, const entrant *base
     row->gflops = 1e-9 * row->flops / row->seconds.value;
     row->gbps = 1e-9 * row->bytes / row->seconds.value;
     row->setup_seconds = own->setup_seconds;
-    row->transfer_seconds = own->transfer_seconds;
+    row->transfer_seconds = own->clues.times_transfers ? NAN : own->transfer_seconds;
     row->cpu_seconds = own->used.of[USED_CPU_SECONDS] / own->calls;
     row->page_faults = own->used.of[USED_PAGE_FAULTS] / own->calls;
     row->cycles = own->used.of[USED_CYCLES] / own->calls;
@@ -156,24 +81,31 @@ static void warn(report *into, const heat *in, const entrant *own)
         report_warn(into, "%s: %s", who->name, own->warning);
     if (own->seconds.count == 0)
         return;
+    if (own->conditions.on_fresh_data)
+        report_warn(into,
+                    "%s is quicker on inputs that it has seen before, so each of its timed calls "
+                    "had new ones",
+                    who->name);
+    if (own->clues.times_transfers)
+        report_warn(into, "%s uses no device, so its upload and download are timed with each call",
+                    who->name);
     if (who->threads > in->plan->machine.cores)
         report_warn(into, "%d threads are more than the %d core%s that this process may use",
                     who->threads, in->plan->machine.cores, in->plan->machine.cores > 1 ? "s" : "");
     if (own->threads_used > who->threads && !(who->variant && who->variant->device) &&
-        !settings_get(in->plan->options, "in-process"))
+        !in->plan->in_process)
         report_warn(into,
                     "%s uses more threads than the %d that it was allowed; they had to share "
                     "%d core%s (see --threads)",
                     who->name, who->threads, who->threads, who->threads > 1 ? "s" : "");
 }
 
-result *record(report *into, const heat *in, const entrant *own, const entrant *baseline)
+result *record(report *into, const entrant *own, const entrant *baseline)
 {
+    const heat *in = own->heat;
     if (!own->finished || (own->status == STATUS_UNAVAILABLE && own->who->optional))
         return NULL;
     warn(into, in, own);
-    if (own->trouble)
-        failure_set(in->trouble, "%s", own->trouble);
 
     result *row = report_add_result(into);
     describe_problem(row, in);
@@ -183,16 +115,14 @@ result *record(report *into, const heat *in, const entrant *own, const entrant *
     row->impl = describe_implementation(own);
     row->status = own->status;
     row->reason = text_copy(own->reason);
-    if (own->needs_history)
-        text_append(&row->reason,
-                    "; this case passes alone, so something is kept from earlier calls");
+    caveats_record(&own->caveats, row);
     if (own->status <= STATUS_WRONG)
         row->max_error = own->max_error;
     /* A NaN or a stray write has no share of a bound. */
     if (own->status == STATUS_WRONG && row->max_error <= 1)
         row->max_error = NAN;
     if (status_is_failure(own->status))
-        row->reproduce = reproducing_command(in, own);
+        row->reproduce = own->reproduce ? text_copy(own->reproduce) : reproducing_command(own);
     if (own->status == STATUS_OK && own->seconds.count > 0)
         describe_timing(row, own, baseline);
     return row;

@@ -6,6 +6,6 @@
 
 /* `baseline` may be NULL. An entrant that was interrupted, or that is optional and unavailable,
  * leaves no result. Returns the result, or NULL. */
-result *record(report *into, const heat *in, const entrant *own, const entrant *baseline);
+result *record(report *into, const entrant *own, const entrant *baseline);
 
 #endif

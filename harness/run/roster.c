@@ -6,6 +6,7 @@
 #include "harness/base/memory.h"
 #include "harness/machine/cpu.h"
 #include "harness/run/survey.h"
+#include "harness/run/worker.h"
 #include "harness/worker/registry.h"
 
 enum { MAX_ENTRIES = 4096 };
@@ -112,6 +113,35 @@ static bool is_also_built_in(const job *of, const char *name)
     return false;
 }
 
+bool roster_load_kernel(const plan *in, const op *kind, const kernel_file *file, size_t index,
+                        traits *found)
+{
+    if (!file->object)
+        return false;
+    contestant who = {.file = file, .registration = index, .threads = 1, .isa = cpu_best_isa()};
+    assignment task = plan_assignment(in, &(job){.op = kind, .device = -1}, &who, -1);
+    reply answer = worker_ask_once(&task, false, (request){.kind = ASK_LOAD});
+    *found = answer.traits;
+    return !status_is_failure(answer.status);
+}
+
+/* The first of a file's variants goes by the file's name, and the others by their own as well. */
+static void add_registrations(const plan *in, const job *of, roster *self, const kernel_file *file,
+                              const char *name)
+{
+    traits first = {0};
+    add(self, name, (contestant){.file = file});
+    roster_load_kernel(in, of->op, file, 0, &first);
+    for (size_t i = 1; i < first.registrations; i++) {
+        traits has = {0};
+        roster_load_kernel(in, of->op, file, i, &has);
+        char *full =
+            *has.name ? text_format("%s:%s", name, has.name) : text_format("%s:%zu", name, i + 1);
+        add(self, full, (contestant){.file = file, .registration = i});
+        free(full);
+    }
+}
+
 static void add_kernels(const plan *in, const job *of, roster *self)
 {
     const kernel_files *all = &in->kernels;
@@ -120,12 +150,12 @@ static void add_kernels(const plan *in, const job *of, roster *self)
         text_list_take(&stems, stem_of(all->files[i].path));
     for (size_t i = 0; i < all->count; i++) {
         const char *path = all->files[i].path, *stem = stems.items[i];
-        if (!text_list_has(settings_all(&of->options, "kernel"), path))
+        if (!text_list_has(settings_all(&of->options, "kernel"), all->files[i].text))
             continue;
         bool clashes = !*stem || is_also_built_in(of, stem);
         for (size_t j = 0; j < all->count; j++)
             clashes |= text_equal(stem, stems.items[j]) && strcmp(path, all->files[j].path) != 0;
-        add(self, clashes ? path : stem, (contestant){.file = &all->files[i]});
+        add_registrations(in, of, self, &all->files[i], clashes ? path : stem);
     }
     text_list_free(&stems);
 }

@@ -5,19 +5,20 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
-#include "harness/machine/affinity.h"
 #include "harness/machine/clock.h"
+#include "harness/run/battery.h"
+#include "harness/run/dossier.h"
+#include "harness/run/inquiry/diagnose.h"
+#include "harness/run/inquiry/examine.h"
+#include "harness/run/peak.h"
 #include "harness/run/race.h"
 #include "harness/run/record.h"
+#include "harness/run/roster.h"
 #include "harness/run/shard.h"
-#include "harness/run/signals.h"
 #include "harness/run/survey.h"
 #include "version.inc"
 
-/* A check also calls a kernel over and over: for about this long in all of a job's problems, or for
- * ten times as long if that is what a few calls take. */
-#define STAMINA_SECONDS 0.1
-enum { FEW_CALLS = 32, MANY_CALLS = 100000, STAMINA_TURNS = 8 };
+#define SCREENING_SHARE 0.2 /* of a timed heat, for the progress line */
 
 typedef struct {
     const plan *plan;
@@ -25,7 +26,8 @@ typedef struct {
     report *report;
     double done, step, total; /* in rough seconds */
     const char *doing;
-    failure trouble;
+    mishaps mishaps;
+    dossier *dossiers;
 } runner;
 
 report run_begin_report(const plan *of, int argument_count, char *const *arguments)
@@ -70,66 +72,76 @@ static bool is_mine(const plan *of, size_t number)
     return number % of->shards == of->shard;
 }
 
+static bool goes_on(const runner *self)
+{
+    return !run_is_cut_short(&self->mishaps);
+}
+
 static heat begin_heat(runner *self, const job *in, size_t index, size_t number, size_t contestants)
 {
+    const listed_problem *listed = &in->problems.items[index];
     heat begun = {.plan = self->plan,
                   .job = in,
-                  .listed = &in->problems.items[index],
+                  .name = listed->name,
                   .number = number,
-                  .trouble = &self->trouble,
+                  .mishaps = &self->mishaps,
                   .on_progress = on_progress,
                   .listener = self};
-    failure why;
-    if (!problem_parse(begun.listed->text, &begun.problem, &why))
-        abort(); /* the text was spelled from a problem */
+    heat_set_problem(&begun, listed->text);
     self->done += self->step;
     self->step = rough_seconds(self->plan, in, index) * (double)contestants;
-    self->doing = begun.listed->text;
+    self->doing = listed->text;
     on_progress(self, 0);
     return begun;
 }
 
-/* All that a timed run would check, and no time kept. */
-static void check(entrant *own, const heat *in)
+/* Whether a user's shared object has been rebuilt. What has just been measured is then of no one
+ * kernel, and has to be done again with the snapshot. */
+static bool must_redo(runner *self, const op *kind)
 {
-    const reply *answer;
-    if (!entrant_verify(own, in) || !entrant_start(own))
-        return;
-    double affordable = STAMINA_SECONDS / (double)in->job->problems.count / own->call_seconds;
-    size_t calls = (size_t)fmax(fmin(affordable, MANY_CALLS), fmin(10 * affordable, FEW_CALLS));
-    if (calls == 0 && own->call_seconds >= SLOW_CALL_SECONDS)
-        calls = 1; /* starting has made none */
-    /* Each turn ends in a look at the output, so the first few are single calls. */
-    for (size_t turn = 1; calls > 0; turn++) {
-        size_t part = turn < STAMINA_TURNS && in->plan->mode == MODE_CHECK ? 1 : calls;
-        if (!entrant_take_turn(own, 0, part, &answer))
-            return;
-        calls -= part;
+    const kernel_file *file =
+        goes_on(self) ? kernel_files_take_rebuilt(&self->plan->kernels) : NULL;
+    if (!file)
+        return false;
+    traits unused;
+    dossiers_free(&self->dossiers);
+    if (roster_load_kernel(self->plan, kind, file, 0, &unused))
+        report_warn(
+            self->report,
+            "%s has changed during the run; all its results are of the file as it was before",
+            file->path);
+    else
+        failure_set(&self->mishaps.fault, "%s has changed during the run", file->path);
+    return true;
+}
+
+static dossier *dossier_for(runner *self, const entrant *own)
+{
+    return dossier_of(&self->dossiers, own->who, own->heat->job->op);
+}
+
+/* ---- Timing ---- */
+
+static void hold_race(runner *self, const heat *in, entrant *entrants, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        on_progress(self, SCREENING_SHARE * (double)i / (double)count);
+        entrants[i] = entrant_for(&in->job->contestants[i], in);
+        dossier_screen(dossier_for(self, &entrants[i]), &entrants[i], false);
     }
-    own->finished |= entrant_finish(own);
+    race(in, entrants, count, SCREENING_SHARE);
+    for (entrant *own = entrants; own < entrants + count; own++) {
+        if (own->verified && !own->reproduce)
+            diagnose(own, NULL, &dossier_for(self, own)->diagnosis_seconds);
+        peak_check(own, self->report);
+    }
 }
 
-static void check_in_new_worker(entrant *own, const heat *in)
-{
-    if (entrant_launch(own, in, affinity_current_cpu(), false))
-        check(own, in);
-    entrant_dismiss(own);
-}
-
-static bool passes_alone(const contestant *who, const heat *in)
-{
-    entrant again = entrant_for(who);
-    check_in_new_worker(&again, in);
-    bool passes = again.finished && again.status == STATUS_OK;
-    entrant_free(&again);
-    return passes;
-}
-
-static void record_timed(runner *self, const heat *in, const entrant *entrants, size_t count)
+static void record_race(runner *self, const heat *in, const entrant *entrants, size_t count)
 {
     size_t first = self->report->result_count;
     for (const entrant *own = entrants; own < entrants + count; own++) {
-        result *row = record(self->report, in, own, race_baseline(in, entrants, count, own));
+        result *row = record(self->report, own, race_baseline(in, entrants, count, own));
         if (!row || row->status != STATUS_OK)
             continue;
         const tb_device_api *api = own->who->variant ? own->who->variant->device : NULL;
@@ -145,74 +157,112 @@ static void record_timed(runner *self, const heat *in, const entrant *entrants, 
     survey_rate(self->plan, self->report, first);
 }
 
-static void run_problem(runner *self, const job *in, size_t index, size_t number)
+static void time_problem(runner *self, const heat *in)
 {
-    size_t count = in->contestant_count;
-    heat current = begin_heat(self, in, index, number, count);
+    size_t count = in->job->contestant_count;
     entrant *entrants = allocate(count, sizeof *entrants);
-    for (size_t i = 0; i < count; i++)
-        entrants[i] = entrant_for(&in->contestants[i]);
-
-    if (self->plan->mode == MODE_TIME) {
-        race(&current, entrants, count);
-        record_timed(self, &current, entrants, count);
+    for (bool is_done = false; !is_done;) {
+        hold_race(self, in, entrants, count);
+        is_done = !must_redo(self, in->job->op);
+        if (is_done)
+            record_race(self, in, entrants, count);
+        for (size_t i = 0; i < count; i++)
+            entrant_free(&entrants[i]);
     }
-    for (size_t i = 0; self->plan->mode == MODE_CHECK && i < count; i++) {
-        check_in_new_worker(&entrants[i], &current);
-        record(self->report, &current, &entrants[i], NULL);
-        on_progress(self, (double)(i + 1) / (double)count);
-        self->observer->on_results(self->observer->context);
-    }
-    self->observer->on_results(self->observer->context);
-
-    for (size_t i = 0; i < count; i++)
-        entrant_free(&entrants[i]);
     free(entrants);
-    problem_free(&current.problem);
+    self->observer->on_results(self->observer->context);
 }
 
-/* One worker takes the cases in turn, until its first failure. Those that it does not support
- * leave no result, unless that is all of them. */
-static void run_battery(runner *self, const job *in, const contestant *who, size_t first_number)
+/* ---- Checking ---- */
+
+static void check_problem(runner *self, const heat *in)
 {
-    worker *kept = NULL;
-    size_t results_before = self->report->result_count;
-    bool goes_on = true;
-    for (size_t i = 0; goes_on && i < in->problems.count; i++) {
+    size_t count = in->job->contestant_count;
+    for (size_t i = 0; i < count;) {
+        entrant own = entrant_for(&in->job->contestants[i], in);
+        dossier_screen(dossier_for(self, &own), &own, true);
+        if (!must_redo(self, in->job->op)) {
+            record(self->report, &own, NULL);
+            on_progress(self, (double)++i / (double)count);
+            self->observer->on_results(self->observer->context);
+        }
+        entrant_free(&own);
+    }
+}
+
+/* A caveat is told last, as the failure of the case that showed it, since a kernel that is plainly
+ * wrong on a later case should hear of that first. */
+static void record_caveat(runner *self, const battery *done, const job *in)
+{
+    const caveat *found = caveats_first_undeclared(&done->caveats);
+    if (!found)
+        return;
+    heat shown = {.plan = self->plan, .job = in, .mishaps = &self->mishaps};
+    heat_set_problem(&shown, found->problem);
+    entrant own = entrant_for(done->who, &shown);
+    caveats_merge(&own.caveats, &done->caveats);
+    convict_of_caveats(&own);
+    record(self->report, &own, NULL); /* if that has finished it */
+    entrant_free(&own);
+    problem_free(&shown.problem);
+}
+
+/* Returns whether the battery goes on. A case that is declined leaves no result, unless all are. */
+static bool record_case(runner *self, battery *run, entrant *own, bool is_last_chance)
+{
+    diagnose(own, &run->history, &dossier_for(self, own)->diagnosis_seconds);
+    const caveat *found = entrant_forbidden_caveat(own);
+    bool is_held_back =
+        own->status == STATUS_OK && found && strcmp(found->problem, own->heat->problem.text) == 0;
+    if (own->status == STATUS_UNSUPPORTED ? is_last_chance && !found : !is_held_back)
+        record(self->report, own, NULL);
+    return own->finished && (own->status == STATUS_OK || own->status == STATUS_UNSUPPORTED);
+}
+
+/* Until its first failure. Returns false if it has to be done again. */
+static bool run_battery(runner *self, const job *in, const contestant *who, size_t first_number)
+{
+    battery run = {.who = who, .in_full = true};
+    report *into = self->report;
+    size_t results_before = into->result_count;
+    bool is_passing = true;
+    for (size_t i = 0; is_passing && i < in->problems.count; i++) {
         if (!is_mine(self->plan, first_number + i))
             continue;
         heat current = begin_heat(self, in, i, first_number + i, 1);
-        entrant own = entrant_for(who);
-        own.worker = kept;
-        if (kept || entrant_launch(&own, &current, affinity_current_cpu(), false))
-            check(&own, &current);
-        if (kept && (own.status == STATUS_WRONG || own.status == STATUS_CRASHED))
-            own.needs_history = passes_alone(who, &current);
-        kept = own.worker;
-        own.worker = NULL;
-
+        entrant own = battery_try(&run, &current);
         bool is_last = i + self->plan->shards >= in->problems.count;
-        if (own.status != STATUS_UNSUPPORTED ||
-            (is_last && self->report->result_count == results_before))
-            record(self->report, &current, &own, NULL);
-        goes_on = own.finished && (own.status == STATUS_OK || own.status == STATUS_UNSUPPORTED);
+        is_passing = record_case(self, &run, &own, is_last && into->result_count == results_before);
         entrant_free(&own);
         problem_free(&current.problem);
     }
-    worker_end(kept);
+    if (is_passing)
+        record_caveat(self, &run, in);
+    if (into->result_count > results_before)
+        into->results[into->result_count - 1].declined = (double)run.declined;
+    battery_free(&run);
+
+    bool stands = !must_redo(self, in->op);
+    if (!stands)
+        report_drop_results(into, results_before);
     self->observer->on_results(self->observer->context);
+    return stands;
 }
 
 static void run_job(runner *self, const job *in, size_t first_number)
 {
     if (self->plan->mode == MODE_BATTERY) {
-        for (size_t i = 0; i < in->contestant_count && !signals_interrupted(); i++)
-            run_battery(self, in, &in->contestants[i], first_number);
+        for (size_t i = 0; i < in->contestant_count && goes_on(self);)
+            i += run_battery(self, in, &in->contestants[i], first_number);
         return;
     }
-    for (size_t i = 0; i < in->problems.count && !signals_interrupted(); i++)
-        if (is_mine(self->plan, first_number + i))
-            run_problem(self, in, i, first_number + i);
+    for (size_t i = 0; i < in->problems.count && goes_on(self); i++) {
+        if (!is_mine(self->plan, first_number + i))
+            continue;
+        heat current = begin_heat(self, in, i, first_number + i, in->contestant_count);
+        (self->plan->mode == MODE_TIME ? time_problem : check_problem)(self, &current);
+        problem_free(&current.problem);
+    }
 }
 
 static double rough_total(const plan *of)
@@ -268,6 +318,8 @@ bool run_plan(const plan *of, const run_observer *observer, report *into, failur
     if (of->mode == MODE_TIME && into->result_count > 0)
         warn_of_noise(of, into, clock_now() - start,
                       usage_by_others(&of->machine.allowed) - by_others);
-    into->run.complete = !signals_interrupted();
-    return !*self.trouble.text || fail(why, "%s", self.trouble.text);
+    dossiers_free(&self.dossiers);
+    into->run.complete = goes_on(&self);
+    *why = *self.mishaps.fault.text ? self.mishaps.fault : self.mishaps.trouble;
+    return !*why->text;
 }

@@ -13,8 +13,8 @@ typedef struct {
 /* A report that describes the build, the run and the machine, and has no results yet. */
 report run_begin_report(const plan *of, int argument_count, char *const *arguments);
 
-/* Sets run.complete unless it is interrupted. It fails, at the end, if --dump could not be written.
- */
+/* Sets run.complete unless it is cut short. It fails at once through a fault of the machine's, and
+ * at the end if --dump could not be written. */
 bool run_plan(const plan *of, const run_observer *observer, report *into, failure *why);
 
 #endif

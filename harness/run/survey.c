@@ -47,7 +47,7 @@ static report_ceiling *ceiling_at(const report *in, int threads)
     return NULL;
 }
 
-static void raise_ceilings(const plan *in, report *into, int threads)
+void survey_raise_ceilings(const plan *in, report *into, int threads)
 {
     assignment task = plan_errand(in, threads, affinity_current_cpu());
     reply answer = worker_ask_once(&task, true, (request){.kind = ASK_CEILINGS});
@@ -68,10 +68,11 @@ static void raise_ceilings(const plan *in, report *into, int threads)
     best->l1_gbps = fmax(fmax(best->l1_gbps, answer.ceilings.gbps[0]), best->l2_gbps);
 }
 
-void survey_ceilings(const plan *in, report *into, int threads)
+const report_ceiling *survey_ceilings(const plan *in, report *into, int threads)
 {
     if (!ceiling_at(into, threads) && !signals_interrupted())
-        raise_ceilings(in, into, threads);
+        survey_raise_ceilings(in, into, threads);
+    return ceiling_at(into, threads);
 }
 
 reply survey_ask_device(const plan *in, const tb_device_api *api, int index, bool measure)
@@ -181,7 +182,7 @@ void survey_rate(const plan *in, report *into, size_t first_new)
         rate_on_host(in, into, row);
         if (row->efficiency > 1 && !row->device && row->threads != passed &&
             !signals_interrupted()) {
-            raise_ceilings(in, into, passed = row->threads);
+            survey_raise_ceilings(in, into, passed = row->threads);
             rate_on_host(in, into, row);
         }
         if (row->efficiency > 1.25)

@@ -7,8 +7,10 @@
 void survey_describe(const plan *in, report_machine *machine);
 char *survey_host_name(void);
 
-/* Measures the ceilings at so many threads, unless the report has them. */
-void survey_ceilings(const plan *in, report *into, int threads);
+/* Measures the ceilings at so many threads, unless the report has them. NULL if that fails. */
+const report_ceiling *survey_ceilings(const plan *in, report *into, int threads);
+/* Measures them again, and keeps the best of each. */
+void survey_raise_ceilings(const plan *in, report *into, int threads);
 
 /* The same for one device, or with -1 for the default one. NULL if it is not there. */
 const report_device *survey_device(const plan *in, report *into, const tb_device_api *api,

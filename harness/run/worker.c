@@ -1,13 +1,17 @@
 #include "harness/run/worker.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/base/memory.h"
 #include "harness/run/process.h"
 #include "harness/worker/serve.h"
+
+enum { START_SECONDS = 120 };
 
 struct worker {
     subject *local; /* with --in-process */
@@ -15,27 +19,42 @@ struct worker {
     reply answer;
 };
 
-static const reply *give_up(worker *self, result_status status, const failure *why)
+static const reply *give_up(worker *self, result_status status, symptom sign, const failure *why)
 {
+    self->answer.symptom = sign;
     self->answer.status = status;
     snprintf(self->answer.reason, sizeof self->answer.reason, "%s", why->text);
     return &self->answer;
+}
+
+/* A worker speaks once before it runs any of a variant's code. */
+static bool await_start(process *child, failure *why)
+{
+    reply notice;
+    if (process_receive(child, &notice, sizeof notice, START_SECONDS) == PROCESS_ANSWERED)
+        return true;
+    if (*child->printed)
+        failure_set(why, "%.*s", (int)strcspn(child->printed, "\n"), child->printed);
+    else
+        process_describe_end(child, why);
+    return fail_at(why, "cannot start a worker");
 }
 
 worker *worker_start(const assignment *task, bool confined, bool echoes)
 {
     worker *self = allocate(1, sizeof *self);
     self->answer.max_error = self->answer.setup_seconds = self->answer.transfer_seconds = NAN;
-    failure why;
     if (task->in_process) {
         self->local = serve_begin(task);
-    } else if (process_start_worker(&self->child, confined ? &task->cpus : NULL, task->threads,
-                                    &why)) {
-        self->child.echoes = echoes;
-        process_send(&self->child, task, sizeof *task);
-    } else {
-        give_up(self, STATUS_ERROR, &why);
+        return self;
     }
+    failure why;
+    bool forked = process_start_worker(&self->child, task, confined, &why);
+    if (forked)
+        process_send(&self->child, task, sizeof *task);
+    if (!forked || !await_start(&self->child, &why))
+        give_up(self, STATUS_ERROR, SYMPTOM_MACHINE, &why);
+    self->child.echoes = echoes;
     return self;
 }
 
@@ -65,6 +84,19 @@ static void send_request(const worker *self, request asked, const text_list *tex
         process_send(&self->child, texts->items[i], strlen(texts->items[i]) + 1);
 }
 
+/* A worker explains a segmentation fault itself, unless its thread has no stack left for that. */
+static symptom symptom_of_end(int wait_status)
+{
+    switch (WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0) {
+    case SIGSEGV: return SYMPTOM_THREAD_FAULT;
+    case SIGKILL:
+    case SIGTERM:
+    case SIGINT:
+    case SIGHUP: return SYMPTOM_EXPLAINED;
+    default: return SYMPTOM_NONE;
+    }
+}
+
 static const reply *await_reply(worker *self, double seconds)
 {
     reply heard;
@@ -74,7 +106,8 @@ static const reply *await_reply(worker *self, double seconds)
            PROCESS_ANSWERED) {
         if (heard.magic != REPLY_MAGIC) {
             process_end(&self->child, 0);
-            return give_up(self, STATUS_ERROR, &(failure){"wrote to a descriptor not its own"});
+            return give_up(self, STATUS_ERROR, SYMPTOM_EXPLAINED,
+                           &(failure){"wrote to a descriptor not its own"});
         }
         if (heard.allowance <= 0) {
             process_stop(&self->child);
@@ -85,11 +118,12 @@ static const reply *await_reply(worker *self, double seconds)
         failure_set(&doing, "%.80s", heard.reason);
     }
 
-    if (event == PROCESS_LATE)
+    if (event == PROCESS_LATE) {
         failure_set(&why, "%.80s took over %.3g s (see --timeout)", doing.text, seconds);
-    else
-        process_describe_end(&self->child, &why);
-    return give_up(self, event == PROCESS_LATE ? STATUS_TIMEOUT : STATUS_CRASHED, &why);
+        return give_up(self, STATUS_TIMEOUT, SYMPTOM_NONE, &why);
+    }
+    process_describe_end(&self->child, &why);
+    return give_up(self, STATUS_CRASHED, symptom_of_end(self->child.wait_status), &why);
 }
 
 const reply *worker_ask(worker *self, request asked, const text_list *texts, double seconds)

@@ -1,6 +1,8 @@
 #include "harness/worker/dump.h"
 
+#include <dirent.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "harness/base/file.h"
 #include "harness/problem/npy.h"
@@ -50,9 +52,31 @@ void dump_outputs(subject *self, const char *folder, const dataset *data)
     pages_unmap(&record);
 }
 
+static char *folder_of_failure(const subject *self)
+{
+    return text_format("%s/%s.failed", self->dump_folder, self->dump_name);
+}
+
+void dump_remove_earlier(const subject *self)
+{
+    char *output = text_format("%s/%s.npy", self->dump_folder, self->dump_name);
+    char *folder = folder_of_failure(self);
+    DIR *files = opendir(folder);
+    for (const struct dirent *file; files && (file = readdir(files));)
+        if (text_ends_with(file->d_name, ".npy") ||
+            strncmp(file->d_name, self->dump_name, strlen(self->dump_name)) == 0)
+            unlinkat(dirfd(files), file->d_name, 0);
+    if (files)
+        closedir(files);
+    rmdir(folder);
+    unlink(output);
+    free(folder);
+    free(output);
+}
+
 void dump_failure(subject *self, const dataset *data)
 {
-    char *folder = text_format("%s/%s.failed", self->dump_folder, self->dump_name);
+    char *folder = folder_of_failure(self);
     dump_inputs(self, folder);
     dump_outputs(self, folder, data);
     free(folder);

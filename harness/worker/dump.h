@@ -11,4 +11,7 @@ void dump_outputs(subject *self, const char *folder, const dataset *data);
 /* Both, in a folder of the variant's own, for the trial that it has just failed. */
 void dump_failure(subject *self, const dataset *data);
 
+/* Removes the output and the failure that an earlier run dumped under this variant's name. */
+void dump_remove_earlier(const subject *self);
+
 #endif

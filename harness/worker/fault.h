@@ -1,4 +1,4 @@
-/* Turns a segmentation fault in a worker into a reply that says what was touched. */
+/* Turns a segmentation fault in a worker, or the end of its memory, into a reply that says so. */
 #ifndef HARNESS_WORKER_FAULT_H
 #define HARNESS_WORKER_FAULT_H
 

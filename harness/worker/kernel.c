@@ -1,7 +1,10 @@
 #include "harness/worker/kernel.h"
 
 #include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
 
+#include "harness/base/memory.h"
 #include "harness/worker/registry.h"
 
 static tb_status prepare_short_form(tb_call *call)
@@ -39,37 +42,123 @@ static const char *loader_error(const char *path)
     return strncmp(text, path, length) == 0 && text[length] == ':' ? text + length + 2 : text;
 }
 
-bool kernel_load(const char *path, const op *kind, const char *packed, user_kernel *kernel,
-                 failure *why)
+/* A file's constructors run only the first time, and --in-process loads it many times. */
+typedef struct loaded_file {
+    struct loaded_file *next;
+    void *library;
+    registration caught;
+    fenv_t environment;
+} loaded_file;
+
+static const loaded_file *load_file(const char *path)
 {
-    registration caught = {.op_name = kind->name};
-    registry_divert(&caught);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    static loaded_file *all;
+    loaded_file fresh = {.next = all};
+    registry_divert(&fresh.caught);
+    fresh.library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     registry_divert(NULL);
-    if (!library)
+    fegetenv(&fresh.environment);
+    fesetenv(FE_DFL_ENV);
+    if (!fresh.library)
+        return NULL;
+    for (const loaded_file *known = all; known; known = known->next)
+        if (known->library == fresh.library)
+            return known;
+    all = allocate(1, sizeof *all);
+    *all = fresh;
+    return all;
+}
+
+/* Whether it exports a C++ function of this name. Such a symbol spells "6matmul" for matmul. */
+static bool has_mangled(void *library, const char *name)
+{
+    struct link_map *map;
+    const char *symbols = NULL;
+    size_t size = 0;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
+        return false;
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_STRTAB)
+            memcpy(&symbols, &entry->d_un.d_ptr, sizeof symbols);
+        size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size;
+    }
+    char *spelled = text_format("%zu%s", strlen(name), name);
+    bool found = false;
+    for (size_t at = 0; symbols && !found && at < size; at += strlen(symbols + at) + 1)
+        found = strncmp(symbols + at, "_Z", 2) == 0 && strstr(symbols + at, spelled) &&
+                dlsym(library, symbols + at);
+    free(spelled);
+    return found;
+}
+
+static bool lacks_function(const loaded_file *file, const char *name, failure *why)
+{
+    if (has_mangled(file->library, name))
+        return fail(why, "its function '%s' has a C++ name; declare it extern \"C\"", name);
+    return fail(why, "defines no function '%s'", name);
+}
+
+static bool explain_absence(const loaded_file *file, const op *kind, failure *why)
+{
+    if (file->caught.count > 0) {
+        const char *other = file->caught.variants[0]->op;
+        return fail(why, "registers a variant of %s, not of %s", other ? other : "no op",
+                    kind->name);
+    }
+    if (!kind->signature)
+        return fail(why, "has no TB_REGISTER line, and %s has no short form", kind->name);
+    if (has_mangled(file->library, kind->name))
+        return lacks_function(file, kind->name, why);
+    return fail(why, "defines no function '%s'; it needs `%s`, not static, or a TB_REGISTER line",
+                kind->name, kind->signature);
+}
+
+bool kernel_load(const char *path, const op *kind, const char *packed, size_t index,
+                 user_kernel *kernel, failure *why)
+{
+    const loaded_file *file = load_file(path);
+    if (!file)
         return fail(why, "does not load: %s", loader_error(path));
 
-    *kernel = (user_kernel){.variant = caught.variant, .foreign.op = kind};
+    *kernel = (user_kernel){.foreign.op = kind, .environment = file->environment};
     if (*packed)
-        return find_function(library, packed, kernel)
-                   ? kernel_adopt_packed(library, kernel, why)
-                   : fail(why, "defines no function '%s'", packed);
-    if (caught.other_contract)
+        return find_function(file->library, packed, kernel)
+                   ? kernel_adopt_packed(file->library, kernel, why)
+                   : lacks_function(file, packed, why);
+    if (file->caught.other_contract)
         return fail(
             why,
             "was built for version %d of the contract in tbench.h, and this tbench has version %d",
-            caught.contract, TB_CONTRACT);
-    if (caught.variant)
-        return caught.variant->run || fail(why, "its tb_variant has no `run`");
-    if (kind->signature && find_function(library, kind->name, kernel)) {
-        kernel->variant = &short_form;
-        return true;
+            file->caught.contract, TB_CONTRACT);
+
+    for (size_t i = 0; i < file->caught.count; i++) {
+        const tb_variant *each = file->caught.variants[i];
+        if (each->op && text_equal(each->op, kind->name) && kernel->registrations++ == index)
+            kernel->variant = each;
     }
-    if (caught.other_op)
-        return fail(why, "registers a variant of %s, not of %s", caught.other_op, kind->name);
-    if (kind->signature)
-        return fail(why,
-                    "defines no function '%s'; it needs `%s`, not static, or a TB_REGISTER line",
-                    kind->name, kind->signature);
-    return fail(why, "has no TB_REGISTER line, and %s has no short form", kind->name);
+    if (kernel->variant)
+        return kernel->variant->run || fail(why, "its tb_variant has no `run`");
+    if (!kind->signature || !find_function(file->library, kind->name, kernel))
+        return explain_absence(file, kind, why);
+    kernel->variant = &short_form;
+    return true;
+}
+
+bool kernel_load_requirement(const char *path, user_kernel *kernel, failure *why)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return fail(why, "requires= does not load: %s", loader_error(path));
+    void *address = dlsym(library, "takes");
+    memcpy(&kernel->takes, &address, sizeof address);
+    kernel->requirement = dlsym(library, "requirement");
+    return true;
+}
+
+bool kernel_takes(const user_kernel *kernel, const problem *of, failure *why)
+{
+    size_t elements = (size_t)shape_elements(&problem_output(of)->stored);
+    return !kernel->takes ||
+           (of->k ? kernel->takes(of->m, of->n, of->k) : kernel->takes(1, elements, 1)) ||
+           fail(why, "requires %s", kernel->requirement);
 }

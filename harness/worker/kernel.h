@@ -2,6 +2,8 @@
 #ifndef HARNESS_WORKER_KERNEL_H
 #define HARNESS_WORKER_KERNEL_H
 
+#include <fenv.h>
+
 #include "harness/problem/op.h"
 
 /* A kernel that is no tb_variant of its own is driven by hooks that find this in call->state. */
@@ -16,11 +18,20 @@ typedef struct {
     const tb_variant *variant;
     foreign_function foreign; /* its `function` is NULL for the full form */
     size_t alignment;         /* that its operands need, or 0 */
+    size_t registrations;     /* the variants of this op that its file has */
+    fenv_t environment;       /* as loading left it, which -ffast-math changes */
+
+    bool (*takes)(size_t m, size_t n, size_t k); /* from requires=, or NULL */
+    const char *requirement;
 } user_kernel;
 
-/* `packed` is the name of a TVM function, or empty. */
-bool kernel_load(const char *path, const op *kind, const char *packed, user_kernel *kernel,
-                 failure *why);
+/* `packed` is the name of a TVM function, or empty. `index` picks one of the file's variants. */
+bool kernel_load(const char *path, const op *kind, const char *packed, size_t index,
+                 user_kernel *kernel, failure *why);
+
+/* Loads what requires= was compiled to, and asks it about a problem. */
+bool kernel_load_requirement(const char *path, user_kernel *kernel, failure *why);
+bool kernel_takes(const user_kernel *kernel, const problem *of, failure *why);
 
 /* Makes `kernel` call its foreign function in TVM's way. */
 bool kernel_adopt_packed(void *library, user_kernel *kernel, failure *why);

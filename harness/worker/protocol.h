@@ -8,6 +8,7 @@
 
 #include "harness/machine/ceilings.h"
 #include "harness/machine/usage.h"
+#include "harness/problem/dataset.h"
 #include "harness/report/report.h"
 #include "variants/tbench.h"
 
@@ -26,33 +27,59 @@ typedef struct {
     tb_isa isa;
     int device;
     bool is_timed, cold, in_process;
+    bool has_large_stacks; /* for its threads, to see if theirs overflow */
     uint64_t seed;
     double timeout; /* 0 for the default */
 
     char op[MAX_NAME];
     char variant[MAX_NAME]; /* a built-in one, or else: */
     char kernel[PATH_MAX], packed[256];
+    size_t registration;        /* which of the op's variants in that file */
+    char requirement[PATH_MAX]; /* a shared object that tells the sizes that it takes, or empty */
     char library[PATH_MAX];
     long params[TB_MAX_PARAMS];
 } assignment;
 
+/* How hard verification looks for caveats on the open problem. */
+typedef enum { RIGOUR_LEAST, RIGOUR_TIMING, RIGOUR_STRICT } rigour;
+
+/* What a trial's call finds in the output. */
+typedef enum { OUTPUT_POISONED, OUTPUT_ZEROED, OUTPUT_ANSWERED } output_start;
+
+/* How a problem is verified and timed. */
+typedef struct {
+    leeway leeway;
+    rigour rigour;
+    bool on_fresh_data; /* each timed call gets new inputs */
+
+    /* For experiments that look for the cause of a failure. */
+    output_start output;
+    bool zeroes_heap;
+} conditions;
+
 typedef enum {
-    ASK_LOAD,   /* the variant -> traits */
-    ASK_OPEN,   /* a problem, in place of the last, and prepare for it -> setup_seconds */
-    ASK_VERIFY, /* between guard pages -> seconds, of the quickest call */
-    ASK_START,  /* lay out the timing data and warm up -> seconds, transfer_seconds */
-    ASK_TURN,   /* time some calls -> seconds, used */
-    ASK_FINISH, /* judge what the timed calls left -> digest, threads_used */
+    ASK_LOAD,    /* the variant -> traits */
+    ASK_OPEN,    /* a problem, in place of the last, and prepare for it -> setup_seconds */
+    ASK_VERIFY,  /* between guard pages -> seconds, of the quickest call */
+    ASK_START,   /* lay out the timing data and warm up -> seconds, transfer_seconds */
+    ASK_TURN,    /* time some calls -> calls, seconds, used */
+    ASK_FINISH,  /* judge what the timed calls left -> digest, threads_used */
+    ASK_THREADS, /* whether the system lets it start as many as it is allowed */
     ASK_CEILINGS,
     ASK_DEVICE,
 } request_kind;
 
-/* The texts that go with ASK_OPEN. The --input files follow them. */
-enum { TEXT_PROBLEM, TEXT_DUMP_FOLDER, TEXT_DUMP_NAME, TEXT_INPUTS };
+/* The texts that go with ASK_OPEN. The --input files follow them. In an experiment, the kernel is
+ * told of another problem than the one whose operands it gets. */
+enum { TEXT_PROBLEM, TEXT_TOLD, TEXT_DUMP_FOLDER, TEXT_DUMP_NAME, TEXT_INPUTS };
 
 typedef struct {
     request_kind kind;
-    double seconds;              /* ASK_START: for one call, as verification saw it */
+    conditions conditions; /* ASK_OPEN */
+    /* ASK_START and ASK_FINISH: of one call, as seen so far. ASK_TURN: after which to stop. */
+    double seconds;
+    unsigned launch;             /* ASK_START */
+    bool audits;                 /* ASK_FINISH: whether fresh data bears the time out */
     size_t calls, warm_up_calls; /* ASK_TURN */
     uint64_t digest;             /* ASK_START: of an output already found right, or 0 */
     size_t api;                  /* ASK_DEVICE: the index of a tb_device_api */
@@ -62,12 +89,24 @@ typedef struct {
 
 /* As much of a descriptor as the parent needs, which never loads a user's. */
 typedef struct {
-    bool threaded;
+    char name[MAX_NAME];
+    size_t registrations; /* for the op, in its file */
+    bool threaded, is_short_form;
     struct {
         char name[MAX_NAME];
         long preset, least, most;
     } params[TB_MAX_PARAMS];
 } traits;
+
+/* What is known of a failure, besides its reason. */
+typedef enum {
+    SYMPTOM_NONE,
+    SYMPTOM_OUT_OF_BOUNDS, /* an access that hit an operand's guard page */
+    SYMPTOM_STACK,         /* the calling thread's has overflowed */
+    SYMPTOM_THREAD_FAULT,  /* a segmentation fault that may have been another thread's */
+    SYMPTOM_EXPLAINED,     /* the reason already has the cause */
+    SYMPTOM_MACHINE,       /* no fault of the variant's */
+} symptom;
 
 typedef struct {
     uint32_t magic;
@@ -77,12 +116,20 @@ typedef struct {
 
     result_status status;
     char reason[1024], impl[TB_MAX_TEXT], warning[TB_MAX_TEXT];
+    symptom symptom;
+    unsigned trial;  /* the last that was begun, from 1, */
+    data_kind data;  /* and its data */
+    bool flushes;    /* the variant's floating-point modes flush subnormals */
+    bool declined;   /* unsupported by the kernel's own word, and not for its types or layouts */
     failure trouble; /* of the harness's own, if its text is not empty */
     double max_error;
     double seconds; /* for one call */
     double setup_seconds, transfer_seconds;
     double timeout; /* for one call on the open problem */
+    size_t calls;
     usage used;
+    bool times_transfers; /* upload, wait and download are on the clock with each call */
+    bool has_accelerator, needs_fresh_data;
     uint64_t digest;
     int threads_used;
     traits traits;

@@ -21,11 +21,10 @@ static void catch_registration(int contract, const tb_variant *variant)
     if (contract != TB_CONTRACT) { /* so the descriptor may be laid out in any way */
         diverted->other_contract = true;
         diverted->contract = contract;
-    } else if (!variant->op || !text_equal(variant->op, diverted->op_name)) {
-        diverted->other_op = variant->op ? variant->op : "no op";
-    } else if (!diverted->variant) {
-        diverted->variant = variant;
+        return;
     }
+    diverted->variants = grow(diverted->variants, diverted->count, sizeof(const tb_variant *));
+    diverted->variants[diverted->count++] = variant;
 }
 
 void tb_register(int contract, const tb_variant *variant)

@@ -14,14 +14,18 @@ const tb_device_api *registry_device_api(size_t index);
 
 /* What a user's file registers while it is being loaded. */
 typedef struct {
-    const char *op_name;       /* the one that is wanted */
-    const tb_variant *variant; /* the first for that op */
-    const char *other_op;
+    const tb_variant **variants;
+    size_t count;
     bool other_contract;
     int contract;
 } registration;
 
 /* Sends registrations to `catcher`, until this is called again with NULL. */
 void registry_divert(registration *catcher);
+
+static inline bool registry_is_peer(const tb_variant *variant)
+{
+    return variant->order >= 80;
+}
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -11,12 +12,14 @@
 #include "harness/machine/pool.h"
 #include "harness/worker/fault.h"
 #include "harness/worker/registry.h"
+#include "harness/worker/setup.h"
 #include "harness/worker/timing.h"
 #include "harness/worker/verify.h"
 
 traits traits_of(const tb_variant *variant)
 {
     traits found = {.threaded = variant->features & TB_THREADED};
+    snprintf(found.name, MAX_NAME, "%s", variant->name ? variant->name : "");
     for (size_t i = 0; i < TB_MAX_PARAMS && variant->params[i].name; i++) {
         const tb_param *param = &variant->params[i];
         snprintf(found.params[i].name, MAX_NAME, "%s", param->name);
@@ -39,7 +42,7 @@ subject *serve_begin(const assignment *task)
 
 void serve_end(subject *self)
 {
-    subject_close(self);
+    setup_close(self);
     free(self);
 }
 
@@ -51,6 +54,32 @@ static void measure_ceilings(subject *self)
         affinity_pin(0, task->cpus.cpus[0]);
     if (!ceilings_measure(&task->machine, task->cpus.count, &self->answer.ceilings, &why))
         subject_fail(self, STATUS_ERROR, &why);
+}
+
+static void *idle(void *gate)
+{
+    pthread_mutex_lock(gate);
+    pthread_mutex_unlock(gate);
+    return NULL;
+}
+
+static void try_threads(subject *self)
+{
+    pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+    pthread_t threads[MAX_THREADS];
+    int started = 0, error = 0;
+    pthread_mutex_lock(&gate);
+    while (started < self->task.threads &&
+           !(error = pthread_create(&threads[started], NULL, idle, &gate)))
+        started++;
+    pthread_mutex_unlock(&gate);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+
+    failure why;
+    failure_set(&why, "cannot start a thread: %s (see ulimit -u and -v)", strerror(error));
+    if (error)
+        subject_blame_machine(self, &why);
 }
 
 static void describe_device(subject *self, const request *asked)
@@ -67,12 +96,13 @@ static void describe_device(subject *self, const request *asked)
 void serve_request(subject *self, const request *asked, const text_list *texts)
 {
     switch (asked->kind) {
-    case ASK_LOAD: subject_load(self); break;
-    case ASK_OPEN: subject_open(self, texts); break;
+    case ASK_LOAD: setup_load(self); break;
+    case ASK_OPEN: setup_open(self, &asked->conditions, texts); break;
     case ASK_VERIFY: verify(self); break;
-    case ASK_START: timing_start(self, asked->seconds, asked->digest); break;
-    case ASK_TURN: timing_turn(self, asked->warm_up_calls, asked->calls); break;
-    case ASK_FINISH: timing_finish(self); break;
+    case ASK_START: timing_start(self, asked); break;
+    case ASK_TURN: timing_turn(self, asked); break;
+    case ASK_FINISH: timing_finish(self, asked); break;
+    case ASK_THREADS: try_threads(self); break;
     case ASK_CEILINGS: measure_ceilings(self); break;
     case ASK_DEVICE: describe_device(self, asked); break;
     }
@@ -96,7 +126,6 @@ static void announce(double seconds, const char *doing)
 
 static bool receive(void *buffer, size_t size)
 {
-
     for (size_t got = 0; got < size;) {
         ssize_t more = read(WORKER_DESCRIPTOR, (char *)buffer + got, size - got);
         if (more == 0 || (more < 0 && errno != EINTR))
@@ -124,6 +153,7 @@ bool serve_parent(void)
     setvbuf(stdout, NULL, _IOLBF, 0); /* so that what a kernel prints outlives its crash */
     subject *own = serve_begin(&task);
     own->announce = announce;
+    send_reply(&own->answer); /* that it has started */
 
     request asked;
     text_list texts = {0};

@@ -3,6 +3,9 @@
 #include <math.h>
 
 #include "harness/machine/affinity.h"
+#include "harness/machine/clock.h"
+#include "harness/worker/calls.h"
+#include "harness/worker/fresh.h"
 #include "harness/worker/verify.h"
 
 #define CALIBRATION_SECONDS 1e-4
@@ -26,10 +29,12 @@ size_t timing_copies(const problem *of, const topology *machine, int threads, bo
     return (size_t)ceil(3 * caches / touched);
 }
 
-static bool run_counted(subject *self, size_t calls, double *seconds)
+static bool run_counted(subject *self, call_manner manner, size_t *calls, double limit,
+                        double *seconds)
 {
-    self->timed_calls += calls;
-    return subject_run(self, calls, seconds);
+    bool ok = call_batch(self, manner, calls, limit, seconds);
+    self->timed_calls += *calls;
+    return ok;
 }
 
 /* Doubles a batch of calls until the clock's own cost is lost in it. */
@@ -38,9 +43,8 @@ static bool calibrate(subject *self)
     double seconds = 0;
     size_t calls = 1;
     for (;; calls *= 2) {
-        if (self->announce)
-            self->announce(self->answer.timeout, "one call");
-        if (!run_counted(self, calls, &seconds))
+        subject_announce(self, self->answer.timeout, "one call");
+        if (!run_counted(self, CALL_TIMED, &calls, 50 * CALIBRATION_SECONDS, &seconds))
             return false;
         /* The very first call is a cold one, and tells only whether calls are long. */
         if (seconds > (self->timed_calls > 1 ? 1 : 50) * CALIBRATION_SECONDS)
@@ -65,28 +69,47 @@ static void settle_threads(subject *self)
         affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
 }
 
-bool timing_start(subject *self, double seconds_a_call, uint64_t right_digest)
+/* Only a device's copies are off the clock. On the host, work could hide in them. */
+static bool decide_on_transfers(subject *self)
+{
+    const tb_variant *variant = self->variant;
+    if (!call_hook(self, variant->upload, "uploading"))
+        return false;
+    bool is_on_host = !variant->device && !usage_has_accelerator();
+    self->answer.times_transfers =
+        is_on_host && (variant->upload || variant->wait || variant->download);
+    if (is_on_host || !variant->upload)
+        return true;
+    self->operands.copies = 1;
+    return !self->task.cold ||
+           subject_fail(self, STATUS_UNSUPPORTED, &(failure){"--cache cold is not for devices"});
+}
+
+bool timing_start(subject *self, const request *asked)
 {
     const assignment *task = &self->task;
     dataset data = subject_data(self, DATA_PLAIN, 0);
-    bool is_moved_about = !self->variant->upload && (task->is_timed || task->cold);
+    bool is_moved_about = !self->variant->device && (task->is_timed || task->cold);
     size_t copies = is_moved_about
                         ? timing_copies(&self->problem, &task->machine, task->threads, task->cold)
                         : 1;
-    self->timed_calls = self->judgements = 0;
-    self->right_digest = right_digest;
-    self->is_first_launch = right_digest == 0;
+    self->timed_calls = self->judgements = self->fresh_rounds = 0;
+    self->right_digest = asked->digest;
+    self->is_first_launch = asked->digest == 0;
+    self->random = (generator){data.seed + asked->launch};
     if (!subject_lay_out(self, FOR_TIMING, copies, &data))
         return false;
     self->input_digest = operands_input_digest(&self->operands, 0);
-    if (!subject_call(self, self->variant->upload, "uploading"))
+    if (!decide_on_transfers(self))
         return false;
 
-    self->answer.seconds = seconds_a_call;
-    if (seconds_a_call < SLOW_CALL_SECONDS && !calibrate(self))
-        return false;
+    self->answer.seconds = asked->seconds;
+    self->rotates = task->cold;
+    bool ok = self->conditions.on_fresh_data
+                  ? fresh_call(self, &self->answer.seconds)
+                  : asked->seconds >= SLOW_CALL_SECONDS || calibrate(self);
     settle_threads(self);
-    return true;
+    return ok;
 }
 
 static bool fail_after_calls(subject *self)
@@ -110,65 +133,99 @@ static bool judge_timed_output(subject *self)
     return verify_output(self, &data) || fail_after_calls(self);
 }
 
-/* A kernel that stops working leaves its last right answer behind. So before each batch the top
- * bits of the output's first element are flipped, and the batch must put them back. */
-static unsigned char *plant_tripwire(const subject *self)
+/* A kernel that skips a call, or a part of one, leaves its last right answer behind. So the top
+ * bits of some element of the output are flipped, and the next call must put them back. */
+typedef struct {
+    unsigned char *element; /* NULL where the output cannot have one */
+    size_t size, copy, index;
+    uint64_t planted;
+} tripwire;
+
+static tripwire plant_tripwire(subject *self)
 {
-    if (self->timed_calls == 0 || self->problem.accumulate || self->task.cold ||
-        self->variant->download)
-        return NULL;
-    unsigned char *byte =
-        (unsigned char *)self->call.out.data + tb_size_of(self->call.out.dtype) - 1;
-    *byte ^= 0xc0;
-    return byte;
+    const tb_tensor *output = &self->call.out;
+    if (self->timed_calls == 0 || self->problem.accumulate ||
+        (self->variant->download && !self->answer.times_transfers))
+        return (tripwire){0};
+    tripwire wire = {.size = tb_size_of(output->dtype),
+                     .copy = self->rotates ? subject_next_copy(self) : self->copy,
+                     .index = random_bits(&self->random) % tb_elements(output)};
+    wire.element = operands_output_element(&self->operands, wire.copy, wire.index);
+    wire.element[wire.size - 1] ^= 0xc0;
+    memcpy(&wire.planted, wire.element, wire.size);
+    return wire;
 }
 
-bool timing_turn(subject *self, size_t warm_up_calls, size_t calls)
+static bool check_tripwire(subject *self, const tripwire *wire)
 {
-    double seconds;
-    if (warm_up_calls > 0 && !self->task.cold)
-        subject_use_copy(self, (self->copy + 1) % self->operands.copies);
-    if (warm_up_calls > 0 && !run_counted(self, warm_up_calls, &seconds))
-        return false;
-    const unsigned char *tripwire = plant_tripwire(self);
-    unsigned char planted = tripwire ? *tripwire : 0;
-
-    usage before = usage_read(&self->threads);
-    if (!run_counted(self, calls, &seconds))
-        return false;
-    usage after = usage_read(&self->threads);
-
-    self->answer.seconds = seconds / (double)calls;
-    for (int kind = 0; kind < USED_KINDS; kind++)
-        self->answer.used.of[kind] = after.of[kind] - before.of[kind];
-    bool is_affordable = self->problem.bytes < CHEAP_BYTES && self->judgements < MOST_JUDGEMENTS;
-    return !tripwire || (*tripwire != planted && !is_affordable) || judge_timed_output(self);
+    if (!wire->element || memcmp(&wire->planted, wire->element, wire->size) != 0)
+        return true;
+    dataset data = subject_data(self, DATA_PLAIN, 0);
+    subject_use_copy(self, wire->copy);
+    data.doubted = wire->index;
+    if (verify_output(self, &data))
+        return true;
+    subject_add_cause(self, "a call left some of the output as it was");
+    return fail_after_calls(self);
 }
 
-/* New data at the old addresses, under the old output, so that a remembered answer is wrong. */
-static bool recheck(subject *self, unsigned n)
+/* One by one, each with a tripwire of its own. A device has its calls queued, as when timed. */
+static bool warm_up(subject *self, size_t calls, double limit)
 {
-    dataset data = subject_data(self, DATA_PLAIN, n);
-    failure why;
-    double seconds;
-    self->operands.copies = 1;
-    if (self->copy != 0) { /* the copy that gets new data must be the one used last */
-        subject_use_copy(self, 0);
-        if (!subject_run_once(self, &seconds))
+    double seconds, end = clock_now() + limit;
+    size_t together = self->variant->device ? calls : 1;
+    for (size_t made = 0; made < calls && (made == 0 || clock_now() < end); made += together) {
+        tripwire wire = plant_tripwire(self);
+        if (!run_counted(self, CALL_WATCHED, &together, limit, &seconds) ||
+            !check_tripwire(self, &wire))
             return false;
     }
-    self->timed_calls++;
-    subject_announce_chores(self);
-    if (!operands_fill(&self->operands, &data, &self->files, &why))
-        return subject_fail(self, STATUS_ERROR, &why);
-    return subject_run_once(self, &seconds) &&
-           (verify_output(self, &data) || fail_after_calls(self));
+    return true;
 }
 
-bool timing_finish(subject *self)
+static void count_usage(subject *self, const usage *before, double seconds, size_t calls)
 {
-    self->answer.threads_used = usage_working_threads(&self->threads);
-    if (!subject_call(self, self->variant->download, "downloading"))
+    usage after = usage_read(&self->threads);
+    self->answer.calls = calls;
+    self->answer.seconds = seconds / (double)calls;
+    for (int kind = 0; kind < USED_KINDS; kind++)
+        self->answer.used.of[kind] = after.of[kind] - before->of[kind];
+}
+
+/* The counters would take in the making of the data, so there are none. */
+static bool take_fresh_turn(subject *self)
+{
+    self->answer.calls = 1;
+    for (int kind = 0; kind < USED_KINDS; kind++)
+        self->answer.used.of[kind] = NAN;
+    return fresh_call(self, &self->answer.seconds) || fail_after_calls(self);
+}
+
+bool timing_turn(subject *self, const request *asked)
+{
+    if (self->conditions.on_fresh_data)
+        return take_fresh_turn(self);
+    if (asked->warm_up_calls > 0 && !self->rotates)
+        subject_use_copy(self, (self->copy + 1) % self->operands.copies);
+    if (!warm_up(self, asked->warm_up_calls, asked->seconds))
+        return false;
+
+    tripwire wire = plant_tripwire(self);
+    size_t calls = asked->calls;
+    double seconds;
+    usage before = usage_read(&self->threads);
+    if (!run_counted(self, CALL_TIMED, &calls, asked->seconds, &seconds))
+        return false;
+    count_usage(self, &before, seconds, calls);
+
+    bool is_affordable = self->problem.bytes < CHEAP_BYTES && self->judgements < MOST_JUDGEMENTS;
+    return check_tripwire(self, &wire) &&
+           (!wire.element || !is_affordable || judge_timed_output(self));
+}
+
+static bool check_what_calls_left(subject *self)
+{
+    if (!self->answer.times_transfers && !call_hook(self, self->variant->download, "downloading"))
         return false;
     subject_announce_chores(self);
     for (size_t copy = 0; copy < self->operands.copies; copy++)
@@ -182,13 +239,30 @@ bool timing_finish(subject *self)
     if (has_reference && !judge_timed_output(self))
         return false;
     self->answer.digest = self->right_digest;
+    return true;
+}
 
-    /* Where it costs little, twice, for a kernel that works every other time. */
+/* In the first launch, and in the others too where that costs little. */
+static bool try_new_inputs(subject *self)
+{
     bool is_cheap = self->answer.seconds < 0.01 && self->problem.bytes < CHEAP_BYTES;
-    bool is_needed = self->timed_calls > 1 && self->is_first_launch;
-    bool right = true;
-    for (unsigned n = 1; right && n <= (unsigned)is_needed + is_cheap; n++)
-        right = recheck(self, n);
+    double seconds;
+    if (!is_cheap && !self->is_first_launch)
+        return true;
+    if (subject_is_users(self))
+        return fresh_recheck(self, is_cheap);
+    return (!is_cheap && self->timed_calls < 2) || fresh_call(self, &seconds);
+}
+
+bool timing_finish(subject *self, const request *asked)
+{
+    self->answer.threads_used = usage_working_threads(&self->threads);
+    self->answer.has_accelerator = usage_has_accelerator();
+    bool is_fresh = self->conditions.on_fresh_data; /* and so every call has been judged */
+    if (!is_fresh && !check_what_calls_left(self))
+        return false;
+    bool right =
+        try_new_inputs(self) && (!asked->audits || is_fresh || fresh_audit(self, asked->seconds));
     operands_free(&self->operands);
-    return right;
+    return right || fail_after_calls(self);
 }

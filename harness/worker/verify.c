@@ -2,7 +2,16 @@
 
 #include <math.h>
 
+#include "harness/worker/calls.h"
+#include "harness/worker/convention.h"
 #include "harness/worker/dump.h"
+
+/* By problem_cost. A tiny problem gets every trial. A larger one gets the first for each caveat,
+ * and a large one gets those only from a strict check. */
+#define TINY_COST 2e6
+#define LARGE_COST 1e8
+
+#define DUMP_FLOPS 5e8 /* beyond this, a product is dumped on data whose every value is cheap */
 
 bool verify_output(subject *self, const dataset *data)
 {
@@ -12,20 +21,37 @@ bool verify_output(subject *self, const dataset *data)
         return true;
     if (self->dump_folder)
         dump_failure(self, data);
+    self->answer.flushes = convention_flushes_subnormals(&self->environment);
     return subject_fail(self, STATUS_WRONG, &why);
+}
+
+static bool call_for_trial(subject *self, const dataset *data)
+{
+    double seconds, timeout = self->answer.timeout;
+    output_start start = self->conditions.output;
+    if (start != OUTPUT_POISONED)
+        operands_zero_output(&self->operands);
+    if (data->kind == DATA_SUBNORMAL)
+        self->answer.timeout *= 10; /* some CPUs are very slow with them */
+    bool ok = (start != OUTPUT_ANSWERED || call_once(self, CALL_TRIED, &seconds)) &&
+              call_once(self, CALL_TRIED, &seconds);
+    self->answer.timeout = timeout;
+    if (ok && data->kind != DATA_SPECIAL && data->kind != DATA_SUBNORMAL)
+        self->answer.seconds = fmin(self->answer.seconds, seconds);
+    return ok;
 }
 
 /* Its operands are saved in `folder`, unless that is NULL. */
 static bool trial(subject *self, placement where, dataset data, const char *folder)
 {
-    double seconds;
+    self->answer.trial++;
+    self->answer.data = data.kind;
     if (!subject_lay_out(self, where, 1, &data))
         return false;
     if (folder)
         dump_inputs(self, folder);
-    if (!subject_run_once(self, &seconds))
+    if (!call_for_trial(self, &data))
         return false;
-    self->answer.seconds = fmin(self->answer.seconds, seconds);
     if (folder) {
         subject_announce_chores(self);
         dump_outputs(self, folder, &data);
@@ -33,12 +59,62 @@ static bool trial(subject *self, placement where, dataset data, const char *fold
     return verify_output(self, &data);
 }
 
+static bool dump_a_trial(subject *self)
+{
+    const problem *of = &self->problem;
+    data_kind kind = of->op->dumps == DATA_PLAIN && of->k > 0 && of->flops > DUMP_FLOPS
+                         ? DATA_EXACT
+                         : of->op->dumps;
+    if (self->conditions.leeway.tolerance > 0 || self->files.count)
+        kind = DATA_PLAIN;
+    dump_remove_earlier(self);
+    bool ok = trial(self, FLUSH_WITH_END, subject_data(self, kind, 0), self->dump_folder);
+    self->answer.trial -= ok; /* so that the others count the same with it and without */
+    return ok;
+}
+
+static unsigned rounds_of(const problem *of, data_kind kind)
+{
+    return of->op->rounds ? of->op->rounds(of, kind) : kind == DATA_EXACT || kind == DATA_SHARP;
+}
+
+/* Whole numbers that cancel are no test of a kernel that is accurate only in norm. */
+static dataset exact_data(const subject *self, unsigned round)
+{
+    return self->conditions.leeway.tolerance > 0 ? subject_data(self, DATA_PLAIN, round + 1)
+                                                 : subject_data(self, DATA_EXACT, round);
+}
+
+static bool try_values(subject *self, data_kind kind, unsigned most)
+{
+    unsigned rounds = rounds_of(&self->problem, kind);
+    bool ok = true;
+    for (unsigned round = 0; ok && round < rounds && round < most; round++)
+        ok = trial(self, FLUSH_WITH_START, subject_data(self, kind, round), NULL);
+    return ok;
+}
+
+static bool try_for_caveats(subject *self, unsigned first_round)
+{
+    const conditions *given = &self->conditions;
+    double cost = problem_cost(&self->problem);
+    unsigned most = given->rigour == RIGOUR_LEAST                          ? 0
+                    : cost <= TINY_COST                                    ? UINT_MAX
+                    : cost <= LARGE_COST || given->rigour == RIGOUR_STRICT ? 1
+                                                                           : 0;
+    bool ok = true, is_copied = self->variant->device && !subject_is_users(self);
+    for (unsigned i = 0; ok && !is_copied && i < PLACEMENTS - SKEWED_APART && i < most; i++)
+        ok = trial(self, SKEWED_APART + i, exact_data(self, first_round + i), NULL);
+    return ok && (given->leeway.normal || try_values(self, DATA_SUBNORMAL, most)) &&
+           (given->leeway.finite || try_values(self, DATA_SPECIAL, most));
+}
+
 bool verify(subject *self)
 {
-    dataset shown = subject_data(self, self->files.count ? DATA_PLAIN : self->problem.op->dumps, 0);
-    shown.effort = 1 << 28; /* so that what people look at is wholly random, at most sizes */
+    unsigned exact_rounds = rounds_of(&self->problem, DATA_EXACT);
     self->answer.seconds = INFINITY;
-    return (!self->dump_folder || trial(self, FLUSH_WITH_END, shown, self->dump_folder)) &&
-           trial(self, FLUSH_WITH_END, subject_data(self, DATA_EXACT, 0), NULL) &&
-           trial(self, FLUSH_WITH_START, subject_data(self, DATA_SHARP, 0), NULL);
+    bool ok = !self->dump_folder || dump_a_trial(self);
+    for (unsigned round = 0; ok && round < exact_rounds; round++)
+        ok = trial(self, FLUSH_WITH_END, exact_data(self, round), NULL);
+    return ok && try_values(self, DATA_SHARP, UINT_MAX) && try_for_caveats(self, exact_rounds);
 }

@@ -58,14 +58,30 @@ refused() {
     [[ $status -eq 2 && ${#stderr_lines[@]} -eq 1 && $stderr == *"$text"* && -z $output ]]
 }
 
-# matmuls NAME...: writes NAME.c for each of these kernels of tests/kernels/matmuls.c, and sets
+# matmuls NAME...: writes NAME.c for each of these kernels of tests/kernels/matmuls/, and sets
 # KERNELS to the options that run them.
 matmuls() {
     KERNELS=(--cflags -O1)
     for name; do
-        printf '#define KERNEL %s\n#include "%s"\n' "$name" "$ROOT/tests/kernels/matmuls.c" >"$name.c"
+        local file
+        file=$(grep -lE "^(void $name\(|STRAY\($name,)" "$ROOT"/tests/kernels/matmuls/*)
+        printf '#define KERNEL %s\n#include "%s"\n' "$name" "$file" >"$name.c"
         KERNELS+=(--kernel "$name.c")
     done
+}
+
+# defined NAME FILE MACRO...: writes NAME.c, which is that file of tests/kernels/ with each
+# "MACRO value" defined.
+defined() {
+    printf '#define %s\n' "${@:3}" DEFINED >"$1.c"
+    printf '#include "%s"\n' "$ROOT/tests/kernels/$2" >>"$1.c"
+}
+
+# verdict_is VARIANT STATUS PATTERN: its last result in report.json is that failure.
+verdict_is() {
+    holds "[.results[] | select(.variant == \"$1\")] | last | debug
+           | .status == \"$2\" and (.reason | test(\"$3\")) and .seconds == null
+             and .speedup == null and .reproduce != null" report.json
 }
 
 # A sanitized binary is several times slower, so the longest sweeps take one case in so many.

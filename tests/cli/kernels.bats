@@ -76,8 +76,6 @@ load common
     # shellcheck disable=SC2016 # it must reach tbench unexpanded
     refused --cflags check matmul --kernel=-wide.c --cflags '$(touch planted)'
     [[ ! -e planted ]]
-    CC=no-such-compiler run -1 tbench check matmul --kernel=-wide.c
-    [[ $output == *'cannot run no-such-compiler'* ]]
 }
 
 @test "a kernel built with -ffast-math does not make the judge flush subnormals" {
@@ -92,7 +90,51 @@ load common
           #endif
           }' >>plus.c
     run -1 --separate-stderr tbench check add --kernel plus.c --size 9001 --json
-    holds '[.results[].status] == ["wrong"]'
+    holds '[.results[] | .status, .caveats[].kind] == ["wrong", "subnormals"]'
+    holds '.results[0].reason | test("-ffast-math")'
+}
+
+@test "--in-process loads a full-form kernel, for every problem" {
+    passes check add --kernel "$ROOT/examples/full_form.c" --size 10,20 --in-process
+    passes add --kernel "$ROOT/examples/full_form.c" --size 10 --time 0.01 --in-process
+}
+
+@test "every variant that a file registers runs, and its parameters in any letter case" {
+    cat >two.c <<'END'
+#include "tbench.h"
+static tb_status run(tb_call *call) {
+    *(float *)call->out.data = *(float *)call->in[0].data + *(float *)call->in[1].data;
+    return TB_OK;
+}
+static tb_status idle(tb_call *call) { return TB_OK; }
+static const tb_variant first = {.op = "add", .name = "first", .params = {{"BM", "", 64, 1, 99}}, .run = run};
+static const tb_variant other = {.op = "sum", .name = "other", .run = idle};
+static const tb_variant second = {.op = "add", .name = "second", .run = idle};
+TB_REGISTER(first)
+TB_REGISTER(other)
+TB_REGISTER(second)
+END
+    run -1 --separate-stderr tbench check add --kernel two.c --size 1 --param BM=8 --param bm=16 --json
+    holds '[.results[] | [.variant, .params, .status]]
+           == [["two", "BM=8", "ok"], ["two", "BM=16", "ok"], ["two:second", "", "wrong"]]'
+}
+
+@test "a shared object that is rebuilt during a run is not mixed in" {
+    matmuls writes_zeros
+    cc -shared -fPIC -o rebuilt.so writes_zeros.c
+    cat >first.c <<END
+#define KERNEL replaces_itself
+#include "$ROOT/tests/kernels/matmuls/product.h"
+void replaces_itself(product p) {
+    if (p.m == 5)
+        rename("rebuilt.so", "mine.so");
+    plain(p);
+}
+END
+    cc -shared -fPIC -o mine.so first.c
+    passes check matmul --kernel mine.so --size 4,5,6
+    holds '(.results | length == 3) and (.warnings[0] | test("mine.so has changed"))'
+    run -1 tbench check matmul --kernel mine.so --size 4
 }
 
 @test "the frozen kernel, suite and report of the first release still work" {

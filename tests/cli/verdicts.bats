@@ -1,13 +1,6 @@
 # No wrong kernel gets a time, and no right one is refused.
 load common
 
-# verdict_is VARIANT STATUS PATTERN: its last result in report.json.
-verdict_is() {
-    holds "[.results[] | select(.variant == \"$1\")] | last | debug
-           | .status == \"$2\" and (.reason | test(\"$3\")) and .seconds == null
-             and .speedup == null and .reproduce != null" report.json
-}
-
 @test "wrong values get no time, and say where" {
     local wrong=(writes_nothing writes_zeros one_nan one_wrong adds_into_output reduced_precision
         positive_only no_remainder stops_at_a_zero)
@@ -30,6 +23,46 @@ verdict_is() {
     run -1 tbench check matmul "${KERNELS[@]}" --size 1x1x1000000 -o report.json
     verdict_is drops_last_term wrong expected
     verdict_is reduced_precision wrong within
+}
+
+@test "one misplaced factor shows at any K, whatever the seed" {
+    matmuls repeats_a_factor
+    for seed in 1 2 3 4; do
+        run -1 tbench check matmul "${KERNELS[@]}" --size 1x1x1000001,8x8x131245 --seed $seed -o report.json
+        holds '[.results[].status] == ["wrong", "wrong"]' report.json
+    done
+}
+
+@test "an output of zeros is judged like any other" {
+    "$PYTHON" -c "import numpy; numpy.save('halves.npy', numpy.full((16, 16), 0.5, 'f4'))"
+    matmuls zero_on_halves
+    run -1 tbench check matmul "${KERNELS[@]}" --input halves.npy --input halves.npy -o report.json
+    verdict_is zero_on_halves wrong 'is 0, expected 4 '
+}
+
+@test "a row pitch larger than the row is among the cases" {
+    defined no_pitch picky.c 'FEATURES TB_STRIDED'
+    run -1 tbench check matmul --kernel no_pitch.c -o report.json
+    holds '.results | length > 2 and (last | .status == "wrong" and (.problem | test("padded")))' report.json
+}
+
+@test "the stack holds NaNs before a call" {
+    matmuls unset_stack_padding
+    run -1 tbench check matmul "${KERNELS[@]}" --size 4 -o report.json
+    verdict_is unset_stack_padding wrong 'is -?nan'
+}
+
+@test "a register or a floating-point mode that is left changed is named" {
+    "$ROOT/tests/clobber.sh" cc "$TBENCH" check add
+    matmuls leaves_rounding_up restores_rounding
+    run -1 tbench matmul "${KERNELS[@]}" --size 8 --time 0.01 -o report.json
+    verdict_is leaves_rounding_up wrong 'rounding mode'
+    holds '.results[1].status == "ok"' report.json
+}
+
+@test "a kernel that slows down in the middle of a check has not timed out" {
+    matmuls slows_down
+    passes check matmul "${KERNELS[@]}" --size 2 --timeout 1
 }
 
 @test "a stray access names its operand" {
@@ -80,6 +113,16 @@ verdict_is() {
     refused 'could overwrite' check matmul --input=saved/0/in{0,1}.npy --dump saved
     run -2 bash -c "ulimit -f 8; '$TBENCH' check matmul --size 128 --variant fast --dump full"
     [[ $output == *' ok '*'cannot write'* ]]
+}
+
+@test "--dump leaves nothing of an earlier failure" {
+    matmuls one_wrong plain
+    cp one_wrong.c mine.c
+    run -1 tbench check matmul --kernel mine.c --size 8 --dump saved
+    [[ -f saved/0/mine.failed/expected.npy ]]
+    cp plain.c mine.c
+    passes check matmul --kernel mine.c --size 8 --dump saved
+    [[ -f saved/0/mine.npy && ! -e saved/0/mine.failed ]]
 }
 
 @test "helpers named like the C library's, and large arrays on the stack, are no faults" {

@@ -45,7 +45,7 @@ static bool accepts(tb_dtype dtype, double value, double expected, double bound)
     double storage;
     dtype_store(dtype, &storage, value);
     tb_tensor output = {.data = &storage, .dtype = dtype};
-    judge verdict = judge_start(&output, NULL);
+    judge verdict = judge_start(&output, (leeway){0}, NULL);
     verdict.signed_zeros = true;
     judge_next(&verdict, expected, bound);
     return judge_accepts(&verdict, "out", &(failure){""});
@@ -64,53 +64,104 @@ static void an_element_passes_only_within_its_bound(void **state)
     assert_false(accepts(TB_BF16, 258, 259.5, 0.001)); /* truncated */
 }
 
-/* The product in long double, with one element off by `error`. */
+/* The product in long double. One element is off by this share of its terms' magnitude. */
 static void multiply(const operands *all, size_t spoilt, double error)
 {
     const problem *of = all->problem;
     const tb_tensor *a = &all->seen[0], *b = &all->seen[1], *c = &all->stored[2];
     for (size_t at = 0; at < tb_elements(c); at++) {
-        long double sum = at == spoilt ? error : 0;
-        for (size_t p = 0; p < of->k; p++)
-            sum += dtype_load_exactly(a->dtype, tb_locate(a, 3, at / of->n * of->k + p)) *
-                   dtype_load_exactly(
-                       b->dtype,
-                       tb_locate(b, 3, (at / of->n / of->m * of->k + p) * of->n + at % of->n));
-        dtype_store(c->dtype, tb_locate(c, 3, at), (double)sum);
+        long double sum = 0, magnitude = 1e-20;
+        size_t batch = at / of->n / of->m;
+        for (size_t p = 0; p < of->k; p++) {
+            long double term =
+                dtype_load_exactly(a->dtype, tb_locate(a, 3, at / of->n * of->k + p)) *
+                dtype_load_exactly(b->dtype,
+                                   tb_locate(b, 3, (batch * of->k + p) * of->n + at % of->n));
+            sum += term;
+            magnitude += fabsl(term);
+        }
+        dtype_store(c->dtype, tb_locate(c, 3, at),
+                    (double)(sum + (at == spoilt) * error * magnitude));
     }
+}
+
+static void lay_out(const char *text, const dataset *data, problem *built, operands *all)
+{
+    failure why;
+    assert_true(problem_parse(text, built, &why));
+    assert_true(operands_place(all, built, FLUSH_WITH_END, 1, 0, &why));
+    operands_poison(all);
+    assert_true(operands_fill(all, data, NULL, &why));
 }
 
 static void the_short_cut_agrees_with_the_definition(void **state)
 {
-    static const char *const layouts[] = {"c", "f", "step", "flip"};
+    static const char *const layouts[] = {"c", "f", "step", "flip", "padded"};
     generator random = random_stream(7, 0);
     (void)state;
     for (unsigned round = 0; round < 120; round++) {
         char text[128];
         bool wide = round % 2;
         snprintf(text, sizeof text, "matmul 2x%dx%dx%d dtype=%s layout=%s:%s",
-                 1 + (int)random_below(&random, 4),
-                 1 + (int)random_below(&random, round % 7 ? 9 : 300),
+                 1 + (int)random_below(&random, 24),
+                 1 + (int)random_below(&random, round % 7 ? 12 : 300),
                  1 + (int)random_below(&random, 200), wide ? "f64" : "f32",
-                 layouts[random_below(&random, 4)], layouts[random_below(&random, 4)]);
+                 layouts[random_below(&random, 5)], layouts[random_below(&random, 5)]);
         problem built;
         operands all;
         failure why;
         dataset data = {.kind = (data_kind)(round % 3), .seed = round, .effort = 0};
         double worst = 0;
-        assert_true(problem_parse(text, &built, &why));
-        assert_true(operands_place(&all, &built, FLUSH_WITH_END, 1, 0, &why));
-        operands_poison(&all);
-        assert_true(operands_fill(&all, &data, NULL, &why));
+        lay_out(text, &data, &built, &all);
 
         multiply(&all, 0, 0);
         assert_true(operands_judge(&all, 0, &data, NULL, &worst, &why));
         assert_true(worst < 0.5);
-        multiply(&all, random_below(&random, 2 * built.m * built.n), wide ? 1e-11 : 1e-3);
+        multiply(&all, random_below(&random, 2 * built.m * built.n), wide ? 1e-12 : 1e-4);
         assert_false(operands_judge(&all, 0, &data, NULL, &worst, &why));
         operands_free(&all);
         problem_free(&built);
     }
+}
+
+/* Whether two of A's columns are the same, so that a kernel could read one for the other. */
+static bool has_equal_columns(const operands *all, size_t first, size_t second)
+{
+    const problem *of = all->problem;
+    const float *a = all->stored[0].data;
+    for (size_t i = 0; i < of->m; i++)
+        if (a[i * of->k + first] != a[i * of->k + second])
+            return false;
+    return true;
+}
+
+static void no_two_columns_stand_in_for_each_other(void **state)
+{
+    (void)state;
+    for (data_kind kind = DATA_EXACT; kind <= DATA_PLAIN; kind++) {
+        problem built;
+        operands all;
+        lay_out("matmul 16x64x1500", &(dataset){.kind = kind, .seed = 3}, &built, &all);
+        for (size_t first = 0; first < built.k; first++)
+            for (size_t second = 0; second < first; second++)
+                assert_false(has_equal_columns(&all, first, second));
+        operands_free(&all);
+        problem_free(&built);
+    }
+}
+
+static void an_output_of_zeros_has_a_digest(void **state)
+{
+    problem built;
+    operands all;
+    failure why;
+    (void)state;
+    assert_true(problem_parse("matmul 64", &built, &why));
+    assert_true(operands_place(&all, &built, FOR_TIMING, 1, 0, &why));
+    operands_zero_output(&all);
+    assert_int_not_equal(operands_output_digest(&all, 0), 0);
+    operands_free(&all);
+    problem_free(&built);
 }
 
 static void every_edge_case_is_a_problem_whose_text_reads_back(void **state)
@@ -144,6 +195,8 @@ int main(void)
         cmocka_unit_test(rounding_goes_to_even_and_integers_saturate),
         cmocka_unit_test(an_element_passes_only_within_its_bound),
         cmocka_unit_test(the_short_cut_agrees_with_the_definition),
+        cmocka_unit_test(no_two_columns_stand_in_for_each_other),
+        cmocka_unit_test(an_output_of_zeros_has_a_digest),
         cmocka_unit_test(every_edge_case_is_a_problem_whose_text_reads_back),
     };
     return cmocka_run_group_tests_name("judge", tests, NULL, NULL);

@@ -1,0 +1,34 @@
+/* Data for a matrix product.
+ *
+ * Plain and sharp data are wholly random. In the other kinds the terms of each sum cancel in
+ * pairs, but for a few that are live. That gives every element an exact value for a few
+ * multiplications, whatever K is. The value is small, so a term that is dropped, doubled or
+ * misplaced leaves a partner that shows even in a half type. It is positive too, so that no ReLU
+ * hides it. Such data is never timed. */
+#ifndef HARNESS_OPS_PRODUCT_DATA_H
+#define HARNESS_OPS_PRODUCT_DATA_H
+
+#include "harness/problem/op.h"
+
+/* A shuffle of the places along K, which gives each a rank. The first ranks are live, and each
+ * two after them are a pair. */
+typedef struct {
+    size_t depth, live;
+    size_t first_rank, step;
+} pairing;
+
+pairing pairing_of(const problem *self, const dataset *data);
+
+/* The rank of the next place along K. */
+static inline size_t pairing_next(const pairing *self, size_t rank)
+{
+    return rank + self->step - (rank + self->step < self->depth ? 0 : self->depth);
+}
+
+unsigned product_rounds(const problem *self, data_kind kind);
+
+/* Fills A, B, and the addends that follow them. B is [..., K, N], or if transposed [N, K]. */
+void product_fill(const problem *self, const dataset *data, const tb_tensor *stored,
+                  bool b_is_transposed);
+
+#endif

@@ -1,0 +1,26 @@
+/* What a run learns of each kernel, so that it has to look only once. */
+#ifndef HARNESS_RUN_DOSSIER_H
+#define HARNESS_RUN_DOSSIER_H
+
+#include "harness/run/entrant.h"
+
+typedef struct dossier {
+    struct dossier *next;
+    const op *op;
+    const char *name;
+    bool is_threaded; /* on several threads it may have caveats that it has not on one */
+
+    bool is_searched;
+    caveats found;
+    double diagnosis_seconds;
+} dossier;
+
+/* Adds it to the list, if it is not there. */
+dossier *dossier_of(dossier **all, const contestant *who, const op *kind);
+void dossiers_free(dossier **all);
+
+/* Everything that comes before the clock: verifies the entrant, or with `in_full` checks it, says
+ * what went wrong if it fails, and looks for its caveats if it does not. */
+void dossier_screen(dossier *self, entrant *own, bool in_full);
+
+#endif

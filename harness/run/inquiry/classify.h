@@ -1,0 +1,16 @@
+/* Tells a caveat from a plain failure: the kernel passes with some leeway, and without it fails in
+ * the same way each time. */
+#ifndef HARNESS_RUN_INQUIRY_CLASSIFY_H
+#define HARNESS_RUN_INQUIRY_CLASSIFY_H
+
+#include "harness/run/entrant.h"
+
+/* Adds the caveats that explain its failure. Returns whether it would pass under them: lost
+ * accuracy is noted too, but stays a failure. */
+bool classify(entrant *failed);
+
+/* Describes the failure as a caveat of this kind. `finding` says what it means. */
+void classify_as(caveat_kind kind, const char *finding, const entrant *failed, const char *reason,
+                 caveats *into);
+
+#endif

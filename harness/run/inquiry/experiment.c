@@ -1,0 +1,64 @@
+#include "harness/run/inquiry/experiment.h"
+
+#include "harness/machine/affinity.h"
+
+experiment experiment_on(const entrant *failed)
+{
+    experiment same = {.heat = failed->heat,
+                       .who = *failed->who,
+                       .conditions = failed->conditions,
+                       .problem = failed->heat->problem.text,
+                       .in_full = failed->verified};
+    same.conditions.leeway = failed->caveats.leeway;
+    same.conditions.on_fresh_data = false;
+    return same;
+}
+
+outcome outcome_of(const entrant *own)
+{
+    outcome seen = {.passed = own->status == STATUS_OK && !run_is_cut_short(own->heat->mishaps),
+                    .failed = entrant_has_failed(own),
+                    .status = own->status,
+                    .clues = own->clues};
+    failure_set(&seen.reason, "%s", own->reason ? own->reason : "");
+    return seen;
+}
+
+/* Launches *kept, unless it is there. */
+static outcome try_problem(const experiment *self, const char *text, bool in_full, worker **kept)
+{
+    heat aside = heat_aside(self->heat, text);
+    entrant own = entrant_for(&self->who, &aside);
+    own.conditions = self->conditions;
+    own.caveats.leeway = self->conditions.leeway;
+    own.told = self->told;
+    own.has_large_stacks = self->has_large_stacks;
+    own.worker = *kept;
+    if (own.worker || entrant_launch(&own, affinity_current_cpu(), false))
+        (void)(in_full ? entrant_check(&own) : entrant_verify(&own));
+
+    outcome seen = outcome_of(&own);
+    *kept = own.worker;
+    own.worker = NULL;
+    entrant_free(&own);
+    problem_free(&aside.problem);
+    return seen;
+}
+
+outcome experiment_run(const experiment *self)
+{
+    worker *kept = NULL;
+    bool is_ready = true;
+    /* As they were taken the first time: a search for caveats only verifies. */
+    for (size_t i = 0; is_ready && self->history && i < self->history->count; i++)
+        is_ready = try_problem(self, self->history->items[i], !self->heat->is_aside, &kept).passed;
+    outcome seen = is_ready ? try_problem(self, self->problem, self->in_full, &kept) : (outcome){0};
+    worker_end(kept);
+    return seen;
+}
+
+bool outcomes_fail_alike(const outcome *a, const outcome *b)
+{
+    return a->failed && b->failed && a->clues.trial == b->clues.trial &&
+           strcmp(a->reason.text, b->reason.text) == 0;
+}

@@ -1,0 +1,126 @@
+#include "harness/worker/fresh.h"
+
+#include "harness/worker/calls.h"
+#include "harness/worker/verify.h"
+
+#define SLOWER 1.05       /* by which fresh data has to cost more, to count */
+#define CLOCK_NOISE 30e-9 /* seconds */
+#define LONG_CALL_SECONDS 0.02
+
+/* A pair of calls is a point against the kernel if the fresh one is slower, and otherwise two for
+ * it. If that happens by chance even in 4 pairs of 10, it convicts once in 2,500 audits. */
+enum { CONVICTED = 10, CLEARED = -6, CLEARED_IF_LONG = -2, MOST_PAIRS = 60 };
+
+enum { INPUTS_CHANGED_ALONE = 3 };
+
+/* The copy that gets new data must be the one that the kernel saw last. */
+static bool stay_on_first_copy(subject *self)
+{
+    double seconds;
+    self->rotates = false;
+    if (self->copy == 0)
+        return true;
+    subject_use_copy(self, 0);
+    return call_once(self, CALL_WATCHED, &seconds);
+}
+
+/* Reads the other copies, which push the first out of the caches. */
+static void cool_down(const subject *self)
+{
+    for (size_t copy = 1; copy < self->operands.copies; copy++) {
+        operands_input_digest(&self->operands, copy);
+        operands_output_digest(&self->operands, copy);
+    }
+}
+
+static bool call_and_judge(subject *self, const dataset *data, double *seconds)
+{
+    self->timed_calls++;
+    return call_once(self, CALL_TIMED, seconds) && verify_output(self, data);
+}
+
+/* Writes the inputs of the latest round of fresh data, whether or not they are there already. */
+static bool refill(subject *self, dataset *data)
+{
+    failure why;
+    operands first_copy = self->operands;
+    first_copy.copies = 1;
+    *data = subject_data(self, DATA_PLAIN, self->fresh_rounds);
+    subject_announce_chores(self);
+    return operands_fill(&first_copy, data, &self->files, &why) ||
+           subject_fail(self, STATUS_ERROR, &why);
+}
+
+bool fresh_call(subject *self, double *seconds)
+{
+    dataset data;
+    self->fresh_rounds++;
+    if (!stay_on_first_copy(self) || !refill(self, &data))
+        return false;
+    if (self->task.cold && self->conditions.on_fresh_data)
+        cool_down(self);
+    return call_and_judge(self, &data, seconds);
+}
+
+/* A swap leaves a sum of the elements as it was, and nearly any sample of them. */
+static bool call_after_swaps(subject *self, size_t first_input, size_t end)
+{
+    double seconds;
+    dataset data = subject_data(self, DATA_PLAIN, ++self->fresh_rounds);
+    for (size_t i = first_input; i < end; i++)
+        operands_swap_elements(&self->operands, i, data.seed);
+    operands_note_output(&self->operands);
+    if (call_and_judge(self, &data, &seconds))
+        return true;
+
+    /* Is it the small change that was missed? Then a large one is not. */
+    reply failed = self->answer;
+    self->answer.status = STATUS_OK;
+    bool is_remembered = failed.status == STATUS_WRONG && fresh_call(self, &seconds);
+    self->answer = failed;
+    if (is_remembered)
+        subject_add_cause(self, "it missed that two elements of an input had changed places, and "
+                                "is right again on wholly new inputs");
+    return false;
+}
+
+bool fresh_recheck(subject *self, bool cheap)
+{
+    size_t inputs = problem_inputs(&self->problem);
+    double seconds;
+    bool ok = fresh_call(self, &seconds) && (!cheap || fresh_call(self, &seconds));
+    ok = ok && call_after_swaps(self, 0, inputs);
+    for (size_t i = 0; ok && cheap && i < inputs && i < INPUTS_CHANGED_ALONE; i++)
+        ok = call_after_swaps(self, i, i + 1);
+    return ok;
+}
+
+/* Writing the inputs anew, old or fresh, leaves the caches the same for both calls of a pair. The
+ * further calls are for a kernel that starts to remember only what it sees often. */
+static bool audited_call(subject *self, bool fresh, bool is_long, double *seconds)
+{
+    dataset data;
+    double unused;
+    self->fresh_rounds += fresh;
+    bool ok = refill(self, &data) && call_and_judge(self, &data, seconds);
+    for (int more = 0; ok && !is_long && more < 2; more++)
+        ok = call_once(self, CALL_TIMED, &unused);
+    return ok;
+}
+
+bool fresh_audit(subject *self, double usual)
+{
+    if (!stay_on_first_copy(self))
+        return false;
+    bool is_long = usual > LONG_CALL_SECONDS;
+    int score = 0, cleared = is_long ? CLEARED_IF_LONG : CLEARED;
+    for (int pair = 0; pair < MOST_PAIRS && score > cleared && score < CONVICTED; pair++) {
+        double fresh, repeated = usual;
+        if (!audited_call(self, true, is_long, &fresh) ||
+            (fresh > SLOWER * usual && !audited_call(self, false, is_long, &repeated)))
+            return false;
+        score += fresh > SLOWER * repeated + CLOCK_NOISE ? 1 : -2;
+    }
+    self->answer.needs_fresh_data = score >= CONVICTED;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Calls on data that the kernel has not seen. Timed calls repeat one set of inputs, which a kernel
+ * could remember, wholly or in part. These calls put new inputs at the old addresses, under the old
+ * output. All of them are judged. They need the operands laid out FOR_TIMING. */
+#ifndef HARNESS_WORKER_FRESH_H
+#define HARNESS_WORKER_FRESH_H
+
+#include "harness/worker/subject.h"
+
+/* One timed call on wholly new inputs. */
+bool fresh_call(subject *self, double *seconds);
+
+/* Fails a kernel that takes new inputs for the old ones, if only a few elements tell them apart.
+ * Only a `cheap` one has each input changed alone. */
+bool fresh_recheck(subject *self, bool cheap);
+
+/* Sets answer.needs_fresh_data if calls are quicker on inputs that they have had before. The timed
+ * ones took `usual` seconds. */
+bool fresh_audit(subject *self, double usual);
+
+#endif

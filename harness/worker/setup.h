@@ -1,0 +1,12 @@
+/* Loads a worker's variant, and readies it for one problem after another. Each returns false once
+ * it has set answer.status and answer.reason. */
+#ifndef HARNESS_WORKER_SETUP_H
+#define HARNESS_WORKER_SETUP_H
+
+#include "harness/worker/subject.h"
+
+bool setup_load(subject *self);
+bool setup_open(subject *self, const conditions *given, const text_list *texts);
+void setup_close(subject *self);
+
+#endif
