@@ -131,15 +131,48 @@ static bool take(const menu *allowed, int code, const char *word, invocation *ca
     return add_value(&allowed->rows[index], optarg, &call->options, why);
 }
 
+static struct option known_as(const char *name, const menu *allowed, size_t index)
+{
+    return (struct option){name, allowed->rows[index].value ? required_argument : no_argument, NULL,
+                           FIRST_CODE + (int)index};
+}
+
+/* The option of the first release that the word abbreviates, if there is just one. */
+static bool find_abbreviated(const menu *allowed, const char *word, size_t *index)
+{
+    size_t matches = 0;
+    for (size_t i = 0; i < allowed->count; i++)
+        if (!(allowed->rows[i].traits & OPTION_LATER) &&
+            strncmp(allowed->names[i], word, strlen(word)) == 0) {
+            *index = i;
+            matches++;
+        }
+    return matches == 1;
+}
+
+/* getopt would find --va ambiguous, so it is told of each such abbreviation as of a whole name. */
+static void list_for_getopt(const menu *allowed, struct option *known, text_list *abbreviations)
+{
+    size_t count = 0, index;
+    for (; count < allowed->count; count++)
+        known[count] = known_as(allowed->names[count], allowed, count);
+    for (size_t i = 0; i < allowed->count; i++)
+        for (int length = 1; allowed->rows[i].traits & OPTION_LATER && allowed->names[i][length];
+             length++) {
+            text_list_take(abbreviations, text_format("%.*s", length, allowed->names[i]));
+            const char *word = abbreviations->items[abbreviations->count - 1];
+            if (count < MAX_OPTIONS && find_abbreviated(allowed, word, &index))
+                known[count++] = known_as(word, allowed, index);
+        }
+}
+
 bool options_parse(const command *of, invocation *call, failure *why)
 {
     menu allowed;
     fill_menu(&allowed, of, call->op, 0);
     struct option known[MAX_OPTIONS + 1] = {0};
-    for (size_t i = 0; i < allowed.count; i++)
-        known[i] = (struct option){allowed.names[i],
-                                   allowed.rows[i].value ? required_argument : no_argument, NULL,
-                                   FIRST_CODE + (int)i};
+    text_list abbreviations = {0};
+    list_for_getopt(&allowed, known, &abbreviations);
 
     text_list words = tidy_words(call);
     bool ok = true;
@@ -151,6 +184,7 @@ bool options_parse(const command *of, invocation *call, failure *why)
     }
     for (size_t i = (size_t)optind; ok && i < words.count; i++) /* after "--" */
         text_list_add(&call->arguments, words.items[i]);
+    text_list_free(&abbreviations);
     text_list_free(&words);
     return ok;
 }

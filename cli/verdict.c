@@ -76,9 +76,9 @@ static const result *baseline_of(const report *of, const result *row)
     const result *first = row, *end = row;
     while (first > of->results && strcmp(first[-1].problem, row->problem) == 0)
         first--;
+    while (end < of->results + of->result_count && strcmp(end->problem, row->problem) == 0)
+        end++;
     const char *name = NULL;
-    for (; end < of->results + of->result_count && strcmp(end->problem, row->problem) == 0; end++)
-        continue;
     for (const result *each = first; each < end; each++)
         name = name ? name : each->baseline;
 
@@ -105,7 +105,8 @@ static bool is_as_general(const result *row, const result *baseline, failure *wh
 /* Speed that is bought with generality does not pass the gate. */
 static bool check_generality(const plan *done, const report *of, failure *why)
 {
-    for (const result *row = of->results; row < of->results + of->result_count; row++) {
+    for (size_t i = 0; i < of->result_count; i++) {
+        const result *row = &of->results[i];
         bool is_in_doubt = row->caveat_count > 0 || row->status == STATUS_UNSUPPORTED;
         const result *baseline = is_in_doubt && is_users(done, row) ? baseline_of(of, row) : NULL;
         if (baseline && !is_as_general(row, baseline, why))

@@ -36,7 +36,8 @@ static bool is_excused(const judge *self, double value, double expected)
     tb_dtype dtype = self->output.tensor->dtype;
     double least_normal = dtype_of(dtype)->least_normal;
     return (self->leeway.finite && !isfinite(dtype_round(dtype, expected))) ||
-           (self->leeway.normal && fabs(expected) < least_normal && fabs(value) <= least_normal);
+           (self->leeway.normal && expected != 0 && fabs(expected) < least_normal &&
+            fabs(value) <= least_normal);
 }
 
 static bool is_right(const judge *self, double value, double expected, double bound)
@@ -114,14 +115,16 @@ bool judge_accepts(const judge *self, const char *output_name, failure *why)
     if (self->wrong == 0)
         return true;
 
-    bool is_near_miss = self->first.bound > 0 && isfinite(self->first.value) &&
+    bool is_near_miss = self->first.bound > 0 &&
+                        fabs(self->first.value - self->first.expected) < 3 * self->first.bound &&
                         self->max_error < 3 && tb_size_of(output->dtype) >= 4;
     char *place = coordinates(output, self->first.index);
     char *bound = self->first.bound > 0 ? text_format(" within %.2g", self->first.bound) : NULL;
     int digits = output->dtype == TB_F64 ? 17 : dtype_is_float(output->dtype) ? 9 : 20;
     double value = isnan(self->first.value) ? NAN : self->first.value; /* never "-nan" */
+    double expected = isnan(self->first.expected) ? NAN : self->first.expected;
     failure_set(why, "%s[%s] is %.*g, expected %.*g%s; %zu of %zu elements%s %s wrong%s",
-                output_name, place, digits, value, digits, self->first.expected, bound ? bound : "",
+                output_name, place, digits, value, digits, expected, bound ? bound : "",
                 self->wrong, self->judged, self->passed_over ? " that were worked out" : "",
                 self->wrong == 1 ? "is" : "are",
                 is_near_miss ? ", but so narrowly that it looks like rounding" : "");

@@ -235,7 +235,10 @@ static void describe_place(const operands *self, size_t index, const char *verb,
     const char *start = self->starts[index], *end = start + span_of(self, index);
     const char *role = index == output_index(self) ? "output" : "input";
     const char *name = self->problem->operands[index].name;
-    if (at < start)
+    if ((uintptr_t)start - (uintptr_t)self->mappings[index].start > self->mappings[index].size)
+        snprintf(text, size,
+                 "has overwritten tbench's own memory, as an overrun of a block from malloc does");
+    else if (at < start)
         snprintf(text, size, "out of bounds: %s byte %td before the start of the %s %s", verb,
                  start - at, role, name);
     else if (at >= end)

@@ -53,3 +53,18 @@ void pages_unmap(pages *self)
         munmap(self->mapping, self->mapping_size);
     *self = (pages){0};
 }
+
+/* Linux takes the highest gap that fits. So once the gaps above a guard are filled, that is the one
+ * just below it. */
+void pages_guard_next_mapping(void)
+{
+    enum {
+        GUARD_BYTES = 1 << 20,
+        MOST_FILLINGS = 1024,
+        FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE
+    };
+    uintptr_t guard = (uintptr_t)mmap(NULL, GUARD_BYTES, PROT_NONE, FLAGS, -1, 0);
+    for (int i = 0; i < MOST_FILLINGS; i++)
+        if ((uintptr_t)mmap(NULL, 16 << 10, PROT_NONE, FLAGS, -1, 0) < guard)
+            return;
+}

@@ -27,4 +27,7 @@ static inline size_t round_up(size_t value, size_t step)
     return (value + step - 1) / step * step;
 }
 
+/* Sees to it that inaccessible pages follow whatever this process maps next. */
+void pages_guard_next_mapping(void);
+
 #endif

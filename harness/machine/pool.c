@@ -93,6 +93,11 @@ static void make_threads(int threads)
     }
 }
 
+int pool_size(void)
+{
+    return made;
+}
+
 void pool_place(const cpu_list *cpus)
 {
     placement = *cpus;

@@ -12,4 +12,6 @@ void pool_place(const cpu_list *cpus);
 void pool_run(int threads, tb_task *task, void *argument);
 void pool_barrier(void);
 
+int pool_size(void); /* the most threads that a task has had so far */
+
 #endif

@@ -9,7 +9,7 @@ void product_edge_cases(text_list *cases, const char *more_layouts)
         "6x16x4 4x8x5 5x17x3 13x11x7 15x15x15 16x16x16 17x17x17 1x33x31 31x1x33 33x31x1 32x32x32 "
         "31x33x35 29x47x23 64x64x64 63x65x67 3x130x70 130x3x70 97x101x103 128x128x128 "
         "1x1031x523 1031x1x523 8x521x517 1031x19x21 19x4133x11 23x37x1031 7x9x4099 1x1x70001 "
-        "2x3x1000003 256x256x256 257x263x531";
+        "66001x2x3 2x66001x3 2x3x1000003 256x256x256 257x263x531";
     static const char some[] = "1x1x1 5x17x3 1x67x131 67x1x131 31x33x35 7x70x1100 131x150x290";
     static const char *const dtypes[] = {"f64", "f16", "bf16"};
     static const char *const pairs[] = {"c:f", "f:c", "f:f", "step:flip"};

@@ -20,7 +20,15 @@ enum {
 };
 
 /* After the NaNs, any that a kernel has kept in a buffer spoil the ordinary round. */
-enum { ROUND_MIXED, ROUND_OVERFLOW, ROUND_ALL_NAN, ROUND_ORDINARY, SPECIAL_ROUNDS = 6 };
+enum {
+    ROUND_MIXED,
+    ROUND_OVERFLOW,
+    ROUND_ALL_NAN,
+    ROUND_ORDINARY,
+    ROUND_HOLLOW_A,
+    ROUND_HOLLOW_B,
+    NAMED_ROUNDS
+};
 
 enum { SIDE_A, SIDE_B };
 
@@ -67,8 +75,8 @@ unsigned product_rounds(const problem *self, data_kind kind)
 {
     switch (kind) {
     case DATA_EXACT: return (unsigned)ceil(log(1 / LUCK) / log(2 * widest_factor(self)));
-    case DATA_SPECIAL: return SPECIAL_ROUNDS;
-    case DATA_SUBNORMAL: return 2; /* in A, then in B */
+    case DATA_SPECIAL: return NAMED_ROUNDS + 2; /* those are mixed again */
+    case DATA_SUBNORMAL: return 2;              /* in A, then in B */
     default: return 1;
     }
 }
@@ -127,6 +135,14 @@ static double sharp_element(const recipe *self, size_t line, size_t rank)
     return ldexp(random_real(&random), exponent);
 }
 
+/* A kernel that takes no subnormals must still take small values. */
+static double tiny_value(const dataset *data, tb_dtype dtype)
+{
+    if (!data->leeway.normal)
+        return dtype_spacing(dtype, 0);
+    return dtype_of(dtype)->least_normal * (dtype == TB_F16 ? 1 : 0x1p44);
+}
+
 /* Only in a few lines, since some CPUs take a hundred times as long over a subnormal. */
 static double subnormal_element(const recipe *self, size_t line, size_t rank)
 {
@@ -135,7 +151,7 @@ static double subnormal_element(const recipe *self, size_t line, size_t rank)
     bool is_tiny =
         (unsigned)self->side == self->data->round % 2 &&
         (place == 0 || place == self->lines - 1 || random_bits(&of_line) % self->lines < 4);
-    return whole_element(self, line, rank) * (is_tiny ? dtype_spacing(self->dtype, 0) : 1);
+    return whole_element(self, line, rank) * (is_tiny ? tiny_value(self->data, self->dtype) : 1);
 }
 
 /* One term of each sum is large. It overflows, or else stays well clear of doing so. */
@@ -171,6 +187,18 @@ static double mixed_element(const recipe *self, size_t line, size_t rank)
     return kind == POSITIVE ? fabs(value) : fabs(value) == SMALL ? 0 : value;
 }
 
+/* One side has nothing but zeros at the first places along K, and the other its infinities there:
+ * for kernels that skip a whole row, column or block of zeros. */
+static double hollow_element(const recipe *self, size_t line, size_t rank)
+{
+    bool is_hollow = (self->data->round == ROUND_HOLLOW_A) == (self->side == SIDE_A);
+    if (rank >= END_TERMS || rank >= self->terms.live)
+        return whole_element(self, line, rank);
+    return is_hollow                                       ? 0
+           : line % 3 == 0 && rank == line / 3 % END_TERMS ? INFINITY
+                                                           : whole_element(self, line, rank);
+}
+
 static double element(const recipe *self, size_t line, size_t rank)
 {
     switch (self->data->kind) {
@@ -183,6 +211,8 @@ static double element(const recipe *self, size_t line, size_t rank)
     case ROUND_OVERFLOW: return overflowing_element(self, line, rank);
     case ROUND_ALL_NAN: return NAN;
     case ROUND_ORDINARY: return whole_element(self, line, rank);
+    case ROUND_HOLLOW_A:
+    case ROUND_HOLLOW_B: return hollow_element(self, line, rank);
     default: return mixed_element(self, line, rank);
     }
 }
@@ -218,7 +248,7 @@ static double addend_element(const dataset *data, tb_dtype dtype, generator *ran
     switch (data->kind) {
     case DATA_EXACT: return fabs(whole);
     case DATA_SPECIAL: return whole;
-    case DATA_SUBNORMAL: return whole * dtype_spacing(dtype, 0);
+    case DATA_SUBNORMAL: return whole * tiny_value(data, dtype);
     default: return random_real(random);
     }
 }

@@ -1,5 +1,6 @@
 #include "harness/run/battery.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "harness/machine/affinity.h"
@@ -7,8 +8,6 @@
 #include "harness/run/inquiry/classify.h"
 #include "harness/run/inquiry/diagnose.h"
 #include "harness/run/inquiry/examine.h"
-
-#define SEARCH_SECONDS 1.0
 
 static entrant try_case(battery *self, const heat *in)
 {
@@ -101,7 +100,8 @@ void battery_free(battery *self)
     text_list_free(&self->fitted);
 }
 
-/* The job with all the op's edge cases, whatever problems its options ask for. */
+/* The job with all the op's edge cases, whatever problems its options ask for. A packed function
+ * cannot decline, so for it only the sizes change. */
 static job job_of_edge_cases(const job *given)
 {
     job all = *given;
@@ -109,10 +109,12 @@ static job job_of_edge_cases(const job *given)
     all.problems = (problem_list){0};
     settings_override(&all.options, &given->options);
     settings_remove(&all.options, "input");
-    settings_remove(&all.options, "dtype");
-    settings_remove(&all.options, "layout");
-    for (const op_option *option = given->op->options; option->name; option++)
-        settings_remove(&all.options, option->name);
+    if (!settings_get(&all.options, "packed")) {
+        settings_remove(&all.options, "dtype");
+        settings_remove(&all.options, "layout");
+        for (const op_option *option = given->op->options; option->name; option++)
+            settings_remove(&all.options, option->name);
+    }
     failure why;
     selection_edge_cases(all.op, &all.options, &all.problems, &why);
     return all;
@@ -123,22 +125,24 @@ static void note_failure(battery *self, entrant *failed, double *spent)
     if (self->caveats.of[CAVEAT_SIZES].problem || failed->caveats.of[CAVEAT_ACCURACY].problem)
         return;
     diagnose(failed, &self->history, spent);
-    classify_as(CAVEAT_SIZES, "it is not right on every problem that it takes (declare requires=)",
-                failed, failed->reason, &self->caveats);
+    classify_as(CAVEAT_SIZES, "it is not right on every problem that it takes", "requires=", failed,
+                failed->reason, &self->caveats);
 }
 
-caveats battery_search(const contestant *who, const heat *beside, double *spent)
+caveats battery_search(const contestant *who, const heat *beside, double seconds, double *spent)
 {
     job all = job_of_edge_cases(beside->job);
     battery self = {.who = who};
-    double end = clock_now() + SEARCH_SECONDS;
+    double start = clock_now(), end = start + seconds;
     for (size_t i = 0;
          i < all.problems.count && clock_now() < end && !run_is_cut_short(beside->mishaps); i++) {
         heat current = heat_aside(beside, all.problems.items[i].text);
         current.job = &all;
         entrant own = battery_try(&self, &current);
-        if (entrant_has_failed(&own))
+        if (entrant_has_failed(&own)) {
             note_failure(&self, &own, spent);
+            end = fmin(end, start + SEARCH_SECONDS); /* the rest may all hang */
+        }
         entrant_free(&own);
         problem_free(&current.problem);
     }

@@ -23,8 +23,10 @@ typedef struct {
 entrant battery_try(battery *self, heat *in);
 void battery_free(battery *self);
 
-/* Spends about a second on the edge cases, and returns the caveats that they show. Any failure on
+#define SEARCH_SECONDS 1.0
+
+/* Spends about so long on the edge cases, and returns the caveats that they show. Any failure on
  * them is a `sizes` caveat. `spent` is as for diagnose(). */
-caveats battery_search(const contestant *who, const heat *beside, double *spent);
+caveats battery_search(const contestant *who, const heat *beside, double seconds, double *spent);
 
 #endif

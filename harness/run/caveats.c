@@ -47,7 +47,7 @@ void caveats_add(caveats *self, caveat_kind kind, const caveat *found)
         return;
     caveat_free(known);
     *known = (caveat){text_copy(found->detail), text_copy(found->problem), found->cost,
-                      text_copy(found->reproduce)};
+                      text_copy(found->reproduce), found->is_fatal};
 }
 
 void caveats_merge(caveats *self, const caveats *other)
@@ -61,11 +61,12 @@ void caveats_merge(caveats *self, const caveats *other)
     self->leeway.normal |= other->leeway.normal;
 }
 
-const caveat *caveats_first_undeclared(const caveats *self)
+const caveat *caveats_first_undeclared(const caveats *self, bool only_fatal)
 {
     const caveat *first = NULL;
     for (const caveat *each = self->of; each < self->of + CAVEAT_KINDS; each++)
-        if (each->problem && (!first || each->cost < first->cost))
+        if (each->problem && (each->is_fatal || !only_fatal) &&
+            (!first || each->cost < first->cost))
             first = each;
     return first;
 }

@@ -21,6 +21,7 @@ typedef struct {
     char *problem;
     double cost;
     char *reproduce;
+    bool is_fatal; /* not even a time can be given with it: lost accuracy, or a race */
 } caveat;
 
 typedef struct {
@@ -35,8 +36,9 @@ void caveats_free(caveats *self);
 void caveats_add(caveats *self, caveat_kind kind, const caveat *found);
 void caveats_merge(caveats *self, const caveats *other);
 
-/* The one that the smallest problem shows, or NULL. */
-const caveat *caveats_first_undeclared(const caveats *self);
+/* Of those that were found, or of the fatal ones, that which the smallest problem shows; or NULL.
+ */
+const caveat *caveats_first_undeclared(const caveats *self, bool only_fatal);
 
 void caveats_record(const caveats *self, result *into);
 

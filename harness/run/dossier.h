@@ -1,4 +1,5 @@
-/* What a run learns of each kernel, so that it has to look only once. */
+/* What a run learns of each kernel with each choice of parameters and threads, so that it has to
+ * look only once. */
 #ifndef HARNESS_RUN_DOSSIER_H
 #define HARNESS_RUN_DOSSIER_H
 
@@ -7,8 +8,8 @@
 typedef struct dossier {
     struct dossier *next;
     const op *op;
-    const char *name;
-    bool is_threaded; /* on several threads it may have caveats that it has not on one */
+    const contestant *who;
+    bool is_first; /* of this kernel's choices */
 
     bool is_searched;
     caveats found;

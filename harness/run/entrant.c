@@ -86,7 +86,7 @@ const caveat *entrant_forbidden_caveat(const entrant *self)
     const plan *in = self->heat->plan;
     bool is_library = self->who->variant && registry_is_peer(self->who->variant);
     bool is_strict = is_library ? settings_get(in->options, "strict") != NULL : in->is_strict;
-    return is_strict ? caveats_first_undeclared(&self->caveats) : NULL;
+    return caveats_first_undeclared(&self->caveats, !is_strict);
 }
 
 static void take_note(entrant *self, const reply *answer)

@@ -33,6 +33,7 @@ typedef struct {
     bool verified; /* so a failure came later, on the clock */
     bool finished;
     bool needs_history; /* it fails only after the battery's earlier cases */
+    bool has_race;
     double max_error, setup_seconds, transfer_seconds, timeout;
     double call_seconds; /* a rough figure, to plan by */
 

@@ -8,7 +8,7 @@
 
 #define MOST_COST 3e8
 
-static const size_t grains[] = {1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 240, 256};
+static const size_t grains[] = {1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 240, 256, 512, 1024};
 
 /* Over the last three axes. */
 static const fitting_rule forms[] = {

@@ -195,7 +195,8 @@ const kernel_file *kernel_files_take_rebuilt(const kernel_files *self)
 
 void kernel_files_free(kernel_files *self)
 {
-    for (kernel_file *file = self->files; file < self->files + self->count; file++) {
+    for (size_t index = 0; index < self->count; index++) {
+        kernel_file *file = &self->files[index];
         char *texts[] = {file->text, file->path,   file->object,  file->requirement,
                          file->impl, file->reason, file->snapshot};
         for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -63,8 +63,12 @@ bool keys_split_kernel(const char *text, char **path, settings *keys, failure *w
 {
     text_list words = {0};
     bool has_keys = access(text, F_OK) != 0 && strchr(text, '=');
-    bool ok = !has_keys || (split_words(text, &words, why) && read_keys(&words, 1, keys, why));
-    *path = text_copy(words.count ? words.items[0] : text);
+    bool ok = !has_keys || split_words(text, &words, why);
+    size_t in_path = words.count > 0; /* which may have spaces */
+    while (in_path < words.count && !strchr(words.items[in_path], '='))
+        in_path++;
+    *path = in_path ? text_join((const char *const *)words.items, in_path, " ") : text_copy(text);
+    ok = ok && read_keys(&words, in_path, keys, why);
     text_list_free(&words);
     return ok;
 }

@@ -159,9 +159,9 @@ static bool add_contestants(plan *in, job *self, const contestant *entry, const 
         in->has_broken_kernel = true; /* the run will say why */
     settings sweep = {0};
     for (size_t i = 0; i < TB_MAX_PARAMS && *has.params[i].name; i++) {
-        for (const setting *given = params->items; given < params->items + params->count; given++)
-            if (means(given->key, &has, i))
-                add_values(&sweep, has.params[i].name, &given->values);
+        for (size_t j = 0; j < params->count; j++)
+            if (means(params->items[j].key, &has, i))
+                add_values(&sweep, has.params[i].name, &params->items[j].values);
         if (!text_list_has(&in->params_taken, has.params[i].name))
             text_list_add(&in->params_taken, has.params[i].name);
     }

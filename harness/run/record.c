@@ -82,10 +82,11 @@ static void warn(report *into, const heat *in, const entrant *own)
     if (own->seconds.count == 0)
         return;
     if (own->conditions.on_fresh_data)
-        report_warn(into,
-                    "%s is quicker on inputs that it has seen before, so each of its timed calls "
-                    "had new ones",
-                    who->name);
+        report_warn(
+            into,
+            "%s is quicker on inputs that it has seen before, through a cache of its own or "
+            "the CPU's branch predictor; so each of its timed calls had new ones",
+            who->name);
     if (own->clues.times_transfers)
         report_warn(into, "%s uses no device, so its upload and download are timed with each call",
                     who->name);

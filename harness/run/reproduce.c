@@ -75,6 +75,8 @@ char *reproducing_command(const entrant *own)
     text_append(&command, " --seed %" PRIu64, in->job->seed);
     copy_option(&command, &in->job->options, "device");
     copy_option(&command, &in->job->options, "timeout");
+    if (own->who->variant && settings_get(in->plan->options, "strict"))
+        text_append(&command, " --strict");
     if (on_the_clock)
         copy_option(&command, &in->job->options, "time");
     if (on_the_clock && own->who->cold)

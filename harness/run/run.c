@@ -194,7 +194,7 @@ static void check_problem(runner *self, const heat *in)
  * wrong on a later case should hear of that first. */
 static void record_caveat(runner *self, const battery *done, const job *in)
 {
-    const caveat *found = caveats_first_undeclared(&done->caveats);
+    const caveat *found = caveats_first_undeclared(&done->caveats, false);
     if (!found)
         return;
     heat shown = {.plan = self->plan, .job = in, .mishaps = &self->mishaps};

@@ -5,8 +5,9 @@
 
 #include "harness/machine/clock.h"
 #include "harness/worker/convention.h"
+#include "harness/worker/team.h"
 
-enum { POISONED_STACK_BYTES = 512 << 10, CLOCK_READINGS = 16, LONGEST_STRETCH = 256 };
+enum { CLOCK_READINGS = 16, LONGEST_STRETCH = 256 };
 
 static void enter_variant(subject *self)
 {
@@ -14,6 +15,12 @@ static void enter_variant(subject *self)
     if (self->task.in_process) /* a worker has this from its environment */
         omp_set_num_threads(self->task.threads);
     fesetenv(&self->environment);
+}
+
+static bool break_convention(subject *self, const failure *why)
+{
+    self->answer.symptom = SYMPTOM_EXPLAINED;
+    return subject_fail(self, STATUS_WRONG, why);
 }
 
 /* A hook that only sets up may turn flushing on, as loading code built with -ffast-math does. That
@@ -27,10 +34,8 @@ static bool leave_variant(subject *self, tb_status status, bool sets_up)
     fesetenv(FE_DFL_ENV);
     failure why;
     if (!convention_check_registers(&why) ||
-        !convention_check_modes(&before, &self->environment, sets_up, &why)) {
-        self->answer.symptom = SYMPTOM_EXPLAINED;
-        return subject_fail(self, STATUS_WRONG, &why);
-    }
+        !convention_check_modes(&before, &self->environment, sets_up, &why))
+        return break_convention(self, &why);
     if (status == TB_OK)
         return true;
     failure_set(&why, "%.*s", TB_MAX_TEXT,
@@ -96,13 +101,6 @@ static tb_status run_stretch(tb_call *unused)
     return TB_OK;
 }
 
-__attribute__((noinline)) static void poison_stack(void)
-{
-    char below[POISONED_STACK_BYTES];
-    memset(below, 0xff, sizeof below);
-    __asm__ volatile("" : : "r"(below) : "memory");
-}
-
 /* The guard has to stand right next to the kernel, or code in between could restore a register. */
 static tb_status run_watched(subject *self)
 {
@@ -128,10 +126,10 @@ bool call_batch(subject *self, call_manner manner, size_t *calls, double limit, 
     batch.owner = self;
     batch.call = &self->call;
     batch.step = self->rotates ? run_cold : step_of(self);
-    if (manner == CALL_TRIED)
-        poison_stack();
 
     enter_variant(self);
+    if (manner == CALL_TRIED)
+        team_before_trial(self);
     double start = clock_now();
     do {
         batch.left = *calls - made < stretch ? *calls - made : stretch;
@@ -142,7 +140,9 @@ bool call_batch(subject *self, call_manner manner, size_t *calls, double limit, 
         status = guarded(wait)(&self->call);
     *seconds = clock_now() - start;
     *calls = made;
-    return leave_variant(self, status, false);
+    failure why;
+    return leave_variant(self, status, false) &&
+           (manner != CALL_TRIED || team_check_modes(self, &why) || break_convention(self, &why));
 }
 
 bool call_once(subject *self, call_manner manner, double *seconds)

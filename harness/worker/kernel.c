@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/machine/pages.h"
 #include "harness/worker/registry.h"
 
 static tb_status prepare_short_form(tb_call *call)
@@ -54,6 +55,8 @@ static const loaded_file *load_file(const char *path)
 {
     static loaded_file *all;
     loaded_file fresh = {.next = all};
+    if (!all)
+        pages_guard_next_mapping(); /* so that an overrun of its static arrays ends there */
     registry_divert(&fresh.caught);
     fresh.library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     registry_divert(NULL);
@@ -121,6 +124,8 @@ bool kernel_load(const char *path, const op *kind, const char *packed, size_t in
         return fail(why, "does not load: %s", loader_error(path));
 
     *kernel = (user_kernel){.foreign.op = kind, .environment = file->environment};
+    kernel->shares_openmp =
+        dlsym(file->library, "omp_in_final") == dlsym(RTLD_DEFAULT, "omp_in_final");
     if (*packed)
         return find_function(file->library, packed, kernel)
                    ? kernel_adopt_packed(file->library, kernel, why)

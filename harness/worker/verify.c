@@ -85,12 +85,18 @@ static dataset exact_data(const subject *self, unsigned round)
                                                  : subject_data(self, DATA_EXACT, round);
 }
 
+/* A kernel that takes no special values gets as many calls all the same, or one that goes wrong in
+ * a later call would seem to be cured by that. */
 static bool try_values(subject *self, data_kind kind, unsigned most)
 {
+    enum { SPARE_ROUNDS = 100 };
     unsigned rounds = rounds_of(&self->problem, kind);
-    bool ok = true;
+    bool ok = true, is_spared = kind == DATA_SPECIAL && self->conditions.leeway.finite;
     for (unsigned round = 0; ok && round < rounds && round < most; round++)
-        ok = trial(self, FLUSH_WITH_START, subject_data(self, kind, round), NULL);
+        ok = trial(self, FLUSH_WITH_START,
+                   is_spared ? exact_data(self, SPARE_ROUNDS + round)
+                             : subject_data(self, kind, round),
+                   NULL);
     return ok;
 }
 
@@ -105,8 +111,7 @@ static bool try_for_caveats(subject *self, unsigned first_round)
     bool ok = true, is_copied = self->variant->device && !subject_is_users(self);
     for (unsigned i = 0; ok && !is_copied && i < PLACEMENTS - SKEWED_APART && i < most; i++)
         ok = trial(self, SKEWED_APART + i, exact_data(self, first_round + i), NULL);
-    return ok && (given->leeway.normal || try_values(self, DATA_SUBNORMAL, most)) &&
-           (given->leeway.finite || try_values(self, DATA_SPECIAL, most));
+    return ok && try_values(self, DATA_SUBNORMAL, most) && try_values(self, DATA_SPECIAL, most);
 }
 
 bool verify(subject *self)

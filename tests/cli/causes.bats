@@ -15,7 +15,7 @@ names_no_cause() {
         verdict_is transposed_a wrong 'has A transposed'
         verdict_is transposed_b wrong 'has B transposed'
         verdict_is accumulates wrong 'adds into the output'
-        verdict_is unset_heap wrong 'from malloc before setting'
+        [[ -n ${SANITIZED-} ]] || verdict_is unset_heap wrong 'from malloc before setting' # ASan's malloc
     done
     verdict_is column_major_and_accumulates wrong 'is column-major.*zeroed first'
 }
@@ -45,8 +45,14 @@ names_no_cause() {
     matmuls races drops_spare_rows one_wrong
     run -1 tbench check matmul "${KERNELS[@]}" --threads 2 -o report.json
     verdict_is races wrong 'right on one thread, .*: a race$'
-    verdict_is drops_spare_rows wrong 'right on one thread, .*share the work wrongly$'
+    verdict_is drops_spare_rows wrong 'right on one thread, .*what each thread does$'
     names_no_cause one_wrong
+}
+
+@test "a race that shows only at another size is no mere caveat" {
+    matmuls races_on_one_row
+    run -1 tbench matmul "${KERNELS[@]}" --threads 2 --size 8 --time 0.01 -o report.json
+    verdict_is races_on_one_row wrong 'a race$'
 }
 
 @test "only a stack that has overflowed is said to have" {
@@ -56,8 +62,7 @@ names_no_cause() {
     run -1 tbench check matmul "${KERNELS[@]}" --size 4 -o report.json
     verdict_is overflows_its_stack crashed 'the stack has overflowed'
     verdict_is overflows_a_threads_stack crashed 'stack of one of its threads has overflowed'
-    verdict_is overruns_a_static_buffer crashed SIGSEGV
-    names_no_cause overruns_a_static_buffer
+    verdict_is overruns_a_static_buffer crashed 'a stray access, away from the operands$'
 }
 
 @test "a kill, and a failure that does not come back, are not put down to earlier calls" {

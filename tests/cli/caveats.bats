@@ -33,17 +33,25 @@ caveats_are() {
 }
 
 @test "check calls an undeclared caveat wrong, and tells the kinds apart" {
-    matmuls aligned_alike spreads_infinity saturates aligned_and_skipping reads_whole_vectors reduced_precision
+    matmuls aligned_alike spreads_infinity skips_empty_rows saturates aligned_and_skipping reads_whole_vectors reduced_precision
     run -1 tbench check matmul "${KERNELS[@]}" --size 9x12x7,9x13x7 -o report.json
     holds '.results[0] | .status == "wrong" and (.caveats[0].detail | test("align=16"))' report.json
     caveats_are aligned_alike
     caveats_are spreads_infinity special-values
+    caveats_are skips_empty_rows special-values
     caveats_are saturates special-values
     caveats_are aligned_and_skipping alignment special-values
     caveats_are reads_whole_vectors
     caveats_are reduced_precision accuracy
     verdict_is saturates wrong 'expected -?inf'
     verdict_is reads_whole_vectors wrong 'past the end'
+}
+
+@test "a lost sign of zero is not put down to subnormals" {
+    echo 'void add(size_t n, float *x, float *y, float *out) { while (n--) out[n] = 0 + x[n] + y[n]; }' >plus.c
+    run -1 tbench check add --kernel plus.c --size 9001 -o report.json
+    verdict_is plus wrong 'is 0, expected -0'
+    caveats_are plus
 }
 
 @test "the battery goes on past a caveat, so that a plain fault is told first" {
@@ -77,9 +85,11 @@ caveats_are() {
 }
 
 @test "a declaration grants no more than it says" {
-    matmuls aligned_to_32 reduced_precision one_nan
+    matmuls aligned_to_32 reduced_precision one_nan drops_small_values
     run -1 tbench check matmul --size 8x16x40 -o report.json --kernel 'aligned_to_32.c align=16' \
-        --kernel 'reduced_precision.c tolerance=1e-6' --kernel 'one_nan.c values=both tolerance=0.9'
+        --kernel 'reduced_precision.c tolerance=1e-6' --kernel 'one_nan.c values=both tolerance=0.9' \
+        --kernel 'drops_small_values.c values=normal'
+    verdict_is drops_small_values wrong 'is 0, expected'
     verdict_is aligned_to_32 wrong 'align=32'
     verdict_is reduced_precision wrong within
     verdict_is one_nan wrong nan
@@ -89,11 +99,28 @@ caveats_are() {
     matmuls plain
     printf '#pragma tbench align=16\r\n#if 0\n#pragma tbench values=finite\n#endif\n' >>plain.c
     cp plain.c 'odd name=1.c'
+    cp plain.c 'my own.c'
     local check=(check matmul --size 2 --cflags '-Wall -Werror -Wno-unused')
     passes "${check[@]}" --kernel 'odd name=1.c'
     holds '[.results[].caveats[].detail] == ["align=16"]'
-    passes "${check[@]}" --align 32 --kernel plain.c --kernel "'odd name=1.c' align=128"
-    holds '[.results[].caveats[].detail] == ["align=32", "align=128"]'
+    passes "${check[@]}" --align 32 --kernel plain.c --kernel "'odd name=1.c' align=128" --kernel 'my own.c align=64'
+    holds '[.results[].caveats[].detail] == ["align=32", "align=128", "align=64"]'
+}
+
+@test "each choice of threads has its own caveats, in whatever order they run" {
+    matmuls drops_spare_rows
+    for threads in 1,2 2,1; do
+        run -0 tbench matmul "${KERNELS[@]}" --size 8 --threads $threads --time 0.01 -o report.json
+        holds '.results | sort_by(.threads) | map([.caveats[].kind]) == [[], ["sizes"]]' report.json
+    done
+    run -1 tbench check matmul "${KERNELS[@]}" --size 6 --threads 3,2 --strict -o report.json
+    # shellcheck disable=SC2016 # $row is jq's
+    holds '.results | all(. as $row | .reproduce | contains("--threads \($row.threads)"))' report.json
+}
+
+@test "a packed function is searched with the options that it was given" {
+    passes dense --kernel "$ROOT/examples/packed_form.c" --packed fused_dense_add --addend full --size 8 --time 0.01
+    holds '.results[0].caveats == []'
 }
 
 @test "a bad key is refused" {

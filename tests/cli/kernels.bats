@@ -137,6 +137,11 @@ END
     run -1 tbench check matmul --kernel mine.so --size 4
 }
 
+@test "the first release's options keep their abbreviations" {
+    passes sum --va naive --a --si 4 --time 0.01
+    holds '[.results[] | [.variant, (.problem | test("accumulate"))]] == [["naive", true]]'
+}
+
 @test "the frozen kernel, suite and report of the first release still work" {
     local frozen=$ROOT/tests/frozen
     passes check add --kernel "$frozen/kernel.c" --threads 2 --param chunk=5 --size 1000

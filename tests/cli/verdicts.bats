@@ -52,6 +52,13 @@ load common
     verdict_is unset_stack_padding wrong 'is -?nan'
 }
 
+@test "OpenMP's threads get such stacks too, and must keep their floating-point modes" {
+    matmuls unset_stack_on_a_thread leaves_a_thread_rounding_up
+    run -1 tbench check matmul "${KERNELS[@]}" --cflags '-O1 -fopenmp' --size 4 --threads 2 -o report.json
+    verdict_is unset_stack_on_a_thread wrong 'is nan'
+    verdict_is leaves_a_thread_rounding_up wrong 'on one of its threads: leaves the rounding mode'
+}
+
 @test "a register or a floating-point mode that is left changed is named" {
     "$ROOT/tests/clobber.sh" cc "$TBENCH" check add
     matmuls leaves_rounding_up restores_rounding

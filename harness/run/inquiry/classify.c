@@ -1,5 +1,6 @@
 #include "harness/run/inquiry/classify.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,12 +13,15 @@
 
 enum { NARROWEST_VECTOR = 16, WIDEST_VECTOR = 64 };
 
-void classify_as(caveat_kind kind, const char *finding, const entrant *failed, const char *reason,
-                 caveats *into)
+void classify_as(caveat_kind kind, const char *finding, const char *key, const entrant *failed,
+                 const char *reason, caveats *into)
 {
     const problem *of = &failed->heat->problem;
-    caveat found = {text_format("%s; on %s: %s", finding, of->text, reason), of->text,
-                    problem_cost(of), reproducing_command(failed)};
+    caveat found = {text_copy(finding), of->text, problem_cost(of), reproducing_command(failed),
+                    kind == CAVEAT_ACCURACY || failed->has_race};
+    if (failed->who->file && !failed->has_race)
+        text_append(&found.detail, " (declare %s)", key);
+    text_append(&found.detail, "; on %s: %s", of->text, reason);
     caveats_add(into, kind, &found);
     free(found.detail);
     free(found.reproduce);
@@ -64,17 +68,23 @@ static void narrow_alignment(experiment *passing, size_t had)
     }
 }
 
-static char *describe(caveat_kind kind, const leeway *needed, const outcome *without)
+static void note(entrant *failed, caveat_kind kind, const outcome *without)
 {
-    if (kind == CAVEAT_ALIGNMENT)
-        return text_format("it needs operands at multiples of %1$zu bytes (declare align=%1$zu)",
-                           needed->alignment);
-    if (kind == CAVEAT_SPECIAL_VALUES)
-        return text_copy("it mishandles NaN, infinity or overflow (declare values=finite)");
-    return text_format("it %s (declare values=normal)",
-                       without->clues.flushes
-                           ? "has the CPU flush subnormals to zero, as -ffast-math and -Ofast do"
-                           : "flushes or misreads subnormals");
+    size_t bytes = failed->caveats.leeway.alignment;
+    char needs[64], align[32];
+    snprintf(needs, sizeof needs, "it needs operands at multiples of %zu bytes", bytes);
+    snprintf(align, sizeof align, "align=%zu", bytes);
+    const char *const texts[CAVEAT_KINDS][2] = {
+        [CAVEAT_ALIGNMENT] = {needs, align},
+        [CAVEAT_SPECIAL_VALUES] = {"it mishandles NaN, infinity or overflow", "values=finite"},
+        [CAVEAT_SUBNORMALS] =
+            {without->clues.flushes
+                 ? "it has the CPU flush subnormals to zero, as -ffast-math and -Ofast do"
+                 : "it flushes or misreads subnormals",
+             "values=normal"},
+    };
+    classify_as(kind, texts[kind][0], texts[kind][1], failed, without->reason.text,
+                &failed->caveats);
 }
 
 /* Takes back each part of the leeway that it can do without. */
@@ -100,11 +110,8 @@ static bool find_needed_leeway(entrant *failed, experiment passing)
 
     failed->caveats.leeway = passing.conditions.leeway;
     for (caveat_kind kind = 0; kind < CAVEAT_KINDS; kind++)
-        if (without[kind].failed) {
-            char *finding = describe(kind, &passing.conditions.leeway, &without[kind]);
-            classify_as(kind, finding, failed, without[kind].reason.text, &failed->caveats);
-            free(finding);
-        }
+        if (without[kind].failed)
+            note(failed, kind, &without[kind]);
     return any;
 }
 
@@ -114,19 +121,22 @@ static void find_tolerance(entrant *failed, experiment test, const outcome *seen
     if (seen->status != STATUS_WRONG || !could_be_caveat(seen) || seen->clues.data == DATA_EXACT)
         return;
     double enough = 0, end = clock_now() + NARROWING_SECONDS;
-    for (int digits = 0; digits < 14 && clock_now() < end; digits++) {
+    for (int digits = 0; clock_now() < end; digits++) {
         test.conditions.leeway.tolerance = LOOSEST_TOLERANCE / pow(10, digits);
         if (!experiment_passes(&test))
             break;
         enough = test.conditions.leeway.tolerance;
+        if (enough <
+            DBL_EPSILON) /* then it is no matter of accuracy, but of a zero's sign or a tie */
+            return;
     }
     if (enough == 0)
         return;
-    char *finding = text_format("it is accurate only to %1$g of the output's largest value "
-                                "(declare tolerance=%1$g)",
-                                enough);
-    classify_as(CAVEAT_ACCURACY, finding, failed, seen->reason.text, &failed->caveats);
-    free(finding);
+    char finding[80], key[32];
+    snprintf(finding, sizeof finding, "it is accurate only to %g of the output's largest value",
+             enough);
+    snprintf(key, sizeof key, "tolerance=%g", enough);
+    classify_as(CAVEAT_ACCURACY, finding, key, failed, seen->reason.text, &failed->caveats);
 }
 
 /* No leeway changes the user's files, nor the whole numbers that are copied to a device. */

@@ -9,8 +9,9 @@
  * accuracy is noted too, but stays a failure. */
 bool classify(entrant *failed);
 
-/* Describes the failure as a caveat of this kind. `finding` says what it means. */
-void classify_as(caveat_kind kind, const char *finding, const entrant *failed, const char *reason,
-                 caveats *into);
+/* Describes the failure as a caveat of this kind. `finding` says what it means, and `key` would
+ * declare it. */
+void classify_as(caveat_kind kind, const char *finding, const char *key, const entrant *failed,
+                 const char *reason, caveats *into);
 
 #endif

@@ -51,15 +51,17 @@ static char *find_mistake(const experiment *failing, const outcome *seen, double
     return found;
 }
 
-static char *blame_threads(const experiment *failing, bool comes_and_goes, double end)
+static char *blame_threads(entrant *failed, const experiment *failing, bool comes_and_goes,
+                           double end)
 {
     experiment test = *failing;
     test.who.threads = 1;
     if (failing->who.threads == 1 || repeat(&test, end).passes < REPEATS)
         return NULL;
+    failed->has_race = comes_and_goes;
     return text_format("it is right on one thread, %s",
-                       comes_and_goes ? "and on more it fails differently each time: a race"
-                                      : "so its threads race, or share the work wrongly");
+                       comes_and_goes ? "and on more it does not do the same each time: a race"
+                                      : "so look for a race, or at what each thread does");
 }
 
 static char *find_cause(entrant *failed, experiment same, const text_list *history, double end)
@@ -67,7 +69,7 @@ static char *find_cause(entrant *failed, experiment same, const text_list *histo
     tally again = repeat(&same, end);
     if (again.failures > 0) {
         char *found = again.passes == 0 ? find_mistake(&same, &again.last_failure, end) : NULL;
-        return found ? found : blame_threads(&same, again.passes > 0 || again.varies, end);
+        return found ? found : blame_threads(failed, &same, again.passes > 0 || again.varies, end);
     }
     /* The clock's many calls are not made again, and the default size says nothing of another. */
     if (again.passes < REPEATS || same.problem != failed->heat->problem.text ||
@@ -78,9 +80,9 @@ static char *find_cause(entrant *failed, experiment same, const text_list *histo
     if (history && history->count > 0 && repeat(&same, end).failures == REPEATS) {
         failed->needs_history = true;
         return text_copy("this case passes alone, and fails each time after the earlier ones, so "
-                         "something is kept from earlier calls");
+                         "something is kept from earlier calls, or was damaged by them");
     }
-    char *found = blame_threads(&same, true, end);
+    char *found = blame_threads(failed, &same, true, end);
     return found ? found : text_copy("it passed when it was tried again");
 }
 
@@ -108,14 +110,18 @@ void diagnose(entrant *failed, const text_list *history, double *spent)
 
     double start = clock_now();
     char *cause = mistake_in_signature(who, in), *quicker = NULL;
-    if (problem_cost(&in->problem) > SLOW_COST && !settings_get(&in->job->options, "input"))
+    if (!cause && problem_cost(&in->problem) > SLOW_COST &&
+        !settings_get(&in->job->options, "input"))
         quicker = problem_respell(in->problem.text, "size", in->job->op->preset_size);
     if (!cause && is_open_question(failed)) {
         experiment same = experiment_on(failed);
         same.problem = quicker ? quicker : same.problem;
         cause = find_cause(failed, same, history, start + DIAGNOSIS_SECONDS - *spent);
     }
-    if (cause && !run_is_cut_short(in->mishaps))
+    if (cause && quicker && !run_is_cut_short(in->mishaps))
+        text_append(&failed->reason, "; it fails at the size %s too, and there %s",
+                    in->job->op->preset_size, cause);
+    else if (cause && !run_is_cut_short(in->mishaps))
         text_append(&failed->reason, "; %s", cause);
     free(cause);
     free(quicker);

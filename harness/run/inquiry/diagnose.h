@@ -4,7 +4,7 @@
 
 #include "harness/run/entrant.h"
 
-/* For all of one kernel's failures in a run. */
+/* For all the failures of one kernel, with one choice of parameters and threads. */
 #define DIAGNOSIS_SECONDS 4.0
 
 /* Adds the cause to its reason, or finds the machine at fault and takes the failure back.

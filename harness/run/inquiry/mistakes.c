@@ -12,10 +12,10 @@ static bool takes_pointers_to(const char *type, const contestant *who, const hea
 {
     const op *kind = in->job->op;
     text_list parameters = text_split(kind->signature, ",");
-    char *call = text_format("void tb_try(size_t tb_size, %s *tb_data) { %s(", type, kind->name);
+    char *call = text_format("void tb_try(%s *tb_data) { %s(", type, kind->name);
     for (size_t i = 0; i < parameters.count; i++)
         text_append(&call, "%s%s", i ? ", " : "",
-                    strchr(parameters.items[i], '*') ? "tb_data" : "tb_size");
+                    strchr(parameters.items[i], '*') ? "tb_data" : "1");
     text_append(&call, "); }\n");
     bool compiles = compiler_accepts(&in->plan->kernels.compiler, who->file->path, call);
     free(call);

@@ -51,6 +51,18 @@ void skips_zeros(product p)
             p.c[at / p.k * p.n + j] += p.a[at] * p.b[at % p.k * p.n + j];
 }
 
+void skips_empty_rows(product p)
+{
+    memset(p.c, 0, p.m * p.n * sizeof *p.c);
+    for (size_t q = 0; q < p.k; q++) {
+        bool is_empty = true;
+        for (size_t j = 0; j < p.n; j++)
+            is_empty &= p.b[q * p.n + j] == 0;
+        for (size_t at = 0; !is_empty && at < p.m * p.n; at++)
+            p.c[at] += p.a[at / p.n * p.k + q] * p.b[q * p.n + at % p.n];
+    }
+}
+
 /* It pads K with the last column of A, and trusts a zero to cancel that. */
 void spreads_infinity(product p)
 {
@@ -79,6 +91,17 @@ static float flushed(float value)
 void flushes_inputs(product p)
 {
     multiply(p, p.k, flushed);
+}
+
+static float without_small(float value)
+{
+    return fabsf(value) < 1e-20F ? 0 : value;
+}
+
+/* It loses subnormals, but ordinary values too. */
+void drops_small_values(product p)
+{
+    multiply(p, p.k, without_small);
 }
 
 void aligned_and_skipping(product p)

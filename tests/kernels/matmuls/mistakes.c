@@ -72,6 +72,11 @@ void races(product p)
         p.c[(size_t)getpid() % (p.m * p.n)] += (float)getpid();
 }
 
+void races_on_one_row(product p)
+{
+    (p.m == 1 ? races : plain)(p);
+}
+
 void drops_spare_rows(product p)
 {
     p.m -= p.m % threads_allowed();

@@ -24,6 +24,8 @@ STRAY(changes_input, b[0] = 1)
 void overruns_a_static_buffer(product p)
 {
     static float packed[1024];
-    for (volatile float *at = packed;; at++)
-        *at = p.a[0];
+    volatile float *volatile start = packed;
+    for (size_t at = 0; at < 3072; at++)
+        start[at] = start[at];
+    plain(p);
 }

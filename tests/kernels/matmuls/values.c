@@ -1,5 +1,6 @@
 /* Wrong values, at the first call. */
 #include <fenv.h>
+#include <sys/syscall.h>
 
 #include "product.h"
 
@@ -100,4 +101,29 @@ void leaves_rounding_up(product p)
 {
     plain(p);
     fesetround(FE_UPWARD);
+}
+
+/* The rest need OpenMP, and do their harm only on its other threads. */
+static bool is_other_thread(void)
+{
+    return syscall(SYS_gettid) != getpid();
+}
+
+void unset_stack_on_a_thread(product p)
+{
+    plain(p);
+#pragma omp parallel
+    {
+        volatile float sums[1024];
+        if (is_other_thread())
+            p.c[0] += sums[1]; // NOLINT(clang-analyzer-core.uninitialized.Assign)
+    }
+}
+
+void leaves_a_thread_rounding_up(product p)
+{
+    plain(p);
+#pragma omp parallel
+    if (is_other_thread())
+        fesetround(FE_UPWARD);
 }

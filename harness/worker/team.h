@@ -1,0 +1,14 @@
+/* The threads that outlive a call of a user's kernel: OpenMP's and the pool's. A trial gives them
+ * what it gives the calling thread: a stack full of NaNs, and a look at their floating-point modes.
+ */
+#ifndef HARNESS_WORKER_TEAM_H
+#define HARNESS_WORKER_TEAM_H
+
+#include "harness/worker/subject.h"
+
+/* For the calling thread too. It must be in the variant's floating-point modes, which new threads
+ * inherit. */
+void team_before_trial(const subject *self);
+bool team_check_modes(const subject *self, failure *why);
+
+#endif
