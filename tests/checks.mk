@@ -1,7 +1,7 @@
 # Tests, linters and measurements of the method. Included by the Makefile.
 
 .PHONY: test test-unit test-cli test-tests sanitize sanitize-threads lint format fuzz noise \
-        compare-gate compare-scale
+        false-blame compare-gate compare-scale
 
 CHECK_PACKAGES := libcmocka-dev bats jq procps locales groff-base \
                   python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
@@ -55,6 +55,9 @@ $(BUILD)/parsers: $(BUILD)/tests/fuzz/parsers.o \
 
 noise: $(BUILD)/tbench ## measure how small a difference shows on this machine
 	tests/measure/noise.sh $<
+
+false-blame: $(BUILD)/tbench ## count the right kernels that are blamed on a busy machine
+	tests/measure/false_blame.sh $<
 
 compare-gate: $(BUILD)/tbench ## measure how often compare --fail-slower trips, rightly and wrongly
 	tests/measure/compare_gate.sh $(abspath $<)

@@ -72,7 +72,7 @@ END
 np.save("a.npy", np.asfortranarray(np.arange(35, dtype="f4").reshape(5, 7)))
 np.save("b.npy", np.arange(21, dtype="f4").reshape(7, 3))
 END
-    passes check matmul --input a.npy --input b.npy --layout c,f,step,flip --variant fast --dump out
+    passes check matmul --input a.npy --input b.npy --layout c,f,step,flip,padded --variant fast --dump out
     numpy <<'END'
 for i in range(4):
     assert np.array_equal(np.load(f"out/{i}/fast.npy"), np.load("a.npy").astype(int) @ np.load("b.npy").astype(int))

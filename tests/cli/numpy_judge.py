@@ -14,7 +14,7 @@ import numpy as np
 VARIANTS = ["naive", "fast"]
 FLOATS = ["f32", "f64", "f16", "bf16"]
 INTEGERS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"]
-LAYOUTS = ["c", "c", "f", "step", "flip"]
+LAYOUTS = ["c", "c", "f", "step", "flip", "padded"]
 PREDICATES = """eq ne lt le gt ge close far and or xor abs-lt abs-le abs-gt abs-ge
                 isinf isnan finite nonfinite""".split()
 

@@ -11,8 +11,10 @@ bool examine(entrant *own, bool in_full)
         if (!entrant_has_failed(own))
             return has_restarted;
         entrant_dismiss(own);
-        if (!classify(own))
+        if (!classify(own)) {
+            own->finished = !run_is_cut_short(own->heat->mishaps); /* or it might be a caveat */
             return has_restarted;
+        }
         entrant_restart(own);
     }
 }

@@ -12,6 +12,8 @@ static inline void narrow(void *element, tb_dtype dtype, double value)
         value = bits_to_f32(bits & 0xffff0000);
     if (dtype == TB_BF16 && is_number && FAULT("bf16-ties-away"))
         value = bits_to_f32((bits + 0x8000) & 0xffff0000);
+    if (dtype == TB_BF16 && !is_number && FAULT("bf16-nan-rounded-like-a-number"))
+        value = bits_to_f32((bits + 0x7fff) & 0xffff0000);
     if (dtype == TB_F16 && is_number && FAULT("f16-truncated"))
         value = bits_to_f32(bits & 0xffffe000);
     if (dtype == TB_F16 && is_number && FAULT("f16-ties-away"))
