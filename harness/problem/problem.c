@@ -70,7 +70,7 @@ static bool assign_layouts(problem *self, const text_list *words, failure *why)
             return false;
         self->operands[i].layout = (layout)index;
         /* Each has its own, so that a kernel cannot take one operand's pitch for another's. */
-        self->operands[i].padding = index == LAYOUT_PADDED ? 3 + 2 * (i % 5) : 0;
+        self->operands[i].padding = 3 + 2 * (i % 5);
     }
     return true;
 }
@@ -236,11 +236,12 @@ static tb_tensor strided(const operand *self)
 {
     tb_tensor tensor = {.dtype = self->dtype, .axes = self->stored.axes};
     ptrdiff_t stride = self->layout == LAYOUT_STEP ? 2 : self->layout == LAYOUT_FLIP ? -1 : 1;
+    ptrdiff_t padding = self->layout == LAYOUT_PADDED ? (ptrdiff_t)self->padding : 0;
     for (int i = 0; i < tensor.axes; i++) {
         int axis = self->layout == LAYOUT_F ? i : tensor.axes - 1 - i;
         tensor.shape[axis] = self->stored.length[axis];
         tensor.stride[axis] = stride;
-        stride = stride * (ptrdiff_t)tensor.shape[axis] + (i < 2 ? (ptrdiff_t)self->padding : 0);
+        stride = stride * (ptrdiff_t)tensor.shape[axis] + (i < 2 ? padding : 0);
     }
     return tensor;
 }

@@ -35,6 +35,15 @@ static bool find_function(void *library, const char *name, user_kernel *kernel)
     return address;
 }
 
+/* Code from gcc calls the runtime that tbench has loaded already, and code from clang its own. */
+static void find_openmp(void *library, user_kernel *kernel)
+{
+    void *address = dlsym(library, "GOMP_parallel");
+    if (address && !dlsym(library, "__kmpc_fork_call"))
+        address = dlsym(RTLD_DEFAULT, "GOMP_parallel");
+    memcpy(&kernel->parallel, &address, sizeof address);
+}
+
 /* The loader starts with the path, which for a compiled kernel is a temporary one. */
 static const char *loader_error(const char *path)
 {
@@ -124,8 +133,7 @@ bool kernel_load(const char *path, const op *kind, const char *packed, size_t in
         return fail(why, "does not load: %s", loader_error(path));
 
     *kernel = (user_kernel){.foreign.op = kind, .environment = file->environment};
-    kernel->shares_openmp =
-        dlsym(file->library, "omp_in_final") == dlsym(RTLD_DEFAULT, "omp_in_final");
+    find_openmp(file->library, kernel);
     if (*packed)
         return find_function(file->library, packed, kernel)
                    ? kernel_adopt_packed(file->library, kernel, why)

@@ -20,7 +20,8 @@ typedef struct {
     size_t alignment;         /* that its operands need, or 0 */
     size_t registrations;     /* the variants of this op that its file has */
     fenv_t environment;       /* as loading left it, which -ffast-math changes */
-    bool shares_openmp;       /* it uses OpenMP, and the same runtime as tbench */
+    /* GOMP_parallel of the OpenMP runtime that it uses, gcc's or clang's; or NULL. */
+    void (*parallel)(void (*task)(void *), void *argument, unsigned threads, unsigned flags);
 
     bool (*takes)(size_t m, size_t n, size_t k); /* from requires=, or NULL */
     const char *requirement;

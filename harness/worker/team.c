@@ -1,6 +1,5 @@
 #include "harness/worker/team.h"
 
-#include <omp.h>
 #include <pthread.h>
 
 #include "harness/machine/pool.h"
@@ -49,16 +48,28 @@ static void inspect_thread(void *argument, int thread, int threads)
     pthread_mutex_unlock(&self->lock);
 }
 
+typedef struct {
+    tb_task *task;
+    void *argument;
+    pthread_t caller;
+} region;
+
+/* These tasks ask only whether they are on the calling thread. */
+static void run_in_region(void *argument)
+{
+    const region *self = argument;
+    self->task(self->argument, !pthread_equal(pthread_self(), self->caller), 0);
+}
+
 /* Idle threads spin, so only those that the kernel uses itself are woken. */
 static void on_each_thread(const subject *self, tb_task *task, void *argument)
 {
     int threads = self->task.threads;
     if (threads == 1 || !subject_is_users(self))
         return;
-    if (self->kernel.shares_openmp) {
-#pragma omp parallel num_threads(threads)
-        task(argument, omp_get_thread_num(), threads);
-    }
+    if (self->kernel.parallel)
+        self->kernel.parallel(run_in_region, &(region){task, argument, pthread_self()},
+                              (unsigned)threads, 0);
     if (pool_size() > 1)
         pool_run(pool_size() < threads ? pool_size() : threads, task, argument);
 }

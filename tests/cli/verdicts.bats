@@ -56,7 +56,9 @@ load common
     matmuls unset_stack_on_a_thread leaves_a_thread_rounding_up
     run -1 tbench check matmul "${KERNELS[@]}" --cflags '-O1 -fopenmp' --size 4 --threads 2 -o report.json
     verdict_is unset_stack_on_a_thread wrong 'is nan'
-    verdict_is leaves_a_thread_rounding_up wrong 'on one of its threads: leaves the rounding mode'
+    # clang's runtime resets its threads' modes itself.
+    [[ $(jq -r '.tbench.compiler + .results[0].impl' report.json) == *clang* ]] ||
+        verdict_is leaves_a_thread_rounding_up wrong 'on one of its threads: leaves the rounding mode'
 }
 
 @test "a register or a floating-point mode that is left changed is named" {

@@ -114,7 +114,8 @@ void unset_stack_on_a_thread(product p)
     plain(p);
 #pragma omp parallel
     {
-        volatile float sums[1024];
+        float sums[1024];
+        __asm__ volatile("" : : "r"(sums) : "memory");
         if (is_other_thread())
             p.c[0] += sums[1]; // NOLINT(clang-analyzer-core.uninitialized.Assign)
     }
