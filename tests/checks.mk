@@ -3,7 +3,7 @@
 .PHONY: test test-unit test-cli test-tests sanitize sanitize-threads lint format fuzz noise \
         false-blame compare-gate compare-scale
 
-CHECK_PACKAGES := libcmocka-dev bats jq procps locales groff-base \
+CHECK_PACKAGES := libcmocka-dev bats parallel jq procps locales groff-base \
                   python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
                   libbenchmark-tools openmpi-bin pocl-opencl-icd oclgrind libclblast-dev \
                   clang libomp-dev libclang-rt-dev clang-format clang-tidy shellcheck mypy \
@@ -11,13 +11,16 @@ CHECK_PACKAGES := libcmocka-dev bats jq procps locales groff-base \
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
+TEST_JOBS ?= 2
+
 test: test-cli ## run the unit tests and the command-line tests
 
 test-unit: $(UNIT_TESTS) $(BUILD)/tbench
 	@set -e; for test in $(UNIT_TESTS); do $$test; done
 
 test-cli: test-unit
-	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli
+	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli \
+	    $(if $(filter-out 1,$(TEST_JOBS)),--jobs $(TEST_JOBS) --no-parallelize-within-files)
 
 test-tests: ## check that every command-line test fails when tbench does nothing
 	tests/can_fail.sh

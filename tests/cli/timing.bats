@@ -18,7 +18,7 @@ load common
 
 @test "time is wall time, and too few samples give no interval" {
     matmuls sleeps
-    run -0 --separate-stderr tbench matmul "${KERNELS[@]}" --size 4 --time 0.005 --json
+    run -0 --separate-stderr tbench matmul "${KERNELS[@]}" --size 8 --time 0.005 --json
     holds '.results[0] | .seconds >= 0.02 and .cpu_seconds < .seconds / 2
            and (.samples | length) < 6 and .seconds_low == null and .speedup_high == null'
 }

@@ -45,9 +45,11 @@ void big_stack(product p)
     plain(p);
 }
 
+/* At one size only, or the search for its caveats would take a minute. */
 void sleeps(product p)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    if (p.m == 8 && p.n == 8)
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     plain(p);
 }
 
