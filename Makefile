@@ -30,7 +30,7 @@ ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
                     -mprefer-vector-width=512
 isa_flags = -DSIMD_ISA=$(1) -DSIMD_ISA_$(1) $(ISA_FLAGS_$(1))
 
-SIMD_SOURCES := $(wildcard variants/simd/*.c) harness/machine/probes.c
+SIMD_SOURCES := $(wildcard variants/*/vector/*.c) harness/machine/probes.c
 CORE_SOURCES := $(filter-out $(SIMD_SOURCES),$(sort $(shell find harness variants -name '*.c')))
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) \
                 $(foreach isa,$(ISAS),$(SIMD_SOURCES:%.c=$(BUILD)/%.$(isa).o))

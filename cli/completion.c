@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/options.h"
+#include "harness/load/registry.h"
 #include "harness/problem/suite.h"
-#include "harness/worker/registry.h"
 
 static void put_ops(void)
 {

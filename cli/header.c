@@ -1,6 +1,6 @@
 /* tbench header */
 #include "cli/commands.h"
-#include "harness/run/compiler.h"
+#include "harness/load/compiler.h"
 
 static exit_status carry_out(const invocation *call)
 {

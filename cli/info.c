@@ -2,18 +2,16 @@
 #include <stdlib.h>
 
 #include "cli/outputs.h"
-#include "harness/run/lineup.h"
-#include "harness/run/run.h"
-#include "harness/run/survey.h"
-#include "harness/worker/registry.h"
+#include "harness/load/registry.h"
+#include "harness/measure/roofline.h"
+#include "harness/run/describe.h"
 
 static void survey(const plan *of, const text_list *threads, report *into)
 {
     for (size_t i = 0; i < threads->count; i++)
-        survey_ceilings(of, into, (int)strtol(threads->items[i], NULL, 10));
-    const tb_device_api *api;
-    for (size_t i = 0; (api = registry_device_api(i)); i++)
-        for (int index = 0; survey_device(of, into, api, index);)
+        roofline_ceilings(&of->method, into, (int)strtol(threads->items[i], NULL, 10));
+    for (size_t api = 0; registry_device_api(api); api++)
+        for (int index = 0; roofline_device(&of->method, into, api, index);)
             index++;
     into->run.complete = true;
 }
@@ -21,7 +19,7 @@ static void survey(const plan *of, const text_list *threads, report *into)
 static bool show(const invocation *call, const plan *of, const text_list *threads,
                  const outputs *to, failure *why)
 {
-    report made = run_begin_report(of, call->word_count, call->words);
+    report made = describe_run(of, call->word_count, call->words);
     output_content content = {.reports = &made, .count = 1};
     survey(of, threads, &made);
     bool saved = outputs_save(to, &content, why);
@@ -48,7 +46,7 @@ static exit_status carry_out(const invocation *call)
     failure why;
     bool ok = expect_arguments(call, 0, 0, NULL, &why) && outputs_open(call, &to, &why) &&
               plan_start(&empty, MODE_TIME, &options, call->words[0], &why) &&
-              lineup_thread_counts(&empty, &options, 1, &threads, &why) &&
+              thread_counts(&empty.method, &options, 1, &threads, &why) &&
               show(call, &empty, &threads, &to, &why);
     text_list_free(&threads);
     plan_free(&empty);

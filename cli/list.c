@@ -4,16 +4,13 @@
 #include "cli/outputs.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/machine/cpu.h"
+#include "harness/load/registry.h"
+#include "harness/plan/plan.h"
 #include "harness/problem/suite.h"
-#include "harness/run/plan.h"
-#include "harness/run/worker.h"
-#include "harness/worker/registry.h"
 
 /* What each `load` hook has answered, since variants share them and a driver takes a while. */
 typedef struct {
     const plan *plan;
-    int device;
     struct attempt {
         tb_hook *load;
         reply answer;
@@ -26,13 +23,11 @@ static const reply *try_loading(prober *self, const op *kind, const tb_variant *
     for (size_t i = 0; i < self->count; i++)
         if (self->attempts[i].load == variant->load)
             return &self->attempts[i].answer;
-    contestant who = {.variant = variant, .threads = 1, .isa = cpu_best_isa()};
-    assignment task =
-        plan_assignment(self->plan, &(job){.op = kind, .device = self->device}, &who, -1);
+    variant_info info = variant_built_in(kind, variant, self->plan->options);
     self->attempts = grow(self->attempts, self->count, sizeof *self->attempts);
     struct attempt *made = &self->attempts[self->count++];
-    *made =
-        (struct attempt){variant->load, worker_ask_once(&task, false, (request){.kind = ASK_LOAD})};
+    *made = (struct attempt){variant->load, method_load(&self->plan->method, &info)};
+    variant_free(&info);
     return &made->answer;
 }
 
@@ -158,7 +153,8 @@ static exit_status carry_out(const invocation *call)
         !plan_start(&empty, MODE_CHECK, &call->options, call->words[0], &why))
         return complain(&why);
 
-    prober probe = {.plan = &empty, .device = device == UINT64_MAX ? -1 : (int)device};
+    empty.method.device = device == UINT64_MAX ? -1 : (int)device;
+    prober probe = {.plan = &empty};
     cJSON *root = describe(&probe, only);
     if (to.format == FORMAT_JSON) {
         json_write(stdout, root);

@@ -8,8 +8,9 @@
 #include "cli/progress.h"
 #include "cli/verdict.h"
 #include "harness/machine/clock.h"
+#include "harness/machine/signals.h"
+#include "harness/run/describe.h"
 #include "harness/run/run.h"
-#include "harness/run/signals.h"
 
 typedef struct {
     outputs outputs;
@@ -58,7 +59,7 @@ static void on_progress(void *context, double share, const char *doing)
 static exit_status carry_out(const invocation *call, const plan *ready, watcher *watch,
                              double tolerance)
 {
-    report made = run_begin_report(ready, call->word_count, call->words);
+    report made = describe_run(ready, call->word_count, call->words);
     watch->content = (output_content){.reports = &made, .count = 1};
     watch->progress = progress_start();
     on_results(watch);

@@ -3,7 +3,7 @@
 #define CLI_MEASURE_H
 
 #include "cli/commands.h"
-#include "harness/run/plan.h"
+#include "harness/plan/plan.h"
 
 typedef bool job_source(plan *to, const invocation *call, const void *context, failure *why);
 

@@ -1,7 +1,7 @@
 #include "cli/narrow.h"
 
-#include "harness/run/roster.h"
-#include "harness/worker/registry.h"
+#include "harness/load/registry.h"
+#include "harness/problem/spelling.h"
 
 static bool has_variant(const plan *in, const op *kind, const char *name)
 {
@@ -35,8 +35,8 @@ static bool has_kernel(const plan *in, const op *kind, const char *text)
     const kernel_file *file = in->kernels.files;
     while (strcmp(file->text, text) != 0)
         file++;
-    traits unused;
-    return roster_load_kernel(in, kind, file, 0, &unused);
+    reply answer = method_load(&in->method, &(variant_info){.op = kind, .file = file});
+    return !status_is_failure(answer.status);
 }
 
 /* Drops the values that only other ops have, and tells whether that leaves the op a part. What no

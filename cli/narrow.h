@@ -2,7 +2,7 @@
 #ifndef CLI_NARROW_H
 #define CLI_NARROW_H
 
-#include "harness/run/plan.h"
+#include "harness/plan/plan.h"
 
 /* Adds a job of `run`, under as much of the command line as suits the op. It adds none if the op
  * has none of the kernels, variants, types or problems that were asked for. */

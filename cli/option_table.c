@@ -1,6 +1,6 @@
 #include "cli/options.h"
 #include "harness/base/memory.h"
-#include "harness/run/compiler.h"
+#include "harness/load/compiler.h"
 
 enum {
     RUNS = FOR_OP | FOR_CHECK | FOR_RUN,
@@ -33,13 +33,13 @@ static const option table[] = {
     {"kernel", "FILE", RUNS, OPTION_FILE,
      "your own kernel, in a .c or .so file; only the variants named besides run. The next four "
      "options can follow its name as keys, for it alone: 'mine.c align=32'", NULL},
-    {"requires", "EXPRESSION", RUNS, OPTION_LATER,
+    {"requires", "EXPRESSION", RUNS, 0,
      "the sizes that a kernel takes, in C: 'm % 8 == 0 && n == k'", NULL},
-    {"align", "BYTES", RUNS, OPTION_LATER,
+    {"align", "BYTES", RUNS, 0,
      "a kernel needs its operands at multiples of so many bytes", NULL},
-    {"values", "finite|normal|both", RUNS, OPTION_LATER,
+    {"values", "finite|normal|both", RUNS, 0,
      "a kernel takes no NaN and infinity, no subnormals, or neither", NULL},
-    {"tolerance", "SHARE", RUNS, OPTION_LATER,
+    {"tolerance", "SHARE", RUNS, 0,
      "a kernel may be off by this share of the output's largest value", NULL},
     {"cflags", "FLAGS", RUNS, 0,
      "for $CC to compile a kernel with (default: " PRESET_CFLAGS ")", NULL},
@@ -70,7 +70,7 @@ static const option table[] = {
     {"fail-slower", "PERCENT", TIMES | FOR_COMPARE, 0,
      "exit with 3 if anything is, with confidence, this much slower than the baseline: 3%; "
      "and with 1 if a kernel has a kind of caveat that it has not", NULL},
-    {"strict", NULL, RUNS, OPTION_LATER,
+    {"strict", NULL, RUNS, 0,
      "a kernel with an undeclared caveat is wrong, even if that shows only at another size", NULL},
     {"all-cores", NULL, FOR_COMPARE, 0,
      "join each run's results on the most threads, although the counts differ", NULL},
@@ -105,7 +105,7 @@ bool option_at(size_t index, option *found)
     }
     index -= COUNT_OF(table);
     for (size_t i = 0; op_at(i); i++)
-        for (const op_option *own = op_at(i)->options; own->name; own++)
+        for (const op_option *own = op_at(i)->options; own && own->name; own++)
             if (index-- == 0) {
                 unsigned traits = own->keeps_commas ? OPTION_IN_SUITE : SWEEP;
                 *found = (option){own->name, own->value, RUNS, traits, own->summary, op_at(i)};

@@ -22,7 +22,8 @@ static void fill_menu(menu *self, const command *of, const op *kind, unsigned tr
     option row;
     self->count = 0;
     for (size_t i = 0; option_at(i, &row) && self->count < MAX_OPTIONS; i++)
-        if (option_applies(&row, of, kind) && (row.traits & traits) == traits) {
+        if (option_applies(&row, of, kind) && (row.traits & traits) == traits &&
+            !text_list_has(&(text_list){(char **)self->names, self->count}, row.name)) {
             self->names[self->count] = row.name;
             self->rows[self->count++] = row;
         }
@@ -137,12 +138,25 @@ static struct option known_as(const char *name, const menu *allowed, size_t inde
                            FIRST_CODE + (int)index};
 }
 
+/* These keep their abbreviations, whatever options come later. */
+static bool is_of_first_release(const char *name)
+{
+    text_list names = text_split(
+        "size dtype layout problem shapes input variant kernel cflags packed library param threads "
+        "isa device baseline time timeout cache seed fail-slower all-cores shard in-process format "
+        "json output chart label dump help addend act count scales accumulate pred eps falsy",
+        " ");
+    bool is_listed = text_list_has(&names, name);
+    text_list_free(&names);
+    return is_listed;
+}
+
 /* The option of the first release that the word abbreviates, if there is just one. */
 static bool find_abbreviated(const menu *allowed, const char *word, size_t *index)
 {
     size_t matches = 0;
     for (size_t i = 0; i < allowed->count; i++)
-        if (!(allowed->rows[i].traits & OPTION_LATER) &&
+        if (is_of_first_release(allowed->names[i]) &&
             strncmp(allowed->names[i], word, strlen(word)) == 0) {
             *index = i;
             matches++;
@@ -157,7 +171,7 @@ static void list_for_getopt(const menu *allowed, struct option *known, text_list
     for (; count < allowed->count; count++)
         known[count] = known_as(allowed->names[count], allowed, count);
     for (size_t i = 0; i < allowed->count; i++)
-        for (int length = 1; allowed->rows[i].traits & OPTION_LATER && allowed->names[i][length];
+        for (int length = 1; !is_of_first_release(allowed->names[i]) && allowed->names[i][length];
              length++) {
             text_list_take(abbreviations, text_format("%.*s", length, allowed->names[i]));
             const char *word = abbreviations->items[abbreviations->count - 1];

@@ -9,7 +9,6 @@ enum {
     OPTION_LIST = 1,     /* commas separate its values */
     OPTION_IN_SUITE = 2, /* it names no code to load and no file to write */
     OPTION_FILE = 4,     /* its value is a path */
-    OPTION_LATER = 8,    /* not of release 1.0, whose options keep their abbreviations */
 };
 
 typedef struct {

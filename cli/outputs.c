@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "harness/base/file.h"
-#include "harness/run/shard.h"
-#include "harness/run/survey.h"
+#include "harness/plan/shard.h"
+#include "harness/run/describe.h"
 
 static bool wants_colour(void)
 {
@@ -20,7 +20,7 @@ static char *expand(const char *pattern, const settings *options)
     failure reported_elsewhere;
     if (!shard_from_launcher(&rank, &ranks))
         shard_parse(settings_get(options, "shard"), &rank, &ranks, &reported_elsewhere);
-    char *host = survey_host_name(), *number = text_format("%zu", rank);
+    char *host = describe_host(), *number = text_format("%zu", rank);
     char *half = text_replace(pattern, "{host}", host),
          *path = text_replace(half, "{rank}", number);
     free(half);

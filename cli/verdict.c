@@ -2,17 +2,20 @@
 
 #include <math.h>
 
-#include "harness/worker/registry.h"
+#include "harness/load/registry.h"
 
 /* Whether it was asked for on the command line, and not by default, by `all` or by a suite. */
-static bool was_named(const invocation *call, const contestant *who)
+static bool was_named(const invocation *call, const variant_info *variant)
 {
+    if (variant->file)
+        return true;
+    const char *op_name = variant->op->name, *baseline = settings_get(&call->options, "baseline");
+    const tb_variant *own = registry_find(op_name, variant->traits.name);
     const text_list *names = settings_all(&call->options, "variant");
-    const char *baseline = settings_get(&call->options, "baseline");
-    for (size_t i = 0; who->variant && i < names->count; i++)
-        if (registry_find(who->variant->op, names->items[i]) == who->variant)
+    for (size_t i = 0; i < names->count; i++)
+        if (registry_find(op_name, names->items[i]) == own)
             return true;
-    return !who->variant || (baseline && registry_find(who->variant->op, baseline) == who->variant);
+    return baseline && registry_find(op_name, baseline) == own;
 }
 
 /* Its first result, if it has some and in none of them did it run. */
@@ -34,11 +37,11 @@ static bool check_named_ran(const invocation *call, const plan *done, const repo
                             failure *why)
 {
     for (const job *in = done->jobs; in < done->jobs + done->job_count; in++)
-        for (const contestant *who = in->contestants; who < in->contestants + in->contestant_count;
-             who++) {
-            const result *row = was_named(call, who) ? never_ran(of, who->name) : NULL;
+        for (size_t i = 0; i < in->variant_count; i++) {
+            const char *name = in->variants[i].name;
+            const result *row = was_named(call, &in->variants[i]) ? never_ran(of, name) : NULL;
             if (row)
-                return fail(why, "%s is %s: %s", who->name, status_name(row->status), row->reason);
+                return fail(why, "%s is %s: %s", name, status_name(row->status), row->reason);
         }
     return true;
 }
@@ -64,8 +67,8 @@ static bool trips_gate(const report *of, double tolerance)
 static bool is_users(const plan *done, const result *row)
 {
     for (const job *in = done->jobs; in < done->jobs + done->job_count; in++)
-        for (size_t i = 0; i < in->contestant_count; i++)
-            if (in->contestants[i].file && strcmp(in->contestants[i].name, row->variant) == 0)
+        for (size_t i = 0; i < in->variant_count; i++)
+            if (in->variants[i].file && strcmp(in->variants[i].name, row->variant) == 0)
                 return true;
     return false;
 }
@@ -143,10 +146,10 @@ exit_status verdict(const invocation *call, const plan *done, const report *of, 
 bool verdict_check_gate(const plan *of, double tolerance, failure *why)
 {
     for (const job *in = of->jobs; in < of->jobs + of->job_count; in++)
-        for (const contestant *who = in->contestants; who < in->contestants + in->contestant_count;
+        for (const candidate *who = in->candidates; who < in->candidates + in->candidate_count;
              who++)
-            if (strcmp(who->name, in->contestants->name) != 0 ||
-                strcmp(who->params, in->contestants->params) != 0)
+            if (strcmp(who->variant->name, in->candidates->variant->name) != 0 ||
+                strcmp(who->params, in->candidates->params) != 0)
                 return true;
     return isnan(tolerance) ||
            fail(why, "--fail-slower needs a second variant or kernel to compare with");

@@ -3,7 +3,7 @@
 #define CLI_VERDICT_H
 
 #include "cli/commands.h"
-#include "harness/run/plan.h"
+#include "harness/plan/plan.h"
 
 /* Before the run: refuses a gate that could never trip. */
 bool verdict_check_gate(const plan *of, double tolerance, failure *why);

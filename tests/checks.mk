@@ -72,7 +72,8 @@ C_FILES = $(shell find cli harness variants tests examples -name '*.[ch]' -not -
 TIDY_FILES = $(filter %.c,$(C_FILES))
 TIDY_ISA = $(word 2,$(ISAS) portable)
 
-lint: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok) ## run clang-format, clang-tidy, shellcheck and mypy
+lint: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers, and run clang-format, clang-tidy, shellcheck and mypy
+	tests/layers.sh
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -s bash .ci/* $(shell find tests results -name '*.sh' -o -name '*.bats' -o -name '*.bash')
 	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \

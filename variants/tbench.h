@@ -21,7 +21,8 @@
 extern "C" {
 #endif
 
-/* Within one version, enums and the structs that tbench fills in only ever grow at their end. */
+/* Within one version, enums and structs only ever grow at their end. A field that is added to
+ * tb_variant comes with a bit in its `features`, and tbench reads it only where that is set. */
 #define TB_CONTRACT 1
 
 enum { TB_MAX_AXES = 32, TB_MAX_INPUTS = 1024, TB_MAX_PARAMS = 8, TB_MAX_TEXT = 512 };
@@ -102,6 +103,18 @@ static inline void *tb_locate(const tb_tensor *tensor, int axes, size_t index)
 /* TB_AVX2 includes FMA and F16C. TB_AVX512 adds AVX-512 F, BW, DQ and VL to those. */
 typedef enum { TB_PORTABLE, TB_AVX2, TB_AVX512, TB_NEON } tb_isa;
 
+/* What a CPU may have beyond its tb_isa. */
+enum {
+    TB_CPU_AVX_VNNI = 1 << 0,
+    TB_CPU_AVX512_VNNI = 1 << 1,
+    TB_CPU_AVX512_BF16 = 1 << 2,
+    TB_CPU_AMX = 1 << 3,
+    TB_CPU_DOTPROD = 1 << 4,
+    TB_CPU_I8MM = 1 << 5,
+    TB_CPU_SVE = 1 << 6,
+    TB_CPU_SME = 1 << 7,
+};
+
 typedef void tb_task(void *argument, int thread, int threads);
 
 typedef struct {
@@ -116,6 +129,8 @@ typedef struct {
     /* Zeroed, page-aligned memory, in huge pages where offered, or NULL. It is for `prepare` to
      * ask for, and tbench frees it after `release`. */
     void *(*scratch)(size_t bytes);
+
+    unsigned extensions; /* the TB_CPU_ bits that go with `isa` */
 } tb_machine;
 
 /* ---- A call -------------------------------------------------------------------------------- */
@@ -151,6 +166,13 @@ typedef enum {
     TB_FINITE,
     TB_NONFINITE,
 } tb_predicate;
+
+/* One of a problem's sizes or settings: a number, or a list of them. A flag is 0 or 1. */
+typedef struct {
+    const char *name;
+    const double *values;
+    size_t count;
+} tb_attribute;
 
 /* Inputs arrive already broadcast, so an axis has one length in all the operands that share it.
  *
@@ -188,7 +210,28 @@ typedef struct {
     char impl[TB_MAX_TEXT];    /* what really runs; set it in load or prepare */
     char warning[TB_MAX_TEXT]; /* what spoils the measurement, if anything; likewise */
     char reason[TB_MAX_TEXT];  /* why a hook did not return TB_OK */
+
+    /* More of the problem. */
+    const char *op;
+    const tb_tensor *outs; /* all the outputs, of which `out` is the first */
+    size_t outputs;
+    const tb_attribute *attributes;
+    size_t attribute_count;
 } tb_call;
+
+static inline bool tb_is_op(const tb_call *call, const char *name)
+{
+    return __builtin_strcmp(call->op, name) == 0;
+}
+
+/* The first value of an attribute, or 0 if the problem has none of that name. */
+static inline double tb_attribute_of(const tb_call *call, const char *name)
+{
+    for (size_t i = 0; i < call->attribute_count; i++)
+        if (__builtin_strcmp(call->attributes[i].name, name) == 0)
+            return call->attributes[i].values[0];
+    return 0;
+}
 
 /* For a hook that gives up: `return tb_fail(call, TB_UNSUPPORTED, "K must be even");` */
 __attribute__((format(printf, 3, 4))) static inline tb_status

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/base/text.h"
+#include "harness/base/utf8.h"
 
 void failure_set(failure *why, const char *format, ...)
 {
@@ -12,7 +12,7 @@ void failure_set(failure *why, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(why->text, sizeof why->text, format, arguments);
     va_end(arguments);
-    text_make_printable(why->text);
+    utf8_make_printable(why->text);
 }
 
 void failure_prefix(failure *why, const char *format, ...)

@@ -1,100 +1,30 @@
 #include "harness/base/json.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/base/utf8.h"
 
 static const char blanks[] = " \t\r\n";
 
-/* cJSON tells only roughly where it gave up, so the text is walked again to learn why. */
-typedef struct {
-    const char *at;
-    const char *previous; /* the start of the token before */
-    int depth;
-    bool closed; /* the outermost value has ended */
-} cursor;
-
-/* Past the token at `at`, or NULL if the text ends inside it. */
-static const char *token_end(const char *at)
-{
-    if (*at != '"') {
-        size_t length = strcspn(at, " \t\r\n\"{}[],:/");
-        return at + (length ? length : 1);
-    }
-    for (at++; *at != '"'; at++)
-        if (!*at || (*at == '\\' && !*++at))
-            return NULL;
-    return at + 1;
-}
-
-/* What is wrong with the token under the cursor, where that can be told without the grammar. */
-static const char *fault_of_token(cursor *self)
-{
-    const char *at = self->at;
-    if (*at == '#' || strncmp(at, "//", 2) == 0 || strncmp(at, "/*", 2) == 0)
-        return "JSON has no comments";
-    if (self->closed)
-        return "more text follows the end of the JSON";
-    if (*at == '\'' || strncmp(at, "“", strlen("“")) == 0)
-        return "JSON needs straight double quotes";
-    if (isalpha((unsigned char)*at) && *token_end(at) == ':')
-        return "a key needs double quotes";
-    if ((*at == '[' || *at == '{') && self->depth >= CJSON_NESTING_LIMIT)
-        return "the JSON is nested too deep";
-    if ((*at == ']' || *at == '}') && *self->previous == ',') {
-        self->at = self->previous;
-        return "JSON allows no trailing comma";
-    }
-    return NULL;
-}
-
-static bool ends_value(const char *token)
-{
-    return !strchr("{[,:", *token);
-}
-
-static const char *find_fault(cursor *self, const char *stop)
-{
-    static const char truncated[] = "the JSON is truncated";
-    for (; *self->at; self->at += strspn(self->at, blanks)) {
-        const char *fault = fault_of_token(self), *end = token_end(self->at);
-        if (fault)
-            return fault;
-        if (!end || (!end[strspn(end, blanks)] && self->depth > 0 && !strchr("]}", *self->at)))
-            return truncated;
-        if (end > stop) {
-            bool adjacent = self->depth > 0 && ends_value(self->previous);
-            return adjacent && !strchr("]},:", *self->at) ? "a comma or a colon is missing" : NULL;
-        }
-        self->depth += (*self->at == '[' || *self->at == '{') - (strchr("]}", *self->at) != NULL);
-        self->closed = self->depth == 0;
-        self->previous = self->at;
-        self->at = end;
-    }
-    self->at = self->previous;
-    return truncated;
-}
-
+/* cJSON tells only where it gave up. */
 static bool explain(const char *text, const char *stop, failure *why)
 {
-    const char *start = text + strspn(text, blanks);
-    if (!*start)
+    if (!text[strspn(text, blanks)])
         return fail(why, "the file is empty");
-
-    cursor self = {.at = start, .previous = start};
-    const char *fault = find_fault(&self, stop);
     size_t line = 1;
-    for (const char *at = text; at < self.at; at++)
+    for (const char *at = text; at < stop; at++)
         line += *at == '\n';
-    if (fault)
-        return fail(why, "line %zu: %s", line, fault);
-    int length = (int)strcspn(self.at, "\r\n");
-    return fail(why, "line %zu: not valid JSON near '%.*s'", line, length < 24 ? length : 24,
-                self.at);
+    if (!strpbrk(stop, "]}"))
+        return fail(why, "line %zu: the JSON is truncated, or more text follows its end", line);
+    int length = (int)strcspn(stop, "\r\n");
+    return fail(why,
+                "line %zu: not valid JSON near '%.*s'; JSON needs straight double quotes, and has "
+                "no comments or trailing commas",
+                line, length < 24 ? length : 24, stop);
 }
 
 bool json_parse(const char *text, cJSON **root, failure *why)
@@ -108,14 +38,7 @@ cJSON *json_of_text(const char *text)
 {
     if (!text)
         return allocated(cJSON_CreateNull());
-
-    static const char replacement[] = "\xef\xbf\xbd";
-    char *valid = allocate(strlen(text) + 1, strlen(replacement)), *end = valid;
-    while (*text) {
-        size_t length = text_character_length(text);
-        end = length ? mempcpy(end, text, length) : stpcpy(end, replacement);
-        text += length ? length : 1;
-    }
+    char *valid = utf8_repaired(text);
     cJSON *item = allocated(cJSON_CreateString(valid));
     free(valid);
     return item;

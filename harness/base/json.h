@@ -7,7 +7,7 @@
 
 #include "harness/base/failure.h"
 
-/* Fails with "line N: " and the cause. The caller frees *root with cJSON_Delete. */
+/* Fails with "line N: " and the text there. The caller frees *root with cJSON_Delete. */
 bool json_parse(const char *text, cJSON **root, failure *why);
 
 cJSON *json_of_text(const char *text); /* null for NULL; bytes that are not UTF-8 become U+FFFD */

@@ -77,6 +77,34 @@ bool settings_real(const settings *self, const char *key, double *value, failure
     return !text || text_to_real(text, value, why) || fail_at(why, "--%s", key);
 }
 
+void settings_spell(const settings *self, const char *key, char **command)
+{
+    const text_list *values = settings_all(self, key);
+    for (size_t i = 0; i < values->count; i++)
+        text_add_option(command, key, values->items[i]);
+}
+
+bool settings_gather(const settings *self, const char *key, settings *named, failure *why)
+{
+    const text_list *items = settings_all(self, key);
+    char *name = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < items->count; i++) {
+        text_list parts = text_split(items->items[i], "=");
+        if (parts.count == 2) {
+            free(name);
+            name = text_copy(parts.items[0]);
+        }
+        ok = (name && parts.count <= 2) ||
+             fail(why, "--%s: '%.80s' is not NAME=V1,V2", key, items->items[i]);
+        if (ok)
+            settings_add(named, name, parts.items[parts.count - 1]);
+        text_list_free(&parts);
+    }
+    free(name);
+    return ok;
+}
+
 double settings_combinations(const settings *self)
 {
     double count = 1;

@@ -24,10 +24,16 @@ void settings_override(settings *self, const settings *other);
 const text_list *settings_all(const settings *self, const char *key); /* empty if not given */
 const char *settings_get(const settings *self, const char *key);      /* the last value, or NULL */
 
+/* Extends a shell command by each value of that key. */
+void settings_spell(const settings *self, const char *key, char **command);
+
 /* These leave `value` as it is if the key was not given. Their errors start with "--key: ". */
 bool settings_whole(const settings *self, const char *key, uint64_t least, uint64_t most,
                     uint64_t *value, failure *why);
 bool settings_real(const settings *self, const char *key, double *value, failure *why);
+
+/* Gathers an option's "a=1", "2", "b=3", as the commas have split them, by name. */
+bool settings_gather(const settings *self, const char *key, settings *named, failure *why);
 
 /* The cross product: how many ways there are to pick one value for each key, and one such way.
  * The last key varies fastest. */

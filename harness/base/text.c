@@ -71,6 +71,13 @@ char *text_for_shell(const char *word)
     return quoted;
 }
 
+void text_add_option(char **command, const char *key, const char *value)
+{
+    char *quoted = text_for_shell(value);
+    text_append(command, " --%s %s", key, quoted);
+    free(quoted);
+}
+
 char *text_of_number(double value)
 {
     char text[32];
@@ -106,38 +113,6 @@ char *text_trim(char *text)
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         text[--length] = '\0';
     return text;
-}
-
-size_t text_character_length(const char *text)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *byte = (const unsigned char *)text;
-    if (byte[0] < 0x80)
-        return 1;
-    if (byte[0] < 0xc0 || byte[0] > 0xf4)
-        return 0;
-
-    size_t length = byte[0] < 0xe0 ? 2 : byte[0] < 0xf0 ? 3 : 4;
-    uint32_t code = byte[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((byte[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (byte[i] & 0x3fU);
-    }
-    bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
-}
-
-void text_make_printable(char *text)
-{
-    while (*text) {
-        size_t length = text_character_length(text);
-        bool c1_control = length == 2 && text[0] == '\xc2' && (unsigned char)text[1] < 0xa0;
-        if (length == 0 || c1_control || iscntrl((unsigned char)*text))
-            *text++ = '?';
-        else
-            text += length;
-    }
 }
 
 bool text_equal(const char *a, const char *b)
@@ -223,6 +198,17 @@ bool text_choose(const char *kind, const char *word, const char *const *names, s
                 names[nearest], all);
     free(all);
     return false;
+}
+
+bool text_list_choose(const char *kind, const text_list *list, const char **word, failure *why)
+{
+    size_t index;
+    if (text_list_has(list, *word)) /* letter case counts between two that differ in nothing else */
+        return true;
+    if (!text_choose(kind, *word, (const char *const *)list->items, list->count, &index, why))
+        return false;
+    *word = list->items[index];
+    return true;
 }
 
 void text_list_take(text_list *list, char *text)

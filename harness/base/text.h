@@ -21,13 +21,11 @@ char *text_replace(const char *text, const char *old, const char *replacement);
 char *text_for_shell(const char *word); /* quoted, where a shell would need that */
 char *text_of_number(double value);     /* the shortest text that reads back the same */
 char *text_of_bytes(double bytes);      /* "1.5 GiB" */
+/* Extends a shell command by " --key value". */
+void text_add_option(char **command, const char *key, const char *value);
 
 char *text_lower(char *text); /* in place */
 char *text_trim(char *text);  /* in place; returns a pointer into `text` */
-/* In place: control characters and bytes that are not UTF-8 become '?'. */
-void text_make_printable(char *text);
-/* The bytes of the UTF-8 character that `text` starts with, or 0 if it is malformed. */
-size_t text_character_length(const char *text);
 
 bool text_equal(const char *a, const char *b);             /* but for letter case */
 bool text_ends_with(const char *text, const char *suffix); /* likewise */
@@ -38,6 +36,9 @@ bool text_to_real(const char *text, double *value, failure *why); /* finite */
 /* Finds `word` among `names`, or fails with the nearest: "unknown KIND 'x'; did you mean 'y'?" */
 bool text_choose(const char *kind, const char *word, const char *const *names, size_t count,
                  size_t *index, failure *why);
+
+/* The same among a list's items. It points *word at the item. */
+bool text_list_choose(const char *kind, const text_list *list, const char **word, failure *why);
 
 void text_list_add(text_list *list, const char *text); /* copies it */
 void text_list_take(text_list *list, char *text);      /* owns it from now on */

@@ -75,7 +75,7 @@ void judge_next(judge *self, double expected, double bound)
     self->judged++;
     bound = bound < self->least_bound ? self->least_bound : bound;
     if (self->record)
-        dtype_store(dtype, (char *)self->record + index * tb_size_of(dtype), expected);
+        dtype_store(dtype, (char *)self->record + index * dtype_bytes(dtype), expected);
 
     /* Nearly every element is right, and no worse than the worst so far. */
     if (bound == 0
@@ -117,7 +117,7 @@ bool judge_accepts(const judge *self, const char *output_name, failure *why)
 
     bool is_near_miss = self->first.bound > 0 &&
                         fabs(self->first.value - self->first.expected) < 3 * self->first.bound &&
-                        self->max_error < 3 && tb_size_of(output->dtype) >= 4;
+                        self->max_error < 3 && dtype_bytes(output->dtype) >= 4;
     char *place = coordinates(output, self->first.index);
     char *bound = self->first.bound > 0 ? text_format(" within %.2g", self->first.bound) : NULL;
     int digits = output->dtype == TB_F64 ? 17 : dtype_is_float(output->dtype) ? 9 : 20;

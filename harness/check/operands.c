@@ -10,9 +10,9 @@
 /* As a float of any type this is a NaN, and it is no bool. */
 enum { POISON = 0xff };
 
-static size_t output_index(const operands *self)
+static size_t first_output(const operands *self)
 {
-    return problem_inputs(self->problem);
+    return self->problem->input_count;
 }
 
 static size_t span_of(const operands *self, size_t index)
@@ -58,8 +58,8 @@ static bool place_for_timing(operands *self, size_t alignment)
 /* The bytes from the start of a page to an operand's. */
 static size_t skew_of(const operands *self, size_t index)
 {
-    size_t size = tb_size_of(self->problem->operands[index].dtype);
-    bool is_input = index < output_index(self);
+    size_t size = dtype_bytes(self->problem->operands[index].dtype);
+    bool is_input = index < first_output(self);
     switch (self->placement) {
     case SKEWED_APART: return (1 + index % 7) * size;
     case SKEWED_ALIKE: return size;
@@ -99,30 +99,34 @@ bool operands_place(operands *self, const problem *of, placement where, size_t c
         .starts = allocate(count, sizeof *self->starts),
         .stored = allocate(count, sizeof *self->stored),
         .seen = allocate(count, sizeof *self->seen),
+        .earlier = allocate(count, sizeof *self->earlier),
         .copies = copies,
     };
-    if (of->accumulate)
-        self->earlier = pages_map(span_of(self, count - 1), false);
     bool placed =
         where == FOR_TIMING ? place_for_timing(self, alignment) : place_at_guards(self, alignment);
-    if (!placed || (of->accumulate && !self->earlier.start)) {
+    for (size_t i = 0; placed && i < count; i++)
+        if (of->operands[i].role == ROLE_UPDATED)
+            placed = (self->earlier[i] = pages_map(span_of(self, i), false)).start;
+    if (!placed) {
         operands_free(self);
         return fail(why, "the system has no memory for the operands");
     }
 
     for (size_t i = 0; i < count; i++) {
         self->stored[i] = operand_stored(&of->operands[i], self->starts[i]);
-        self->seen[i] =
-            operand_seen(&of->operands[i], i < count - 1 ? self->starts[i] : self->earlier.start);
+        self->seen[i] = operand_seen(
+            &of->operands[i], i < of->input_count ? self->starts[i] : self->earlier[i].start);
     }
     return true;
 }
 
 void operands_free(operands *self)
 {
-    for (size_t i = 0; self->problem && i < self->problem->operand_count; i++)
+    for (size_t i = 0; self->problem && i < self->problem->operand_count; i++) {
         pages_unmap(&self->mappings[i]);
-    pages_unmap(&self->earlier);
+        pages_unmap(&self->earlier[i]);
+    }
+    free(self->earlier);
     free(self->mappings);
     free(self->starts);
     free(self->stored);
@@ -155,48 +159,67 @@ static void tame(const tb_tensor *tensor, leeway granted)
     }
 }
 
-void operands_note_output(const operands *self)
+void operands_note_outputs(const operands *self)
 {
-    size_t output = output_index(self);
-    if (self->earlier.start)
-        memcpy(self->earlier.start, self->starts[output], span_of(self, output));
+    for (size_t i = first_output(self); i < self->problem->operand_count; i++)
+        if (self->earlier[i].start)
+            memcpy(self->earlier[i].start, self->starts[i], span_of(self, i));
 }
 
-bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why)
+/* The file may differ from the operand by leading axes of length 1. */
+static bool load_file(const operands *self, size_t index, const char *path, failure *why)
 {
-    size_t output = output_index(self);
-    self->problem->op->fill(self->problem, data, self->stored);
-    for (size_t i = 0; i < output + self->problem->accumulate; i++)
+    tb_tensor file;
+    if (!npy_describe(path, &file, why))
+        return false;
+    operand like_file = self->problem->operands[index];
+    like_file.stored = shape_of(&file);
+    if (operand_span(&like_file) != span_of(self, index))
+        return fail(why, "%s has changed", path);
+    file = operand_stored(&like_file, self->starts[index]);
+    return npy_load(path, &file, why);
+}
+
+bool operands_write(const operands *self, const dataset *data, const text_list *files, failure *why)
+{
+    const problem *of = self->problem;
+    of->op->fill(of, data, self->stored);
+    for (size_t i = 0, file = 0; i < of->operand_count; i++) {
+        if (of->operands[i].role == ROLE_OUTPUT)
+            continue;
         tame(&self->stored[i], data->leeway);
-    for (size_t i = 0; data->kind == DATA_GIVEN && i < files->count; i++) {
-        /* The file may differ from the operand by leading axes of length 1. */
-        tb_tensor file;
-        if (!npy_describe(files->items[i], &file, why))
-            return false;
-        operand like_file = self->problem->operands[i];
-        like_file.stored = shape_of(&file);
-        if (operand_span(&like_file) != span_of(self, i))
-            return fail(why, "%s has changed", files->items[i]);
-        file = operand_stored(&like_file, self->starts[i]);
-        if (!npy_load(files->items[i], &file, why))
+        if (data->kind == DATA_GIVEN && file < files->count &&
+            !load_file(self, i, files->items[file++], why))
             return false;
     }
+    return true;
+}
 
-    operands_note_output(self);
-    for (size_t i = 0; self->placement != FOR_TIMING && i < output; i++)
+void operands_seal(const operands *self)
+{
+    operands_note_outputs(self);
+    for (size_t i = 0; self->placement != FOR_TIMING && i < first_output(self); i++)
         pages_make_read_only(&self->mappings[i]);
     char *first = self->mappings[0].start;
     for (size_t copy = 1; copy < self->copies; copy++)
         memcpy(first + copy * self->copy_stride, first, self->copy_stride);
+}
+
+bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why)
+{
+    if (!operands_write(self, data, files, why))
+        return false;
+    operands_seal(self);
     return true;
 }
 
-void operands_zero_output(const operands *self)
+void operands_zero_outputs(const operands *self)
 {
-    const tb_tensor *output = &self->stored[output_index(self)];
-    cursor place = cursor_at(output, 0);
-    for (size_t left = tb_elements(output); left > 0; left--)
-        cursor_write(&place, 0);
+    for (size_t i = first_output(self); i < self->problem->operand_count; i++) {
+        cursor place = cursor_at(&self->stored[i], 0);
+        for (size_t left = tb_elements(&self->stored[i]); left > 0; left--)
+            cursor_write(&place, 0);
+    }
 }
 
 void operands_swap_elements(const operands *self, size_t input, uint64_t seed)
@@ -205,19 +228,17 @@ void operands_swap_elements(const operands *self, size_t input, uint64_t seed)
     generator random = random_stream(seed, input);
     cursor one = cursor_at(tensor, random_bits(&random) % tb_elements(tensor));
     cursor other = cursor_at(tensor, random_bits(&random) % tb_elements(tensor));
-    size_t size = tb_size_of(tensor->dtype);
+    size_t size = dtype_bytes(tensor->dtype);
     uint64_t held;
     memcpy(&held, cursor_next(&one), size);
     memmove(one.element, cursor_next(&other), size);
     memcpy(other.element, &held, size);
 }
 
-void operands_lend(const operands *self, size_t copy, tb_tensor *inputs, tb_tensor *output)
+void operands_lend(const operands *self, size_t copy, tb_tensor *tensors)
 {
-    size_t count = output_index(self), offset = copy * self->copy_stride;
-    for (size_t i = 0; i < count; i++)
-        inputs[i].data = (char *)self->stored[i].data + offset;
-    output->data = (char *)self->stored[count].data + offset;
+    for (size_t i = 0; i < self->problem->operand_count; i++)
+        tensors[i].data = (char *)self->stored[i].data + copy * self->copy_stride;
 }
 
 /* The first byte that is no longer poison, or NULL. */
@@ -233,7 +254,7 @@ static void describe_place(const operands *self, size_t index, const char *verb,
                            char *text, size_t size)
 {
     const char *start = self->starts[index], *end = start + span_of(self, index);
-    const char *role = index == output_index(self) ? "output" : "input";
+    const char *role = index >= first_output(self) ? "output" : "input";
     const char *name = self->problem->operands[index].name;
     if ((uintptr_t)start - (uintptr_t)self->mappings[index].start > self->mappings[index].size)
         snprintf(text, size,
@@ -244,7 +265,7 @@ static void describe_place(const operands *self, size_t index, const char *verb,
     else if (at >= end)
         snprintf(text, size, "out of bounds: %s byte %td past the end of the %s %s", verb,
                  at - end + 1, role, name);
-    else if (index == output_index(self))
+    else if (index >= first_output(self))
         snprintf(text, size, "%s a gap between the elements of the %s %s", verb, role, name);
     else
         snprintf(text, size, "%s the %s %s, which must not be changed", verb, role, name);
@@ -257,20 +278,19 @@ static const char *find_spoilt_gap(const tb_tensor *tensor)
     cursor place = cursor_at(tensor, 0);
     for (size_t left = tb_elements(tensor); !spoilt && left > 0; left--) {
         spoilt = find_spoilt(gap, cursor_next(&place));
-        gap = place.element + tb_size_of(tensor->dtype);
+        gap = place.element + dtype_bytes(tensor->dtype);
     }
     return spoilt;
 }
 
-static bool check_surroundings(const operands *self, failure *why)
+static bool check_surroundings(const operands *self, size_t index, failure *why)
 {
-    size_t index = output_index(self);
     const pages *own = &self->mappings[index];
     const char *start = self->starts[index], *end = start + span_of(self, index);
     const char *spoilt = find_spoilt(own->start, start);
     if (!spoilt)
         spoilt = find_spoilt(end, own->start + own->size);
-    layout laid_out = problem_output(self->problem)->layout;
+    layout laid_out = self->problem->operands[index].layout;
     if (!spoilt && (laid_out == LAYOUT_STEP || laid_out == LAYOUT_PADDED))
         spoilt = find_spoilt_gap(&self->stored[index]);
     if (spoilt)
@@ -278,21 +298,41 @@ static bool check_surroundings(const operands *self, failure *why)
     return !spoilt;
 }
 
-bool operands_judge(const operands *self, size_t copy, const dataset *data, void *expected,
-                    double *max_error, failure *why)
+bool operands_check_surroundings(const operands *self, failure *why)
 {
-    tb_tensor output = self->stored[output_index(self)];
-    output.data = (char *)output.data + copy * self->copy_stride;
-    judge verdict = judge_start(&output, data->leeway, expected);
-    self->problem->op->reference(self->problem, data, self->seen, &verdict);
-    *max_error = fmax(*max_error, verdict.max_error);
-    return (self->placement == FOR_TIMING || check_surroundings(self, why)) &&
-           judge_accepts(&verdict, problem_output(self->problem)->name, why);
+    bool ok = true;
+    for (size_t i = first_output(self); ok && i < self->problem->operand_count; i++)
+        ok = self->placement == FOR_TIMING || check_surroundings(self, i, why);
+    return ok;
 }
 
-void *operands_output_element(const operands *self, size_t copy, size_t index)
+bool operands_judge(const operands *self, size_t copy, const dataset *data, const pages *expected,
+                    double *max_error, failure *why)
 {
-    cursor place = cursor_at(&self->stored[output_index(self)], index);
+    const problem *of = self->problem;
+    size_t count = problem_outputs(of);
+    tb_tensor *outputs = allocate(count, sizeof *outputs);
+    judge *verdicts = allocate(count, sizeof *verdicts);
+    for (size_t i = 0; i < count; i++) {
+        outputs[i] = self->stored[of->input_count + i];
+        outputs[i].data = (char *)outputs[i].data + copy * self->copy_stride;
+        verdicts[i] = judge_start(&outputs[i], data->leeway, expected ? expected[i].start : NULL);
+    }
+    of->op->reference(of, data, self->seen, verdicts);
+
+    bool ok = operands_check_surroundings(self, why);
+    for (size_t i = 0; i < count; i++) {
+        *max_error = fmax(*max_error, verdicts[i].max_error);
+        ok = ok && judge_accepts(&verdicts[i], problem_output(of)[i].name, why);
+    }
+    free(verdicts);
+    free(outputs);
+    return ok;
+}
+
+void *operands_element(const operands *self, size_t copy, size_t which, size_t index)
+{
+    cursor place = cursor_at(&self->stored[which], index);
     return (char *)cursor_next(&place) + copy * self->copy_stride;
 }
 
@@ -314,13 +354,14 @@ static uint64_t digest(const char *from, const char *to)
 uint64_t operands_input_digest(const operands *self, size_t copy)
 {
     size_t offset = copy * self->copy_stride;
-    return digest(self->starts[0] + offset, self->starts[output_index(self)] + offset);
+    return digest(self->starts[0] + offset, self->starts[first_output(self)] + offset);
 }
 
 uint64_t operands_output_digest(const operands *self, size_t copy)
 {
-    const char *start = self->starts[output_index(self)] + copy * self->copy_stride;
-    return digest(start, start + span_of(self, output_index(self)));
+    size_t offset = copy * self->copy_stride, last = self->problem->operand_count - 1;
+    return digest(self->starts[first_output(self)] + offset,
+                  self->starts[last] + span_of(self, last) + offset);
 }
 
 bool operands_explain_fault(const operands *self, const void *address, char *text, size_t size)

@@ -30,8 +30,8 @@ typedef struct {
     pages *mappings; /* one for each operand, or FOR_TIMING one for all */
     char **starts;
     tb_tensor *stored;
-    tb_tensor *seen; /* the inputs, then the output's earlier value if the problem accumulates */
-    pages earlier;
+    tb_tensor *seen;            /* before the call: an output has data here only if it is updated */
+    pages *earlier;             /* for each operand, where that data is kept */
     size_t copies, copy_stride; /* FOR_TIMING: the whole set repeats, so many bytes apart */
 } operands;
 
@@ -45,24 +45,33 @@ void operands_free(operands *self);
 
 /* Poisons all the memory, gaps and output included. */
 void operands_poison(const operands *self);
-/* Writes the inputs, from `files` if the data is DATA_GIVEN, and then protects or copies them. */
+/* Writes all that a call reads, from `files` if the data is DATA_GIVEN. */
+bool operands_write(const operands *self, const dataset *data, const text_list *files,
+                    failure *why);
+/* Notes the outputs, and protects the inputs or makes the copies. */
+void operands_seal(const operands *self);
+/* Both of those. */
 bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why);
 
-void operands_zero_output(const operands *self);
-/* Takes the output as it stands for the earlier value, if the problem accumulates. */
-void operands_note_output(const operands *self);
+void operands_zero_outputs(const operands *self);
+/* Takes the updated outputs as they stand for their earlier values. */
+void operands_note_outputs(const operands *self);
 /* Swaps two elements of an input of the first copy FOR_TIMING, and changes nothing else. */
 void operands_swap_elements(const operands *self, size_t input, uint64_t seed);
 
-/* Points a call, and its array of inputs, at one copy. */
-void operands_lend(const operands *self, size_t copy, tb_tensor *inputs, tb_tensor *output);
+/* Points a tensor for each operand at one copy. */
+void operands_lend(const operands *self, size_t copy, tb_tensor *tensors);
 
-/* Judges the output of one copy, and sees that nothing around it was written. */
-bool operands_judge(const operands *self, size_t copy, const dataset *data, void *expected,
+/* Fails if anything around or between the outputs' elements has been written. */
+bool operands_check_surroundings(const operands *self, failure *why);
+
+/* That, and the outputs of one copy. `expected` is NULL, or a plain array for each output, which
+ * gets the expected values. */
+bool operands_judge(const operands *self, size_t copy, const dataset *data, const pages *expected,
                     double *max_error, failure *why);
 
-/* The element of a copy's output with this row-major index. */
-void *operands_output_element(const operands *self, size_t copy, size_t index);
+/* The element with this row-major index, of one operand of a copy. */
+void *operands_element(const operands *self, size_t copy, size_t which, size_t index);
 
 /* Fingerprints, of a copy FOR_TIMING. None is 0, which is free to mean that there is none. */
 uint64_t operands_input_digest(const operands *self, size_t copy);

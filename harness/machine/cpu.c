@@ -34,23 +34,29 @@ bool cpu_has(tb_isa isa)
     return isa == TB_PORTABLE || (isa == TB_AVX2 && avx2) || (isa == TB_AVX512 && avx512);
 }
 
-bool cpu_has_wider_units(void)
+unsigned cpu_extensions(tb_isa isa)
 {
-    enum { AMX_TILE = 1 << 24 };
-    unsigned a, b, c, d;
-    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && d & AMX_TILE;
+    enum { AVX512_VNNI = 1 << 11, AMX_TILE = 1 << 24, AVX_VNNI = 1 << 4, AVX512_BF16 = 1 << 5 };
+    unsigned unused, c = 0, d = 0, more = 0;
+    __get_cpuid_count(7, 0, &unused, &unused, &c, &d);
+    __get_cpuid_count(7, 1, &more, &unused, &unused, &unused);
+    unsigned narrow = more & AVX_VNNI ? TB_CPU_AVX_VNNI : 0;
+    unsigned wide = (c & AVX512_VNNI ? TB_CPU_AVX512_VNNI : 0U) |
+                    (more & AVX512_BF16 ? TB_CPU_AVX512_BF16 : 0U) |
+                    (d & AMX_TILE ? TB_CPU_AMX : 0U);
+    return isa == TB_AVX512 ? narrow | wide : isa == TB_AVX2 ? narrow : 0;
 }
 #else
 #include <sys/auxv.h>
 
-bool cpu_has_wider_units(void)
+unsigned cpu_extensions(tb_isa isa)
 {
-#ifdef __aarch64__
-    enum { SVE = 1 << 22, SME = 1 << 23 };
-    return getauxval(AT_HWCAP) & SVE || getauxval(AT_HWCAP2) & SME;
-#else
-    return true;
-#endif
+    enum { DOTPROD = 1 << 20, SVE = 1 << 22, I8MM = 1 << 13, SME = 1 << 23 };
+    unsigned long first = getauxval(AT_HWCAP), second = getauxval(AT_HWCAP2);
+    if (isa != TB_NEON)
+        return 0;
+    return (first & DOTPROD ? TB_CPU_DOTPROD : 0U) | (first & SVE ? TB_CPU_SVE : 0U) |
+           (second & I8MM ? TB_CPU_I8MM : 0U) | (second & SME ? TB_CPU_SME : 0U);
 }
 
 char *cpu_name(void)

@@ -10,8 +10,7 @@ char *cpu_name(void); /* NULL where only the system knows it */
 bool cpu_has(tb_isa isa);
 tb_isa cpu_best_isa(void);
 
-/* Whether it has units that may outrun its best instruction set here: AMX, SVE or SME. */
-bool cpu_has_wider_units(void);
+unsigned cpu_extensions(tb_isa isa); /* its TB_CPU_ bits that go with that instruction set */
 
 const char *isa_name(tb_isa isa);
 bool isa_parse(const char *text, tb_isa *isa, failure *why); /* of those that this CPU has */

@@ -6,7 +6,7 @@
 
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
 {
-    elementwise_fill(data, stored, problem_inputs(self), 1);
+    elementwise_fill(data, stored, self->input_count, 1);
 }
 
 static void reference(const problem *self, const dataset *data, const tb_tensor *seen,
@@ -15,7 +15,7 @@ static void reference(const problem *self, const dataset *data, const tb_tensor 
     (void)data;
     bool wide = problem_arithmetic(self) == TB_F64;
     /* From f64 to a half type, a variant may go straight or by way of f32. */
-    bool may_round_twice = wide && tb_size_of(problem_output(self)->dtype) == 2;
+    bool may_round_twice = wide && dtype_bytes(problem_output(self)->dtype) == 2;
 
     verdict->signed_zeros = true;
     cursor x = cursor_at(&seen[0], 0), y = cursor_at(&seen[1], 0);
@@ -40,15 +40,19 @@ static void edge_cases(text_list *cases)
     }
 }
 
-static const char *short_form_refuses(const tb_call *call)
+static bool short_form_takes(const problem *self, size_t alignment, failure *why)
 {
-    bool plain = tb_is_contiguous(&call->in[0]) && tb_is_contiguous(&call->in[1]);
-    return plain ? NULL : "the short form does not broadcast";
+    (void)alignment;
+    tb_tensor x = operand_seen(&self->operands[0], NULL),
+              y = operand_seen(&self->operands[1], NULL);
+    return (tb_is_contiguous(&x) && tb_is_contiguous(&y)) ||
+           fail(why, "the short form does not broadcast");
 }
 
-static void call_short_form(void (*function)(void), const tb_call *call)
+static void call_short_form(const problem *self, void (*function)(void), const tb_call *call)
 {
     typedef void form(size_t n, const float *x, const float *y, float *out);
+    (void)self;
     ((form *)function)(tb_elements(&call->out), call->in[0].data, call->in[1].data, call->out.data);
 }
 
@@ -60,13 +64,14 @@ static const op add = {
     .order = 3,
     .dtypes = TB_FLOAT_TYPES,
     .mixes_dtypes = true,
-    .dumps = DATA_SHARP,
+    .size_names = "m n k",
     .build = elementwise_build_pair,
+    .dumped_data = elementwise_dumped_data,
     .fill = fill,
     .reference = reference,
     .edge_cases = edge_cases,
     .signature = "void add(size_t n, const float *x, const float *y, float *out)",
-    .short_form_refuses = short_form_refuses,
+    .short_form_takes = short_form_takes,
     .call_short_form = call_short_form,
 };
 OP_REGISTER(add)

@@ -16,9 +16,7 @@ static bool read_size(const char *text, problem *self, failure *why)
         return false;
     if (size.axes != 1 && size.axes != 3)
         return fail(why, "dense takes N or MxNxK");
-    self->m = size.length[0];
-    self->n = size.length[1 % size.axes];
-    self->k = size.length[2 % size.axes];
+    product_set_sizes(self, size.length[0], size.length[1 % size.axes], size.length[2 % size.axes]);
     self->size = text_format("%zux%zux%zu", self->m, self->n, self->k);
     return true;
 }
@@ -34,17 +32,17 @@ static bool build(problem *self, const settings *chosen, failure *why)
 
     shape full = {2, {self->m, self->n}}, row = {1, {self->n}}, scalar = {0};
     const shape *stored[] = {[ADDEND_FULL] = &full, [ADDEND_ROW] = &row, [ADDEND_SCALAR] = &scalar};
-    problem_add_operand(self, "X", &(shape){2, {self->m, self->k}}, NULL);
-    problem_add_operand(self, "W", &(shape){2, {self->n, self->k}}, NULL);
-    problem_add_operand(self, "bias", &row, NULL);
+    problem_add_operand(self, ROLE_INPUT, "X", &(shape){2, {self->m, self->k}}, NULL);
+    problem_add_operand(self, ROLE_INPUT, "W", &(shape){2, {self->n, self->k}}, NULL);
+    problem_add_operand(self, ROLE_INPUT, "bias", &row, NULL);
     if (addend != ADDEND_NONE) {
-        problem_add_operand(self, "addend", stored[addend], &full);
+        problem_add_operand(self, ROLE_INPUT, "addend", stored[addend], &full);
         text_append(&self->options, " addend=%s", addends[addend]);
     }
-    problem_add_operand(self, "Y", &full, NULL);
+    problem_add_operand(self, ROLE_OUTPUT, "Y", &full, NULL);
 
-    self->relu = activation != 0;
-    if (self->relu)
+    problem_set(self, "relu", activation != 0);
+    if (activation != 0)
         text_append(&self->options, " act=relu");
     /* By convention only the product counts, so that dense and matmul can be compared. */
     self->flops = 2 * shape_elements(&full) * (double)self->k;
@@ -84,8 +82,9 @@ static void reference(const problem *self, const dataset *data, const tb_tensor 
         .b = {w->data, w->dtype, 2, {self->k, self->n}, {w->stride[1], w->stride[0]}},
         .addends = {{bias->data, bias->dtype, 2, {self->m, self->n}, {0, bias->stride[0]}}},
         .addend_count = 1,
+        .relu = problem_get(self, "relu") != 0,
     };
-    if (problem_inputs(self) > 3)
+    if (self->input_count > 3)
         terms.addends[terms.addend_count++] = seen[3];
     product_reference(self, data, &terms, verdict);
 }
@@ -104,19 +103,27 @@ static void edge_cases(text_list *cases)
     op_add_cases(cases, "144x64x384", "addend=full");
 }
 
-static const char *short_form_refuses(const tb_call *call)
+static bool short_form_takes(const problem *self, size_t alignment, failure *why)
 {
-    return call->inputs > 3 || call->relu ? "the short form has no addend and no activation" : NULL;
+    (void)alignment;
+    return (self->input_count == 3 && problem_get(self, "relu") == 0) ||
+           fail(why, "the short form has no addend and no activation");
 }
 
-static void call_short_form(void (*function)(void), const tb_call *call)
+static void call_short_form(const problem *self, void (*function)(void), const tb_call *call)
 {
     typedef void form(size_t m, size_t n, size_t k, const float *x, const float *w,
                       const float *bias, float *y);
     const tb_tensor *in = call->in;
-    ((form *)function)(in[0].shape[0], in[1].shape[0], in[0].shape[1], in[0].data, in[1].data,
-                       in[2].data, call->out.data);
+    ((form *)function)(self->m, self->n, self->k, in[0].data, in[1].data, in[2].data,
+                       call->out.data);
 }
+
+static const op_option options[] = {
+    {"addend", "KIND", "none (default), full, row or scalar", false},
+    {"act", "NAME", "none (default) or relu", false},
+    {0},
+};
 
 static const op dense = {
     .name = "dense",
@@ -126,18 +133,18 @@ static const op dense = {
     .uneven_size = "5x7x3",
     .order = 2,
     .dtypes = TB_FLOAT_TYPES,
-    .dumps = DATA_PLAIN,
-    .options = {{"addend", "KIND", "none (default), full, row or scalar", false},
-                {"act", "NAME", "none (default) or relu", false}},
+    .size_names = "m n k",
+    .options = options,
     .build = build,
     .fit_inputs = fit_inputs,
     .rounds = product_rounds,
+    .dumped_data = product_dumped_data,
     .fill = fill,
     .reference = reference,
     .edge_cases = edge_cases,
     .signature = "void dense(size_t m, size_t n, size_t k, const float *x, const float *w, "
                  "const float *bias, float *y)",
-    .short_form_refuses = short_form_refuses,
+    .short_form_takes = short_form_takes,
     .call_short_form = call_short_form,
 };
 OP_REGISTER(dense)

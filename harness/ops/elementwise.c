@@ -8,6 +8,19 @@
 /* Special values are slow to make and to judge, so a large tensor has them only near its ends. */
 enum { SHARP_REACH = 1 << 19 };
 
+void elementwise_set_sizes(problem *self)
+{
+    problem_set(self, "m", 1);
+    problem_set(self, "n", shape_elements(&problem_output(self)->stored));
+    problem_set(self, "k", 1);
+}
+
+data_kind elementwise_dumped_data(const problem *self)
+{
+    (void)self;
+    return DATA_SHARP;
+}
+
 bool elementwise_build_pair(problem *self, const settings *chosen, failure *why)
 {
     const char *size = settings_get(chosen, "size");
@@ -17,19 +30,20 @@ bool elementwise_build_pair(problem *self, const settings *chosen, failure *why)
         !shape_broadcast(&pair[0], &pair[1], &out, why))
         return fail_at(why, "size '%.80s'", size);
 
-    problem_add_operand(self, "x", &pair[0], &out);
-    problem_add_operand(self, "y", &pair[1], &out);
-    problem_add_operand(self, "out", &out, NULL);
+    problem_add_operand(self, ROLE_INPUT, "x", &pair[0], &out);
+    problem_add_operand(self, ROLE_INPUT, "y", &pair[1], &out);
+    problem_add_operand(self, ROLE_OUTPUT, "out", &out, NULL);
     self->size =
         shape_equal(&pair[0], &pair[1]) ? shape_text(&out) : shape_pair_text(&pair[0], &pair[1]);
     self->flops = shape_elements(&out);
+    elementwise_set_sizes(self);
     return true;
 }
 
 /* Few enough that every pair of them meets in a few thousand elements. */
 static double special_float(generator *random, tb_dtype dtype)
 {
-    const dtype_facts *type = dtype_of(dtype);
+    const dtype_traits *type = dtype_of(dtype);
     double step = dtype_spacing(dtype, 1), least = dtype_spacing(dtype, 0);
     const double values[] = {
         0,     INFINITY, type->highest, type->least_normal, type->least_normal - least,
@@ -42,7 +56,7 @@ static double special_float(generator *random, tb_dtype dtype)
 /* Next to zero, to each end of the range, and to where floats stop telling integers apart. */
 static uint64_t special_integer(generator *random, tb_dtype dtype)
 {
-    uint64_t sign_bit = UINT64_C(1) << (8 * tb_size_of(dtype) - 1);
+    uint64_t sign_bit = UINT64_C(1) << (8 * dtype_bytes(dtype) - 1);
     const uint64_t centres[] = {0, sign_bit, sign_bit / 2, UINT64_C(1) << 24, UINT64_C(1) << 53};
     return centres[random_below(random, COUNT_OF(centres))] + random_below(random, 5) - 2;
 }

@@ -10,6 +10,11 @@
 /* Adds x, y and out, from "size". One operation counts for each element. */
 bool elementwise_build_pair(problem *self, const settings *chosen, failure *why);
 
+/* For requires=: n is the number of elements, and m and k are 1. */
+void elementwise_set_sizes(problem *self);
+
+data_kind elementwise_dumped_data(const problem *self);
+
 /* Fills the first `count` tensors. Of sharp data, about one element in `rarity` is sharp. */
 void elementwise_fill(const dataset *data, const tb_tensor *stored, size_t count, size_t rarity);
 

@@ -40,9 +40,7 @@ static bool read_size(const char *size, shape pair[2], failure *why)
 
 static bool add_operands(problem *self, const shape *a, const shape *b, failure *why)
 {
-    self->m = a->length[a->axes - 2];
-    self->k = a->length[a->axes - 1];
-    self->n = b->length[b->axes - 1];
+    product_set_sizes(self, a->length[a->axes - 2], b->length[b->axes - 1], a->length[a->axes - 1]);
     if (b->length[b->axes - 2] != self->k)
         return fail(why, "A has %zu columns but B has %zu rows", self->k, b->length[b->axes - 2]);
     shape batch_a = batch_of(a), batch_b = batch_of(b), batch;
@@ -51,9 +49,9 @@ static bool add_operands(problem *self, const shape *a, const shape *b, failure 
 
     shape seen_a = matrices(batch, self->m, self->k), seen_b = matrices(batch, self->k, self->n);
     shape c = matrices(batch, self->m, self->n);
-    problem_add_operand(self, "A", a, &seen_a);
-    problem_add_operand(self, "B", b, &seen_b);
-    problem_add_operand(self, "C", &c, NULL);
+    problem_add_operand(self, ROLE_INPUT, "A", a, &seen_a);
+    problem_add_operand(self, ROLE_INPUT, "B", b, &seen_b);
+    problem_add_operand(self, ROLE_OUTPUT, "C", &c, NULL);
     self->flops = 2 * shape_elements(&c) * (double)self->k;
 
     if (batch.axes <= 1 && shape_equal(&batch_a, &batch_b)) {
@@ -95,12 +93,26 @@ static void edge_cases(text_list *cases)
     op_add_cases(cases, "3x5x7x9 7x9x5:5x17", "dtype=bf16 layout=flip:c:step");
 }
 
-static void call_short_form(void (*function)(void), const tb_call *call)
+/* It is called once for each matrix of a batch, and those follow each other closely. */
+static bool short_form_takes(const problem *self, size_t alignment, failure *why)
+{
+    for (size_t i = 0; alignment && i < self->operand_count; i++) {
+        const operand *each = &self->operands[i];
+        const size_t *last = each->stored.length + each->stored.axes - 2;
+        size_t bytes = last[0] * last[1] * dtype_bytes(each->dtype);
+        if ((double)bytes < operand_bytes(each) && bytes % alignment)
+            return fail(why, "the matrices of this batch are not all aligned to %zu bytes",
+                        alignment);
+    }
+    return true;
+}
+
+static void call_short_form(const problem *self, void (*function)(void), const tb_call *call)
 {
     typedef void form(size_t m, size_t n, size_t k, const float *a, const float *b, float *c);
     const tb_tensor *a = &call->in[0], *b = &call->in[1], *c = &call->out;
     int outer = c->axes - 2;
-    size_t m = c->shape[outer], n = c->shape[outer + 1], k = a->shape[outer + 1];
+    size_t m = self->m, n = self->n, k = self->k;
     for (size_t i = 0, elements = tb_elements(c); i * m * n < elements; i++)
         ((form *)function)(m, n, k, tb_locate(a, outer, i), tb_locate(b, outer, i),
                            tb_locate(c, outer, i));
@@ -114,14 +126,16 @@ static const op matmul = {
     .uneven_size = "5x7x3",
     .order = 1,
     .dtypes = TB_FLOAT_TYPES,
-    .dumps = DATA_PLAIN,
+    .size_names = "m n k",
     .build = build,
     .rounds = product_rounds,
+    .dumped_data = product_dumped_data,
     .fill = fill,
     .reference = reference,
     .edge_cases = edge_cases,
     .signature = "void matmul(size_t m, size_t n, size_t k, const float *a, const float *b, "
                  "float *c)",
+    .short_form_takes = short_form_takes,
     .call_short_form = call_short_form,
 };
 OP_REGISTER(matmul)

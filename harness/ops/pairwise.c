@@ -15,46 +15,47 @@ static const char *const predicates[] = {
     "eq",  "ne",     "lt",     "le",     "gt",     "ge",    "close", "far",    "and",      "or",
     "xor", "abs-lt", "abs-le", "abs-gt", "abs-ge", "isinf", "isnan", "finite", "nonfinite"};
 
-static bool uses_eps(const problem *self)
+typedef struct {
+    tb_predicate predicate;
+    double eps, falsy;
+} test;
+
+static test test_of(const problem *self)
 {
-    return self->predicate == TB_CLOSE || self->predicate == TB_FAR;
+    return (test){(tb_predicate)problem_get(self, "predicate"), problem_get(self, "eps"),
+                  problem_get(self, "falsy")};
 }
 
-static bool uses_falsy(const problem *self)
+static bool uses_eps(size_t predicate)
 {
-    return self->predicate >= TB_AND && self->predicate <= TB_XOR;
+    return predicate == TB_CLOSE || predicate == TB_FAR;
 }
 
-static void spell_number(problem *self, const char *key, double value)
+static bool uses_falsy(size_t predicate)
 {
-    char *text = text_of_number(value);
-    text_append(&self->options, " %s=%s", key, text);
-    free(text);
+    return predicate >= TB_AND && predicate <= TB_XOR;
 }
 
 static bool build(problem *self, const settings *chosen, failure *why)
 {
     size_t predicate;
-    self->eps = PRESET_EPS;
+    double eps = PRESET_EPS, falsy = 0;
     if (!elementwise_build_pair(self, chosen, why) ||
         !op_choose(chosen, "pred", predicates, COUNT_OF(predicates), &predicate, why) ||
-        !settings_real(chosen, "eps", &self->eps, why) ||
-        !settings_real(chosen, "falsy", &self->falsy, why))
+        !settings_real(chosen, "eps", &eps, why) || !settings_real(chosen, "falsy", &falsy, why))
         return false;
-    if (self->eps < 0)
+    if (eps < 0)
         return fail(why, "--eps: a distance cannot be negative");
 
-    self->predicate = (tb_predicate)predicate;
-    if (self->predicate >= TB_ISINF)
-        self->operands[1].passes = 0;
-    /* A number that the predicate ignores is no part of the problem. */
-    self->eps = uses_eps(self) ? self->eps : PRESET_EPS;
-    self->falsy = uses_falsy(self) ? self->falsy : 0;
+    if (predicate >= TB_ISINF)
+        self->operands[1].role = ROLE_UNUSED;
+    self->operands[2].dtype = TB_BOOL;
+    self->operands[2].has_own_dtype = true;
+    problem_set(self, "predicate", (double)predicate);
     text_append(&self->options, " pred=%s", predicates[predicate]);
-    if (self->eps != PRESET_EPS)
-        spell_number(self, "eps", self->eps);
-    if (self->falsy != 0)
-        spell_number(self, "falsy", self->falsy);
+    /* A number that the predicate ignores is no part of the problem. */
+    op_set_number(self, "eps", uses_eps(predicate) ? eps : PRESET_EPS, PRESET_EPS);
+    op_set_number(self, "falsy", uses_falsy(predicate) ? falsy : 0, 0);
     return true;
 }
 
@@ -62,12 +63,12 @@ static bool build(problem *self, const settings *chosen, failure *why)
 static bool adapt_to_dtypes(problem *self, failure *why)
 {
     tb_dtype dtype = self->operands[0].dtype;
-    if (dtype_is_float(dtype)) {
-        self->eps = dtype_round(problem_arithmetic(self), self->eps);
-        self->falsy = dtype_round(dtype, self->falsy);
-    } else if (fabs(self->falsy) >= 0x1p53) {
-        return fail(why, "--falsy: for integers it must lie within 2^53 of zero");
-    }
+    test given = test_of(self);
+    if (!dtype_is_float(dtype))
+        return fabs(given.falsy) < 0x1p53 ||
+               fail(why, "--falsy: for integers it must lie within 2^53 of zero");
+    problem_set(self, "eps", dtype_round(problem_arithmetic(self), given.eps));
+    problem_set(self, "falsy", dtype_round(dtype, given.falsy));
     return true;
 }
 
@@ -82,7 +83,7 @@ static bool fit_inputs(const shape *shapes, size_t count, settings *chosen, fail
 
 /* Random values are never equal, close or falsy. So some elements become falsy, and some become
  * the other operand's value at the same place, or a neighbour of it. */
-static void plant_near_misses(const problem *self, generator *random, const tb_tensor *target,
+static void plant_near_misses(const test *self, generator *random, const tb_tensor *target,
                               const tb_tensor *other)
 {
     const double distances[] = {0, 0, self->eps / 2, self->eps, self->eps * 1.5, self->eps + 1};
@@ -94,17 +95,18 @@ static void plant_near_misses(const problem *self, generator *random, const tb_t
         const void *partner = cursor_next(&source);
         uint64_t choice = random_below(random, 4 * COUNT_OF(distances));
         if (choice == 0)
-            memcpy(element, partner, tb_size_of(dtype));
+            memcpy(element, partner, dtype_bytes(dtype));
         else if (choice < COUNT_OF(distances))
             dtype_store(dtype, element,
                         dtype_load(dtype, partner) + random_whole(random, 1) * distances[choice]);
-        else if (choice < 2 * COUNT_OF(distances) && uses_falsy(self))
+        else if (choice < 2 * COUNT_OF(distances) && uses_falsy(self->predicate))
             dtype_store(dtype, element, self->falsy);
     }
 }
 
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
 {
+    test given = test_of(self);
     elementwise_fill(data, stored, 2, 1);
     for (size_t i = 0; i < 2; i++) {
         const operand *own = &self->operands[i];
@@ -113,7 +115,7 @@ static void fill(const problem *self, const dataset *data, const tb_tensor *stor
         tb_tensor other = operand_seen(&self->operands[1 - i], NULL);
         other.data = stored[1 - i].data;
         generator random = random_stream(data->seed, 2 + i);
-        plant_near_misses(self, &random, &stored[i], &other);
+        plant_near_misses(&given, &random, &stored[i], &other);
     }
 }
 
@@ -124,7 +126,7 @@ static long double distance(tb_dtype dtype, long double x, long double y)
     return dtype == TB_F64 ? fabs((double)x - (double)y) : fabsf((float)x - (float)y);
 }
 
-static bool holds(const problem *self, tb_dtype dtype, long double x, long double y)
+static bool holds(const test *self, tb_dtype dtype, long double x, long double y)
 {
     switch (self->predicate) {
     case TB_EQ: return x == y;
@@ -153,12 +155,13 @@ static void reference(const problem *self, const dataset *data, const tb_tensor 
                       judge *verdict)
 {
     (void)data;
+    test given = test_of(self);
     tb_dtype dtype = seen[0].dtype;
     cursor xs = cursor_at(&seen[0], 0), ys = cursor_at(&seen[1], 0);
     for (size_t left = tb_elements(&seen[0]); left > 0; left--) {
         long double x = dtype_load_exactly(dtype, cursor_next(&xs));
         long double y = dtype_load_exactly(dtype, cursor_next(&ys));
-        judge_next(verdict, holds(self, dtype, x, y), 0);
+        judge_next(verdict, holds(&given, dtype, x, y), 0);
     }
 }
 
@@ -180,6 +183,16 @@ static void edge_cases(text_list *cases)
     }
 }
 
+static const op_option options[] = {
+    {"pred", "NAME",
+     "eq (default) ne lt le gt ge close far and or xor abs-lt abs-le abs-gt abs-ge "
+     "isinf isnan finite nonfinite",
+     false},
+    {"eps", "E", "the distance for close and far (default 1e-5)", false},
+    {"falsy", "C", "the value that and, or and xor take for false (default 0)", false},
+    {0},
+};
+
 static const op pairwise = {
     .name = "pairwise",
     .summary = "out = pred(x, y), a byte of 0 or 1 each, broadcast by NumPy's rules",
@@ -187,17 +200,12 @@ static const op pairwise = {
     .preset_size = "1024x1024",
     .order = 5,
     .dtypes = TB_ALL_TYPES,
-    .gives_bool = true,
-    .dumps = DATA_SHARP,
-    .options = {{"pred", "NAME",
-                 "eq (default) ne lt le gt ge close far and or xor abs-lt abs-le abs-gt abs-ge "
-                 "isinf isnan finite nonfinite",
-                 false},
-                {"eps", "E", "the distance for close and far (default 1e-5)", false},
-                {"falsy", "C", "the value that and, or and xor take for false (default 0)", false}},
+    .size_names = "m n k",
+    .options = options,
     .build = build,
     .adapt_to_dtypes = adapt_to_dtypes,
     .fit_inputs = fit_inputs,
+    .dumped_data = elementwise_dumped_data,
     .fill = fill,
     .reference = reference,
     .edge_cases = edge_cases,

@@ -24,7 +24,7 @@ typedef struct {
 
 static matrix matrix_of(const tb_tensor *tensor, size_t batch)
 {
-    ptrdiff_t size = (ptrdiff_t)tb_size_of(tensor->dtype);
+    ptrdiff_t size = (ptrdiff_t)dtype_bytes(tensor->dtype);
     int rows = tensor->axes - 2;
     size_t first = batch * tensor->shape[rows] * tensor->shape[rows + 1];
     cursor place = cursor_at(tensor, first);
@@ -50,6 +50,7 @@ typedef struct {
     const dataset *data;
     matrix a, b, c, addends[2];
     size_t addend_count;
+    bool relu;
     size_t batch, first, width;
 
     size_t depth;  /* the terms that count */
@@ -161,9 +162,10 @@ static void judge_rows(strip *self, const size_t *rows, size_t count, judge *ver
             double bound = isfinite(magnitude) ? relative[j] * magnitude + underflow : 0;
             bound += judge_tolerated(verdict, magnitude, self->nonzero[j]);
             /* ReLU of a NaN is left open too. */
-            if (may_overflow(expected, magnitude, bound, highest) || (of->relu && isnan(expected)))
+            if (may_overflow(expected, magnitude, bound, highest) ||
+                (self->relu && isnan(expected)))
                 bound = INFINITY;
-            if (of->relu && expected < 0) {
+            if (self->relu && expected < 0) {
                 bound = fmax(expected + bound, 0);
                 expected = 0;
             }
@@ -250,7 +252,7 @@ static void judge_suspect_rows(strip *self, size_t count, generator *random, jud
 {
     size_t m = self->problem->m, rows[SAMPLES] = {0};
     double *suspicion = allocate(m, sizeof *suspicion);
-    if (self->problem->relu)
+    if (self->relu)
         draw_lots(self, random, suspicion);
     else
         measure_residuals(self, random, suspicion);
@@ -281,11 +283,18 @@ static size_t *live_places(const pairing *terms)
     return places;
 }
 
+void product_set_sizes(problem *self, size_t m, size_t n, size_t k)
+{
+    problem_set(self, "m", (double)(self->m = m));
+    problem_set(self, "n", (double)(self->n = n));
+    problem_set(self, "k", (double)(self->k = k));
+}
+
 void product_reference(const problem *self, const dataset *data, const product *terms,
                        judge *verdict)
 {
     pairing pairs = pairing_of(self, data);
-    size_t suspects = self->relu ? SAMPLES : SUSPECTS;
+    size_t suspects = terms->relu ? SAMPLES : SUSPECTS;
     bool takes_every_row = pairs.live < self->k || self->k <= SAMPLES || self->m <= suspects ||
                            self->flops / 2 <= data->effort || data->kind == DATA_GIVEN ||
                            verdict->record;
@@ -294,6 +303,7 @@ void product_reference(const problem *self, const dataset *data, const product *
     strip *part = allocated(malloc(sizeof *part));
     part->problem = self;
     part->data = data;
+    part->relu = terms->relu;
     part->depth = pairs.live;
     part->terms = pairs.live < self->k ? live_places(&pairs) : NULL;
     part->addend_count = terms->addend_count;

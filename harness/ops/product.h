@@ -11,12 +11,15 @@
 #include "harness/check/judge.h"
 #include "harness/problem/op.h"
 
-/* relu(A[..., M, K] B[..., K, N] + each of the addends[M, N]) */
+/* A[..., M, K] B[..., K, N] + each of the addends[M, N], perhaps through a ReLU */
 typedef struct {
     tb_tensor a, b;
     tb_tensor addends[2];
     size_t addend_count;
+    bool relu;
 } product;
+
+void product_set_sizes(problem *self, size_t m, size_t n, size_t k);
 
 void product_reference(const problem *self, const dataset *data, const product *terms,
                        judge *verdict);

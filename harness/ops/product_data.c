@@ -81,6 +81,12 @@ unsigned product_rounds(const problem *self, data_kind kind)
     }
 }
 
+/* A dump has every expected value, and in a large product only exact data makes those cheap. */
+data_kind product_dumped_data(const problem *self)
+{
+    return self->flops > 5e8 ? DATA_EXACT : DATA_PLAIN;
+}
+
 /* ---- One element ---- */
 
 /* For the elements of A or of B. A line is a row of A, or a column of B. */
@@ -257,7 +263,7 @@ void product_fill(const problem *self, const dataset *data, const tb_tensor *sto
                   bool b_is_transposed)
 {
     bool is_plain = data->kind == DATA_PLAIN || data->kind == DATA_GIVEN;
-    for (size_t i = 0; i < problem_inputs(self); i++) {
+    for (size_t i = 0; i < self->input_count; i++) {
         generator random = random_stream(data->seed, i);
         tb_dtype dtype = stored[i].dtype;
         if (is_plain || i > SIDE_B) {

@@ -26,6 +26,7 @@ static inline size_t pairing_next(const pairing *self, size_t rank)
 }
 
 unsigned product_rounds(const problem *self, data_kind kind);
+data_kind product_dumped_data(const problem *self);
 
 /* Fills A, B, and the addends that follow them. B is [..., K, N], or if transposed [N, K]. */
 void product_fill(const problem *self, const dataset *data, const tb_tensor *stored,

@@ -18,19 +18,20 @@ static bool read_scales(problem *self, const text_list *words, size_t count, fai
     if (words->count > 1 && words->count != count)
         return fail(why, "give one scale, or one for each of the %zu inputs, not %zu", count,
                     words->count);
-    self->scales = allocate(count, sizeof *self->scales);
+    double scales[TB_MAX_INPUTS] = {0};
     bool all_preset = true, all_same = true;
     for (size_t i = 0; i < count; i++) {
-        self->scales[i] = preset_scale(i);
-        if (words->count && !text_to_real(words->items[i % words->count], &self->scales[i], why))
+        scales[i] = preset_scale(i);
+        if (words->count && !text_to_real(words->items[i % words->count], &scales[i], why))
             return false;
-        all_preset &= self->scales[i] == preset_scale(i);
-        all_same &= self->scales[i] == self->scales[0];
+        all_preset &= scales[i] == preset_scale(i);
+        all_same &= scales[i] == scales[0];
     }
 
+    problem_set_list(self, "scales", scales, count);
     text_append(&self->options, " count=%zu", count);
     for (size_t i = 0; !all_preset && i < (all_same ? 1 : count); i++) {
-        char *scale = text_of_number(self->scales[i]);
+        char *scale = text_of_number(scales[i]);
         text_append(&self->options, "%s%s", i ? "," : " scales=", scale);
         free(scale);
     }
@@ -56,8 +57,7 @@ static bool read_options(problem *self, const settings *chosen, uint64_t *count,
               (read_scales(self, &scales, *count, why) || fail_at(why, "--scales"));
     text_list_free(&scales);
 
-    self->accumulate = settings_get(chosen, "accumulate");
-    if (self->accumulate)
+    if (settings_get(chosen, "accumulate"))
         text_append(&self->options, " accumulate");
     return ok;
 }
@@ -74,21 +74,29 @@ static bool build(problem *self, const settings *chosen, failure *why)
     for (unsigned i = 0; i < count; i++) {
         char name[16];
         snprintf(name, sizeof name, "x%u", i);
-        problem_add_operand(self, name, &size, NULL);
+        problem_add_operand(self, ROLE_INPUT, name, &size, NULL);
     }
-    problem_add_operand(self, "out", &size, NULL)->passes += self->accumulate;
+    bool accumulates = settings_get(chosen, "accumulate");
+    problem_add_operand(self, accumulates ? ROLE_UPDATED : ROLE_OUTPUT, "out", &size, NULL);
+    elementwise_set_sizes(self);
     self->size = shape_text(&size);
-    self->flops = shape_elements(&size) * (double)(2 * count - !self->accumulate);
+    self->flops = shape_elements(&size) * (double)(2 * count - !accumulates);
     return true;
+}
+
+static const double *scales_of(const problem *self)
+{
+    return problem_attribute(self, "scales")->values;
 }
 
 static bool adapt_to_dtypes(problem *self, failure *why)
 {
-    const dtype_facts *arithmetic = dtype_of(problem_arithmetic(self));
-    for (size_t i = 0; i < problem_inputs(self); i++) {
-        double size = fabs(self->scales[i]);
+    const double *scales = scales_of(self);
+    const dtype_traits *arithmetic = dtype_of(problem_arithmetic(self));
+    for (size_t i = 0; i < self->input_count; i++) {
+        double size = fabs(scales[i]);
         if (size > arithmetic->highest || (size > 0 && size < arithmetic->least_normal))
-            return fail(why, "--scales: %g is outside the range of %s", self->scales[i],
+            return fail(why, "--scales: %g is outside the range of %s", scales[i],
                         arithmetic->name);
     }
     return true;
@@ -109,16 +117,17 @@ static bool fit_inputs(const shape *shapes, size_t count, settings *chosen, fail
 /* Special values swamp a sum, so sharp data has them in only about one term of each element. */
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
 {
-    size_t terms = problem_inputs(self) + self->accumulate;
+    size_t terms = self->input_count + problem_updates(self);
     elementwise_fill(data, stored, terms, terms);
 }
 
 /* The magnitude up to which sums of whole numbers times these scales are exact. */
 static double exact_limit(const problem *self)
 {
+    const double *scales = scales_of(self);
     double grain = 1;
-    for (size_t i = 0; i < problem_inputs(self); i++)
-        while (fmod(self->scales[i], grain) != 0)
+    for (size_t i = 0; i < self->input_count; i++)
+        while (fmod(scales[i], grain) != 0)
             grain /= 2;
     return ldexp(grain, dtype_of(problem_arithmetic(self))->digits);
 }
@@ -126,7 +135,8 @@ static double exact_limit(const problem *self)
 static void reference(const problem *self, const dataset *data, const tb_tensor *seen,
                       judge *verdict)
 {
-    size_t inputs = problem_inputs(self), terms = inputs + self->accumulate;
+    size_t inputs = self->input_count, terms = inputs + problem_updates(self);
+    const double *scales = scales_of(self);
     tb_dtype arithmetic = problem_arithmetic(self);
     double exact_up_to = data->kind == DATA_EXACT ? exact_limit(self) : 0;
     double overflow = dtype_of(arithmetic)->highest / 2;
@@ -141,7 +151,7 @@ static void reference(const problem *self, const dataset *data, const tb_tensor 
         long double sum = 0;
         double magnitude = 0; /* of the finite terms */
         for (size_t i = 0; i < terms; i++) {
-            double value = cursor_read(&places[i]), scale = i < inputs ? self->scales[i] : 1;
+            double value = cursor_read(&places[i]), scale = i < inputs ? scales[i] : 1;
             sum += (long double)scale * value;
             magnitude += isfinite(value) ? fabs(scale * value) : 0;
         }
@@ -196,6 +206,13 @@ static void edge_cases(text_list *cases)
     op_add_cases(cases, "37", "count=1024");
 }
 
+static const op_option options[] = {
+    {"count", "N", "inputs, from 1 to 1024 (default 4)", false},
+    {"scales", "S0,S1,...", "one scale, or one per input (default: all different)", true},
+    {"accumulate", NULL, "add into the output", false},
+    {0},
+};
+
 static const op sum = {
     .name = "sum",
     .summary = "out = the sum of scale[i] x[i], over 1 to 1024 inputs",
@@ -204,11 +221,8 @@ static const op sum = {
     .order = 4,
     .dtypes = TB_FLOAT_TYPES | TB_TYPE(TB_I8) | TB_TYPE(TB_U8) | TB_TYPE(TB_I32),
     .mixes_dtypes = true,
-    .dumps = DATA_PLAIN,
-    .options = {{"count", "N", "inputs, from 1 to 1024 (default 4)", false},
-                {"scales", "S0,S1,...", "one scale, or one per input (default: all different)",
-                 true},
-                {"accumulate", NULL, "add into the output", false}},
+    .size_names = "m n k",
+    .options = options,
     .build = build,
     .adapt_to_dtypes = adapt_to_dtypes,
     .fit_inputs = fit_inputs,

@@ -3,7 +3,7 @@
 void cursor_find_row(cursor *self)
 {
     const tb_tensor *tensor = self->tensor;
-    ptrdiff_t size = (ptrdiff_t)tb_size_of(tensor->dtype);
+    ptrdiff_t size = (ptrdiff_t)dtype_bytes(tensor->dtype);
     size_t rest = self->index;
     self->element = tensor->data;
     self->left = 1;

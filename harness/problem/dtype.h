@@ -9,18 +9,36 @@
 #include "harness/base/failure.h"
 #include "variants/tbench.h"
 
+/* A type is a row of these. */
 typedef struct {
     const char *name;
+    const char *aliases;    /* as C and NumPy call it, between spaces */
+    const char *npy;        /* NumPy's code, or NULL if files hold it as f32 */
+    size_t bytes;           /* of an element */
+    tb_dtype arithmetic;    /* what it is computed in, at the least */
     double lowest, highest; /* finite */
-    int digits;             /* of a float's significand, in bits; 0 for an integer */
+    double (*decode)(const void *element);
+    uint64_t (*encode)(double value); /* the bits of a value that the type holds */
+    int digits;                       /* of a float's significand, in bits; 0 for an integer */
     double least_normal;
-} dtype_facts;
+} dtype_traits;
 
-const dtype_facts *dtype_of(tb_dtype dtype);
+extern const dtype_traits dtype_table[];
+extern const size_t dtype_count;
+
+static inline const dtype_traits *dtype_of(tb_dtype dtype)
+{
+    return &dtype_table[dtype];
+}
+
+static inline size_t dtype_bytes(tb_dtype dtype)
+{
+    return dtype_of(dtype)->bytes;
+}
 
 static inline bool dtype_is_float(tb_dtype dtype)
 {
-    return TB_TYPE(dtype) & TB_FLOAT_TYPES;
+    return dtype_of(dtype)->digits > 0;
 }
 
 bool dtype_parse(const char *text, tb_dtype *dtype, failure *why);
@@ -39,13 +57,12 @@ void dtype_store_bits(tb_dtype dtype, void *element, uint64_t bits);
  * truncation turns into an infinity, and those with every bit set, which rounding carries over. */
 void dtype_store_nan(tb_dtype dtype, void *element, uint64_t random);
 
-double dtype_load_any(tb_dtype dtype, const void *element);
 void dtype_store_any(tb_dtype dtype, void *element, double value); /* rounded */
 
-/* The same two with a short cut, since most large tensors are f32. */
+/* With a short cut, since most large tensors are f32. */
 static inline double dtype_load(tb_dtype dtype, const void *element)
 {
-    return dtype == TB_F32 ? *(const float *)element : dtype_load_any(dtype, element);
+    return dtype == TB_F32 ? *(const float *)element : dtype_of(dtype)->decode(element);
 }
 
 static inline void dtype_store(tb_dtype dtype, void *element, double value)

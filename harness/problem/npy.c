@@ -9,6 +9,7 @@
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/problem/dtype.h"
 #include "harness/problem/npy_header.h"
 
 #define MAGIC "\x93NUMPY"
@@ -51,7 +52,7 @@ typedef enum { TO_TENSOR, TO_CHUNK } direction;
 static void copy_chunk(const tb_tensor *view, size_t first, size_t count, void *chunk,
                        direction way)
 {
-    size_t size = tb_size_of(view->dtype), width = view->shape[view->axes - 1];
+    size_t size = dtype_bytes(view->dtype), width = view->shape[view->axes - 1];
     ptrdiff_t step = view->stride[view->axes - 1] * (ptrdiff_t)size;
     for (size_t done = 0, run; done < count; done += run) {
         run = width - (first + done) % width;
@@ -118,7 +119,7 @@ static bool read_header(FILE *stream, npy_header *header, failure *why)
 
 static bool check_length(const tb_tensor *tensor, off_t present, failure *why)
 {
-    off_t promised = (off_t)(tb_elements(tensor) * tb_size_of(tensor->dtype));
+    off_t promised = (off_t)(tb_elements(tensor) * dtype_bytes(tensor->dtype));
     return present >= promised ||
            fail(why, "the file is truncated: it holds %jd of the %jd bytes of its array",
                 (intmax_t)present, (intmax_t)promised);
@@ -143,7 +144,7 @@ static bool read_data(FILE *stream, const npy_header *header, const tb_tensor *t
         return fail(why, "the array's type or shape has changed since the file was first read");
 
     tb_tensor view = in_file_order(tensor, header->fortran_order);
-    size_t size = tb_size_of(view.dtype);
+    size_t size = dtype_bytes(view.dtype);
     unsigned char chunk[CHUNK * sizeof(uint64_t)];
     for (size_t first = 0, count; (count = chunk_length(&view, first)); first += count) {
         if (!read_bytes(stream, chunk, count * size, why))
@@ -206,27 +207,28 @@ static void write_header(FILE *stream, const tb_tensor *tensor)
     free(text);
 }
 
-static void write_bf16_as_f32(FILE *stream, const uint16_t *halves, size_t count)
+static void write_as_f32(FILE *stream, tb_dtype dtype, const char *chunk, size_t count)
 {
-    uint32_t wide[CHUNK];
+    float wide[CHUNK];
     for (size_t i = 0; i < count; i++)
-        wide[i] = (uint32_t)halves[i] << 16;
+        wide[i] = (float)dtype_load(dtype, chunk + i * dtype_bytes(dtype));
     fwrite(wide, sizeof *wide, count, stream);
 }
 
 static void write_file(FILE *stream, const void *content)
 {
     tb_tensor stored = *(const tb_tensor *)content, view = in_file_order(content, false);
-    stored.dtype = view.dtype == TB_BF16 ? TB_F32 : view.dtype;
+    bool is_widened = !dtype_of(view.dtype)->npy;
+    stored.dtype = is_widened ? TB_F32 : view.dtype;
     write_header(stream, &stored);
 
     uint16_t chunk[CHUNK * sizeof(uint64_t) / sizeof(uint16_t)];
     for (size_t first = 0, count; (count = chunk_length(&view, first)); first += count) {
         copy_chunk(&view, first, count, chunk, TO_CHUNK);
-        if (view.dtype == TB_BF16)
-            write_bf16_as_f32(stream, chunk, count);
+        if (is_widened)
+            write_as_f32(stream, view.dtype, (const char *)chunk, count);
         else
-            fwrite(chunk, tb_size_of(view.dtype), count, stream);
+            fwrite(chunk, dtype_bytes(view.dtype), count, stream);
     }
 }
 

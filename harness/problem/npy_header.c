@@ -7,17 +7,12 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/problem/dtype.h"
 
 enum {
     NATIVE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>',
     FOREIGN_ORDER = NATIVE_ORDER == '<' ? '>' : '<',
     WORD_BYTES = 32,
-};
-
-static const char *const type_codes[] = {
-    [TB_F32] = "f4", [TB_F64] = "f8", [TB_F16] = "f2", [TB_BOOL] = "b1",
-    [TB_I8] = "i1",  [TB_U8] = "u1",  [TB_I16] = "i2", [TB_U16] = "u2",
-    [TB_I32] = "i4", [TB_U32] = "u4", [TB_I64] = "i8", [TB_U64] = "u8",
 };
 
 /* Each `take` skips white space, and then moves past what it is asked for, if that is next. */
@@ -90,8 +85,8 @@ static bool parse_type(const char **next, npy_header *header, failure *why)
 
     header->swapped = word[0] == FOREIGN_ORDER;
     const char *code = word + (word[0] && strchr("<>|=", word[0]));
-    for (size_t dtype = 0; dtype < COUNT_OF(type_codes); dtype++) {
-        if (type_codes[dtype] && strcmp(code, type_codes[dtype]) == 0) {
+    for (size_t dtype = 0; dtype < dtype_count; dtype++) {
+        if (dtype_table[dtype].npy && strcmp(code, dtype_table[dtype].npy) == 0) {
             header->tensor.dtype = (tb_dtype)dtype;
             return true;
         }
@@ -127,7 +122,7 @@ static bool parse_shape(const char **next, npy_header *header, failure *why)
 static bool set_strides(npy_header *header, failure *why)
 {
     tb_tensor *tensor = &header->tensor;
-    size_t step = 1, most = PTRDIFF_MAX / tb_size_of(tensor->dtype);
+    size_t step = 1, most = PTRDIFF_MAX / dtype_bytes(tensor->dtype);
     for (int i = 0; i < tensor->axes; i++) {
         int axis = header->fortran_order ? i : tensor->axes - 1 - i;
         tensor->stride[axis] = (ptrdiff_t)step;
@@ -180,9 +175,9 @@ bool npy_header_parse(const char *text, npy_header *header, failure *why)
 
 char *npy_header_format(const tb_tensor *tensor)
 {
-    char *text =
-        text_format("{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                    tb_size_of(tensor->dtype) == 1 ? '|' : NATIVE_ORDER, type_codes[tensor->dtype]);
+    char *text = text_format("{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                             dtype_bytes(tensor->dtype) == 1 ? '|' : NATIVE_ORDER,
+                             dtype_of(tensor->dtype)->npy);
     for (int axis = 0; axis < tensor->axes; axis++)
         text_append(&text, "%s%zu", axis ? ", " : "", tensor->shape[axis]);
     text_append(&text, "%s), }", tensor->axes == 1 ? "," : "");

@@ -1,6 +1,7 @@
 #include "harness/problem/op.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum { MAX_OPS = 64 };
 
@@ -35,7 +36,7 @@ bool op_find(const char *name, const op **kind, failure *why)
 
 const op_option *op_find_option(const op *kind, const char *name)
 {
-    for (const op_option *option = kind->options; option->name; option++)
+    for (const op_option *option = kind->options; option && option->name; option++)
         if (strcmp(option->name, name) == 0)
             return option;
     return NULL;
@@ -48,6 +49,15 @@ bool op_choose(const settings *chosen, const char *key, const char *const *names
     *index = 0;
     return !word || text_choose("value", word, names, count, index, why) ||
            fail_at(why, "--%s", key);
+}
+
+void op_set_number(problem *self, const char *name, double value, double preset)
+{
+    char *text = text_of_number(value);
+    problem_set(self, name, value);
+    if (value != preset)
+        text_append(&self->options, " %s=%s", name, text);
+    free(text);
 }
 
 void op_add_cases(text_list *cases, const char *sizes, const char *options, ...)

@@ -2,10 +2,9 @@
 #ifndef HARNESS_PROBLEM_OP_H
 #define HARNESS_PROBLEM_OP_H
 
+#include "harness/base/settings.h"
 #include "harness/problem/dataset.h"
 #include "harness/problem/problem.h"
-
-enum { OP_MAX_OPTIONS = 6 };
 
 typedef struct judge judge; /* in harness/check/judge.h */
 
@@ -22,13 +21,12 @@ struct op {
     const char *uneven_size; /* optional: a small one, at which no two axes can be confused */
     int order;               /* place in listings */
     unsigned dtypes;
-    bool mixes_dtypes; /* each operand may have its own */
-    bool gives_bool;
-    data_kind dumps; /* the data that --dump writes */
-    op_option options[OP_MAX_OPTIONS + 1];
+    bool mixes_dtypes;        /* each operand may have its own */
+    const op_option *options; /* optional; the list ends with one that has no name */
+    const char *size_names;   /* "m n k": the attributes that a kernel's requires= may use */
 
-    /* Reads "size" and the op's options. Adds the operands, the output last, and sets `size`,
-     * `flops` and, with a space before each that is not at its default, `options`. */
+    /* Reads "size" and the op's options. Adds the operands and the attributes, and sets
+     * `size`, `flops` and, with a space before each that is not at its default, `options`. */
     bool (*build)(problem *self, const settings *chosen, failure *why);
     /* Optional: what has to wait until the operands have their types. */
     bool (*adapt_to_dtypes)(problem *self, failure *why);
@@ -38,10 +36,12 @@ struct op {
     /* Optional: how many rounds of a kind of data it takes to test a kernel, the most telling
      * first. Without this there is one of exact data and one of sharp. */
     unsigned (*rounds)(const problem *self, data_kind kind);
-    /* Writes the inputs as they are stored, and the output too if the problem accumulates. */
+    /* Optional: the data that --dump writes, if that is not plain. */
+    data_kind (*dumped_data)(const problem *self);
+    /* Writes the inputs and the updated outputs, as they are stored. */
     void (*fill)(const problem *self, const dataset *data, const tb_tensor *stored);
-    /* Tells the judge every element's value and bound, given the inputs as they are seen. When
-     * the problem accumulates, one more tensor holds the output from before the call. */
+    /* Tells each output's judge every element's value and bound, given the operands as they were
+     * seen before the call. */
     void (*reference)(const problem *self, const dataset *data, const tb_tensor *seen,
                       judge *verdict);
     /* Adds problems' texts, without the op's name, for `tbench check`. */
@@ -49,8 +49,9 @@ struct op {
 
     /* Optional: the short form of a user's kernel, a plain function with the op's name. */
     const char *signature;
-    const char *(*short_form_refuses)(const tb_call *call); /* why, or NULL; may be NULL itself */
-    void (*call_short_form)(void (*function)(void), const tb_call *call);
+    /* Optional: fails if the short form cannot say this problem, with its pointers so aligned. */
+    bool (*short_form_takes)(const problem *self, size_t alignment, failure *why);
+    void (*call_short_form)(const problem *self, void (*function)(void), const tb_call *call);
 };
 
 void op_register(const op *kind);
@@ -68,6 +69,9 @@ const op_option *op_find_option(const op *kind, const char *name); /* or NULL */
 /* For `build`: the index among `names` of an option's value, which is 0 if it was not given. */
 bool op_choose(const settings *chosen, const char *key, const char *const *names, size_t count,
                size_t *index, failure *why);
+
+/* For `build`: sets an attribute, and spells it among the options unless it is `preset`. */
+void op_set_number(problem *self, const char *name, double value, double preset);
 
 /* For `edge_cases`: adds "SIZE OPTIONS" for each of the space-separated sizes. */
 __attribute__((format(printf, 3, 4))) void op_add_cases(text_list *cases, const char *sizes,

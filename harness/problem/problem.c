@@ -1,200 +1,65 @@
 #include "harness/problem/problem.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
-#include "harness/problem/op.h"
 
-static const char *const layout_names[] = {"c", "f", "step", "flip", "padded"};
-
-operand *problem_add_operand(problem *self, const char *name, const shape *stored,
-                             const shape *seen)
+operand *problem_add_operand(problem *self, operand_role role, const char *name,
+                             const shape *stored, const shape *seen)
 {
     self->operands = grow(self->operands, self->operand_count, sizeof *self->operands);
     operand *added = &self->operands[self->operand_count++];
-    *added = (operand){.stored = *stored, .seen = seen ? *seen : *stored, .passes = 1};
+    *added = (operand){.role = role, .stored = *stored, .seen = seen ? *seen : *stored};
     snprintf(added->name, sizeof added->name, "%s", name);
+    self->input_count += role < ROLE_OUTPUT;
     return added;
 }
 
-/* One word for each operand, joined by colons, or the one word that they all are. */
-static char *spell_per_operand(const char *const *words, size_t count)
+const tb_attribute *problem_attribute(const problem *self, const char *name)
 {
-    size_t same = 1;
-    while (same < count && words[same] == words[0])
-        same++;
-    return text_join(words, same == count ? 1 : count, ":");
+    for (size_t i = 0; i < self->attribute_count; i++)
+        if (strcmp(self->attributes[i].name, name) == 0)
+            return &self->attributes[i];
+    return NULL;
 }
 
-static bool assign_dtypes(problem *self, const text_list *words, failure *why)
+double problem_get(const problem *self, const char *name)
 {
-    const op *kind = self->op;
-    if (words->count > 1 && !kind->mixes_dtypes)
-        return fail(why, "%s takes one dtype for all its operands", kind->name);
-    if (words->count > 1 && words->count != self->operand_count)
-        return fail(why, "give one dtype, or %zu with the output's last, not %zu",
-                    self->operand_count, words->count);
+    const tb_attribute *found = problem_attribute(self, name);
+    return found ? found->values[0] : 0;
+}
 
-    const char *names[TB_MAX_INPUTS + 1] = {0};
-    for (size_t i = 0; i < self->operand_count; i++) {
-        tb_dtype *dtype = &self->operands[i].dtype;
-        if (!dtype_parse(words->items[i % words->count], dtype, why))
-            return false;
-        names[i] = dtype_of(*dtype)->name;
-        if (!(kind->dtypes & TB_TYPE(*dtype))) {
-            char *known = dtype_list(kind->dtypes);
-            failure_set(why, "%s has no dtype %s, only %s", kind->name, names[i], known);
-            free(known);
-            return false;
-        }
+void problem_set_list(problem *self, const char *name, const double *values, size_t count)
+{
+    tb_attribute *own = (tb_attribute *)problem_attribute(self, name);
+    if (!own) {
+        self->attributes = grow(self->attributes, self->attribute_count, sizeof *own);
+        own = &self->attributes[self->attribute_count++];
     }
-    self->dtype = spell_per_operand(names, self->operand_count);
-    if (kind->gives_bool)
-        self->operands[problem_inputs(self)].dtype = TB_BOOL;
-    return true;
+    free((void *)own->values);
+    double *copy = memcpy(allocate(count, sizeof *copy), values, count * sizeof *copy);
+    *own = (tb_attribute){name, copy, count};
 }
 
-static bool assign_layouts(problem *self, const text_list *words, failure *why)
+void problem_set(problem *self, const char *name, double value)
 {
-    if (words->count > 1 && words->count != problem_inputs(self) &&
-        words->count != self->operand_count)
-        return fail(why, "give one layout, or %zu for the inputs and perhaps one for the output",
-                    problem_inputs(self));
-    for (size_t i = 0; i < self->operand_count; i++) {
-        const char *word = words->count == 1  ? words->items[0]
-                           : i < words->count ? words->items[i]
-                                              : "c";
-        size_t index;
-        if (!text_choose("layout", word, layout_names, COUNT_OF(layout_names), &index, why))
-            return false;
-        self->operands[i].layout = (layout)index;
-        /* Each has its own, so that a kernel cannot take one operand's pitch for another's. */
-        self->operands[i].padding = 3 + 2 * (i % 5);
-    }
-    return true;
+    problem_set_list(self, name, &value, 1);
 }
 
-static bool assign(problem *self, const char *list,
-                   bool (*to_operands)(problem *, const text_list *, failure *), failure *why)
+bool problem_updates(const problem *self)
 {
-    text_list words = text_split(list, ":");
-    bool ok = to_operands(self, &words, why);
-    text_list_free(&words);
-    return ok;
+    for (size_t i = self->input_count; i < self->operand_count; i++)
+        if (self->operands[i].role == ROLE_UPDATED)
+            return true;
+    return false;
 }
 
-static bool count_bytes(problem *self, failure *why)
+double problem_bytes_written(const problem *self)
 {
-    for (size_t i = 0; i < self->operand_count; i++) {
-        const operand *each = &self->operands[i];
-        if (shape_elements(&each->seen) > (double)SHAPE_MAX_ELEMENTS)
-            return fail(why, "size %.80s is too large for any memory: %s has over 2^46 elements",
-                        self->size, each->name);
-        self->bytes +=
-            each->passes * shape_elements(&each->stored) * (double)tb_size_of(each->dtype);
-    }
-    return true;
-}
-
-static void spell(problem *self)
-{
-    const char *names[TB_MAX_INPUTS + 1] = {0};
-    for (size_t i = 0; i < self->operand_count; i++)
-        names[i] = layout_names[self->operands[i].layout];
-    char *layouts = spell_per_operand(names, self->operand_count);
-
-    self->text = text_format("%s %s dtype=%s", self->op->name, self->size, self->dtype);
-    if (strcmp(layouts, "c") != 0)
-        text_append(&self->text, " layout=%s", layouts);
-    text_append(&self->text, "%s", self->options ? self->options : "");
-    free(layouts);
-}
-
-bool problem_build(const op *kind, const settings *chosen, problem *self, failure *why)
-{
-    settings all = {0};
-    settings_add(&all, "size", kind->preset_size);
-    settings_add(&all, "dtype", "f32");
-    settings_add(&all, "layout", "c");
-    settings_override(&all, chosen);
-
-    *self = (problem){.op = kind};
-    bool ok = kind->build(self, &all, why) &&
-              assign(self, settings_get(&all, "dtype"), assign_dtypes, why) &&
-              assign(self, settings_get(&all, "layout"), assign_layouts, why) &&
-              (!kind->adapt_to_dtypes || kind->adapt_to_dtypes(self, why)) &&
-              count_bytes(self, why);
-    if (ok)
-        spell(self);
-    else
-        problem_free(self);
-    settings_free(&all);
-    return ok;
-}
-
-/* "key=value", a flag's bare key, or a bare size. */
-static bool read_word(const op *kind, char *word, settings *chosen, failure *why)
-{
-    const char *keys[3 + OP_MAX_OPTIONS] = {"size", "dtype", "layout"};
-    size_t count = 3, index;
-    for (const op_option *option = kind->options; option->name; option++)
-        keys[count++] = option->name;
-
-    char *value = word;
-    const char *key = strsep(&value, "=");
-    if (!value && !settings_get(chosen, "size")) {
-        settings_add(chosen, "size", key);
-        return true;
-    }
-    if (!text_choose("setting", key, keys, count, &index, why))
-        return false;
-    bool is_flag = index >= 3 && !kind->options[index - 3].value;
-    if (is_flag == (value != NULL))
-        return fail(why, "'%s' %s", keys[index], is_flag ? "takes no value" : "needs a value");
-    settings_set(chosen, keys[index], value ? value : "");
-    return true;
-}
-
-bool problem_split(const char *text, const op **kind, settings *chosen, failure *why)
-{
-    static const char spaces[] = " \t\r\n";
-    char *copy = text_copy(text), *rest;
-    char *word = strtok_r(copy, spaces, &rest);
-    bool ok = word || fail(why, "the problem is empty");
-    if (ok && (!*kind || (isalpha((unsigned char)*word) && strncmp(word, "scalar", 6) != 0))) {
-        ok = op_find(word, kind, why);
-        word = strtok_r(NULL, spaces, &rest);
-    }
-    for (; ok && word; word = strtok_r(NULL, spaces, &rest))
-        ok = read_word(*kind, word, chosen, why);
-    free(copy);
-    return ok;
-}
-
-bool problem_parse(const char *text, problem *self, failure *why)
-{
-    const op *kind = NULL;
-    settings chosen = {0};
-    bool ok = problem_split(text, &kind, &chosen, why) && problem_build(kind, &chosen, self, why);
-    settings_free(&chosen);
-    return ok;
-}
-
-char *problem_respell(const char *text, const char *key, const char *value)
-{
-    const op *kind = NULL;
-    settings chosen = {0};
-    problem changed = {0};
-    failure why;
-    if (problem_split(text, &kind, &chosen, &why)) {
-        settings_set(&chosen, key, value);
-        problem_build(kind, &chosen, &changed, &why);
-    }
-    char *respelled = text_copy(changed.text);
-    problem_free(&changed);
-    settings_free(&chosen);
-    return respelled;
+    double bytes = 0;
+    for (size_t i = self->input_count; i < self->operand_count; i++)
+        bytes += operand_bytes(&self->operands[i]);
+    return bytes;
 }
 
 void problem_free(problem *self)
@@ -204,21 +69,23 @@ void problem_free(problem *self)
     free(self->dtype);
     free(self->options);
     free(self->operands);
-    free(self->scales);
+    for (size_t i = 0; i < self->attribute_count; i++)
+        free((void *)self->attributes[i].values);
+    free(self->attributes);
     *self = (problem){0};
 }
 
 tb_dtype problem_arithmetic(const problem *self)
 {
     for (size_t i = 0; i < self->operand_count; i++)
-        if (self->operands[i].dtype == TB_F64)
+        if (dtype_of(self->operands[i].dtype)->arithmetic == TB_F64)
             return TB_F64;
     return TB_F32;
 }
 
 double problem_cost(const problem *self)
 {
-    double cost = self->flops;
+    double cost = self->work;
     for (size_t i = 0; i < self->operand_count; i++)
         cost += 4 * shape_elements(&self->operands[i].stored);
     return cost;
@@ -246,13 +113,18 @@ static tb_tensor strided(const operand *self)
     return tensor;
 }
 
+double operand_bytes(const operand *self)
+{
+    return shape_elements(&self->stored) * (double)dtype_bytes(self->dtype);
+}
+
 size_t operand_span(const operand *self)
 {
     tb_tensor tensor = strided(self);
     size_t elements = 1;
     for (int axis = 0; axis < tensor.axes; axis++)
         elements += (tensor.shape[axis] - 1) * (size_t)labs(tensor.stride[axis]);
-    return elements * tb_size_of(self->dtype);
+    return elements * dtype_bytes(self->dtype);
 }
 
 tb_tensor operand_stored(const operand *self, void *memory)
@@ -260,7 +132,7 @@ tb_tensor operand_stored(const operand *self, void *memory)
     tb_tensor tensor = strided(self);
     tensor.data = memory;
     if (memory && self->layout == LAYOUT_FLIP)
-        tensor.data = (char *)memory + operand_span(self) - tb_size_of(self->dtype);
+        tensor.data = (char *)memory + operand_span(self) - dtype_bytes(self->dtype);
     return tensor;
 }
 

@@ -7,6 +7,7 @@
 #include "harness/base/memory.h"
 #include "harness/problem/npy.h"
 #include "harness/problem/shape_file.h"
+#include "harness/problem/spelling.h"
 
 typedef struct {
     const op *op;
@@ -30,7 +31,7 @@ static selector selector_start(const op *kind, const settings *options, double m
     selector self = {.op = kind, .memory = memory, .list = list};
     copy_key(&self.sweep, options, "dtype");
     copy_key(&self.sweep, options, "layout");
-    for (const op_option *option = kind->options; option->name; option++)
+    for (const op_option *option = kind->options; option && option->name; option++)
         copy_key(&self.sweep, options, option->name);
     return self;
 }
@@ -49,8 +50,9 @@ static int compare_texts(const void *a, const void *b)
 static bool check_memory(const selector *self, const problem *built, failure *why)
 {
     double bytes = problem_memory(built);
-    if (built->accumulate)
-        bytes += (double)operand_span(problem_output(built));
+    for (size_t i = built->input_count; i < built->operand_count; i++)
+        if (built->operands[i].role == ROLE_UPDATED)
+            bytes += (double)operand_span(&built->operands[i]);
     if (bytes <= self->memory)
         return true;
     char *needed = text_of_bytes(bytes), *available = text_of_bytes(self->memory);
@@ -164,8 +166,8 @@ static bool check_files(const char *text, const text_list *paths, const tb_tenso
     problem built;
     if (!problem_parse(text, &built, why))
         return false;
-    size_t inputs = problem_inputs(&built);
-    bool last_is_ignored = built.operands[inputs - 1].passes == 0;
+    size_t inputs = built.input_count;
+    bool last_is_ignored = built.operands[inputs - 1].role == ROLE_UNUSED;
     bool ok = paths->count == inputs || (last_is_ignored && paths->count == inputs - 1) ||
               fail(why, "%s takes %zu inputs here, not %zu", built.op->name, inputs, paths->count);
     for (size_t i = 0; ok && i < paths->count; i++)

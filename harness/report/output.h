@@ -2,28 +2,8 @@
 #ifndef HARNESS_REPORT_OUTPUT_H
 #define HARNESS_REPORT_OUTPUT_H
 
-#include <stdio.h>
-
 #include "harness/base/failure.h"
-#include "harness/report/report.h"
-
-typedef enum {
-    FORMAT_TABLE,
-    FORMAT_JSON,
-    FORMAT_CSV,
-    FORMAT_MARKDOWN,
-    FORMAT_GBENCH,
-    FORMAT_SVG,
-    FORMAT_HTML,
-} output_format;
-
-/* What is to be written. */
-typedef struct {
-    const report *reports;
-    size_t count;
-    const char *chart; /* from --chart; NULL suits the chart to the data */
-    bool colour;
-} output_content;
+#include "harness/report/format.h"
 
 bool output_format_named(const char *name, output_format *format, failure *why);
 bool output_format_of_path(const char *path, output_format *format, failure *why);

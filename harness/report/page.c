@@ -9,6 +9,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/base/utf8.h"
 
 enum { PAGE_WIDTH = 100, INDENT = 2 };
 
@@ -44,7 +45,7 @@ static char *printable(const char *text)
     char *copy = text_copy(text ? text : "");
     for (char *at = copy; (at = strpbrk(at, "\t\n"));)
         *at = ' ';
-    text_make_printable(copy);
+    utf8_make_printable(copy);
     return copy;
 }
 

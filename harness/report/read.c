@@ -7,7 +7,6 @@
 #include "harness/base/file.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/report/fields.h"
 
 /* NULL for a member that is absent or null, and for any member of NULL. */
 static const cJSON *member(const cJSON *object, const char *name)

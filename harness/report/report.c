@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
-#include "harness/report/fields.h"
 
 result *report_add_result(report *self)
 {

@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 #include "harness/base/text.h"
+#include "harness/report/field.h"
 
 enum { REPORT_SCHEMA = 1 };
 
@@ -118,6 +119,12 @@ typedef struct {
     size_t result_count;
     char *path; /* the file that it was read from, if any */
 } report;
+
+/* Each list ends with a field that has no name. The first four are parts of `report`. */
+extern const field tbench_fields[], run_fields[], machine_fields[], cache_fields[];
+extern const field ceiling_fields[], device_fields[], result_fields[], caveat_fields[];
+/* More of a result's, which CSV has after all its other columns. */
+extern const field battery_fields[];
 
 /* Each appends an item with nothing measured. The pointer holds until the next is appended. */
 result *report_add_result(report *self);

@@ -35,7 +35,7 @@ static void write_title(page *out, const report *source)
     free(line);
 }
 
-static void add_contestant(grid *table, const entry *item)
+static void add_candidate(grid *table, const entry *item)
 {
     grid_take(table, TONE_PLAIN, key_variant(item));
     grid_take(table, TONE_PLAIN, text_format("%d", item->result->threads));
@@ -63,7 +63,7 @@ static void write_timings(page *out, const group *problem)
                             "95% interval|roofline||setup|transfer");
     for (size_t i = 0; i < problem->count; i++) {
         const result *row = problem->entries[i].result;
-        add_contestant(&table, &problem->entries[i]);
+        add_candidate(&table, &problem->entries[i]);
         add_status(&table, row);
         if (row->status == STATUS_OK) {
             grid_add(&table, TONE_PLAIN, figure_of_seconds(row->seconds.value).text);
@@ -88,7 +88,7 @@ static void write_checks(page *out, const group *problem)
     grid table = grid_start("lrllr", "variant|threads|status|caveats|error/bound");
     for (size_t i = 0; i < problem->count; i++) {
         const result *row = problem->entries[i].result;
-        add_contestant(&table, &problem->entries[i]);
+        add_candidate(&table, &problem->entries[i]);
         add_status(&table, row);
         grid_add(&table, TONE_PLAIN, figure_of_number(row->max_error).text);
     }
@@ -214,7 +214,7 @@ static void write_problems(page *out, const group *all, bool timed)
     text_list_free(&told);
 }
 
-static char *key_contestant_that_ran(const entry *item)
+static char *key_candidate_that_ran(const entry *item)
 {
     const result *row = item->result;
     if (!result_has_run(row))
@@ -243,7 +243,7 @@ static void add_battery_row(grid *table, const group *cases)
         worst = fmax(worst, cases->entries[i].result->max_error);
     }
     grid_add(table, TONE_PLAIN, cases->entries->result->op);
-    add_contestant(table, cases->entries);
+    add_candidate(table, cases->entries);
     add_status(table, failed ? failed->result : last);
     grid_take(table, TONE_PLAIN, text_format("%zu", passed));
     grid_take(table, TONE_PLAIN, last->declined > 0 ? text_format("%.0f", last->declined) : NULL);
@@ -253,17 +253,17 @@ static void add_battery_row(grid *table, const group *cases)
 
 static void write_battery(page *out, const group *all)
 {
-    group_list contestants = groups_of(all, key_contestant_that_ran);
+    group_list candidates = groups_of(all, key_candidate_that_ran);
     grid table = grid_start("llrllrrrl", "op|variant|threads|status|caveats|cases passed|declined|"
                                          "error/bound|smallest failure");
-    for (size_t i = 0; i < contestants.count; i++)
-        add_battery_row(&table, &contestants.items[i]);
+    for (size_t i = 0; i < candidates.count; i++)
+        add_battery_row(&table, &candidates.items[i]);
     page_gap(out);
     page_grid(out, &table);
 
     text_list told = {0};
-    for (size_t i = 0; i < contestants.count; i++) {
-        const group *cases = &contestants.items[i];
+    for (size_t i = 0; i < candidates.count; i++) {
+        const group *cases = &candidates.items[i];
         const entry *failed = first_failure(cases);
         if (failed) {
             page_heading(out, "%s", failed->result->problem);
@@ -273,7 +273,7 @@ static void write_battery(page *out, const group *all)
     }
     text_list_free(&told);
     page_gap(out);
-    groups_free(&contestants);
+    groups_free(&candidates);
 }
 
 void table_of_report(page *out, const report *source)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/report/fields.h"
+#include "harness/base/utf8.h"
 #include "harness/report/writers.h"
 
 static void start_cell(csv *self)
@@ -21,7 +21,7 @@ static void csv_text(csv *self, const char *text)
 
     /* Line breaks survive inside quotes; the other control characters have no place in CSV. */
     char *clean = text_copy(text);
-    text_make_printable(clean);
+    utf8_make_printable(clean);
     for (size_t i = 0; text[i]; i++)
         if (text[i] == '\n' || text[i] == '\t')
             clean[i] = text[i];

@@ -4,6 +4,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/base/utf8.h"
 #include "harness/report/groups.h"
 #include "harness/report/statistics.h"
 #include "harness/report/writers.h"
@@ -84,7 +85,7 @@ static char *key_benchmark(const entry *item)
         return NULL;
     char *name = key_problem(item), *variant = key_variant(item);
     text_append(&name, "/%s/threads:%d", variant, item->result->threads);
-    text_make_printable(name);
+    utf8_make_printable(name);
     free(variant);
     return name;
 }

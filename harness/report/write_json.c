@@ -4,7 +4,6 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
-#include "harness/report/fields.h"
 #include "harness/report/writers.h"
 
 static cJSON *json_of_field(const field *which, const void *record)

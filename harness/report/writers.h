@@ -3,8 +3,7 @@
 #define HARNESS_REPORT_WRITERS_H
 
 #include "harness/base/json.h"
-#include "harness/report/fields.h"
-#include "harness/report/output.h"
+#include "harness/report/format.h"
 
 void write_table(FILE *stream, const output_content *content);
 void write_markdown(FILE *stream, const output_content *content);

@@ -2,16 +2,13 @@
 #ifndef HARNESS_RUN_RUN_H
 #define HARNESS_RUN_RUN_H
 
-#include "harness/run/plan.h"
+#include "harness/plan/plan.h"
 
 typedef struct {
     void *context;
     void (*on_progress)(void *context, double share, const char *doing);
     void (*on_results)(void *context); /* the report has grown */
 } run_observer;
-
-/* A report that describes the build, the run and the machine, and has no results yet. */
-report run_begin_report(const plan *of, int argument_count, char *const *arguments);
 
 /* Sets run.complete unless it is cut short. It fails at once through a fault of the machine's, and
  * at the end if --dump could not be written. */

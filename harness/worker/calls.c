@@ -9,23 +9,23 @@
 
 enum { CLOCK_READINGS = 16, LONGEST_STRETCH = 256 };
 
-static void enter_variant(subject *self)
+static void enter_variant(worker *self)
 {
     self->call.reason[0] = '\0';
-    if (self->task.in_process) /* a worker has this from its environment */
-        omp_set_num_threads(self->task.threads);
+    if (self->config.in_process) /* a worker has this from its environment */
+        omp_set_num_threads(self->config.threads);
     fesetenv(&self->environment);
 }
 
-static bool break_convention(subject *self, const failure *why)
+static bool break_convention(worker *self, const failure *why)
 {
-    self->answer.symptom = SYMPTOM_EXPLAINED;
-    return subject_fail(self, STATUS_WRONG, why);
+    self->answer.clues.symptom = SYMPTOM_EXPLAINED;
+    return worker_fail(self, STATUS_WRONG, why);
 }
 
 /* A hook that only sets up may turn flushing on, as loading code built with -ffast-math does. That
  * stays with the variant, and shows as a caveat. */
-static bool leave_variant(subject *self, tb_status status, bool sets_up)
+static bool leave_variant(worker *self, tb_status status, bool sets_up)
 {
     static const result_status meanings[] = {STATUS_OK, STATUS_UNSUPPORTED, STATUS_UNAVAILABLE,
                                              STATUS_ERROR, STATUS_WRONG};
@@ -40,7 +40,7 @@ static bool leave_variant(subject *self, tb_status status, bool sets_up)
         return true;
     failure_set(&why, "%.*s", TB_MAX_TEXT,
                 *self->call.reason ? self->call.reason : "a hook failed");
-    return subject_fail(self, status <= TB_WRONG ? meanings[status] : STATUS_ERROR, &why);
+    return worker_fail(self, status <= TB_WRONG ? meanings[status] : STATUS_ERROR, &why);
 }
 
 static tb_hook *guarded(tb_hook *hook)
@@ -48,12 +48,12 @@ static tb_hook *guarded(tb_hook *hook)
     return (tb_hook *)convention_guard((any_function *)hook);
 }
 
-bool call_hook(subject *self, tb_hook *hook, const char *doing)
+bool call_hook(worker *self, tb_hook *hook, const char *doing)
 {
     if (!hook)
         return true;
     /* Built-in variants may have libraries to load and kernels to build. */
-    subject_announce(self, subject_timeout(self) + (subject_is_users(self) ? 5 : 120), doing);
+    worker_announce(self, worker_timeout(self) + (worker_is_users(self) ? 5 : 120), doing);
     enter_variant(self);
     return leave_variant(self, guarded(hook)(&self->call), true);
 }
@@ -62,7 +62,7 @@ bool call_hook(subject *self, tb_hook *hook, const char *doing)
 
 /* In memory, where a kernel that spoils a register cannot cut the loop short. */
 static volatile struct {
-    subject *owner;
+    worker *owner;
     tb_call *call;
     tb_hook *step;
     size_t left;
@@ -78,15 +78,15 @@ static tb_status run_with_transfers(tb_call *call)
     return status;
 }
 
-static tb_hook *step_of(const subject *self)
+static tb_hook *step_of(const worker *self)
 {
-    return self->answer.times_transfers ? run_with_transfers : self->variant->run;
+    return self->answer.clues.times_transfers ? run_with_transfers : self->variant->run;
 }
 
 static tb_status run_cold(tb_call *call)
 {
-    subject *self = batch.owner;
-    subject_use_copy(self, subject_next_copy(self));
+    worker *self = batch.owner;
+    worker_use_copy(self, worker_next_copy(self));
     return step_of(self)(call);
 }
 
@@ -102,12 +102,12 @@ static tb_status run_stretch(tb_call *unused)
 }
 
 /* The guard has to stand right next to the kernel, or code in between could restore a register. */
-static tb_status run_watched(subject *self)
+static tb_status run_watched(worker *self)
 {
     foreign_function *foreign = &self->kernel.foreign;
     any_function *own = foreign->function;
     if (self->rotates)
-        subject_use_copy(self, subject_next_copy(self));
+        worker_use_copy(self, worker_next_copy(self));
     if (!own)
         return guarded(step_of(self))(&self->call);
     foreign->function = convention_guard(own);
@@ -116,12 +116,12 @@ static tb_status run_watched(subject *self)
     return status;
 }
 
-bool call_batch(subject *self, call_manner manner, size_t *calls, double limit, double *seconds)
+bool call_batch(worker *self, call_manner manner, size_t *calls, double limit, double *seconds)
 {
     /* The clock is read only now and then, so that it costs short calls next to nothing. */
     size_t stretch = manner == CALL_TIMED ? *calls / CLOCK_READINGS + 1 : 1, made = 0;
     stretch = stretch < LONGEST_STRETCH ? stretch : LONGEST_STRETCH;
-    tb_hook *wait = self->answer.times_transfers ? NULL : self->variant->wait;
+    tb_hook *wait = self->answer.clues.times_transfers ? NULL : self->variant->wait;
     tb_status status = TB_OK;
     batch.owner = self;
     batch.call = &self->call;
@@ -145,15 +145,15 @@ bool call_batch(subject *self, call_manner manner, size_t *calls, double limit, 
            (manner != CALL_TRIED || team_check_modes(self, &why) || break_convention(self, &why));
 }
 
-bool call_once(subject *self, call_manner manner, double *seconds)
+bool call_once(worker *self, call_manner manner, double *seconds)
 {
     const tb_variant *variant = self->variant;
-    bool transfers = !self->answer.times_transfers && (variant->upload || variant->download);
+    bool transfers = !self->answer.clues.times_transfers && (variant->upload || variant->download);
     size_t calls = 1;
     double start = clock_now();
     if (transfers && !call_hook(self, variant->upload, "uploading"))
         return false;
-    subject_announce(self, self->answer.timeout, "one call");
+    worker_announce(self, self->answer.timeout, "one call");
     if (!call_batch(self, manner, &calls, 0, seconds) ||
         (transfers && !call_hook(self, variant->download, "downloading")))
         return false;

@@ -4,10 +4,10 @@
 #ifndef HARNESS_WORKER_CALLS_H
 #define HARNESS_WORKER_CALLS_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
 /* A hook other than `run`, if the variant has it, under a deadline. */
-bool call_hook(subject *self, tb_hook *hook, const char *doing);
+bool call_hook(worker *self, tb_hook *hook, const char *doing);
 
 typedef enum {
     CALL_TIMED,   /* with nothing between the clock and the kernel */
@@ -17,9 +17,9 @@ typedef enum {
 
 /* Runs up to *calls times, if cold each on the next copy, and waits: all that is ever timed. It
  * stops early once `limit` seconds have passed, and sets *calls to those that it made. */
-bool call_batch(subject *self, call_manner manner, size_t *calls, double limit, double *seconds);
+bool call_batch(worker *self, call_manner manner, size_t *calls, double limit, double *seconds);
 
 /* Uploads, runs once, waits and downloads. Gives the seconds that a batch would have counted. */
-bool call_once(subject *self, call_manner manner, double *seconds);
+bool call_once(worker *self, call_manner manner, double *seconds);
 
 #endif

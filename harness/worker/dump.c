@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include "harness/base/file.h"
+#include "harness/base/memory.h"
 #include "harness/problem/npy.h"
 
-static void save(subject *self, const char *folder, const char *name, const tb_tensor *tensor)
+static void save(worker *self, const char *folder, const char *name, const tb_tensor *tensor)
 {
     char *path = text_format("%s/%s.npy", folder, name);
     if (!*self->answer.trouble.text)
@@ -15,18 +16,35 @@ static void save(subject *self, const char *folder, const char *name, const tb_t
     free(path);
 }
 
-void dump_inputs(subject *self, const char *folder)
+/* Those after the first carry their operand's name too. */
+static char *output_name(const worker *self, const char *name, size_t index)
+{
+    return index == self->problem.input_count
+               ? text_copy(name)
+               : text_format("%s.%s", name, self->problem.operands[index].name);
+}
+
+static void save_output(worker *self, const char *folder, const char *name, size_t index,
+                        const tb_tensor *tensor)
+{
+    char *full = output_name(self, name, index);
+    save(self, folder, full, tensor);
+    free(full);
+}
+
+void dump_inputs(worker *self, const char *folder)
 {
     const tb_device_api *api = self->variant->device;
-    size_t inputs = problem_inputs(&self->problem);
+    size_t inputs = self->problem.input_count;
     file_make_folder(folder, &self->answer.trouble);
     for (size_t i = 0; i < inputs; i++) {
         char name[32];
         snprintf(name, sizeof name, "in%zu", i);
         save(self, folder, name, &self->operands.stored[i]);
     }
-    if (self->problem.accumulate)
-        save(self, folder, "initial", &self->operands.seen[inputs]);
+    for (size_t i = inputs; i < self->problem.operand_count; i++)
+        if (self->problem.operands[i].role == ROLE_UPDATED)
+            save_output(self, folder, "initial", i, &self->operands.seen[i]);
 
     char *path = text_format("%s/%s%s", folder, self->dump_name, api ? api->source_suffix : ".txt");
     if (self->call.source)
@@ -34,32 +52,49 @@ void dump_inputs(subject *self, const char *folder)
     free(path);
 }
 
-void dump_outputs(subject *self, const char *folder, const dataset *data)
+static operand row_major(operand output)
 {
-    operand plain = *problem_output(&self->problem);
-    plain.layout = LAYOUT_C;
-    pages record = pages_map(operand_span(&plain), false);
-    if (!record.start) {
-        failure_set(&self->answer.trouble, "no memory for the expected values of --dump");
-        return;
-    }
-    double max_error = 0;
-    failure told_elsewhere;
-    operands_judge(&self->operands, self->copy, data, record.start, &max_error, &told_elsewhere);
-    tb_tensor expected = operand_stored(&plain, record.start);
-    save(self, folder, "expected", &expected);
-    save(self, folder, self->dump_name, &self->call.out);
-    pages_unmap(&record);
+    output.layout = LAYOUT_C;
+    return output;
 }
 
-static char *folder_of_failure(const subject *self)
+void dump_outputs(worker *self, const char *folder, const dataset *data)
+{
+    const problem *of = &self->problem;
+    size_t count = problem_outputs(of);
+    pages *records = allocate(count, sizeof *records);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = (records[i] = pages_map((size_t)operand_bytes(&problem_output(of)[i]), false)).start ||
+             fail(&self->answer.trouble, "no memory for the expected values of --dump");
+    double max_error = 0;
+    failure told_elsewhere;
+    if (ok)
+        operands_judge(&self->operands, self->copy, data, records, &max_error, &told_elsewhere);
+    for (size_t i = 0; i < count; i++) {
+        operand plain = row_major(problem_output(of)[i]);
+        tb_tensor expected = operand_stored(&plain, records[i].start);
+        save_output(self, folder, "expected", of->input_count + i, &expected);
+        save_output(self, folder, self->dump_name, of->input_count + i, &self->call.outs[i]);
+        pages_unmap(&records[i]);
+    }
+    free(records);
+}
+
+static char *folder_of_failure(const worker *self)
 {
     return text_format("%s/%s.failed", self->dump_folder, self->dump_name);
 }
 
-void dump_remove_earlier(const subject *self)
+void dump_remove_earlier(const worker *self)
 {
-    char *output = text_format("%s/%s.npy", self->dump_folder, self->dump_name);
+    for (size_t i = self->problem.input_count; i < self->problem.operand_count; i++) {
+        char *name = output_name(self, self->dump_name, i);
+        char *path = text_format("%s/%s.npy", self->dump_folder, name);
+        unlink(path);
+        free(path);
+        free(name);
+    }
     char *folder = folder_of_failure(self);
     DIR *files = opendir(folder);
     for (const struct dirent *file; files && (file = readdir(files));)
@@ -69,12 +104,10 @@ void dump_remove_earlier(const subject *self)
     if (files)
         closedir(files);
     rmdir(folder);
-    unlink(output);
     free(folder);
-    free(output);
 }
 
-void dump_failure(subject *self, const dataset *data)
+void dump_failure(worker *self, const dataset *data)
 {
     char *folder = folder_of_failure(self);
     dump_inputs(self, folder);

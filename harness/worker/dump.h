@@ -3,15 +3,15 @@
 #ifndef HARNESS_WORKER_DUMP_H
 #define HARNESS_WORKER_DUMP_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
-void dump_inputs(subject *self, const char *folder);
-void dump_outputs(subject *self, const char *folder, const dataset *data);
+void dump_inputs(worker *self, const char *folder);
+void dump_outputs(worker *self, const char *folder, const dataset *data);
 
 /* Both, in a folder of the variant's own, for the trial that it has just failed. */
-void dump_failure(subject *self, const dataset *data);
+void dump_failure(worker *self, const dataset *data);
 
 /* Removes the output and the failure that an earlier run dumped under this variant's name. */
-void dump_remove_earlier(const subject *self);
+void dump_remove_earlier(const worker *self);
 
 #endif

@@ -18,15 +18,15 @@ enum {
     STACK_REACH = 1 << 18, /* how far from its pointer a stack can be said to end */
 };
 
-static const subject *own;
+static const worker *own;
 static void (*send_reply)(reply *answer);
 static uintptr_t stack_top, stack_bytes;
 
 static _Noreturn void give_last_reply(reply *answer)
 {
     answer->max_error = NAN;
-    answer->trial = own->answer.trial;
-    answer->data = own->answer.data;
+    answer->clues.trial = own->answer.clues.trial;
+    answer->clues.data = own->answer.clues.data;
     send_reply(answer);
     _exit(EXIT_FAILURE);
 }
@@ -66,19 +66,19 @@ static void on_fault(int signal_number, siginfo_t *details, void *context)
 
     bool is_first_thread = syscall(SYS_gettid) == getpid(), is_access = details->si_code > 0;
     reply answer = {.status = STATUS_CRASHED,
-                    .symptom = !is_access        ? SYMPTOM_EXPLAINED
-                               : is_first_thread ? SYMPTOM_NONE
-                                                 : SYMPTOM_THREAD_FAULT};
+                    .clues.symptom = !is_access        ? SYMPTOM_EXPLAINED
+                                     : is_first_thread ? SYMPTOM_NONE
+                                                       : SYMPTOM_THREAD_FAULT};
     if (is_access && is_first_thread &&
         has_overflowed(stack_pointer(context), (uintptr_t)details->si_addr)) {
-        answer.symptom = SYMPTOM_STACK;
+        answer.clues.symptom = SYMPTOM_STACK;
         snprintf(answer.reason, sizeof answer.reason,
                  "killed by SIGSEGV: the stack has overflowed its %zu MiB",
                  (size_t)stack_bytes >> 20);
     } else if (is_access && operands_explain_fault(&own->operands, details->si_addr, answer.reason,
                                                    sizeof answer.reason)) {
         answer.status = STATUS_WRONG;
-        answer.symptom = SYMPTOM_OUT_OF_BOUNDS;
+        answer.clues.symptom = SYMPTOM_OUT_OF_BOUNDS;
     } else {
         snprintf(answer.reason, sizeof answer.reason, "killed by SIGSEGV: %s",
                  describe_fault(details));
@@ -89,11 +89,11 @@ static void on_fault(int signal_number, siginfo_t *details, void *context)
 static void on_exhaustion(void)
 {
     give_last_reply(&(reply){.status = STATUS_ERROR,
-                             .symptom = SYMPTOM_MACHINE,
+                             .clues.symptom = SYMPTOM_MACHINE,
                              .reason = "the system has no memory for a worker"});
 }
 
-void fault_watch(const subject *watched, void (*send)(reply *answer))
+void fault_watch(const worker *watched, void (*send)(reply *answer))
 {
     static char spare_stack[1 << 17];
     own = watched;

@@ -2,9 +2,9 @@
 #ifndef HARNESS_WORKER_FAULT_H
 #define HARNESS_WORKER_FAULT_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
 /* After such a reply the process ends. Call it again once a driver may have set its own handler. */
-void fault_watch(const subject *watched, void (*send)(reply *answer));
+void fault_watch(const worker *watched, void (*send)(reply *answer));
 
 #endif

@@ -14,18 +14,18 @@ enum { CONVICTED = 10, CLEARED = -6, CLEARED_IF_LONG = -2, MOST_PAIRS = 60 };
 enum { INPUTS_CHANGED_ALONE = 3 };
 
 /* The copy that gets new data must be the one that the kernel saw last. */
-static bool stay_on_first_copy(subject *self)
+static bool stay_on_first_copy(worker *self)
 {
     double seconds;
     self->rotates = false;
     if (self->copy == 0)
         return true;
-    subject_use_copy(self, 0);
+    worker_use_copy(self, 0);
     return call_once(self, CALL_WATCHED, &seconds);
 }
 
 /* Reads the other copies, which push the first out of the caches. */
-static void cool_down(const subject *self)
+static void cool_down(const worker *self)
 {
     for (size_t copy = 1; copy < self->operands.copies; copy++) {
         operands_input_digest(&self->operands, copy);
@@ -33,43 +33,43 @@ static void cool_down(const subject *self)
     }
 }
 
-static bool call_and_judge(subject *self, const dataset *data, double *seconds)
+static bool call_and_judge(worker *self, const dataset *data, double *seconds)
 {
-    self->timed_calls++;
+    self->timing.calls++;
     return call_once(self, CALL_TIMED, seconds) && verify_output(self, data);
 }
 
 /* Writes the inputs of the latest round of fresh data, whether or not they are there already. */
-static bool refill(subject *self, dataset *data)
+static bool refill(worker *self, dataset *data)
 {
     failure why;
     operands first_copy = self->operands;
     first_copy.copies = 1;
-    *data = subject_data(self, DATA_PLAIN, self->fresh_rounds);
-    subject_announce_chores(self);
+    *data = worker_data(self, DATA_PLAIN, self->timing.fresh_rounds);
+    worker_announce_chores(self);
     return operands_fill(&first_copy, data, &self->files, &why) ||
-           subject_fail(self, STATUS_ERROR, &why);
+           worker_fail(self, STATUS_ERROR, &why);
 }
 
-bool fresh_call(subject *self, double *seconds)
+bool fresh_call(worker *self, double *seconds)
 {
     dataset data;
-    self->fresh_rounds++;
+    self->timing.fresh_rounds++;
     if (!stay_on_first_copy(self) || !refill(self, &data))
         return false;
-    if (self->task.cold && self->conditions.on_fresh_data)
+    if (self->config.cold && self->conditions.on_fresh_data)
         cool_down(self);
     return call_and_judge(self, &data, seconds);
 }
 
 /* A swap leaves a sum of the elements as it was, and nearly any sample of them. */
-static bool call_after_swaps(subject *self, size_t first_input, size_t end)
+static bool call_after_swaps(worker *self, size_t first_input, size_t end)
 {
     double seconds;
-    dataset data = subject_data(self, DATA_PLAIN, ++self->fresh_rounds);
+    dataset data = worker_data(self, DATA_PLAIN, ++self->timing.fresh_rounds);
     for (size_t i = first_input; i < end; i++)
         operands_swap_elements(&self->operands, i, data.seed);
-    operands_note_output(&self->operands);
+    operands_note_outputs(&self->operands);
     if (call_and_judge(self, &data, &seconds))
         return true;
 
@@ -79,14 +79,14 @@ static bool call_after_swaps(subject *self, size_t first_input, size_t end)
     bool is_remembered = failed.status == STATUS_WRONG && fresh_call(self, &seconds);
     self->answer = failed;
     if (is_remembered)
-        subject_add_cause(self, "it missed that two elements of an input had changed places, and "
-                                "is right again on wholly new inputs");
+        worker_add_cause(self, "it missed that two elements of an input had changed places, and "
+                               "is right again on wholly new inputs");
     return false;
 }
 
-bool fresh_recheck(subject *self, bool cheap)
+bool fresh_recheck(worker *self, bool cheap)
 {
-    size_t inputs = problem_inputs(&self->problem);
+    size_t inputs = self->problem.input_count;
     double seconds;
     bool ok = fresh_call(self, &seconds) && (!cheap || fresh_call(self, &seconds));
     ok = ok && call_after_swaps(self, 0, inputs);
@@ -97,18 +97,18 @@ bool fresh_recheck(subject *self, bool cheap)
 
 /* Writing the inputs anew, old or fresh, leaves the caches the same for both calls of a pair. The
  * further calls are for a kernel that starts to remember only what it sees often. */
-static bool audited_call(subject *self, bool fresh, bool is_long, double *seconds)
+static bool audited_call(worker *self, bool fresh, bool is_long, double *seconds)
 {
     dataset data;
     double unused;
-    self->fresh_rounds += fresh;
+    self->timing.fresh_rounds += fresh;
     bool ok = refill(self, &data) && call_and_judge(self, &data, seconds);
     for (int more = 0; ok && !is_long && more < 2; more++)
         ok = call_once(self, CALL_TIMED, &unused);
     return ok;
 }
 
-bool fresh_audit(subject *self, double usual)
+bool fresh_audit(worker *self, double usual)
 {
     if (!stay_on_first_copy(self))
         return false;
@@ -121,6 +121,6 @@ bool fresh_audit(subject *self, double usual)
             return false;
         score += fresh > SLOWER * repeated + CLOCK_NOISE ? 1 : -2;
     }
-    self->answer.needs_fresh_data = score >= CONVICTED;
+    self->answer.clues.needs_fresh_data = score >= CONVICTED;
     return true;
 }

@@ -4,17 +4,17 @@
 #ifndef HARNESS_WORKER_FRESH_H
 #define HARNESS_WORKER_FRESH_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
 /* One timed call on wholly new inputs. */
-bool fresh_call(subject *self, double *seconds);
+bool fresh_call(worker *self, double *seconds);
 
 /* Fails a kernel that takes new inputs for the old ones, if only a few elements tell them apart.
  * Only a `cheap` one has each input changed alone. */
-bool fresh_recheck(subject *self, bool cheap);
+bool fresh_recheck(worker *self, bool cheap);
 
-/* Sets answer.needs_fresh_data if calls are quicker on inputs that they have had before. The timed
- * ones took `usual` seconds. */
-bool fresh_audit(subject *self, double usual);
+/* Sets answer.clues.needs_fresh_data if calls are quicker on inputs that they have had before. The
+ * timed ones took `usual` seconds. */
+bool fresh_audit(worker *self, double usual);
 
 #endif

@@ -6,15 +6,15 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "harness/load/variant.h"
 #include "harness/machine/ceilings.h"
 #include "harness/machine/usage.h"
 #include "harness/problem/dataset.h"
 #include "harness/report/report.h"
-#include "variants/tbench.h"
 
 /* `tbench WORKER_COMMAND` serves on this descriptor, well away from a kernel's own. */
 #define WORKER_COMMAND "--serve-as-worker"
-enum { WORKER_DESCRIPTOR = 63, MAX_NAME = 64, REPLY_MAGIC = 0x74626e63 };
+enum { WORKER_DESCRIPTOR = 63, REPLY_MAGIC = 0x74626e63 };
 
 /* A call this long is not worth making just to warm up a fresh worker. */
 #define SLOW_CALL_SECONDS 3.0
@@ -38,7 +38,7 @@ typedef struct {
     char requirement[PATH_MAX]; /* a shared object that tells the sizes that it takes, or empty */
     char library[PATH_MAX];
     long params[TB_MAX_PARAMS];
-} assignment;
+} worker_config;
 
 /* How hard verification looks for caveats on the open problem. */
 typedef enum { RIGOUR_LEAST, RIGOUR_TIMING, RIGOUR_STRICT } rigour;
@@ -87,17 +87,6 @@ typedef struct {
     size_t text_bytes;           /* that follow, each text ending in a zero */
 } request;
 
-/* As much of a descriptor as the parent needs, which never loads a user's. */
-typedef struct {
-    char name[MAX_NAME];
-    size_t registrations; /* for the op, in its file */
-    bool threaded, is_short_form;
-    struct {
-        char name[MAX_NAME];
-        long preset, least, most;
-    } params[TB_MAX_PARAMS];
-} traits;
-
 /* What is known of a failure, besides its reason. */
 typedef enum {
     SYMPTOM_NONE,
@@ -108,35 +97,45 @@ typedef enum {
     SYMPTOM_MACHINE,       /* no fault of the variant's */
 } symptom;
 
+/* What a worker has noticed of its variant, besides the status. */
+typedef struct {
+    symptom symptom;
+    unsigned trial; /* the last that was begun, from 1, */
+    data_kind data; /* and its data */
+    bool flushes;   /* the variant's floating-point modes flush subnormals */
+    bool declined;  /* unsupported by the kernel's own word, and not for its types or layouts */
+    bool times_transfers; /* upload, wait and download are on the clock with each call */
+    bool has_accelerator, needs_fresh_data;
+} clues;
+
 typedef struct {
     uint32_t magic;
     /* If above 0 this is no answer yet, but a notice: `reason` is what the worker is about to do,
      * and it may take this many seconds. */
     double allowance;
 
+    /* The verdict so far. */
     result_status status;
     char reason[1024], impl[TB_MAX_TEXT], warning[TB_MAX_TEXT];
-    symptom symptom;
-    unsigned trial;  /* the last that was begun, from 1, */
-    data_kind data;  /* and its data */
-    bool flushes;    /* the variant's floating-point modes flush subnormals */
-    bool declined;   /* unsupported by the kernel's own word, and not for its types or layouts */
-    failure trouble; /* of the harness's own, if its text is not empty */
+    clues clues;
     double max_error;
-    double seconds; /* for one call */
+    failure trouble; /* of the harness's own, if its text is not empty */
+
+    /* The calls so far. */
+    double seconds; /* for one */
     double setup_seconds, transfer_seconds;
-    double timeout; /* for one call on the open problem */
+    double timeout; /* for one on the open problem */
     size_t calls;
     usage used;
-    bool times_transfers; /* upload, wait and download are on the clock with each call */
-    bool has_accelerator, needs_fresh_data;
     uint64_t digest;
     int threads_used;
-    traits traits;
-    ceilings ceilings;
-    tb_device device;
-} reply;
 
-traits traits_of(const tb_variant *variant);
+    /* What a question was about. */
+    union {
+        variant_traits traits;
+        ceilings ceilings;
+        tb_device device;
+    };
+} reply;
 
 #endif

@@ -8,52 +8,38 @@
 #include <unistd.h>
 
 #include "harness/base/memory.h"
+#include "harness/load/registry.h"
 #include "harness/machine/affinity.h"
 #include "harness/machine/pool.h"
 #include "harness/worker/fault.h"
-#include "harness/worker/registry.h"
 #include "harness/worker/setup.h"
 #include "harness/worker/timing.h"
 #include "harness/worker/verify.h"
 
-traits traits_of(const tb_variant *variant)
+worker *serve_begin(const worker_config *config)
 {
-    traits found = {.threaded = variant->features & TB_THREADED};
-    snprintf(found.name, MAX_NAME, "%s", variant->name ? variant->name : "");
-    for (size_t i = 0; i < TB_MAX_PARAMS && variant->params[i].name; i++) {
-        const tb_param *param = &variant->params[i];
-        snprintf(found.params[i].name, MAX_NAME, "%s", param->name);
-        found.params[i].preset = param->preset;
-        found.params[i].least = param->least;
-        found.params[i].most = param->most;
-    }
-    return found;
-}
-
-subject *serve_begin(const assignment *task)
-{
-    subject *self = allocate(1, sizeof *self);
-    self->task = *task;
+    worker *self = allocate(1, sizeof *self);
+    self->config = *config;
     self->answer.max_error = self->answer.setup_seconds = self->answer.transfer_seconds = NAN;
     usage_open_counters();
-    pool_place(&task->cpus);
+    pool_place(&config->cpus);
     return self;
 }
 
-void serve_end(subject *self)
+void serve_end(worker *self)
 {
     setup_close(self);
     free(self);
 }
 
-static void measure_ceilings(subject *self)
+static void measure_ceilings(worker *self)
 {
-    const assignment *task = &self->task;
+    const worker_config *config = &self->config;
     failure why;
-    if (!task->in_process)
-        affinity_pin(0, task->cpus.cpus[0]);
-    if (!ceilings_measure(&task->machine, task->cpus.count, &self->answer.ceilings, &why))
-        subject_fail(self, STATUS_ERROR, &why);
+    if (!config->in_process)
+        affinity_pin(0, config->cpus.cpus[0]);
+    if (!ceilings_measure(&config->machine, config->cpus.count, &self->answer.ceilings, &why))
+        worker_fail(self, STATUS_ERROR, &why);
 }
 
 static void *idle(void *gate)
@@ -63,13 +49,13 @@ static void *idle(void *gate)
     return NULL;
 }
 
-static void try_threads(subject *self)
+static void try_threads(worker *self)
 {
     pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
     pthread_t threads[MAX_THREADS];
     int started = 0, error = 0;
     pthread_mutex_lock(&gate);
-    while (started < self->task.threads &&
+    while (started < self->config.threads &&
            !(error = pthread_create(&threads[started], NULL, idle, &gate)))
         started++;
     pthread_mutex_unlock(&gate);
@@ -79,21 +65,21 @@ static void try_threads(subject *self)
     failure why;
     failure_set(&why, "cannot start a thread: %s (see ulimit -u and -v)", strerror(error));
     if (error)
-        subject_blame_machine(self, &why);
+        worker_blame_machine(self, &why);
 }
 
-static void describe_device(subject *self, const request *asked)
+static void describe_device(worker *self, const request *asked)
 {
-    tb_call call = {.device = self->task.device, .threads = 1};
+    tb_call call = {.device = self->config.device, .threads = 1};
     failure why;
     if (registry_device_api(asked->api)->describe(&call, asked->measure, &self->answer.device) ==
         TB_OK)
         return;
     failure_set(&why, "%s", call.reason);
-    subject_fail(self, STATUS_UNAVAILABLE, &why);
+    worker_fail(self, STATUS_UNAVAILABLE, &why);
 }
 
-void serve_request(subject *self, const request *asked, const text_list *texts)
+void serve_request(worker *self, const request *asked, const text_list *texts)
 {
     switch (asked->kind) {
     case ASK_LOAD: setup_load(self); break;
@@ -147,11 +133,11 @@ static bool receive_texts(size_t bytes, text_list *texts)
 
 bool serve_parent(void)
 {
-    assignment task;
-    if (!receive(&task, sizeof task))
+    worker_config config;
+    if (!receive(&config, sizeof config))
         return false;
     setvbuf(stdout, NULL, _IOLBF, 0); /* so that what a kernel prints outlives its crash */
-    subject *own = serve_begin(&task);
+    worker *own = serve_begin(&config);
     own->announce = announce;
     send_reply(&own->answer); /* that it has started */
 

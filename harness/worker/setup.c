@@ -5,13 +5,16 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/load/call.h"
+#include "harness/load/registry.h"
 #include "harness/machine/clock.h"
+#include "harness/machine/cpu.h"
 #include "harness/machine/pool.h"
+#include "harness/problem/spelling.h"
 #include "harness/worker/calls.h"
 #include "harness/worker/convention.h"
-#include "harness/worker/registry.h"
 
-static subject *preparing;
+static worker *preparing;
 
 static void *scratch(size_t bytes)
 {
@@ -19,7 +22,7 @@ static void *scratch(size_t bytes)
     if (!memory.start) {
         /* Room for a few copies of the operands is a fair thing to ask for. */
         if ((double)bytes < 4 * problem_memory(&preparing->problem) + 64e6)
-            preparing->answer.symptom = SYMPTOM_MACHINE;
+            preparing->answer.clues.symptom = SYMPTOM_MACHINE;
         return NULL;
     }
     memset(memory.start, 0, bytes); /* so that no first touch falls on the clock */
@@ -30,12 +33,12 @@ static void *scratch(size_t bytes)
 
 /* Outside a timed worker, what malloc hands out is full of NaNs. glibc fills it with the complement
  * of this value's low byte. */
-static void fill_heap(const subject *self)
+static void fill_heap(const worker *self)
 {
-    mallopt(M_PERTURB, self->task.is_timed ? 0 : self->conditions.zeroes_heap ? 0xff : 0x100);
+    mallopt(M_PERTURB, self->config.is_timed ? 0 : self->conditions.zeroes_heap ? 0xff : 0x100);
 }
 
-static void pass_on_texts(subject *self)
+static void pass_on_texts(worker *self)
 {
     snprintf(self->answer.impl, TB_MAX_TEXT, "%.*s", TB_MAX_TEXT - 1, self->call.impl);
     snprintf(self->answer.warning, TB_MAX_TEXT, "%.*s", TB_MAX_TEXT - 1, self->call.warning);
@@ -43,19 +46,20 @@ static void pass_on_texts(subject *self)
 
 /* ---- The variant ---- */
 
-static bool load_kernel(subject *self)
+static bool load_kernel(worker *self)
 {
-    const assignment *task = &self->task;
+    const worker_config *config = &self->config;
     const op *kind;
     failure why;
-    subject_announce(self, subject_timeout(self) + 5, "loading");
+    worker_announce(self, worker_timeout(self) + 5, "loading");
     bool ok =
-        op_find(task->op, &kind, &why) &&
-        kernel_load(task->kernel, kind, task->packed, task->registration, &self->kernel, &why) &&
-        (!*task->requirement || kernel_load_requirement(task->requirement, &self->kernel, &why));
+        op_find(config->op, &kind, &why) &&
+        kernel_load(config->kernel, kind, config->packed, config->registration, &self->kernel,
+                    &why) &&
+        (!*config->requirement || requirement_load(config->requirement, &self->requirement, &why));
     self->answer.traits.registrations = self->kernel.registrations;
     if (!ok)
-        return subject_fail(self, STATUS_ERROR, &why);
+        return worker_fail(self, STATUS_ERROR, &why);
 
     self->variant = self->kernel.variant;
     fenv_t usual = self->environment;
@@ -63,31 +67,37 @@ static bool load_kernel(subject *self)
     if (convention_check_modes(&usual, &self->environment, true, &why))
         return true;
     failure_prefix(&why, "on loading");
-    self->answer.symptom = SYMPTOM_EXPLAINED;
-    return subject_fail(self, STATUS_WRONG, &why);
+    self->answer.clues.symptom = SYMPTOM_EXPLAINED;
+    return worker_fail(self, STATUS_WRONG, &why);
 }
 
-bool setup_load(subject *self)
+bool setup_load(worker *self)
 {
-    const assignment *task = &self->task;
+    const worker_config *config = &self->config;
     preparing = self;
     fill_heap(self);
     fegetenv(&self->environment);
-    if (*task->kernel && !load_kernel(self))
+    if (*config->kernel && !load_kernel(self))
         return false;
-    if (!*task->kernel && !(self->variant = registry_find(task->op, task->variant)))
-        return subject_fail(self, STATUS_ERROR, &(failure){"there is no such variant"});
+    if (!*config->kernel && !(self->variant = registry_find(config->op, config->variant)))
+        return worker_fail(self, STATUS_ERROR, &(failure){"there is no such variant"});
 
-    self->answer.traits = traits_of(self->variant);
+    self->answer.traits = variant_traits_of(self->variant);
     self->answer.traits.registrations = self->kernel.registrations;
-    self->answer.traits.is_short_form = self->kernel.foreign.function && !*task->packed;
-    self->machine = (tb_machine){task->isa, task->machine.l1, task->machine.l2, task->machine.l3,
-                                 pool_run,  pool_barrier,     scratch};
+    self->answer.traits.is_short_form = self->kernel.foreign.function && !*config->packed;
+    self->machine = (tb_machine){config->isa,
+                                 config->machine.l1,
+                                 config->machine.l2,
+                                 config->machine.l3,
+                                 pool_run,
+                                 pool_barrier,
+                                 scratch,
+                                 cpu_extensions(config->isa)};
     self->call = (tb_call){.machine = &self->machine,
-                           .threads = task->threads,
-                           .library = *task->library ? task->library : NULL,
-                           .device = task->device};
-    memcpy(self->call.params, task->params, sizeof task->params);
+                           .threads = config->threads,
+                           .library = *config->library ? config->library : NULL,
+                           .device = config->device};
+    memcpy(self->call.params, config->params, sizeof config->params);
     bool ok = call_hook(self, self->variant->load, "loading");
     memcpy(self->loaded_impl, self->call.impl, TB_MAX_TEXT);
     pass_on_texts(self);
@@ -96,14 +106,13 @@ bool setup_load(subject *self)
 
 /* ---- A problem ---- */
 
-static bool is_supported(const subject *self, const problem *of, failure *why)
+static bool is_supported(const worker *self, const problem *of, failure *why)
 {
     const tb_variant *variant = self->variant;
     unsigned dtypes = variant->dtypes ? variant->dtypes : TB_TYPE(TB_F32);
     for (size_t i = 0; i < of->operand_count; i++) {
         const operand *each = &of->operands[i];
-        bool is_fixed = of->op->gives_bool && each == problem_output(of);
-        if (!is_fixed && !(dtypes & TB_TYPE(each->dtype))) {
+        if (!each->has_own_dtype && !(dtypes & TB_TYPE(each->dtype))) {
             char *list = dtype_list(dtypes);
             failure_set(why, "takes only %s", list);
             free(list);
@@ -113,58 +122,28 @@ static bool is_supported(const subject *self, const problem *of, failure *why)
         if (!(variant->features & TB_STRIDED) && !tb_is_contiguous(&stored))
             return fail(why, "takes only contiguous, row-major operands");
     }
-    return !(variant->device && self->task.cold) || fail(why, "--cache cold is not for devices");
+    return !(variant->device && self->config.cold) || fail(why, "--cache cold is not for devices");
 }
 
-/* The short form is called once for each matrix of a batch, and those follow each other closely. */
-static bool can_be_aligned(const subject *self, const problem *of, failure *why)
-{
-    size_t alignment = self->conditions.leeway.alignment;
-    if (!self->kernel.foreign.function || *self->task.packed || !of->k || !alignment)
-        return true;
-    for (const operand *each = of->operands; each < of->operands + of->operand_count; each++) {
-        if (each->stored.axes <= 2)
-            continue;
-        const size_t *last = each->stored.length + each->stored.axes - 2;
-        size_t elements = last[0] * last[1];
-        if ((double)elements < shape_elements(&each->stored) &&
-            elements * tb_size_of(each->dtype) % alignment)
-            return fail(why, "the matrices of this batch are not all aligned to %zu bytes",
-                        alignment);
-    }
-    return true;
-}
-
-static void describe_problem(subject *self, const problem *of)
+static void describe_problem(worker *self, const problem *of)
 {
     tb_call *call = &self->call;
-    self->inputs = allocate(problem_inputs(of), sizeof *self->inputs);
-    for (size_t i = 0; i < problem_inputs(of); i++)
-        self->inputs[i] = operand_seen(&of->operands[i], NULL);
-    call->in = self->inputs;
-    call->inputs = problem_inputs(of);
-    call->out = operand_seen(problem_output(of), NULL);
-    call->relu = of->relu;
-    call->accumulate = of->accumulate;
-    call->scales = of->scales;
-    call->predicate = of->predicate;
-    call->eps = of->eps;
-    call->falsy = of->falsy;
-
+    self->tensors = call_describe(call, of);
     self->kernel.foreign.problem = of;
+    self->kernel.foreign.alignment = self->conditions.leeway.alignment;
     call->state = self->kernel.foreign.function ? &self->kernel.foreign : NULL;
     call->source = NULL;
     memcpy(call->impl, self->loaded_impl, TB_MAX_TEXT);
 }
 
-static bool prepare(subject *self, const problem *of)
+static bool prepare(worker *self, const problem *of)
 {
     failure why;
-    if (!is_supported(self, of, &why) || !can_be_aligned(self, of, &why))
-        return subject_fail(self, STATUS_UNSUPPORTED, &why);
-    self->answer.declined = !kernel_takes(&self->kernel, of, &why);
-    if (self->answer.declined)
-        return subject_fail(self, STATUS_UNSUPPORTED, &why);
+    if (!is_supported(self, of, &why))
+        return worker_fail(self, STATUS_UNSUPPORTED, &why);
+    self->answer.clues.declined = !requirement_takes(&self->requirement, of, &why);
+    if (self->answer.clues.declined)
+        return worker_fail(self, STATUS_UNSUPPORTED, &why);
 
     describe_problem(self, of);
     self->prepared = true;
@@ -173,14 +152,14 @@ static bool prepare(subject *self, const problem *of)
     bool ok = call_hook(self, self->variant->prepare, "preparing");
     if (self->variant->prepare)
         self->answer.setup_seconds = clock_now() - start;
-    self->answer.declined = self->answer.status == STATUS_UNSUPPORTED;
+    self->answer.clues.declined = self->answer.status == STATUS_UNSUPPORTED;
     pass_on_texts(self);
     if (ok)
-        self->answer.symptom = SYMPTOM_NONE; /* it has done without the scratch memory */
+        self->answer.clues.symptom = SYMPTOM_NONE; /* it has done without the scratch memory */
     return ok;
 }
 
-bool setup_open(subject *self, const conditions *given, const text_list *texts)
+bool setup_open(worker *self, const conditions *given, const text_list *texts)
 {
     setup_close(self);
     self->answer = (reply){.max_error = NAN, .transfer_seconds = NAN, .setup_seconds = NAN};
@@ -192,17 +171,17 @@ bool setup_open(subject *self, const conditions *given, const text_list *texts)
     failure why;
     if (!problem_parse(texts->items[TEXT_PROBLEM], &self->problem, &why) ||
         !problem_parse(texts->items[TEXT_TOLD], &self->told, &why))
-        return subject_fail(self, STATUS_ERROR, &why);
+        return worker_fail(self, STATUS_ERROR, &why);
     if (*texts->items[TEXT_DUMP_FOLDER])
         self->dump_folder = text_copy(texts->items[TEXT_DUMP_FOLDER]);
     self->dump_name = text_copy(texts->items[TEXT_DUMP_NAME]);
     for (size_t i = TEXT_INPUTS; i < texts->count; i++)
         text_list_add(&self->files, texts->items[i]);
-    self->answer.timeout = subject_timeout(self);
+    self->answer.timeout = worker_timeout(self);
     return prepare(self, &self->told);
 }
 
-void setup_close(subject *self)
+void setup_close(worker *self)
 {
     if (self->prepared)
         call_hook(self, self->variant->release, "releasing");
@@ -213,11 +192,11 @@ void setup_close(subject *self)
     problem_free(&self->told);
     text_list_free(&self->files);
     free(self->scratch);
-    free(self->inputs);
+    free(self->tensors);
     free(self->dump_folder);
     free(self->dump_name);
     self->scratch = NULL;
-    self->inputs = NULL;
+    self->tensors = NULL;
     self->dump_folder = self->dump_name = NULL;
     self->prepared = false;
 }

@@ -3,10 +3,10 @@
 #ifndef HARNESS_WORKER_SETUP_H
 #define HARNESS_WORKER_SETUP_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
-bool setup_load(subject *self);
-bool setup_open(subject *self, const conditions *given, const text_list *texts);
-void setup_close(subject *self);
+bool setup_load(worker *self);
+bool setup_open(worker *self, const conditions *given, const text_list *texts);
+void setup_close(worker *self);
 
 #endif

@@ -62,10 +62,10 @@ static void run_in_region(void *argument)
 }
 
 /* Idle threads spin, so only those that the kernel uses itself are woken. */
-static void on_each_thread(const subject *self, tb_task *task, void *argument)
+static void on_each_thread(const worker *self, tb_task *task, void *argument)
 {
-    int threads = self->task.threads;
-    if (threads == 1 || !subject_is_users(self))
+    int threads = self->config.threads;
+    if (threads == 1 || !worker_is_users(self))
         return;
     if (self->kernel.parallel)
         self->kernel.parallel(run_in_region, &(region){task, argument, pthread_self()},
@@ -74,13 +74,13 @@ static void on_each_thread(const subject *self, tb_task *task, void *argument)
         pool_run(pool_size() < threads ? pool_size() : threads, task, argument);
 }
 
-void team_before_trial(const subject *self)
+void team_before_trial(const worker *self)
 {
     on_each_thread(self, prepare_thread, NULL);
     poison_stack(POISONED_BYTES);
 }
 
-bool team_check_modes(const subject *self, failure *why)
+bool team_check_modes(const worker *self, failure *why)
 {
     inspection all = {PTHREAD_MUTEX_INITIALIZER, why, true};
     on_each_thread(self, inspect_thread, &all);

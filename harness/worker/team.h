@@ -4,11 +4,11 @@
 #ifndef HARNESS_WORKER_TEAM_H
 #define HARNESS_WORKER_TEAM_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
 /* For the calling thread too. It must be in the variant's floating-point modes, which new threads
  * inherit. */
-void team_before_trial(const subject *self);
-bool team_check_modes(const subject *self, failure *why);
+void team_before_trial(const worker *self);
+bool team_check_modes(const worker *self, failure *why);
 
 #endif

@@ -29,25 +29,25 @@ size_t timing_copies(const problem *of, const topology *machine, int threads, bo
     return (size_t)ceil(3 * caches / touched);
 }
 
-static bool run_counted(subject *self, call_manner manner, size_t *calls, double limit,
+static bool run_counted(worker *self, call_manner manner, size_t *calls, double limit,
                         double *seconds)
 {
     bool ok = call_batch(self, manner, calls, limit, seconds);
-    self->timed_calls += *calls;
+    self->timing.calls += *calls;
     return ok;
 }
 
 /* Doubles a batch of calls until the clock's own cost is lost in it. */
-static bool calibrate(subject *self)
+static bool calibrate(worker *self)
 {
     double seconds = 0;
     size_t calls = 1;
     for (;; calls *= 2) {
-        subject_announce(self, self->answer.timeout, "one call");
+        worker_announce(self, self->answer.timeout, "one call");
         if (!run_counted(self, CALL_TIMED, &calls, 50 * CALIBRATION_SECONDS, &seconds))
             return false;
         /* The very first call is a cold one, and tells only whether calls are long. */
-        if (seconds > (self->timed_calls > 1 ? 1 : 50) * CALIBRATION_SECONDS)
+        if (seconds > (self->timing.calls > 1 ? 1 : 50) * CALIBRATION_SECONDS)
             break;
     }
     self->answer.seconds = seconds / (double)calls;
@@ -57,54 +57,54 @@ static bool calibrate(subject *self)
 /* Whoever's threads they are, OpenMP's or a library's, each now gets a CPU of its own: left alone,
  * they often wake up on the same one, or on another than their rivals. But a thread that makes
  * others in each call stays free, since they would inherit its one CPU. */
-static void settle_threads(subject *self)
+static void settle_threads(worker *self)
 {
-    const assignment *task = &self->task;
-    usage_take_census(&self->threads);
-    int count = self->threads.count;
-    bool may_make_more = count == 1 && (self->timed_calls == 0 || usage_has_had_other_threads());
-    if (!task->is_timed || task->in_process || self->variant->device || may_make_more)
+    const worker_config *config = &self->config;
+    usage_take_census(&self->timing.threads);
+    int count = self->timing.threads.count;
+    bool may_make_more = count == 1 && (self->timing.calls == 0 || usage_has_had_other_threads());
+    if (!config->is_timed || config->in_process || self->variant->device || may_make_more)
         return;
-    for (int i = 0; count <= task->threads && i < count; i++)
-        affinity_pin(self->threads.ids[i], task->cpus.cpus[i % task->cpus.count]);
+    for (int i = 0; count <= config->threads && i < count; i++)
+        affinity_pin(self->timing.threads.ids[i], config->cpus.cpus[i % config->cpus.count]);
 }
 
 /* Only a device's copies are off the clock. On the host, work could hide in them. */
-static bool decide_on_transfers(subject *self)
+static bool decide_on_transfers(worker *self)
 {
     const tb_variant *variant = self->variant;
     if (!call_hook(self, variant->upload, "uploading"))
         return false;
     bool is_on_host = !variant->device && !usage_has_accelerator();
-    self->answer.times_transfers =
+    self->answer.clues.times_transfers =
         is_on_host && (variant->upload || variant->wait || variant->download);
     if (is_on_host || !variant->upload)
         return true;
     self->operands.copies = 1;
-    return !self->task.cold ||
-           subject_fail(self, STATUS_UNSUPPORTED, &(failure){"--cache cold is not for devices"});
+    return !self->config.cold ||
+           worker_fail(self, STATUS_UNSUPPORTED, &(failure){"--cache cold is not for devices"});
 }
 
-bool timing_start(subject *self, const request *asked)
+bool timing_start(worker *self, const request *asked)
 {
-    const assignment *task = &self->task;
-    dataset data = subject_data(self, DATA_PLAIN, 0);
-    bool is_moved_about = !self->variant->device && (task->is_timed || task->cold);
-    size_t copies = is_moved_about
-                        ? timing_copies(&self->problem, &task->machine, task->threads, task->cold)
-                        : 1;
-    self->timed_calls = self->judgements = self->fresh_rounds = 0;
-    self->right_digest = asked->digest;
-    self->is_first_launch = asked->digest == 0;
-    self->random = (generator){data.seed + asked->launch};
-    if (!subject_lay_out(self, FOR_TIMING, copies, &data))
+    const worker_config *config = &self->config;
+    dataset data = worker_data(self, DATA_PLAIN, 0);
+    bool is_moved_about = !self->variant->device && (config->is_timed || config->cold);
+    size_t copies = is_moved_about ? timing_copies(&self->problem, &config->machine,
+                                                   config->threads, config->cold)
+                                   : 1;
+    self->timing.calls = self->timing.judgements = self->timing.fresh_rounds = 0;
+    self->timing.right_digest = asked->digest;
+    self->timing.is_first_launch = asked->digest == 0;
+    self->timing.random = (generator){data.seed + asked->launch};
+    if (!worker_lay_out(self, FOR_TIMING, copies, &data))
         return false;
-    self->input_digest = operands_input_digest(&self->operands, 0);
+    self->timing.input_digest = operands_input_digest(&self->operands, 0);
     if (!decide_on_transfers(self))
         return false;
 
     self->answer.seconds = asked->seconds;
-    self->rotates = task->cold;
+    self->rotates = config->cold;
     bool ok = self->conditions.on_fresh_data
                   ? fresh_call(self, &self->answer.seconds)
                   : asked->seconds >= SLOW_CALL_SECONDS || calibrate(self);
@@ -112,24 +112,24 @@ bool timing_start(subject *self, const request *asked)
     return ok;
 }
 
-static bool fail_after_calls(subject *self)
+static bool fail_after_calls(worker *self)
 {
     failure why;
     failure_set(&why, "%s", self->answer.reason);
-    if (self->timed_calls > 1)
-        failure_prefix(&why, "after %zu calls", self->timed_calls);
-    return subject_fail(self, self->answer.status, &why);
+    if (self->timing.calls > 1)
+        failure_prefix(&why, "after %zu calls", self->timing.calls);
+    return worker_fail(self, self->answer.status, &why);
 }
 
 /* Most kernels give the same bits each time, and then one look at the reference serves for all. */
-static bool judge_timed_output(subject *self)
+static bool judge_timed_output(worker *self)
 {
-    dataset data = subject_data(self, DATA_PLAIN, 0);
+    dataset data = worker_data(self, DATA_PLAIN, 0);
     uint64_t digest = operands_output_digest(&self->operands, self->copy);
-    if (digest == self->right_digest)
+    if (digest == self->timing.right_digest)
         return true;
-    self->judgements++;
-    self->right_digest = digest;
+    self->timing.judgements++;
+    self->timing.right_digest = digest;
     return verify_output(self, &data) || fail_after_calls(self);
 }
 
@@ -141,36 +141,38 @@ typedef struct {
     uint64_t planted;
 } tripwire;
 
-static tripwire plant_tripwire(subject *self)
+static tripwire plant_tripwire(worker *self)
 {
-    const tb_tensor *output = &self->call.out;
-    if (self->timed_calls == 0 || self->problem.accumulate ||
-        (self->variant->download && !self->answer.times_transfers))
+    const problem *of = &self->problem;
+    size_t which = of->input_count + random_below(&self->timing.random, problem_outputs(of));
+    const tb_tensor *output = &self->tensors[which];
+    if (self->timing.calls == 0 || problem_updates(of) ||
+        (self->variant->download && !self->answer.clues.times_transfers))
         return (tripwire){0};
-    tripwire wire = {.size = tb_size_of(output->dtype),
-                     .copy = self->rotates ? subject_next_copy(self) : self->copy,
-                     .index = random_bits(&self->random) % tb_elements(output)};
-    wire.element = operands_output_element(&self->operands, wire.copy, wire.index);
+    tripwire wire = {.size = dtype_bytes(output->dtype),
+                     .copy = self->rotates ? worker_next_copy(self) : self->copy,
+                     .index = random_bits(&self->timing.random) % tb_elements(output)};
+    wire.element = operands_element(&self->operands, wire.copy, which, wire.index);
     wire.element[wire.size - 1] ^= 0xc0;
     memcpy(&wire.planted, wire.element, wire.size);
     return wire;
 }
 
-static bool check_tripwire(subject *self, const tripwire *wire)
+static bool check_tripwire(worker *self, const tripwire *wire)
 {
     if (!wire->element || memcmp(&wire->planted, wire->element, wire->size) != 0)
         return true;
-    dataset data = subject_data(self, DATA_PLAIN, 0);
-    subject_use_copy(self, wire->copy);
+    dataset data = worker_data(self, DATA_PLAIN, 0);
+    worker_use_copy(self, wire->copy);
     data.doubted = wire->index;
     if (verify_output(self, &data))
         return true;
-    subject_add_cause(self, "a call left some of the output as it was");
+    worker_add_cause(self, "a call left some of the output as it was");
     return fail_after_calls(self);
 }
 
 /* One by one, each with a tripwire of its own. A device has its calls queued, as when timed. */
-static bool warm_up(subject *self, size_t calls, double limit)
+static bool warm_up(worker *self, size_t calls, double limit)
 {
     double seconds, end = clock_now() + limit;
     size_t together = self->variant->device ? calls : 1;
@@ -183,9 +185,9 @@ static bool warm_up(subject *self, size_t calls, double limit)
     return true;
 }
 
-static void count_usage(subject *self, const usage *before, double seconds, size_t calls)
+static void count_usage(worker *self, const usage *before, double seconds, size_t calls)
 {
-    usage after = usage_read(&self->threads);
+    usage after = usage_read(&self->timing.threads);
     self->answer.calls = calls;
     self->answer.seconds = seconds / (double)calls;
     for (int kind = 0; kind < USED_KINDS; kind++)
@@ -193,7 +195,7 @@ static void count_usage(subject *self, const usage *before, double seconds, size
 }
 
 /* The counters would take in the making of the data, so there are none. */
-static bool take_fresh_turn(subject *self)
+static bool take_fresh_turn(worker *self)
 {
     self->answer.calls = 1;
     for (int kind = 0; kind < USED_KINDS; kind++)
@@ -201,63 +203,65 @@ static bool take_fresh_turn(subject *self)
     return fresh_call(self, &self->answer.seconds) || fail_after_calls(self);
 }
 
-bool timing_turn(subject *self, const request *asked)
+bool timing_turn(worker *self, const request *asked)
 {
     if (self->conditions.on_fresh_data)
         return take_fresh_turn(self);
     if (asked->warm_up_calls > 0 && !self->rotates)
-        subject_use_copy(self, (self->copy + 1) % self->operands.copies);
+        worker_use_copy(self, (self->copy + 1) % self->operands.copies);
     if (!warm_up(self, asked->warm_up_calls, asked->seconds))
         return false;
 
     tripwire wire = plant_tripwire(self);
     size_t calls = asked->calls;
     double seconds;
-    usage before = usage_read(&self->threads);
+    usage before = usage_read(&self->timing.threads);
     if (!run_counted(self, CALL_TIMED, &calls, asked->seconds, &seconds))
         return false;
     count_usage(self, &before, seconds, calls);
 
-    bool is_affordable = self->problem.bytes < CHEAP_BYTES && self->judgements < MOST_JUDGEMENTS;
+    bool is_affordable =
+        self->problem.bytes < CHEAP_BYTES && self->timing.judgements < MOST_JUDGEMENTS;
     return check_tripwire(self, &wire) &&
            (!wire.element || !is_affordable || judge_timed_output(self));
 }
 
-static bool check_what_calls_left(subject *self)
+static bool check_what_calls_left(worker *self)
 {
-    if (!self->answer.times_transfers && !call_hook(self, self->variant->download, "downloading"))
+    if (!self->answer.clues.times_transfers &&
+        !call_hook(self, self->variant->download, "downloading"))
         return false;
-    subject_announce_chores(self);
+    worker_announce_chores(self);
     for (size_t copy = 0; copy < self->operands.copies; copy++)
-        if (operands_input_digest(&self->operands, copy) != self->input_digest) {
-            subject_fail(self, STATUS_WRONG, &(failure){"an input has been changed"});
+        if (operands_input_digest(&self->operands, copy) != self->timing.input_digest) {
+            worker_fail(self, STATUS_WRONG, &(failure){"an input has been changed"});
             return fail_after_calls(self);
         }
 
     /* An output that has been added to many times has no reference. */
-    bool has_reference = !self->problem.accumulate || self->timed_calls == 1;
+    bool has_reference = !problem_updates(&self->problem) || self->timing.calls == 1;
     if (has_reference && !judge_timed_output(self))
         return false;
-    self->answer.digest = self->right_digest;
+    self->answer.digest = self->timing.right_digest;
     return true;
 }
 
 /* In the first launch, and in the others too where that costs little. */
-static bool try_new_inputs(subject *self)
+static bool try_new_inputs(worker *self)
 {
     bool is_cheap = self->answer.seconds < 0.01 && self->problem.bytes < CHEAP_BYTES;
     double seconds;
-    if (!is_cheap && !self->is_first_launch)
+    if (!is_cheap && !self->timing.is_first_launch)
         return true;
-    if (subject_is_users(self))
+    if (worker_is_users(self))
         return fresh_recheck(self, is_cheap);
-    return (!is_cheap && self->timed_calls < 2) || fresh_call(self, &seconds);
+    return (!is_cheap && self->timing.calls < 2) || fresh_call(self, &seconds);
 }
 
-bool timing_finish(subject *self, const request *asked)
+bool timing_finish(worker *self, const request *asked)
 {
-    self->answer.threads_used = usage_working_threads(&self->threads);
-    self->answer.has_accelerator = usage_has_accelerator();
+    self->answer.threads_used = usage_working_threads(&self->timing.threads);
+    self->answer.clues.has_accelerator = usage_has_accelerator();
     bool is_fresh = self->conditions.on_fresh_data; /* and so every call has been judged */
     if (!is_fresh && !check_what_calls_left(self))
         return false;

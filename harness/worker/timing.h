@@ -2,14 +2,14 @@
 #ifndef HARNESS_WORKER_TIMING_H
 #define HARNESS_WORKER_TIMING_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
 /* How many copies of the operands a worker times on. */
 size_t timing_copies(const problem *of, const topology *machine, int threads, bool cold);
 
 /* Each takes the request of its name. */
-bool timing_start(subject *self, const request *asked);
-bool timing_turn(subject *self, const request *asked);
-bool timing_finish(subject *self, const request *asked);
+bool timing_start(worker *self, const request *asked);
+bool timing_turn(worker *self, const request *asked);
+bool timing_finish(worker *self, const request *asked);
 
 #endif

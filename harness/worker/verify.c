@@ -11,26 +11,24 @@
 #define TINY_COST 2e6
 #define LARGE_COST 1e8
 
-#define DUMP_FLOPS 5e8 /* beyond this, a product is dumped on data whose every value is cheap */
-
-bool verify_output(subject *self, const dataset *data)
+bool verify_output(worker *self, const dataset *data)
 {
     failure why;
-    subject_announce_chores(self);
+    worker_announce_chores(self);
     if (operands_judge(&self->operands, self->copy, data, NULL, &self->answer.max_error, &why))
         return true;
     if (self->dump_folder)
         dump_failure(self, data);
-    self->answer.flushes = convention_flushes_subnormals(&self->environment);
-    return subject_fail(self, STATUS_WRONG, &why);
+    self->answer.clues.flushes = convention_flushes_subnormals(&self->environment);
+    return worker_fail(self, STATUS_WRONG, &why);
 }
 
-static bool call_for_trial(subject *self, const dataset *data)
+static bool call_for_trial(worker *self, const dataset *data)
 {
     double seconds, timeout = self->answer.timeout;
     output_start start = self->conditions.output;
     if (start != OUTPUT_POISONED)
-        operands_zero_output(&self->operands);
+        operands_zero_outputs(&self->operands);
     if (data->kind == DATA_SUBNORMAL)
         self->answer.timeout *= 10; /* some CPUs are very slow with them */
     bool ok = (start != OUTPUT_ANSWERED || call_once(self, CALL_TRIED, &seconds)) &&
@@ -42,34 +40,32 @@ static bool call_for_trial(subject *self, const dataset *data)
 }
 
 /* Its operands are saved in `folder`, unless that is NULL. */
-static bool trial(subject *self, placement where, dataset data, const char *folder)
+static bool trial(worker *self, placement where, dataset data, const char *folder)
 {
-    self->answer.trial++;
-    self->answer.data = data.kind;
-    if (!subject_lay_out(self, where, 1, &data))
+    self->answer.clues.trial++;
+    self->answer.clues.data = data.kind;
+    if (!worker_lay_out(self, where, 1, &data))
         return false;
     if (folder)
         dump_inputs(self, folder);
     if (!call_for_trial(self, &data))
         return false;
     if (folder) {
-        subject_announce_chores(self);
+        worker_announce_chores(self);
         dump_outputs(self, folder, &data);
     }
     return verify_output(self, &data);
 }
 
-static bool dump_a_trial(subject *self)
+static bool dump_a_trial(worker *self)
 {
     const problem *of = &self->problem;
-    data_kind kind = of->op->dumps == DATA_PLAIN && of->k > 0 && of->flops > DUMP_FLOPS
-                         ? DATA_EXACT
-                         : of->op->dumps;
+    data_kind kind = of->op->dumped_data ? of->op->dumped_data(of) : DATA_PLAIN;
     if (self->conditions.leeway.tolerance > 0 || self->files.count)
         kind = DATA_PLAIN;
     dump_remove_earlier(self);
-    bool ok = trial(self, FLUSH_WITH_END, subject_data(self, kind, 0), self->dump_folder);
-    self->answer.trial -= ok; /* so that the others count the same with it and without */
+    bool ok = trial(self, FLUSH_WITH_END, worker_data(self, kind, 0), self->dump_folder);
+    self->answer.clues.trial -= ok; /* so that the others count the same with it and without */
     return ok;
 }
 
@@ -79,15 +75,15 @@ static unsigned rounds_of(const problem *of, data_kind kind)
 }
 
 /* Whole numbers that cancel are no test of a kernel that is accurate only in norm. */
-static dataset exact_data(const subject *self, unsigned round)
+static dataset exact_data(const worker *self, unsigned round)
 {
-    return self->conditions.leeway.tolerance > 0 ? subject_data(self, DATA_PLAIN, round + 1)
-                                                 : subject_data(self, DATA_EXACT, round);
+    return self->conditions.leeway.tolerance > 0 ? worker_data(self, DATA_PLAIN, round + 1)
+                                                 : worker_data(self, DATA_EXACT, round);
 }
 
 /* A kernel that takes no special values gets as many calls all the same, or one that goes wrong in
  * a later call would seem to be cured by that. */
-static bool try_values(subject *self, data_kind kind, unsigned most)
+static bool try_values(worker *self, data_kind kind, unsigned most)
 {
     enum { SPARE_ROUNDS = 100 };
     unsigned rounds = rounds_of(&self->problem, kind);
@@ -95,12 +91,12 @@ static bool try_values(subject *self, data_kind kind, unsigned most)
     for (unsigned round = 0; ok && round < rounds && round < most; round++)
         ok = trial(self, FLUSH_WITH_START,
                    is_spared ? exact_data(self, SPARE_ROUNDS + round)
-                             : subject_data(self, kind, round),
+                             : worker_data(self, kind, round),
                    NULL);
     return ok;
 }
 
-static bool try_for_caveats(subject *self, unsigned first_round)
+static bool try_for_caveats(worker *self, unsigned first_round)
 {
     const conditions *given = &self->conditions;
     double cost = problem_cost(&self->problem);
@@ -108,13 +104,13 @@ static bool try_for_caveats(subject *self, unsigned first_round)
                     : cost <= TINY_COST                                    ? UINT_MAX
                     : cost <= LARGE_COST || given->rigour == RIGOUR_STRICT ? 1
                                                                            : 0;
-    bool ok = true, is_copied = self->variant->device && !subject_is_users(self);
+    bool ok = true, is_copied = self->variant->device && !worker_is_users(self);
     for (unsigned i = 0; ok && !is_copied && i < PLACEMENTS - SKEWED_APART && i < most; i++)
         ok = trial(self, SKEWED_APART + i, exact_data(self, first_round + i), NULL);
     return ok && try_values(self, DATA_SUBNORMAL, most) && try_values(self, DATA_SPECIAL, most);
 }
 
-bool verify(subject *self)
+bool verify(worker *self)
 {
     unsigned exact_rounds = rounds_of(&self->problem, DATA_EXACT);
     self->answer.seconds = INFINITY;

@@ -2,11 +2,11 @@
 #ifndef HARNESS_WORKER_VERIFY_H
 #define HARNESS_WORKER_VERIFY_H
 
-#include "harness/worker/subject.h"
+#include "harness/worker/worker.h"
 
-bool verify(subject *self);
+bool verify(worker *self);
 
 /* Judges the output as it stands, given the data that the operands were filled with. */
-bool verify_output(subject *self, const dataset *data);
+bool verify_output(worker *self, const dataset *data);
 
 #endif

@@ -7,6 +7,7 @@
 #include "harness/base/memory.h"
 #include "harness/problem/npy.h"
 #include "harness/problem/selection.h"
+#include "harness/problem/spelling.h"
 #include "harness/problem/suite.h"
 #include "harness/report/output.h"
 #include "harness/report/read.h"

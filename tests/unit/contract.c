@@ -36,6 +36,7 @@ static void fields_keep_their_offsets_and_sizes(void **state)
     FIELD(tb_machine, parallel, 32, 8);
     FIELD(tb_machine, barrier, 40, 8);
     FIELD(tb_machine, scratch, 48, 8);
+    FIELD(tb_machine, extensions, 56, 4);
 
     FIELD(tb_call, in, 0, 8);
     FIELD(tb_call, inputs, 8, 8);
@@ -56,6 +57,15 @@ static void fields_keep_their_offsets_and_sizes(void **state)
     FIELD(tb_call, impl, 696, 512);
     FIELD(tb_call, warning, 1208, 512);
     FIELD(tb_call, reason, 1720, 512);
+    FIELD(tb_call, op, 2232, 8);
+    FIELD(tb_call, outs, 2240, 8);
+    FIELD(tb_call, outputs, 2248, 8);
+    FIELD(tb_call, attributes, 2256, 8);
+    FIELD(tb_call, attribute_count, 2264, 8);
+
+    FIELD(tb_attribute, name, 0, 8);
+    FIELD(tb_attribute, values, 8, 8);
+    FIELD(tb_attribute, count, 16, 8);
 
     FIELD(tb_device, index, 0, 4);
     FIELD(tb_device, is_gpu, 4, 1);
@@ -102,6 +112,7 @@ static void tensors_and_params_keep_their_sizes(void **state)
     (void)state;
     PINNED(sizeof(tb_tensor), 528);
     PINNED(sizeof(tb_param), 40);
+    PINNED(sizeof(tb_attribute), 24);
 }
 
 static void constants_keep_their_values(void **state)
@@ -159,6 +170,15 @@ static void constants_keep_their_values(void **state)
 
     PINNED(TB_THREADED, 1);
     PINNED(TB_STRIDED, 2);
+
+    PINNED(TB_CPU_AVX_VNNI, 1);
+    PINNED(TB_CPU_AVX512_VNNI, 2);
+    PINNED(TB_CPU_AVX512_BF16, 4);
+    PINNED(TB_CPU_AMX, 8);
+    PINNED(TB_CPU_DOTPROD, 16);
+    PINNED(TB_CPU_I8MM, 32);
+    PINNED(TB_CPU_SVE, 64);
+    PINNED(TB_CPU_SME, 128);
 }
 
 int main(void)

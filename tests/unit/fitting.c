@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "harness/base/random.h"
-#include "harness/problem/problem.h"
-#include "harness/run/fitting.h"
+#include "harness/diagnose/fitting.h"
+#include "harness/problem/spelling.h"
 
 #undef fail /* cmocka has its own */
 #include <cmocka.h>

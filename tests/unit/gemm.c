@@ -13,7 +13,7 @@
 #include "harness/machine/pool.h"
 #include "variants/element.h"
 #include "variants/gemm/gemm.h"
-#include "variants/gemm/plan.h"
+#include "variants/gemm/planner.h"
 
 /* ---- A made-up machine --------------------------------------------------------------------- */
 
@@ -108,6 +108,7 @@ static tb_call random_call(tb_tensor in[4], const tb_machine *machine)
                     .machine = machine,
                     .threads = 1 + (int)random_below((size_t)1 << random_below(7))};
     const size_t a[] = {batch, m, k}, b[] = {batch, k, n}, w[] = {1, n, k}, c[] = {batch, m, n};
+    call.op = call.inputs == 2 ? "matmul" : "dense";
     if (call.inputs == 2) {
         in[0] = random_tensor(type, 3, a, random_below(4) == 0);
         in[1] = random_tensor(type, 3, b, random_below(2) == 0);

@@ -8,6 +8,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/random.h"
 #include "harness/check/operands.h"
+#include "harness/problem/spelling.h"
 
 #undef fail /* cmocka has its own */
 #include <cmocka.h>
@@ -158,7 +159,7 @@ static void an_output_of_zeros_has_a_digest(void **state)
     (void)state;
     assert_true(problem_parse("matmul 64", &built, &why));
     assert_true(operands_place(&all, &built, FOR_TIMING, 1, 0, &why));
-    operands_zero_output(&all);
+    operands_zero_outputs(&all);
     assert_int_not_equal(operands_output_digest(&all, 0), 0);
     operands_free(&all);
     problem_free(&built);

@@ -10,11 +10,11 @@
 
 #include "harness/base/memory.h"
 #include "harness/machine/pool.h"
-#include "variants/add/kernels.h"
 #include "variants/element.h"
-#include "variants/pairwise/kernels.h"
-#include "variants/rows/weave.h"
-#include "variants/sum/kernels.h"
+#include "variants/elementwise/add_kernels.h"
+#include "variants/elementwise/pairwise_kernels.h"
+#include "variants/elementwise/sum_kernels.h"
+#include "variants/elementwise/weave.h"
 
 enum { MOST_INPUTS = 2 * ROWS_BATCH + 2, MOST_ELEMENTS = 12000, UNTOUCHED = 0x5a };
 
@@ -149,8 +149,8 @@ static tb_dtype draw_type(unsigned types)
 static tb_machine draw_machine(void)
 {
     size_t l1 = (size_t)1024 << draw(6);
-    return (tb_machine){draw_isa(),    l1,           8 * l1, draw(2) ? 1 : SIZE_MAX,
-                        count_and_run, pool_barrier, scratch};
+    return (tb_machine){draw_isa(),    l1,           8 * l1,  draw(2) ? 1 : SIZE_MAX,
+                        count_and_run, pool_barrier, scratch, 0};
 }
 
 static void sums_of_any_layouts_are_exact(void **state)

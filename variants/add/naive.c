@@ -1,7 +1,7 @@
 /* Naive: one element at a time, line by line, looking at each operand's type as it goes. */
 #include "variants/element.h"
-#include "variants/rows/line.h"
-#include "variants/sum/kernels.h"
+#include "variants/elementwise/line.h"
+#include "variants/elementwise/sum_kernels.h"
 
 static tb_status run(tb_call *call)
 {

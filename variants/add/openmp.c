@@ -1,6 +1,6 @@
 /* OpenMP: threads share out pieces of lines. With one type, the compiler vectorises the loop
  * wherever the steps turn out to be one element. */
-#include "variants/rows/space.h"
+#include "variants/elementwise/space.h"
 
 static void add(size_t length, line x, line y, line out)
 {

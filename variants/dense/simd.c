@@ -1,7 +1,7 @@
-/* SIMD: vector instructions on one thread. The loops are in variants/simd/dense.c, which is
+/* SIMD: vector instructions on one thread. The loops are in vector/simd.c, which is
  * compiled once for each instruction set; this file picks the one that the CPU has. */
+#include "variants/dense/vector/simd.h"
 #include "variants/gemm/problem.h"
-#include "variants/simd/ladder.h"
 
 static tb_status run(tb_call *call)
 {

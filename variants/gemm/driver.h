@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "variants/gemm/plan.h"
+#include "variants/gemm/planner.h"
 
 typedef struct {
     /* Threads write this, so it has a cache line to itself. */

@@ -38,6 +38,4 @@ typedef struct {
     size_t band;  /* rows of a block that are copied, multiplied and finished together */
 } gemm_plan;
 
-gemm_plan gemm_choose_plan(const gemm_problem *problem, const tb_machine *machine, int threads);
-
 #endif

@@ -42,7 +42,7 @@ gemm_problem gemm_problem_of(const tb_call *call)
         .a = matrix_of(a),
         .b = matrix_of(b),
         .c = matrix_of(c),
-        .has_epilogue = call->inputs > 2,
+        .has_epilogue = tb_is_op(call, "dense"),
         .has_addend = call->inputs > 3,
     };
     p.batch = tb_elements(c) / (p.m * p.n);

@@ -2,7 +2,7 @@
 #ifndef VARIANTS_GPU_BLAS_H
 #define VARIANTS_GPU_BLAS_H
 
-#include "variants/gpu/plan.h"
+#include "variants/gpu/launches.h"
 
 /* A column-major matrix, in elements of its buffer. */
 typedef struct {

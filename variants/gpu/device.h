@@ -4,7 +4,7 @@
 #define VARIANTS_GPU_DEVICE_H
 
 #include "variants/gpu/kernels/arguments.h"
-#include "variants/peers/library.h"
+#include "variants/library.h"
 #include "variants/tbench.h"
 
 enum { GPU_MAX_DEVICES = 64, GPU_MAX_ARGUMENTS = 8 };

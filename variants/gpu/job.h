@@ -3,7 +3,7 @@
 #ifndef VARIANTS_GPU_JOB_H
 #define VARIANTS_GPU_JOB_H
 
-#include "variants/gpu/plan.h"
+#include "variants/gpu/launches.h"
 
 tb_status gpu_load(tb_call *call, const gpu_api *api);
 tb_status gpu_prepare(tb_call *call, const gpu_api *api, gpu_planner *planner);

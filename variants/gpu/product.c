@@ -87,9 +87,9 @@ static tb_status describe_operands(tb_call *call, gpu_plan *plan, outline *work)
     product->out = matrix_of(&call->out, &plan->out);
     product->a = matrix_of(&call->in[0], &plan->in[0]);
     product->b = matrix_of(&call->in[1], &plan->in[1]);
-    if (call->inputs == 2) /* dense's weights come transposed */
+    if (tb_is_op(call, "matmul")) /* dense's weights come transposed */
         product->b = transposed(product->b);
-    if (call->inputs > 2)
+    if (tb_is_op(call, "dense"))
         product->bias = matrix_of(&call->in[2], &plan->in[2]);
     if (call->inputs > 3)
         product->addend = matrix_of(&call->in[3], &plan->in[3]);
@@ -184,7 +184,7 @@ static void list_steps(const tb_call *call, design kind, outline *work)
 {
     const step *tiled = work->tiling.stages > 1 ? &pipelined_step : &plain_step;
     work->steps[work->step_count++] = kind == NAIVE ? &naive_step : tiled;
-    if (call->inputs > 2)
+    if (tb_is_op(call, "dense"))
         work->steps[work->step_count++] = &bias_step;
     if (call->inputs > 3)
         work->steps[work->step_count++] = &addend_step;

@@ -2,7 +2,7 @@
 #ifndef VARIANTS_GPU_TILING_H
 #define VARIANTS_GPU_TILING_H
 
-#include "variants/gpu/plan.h"
+#include "variants/gpu/launches.h"
 
 /* In the order of gpu_tiling's fields. */
 #define GPU_TILING_PARAMS                                                                          \

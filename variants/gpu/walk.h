@@ -2,7 +2,7 @@
 #ifndef VARIANTS_GPU_WALK_H
 #define VARIANTS_GPU_WALK_H
 
-#include "variants/gpu/plan.h"
+#include "variants/gpu/launches.h"
 
 #define GPU_GROUP_PARAM                                                                            \
     {                                                                                              \

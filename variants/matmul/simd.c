@@ -1,6 +1,6 @@
-/* SIMD: vector instructions on one thread. The loops are in variants/simd/matmul.c, which is
+/* SIMD: vector instructions on one thread. The loops are in vector/simd.c, which is
  * compiled once for each instruction set; this file picks the one that the CPU has. */
-#include "variants/simd/ladder.h"
+#include "variants/matmul/vector/simd.h"
 
 static tb_status run(tb_call *call)
 {

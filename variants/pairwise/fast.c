@@ -3,7 +3,7 @@
  *
  * Fast: the same on several threads. When the operands crowd the last cache it writes with
  * streaming stores, which spare reading the output's old contents from memory. */
-#include "variants/pairwise/kernels.h"
+#include "variants/elementwise/pairwise_kernels.h"
 
 static tb_status prepare_simd(tb_call *call)
 {

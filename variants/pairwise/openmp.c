@@ -1,7 +1,7 @@
 /* OpenMP: threads share out pieces of lines, and work out addresses once for each piece.
  * The predicate is still chosen anew for each element, which keeps the loop from vectorising. */
+#include "variants/elementwise/space.h"
 #include "variants/pairwise/predicate.h"
-#include "variants/rows/space.h"
 
 static void compare(const tb_call *call, size_t length, line x, line y, line out)
 {

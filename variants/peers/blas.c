@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "variants/gemm/problem.h"
-#include "variants/peers/library.h"
+#include "variants/library.h"
 
 enum { ROW_MAJOR = 101, AS_STORED = 111, TRANSPOSED = 112 };
 
@@ -193,7 +193,7 @@ tb_status blas_run(tb_call *call)
         for (int i = 0; i < p->batch; i++)
             multiply(plan, blas_matrix(call, p, 0, i), blas_matrix(call, p, 1, i),
                      blas_matrix(call, p, 2, i));
-    if (call->inputs > 2)
+    if (tb_is_op(call, "dense"))
         gemm_epilogue_pass(call, 1);
     return TB_OK;
 }

@@ -1,8 +1,8 @@
 /* BLIS. */
 #include <stdint.h>
 
+#include "variants/library.h"
 #include "variants/peers/blas.h"
-#include "variants/peers/library.h"
 
 static void *library;
 static void (*set_num_threads)(int64_t);

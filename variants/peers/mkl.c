@@ -1,6 +1,6 @@
 /* Intel's oneMKL. */
+#include "variants/library.h"
 #include "variants/peers/blas.h"
-#include "variants/peers/library.h"
 
 /* MKLVersion, with room to spare: its tail differs from one release to another. */
 typedef struct {

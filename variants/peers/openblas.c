@@ -1,6 +1,6 @@
 /* OpenBLAS. */
+#include "variants/library.h"
 #include "variants/peers/blas.h"
-#include "variants/peers/library.h"
 
 static void *library;
 static void (*set_num_threads)(int);

@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-#include "variants/peers/library.h"
+#include "variants/library.h"
 
 typedef struct dnnl_object *dnnl_handle; /* to any kind of object */
 typedef int dnnl_status;                 /* 0 for success */

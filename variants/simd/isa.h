@@ -1,7 +1,7 @@
 /* Names for what is compiled once for each instruction set, and the choice among them.
  *
  *     a header:          SIMD_DECLARE(const kernel_table, kernels);
- *     variants/simd/:    const kernel_table SIMD_NAME(kernels) = {...};
+ *     a vector/ folder:  const kernel_table SIMD_NAME(kernels) = {...};
  *     a variant:         const kernel_table *table = SIMD_CHOOSE(kernels, call->machine->isa);
  *
  * A function type serves as well as a struct. */

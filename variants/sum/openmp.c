@@ -1,6 +1,6 @@
 /* OpenMP: threads share out pieces of lines. A piece of the output stays in the first cache while
  * one input after another is added to it. */
-#include "variants/rows/space.h"
+#include "variants/elementwise/space.h"
 
 static void sum_piece(const tb_call *call, const index_space *space, size_t piece)
 {

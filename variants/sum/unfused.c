@@ -1,7 +1,7 @@
 /* Unfused: the vector kernel, once over the whole output for each input, as a program does that
  * calls axpy in a loop. The totals go to memory and back between passes, so it moves three times
  * the bytes that `fast` does. */
-#include "variants/sum/kernels.h"
+#include "variants/elementwise/sum_kernels.h"
 
 typedef struct {
     rows_kernel *kernel;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/utf8.h"
 #include "harness/report/page.h"
 
 enum { TITLE_FONT = 16 };
@@ -62,7 +63,8 @@ static char *shortened(const char *text, double room)
     double front = room / 2 - 1.5 * FONT, back = front;
     while (front > 0) {
         front -= character_width(head);
-        head += text_character_length(head);
+        while (continues_character(*++head))
+            continue;
     }
     while (back > 0)
         back -= continues_character(*--tail) ? 0 : character_width(tail);
@@ -82,7 +84,7 @@ void draw_text(FILE *stream, double x, double middle, const char *text, text_sty
         return;
     double font = style.title ? TITLE_FONT : FONT, boldness = style.title ? 1.15 : 1;
     char *whole = text_copy(text);
-    text_make_printable(whole);
+    utf8_make_printable(whole);
     char *shown = shortened(whole, style.room * FONT / font / boldness);
 
     fprintf(stream, "<text x=\"%.1f\" y=\"%.1f\" fill=\"%s\"", x, middle + 0.35 * font,

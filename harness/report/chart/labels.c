@@ -74,9 +74,9 @@ static bool sweeps_threads(const group *variant)
     return sweeps;
 }
 
-group_list contestants_of(const group *results, const run_list *runs, int with)
+group_list candidates_of(const group *results, const run_list *runs, int with)
 {
-    group_list variants = groups_of(results, key_timed_variant), contestants = {0};
+    group_list variants = groups_of(results, key_timed_variant), candidates = {0};
     for (size_t i = 0; i < variants.count; i++) {
         const group *variant = &variants.items[i];
         bool threads = (with & WITH_THREADS) && sweeps_threads(variant);
@@ -88,12 +88,12 @@ group_list contestants_of(const group *results, const run_list *runs, int with)
                             figure_of_count((size_t)item->result->threads, "thread").text);
             if ((with & WITH_RUN) && runs->count > 1)
                 text_append(&name, ", %s", runs->items[item->run].name);
-            size_t place = groups_place(&contestants, name);
-            group_add(&contestants.items[place], *item);
+            size_t place = groups_place(&candidates, name);
+            group_add(&candidates.items[place], *item);
         }
     }
     groups_free(&variants);
-    return contestants;
+    return candidates;
 }
 
 char *machine_of(const group *results, const run_list *runs)

@@ -23,7 +23,7 @@ bool threads_vary(const group *results);
 enum { WITH_THREADS = 1, WITH_RUN = 2 };
 
 /* Regroups the timed results by variant, under names that add what is asked for where it varies. */
-group_list contestants_of(const group *results, const run_list *runs, int with);
+group_list candidates_of(const group *results, const run_list *runs, int with);
 
 /* The machine that all these results come from, or "" if there are several. */
 char *machine_of(const group *results, const run_list *runs);

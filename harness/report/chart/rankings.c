@@ -112,19 +112,19 @@ static void add_machines(chart_list *charts, const run_list *runs, const group *
     for (size_t run = 0; run < runs->count; run++)
         chart_add_series(charts, bars, text_copy(runs->items[run].name));
 
-    group_list contestants = contestants_of(problem, runs, WITH_THREADS);
-    for (size_t i = 0; i < contestants.count; i++) {
-        const group *contestant = &contestants.items[i];
-        double category = (double)groups_place(&bars->categories, text_copy(contestant->key));
-        bool threads = threads_vary(contestant);
-        for (size_t j = 0; j < contestant->count; j++) {
-            const entry *item = &contestant->entries[j];
+    group_list candidates = candidates_of(problem, runs, WITH_THREADS);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const group *candidate = &candidates.items[i];
+        double category = (double)groups_place(&bars->categories, text_copy(candidate->key));
+        bool threads = threads_vary(candidate);
+        for (size_t j = 0; j < candidate->count; j++) {
+            const entry *item = &candidate->entries[j];
             estimate rate = rate_of(item->result, kind);
             chart_add_point(&bars->series[item->run], category, rate,
                             note_of_machine(item->result, rate, threads));
         }
     }
-    groups_free(&contestants);
+    groups_free(&candidates);
 }
 
 void chart_machines(chart_list *charts, const run_list *runs)

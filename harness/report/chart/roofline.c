@@ -77,7 +77,7 @@ static void add_roofline(chart_list *charts, const run_list *runs, const group *
     plot->y_label = rate_unit(RATE_FLOPS);
 
     double least = INFINITY, most = 0;
-    group_list variants = contestants_of(results, runs, 0);
+    group_list variants = candidates_of(results, runs, 0);
     for (size_t i = 0; i < variants.count; i++) {
         chart_series *series = chart_add_series(charts, plot, text_copy(variants.items[i].key));
         for (size_t j = 0; j < variants.items[i].count; j++) {

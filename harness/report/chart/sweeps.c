@@ -58,7 +58,7 @@ static void add_lines(chart_list *charts, const run_list *runs, const group *res
 {
     rate_kind kind = rate_kind_of(results);
     group_list lines =
-        contestants_of(results, runs, axis == &by_threads ? WITH_RUN : WITH_RUN | WITH_THREADS);
+        candidates_of(results, runs, axis == &by_threads ? WITH_RUN : WITH_RUN | WITH_THREADS);
     chart *plot = NULL;
     for (size_t i = 0; i < lines.count; i++) {
         if (i % MOST_LINES == 0) {
@@ -80,12 +80,12 @@ static void add_shapes(chart_list *charts, const run_list *runs, const group *fa
     rate_kind kind = rate_kind_of(family);
     chart *bars = charts_add(charts, SHAPE_BARS, text_copy(family->key), machine_of(family, runs));
     bars->y_label = rate_unit(kind);
-    group_list contestants = contestants_of(family, runs, WITH_RUN | WITH_THREADS);
-    for (size_t i = 0; i < contestants.count; i++) {
-        const group *contestant = &contestants.items[i];
-        chart_series *series = chart_add_series(charts, bars, text_copy(contestant->key));
-        for (size_t j = 0; j < contestant->count; j++) {
-            const result *each = contestant->entries[j].result;
+    group_list candidates = candidates_of(family, runs, WITH_RUN | WITH_THREADS);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const group *candidate = &candidates.items[i];
+        chart_series *series = chart_add_series(charts, bars, text_copy(candidate->key));
+        for (size_t j = 0; j < candidate->count; j++) {
+            const result *each = candidate->entries[j].result;
             char *label = text_copy(each->size ? each->size : each->problem);
             if (*or_empty(each->name))
                 text_append(&label, " (%s)", each->name);
@@ -94,7 +94,7 @@ static void add_shapes(chart_list *charts, const run_list *runs, const group *fa
                             text_copy(figure_of_number(rate.value).text));
         }
     }
-    groups_free(&contestants);
+    groups_free(&candidates);
 }
 
 static char *key_timed_work(const entry *item)
@@ -199,7 +199,7 @@ void chart_threads(chart_list *charts, const run_list *runs)
     size_t first = charts->count;
     group_list problems = groups_of(&runs->all, key_timed_problem);
     for (size_t i = 0; i < problems.count; i++) {
-        group_list lines = contestants_of(&problems.items[i], runs, WITH_RUN);
+        group_list lines = candidates_of(&problems.items[i], runs, WITH_RUN);
         group swept = {.key = text_copy(problems.items[i].key)};
         for (size_t j = 0; j < lines.count; j++) {
             bool sweeps = threads_vary(&lines.items[j]);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/report/compare/compare.h"
 #include "harness/report/compare/steps.h"
 
 static char *key_work_of_run(const entry *item)

@@ -2,7 +2,7 @@
 #ifndef HARNESS_REPORT_COMPARE_STEPS_H
 #define HARNESS_REPORT_COMPARE_STEPS_H
 
-#include "harness/report/compare/compare.h"
+#include "harness/report/compare/comparison.h"
 #include "harness/report/page.h"
 
 bool same_hardware(const entry *a, const entry *b);

@@ -4,6 +4,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/report/compare/compare.h"
 #include "harness/report/compare/steps.h"
 #include "harness/report/writers.h"
 

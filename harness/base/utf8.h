@@ -1,0 +1,11 @@
+/* Makes any bytes fit to be shown or stored as text. */
+#ifndef HARNESS_BASE_UTF8_H
+#define HARNESS_BASE_UTF8_H
+
+/* In place: control characters and bytes that are not UTF-8 become '?'. */
+void utf8_make_printable(char *text);
+
+/* A copy, in which bytes that are not UTF-8 are U+FFFD. */
+char *utf8_repaired(const char *text);
+
+#endif

@@ -1,0 +1,137 @@
+#include "harness/diagnose/battery.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/diagnose/classify.h"
+#include "harness/diagnose/diagnose.h"
+#include "harness/diagnose/examine.h"
+#include "harness/machine/affinity.h"
+#include "harness/machine/clock.h"
+
+static measurement try_case(battery *self, const problem_run *in)
+{
+    measurement own = measurement_for(self->who, in);
+    caveats_merge(&own.caveats, &self->caveats);
+    own.worker = self->worker;
+    if (!self->worker)
+        text_list_free(&self->history);
+    if (examine(&own, self->in_full))
+        text_list_free(&self->history);
+    if (own.status == STATUS_OK)
+        text_list_add(&self->history, in->problem.text);
+    caveats_merge(&self->caveats, &own.caveats);
+    self->worker = own.worker;
+    own.worker = NULL;
+    return own;
+}
+
+typedef struct {
+    const candidate *who;
+    const problem_run *beside;
+    worker_handle *worker; /* of its own, so that these questions are no part of the history */
+} interview;
+
+/* A kernel that fails at the very question has not declined. */
+static bool takes(void *context, const char *text)
+{
+    interview *self = context;
+    problem_run aside = problem_run_aside(self->beside, text);
+    measurement own = measurement_for(self->who, &aside);
+    own.worker = self->worker;
+    bool is_taken = (own.worker || measurement_launch(&own, affinity_current_cpu(), false)) &&
+                    measurement_open(&own);
+    self->worker = NULL;
+    if (measurement_has_failed(&own)) {
+        is_taken = true;
+    } else {
+        self->worker = own.worker;
+        own.worker = NULL;
+    }
+    measurement_free(&own);
+    problem_free(&aside.problem);
+    return is_taken;
+}
+
+static bool is_listed(const problem_list *cases, const char *text)
+{
+    for (size_t i = 0; i < cases->count; i++)
+        if (strcmp(cases->items[i].text, text) == 0)
+            return true;
+    return false;
+}
+
+/* NULL if there is none, or if it has had that one or will. */
+static char *case_in_place_of(battery *self, const problem_run *in)
+{
+    interview asking = {self->who, in, NULL};
+    char *text = fit_case(&self->fitter, in->problem.text, takes, &asking);
+    worker_end(asking.worker);
+    if (text && !text_list_has(&self->fitted, text) && !is_listed(self->cases, text)) {
+        text_list_add(&self->fitted, text);
+        return text;
+    }
+    free(text);
+    return NULL;
+}
+
+measurement battery_try(battery *self, problem_run *in)
+{
+    const candidate *who = self->who;
+    measurement own = try_case(self, in);
+    self->declined += own.status == STATUS_UNSUPPORTED;
+    /* Only its `prepare` and its requires= can mind a size. */
+    bool minds_sizes =
+        who->variant->file && (!who->variant->traits.is_short_form || who->variant->requirement);
+    char *other = own.clues.declined && minds_sizes ? case_in_place_of(self, in) : NULL;
+    if (!other)
+        return own;
+    measurement_free(&own);
+    problem_run_set_problem(in, other);
+    free(other);
+    return try_case(self, in);
+}
+
+void battery_free(battery *self)
+{
+    worker_end(self->worker);
+    caveats_free(&self->caveats);
+    fitter_free(&self->fitter);
+    text_list_free(&self->history);
+    text_list_free(&self->fitted);
+}
+
+static void note_failure(battery *self, measurement *failed, double *spent)
+{
+    if (self->caveats.of[CAVEAT_SIZES].problem || failed->caveats.of[CAVEAT_ACCURACY].problem)
+        return;
+    diagnose(failed, &self->history, spent);
+    classify_as(CAVEAT_SIZES, "it is not right on every problem that it takes", "requires=", failed,
+                failed->reason, &self->caveats);
+}
+
+caveats battery_search(const candidate *who, const problem_run *beside, double seconds,
+                       double *spent)
+{
+    method without_files = *beside->method;
+    without_files.inputs = (text_list){0};
+    const problem_list *cases = &beside->method->edge_cases;
+    battery self = {.who = who, .cases = cases};
+    double start = clock_now(), end = start + seconds;
+    for (size_t i = 0; i < cases->count && clock_now() < end && !run_is_cut_short(beside->mishaps);
+         i++) {
+        problem_run current = problem_run_aside(beside, cases->items[i].text);
+        current.method = &without_files;
+        measurement own = battery_try(&self, &current);
+        if (measurement_has_failed(&own)) {
+            note_failure(&self, &own, spent);
+            end = fmin(end, start + SEARCH_SECONDS); /* the rest may all hang */
+        }
+        measurement_free(&own);
+        problem_free(&current.problem);
+    }
+    caveats found = self.caveats;
+    self.caveats = (caveats){0};
+    battery_free(&self);
+    return found;
+}

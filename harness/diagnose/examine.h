@@ -1,0 +1,15 @@
+/* Verifies a measurement, granting it the leeway of any caveats that it turns out to have. */
+#ifndef HARNESS_DIAGNOSE_EXAMINE_H
+#define HARNESS_DIAGNOSE_EXAMINE_H
+
+#include "harness/measure/measurement.h"
+
+/* `in_full` goes on to the rest of a check. It uses the measurement's worker or launches one, and
+ * leaves it running unless it has failed. Returns whether it has found a caveat, and so has had to
+ * start again in a new worker. */
+bool examine(measurement *own, bool in_full);
+
+/* Makes it wrong if it has a caveat that is forbidden, and has not failed otherwise. */
+void convict_of_caveats(measurement *own);
+
+#endif

@@ -1,0 +1,34 @@
+#include "harness/load/call.h"
+
+#include <math.h>
+
+#include "harness/base/memory.h"
+
+/* Contract 1 began with a field for each of these. No later attribute gets one. */
+static void fill_named_fields(tb_call *call, const problem *of)
+{
+    const tb_attribute *scales = problem_attribute(of, "scales");
+    call->relu = problem_get(of, "relu") != 0;
+    call->accumulate = problem_output(of)->role == ROLE_UPDATED;
+    call->scales = scales ? scales->values : NULL;
+    call->predicate = (tb_predicate)fmin(fabs(problem_get(of, "predicate")), TB_NONFINITE);
+    call->eps = problem_get(of, "eps");
+    call->falsy = problem_get(of, "falsy");
+}
+
+tb_tensor *call_describe(tb_call *call, const problem *of)
+{
+    tb_tensor *tensors = allocate(of->operand_count, sizeof *tensors);
+    for (size_t i = 0; i < of->operand_count; i++)
+        tensors[i] = operand_seen(&of->operands[i], NULL);
+    call->op = of->op->name;
+    call->in = tensors;
+    call->inputs = of->input_count;
+    call->outs = tensors + of->input_count;
+    call->outputs = problem_outputs(of);
+    call->out = call->outs[0];
+    call->attributes = of->attributes;
+    call->attribute_count = of->attribute_count;
+    fill_named_fields(call, of);
+    return tensors;
+}

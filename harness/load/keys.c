@@ -1,0 +1,142 @@
+#include "harness/load/keys.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/base/memory.h"
+
+enum { MOST_ALIGNMENT = 4096 };
+
+static const char *const names[] = {"requires", "align", "values", "tolerance"};
+
+const char *key_at(size_t index)
+{
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+/* Splits at spaces outside quotes. Nothing is expanded, since a value may be a C expression. */
+static bool split_words(const char *text, text_list *words, failure *why)
+{
+    char *word = NULL, quote = 0;
+    for (; *text; text++) {
+        bool is_mark = quote ? *text == quote : *text == '"' || *text == '\'';
+        if (is_mark)
+            quote = (char)(quote ? 0 : *text);
+        if (quote || !isspace((unsigned char)*text)) {
+            text_append(&word, "%.*s", !is_mark, text);
+        } else if (word) {
+            text_list_take(words, word);
+            word = NULL;
+        }
+    }
+    if (word)
+        text_list_take(words, word);
+    return !quote || fail(why, "a %c is not closed", quote);
+}
+
+static bool read_key(char *word, settings *keys, failure *why)
+{
+    char *value = word;
+    const char *name = strsep(&value, "=");
+    size_t index;
+    if (!value || !*name)
+        return fail(why, "'%.80s' is not key=value; a value with spaces needs quotes",
+                    *name ? name : "=");
+    if (!text_choose("key", name, names, COUNT_OF(names), &index, why))
+        return false;
+    settings_set(keys, names[index], text_trim(value));
+    return true;
+}
+
+static bool read_keys(const text_list *words, size_t first, settings *keys, failure *why)
+{
+    bool ok = true;
+    for (size_t i = first; ok && i < words->count; i++)
+        ok = read_key(words->items[i], keys, why);
+    return ok;
+}
+
+bool keys_split_kernel(const char *text, char **path, settings *keys, failure *why)
+{
+    text_list words = {0};
+    bool has_keys = access(text, F_OK) != 0 && strchr(text, '=');
+    bool ok = !has_keys || split_words(text, &words, why);
+    size_t in_path = words.count > 0; /* which may have spaces */
+    while (in_path < words.count && !strchr(words.items[in_path], '='))
+        in_path++;
+    *path = in_path ? text_join((const char *const *)words.items, in_path, " ") : text_copy(text);
+    ok = ok && read_keys(&words, in_path, keys, why);
+    text_list_free(&words);
+    return ok;
+}
+
+bool keys_read_pragmas(const char *path, settings *keys, failure *why)
+{
+    static const char start[] = "#pragma tbench ";
+    FILE *source = fopen(path, "r");
+    char *line = NULL;
+    size_t room = 0;
+    bool ok = true;
+    while (ok && source && getline(&line, &room, source) > 0) {
+        text_list words = {0};
+        if (strncmp(line, start, strlen(start)) == 0)
+            ok = split_words(line + strlen(start), &words, why) && read_keys(&words, 0, keys, why);
+        text_list_free(&words);
+    }
+    free(line);
+    if (source)
+        fclose(source);
+    return ok || fail_at(why, "#pragma tbench");
+}
+
+void keys_take_options(settings *keys, const settings *options)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (settings_get(options, names[i]))
+            settings_set(keys, names[i], settings_get(options, names[i]));
+}
+
+static bool read_alignment(const char *text, leeway *declared, failure *why)
+{
+    uint64_t bytes;
+    if (!text_to_whole(text, 1, MOST_ALIGNMENT, &bytes, why))
+        return false;
+    declared->alignment = bytes > 1 ? bytes : 0;
+    return (bytes & (bytes - 1)) == 0 || fail(why, "%s is not a power of two", text);
+}
+
+static bool read_values(const char *text, leeway *declared, failure *why)
+{
+    enum { FINITE, NORMAL, BOTH, ANY };
+    static const char *const kinds[] = {"finite", "normal", "both", "any"};
+    text_list words = text_split(text, ",+ ");
+    bool ok = true;
+    for (size_t i = 0; ok && i < words.count; i++) {
+        size_t kind = ANY;
+        ok = !*words.items[i] ||
+             text_choose("value", words.items[i], kinds, COUNT_OF(kinds), &kind, why);
+        declared->finite |= kind == FINITE || kind == BOTH;
+        declared->normal |= kind == NORMAL || kind == BOTH;
+    }
+    text_list_free(&words);
+    return ok;
+}
+
+static bool read_tolerance(const char *text, leeway *declared, failure *why)
+{
+    return text_to_real(text, &declared->tolerance, why) &&
+           ((declared->tolerance >= 0 && declared->tolerance < 1) ||
+            fail(why, "give a share of the output's largest value, below 1, such as 1e-3"));
+}
+
+bool keys_to_leeway(const settings *keys, leeway *declared, failure *why)
+{
+    const char *align = settings_get(keys, "align"), *values = settings_get(keys, "values"),
+               *tolerance = settings_get(keys, "tolerance");
+    return (!align || read_alignment(align, declared, why) || fail_at(why, "align")) &&
+           (!values || read_values(values, declared, why) || fail_at(why, "values")) &&
+           (!tolerance || read_tolerance(tolerance, declared, why) || fail_at(why, "tolerance"));
+}

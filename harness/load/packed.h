@@ -1,0 +1,13 @@
+/* Calls a function that TVM generated, and plays the little of TVM's runtime that such code uses.
+ */
+#ifndef HARNESS_LOAD_PACKED_H
+#define HARNESS_LOAD_PACKED_H
+
+#include "harness/load/foreign.h"
+
+enum { PACKED_ALIGNMENT = 64 };
+
+/* Links the library to that runtime, and gives the variant that drives a foreign_function of it. */
+bool packed_adopt(void *library, const tb_variant **variant, failure *why);
+
+#endif

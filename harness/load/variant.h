@@ -1,0 +1,43 @@
+/* A variant as the parent process knows it, whether it is built in or comes from a user's file. */
+#ifndef HARNESS_LOAD_VARIANT_H
+#define HARNESS_LOAD_VARIANT_H
+
+#include "harness/load/kernel_files.h"
+
+enum { MAX_NAME = 64 };
+
+/* As much of its descriptor as the parent needs, which never loads a user's. */
+typedef struct {
+    char name[MAX_NAME];
+    size_t registrations; /* for the op, in its file */
+    bool threaded, is_short_form;
+    bool is_library;   /* other people's code, behind a built-in variant */
+    bool is_on_device; /* through one of the registry's ways to a device: */
+    size_t device_api;
+    struct {
+        char name[MAX_NAME];
+        long preset, least, most;
+    } params[TB_MAX_PARAMS];
+} variant_traits;
+
+variant_traits variant_traits_of(const tb_variant *descriptor);
+
+typedef struct {
+    const op *op;
+    char *name; /* in the report */
+    variant_traits traits;
+    bool is_broken; /* it does not load, and the run will say why */
+
+    /* A built-in one has no file, and goes by the name in its traits. */
+    const kernel_file *file;
+    size_t registration; /* which of that file's variants */
+    char *requirement;   /* what its requires= was compiled to, or NULL */
+    char *library;       /* from --library, or NULL */
+
+    char *arguments; /* the options that run it, for a shell */
+    bool optional;   /* nobody asked for it, so it is left out where it is unavailable */
+} variant_info;
+
+void variant_free(variant_info *self);
+
+#endif

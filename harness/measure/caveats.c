@@ -1,0 +1,83 @@
+#include "harness/measure/caveats.h"
+
+#include <stdlib.h>
+
+static const char *const names[CAVEAT_KINDS] = {"sizes", "alignment", "special-values",
+                                                "subnormals", "accuracy"};
+
+caveats caveats_declared(const candidate *who)
+{
+    caveats self = {0};
+    if (!who->variant->file)
+        return self;
+    const leeway *given = &who->variant->file->declared;
+    self.leeway = *given;
+    if (who->variant->requirement)
+        self.of[CAVEAT_SIZES].detail =
+            text_format("requires=%s", settings_get(&who->variant->file->keys, "requires"));
+    if (given->alignment)
+        self.of[CAVEAT_ALIGNMENT].detail = text_format("align=%zu", given->alignment);
+    if (given->finite)
+        self.of[CAVEAT_SPECIAL_VALUES].detail = text_copy("values=finite");
+    if (given->normal)
+        self.of[CAVEAT_SUBNORMALS].detail = text_copy("values=normal");
+    if (given->tolerance > 0)
+        self.of[CAVEAT_ACCURACY].detail = text_format("tolerance=%g", given->tolerance);
+    return self;
+}
+
+static void caveat_free(caveat *self)
+{
+    free(self->detail);
+    free(self->problem);
+    free(self->reproduce);
+}
+
+void caveats_free(caveats *self)
+{
+    for (int kind = 0; kind < CAVEAT_KINDS; kind++)
+        caveat_free(&self->of[kind]);
+    *self = (caveats){0};
+}
+
+void caveats_add(caveats *self, caveat_kind kind, const caveat *found)
+{
+    caveat *known = &self->of[kind];
+    if (known->problem && known->cost < found->cost)
+        return;
+    caveat_free(known);
+    *known = (caveat){text_copy(found->detail), text_copy(found->problem), found->cost,
+                      text_copy(found->reproduce), found->is_fatal};
+}
+
+void caveats_merge(caveats *self, const caveats *other)
+{
+    for (caveat_kind kind = 0; kind < CAVEAT_KINDS; kind++)
+        if (other->of[kind].problem)
+            caveats_add(self, kind, &other->of[kind]);
+    if (other->leeway.alignment > self->leeway.alignment)
+        self->leeway.alignment = other->leeway.alignment;
+    self->leeway.finite |= other->leeway.finite;
+    self->leeway.normal |= other->leeway.normal;
+}
+
+const caveat *caveats_first_undeclared(const caveats *self, bool only_fatal)
+{
+    const caveat *first = NULL;
+    for (const caveat *each = self->of; each < self->of + CAVEAT_KINDS; each++)
+        if (each->problem && (each->is_fatal || !only_fatal) &&
+            (!first || each->cost < first->cost))
+            first = each;
+    return first;
+}
+
+void caveats_record(const caveats *self, result *into)
+{
+    for (int kind = 0; kind < CAVEAT_KINDS; kind++) {
+        const caveat *each = &self->of[kind];
+        if (each->detail)
+            *result_add_caveat(into) =
+                (report_caveat){text_copy(names[kind]), !each->problem, text_copy(each->detail),
+                                text_copy(each->reproduce)};
+    }
+}

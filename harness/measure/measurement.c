@@ -1,0 +1,259 @@
+#include "harness/measure/measurement.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A check also calls a kernel over and over: for about this long in all of a job's problems, or for
+ * ten times as long if that is what a few calls take. */
+#define STAMINA_SECONDS 0.1
+enum { FEW_CALLS = 32, MANY_CALLS = 100000, STAMINA_TURNS = 8 };
+
+/* For a worker to announce what it does next. */
+enum { ANSWER_SECONDS = 60 };
+
+/* tbench's own variants are left to `check`, and without workers no failure can be looked into. */
+static rigour rigour_for(const candidate *who, const method *how)
+{
+    return how->is_strict || how->mode != MODE_TIME ? RIGOUR_STRICT
+           : who->variant->file && !how->in_process ? RIGOUR_TIMING
+                                                    : RIGOUR_LEAST;
+}
+
+measurement measurement_for(const candidate *who, const problem_run *in)
+{
+    return (measurement){.who = who,
+                         .run = in,
+                         .conditions.rigour = rigour_for(who, in->method),
+                         .caveats = caveats_declared(who),
+                         .max_error = NAN,
+                         .setup_seconds = NAN,
+                         .transfer_seconds = NAN};
+}
+
+void measurement_dismiss(measurement *self)
+{
+    worker_end(self->worker);
+    self->worker = NULL;
+}
+
+void measurement_forget_times(measurement *self)
+{
+    free(self->seconds.items);
+    free(self->probes.items);
+    self->seconds = self->probes = (series){0};
+    self->used = (usage){0};
+    self->calls = 0;
+}
+
+void measurement_free(measurement *self)
+{
+    measurement_dismiss(self);
+    measurement_forget_times(self);
+    caveats_free(&self->caveats);
+    free(self->reason);
+    free(self->impl);
+    free(self->warning);
+    free(self->reproduce);
+}
+
+void measurement_restart(measurement *self)
+{
+    measurement anew = measurement_for(self->who, self->run);
+    caveats_merge(&anew.caveats, &self->caveats);
+    anew.conditions = self->conditions;
+    measurement_free(self);
+    *self = anew;
+}
+
+static void keep_text(char **kept, const char *text)
+{
+    if (!*kept && *text)
+        *kept = text_copy(text);
+}
+
+void measurement_drop_out(measurement *self, result_status status, const char *reason)
+{
+    self->status = status;
+    self->finished = true;
+    keep_text(&self->reason, reason);
+}
+
+/* Nobody can declare a library's caveats for it, since they change with its version and the CPU. */
+const caveat *measurement_forbidden_caveat(const measurement *self)
+{
+    const method *how = self->run->method;
+    bool is_strict =
+        how->is_strict || (how->mode != MODE_TIME && !self->who->variant->traits.is_library);
+    return caveats_first_undeclared(&self->caveats, !is_strict);
+}
+
+static void take_note(measurement *self, const reply *answer)
+{
+    self->max_error = fmax(self->max_error, answer->max_error);
+    self->transfer_seconds = fmin(self->transfer_seconds, answer->transfer_seconds);
+    keep_text(&self->warning, answer->warning);
+    self->clues = answer->clues;
+    if (*answer->trouble.text)
+        self->run->mishaps->trouble = answer->trouble;
+}
+
+/* NULL unless all is well. */
+static const reply *ask(measurement *self, request asked, const text_list *texts, double seconds)
+{
+    mishaps *so_far = self->run->mishaps;
+    if (self->status != STATUS_OK || run_is_cut_short(so_far))
+        return NULL;
+    const reply *answer = worker_ask(self->worker, asked, texts, seconds);
+    if (run_is_cut_short(so_far))
+        return NULL;
+    take_note(self, answer);
+    if (asked.kind == ASK_OPEN)
+        keep_text(&self->impl, answer->impl);
+    if (answer->status == STATUS_OK)
+        return answer;
+    if (answer->clues.symptom == SYMPTOM_MACHINE && !self->has_large_stacks)
+        failure_set(&so_far->fault, "%.1000s", answer->reason);
+    else
+        measurement_drop_out(self, answer->status, answer->reason);
+    return NULL;
+}
+
+bool measurement_launch(measurement *self, int near, bool for_timing)
+{
+    const candidate *who = self->who;
+    const problem_run *in = self->run;
+    if (run_is_cut_short(in->mishaps))
+        return false;
+    if (who->variant->file && !who->variant->file->object) {
+        measurement_drop_out(self, STATUS_ERROR, who->variant->file->reason);
+        return false;
+    }
+
+    bool on_host = !who->variant->traits.is_on_device;
+    worker_config config = method_worker(in->method, who, near);
+    config.is_timed = for_timing;
+    config.has_large_stacks = self->has_large_stacks;
+    self->worker = worker_start(&config, on_host, !for_timing && !in->is_aside);
+    return ask(self, (request){.kind = ASK_LOAD}, NULL, ANSWER_SECONDS);
+}
+
+static bool open_problem(measurement *self, const char *dump_folder)
+{
+    const problem_run *in = self->run;
+    text_list texts = {0};
+    text_list_add(&texts, in->problem.text);
+    text_list_add(&texts, self->told ? self->told : in->problem.text);
+    text_list_add(&texts, dump_folder);
+    text_list_add(&texts, self->who->dump_name);
+    const text_list *inputs = &in->method->inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        text_list_add(&texts, inputs->items[i]);
+
+    request asked = {.kind = ASK_OPEN, .conditions = self->conditions};
+    asked.conditions.leeway = self->caveats.leeway;
+    const reply *answer = ask(self, asked, &texts, ANSWER_SECONDS);
+    text_list_free(&texts);
+    if (!answer)
+        return false;
+    self->timeout = answer->timeout;
+    if (!self->verified) /* later launches may find a driver's cache warm */
+        self->setup_seconds = answer->setup_seconds;
+    return true;
+}
+
+bool measurement_open(measurement *self)
+{
+    return open_problem(self, "");
+}
+
+/* Where a caveat is a failure, the dump of the trial that showed it has to stay. */
+static bool dumps(const measurement *self)
+{
+    const problem_run *in = self->run;
+    const caveat *found = measurement_forbidden_caveat(self);
+    bool has_shown_it = found && strcmp(found->problem, in->problem.text) == 0;
+    return in->method->dump_folder && !in->is_aside && !has_shown_it;
+}
+
+bool measurement_verify(measurement *self)
+{
+    const problem_run *in = self->run;
+    char *folder =
+        dumps(self) ? text_format("%s/%zu", in->method->dump_folder, in->number) : text_copy("");
+    bool opened = open_problem(self, folder);
+    free(folder);
+    const reply *answer =
+        opened ? ask(self, (request){.kind = ASK_VERIFY}, NULL, ANSWER_SECONDS) : NULL;
+    if (answer)
+        self->call_seconds = answer->seconds;
+    self->verified = answer;
+    return answer;
+}
+
+/* Noise only ever slows a call, so a much slower figure than the last is not believed at once. */
+static void revise_call_seconds(measurement *self, double seconds)
+{
+    double most = self->conditions.on_fresh_data ? INFINITY : 2 * self->call_seconds;
+    self->call_seconds = fmax(fmin(seconds, most), 1e-9);
+}
+
+bool measurement_start(measurement *self, unsigned launch)
+{
+    request asked = {
+        .kind = ASK_START, .seconds = self->call_seconds, .launch = launch, .digest = self->digest};
+    const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
+    if (answer)
+        revise_call_seconds(self, answer->seconds);
+    return answer;
+}
+
+bool measurement_take_turn(measurement *self, size_t warm_up_calls, size_t calls, double seconds,
+                           const reply **answer)
+{
+    request asked = {.kind = ASK_TURN,
+                     .seconds = 4 * seconds + 0.02,
+                     .calls = calls,
+                     .warm_up_calls = warm_up_calls};
+    /* One call may take its whole timeout, and the rest ten times what they are allowed. */
+    double others = warm_up_calls + calls > 1 ? 10 * asked.seconds : 0;
+    *answer = ask(self, asked, NULL, self->timeout + others);
+    if (*answer && (*answer)->calls < calls)
+        revise_call_seconds(self, (*answer)->seconds);
+    return *answer;
+}
+
+bool measurement_finish(measurement *self, bool audits)
+{
+    double usual = self->seconds.count ? series_quantile(&self->seconds, 0.5) : self->call_seconds;
+    request asked = {.kind = ASK_FINISH, .seconds = usual, .audits = audits};
+    const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
+    if (answer) {
+        self->digest = answer->digest;
+        if (answer->threads_used > self->threads_used)
+            self->threads_used = answer->threads_used;
+    }
+    return answer;
+}
+
+bool measurement_check(measurement *self)
+{
+    const problem_run *in = self->run;
+    const reply *answer;
+    if (!measurement_verify(self) || !measurement_start(self, 0))
+        return false;
+    double budget = STAMINA_SECONDS / (double)in->method->problem_count;
+    double affordable = budget / self->call_seconds;
+    size_t calls = (size_t)fmax(fmin(affordable, MANY_CALLS), fmin(10 * affordable, FEW_CALLS));
+    if (calls == 0 && self->call_seconds >= SLOW_CALL_SECONDS)
+        calls = 1; /* starting has made none */
+    /* Each turn ends in a look at the output, so the first few are single calls. */
+    for (size_t turn = 1; calls > 0; turn++) {
+        size_t part = turn < STAMINA_TURNS && in->method->mode != MODE_BATTERY ? 1 : calls;
+        double seconds = fmax(budget, (double)part * self->call_seconds);
+        if (!measurement_take_turn(self, part - 1, 1, seconds, &answer))
+            return false;
+        calls -= part;
+    }
+    self->finished |= measurement_finish(self, false);
+    return self->finished && self->status == STATUS_OK;
+}

@@ -1,0 +1,54 @@
+#include "harness/measure/method.h"
+
+#include "harness/machine/cpu.h"
+#include "harness/measure/worker_handle.h"
+
+worker_config method_errand(const method *self, int threads, int near)
+{
+    return (worker_config){
+        .machine = self->machine,
+        .cpus = topology_place(&self->machine, threads, near),
+        .threads = threads,
+        .isa = cpu_best_isa(),
+        .device = self->device,
+        .in_process = self->in_process,
+        .seed = self->seed,
+        .timeout = self->timeout,
+    };
+}
+
+static void copy_text(char *room, size_t size, const char *text)
+{
+    snprintf(room, size, "%s", text ? text : "");
+}
+
+#define COPY_TEXT(room, text) copy_text(room, sizeof(room), text)
+
+worker_config method_worker(const method *self, const candidate *who, int near)
+{
+    const variant_info *variant = who->variant;
+    worker_config config = method_errand(self, who->threads, near);
+    config.isa = who->isa;
+    config.cold = who->cold;
+    memcpy(config.params, who->values, sizeof config.params);
+    COPY_TEXT(config.op, variant->op->name);
+    if (variant->file) {
+        COPY_TEXT(config.kernel, variant->file->object);
+        COPY_TEXT(config.requirement, variant->requirement);
+        COPY_TEXT(config.packed, variant->file->packed);
+        config.registration = variant->registration;
+    } else {
+        COPY_TEXT(config.variant, variant->traits.name);
+        COPY_TEXT(config.library, variant->library);
+    }
+    return config;
+}
+
+reply method_load(const method *self, const variant_info *variant)
+{
+    if (variant->file && !variant->file->object)
+        return (reply){.status = STATUS_ERROR};
+    candidate who = {.variant = variant, .threads = 1, .isa = cpu_best_isa()};
+    worker_config config = method_worker(self, &who, -1);
+    return worker_ask_once(&config, false, (request){.kind = ASK_LOAD});
+}

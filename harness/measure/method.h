@@ -1,0 +1,55 @@
+/* How a job's problems are verified and timed: its options, parsed once. */
+#ifndef HARNESS_MEASURE_METHOD_H
+#define HARNESS_MEASURE_METHOD_H
+
+#include "harness/problem/selection.h"
+#include "harness/worker/protocol.h"
+
+typedef enum {
+    MODE_TIME,
+    MODE_CHECK,
+    MODE_BATTERY, /* checks the edge cases */
+} run_mode;
+
+typedef struct {
+    /* The same for all of a command's jobs. */
+    run_mode mode;
+    bool is_strict;  /* --strict */
+    bool is_gated;   /* --fail-slower */
+    bool in_process; /* --in-process */
+    bool has_kernels;
+    topology machine;
+    double memory;           /* available */
+    const char *program;     /* as it was called, for commands that reproduce a failure */
+    const char *dump_folder; /* or NULL */
+
+    double seconds, timeout; /* the latter is 0 for the default */
+    uint64_t seed;
+    int device;
+    text_list inputs; /* the files of --input */
+    char *baseline;   /* NULL for the first variant that can run the problem */
+    size_t problem_count;
+    problem_list edge_cases; /* in which to search for caveats */
+    char *battery_arguments; /* the options that shape a battery's cases, for a shell */
+} method;
+
+/* A variant with one choice of parameters and threads: one result for each problem. */
+typedef struct {
+    const variant_info *variant;
+    char *params; /* the label that tells it from the variant's other candidates */
+    long values[TB_MAX_PARAMS];
+    int threads;
+    tb_isa isa;
+    bool cold;
+    char *dump_name;
+} candidate;
+
+/* What to tell a worker that runs no candidate, and one that does. Its threads are placed around
+ * the CPU `near`. */
+worker_config method_errand(const method *self, int threads, int near);
+worker_config method_worker(const method *self, const candidate *who, int near);
+
+/* Has a worker load the variant, and gives its answer. */
+reply method_load(const method *self, const variant_info *variant);
+
+#endif

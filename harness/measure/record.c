@@ -1,0 +1,131 @@
+#include "harness/measure/record.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/measure/reproduce.h"
+
+static double or_missing(size_t length)
+{
+    return length ? (double)length : NAN;
+}
+
+static void describe_problem(result *row, const problem_run *in)
+{
+    const problem *of = &in->problem;
+    row->op = text_copy(of->op->name);
+    row->problem = text_copy(of->text);
+    row->name = text_copy(in->name);
+    row->size = text_copy(of->size);
+    row->dtype = text_copy(of->dtype);
+    row->m = or_missing(of->m);
+    row->n = or_missing(of->n);
+    row->k = or_missing(of->k);
+    row->elements = shape_elements(&problem_output(of)->stored);
+    row->flops = of->flops;
+    row->bytes = of->bytes;
+}
+
+static char *describe_implementation(const measurement *own)
+{
+    const char *build = own->who->variant->file ? own->who->variant->file->impl : NULL;
+    if (build && own->impl)
+        return text_format("%s; %s", own->impl, build);
+    if (build || own->impl)
+        return text_copy(build ? build : own->impl);
+    if (own->status >= STATUS_UNSUPPORTED)
+        return NULL;
+    return text_copy(own->who->variant->file ? "shared object" : "plain C");
+}
+
+static void describe_timing(result *row, const measurement *own, const measurement *baseline)
+{
+    row->cache = text_copy(own->who->cold ? "cold" : "warm");
+    row->seconds = series_median(&own->seconds);
+    row->gflops = 1e-9 * row->flops / row->seconds.value;
+    row->gbps = 1e-9 * row->bytes / row->seconds.value;
+    row->setup_seconds = own->setup_seconds;
+    row->transfer_seconds = own->clues.times_transfers ? NAN : own->transfer_seconds;
+    row->cpu_seconds = own->used.of[USED_CPU_SECONDS] / own->calls;
+    row->page_faults = own->used.of[USED_PAGE_FAULTS] / own->calls;
+    row->cycles = own->used.of[USED_CYCLES] / own->calls;
+    row->instructions = own->used.of[USED_INSTRUCTIONS] / own->calls;
+    row->cache_misses = own->used.of[USED_CACHE_MISSES] / own->calls;
+    row->probe_gflops = series_quantile(&own->probes, 0.5);
+    row->probe_gflops_low = series_quantile(&own->probes, 0.1);
+    row->probe_gflops_high = series_quantile(&own->probes, 0.9);
+
+    row->sample_count = own->seconds.count;
+    row->samples = allocate(row->sample_count, sizeof *row->samples);
+    double mean = 0;
+    for (size_t i = 0; i < row->sample_count; i++) {
+        row->samples[i] = own->seconds.items[i].value;
+        mean += row->samples[i] / (double)row->sample_count;
+    }
+    /* Waits just before and after the clock are counted too, so the idle time caps them. */
+    double waited = own->used.of[USED_WAIT_SECONDS] / own->calls;
+    double idle = fmax(mean - row->cpu_seconds / row->threads, 0);
+    row->preempted = (waited > idle ? idle : waited) / mean;
+
+    if (baseline)
+        row->baseline = text_copy(baseline->who->variant->name);
+    if (baseline && baseline->status == STATUS_OK && baseline->finished)
+        row->speedup = series_ratio(&baseline->seconds, &own->seconds);
+}
+
+static void warn(report *into, const problem_run *in, const measurement *own)
+{
+    const candidate *who = own->who;
+    if (own->warning)
+        report_warn(into, "%s: %s", who->variant->name, own->warning);
+    if (own->seconds.count == 0)
+        return;
+    if (own->conditions.on_fresh_data)
+        report_warn(
+            into,
+            "%s is quicker on inputs that it has seen before, through a cache of its own or "
+            "the CPU's branch predictor; so each of its timed calls had new ones",
+            who->variant->name);
+    if (own->clues.times_transfers)
+        report_warn(into, "%s uses no device, so its upload and download are timed with each call",
+                    who->variant->name);
+    if (who->threads > in->method->machine.cores)
+        report_warn(into, "%d threads are more than the %d core%s that this process may use",
+                    who->threads, in->method->machine.cores,
+                    in->method->machine.cores > 1 ? "s" : "");
+    if (own->threads_used > who->threads && !who->variant->traits.is_on_device &&
+        !in->method->in_process)
+        report_warn(into,
+                    "%s uses more threads than the %d that it was allowed; they had to share "
+                    "%d core%s (see --threads)",
+                    who->variant->name, who->threads, who->threads, who->threads > 1 ? "s" : "");
+}
+
+result *record(report *into, const measurement *own, const measurement *baseline)
+{
+    const problem_run *in = own->run;
+    if (!own->finished || (own->status == STATUS_UNAVAILABLE && own->who->variant->optional))
+        return NULL;
+    warn(into, in, own);
+
+    result *row = report_add_result(into);
+    describe_problem(row, in);
+    row->variant = text_copy(own->who->variant->name);
+    row->params = text_copy(own->who->params);
+    row->threads = own->who->threads;
+    row->impl = describe_implementation(own);
+    row->status = own->status;
+    row->reason = text_copy(own->reason);
+    caveats_record(&own->caveats, row);
+    if (own->status <= STATUS_WRONG)
+        row->max_error = own->max_error;
+    /* A NaN or a stray write has no share of a bound. */
+    if (own->status == STATUS_WRONG && row->max_error <= 1)
+        row->max_error = NAN;
+    if (status_is_failure(own->status))
+        row->reproduce = own->reproduce ? text_copy(own->reproduce) : reproducing_command(own);
+    if (own->status == STATUS_OK && own->seconds.count > 0)
+        describe_timing(row, own, baseline);
+    return row;
+}

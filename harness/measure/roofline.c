@@ -1,0 +1,174 @@
+#include "harness/measure/roofline.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/load/registry.h"
+#include "harness/machine/affinity.h"
+#include "harness/machine/signals.h"
+#include "harness/measure/worker_handle.h"
+#include "harness/problem/spelling.h"
+
+/* Data of up to this many times a cache's size still hits it in part. */
+#define CACHE_REACH 2
+
+static report_ceiling *ceiling_at(const report *in, int threads)
+{
+    for (size_t i = 0; i < in->machine.ceiling_count; i++)
+        if (in->machine.ceilings[i].threads == threads)
+            return &in->machine.ceilings[i];
+    return NULL;
+}
+
+void roofline_raise_ceilings(const method *how, report *into, int threads)
+{
+    worker_config config = method_errand(how, threads, affinity_current_cpu());
+    reply answer = worker_ask_once(&config, true, (request){.kind = ASK_CEILINGS});
+    if (answer.status != STATUS_OK) {
+        if (!signals_interrupted())
+            report_warn(into, "the machine's ceilings could not be measured: %s", answer.reason);
+        return;
+    }
+    report_ceiling *best = ceiling_at(into, threads);
+    best = best ? best : report_add_ceiling(into);
+    best->threads = threads;
+    best->gflops = fmax(best->gflops, answer.ceilings.gflops);
+    best->dram_read_gbps = fmax(best->dram_read_gbps, answer.ceilings.read_gbps);
+    /* No level is slower than the one beyond it. */
+    best->dram_gbps = fmax(best->dram_gbps, answer.ceilings.gbps[3]);
+    best->l3_gbps = fmax(fmax(best->l3_gbps, answer.ceilings.gbps[2]), best->dram_gbps);
+    best->l2_gbps = fmax(fmax(best->l2_gbps, answer.ceilings.gbps[1]), best->l3_gbps);
+    best->l1_gbps = fmax(fmax(best->l1_gbps, answer.ceilings.gbps[0]), best->l2_gbps);
+}
+
+const report_ceiling *roofline_ceilings(const method *how, report *into, int threads)
+{
+    if (!ceiling_at(into, threads) && !signals_interrupted())
+        roofline_raise_ceilings(how, into, threads);
+    return ceiling_at(into, threads);
+}
+
+reply roofline_ask_device(const method *how, size_t api, int index, bool measure)
+{
+    request asked = {.kind = ASK_DEVICE, .api = api, .measure = measure};
+    worker_config config = method_errand(how, 1, -1);
+    config.device = index;
+    return worker_ask_once(&config, false, asked);
+}
+
+static double measured(double value)
+{
+    return value > 0 ? value : NAN;
+}
+
+const report_device *roofline_device(const method *how, report *into, size_t api, int index)
+{
+    for (size_t i = 0; i < into->machine.device_count; i++) {
+        const report_device *known = &into->machine.devices[i];
+        if (strcmp(known->api, registry_device_api(api)->name) == 0 &&
+            (index < 0 || known->index == index))
+            return known;
+    }
+
+    reply answer = roofline_ask_device(how, api, index, true);
+    if (answer.status != STATUS_OK)
+        return NULL;
+
+    const tb_device *found = &answer.device;
+    report_device *added = report_add_device(into);
+    *added = (report_device){
+        .api = text_copy(registry_device_api(api)->name),
+        .name = text_copy(found->name),
+        .driver = text_copy(found->driver),
+        .index = found->index,
+        .gpu = found->is_gpu,
+        .memory = measured(found->memory),
+        .gflops = measured(found->gflops),
+        .gflops_f64 = measured(found->gflops_f64),
+        .gbps = measured(found->gbps),
+        .cache = measured(found->cache),
+        .cache_gbps = measured(found->cache_gbps),
+    };
+    return added;
+}
+
+static void rate(result *row, double gflops, double gbps, const char *level)
+{
+    double computing = row->gflops / gflops, moving = row->gbps / gbps;
+    free(row->bound);
+    row->efficiency = fmax(computing, moving);
+    row->bound = isnan(row->efficiency) ? NULL : text_copy(moving > computing ? level : "fma");
+}
+
+/* What rating needs to know of a result's problem. */
+typedef struct {
+    bool is_wide; /* it is computed in f64 */
+    double bytes_read;
+} workload;
+
+static workload workload_of(const result *row)
+{
+    problem parsed;
+    failure why;
+    if (!problem_parse(row->problem, &parsed, &why))
+        return (workload){0};
+    workload load = {problem_arithmetic(&parsed) == TB_F64,
+                     parsed.bytes - problem_bytes_written(&parsed)};
+    problem_free(&parsed);
+    return load;
+}
+
+void roofline_rate_on_device(result *row, const report_device *device)
+{
+    bool cached = row->bytes <= CACHE_REACH * device->cache && device->cache_gbps > device->gbps;
+    row->device = text_copy(device->name);
+    rate(row, workload_of(row).is_wide ? device->gflops_f64 : device->gflops,
+         cached ? device->cache_gbps : device->gbps, cached ? "l2" : "dram");
+}
+
+/* Reads wait for memory and streamed writes do not, so reads alone have a lower ceiling than the
+ * best mix. It binds where the bytes read are themselves beyond the caches. */
+static double memory_ceiling(const method *how, const report_ceiling *best, const result *row)
+{
+    double read = workload_of(row).bytes_read;
+    bool cached = strcmp(row->cache, "cold") != 0 &&
+                  read <= CACHE_REACH * topology_capacity(&how->machine, 3, row->threads);
+    return cached ? best->dram_gbps
+                  : fmin(best->dram_gbps, best->dram_read_gbps * row->bytes / read);
+}
+
+static void rate_on_host(const method *how, const report *of, result *row)
+{
+    static const char *const levels[] = {"l1", "l2", "l3", "dram"};
+    const report_ceiling *best = ceiling_at(of, row->threads);
+    if (!best || row->device || isnan(row->gflops))
+        return;
+    int level = strcmp(row->cache, "cold") == 0 ? 3 : 0;
+    while (level < 3 &&
+           row->bytes > CACHE_REACH * topology_capacity(&how->machine, level + 1, row->threads))
+        level++;
+    const double gbps[] = {best->l1_gbps, best->l2_gbps, best->l3_gbps,
+                           memory_ceiling(how, best, row)};
+    rate(row, best->gflops / (workload_of(row).is_wide ? 2 : 1), gbps[level], levels[level]);
+}
+
+void roofline_rate(const method *how, report *into, size_t first_new)
+{
+    int passed = 0; /* the threads of a ceiling that a result has passed */
+    for (size_t i = first_new; i < into->result_count; i++) {
+        result *row = &into->results[i];
+        rate_on_host(how, into, row);
+        if (row->efficiency > 1 && !row->device && row->threads != passed &&
+            !signals_interrupted()) {
+            roofline_raise_ceilings(how, into, passed = row->threads);
+            rate_on_host(how, into, row);
+        }
+        if (row->efficiency > 1.25)
+            report_warn(
+                into,
+                "%s passes the %s ceiling by far: it may not be doing all the work in each call",
+                row->variant, row->bound);
+    }
+    for (size_t i = 0; passed && i < into->result_count; i++)
+        rate_on_host(how, into, &into->results[i]);
+}

@@ -1,0 +1,25 @@
+/* Measures the machine's ceilings for a report, and rates results against them. */
+#ifndef HARNESS_MEASURE_ROOFLINE_H
+#define HARNESS_MEASURE_ROOFLINE_H
+
+#include "harness/measure/method.h"
+
+/* Measures the ceilings at so many threads, unless the report has them. NULL if that fails. */
+const report_ceiling *roofline_ceilings(const method *how, report *into, int threads);
+/* Measures them again, and keeps the best of each. */
+void roofline_raise_ceilings(const method *how, report *into, int threads);
+
+/* The same for one device of one of the registry's APIs, or with -1 for the default one. NULL if it
+ * is not there. */
+const report_device *roofline_device(const method *how, report *into, size_t api, int index);
+
+/* What a worker says of a device, with its ceilings if `measure` is set. */
+reply roofline_ask_device(const method *how, size_t api, int index, bool measure);
+
+void roofline_rate_on_device(result *row, const report_device *device);
+
+/* Gives every timed result on the host its efficiency and bound. One that passes a ceiling shows
+ * that the machine was slow when that was measured, so it is measured again. */
+void roofline_rate(const method *how, report *into, size_t first_new);
+
+#endif

@@ -1,0 +1,277 @@
+#include "harness/measure/turns.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+#include "harness/base/random.h"
+#include "harness/machine/affinity.h"
+#include "harness/machine/clock.h"
+#include "harness/machine/signals.h"
+#include "harness/worker/timing.h"
+
+#define TURN_SECONDS 1e-3
+#define WARM_UP_BELOW_SECONDS 0.05 /* a longer call warms the caches for itself */
+#define PATIENCE 8                 /* times --time, for a slow variant to get an interval */
+#define WORKER_BYTES 64e6          /* besides its operands */
+
+enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, MOST_LIVE = 32 };
+
+typedef struct {
+    measurement *measurement;
+    size_t launches, turns; /* the turns are in each launch */
+} schedule;
+
+/* The measurements whose workers are alive together. */
+typedef struct {
+    const problem_run *run;
+    schedule schedules[MOST_LIVE];
+    size_t count, launches;
+    unsigned launch, round; /* these count on from group to group */
+    generator random;
+    double progress, progress_of_group;
+} group;
+
+static bool goes_on(const group *self)
+{
+    return !run_is_cut_short(self->run->mishaps);
+}
+
+static double turn_seconds(const group *self)
+{
+    return fmax(TURN_SECONDS, self->run->method->seconds / MOST_TURNS);
+}
+
+static size_t calls_a_turn(const group *self, const measurement *of)
+{
+    if (of->conditions.on_fresh_data)
+        return 1;
+    return (size_t)fmax(1, round(turn_seconds(self) / of->call_seconds));
+}
+
+static double turns_in_all(const group *self, const measurement *of)
+{
+    /* By its quicker calls, so that a slow spell of the machine's costs no samples. */
+    double call = fmin(of->call_seconds, series_quantile(&of->seconds, 0.1));
+    double budget = self->run->method->seconds, turn = fmax(turn_seconds(self), call);
+    bool needs_interval = self->run->method->is_gated;
+    double affordable = needs_interval ? INFINITY : ceil(PATIENCE * budget / turn);
+    return fmax(round(budget / turn), fmin(LEAST_SAMPLES, affordable));
+}
+
+/* As many launches as cost about as much as the turns themselves. */
+static void plan_launches(group *self, double launch_seconds)
+{
+    double affordable = 2 * self->run->method->seconds * (double)self->count / launch_seconds;
+    double launches = fmin(fmax(floor(affordable), LEAST_LAUNCHES), MOST_LAUNCHES);
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        double turns = turns_in_all(self, each->measurement);
+        each->launches = (size_t)fmax(1, fmin(launches, floor(turns / 2)));
+        if (each->launches > self->launches)
+            self->launches = each->launches;
+    }
+}
+
+/* Returns the rounds of this launch. */
+static size_t plan_turns(group *self)
+{
+    size_t rounds = 0;
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        double turns = ceil(turns_in_all(self, each->measurement) / (double)each->launches);
+        each->turns = each->measurement->worker ? (size_t)turns : 0;
+        rounds = each->turns > rounds ? each->turns : rounds;
+    }
+    /* Those of like speed take part in every round, so that all their turns are paired. */
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++)
+        if (4 * each->turns > 3 * rounds)
+            each->turns = rounds;
+    return rounds;
+}
+
+/* More than the clock can tell would only double the size of a report. */
+static double to_six_digits(double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.6g", value);
+    return strtod(text, NULL);
+}
+
+static void take_turn(const group *self, measurement *own, double probe)
+{
+    size_t calls = calls_a_turn(self, own);
+    size_t warm_up = own->call_seconds < WARM_UP_BELOW_SECONDS ? 1 + calls / 8 : 0;
+    const reply *answer;
+    int resumptions;
+    do {
+        resumptions = signals_resumptions();
+        if (!measurement_take_turn(own, warm_up, calls, (double)calls * own->call_seconds, &answer))
+            return;
+    } while (resumptions != signals_resumptions()); /* again after Ctrl-Z */
+    series_add(&own->seconds, (sample){to_six_digits(answer->seconds), self->launch, self->round});
+    series_add(&own->probes, (sample){probe, self->launch, self->round});
+    own->calls += (double)answer->calls;
+    for (int kind = 0; kind < USED_KINDS; kind++)
+        own->used.of[kind] += answer->used.of[kind];
+}
+
+static void shuffle(group *self)
+{
+    for (size_t i = self->count; i > 1; i--) {
+        size_t j = random_below(&self->random, i);
+        schedule moved = self->schedules[j];
+        self->schedules[j] = self->schedules[i - 1];
+        self->schedules[i - 1] = moved;
+    }
+}
+
+static void run_rounds(group *self)
+{
+    size_t rounds = plan_turns(self);
+    for (size_t round = 0; round < rounds && goes_on(self); round++, self->round++) {
+        double probe = ceilings_probe();
+        shuffle(self);
+        for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+            /* One with fewer turns than there are rounds has them evenly spaced. */
+            bool is_due = (round * each->turns + rounds / 2) % rounds + each->turns >= rounds;
+            if (is_due)
+                take_turn(self, each->measurement, probe);
+        }
+        self->progress += self->progress_of_group / (double)(self->launches * rounds);
+        self->run->on_progress(self->run->listener, self->progress);
+    }
+}
+
+static void run_launch(group *self, size_t launch)
+{
+    /* All run on the CPU that the system has found for us, which is likely to be a free one. */
+    int near = affinity_current_cpu();
+    double start = clock_now();
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        measurement *own = each->measurement;
+        if (own->status == STATUS_OK && (launch == 0 || launch < each->launches) &&
+            !(measurement_launch(own, near, true) && measurement_open(own) &&
+              measurement_start(own, self->launch)))
+            measurement_dismiss(own);
+    }
+    if (launch == 0)
+        plan_launches(self, clock_now() - start);
+
+    /* The probe has to see the same core as the workers. */
+    if (!self->run->method->in_process)
+        affinity_pin(0, topology_place(&self->run->method->machine, 1, near).cpus[0]);
+    run_rounds(self);
+    affinity_restore();
+
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        measurement *own = each->measurement;
+        if (own->worker)
+            measurement_finish(own, launch == 0 && own->who->variant->file);
+        measurement_dismiss(own);
+    }
+}
+
+/* Those that were quicker on inputs that they had seen lose their times, and get only new inputs
+ * from now on. Returns whether there were any. */
+static bool switch_to_fresh_data(group *self)
+{
+    bool any = false;
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        measurement *own = each->measurement;
+        if (own->clues.needs_fresh_data && !own->conditions.on_fresh_data) {
+            measurement_forget_times(own);
+            any = own->conditions.on_fresh_data = true;
+        }
+    }
+    return any;
+}
+
+static void run_group(group *self)
+{
+    self->launches = 1;
+    for (size_t launch = 0; launch < self->launches && goes_on(self); self->launch++) {
+        run_launch(self, launch);
+        launch = switch_to_fresh_data(self) ? 0 : launch + 1;
+    }
+    for (size_t i = 0; i < self->count && goes_on(self); i++)
+        self->schedules[i].measurement->finished = true;
+}
+
+const measurement *turns_baseline(const problem_run *in, const measurement *measurements,
+                                  size_t count, const measurement *own)
+{
+    const measurement *first = measurements, *end = measurements + count;
+    while (first < end &&
+           (in->method->baseline ? strcmp(first->who->variant->name, in->method->baseline) != 0
+                                 : first->status >= STATUS_UNSUPPORTED))
+        first++;
+    if (first == end)
+        return NULL;
+
+    /* With its first parameters, and the same threads or else its fewest. */
+    const measurement *chosen = first;
+    for (const measurement *each = first; each < end; each++) {
+        if (strcmp(each->who->variant->name, first->who->variant->name) != 0 ||
+            strcmp(each->who->params, first->who->params) != 0)
+            break;
+        if (each->who->threads == own->who->threads)
+            return each;
+        chosen = each->who->threads < chosen->who->threads ? each : chosen;
+    }
+    return chosen;
+}
+
+/* A variant may well keep a copy of its operands, packed or transposed. */
+static double bytes_needed(const problem_run *in, const measurement *own)
+{
+    size_t copies =
+        timing_copies(&in->problem, &in->method->machine, own->who->threads, own->who->cold);
+    return operands_footprint(&in->problem) * ((double)copies + 1) + WORKER_BYTES;
+}
+
+static bool join(group *self, measurement *own, double *bytes)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (self->schedules[i].measurement == own)
+            return true;
+    double more = bytes_needed(self->run, own);
+    if (self->count == MOST_LIVE || (self->count > 0 && *bytes + more > self->run->method->memory))
+        return false;
+    *bytes += more;
+    self->schedules[self->count++] = (schedule){.measurement = own};
+    return true;
+}
+
+/* Takes measurements from `next` on for as long as they fit, each with its baseline. */
+static size_t form_group(group *self, measurement *measurements, size_t count, size_t next)
+{
+    double bytes = 0;
+    for (self->count = 0; next < count; next++) {
+        measurement *own = &measurements[next];
+        if (own->finished)
+            continue;
+        size_t before = self->count;
+        if (!join(self, own, &bytes))
+            break;
+        const measurement *baseline = turns_baseline(self->run, measurements, count, own);
+        bool is_paired = !baseline || baseline->status != STATUS_OK ||
+                         join(self, &measurements[baseline - measurements], &bytes);
+        if (!is_paired && before > 0) {
+            self->count = before;
+            break;
+        }
+    }
+    return next;
+}
+
+void turns_take(const problem_run *in, measurement *measurements, size_t count, double done)
+{
+    group live = {
+        .run = in, .random = random_stream(in->method->seed, in->number), .progress = done};
+    for (size_t next = 0; next < count && !run_is_cut_short(in->mishaps);) {
+        size_t first = next;
+        next = form_group(&live, measurements, count, first);
+        live.progress_of_group = (1 - done) * (double)(next - first) / (double)count;
+        if (live.count > 0)
+            run_group(&live);
+    }
+}

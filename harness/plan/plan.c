@@ -1,0 +1,178 @@
+#include "harness/plan/plan.h"
+
+#include <stdlib.h>
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/load/registry.h"
+#include "harness/machine/limits.h"
+#include "harness/plan/shard.h"
+
+static bool check_library(const char *pair, failure *why)
+{
+    const char *equals = strchr(pair, '=');
+    if (!equals || !equals[1] || strlen(equals) >= PATH_MAX)
+        return fail(why, "'%.80s' is not NAME=PATH", pair);
+    text_list names = {0};
+    const tb_variant *variant;
+    for (size_t i = 0; (variant = registry_at(NULL, i)); i++)
+        if (variant->load && !text_list_has(&names, variant->name))
+            text_list_add(&names, variant->name);
+    char *name = text_format("%.*s", (int)(equals - pair), pair);
+    size_t index;
+    bool ok =
+        text_choose("library", name, (const char *const *)names.items, names.count, &index, why);
+    free(name);
+    text_list_free(&names);
+    return ok;
+}
+
+static bool check_code_options(const settings *options, failure *why)
+{
+    const text_list *libraries = settings_all(options, "library");
+    for (size_t i = 0; i < libraries->count; i++)
+        if (!check_library(libraries->items[i], why))
+            return fail_at(why, "--library");
+    const char *packed = settings_get(options, "packed");
+    const char *stray = packed ? "packed" : settings_get(options, "cflags") ? "cflags" : NULL;
+    for (size_t i = 0; key_at(i); i++)
+        stray = settings_get(options, key_at(i)) ? key_at(i) : stray;
+    if (stray && !settings_get(options, "kernel"))
+        return fail(why, "--%s is for a --kernel, and there is none", stray);
+    if (packed && (!*packed || strlen(packed) >= sizeof((worker_config *)0)->packed))
+        return fail(why, "--packed needs the name of a function, of up to 255 letters");
+    return true;
+}
+
+bool plan_start(plan *self, run_mode mode, const settings *options, const char *program,
+                failure *why)
+{
+    *self = (plan){.options = options};
+    self->method = (method){
+        .mode = mode,
+        .is_strict = settings_get(options, "strict"),
+        .is_gated = settings_get(options, "fail-slower"),
+        .in_process = settings_get(options, "in-process"),
+        .has_kernels = settings_get(options, "kernel"),
+        .machine = topology_read(limit_of_cores("")),
+        .memory = limit_of_memory(""),
+        .program = program,
+        .seconds = PRESET_SECONDS,
+        .seed = PRESET_SEED,
+        .device = -1,
+    };
+    return shard_parse(settings_get(options, "shard"), &self->shard, &self->shards, why) &&
+           check_code_options(options, why) && kernel_files_build(options, &self->kernels, why);
+}
+
+static bool read_seconds(const settings *options, const char *key, double *seconds, failure *why)
+{
+    return settings_real(options, key, seconds, why) &&
+           (!settings_get(options, key) || (*seconds > 0 && *seconds <= 1e6) ||
+            fail(why, "--%s: give more than 0 seconds, and at most a million", key));
+}
+
+static bool read_method(method *self, const settings *options, failure *why)
+{
+    const text_list *inputs = settings_all(options, "input");
+    for (size_t i = 0; i < inputs->count; i++)
+        text_list_add(&self->inputs, inputs->items[i]);
+    self->battery_arguments = text_copy("");
+    if (self->mode == MODE_BATTERY || settings_get(options, "packed")) {
+        settings_spell(options, "dtype", &self->battery_arguments);
+        settings_spell(options, "layout", &self->battery_arguments);
+    }
+    uint64_t device = UINT64_MAX;
+    bool ok = read_seconds(options, "time", &self->seconds, why) &&
+              read_seconds(options, "timeout", &self->timeout, why) &&
+              settings_whole(options, "seed", 0, UINT64_MAX, &self->seed, why) &&
+              settings_whole(options, "device", 0, MAX_DEVICE, &device, why);
+    self->device = device == UINT64_MAX ? -1 : (int)device;
+    return ok;
+}
+
+static bool choose_problems(job *self, const settings *options, failure *why)
+{
+    method *how = &self->method;
+    if (how->mode == MODE_BATTERY)
+        return selection_edge_cases(self->op, options, &self->problems, why);
+    if (!selection_expand(self->op, options, how->memory, &self->problems, why))
+        return false;
+    /* Caveats are searched for in all the edge cases, whatever problems the options ask for. But a
+     * packed function cannot decline, so for it only the sizes change. */
+    failure none_suits;
+    if (how->has_kernels)
+        selection_edge_cases(self->op, settings_get(options, "packed") ? options : &(settings){0},
+                             &how->edge_cases, &none_suits);
+    return true;
+}
+
+bool plan_add(plan *self, const op *kind, const settings *options, failure *why)
+{
+    job added = {.op = kind, .method = self->method};
+    bool ok = read_method(&added.method, options, why) && choose_problems(&added, options, why) &&
+              variants_choose(&added, options, &self->kernels, &self->gpus, why) &&
+              candidates_choose(&added, options, &self->params, why);
+    added.method.problem_count = added.problems.count;
+    size_t problems = self->problem_count + added.problems.count;
+    size_t results = self->result_count + added.problems.count * added.candidate_count;
+    if (ok && (problems > MAX_PROBLEMS || results > MAX_RESULTS))
+        ok = fail(why, "more than the limit of %d problems or %d results", MAX_PROBLEMS,
+                  MAX_RESULTS);
+    if (!ok) {
+        job_free(&added);
+        return false;
+    }
+    self->problem_count = problems;
+    self->result_count = results;
+    self->jobs = grow(self->jobs, self->job_count, sizeof added);
+    self->jobs[self->job_count++] = added;
+    return true;
+}
+
+/* A dump writes only into its numbered folders. */
+static bool is_dumped_over(const char *path, const char *dump_folder)
+{
+    char *file = allocated(realpath(path, NULL));
+    bool is_inside = false;
+    for (char *slash; !is_inside && (slash = strrchr(file, '/'));) {
+        bool is_numbered = slash[1] && !slash[1 + strspn(slash + 1, "0123456789")];
+        *slash = '\0';
+        is_inside = is_numbered && file_is_same(file, dump_folder);
+    }
+    free(file);
+    return is_inside;
+}
+
+bool plan_finish(plan *self, failure *why)
+{
+    if (!param_use_check(&self->params, why))
+        return false;
+    const char *folder = settings_get(self->options, "dump");
+    if (!folder)
+        return true;
+    if (!file_make_folder(folder, why))
+        return false;
+    self->dump_folder = allocated(realpath(folder, NULL)); /* a kernel may change directory */
+
+    bool ok = true;
+    for (job *in = self->jobs; in < self->jobs + self->job_count; in++) {
+        const text_list *inputs = &in->method.inputs;
+        in->method.dump_folder = self->dump_folder;
+        for (size_t i = 0; ok && i < inputs->count; i++)
+            ok = !is_dumped_over(inputs->items[i], folder) ||
+                 fail(why, "--dump %s could overwrite --input %s", folder, inputs->items[i]);
+    }
+    return ok;
+}
+
+void plan_free(plan *self)
+{
+    for (size_t i = 0; i < self->job_count; i++)
+        job_free(&self->jobs[i]);
+    free(self->jobs);
+    free(self->dump_folder);
+    kernel_files_free(&self->kernels);
+    text_list_free(&self->params.given);
+    text_list_free(&self->params.taken);
+}

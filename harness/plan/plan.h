@@ -1,0 +1,32 @@
+/* All that a command will do, checked before any of it is done. */
+#ifndef HARNESS_PLAN_PLAN_H
+#define HARNESS_PLAN_PLAN_H
+
+#include "harness/plan/candidates.h"
+#include "harness/plan/variants.h"
+
+#define PRESET_SECONDS 0.15
+enum { PRESET_SEED = 1, MAX_RESULTS = 1000000, MAX_DEVICE = 1023 };
+
+typedef struct {
+    const settings *options; /* from the command line */
+    method method;           /* what the jobs share of it */
+    size_t shard, shards;
+    kernel_files kernels;
+    char *dump_folder;
+
+    job *jobs;
+    size_t job_count, problem_count, result_count;
+    gpu_search gpus;
+    param_use params;
+} plan;
+
+bool plan_start(plan *self, run_mode mode, const settings *options, const char *program,
+                failure *why);
+/* `options` take the place of the command line's, for what a suite's run may say. */
+bool plan_add(plan *self, const op *kind, const settings *options, failure *why);
+/* The checks that need all the jobs. */
+bool plan_finish(plan *self, failure *why);
+void plan_free(plan *self);
+
+#endif

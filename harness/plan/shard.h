@@ -1,0 +1,15 @@
+/* This process's place in a fleet that mpirun or srun has started. */
+#ifndef HARNESS_PLAN_SHARD_H
+#define HARNESS_PLAN_SHARD_H
+
+#include <stddef.h>
+
+#include "harness/base/failure.h"
+
+/* False if no launcher has given it one. */
+bool shard_from_launcher(size_t *rank, size_t *ranks);
+
+/* "I/N" or "auto"; NULL is shard 0 of 1. */
+bool shard_parse(const char *text, size_t *shard, size_t *shards, failure *why);
+
+#endif

@@ -1,0 +1,237 @@
+#include "harness/plan/variants.h"
+
+#include <stdlib.h>
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/load/registry.h"
+#include "harness/measure/roofline.h"
+
+enum { MAX_VARIANTS = 4096 };
+
+typedef struct {
+    job *job;
+    const settings *options;
+    kernel_files *kernels;
+    gpu_search *gpus;
+} chooser;
+
+/* A name that is taken gets a number. */
+static variant_info *add(job *to, const char *name, variant_info variant)
+{
+    variant.name = text_copy(name);
+    size_t number = 1;
+    for (size_t i = 0; i < to->variant_count; i++)
+        if (text_equal(to->variants[i].name, variant.name)) {
+            free(variant.name);
+            variant.name = text_format("%s#%zu", name, ++number);
+        }
+    to->variants = grow(to->variants, to->variant_count, sizeof variant);
+    to->variants[to->variant_count] = variant;
+    return &to->variants[to->variant_count++];
+}
+
+/* Among the op's built-in variants, and the first so many of the job's. */
+static bool suggest(const job *in, size_t chosen, const char *name, failure *why)
+{
+    text_list names = {0};
+    const tb_variant *descriptor;
+    for (size_t i = 0; i < chosen; i++)
+        text_list_add(&names, in->variants[i].name);
+    for (size_t i = 0; (descriptor = registry_at(in->op->name, i)); i++)
+        if (!text_list_has(&names, descriptor->name))
+            text_list_add(&names, descriptor->name);
+    text_list_choose("variant", &names, &name, why);
+    text_list_free(&names);
+    return fail_at(why, "%s", in->op->name);
+}
+
+/* ---- Built-in variants ---- */
+
+static const char *library_of(const settings *options, const char *name)
+{
+    const text_list *pairs = settings_all(options, "library");
+    size_t length = strlen(name);
+    for (size_t i = pairs->count; i-- > 0;)
+        if (strncasecmp(pairs->items[i], name, length) == 0 && pairs->items[i][length] == '=')
+            return pairs->items[i] + length + 1;
+    return NULL;
+}
+
+variant_info variant_built_in(const op *kind, const tb_variant *descriptor, const settings *options)
+{
+    variant_info variant = {.op = kind,
+                            .traits = variant_traits_of(descriptor),
+                            .library = text_copy(library_of(options, descriptor->name))};
+    text_add_option(&variant.arguments, "variant", descriptor->name);
+    settings_spell(options, "library", &variant.arguments);
+    return variant;
+}
+
+static variant_info *add_built_in(const chooser *self, const tb_variant *descriptor)
+{
+    return add(self->job, descriptor->name,
+               variant_built_in(self->job->op, descriptor, self->options));
+}
+
+static bool has_gpu(const chooser *self, size_t api)
+{
+    const method *how = &self->job->method;
+    unsigned bit = 1U << api;
+    if (!(self->gpus->asked & bit)) {
+        reply answer = roofline_ask_device(how, api, how->device, false);
+        self->gpus->asked |= bit;
+        self->gpus->found |= answer.status == STATUS_OK && answer.device.is_gpu ? bit : 0;
+    }
+    return self->gpus->found & bit;
+}
+
+/* A device that is only the CPU again takes part when it is asked for. */
+static void add_every(const chooser *self, bool by_default)
+{
+    const tb_variant *descriptor;
+    for (size_t i = 0; (descriptor = registry_at(self->job->op->name, i)); i++) {
+        variant_traits has = variant_traits_of(descriptor);
+        if (by_default && has.is_on_device && !has_gpu(self, has.device_api))
+            continue;
+        variant_info *added = add_built_in(self, descriptor);
+        added->optional = by_default && !added->library;
+    }
+}
+
+static bool add_named(const chooser *self, const text_list *names, failure *why)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        const tb_variant *descriptor = registry_find(self->job->op->name, names->items[i]);
+        if (self->job->variant_count > MAX_VARIANTS)
+            return fail(why, "more than the limit of %d variants", MAX_VARIANTS);
+        if (text_equal(names->items[i], "all"))
+            add_every(self, false);
+        else if (descriptor)
+            add_built_in(self, descriptor);
+        else
+            return suggest(self->job, 0, names->items[i], why);
+    }
+    return true;
+}
+
+/* ---- Users' kernels ---- */
+
+static char *stem_of(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    return text_format("%.*s", (int)(strrchr(name, '.') - name), name);
+}
+
+/* Whether a built-in variant of this name runs too. */
+static bool is_also_built_in(const chooser *self, const char *name)
+{
+    const char *op_name = self->job->op->name;
+    const tb_variant *twin = registry_find(op_name, name);
+    const text_list *asked = settings_all(self->options, "variant");
+    for (size_t i = 0; twin && i < asked->count; i++)
+        if (text_equal(asked->items[i], "all") || registry_find(op_name, asked->items[i]) == twin)
+            return true;
+    return false;
+}
+
+static variant_info variant_in_file(const chooser *self, const kernel_file *file, size_t index)
+{
+    variant_info variant = {.op = self->job->op, .file = file, .registration = index};
+    reply answer = method_load(&self->job->method, &variant);
+    variant.traits = answer.traits;
+    variant.is_broken = status_is_failure(answer.status);
+    text_add_option(&variant.arguments, "kernel", file->text);
+    settings_spell(self->options, "cflags", &variant.arguments);
+    settings_spell(self->options, "packed", &variant.arguments);
+    for (size_t i = 0; key_at(i); i++)
+        settings_spell(self->options, key_at(i), &variant.arguments);
+    return variant;
+}
+
+/* The first of a file's variants goes by the file's name, and the others by their own as well. */
+static bool add_file(const chooser *self, const kernel_file *file, const char *name, failure *why)
+{
+    bool ok = true;
+    for (size_t i = 0, count = 1; ok && i < count; i++) {
+        variant_info variant = variant_in_file(self, file, i);
+        count = i == 0 ? variant.traits.registrations : count;
+        char *full = i == 0                 ? text_copy(name)
+                     : *variant.traits.name ? text_format("%s:%s", name, variant.traits.name)
+                                            : text_format("%s:%zu", name, i + 1);
+        ok = kernel_files_build_requirement(self->kernels, file, variant.op,
+                                            &add(self->job, full, variant)->requirement, why);
+        free(full);
+    }
+    return ok;
+}
+
+static bool add_kernels(const chooser *self, const text_list *texts, failure *why)
+{
+    const kernel_files *all = self->kernels;
+    text_list stems = {0};
+    for (size_t i = 0; i < all->count; i++)
+        text_list_take(&stems, stem_of(all->files[i].path));
+    bool ok = true;
+    for (size_t i = 0; ok && i < all->count; i++) {
+        const char *path = all->files[i].path, *stem = stems.items[i];
+        if (!text_list_has(texts, all->files[i].text))
+            continue;
+        bool clashes = !*stem || is_also_built_in(self, stem);
+        for (size_t j = 0; j < all->count; j++)
+            clashes |= text_equal(stem, stems.items[j]) && strcmp(path, all->files[j].path) != 0;
+        ok = add_file(self, &all->files[i], clashes ? path : stem, why);
+    }
+    text_list_free(&stems);
+    return ok;
+}
+
+/* ---- The baseline ---- */
+
+/* By its name in the job, a kernel's path, or a built-in variant's name or alias. */
+static variant_info *find_chosen(const job *in, const char *name, const tb_variant *descriptor)
+{
+    for (size_t i = 0; i < in->variant_count; i++)
+        if (text_equal(in->variants[i].name, name))
+            return &in->variants[i];
+    for (variant_info *each = in->variants; each < in->variants + in->variant_count; each++)
+        if (each->file ? file_is_same(each->file->path, name)
+                       : descriptor && strcmp(each->traits.name, descriptor->name) == 0)
+            return each;
+    return NULL;
+}
+
+static bool choose_baseline(const chooser *self, const char *name, failure *why)
+{
+    job *in = self->job;
+    const tb_variant *descriptor = registry_find(in->op->name, name);
+    variant_info *found = find_chosen(in, name, descriptor);
+    if (!found && !descriptor)
+        return suggest(in, in->variant_count, name, why) || fail_at(why, "--baseline");
+    if (!found) {
+        variant_info added = *add_built_in(self, descriptor);
+        memmove(in->variants + 1, in->variants, (in->variant_count - 1) * sizeof added);
+        found = in->variants;
+        *found = added;
+    }
+    found->optional = false;
+    in->method.baseline = text_copy(found->name);
+    return true;
+}
+
+bool variants_choose(job *self, const settings *options, kernel_files *kernels, gpu_search *gpus,
+                     failure *why)
+{
+    const chooser choice = {self, options, kernels, gpus};
+    /* In the order in which they were typed, since the first is the baseline. */
+    for (size_t i = 0; i < options->count; i++) {
+        const setting *option = &options->items[i];
+        if ((strcmp(option->key, "kernel") == 0 && !add_kernels(&choice, &option->values, why)) ||
+            (strcmp(option->key, "variant") == 0 && !add_named(&choice, &option->values, why)))
+            return false;
+    }
+    if (self->variant_count == 0)
+        add_every(&choice, true);
+    const char *baseline = settings_get(options, "baseline");
+    return !baseline || choose_baseline(&choice, baseline, why);
+}

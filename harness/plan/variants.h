@@ -1,0 +1,21 @@
+/* Which variants take part in a job, and under what names: --variant, --kernel and --baseline. */
+#ifndef HARNESS_PLAN_VARIANTS_H
+#define HARNESS_PLAN_VARIANTS_H
+
+#include "harness/plan/job.h"
+
+/* Which of the registry's device APIs lead to a GPU, as bits by their index. Asking takes a while.
+ */
+typedef struct {
+    unsigned asked, found;
+} gpu_search;
+
+/* Also sets the job's baseline. */
+bool variants_choose(job *self, const settings *options, kernel_files *kernels, gpu_search *gpus,
+                     failure *why);
+
+/* A built-in variant as the options set it up. It gets its name when it joins a job. */
+variant_info variant_built_in(const op *kind, const tb_variant *descriptor,
+                              const settings *options);
+
+#endif

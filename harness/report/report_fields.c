@@ -1,0 +1,124 @@
+/* The fields of a report's records, under their names in JSON and CSV. */
+#include "harness/report/report.h"
+
+const field tbench_fields[] = {
+    {"version", FIELD_TEXT, offsetof(report, tbench.version)},
+    {"commit", FIELD_TEXT, offsetof(report, tbench.commit)},
+    {"compiler", FIELD_TEXT, offsetof(report, tbench.compiler)},
+    {"cflags", FIELD_TEXT, offsetof(report, tbench.cflags)},
+    {0},
+};
+
+const field run_fields[] = {
+    {"started", FIELD_TEXT, offsetof(report, run.started)},
+    {"seed", FIELD_TEXT, offsetof(report, run.seed)},
+    {"label", FIELD_TEXT, offsetof(report, run.label)},
+    {"mode", FIELD_TEXT, offsetof(report, run.mode)},
+    {"shard", FIELD_TEXT, offsetof(report, run.shard)},
+    {"complete", FIELD_FLAG, offsetof(report, run.complete)},
+    {0},
+};
+
+const field machine_fields[] = {
+    {"host", FIELD_TEXT, offsetof(report, machine.host)},
+    {"cpu", FIELD_TEXT, offsetof(report, machine.cpu)},
+    {"arch", FIELD_TEXT, offsetof(report, machine.arch)},
+    {"isa", FIELD_TEXT, offsetof(report, machine.isa)},
+    {"os", FIELD_TEXT, offsetof(report, machine.os)},
+    {"cores", FIELD_WHOLE, offsetof(report, machine.cores)},
+    {"memory", FIELD_NUMBER, offsetof(report, machine.memory)},
+    {0},
+};
+
+const field cache_fields[] = {
+    {"l1", FIELD_NUMBER, offsetof(report, machine.l1)},
+    {"l2", FIELD_NUMBER, offsetof(report, machine.l2)},
+    {"l3", FIELD_NUMBER, offsetof(report, machine.l3)},
+    {0},
+};
+
+const field ceiling_fields[] = {
+    {"threads", FIELD_WHOLE, offsetof(report_ceiling, threads)},
+    {"gflops", FIELD_NUMBER, offsetof(report_ceiling, gflops)},
+    {"l1_gbps", FIELD_NUMBER, offsetof(report_ceiling, l1_gbps)},
+    {"l2_gbps", FIELD_NUMBER, offsetof(report_ceiling, l2_gbps)},
+    {"l3_gbps", FIELD_NUMBER, offsetof(report_ceiling, l3_gbps)},
+    {"dram_gbps", FIELD_NUMBER, offsetof(report_ceiling, dram_gbps)},
+    {"dram_read_gbps", FIELD_NUMBER, offsetof(report_ceiling, dram_read_gbps)},
+    {0},
+};
+
+const field device_fields[] = {
+    {"api", FIELD_TEXT, offsetof(report_device, api)},
+    {"index", FIELD_WHOLE, offsetof(report_device, index)},
+    {"name", FIELD_TEXT, offsetof(report_device, name)},
+    {"driver", FIELD_TEXT, offsetof(report_device, driver)},
+    {"gpu", FIELD_FLAG, offsetof(report_device, gpu)},
+    {"memory", FIELD_NUMBER, offsetof(report_device, memory)},
+    {"gflops", FIELD_NUMBER, offsetof(report_device, gflops)},
+    {"gflops_f64", FIELD_NUMBER, offsetof(report_device, gflops_f64)},
+    {"gbps", FIELD_NUMBER, offsetof(report_device, gbps)},
+    {"cache", FIELD_NUMBER, offsetof(report_device, cache)},
+    {"cache_gbps", FIELD_NUMBER, offsetof(report_device, cache_gbps)},
+    {0},
+};
+
+const field result_fields[] = {
+    {"op", FIELD_TEXT, offsetof(result, op)},
+    {"problem", FIELD_TEXT, offsetof(result, problem)},
+    {"name", FIELD_TEXT, offsetof(result, name)},
+    {"size", FIELD_TEXT, offsetof(result, size)},
+    {"dtype", FIELD_TEXT, offsetof(result, dtype)},
+    {"m", FIELD_NUMBER, offsetof(result, m)},
+    {"n", FIELD_NUMBER, offsetof(result, n)},
+    {"k", FIELD_NUMBER, offsetof(result, k)},
+    {"elements", FIELD_NUMBER, offsetof(result, elements)},
+    {"variant", FIELD_TEXT, offsetof(result, variant)},
+    {"params", FIELD_TEXT, offsetof(result, params)},
+    {"threads", FIELD_WHOLE, offsetof(result, threads)},
+    {"impl", FIELD_TEXT, offsetof(result, impl)},
+    {"device", FIELD_TEXT, offsetof(result, device)},
+    {"cache", FIELD_TEXT, offsetof(result, cache)},
+    {"status", FIELD_STATUS, offsetof(result, status)},
+    {"reason", FIELD_TEXT, offsetof(result, reason)},
+    {"reproduce", FIELD_TEXT, offsetof(result, reproduce)},
+    {"max_error", FIELD_NUMBER, offsetof(result, max_error)},
+    {"flops", FIELD_NUMBER, offsetof(result, flops)},
+    {"bytes", FIELD_NUMBER, offsetof(result, bytes)},
+    {"seconds", FIELD_NUMBER, offsetof(result, seconds.value)},
+    {"seconds_low", FIELD_NUMBER, offsetof(result, seconds.low)},
+    {"seconds_high", FIELD_NUMBER, offsetof(result, seconds.high)},
+    {"gflops", FIELD_NUMBER, offsetof(result, gflops)},
+    {"gbps", FIELD_NUMBER, offsetof(result, gbps)},
+    {"efficiency", FIELD_NUMBER, offsetof(result, efficiency)},
+    {"bound", FIELD_TEXT, offsetof(result, bound)},
+    {"baseline", FIELD_TEXT, offsetof(result, baseline)},
+    {"speedup", FIELD_NUMBER, offsetof(result, speedup.value)},
+    {"speedup_low", FIELD_NUMBER, offsetof(result, speedup.low)},
+    {"speedup_high", FIELD_NUMBER, offsetof(result, speedup.high)},
+    {"setup_seconds", FIELD_NUMBER, offsetof(result, setup_seconds)},
+    {"transfer_seconds", FIELD_NUMBER, offsetof(result, transfer_seconds)},
+    {"cpu_seconds", FIELD_NUMBER, offsetof(result, cpu_seconds)},
+    {"page_faults", FIELD_NUMBER, offsetof(result, page_faults)},
+    {"cycles", FIELD_NUMBER, offsetof(result, cycles)},
+    {"instructions", FIELD_NUMBER, offsetof(result, instructions)},
+    {"cache_misses", FIELD_NUMBER, offsetof(result, cache_misses)},
+    {"probe_gflops", FIELD_NUMBER, offsetof(result, probe_gflops)},
+    {"probe_gflops_low", FIELD_NUMBER, offsetof(result, probe_gflops_low)},
+    {"probe_gflops_high", FIELD_NUMBER, offsetof(result, probe_gflops_high)},
+    {"preempted", FIELD_NUMBER, offsetof(result, preempted)},
+    {0},
+};
+
+const field battery_fields[] = {
+    {"declined", FIELD_NUMBER, offsetof(result, declined)},
+    {0},
+};
+
+const field caveat_fields[] = {
+    {"kind", FIELD_TEXT, offsetof(report_caveat, kind)},
+    {"declared", FIELD_FLAG, offsetof(report_caveat, declared)},
+    {"detail", FIELD_TEXT, offsetof(report_caveat, detail)},
+    {"reproduce", FIELD_TEXT, offsetof(report_caveat, reproduce)},
+    {0},
+};

@@ -1,0 +1,24 @@
+/* From a problem and some candidates to results in a report. It needs no plan. */
+#ifndef HARNESS_RUN_MEASURE_H
+#define HARNESS_RUN_MEASURE_H
+
+#include "harness/diagnose/findings.h"
+
+/* What lasts from one problem to the next. */
+typedef struct {
+    report *report;
+    const kernel_files *kernels;
+    findings *findings;
+    mishaps mishaps;
+} run_state;
+
+/* Verifies the candidates, times them against each other, and rates them. */
+void measure_problem(run_state *self, const problem_run *in, const candidate *candidates,
+                     size_t count);
+void check_problem(run_state *self, const problem_run *in, const candidate *who);
+
+/* Whether a user's shared object has been rebuilt. What has just been measured is then of no one
+ * kernel, and has to be done again with the snapshot. */
+bool run_must_redo(run_state *self, const method *how, const op *kind);
+
+#endif

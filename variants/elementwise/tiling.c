@@ -1,0 +1,290 @@
+/* Three ways to tile, by what the merged axes look like:
+ *
+ *     lines      long lines that run the same way in all operands, cut to fit the first cache
+ *     blocks     bands of rows, so that a transposed operand is read in whole cache lines
+ *     tables     several short axes at once, with a table of offsets for each irregular operand */
+#include "variants/elementwise/tiling.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+enum {
+    SHORT_LINE = 16,   /* elements, below which a table beats a loop over each line */
+    SMALL_TILE = 256,  /* elements, below which the work on a tile is mostly overhead */
+    TABLE_TILE = 1024, /* elements; their table takes half of the first cache */
+};
+
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Down to a multiple of ROWS_LINE where that leaves any, so that runs keep their alignment. */
+static size_t aligned_count(size_t count)
+{
+    return count < ROWS_LINE ? larger(count, 1) : count - count % ROWS_LINE;
+}
+
+static size_t widest_element(const index_space *space)
+{
+    size_t widest = 1;
+    for (size_t i = 0; i <= space->inputs; i++)
+        widest = larger(widest, (size_t)space->operands[i].size);
+    return widest;
+}
+
+/* Of all the operands, counting what is broadcast once. */
+static size_t footprint(const index_space *space)
+{
+    size_t total = 0;
+    for (size_t i = 0; i <= space->inputs; i++) {
+        size_t bytes = (size_t)space->operands[i].size;
+        for (int axis = 0; axis < space->axes; axis++)
+            bytes *= space->operands[i].stride[axis] ? space->shape[axis] : 1;
+        total += bytes;
+    }
+    return total;
+}
+
+/* An operand whose neighbours in memory lie along some other axis than 0, or NULL. */
+static const space_operand *find_transposed(const index_space *space)
+{
+    for (size_t i = 0; i <= space->inputs; i++) {
+        const ptrdiff_t *stride = space->operands[i].stride;
+        for (int axis = 1; axis < space->axes; axis++)
+            if (stride[axis] && labs(stride[axis]) < labs(stride[0]))
+                return &space->operands[i];
+    }
+    return NULL;
+}
+
+/* ---- Lines and blocks ---------------------------------------------------------------------- */
+
+/* Returns how many operands are staged. */
+static size_t choose_staged(rows_plan *plan)
+{
+    size_t count = 0;
+    for (size_t i = 0; i <= plan->space->inputs; i++) {
+        const space_operand *operand = &plan->space->operands[i];
+        plan->operands[i].staged = operand->stride[0] != operand->size;
+        count += plan->operands[i].staged;
+    }
+    return count;
+}
+
+static void set_tile(rows_plan *plan, size_t columns, size_t elements)
+{
+    plan->extent[0] = larger(1, smaller(plan->space->shape[0], aligned_count(columns)));
+    plan->extent[1] = smaller(plan->space->shape[1], aligned_count(elements / plan->extent[0]));
+}
+
+static bool rows_adjoin(const index_space *space, const space_operand *operand)
+{
+    return operand->stride[1] == operand->size * (ptrdiff_t)space->shape[0];
+}
+
+static void set_pitches(rows_plan *plan, bool may_join_rows)
+{
+    const index_space *space = plan->space;
+    plan->one_run = may_join_rows && plan->extent[0] == space->shape[0];
+    for (size_t i = 0; i <= space->inputs; i++)
+        plan->one_run &= plan->operands[i].staged || rows_adjoin(space, &space->operands[i]);
+
+    /* A line of padding keeps a buffer's rows from all falling into the same few cache sets. */
+    ptrdiff_t padding = plan->one_run ? 0 : ROWS_LINE;
+    for (size_t i = 0; i <= space->inputs; i++) {
+        const space_operand *operand = &space->operands[i];
+        plan->operands[i].pitch = plan->operands[i].staged
+                                      ? (ptrdiff_t)plan->extent[0] * operand->size + padding
+                                      : operand->stride[1];
+    }
+}
+
+/* `share` is the most elements that a tile may have if every thread is to get several. */
+static void tile_lines(rows_plan *plan, const tb_machine *machine, size_t share)
+{
+    const index_space *space = plan->space;
+    size_t staged = choose_staged(plan);
+
+    /* A short row that is broadcast is worth repeating in a buffer, to make one long run. */
+    for (size_t i = 0; space->shape[1] > 1 && space->shape[0] < SMALL_TILE && i < space->inputs;
+         i++) {
+        plan->operands[i].staged |= !space->operands[i].stride[1];
+        staged += plan->operands[i].staged;
+    }
+    /* Each batch of inputs has the prefetchers start again, so batches go on for longer. */
+    size_t bytes = space->inputs > ROWS_BATCH ? machine->l2 / 8
+                   : staged                   ? machine->l1 / 4
+                                              : SIZE_MAX;
+    size_t elements = smaller(bytes / widest_element(space), share);
+    set_tile(plan, elements, elements);
+    set_pitches(plan, true);
+}
+
+/* A block is a few cache lines tall, which is how much of a transposed operand is read in one
+ * place, and as wide as it can be, for the other operands' sake. Each new place in main memory
+ * costs so much that larger blocks pay there, though they spill into the last cache. */
+static void tile_blocks(rows_plan *plan, const tb_machine *machine, size_t share)
+{
+    const index_space *space = plan->space;
+    bool in_memory = footprint(space) > machine->l3;
+    size_t size = widest_element(space);
+    size_t buffers =
+        larger(1, smaller(choose_staged(plan), ROWS_BATCH)) + (space->inputs > ROWS_BATCH);
+    size_t bytes = in_memory ? 4 * machine->l2 : machine->l2 / 4;
+    size_t elements = smaller(bytes / buffers / size, share);
+    size_t rows = smaller((in_memory ? 8 : 2) * (size_t)ROWS_LINE / size, space->shape[1]);
+    set_tile(plan, larger(elements / rows, ROWS_LINE), larger(elements, rows * ROWS_LINE));
+    set_pitches(plan, plan->extent[0] < SMALL_TILE);
+}
+
+/* ---- Tables -------------------------------------------------------------------------------- */
+
+/* How many of the innermost axes it takes to reach `enough` elements, stopping short of the last
+ * axis and of half a tile. */
+static int count_short_axes(const index_space *space, size_t enough)
+{
+    int axes = 1;
+    for (size_t width = space->shape[0]; width < enough && axes < space->axes - 1; axes++) {
+        width *= space->shape[axes];
+        if (width > TABLE_TILE / 2)
+            break;
+    }
+    return axes;
+}
+
+/* Lists a tile's elements, and returns whether they are a plain run. */
+static bool list_places(const index_space *space, const space_operand *operand, table places)
+{
+    table_entry *entries = places.entries;
+    bool plain = true;
+    size_t known = 1;
+    for (int axis = 0; known < places.length; axis++) {
+        size_t end = smaller(known * space->shape[axis], places.length);
+        for (size_t i = known; i < end; i++) {
+            entries[i] = (table_entry){entries[i - known].offset + operand->stride[axis], i};
+            plain &= entries[i].offset == entries[i - 1].offset + operand->size;
+        }
+        known = end;
+    }
+    return plain;
+}
+
+static int by_offset(const void *a, const void *b)
+{
+    const table_entry *first = a, *second = b;
+    return (first->offset > second->offset) - (first->offset < second->offset);
+}
+
+static bool tile_tables(rows_plan *plan, const tb_machine *machine)
+{
+    index_space *space = plan->space;
+    int short_axes = count_short_axes(space, TABLE_TILE);
+    size_t columns = 1;
+    for (int axis = 0; axis < short_axes; axis++)
+        columns *= space->shape[axis];
+    plan->extent[0] = columns;
+    plan->extent[1] = smaller(space->shape[short_axes], aligned_count(TABLE_TILE / columns));
+    plan->one_run = true;
+
+    table places = {.length = columns * plan->extent[1]};
+    places.entries = machine->scratch((space->inputs + 1) * places.length * sizeof *places.entries);
+    if (!places.entries)
+        return false;
+    for (size_t i = 0; i <= space->inputs; i++, places.entries += places.length) {
+        if (list_places(space, &space->operands[i], places))
+            continue;
+        /* In the operand's own order, each of its cache lines is finished before the next. */
+        qsort(places.entries, places.length, sizeof *places.entries, by_offset);
+        plan->operands[i] = (plan_operand){.staged = true, .places = places};
+    }
+    /* The tables now know the way through the short axes, so the walk need not. */
+    while (--short_axes)
+        space_join(space, 0);
+    return true;
+}
+
+/* ---- The choice ---------------------------------------------------------------------------- */
+
+/* Returns the name of the way chosen, or NULL for want of memory. */
+static const char *tile(rows_plan *plan, const tb_call *call)
+{
+    index_space *space = plan->space;
+    const space_operand *transposed = find_transposed(space);
+    if (transposed)
+        space_follow(space, transposed, count_short_axes(space, SHORT_LINE));
+
+    if (space->axes > 1 && (space->shape[0] < SHORT_LINE ||
+                            (space->axes > 2 && space->shape[0] * space->shape[1] < SMALL_TILE)))
+        return tile_tables(plan, call->machine) ? "tables" : NULL;
+
+    size_t parts = plan->threads > 1 ? 8 * (size_t)plan->threads : 1;
+    size_t share = divide_up(tb_elements(&call->out), parts * ROWS_LINE) * ROWS_LINE;
+    (transposed ? tile_blocks : tile_lines)(plan, call->machine, share);
+    return transposed ? "blocks" : "lines";
+}
+
+/* An odd number of lines, again for the cache sets. */
+static void reserve(rows_plan *plan, size_t buffer, size_t size)
+{
+    size_t bytes = plan->extent[1] * (plan->extent[0] * size + ROWS_LINE);
+    plan->buffer_offset[buffer] = plan->thread_bytes;
+    plan->thread_bytes += (divide_up(bytes, ROWS_LINE) | 1) * ROWS_LINE;
+}
+
+static bool allocate_buffers(rows_plan *plan, const tb_machine *machine)
+{
+    const index_space *space = plan->space;
+    size_t sizes[BUFFERS] = {[CARRY_BUFFER] = space->inputs > ROWS_BATCH ? sizeof(double) : 0};
+    for (size_t i = 0; i <= space->inputs; i++) {
+        size_t *size = &sizes[i < space->inputs ? i % ROWS_BATCH : OUTPUT_BUFFER];
+        if (plan->operands[i].staged)
+            *size = larger(*size, (size_t)space->operands[i].size);
+    }
+    for (size_t buffer = 0; buffer < BUFFERS; buffer++)
+        if (sizes[buffer])
+            reserve(plan, buffer, sizes[buffer]);
+    if (plan->thread_bytes)
+        plan->buffers = machine->scratch((size_t)plan->threads * plan->thread_bytes);
+    return plan->buffers || !plan->thread_bytes;
+}
+
+/* A few first caches' worth takes several times as long to move as a thread takes to start. */
+int rows_threads(const tb_call *call, size_t bytes)
+{
+    return (int)larger(1, smaller((size_t)call->threads, bytes / (8 * call->machine->l1)));
+}
+
+tb_status rows_prepare(tb_call *call, rows_job job)
+{
+    const tb_machine *machine = call->machine;
+    index_space *space = space_create(call, job.inputs);
+    rows_plan *plan = machine->scratch(sizeof *plan + (job.inputs + 1) * sizeof *plan->operands);
+    if (!space || !plan)
+        return tb_fail(call, TB_ERROR, "out of memory");
+    size_t bytes = footprint(space);
+    plan->kernel = job.kernel;
+    plan->copier = SIMD_CHOOSE(copy_kernels, machine->isa);
+    plan->space = space;
+    plan->threads = rows_threads(call, bytes);
+
+    const char *way = tile(plan, call);
+    if (!way || !allocate_buffers(plan, machine))
+        return tb_fail(call, TB_ERROR, "out of memory");
+    plan->tiles = 1;
+    for (int axis = 0; axis < space->axes; axis++) {
+        plan->extent[axis] = larger(plan->extent[axis], 1);
+        plan->tiles *= divide_up(space->shape[axis], plan->extent[axis]);
+    }
+    /* An ordinary store first reads its line from memory. An output that is added to is read
+     * anyway, and the line is still in the last cache if the operands take under half of that. */
+    plan->stream = job.stores == ROWS_STREAMED && bytes > machine->l3 / 2 && !call->accumulate &&
+                   !plan->operands[job.inputs].staged;
+
+    plan->one_plain_run = plan->tiles == 1 && space->axes <= 1 && !plan->buffers && !plan->stream;
+
+    call->state = plan;
+    (void)snprintf(call->impl, sizeof call->impl, "%s, %s%s", simd_isa_name(machine->isa), way,
+                   plan->stream ? ", streaming stores" : "");
+    return TB_OK;
+}

@@ -1,0 +1,43 @@
+/* How walk.c is to walk an index space. A tile is some columns (axis 0) of some rows (axis 1). */
+#ifndef VARIANTS_ELEMENTWISE_TILING_H
+#define VARIANTS_ELEMENTWISE_TILING_H
+
+#include "variants/elementwise/copy.h"
+#include "variants/elementwise/rows.h"
+#include "variants/elementwise/space.h"
+
+typedef struct {
+    bool staged;     /* goes through a buffer, because its tiles are not plain runs */
+    ptrdiff_t pitch; /* bytes from row to row, as the kernel sees them */
+    table places;    /* of the elements of a tile, where two strides cannot say them */
+} plan_operand;
+
+/* A thread's buffers: one for each input of a batch, and then these. */
+enum { OUTPUT_BUFFER = ROWS_BATCH, CARRY_BUFFER, BUFFERS };
+
+typedef struct {
+    rows_kernel *kernel;
+    const copy_kernels *copier;
+    index_space *space;
+    size_t extent[TB_MAX_AXES]; /* of a tile, along each axis */
+    size_t tiles;
+    bool one_run;       /* each row of a tile goes on where the last one ended, in every operand */
+    bool one_plain_run; /* is the whole problem */
+    bool stream;
+    int threads;
+    char *buffers;
+    size_t thread_bytes, buffer_offset[BUFFERS];
+    plan_operand operands[];
+} rows_plan;
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t divide_up(size_t a, size_t b)
+{
+    return (a + b - 1) / b;
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* Inner products, for when A has few rows and B's columns are contiguous, as in a dense layer at a
+ * small batch. B is read once, in place. */
+#include "variants/gemm/vector/real.h"
+
+enum { DOT_ROWS = VECTOR_REGISTERS == 32 ? 6 : 3, DOT_COLUMNS = 4 };
+
+typedef vector dot_tile[DOT_ROWS][DOT_COLUMNS];
+
+/* All ones in the last `count` lanes. */
+SIMD_INLINE vu32 last_lanes_mask(size_t count)
+{
+    vector lane;
+    for (int i = 0; i < LANES; i++)
+        lane[i] = (real)i;
+    return (vu32)(lane >= (real)(LANES - count));
+}
+
+/* Adds the products of a vector of steps of k, from step p on, in the lanes that `mask` keeps. */
+SIMD_INLINE void add_products(tb_dtype type, int rows, dot_tile sums, gemm_matrix a,
+                              const char *const b[DOT_COLUMNS], size_t p, vu32 mask)
+{
+    vector a_rows[DOT_ROWS];
+    SIMD_UNROLL
+    for (int i = 0; i < rows; i++)
+        a_rows[i] = (vector)((vu32)load(REAL, a.data + i * a.row + p * sizeof(real), LANES) & mask);
+    SIMD_UNROLL
+    for (int j = 0; j < DOT_COLUMNS; j++) {
+        const char *from = b[j] + (ptrdiff_t)p * size_of(type);
+        vector b_column = (vector)((vu32)load(type, from, LANES) & mask);
+        SIMD_UNROLL
+        for (int i = 0; i < rows; i++)
+            sums[i][j] = VECTOR(accumulate)(sums[i][j], a_rows[i], b_column);
+    }
+}
+
+SIMD_INLINE void store_dots(real *c, const vector sums[DOT_COLUMNS], size_t columns,
+                            bool accumulate)
+{
+    typedef real four __attribute__((vector_size(DOT_COLUMNS * sizeof(real))));
+    four totals, before = {0};
+    VECTOR(sum_four)(sums, (real *)&totals);
+    if (columns == DOT_COLUMNS) {
+        if (accumulate)
+            memcpy(&before, c, sizeof before);
+        totals += before;
+        memcpy(c, &totals, sizeof totals);
+        return;
+    }
+    SIMD_UNROLL
+    for (size_t j = 0; j < DOT_COLUMNS - 1; j++)
+        if (j < columns)
+            c[j] = accumulate ? c[j] + totals[j] : totals[j];
+}
+
+/* `rows` rows of C from `top` on, between two columns. */
+SIMD_INLINE void multiply_dot_strip(tb_dtype type, int rows, const gemm_block *block, size_t top,
+                                    size_t left, size_t right)
+{
+    gemm_matrix a = gemm_from(block->a, top, 0), c = gemm_from(block->c, top, 0);
+    size_t k = block->k, whole = k - k % LANES;
+    vu32 rest = last_lanes_mask(k % LANES);
+    for (; left < right; left += DOT_COLUMNS) {
+        size_t columns = least(DOT_COLUMNS, right - left);
+        const char *b[DOT_COLUMNS] = {gemm_from(block->b, 0, left).data};
+        SIMD_UNROLL
+        for (size_t j = 1; j < DOT_COLUMNS; j++) /* the last stands in for any that are missing */
+            b[j] = b[j - 1] + (j < columns ? block->b.column : 0);
+
+        dot_tile sums;
+        SIMD_UNROLL
+        for (int i = 0; i < rows * DOT_COLUMNS; i++)
+            sums[i / DOT_COLUMNS][i % DOT_COLUMNS] = (vector){0};
+        for (size_t p = 0; p < whole; p += LANES)
+            add_products(type, rows, sums, a, b, p, ~(vu32){0});
+        if (whole < k) /* the last vector overlaps the one before */
+            add_products(type, rows, sums, a, b, k - LANES, rest);
+        SIMD_UNROLL
+        for (int i = 0; i < rows; i++)
+            store_dots((real *)(void *)(c.data + i * c.row) + left, sums[i], columns,
+                       block->accumulate);
+    }
+}
+
+/* With more rows than a tile has, B goes by in pieces that stay in the cache for them all. */
+SIMD_INLINE void multiply_dot_strips(tb_dtype type, const gemm_block *block)
+{
+    enum { PIECE = 2048 };
+    size_t strips = divide_up(block->m, DOT_ROWS), height = divide_up(block->m, strips);
+    size_t width = strips == 1 ? block->n : divide_up(PIECE / DOT_COLUMNS, block->k) * DOT_COLUMNS;
+    for (size_t left = 0; left < block->n; left += width)
+        for (size_t top = 0; top < block->m; top += height) {
+            SIMD_UNROLL
+            for (int rows = 1; rows <= DOT_ROWS; rows++)
+                if (least(height, block->m - top) == (size_t)rows)
+                    multiply_dot_strip(type, rows, block, top, left, least(left + width, block->n));
+        }
+}
+
+static void multiply_by_dots(const gemm_block *restrict block)
+{
+    WITH_TYPE(block->b_type, multiply_dot_strips, block);
+}

@@ -1,0 +1,105 @@
+/* The epilogue: from finished sums, still in cache, to the output in its own type and layout. */
+#include "variants/gemm/vector/pack.h"
+
+/* A term of the sum along one row. One that is absent or broadcast is a vector that stands still.
+ */
+typedef struct {
+    const char *data;
+    ptrdiff_t step; /* from one element to the next */
+} term;
+
+SIMD_INLINE term term_along(tb_dtype type, gemm_matrix matrix, size_t row, vector *constant)
+{
+    *constant = (vector){0};
+    if (!matrix.data)
+        return (term){(const char *)constant, 0};
+    const char *first = gemm_from(matrix, row, 0).data;
+    if (matrix.column)
+        return (term){first, matrix.column};
+    store(type, constant, VECTOR(broadcast)(load(type, first, 1)[0]), LANES);
+    return (term){(const char *)constant, 0};
+}
+
+SIMD_INLINE void finish_row(tb_dtype type, const gemm_epilogue *e, size_t row)
+{
+    vector constants[2], floor = floor_for(e->relu);
+    term bias = term_along(type, e->bias, row, &constants[0]);
+    term addend = term_along(type, e->addend, row, &constants[1]);
+    const char *sums = gemm_from(e->sums, row, 0).data;
+    char *out = gemm_from(e->out, row, 0).data;
+    ptrdiff_t size = size_of(type), n = (ptrdiff_t)e->n, j = 0;
+
+    if (e->out.column == size && (size_t)bias.step <= (size_t)size &&
+        (size_t)addend.step <= (size_t)size)
+        for (; j + LANES <= n; j += LANES) {
+            vector value = load(REAL, sums + j * size_of(REAL), LANES) +
+                           load(type, bias.data + j * bias.step, LANES) +
+                           load(type, addend.data + j * addend.step, LANES);
+            store(type, out + j * size, VECTOR(max)(floor, value), LANES);
+        }
+    for (; j < n; j += LANES) {
+        size_t count = least(LANES, (size_t)(n - j));
+        vector value = gather(REAL, sums + j * e->sums.column, e->sums.column, count);
+        value += bias.step ? gather(type, bias.data + j * bias.step, bias.step, count)
+                           : load(type, bias.data, LANES);
+        value += addend.step ? gather(type, addend.data + j * addend.step, addend.step, count)
+                             : load(type, addend.data, LANES);
+        scatter(type, out + j * e->out.column, e->out.column, VECTOR(max)(floor, value), count);
+    }
+}
+
+static void finish_rows(const gemm_epilogue *restrict e)
+{
+    for (size_t row = 0; row < e->m; row++)
+        WITH_TYPE(e->type, finish_row, e, row);
+}
+
+/* The piece of the work from this row and column on, with rows and columns exchanged. */
+static gemm_epilogue transposed_from(const gemm_epilogue *e, size_t row, size_t column)
+{
+    gemm_epilogue t = *e;
+    t.m = e->n - column;
+    t.n = e->m - row;
+    gemm_matrix *matrices[] = {&t.sums, &t.bias, &t.addend, &t.out};
+    for (size_t i = 0; i < 4; i++)
+        if (matrices[i]->data)
+            *matrices[i] = gemm_transposed(gemm_from(*matrices[i], row, column));
+    return t;
+}
+
+/* The output runs across the sums, so these are transposed first, a piece at a time. */
+static void finish_columns(const gemm_epilogue *e)
+{
+    enum { ROWS = 16, COLUMNS = 128 };
+    _Alignas(vector) real piece[ROWS][COLUMNS];
+    const gemm_panels rows = {(char *)piece, sizeof piece[0], TILE_COLUMNS * sizeof(real)};
+    for (size_t top = 0; top < e->m; top += COLUMNS)
+        for (size_t left = 0; left < e->n; left += ROWS) {
+            gemm_epilogue t = transposed_from(e, top, left);
+            t.m = least(t.m, ROWS);
+            t.n = least(t.n, COLUMNS);
+            pack(&rows, &t.sums, REAL, t.m, t.n);
+            t.sums = (gemm_matrix){rows.data, rows.row, sizeof(real)};
+            finish_rows(&t);
+        }
+}
+
+/* Adds the other parts to the first. Their rows are padded to whole vectors. */
+static void add_up_parts(const gemm_epilogue *e)
+{
+    for (size_t row = e->m; row < e->parts * e->m; row++) {
+        real *to = (real *)(void *)gemm_from(e->sums, row % e->m, 0).data;
+        const real *from = (real *)(void *)gemm_from(e->sums, row, 0).data;
+        for (size_t j = 0; j < e->n; j += LANES)
+            store(REAL, to + j, load(REAL, to + j, LANES) + load(REAL, from + j, LANES), LANES);
+    }
+}
+
+static void finish(const gemm_epilogue *e)
+{
+    add_up_parts(e);
+    if (e->m >= LANES && gemm_by_columns(e->out, e->m))
+        finish_columns(e);
+    else
+        finish_rows(e);
+}

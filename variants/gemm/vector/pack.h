@@ -1,0 +1,86 @@
+/* Packing: whatever an operand's type and layout, the kernels get real panels. The source is far
+ * and the copy near, so the loops follow the source's order. */
+#ifndef VARIANTS_GEMM_VECTOR_PACK_H
+#define VARIANTS_GEMM_VECTOR_PACK_H
+
+#include "variants/gemm/vector/real.h"
+
+SIMD_INLINE char *packed_address(gemm_panels to, size_t row, size_t column)
+{
+    return to.data + (ptrdiff_t)row * to.row + (ptrdiff_t)(column / TILE_COLUMNS) * to.panel +
+           column % TILE_COLUMNS * sizeof(real);
+}
+
+/* Several rows at once, so that several streams from memory are under way. */
+SIMD_INLINE void pack_rows(tb_dtype type, gemm_panels to, gemm_matrix from, size_t rows,
+                           size_t columns)
+{
+    enum { BAND = 4 };
+    size_t whole = from.column == size_of(type) ? columns - columns % TILE_COLUMNS : 0;
+    for (size_t top = 0; top < rows; top += BAND) {
+        size_t bottom = least(top + BAND, rows);
+        for (size_t j = 0; j < whole; j += TILE_COLUMNS)
+            for (size_t i = top; i < bottom; i++) {
+                const char *source = gemm_from(from, i, j).data;
+                vector *target = (vector *)(void *)packed_address(to, i, j);
+                SIMD_UNROLL
+                for (int v = 0; v < TILE_VECTORS; v++)
+                    store(REAL, target + v, load(type, source + size_of(type) * LANES * v, LANES),
+                          LANES);
+            }
+        for (size_t j = whole; j < columns; j += LANES)
+            SIMD_NO_UNROLL
+        for (size_t i = top; i < bottom; i++) {
+            vector value =
+                gather(type, gemm_from(from, i, j).data, from.column, least(LANES, columns - j));
+            store(REAL, packed_address(to, i, j), value, LANES);
+        }
+    }
+}
+
+/* A square of up to LANES by LANES, read by columns and written by rows. */
+SIMD_INLINE void pack_square(tb_dtype type, char *to, ptrdiff_t to_row, gemm_matrix from,
+                             size_t rows, size_t columns)
+{
+    vector square[LANES];
+    if (from.row == size_of(type) && rows == LANES && columns == LANES) {
+        SIMD_UNROLL
+        for (ptrdiff_t j = 0; j < LANES; j++) {
+            square[j] = load(type, from.data + j * from.column, LANES);
+        }
+        VECTOR(transpose)(square);
+        SIMD_UNROLL
+        for (ptrdiff_t i = 0; i < LANES; i++)
+            store(REAL, to + i * to_row, square[i], LANES);
+        return;
+    }
+    vector edge[LANES];
+    SIMD_NO_UNROLL
+    for (size_t j = 0; j < LANES; j++)
+        edge[j] =
+            j < columns ? gather(type, gemm_from(from, 0, j).data, from.row, rows) : (vector){0};
+    VECTOR(transpose)(edge);
+    SIMD_NO_UNROLL
+    for (size_t i = 0; i < rows; i++)
+        store(REAL, to + (ptrdiff_t)i * to_row, edge[i], LANES);
+}
+
+SIMD_INLINE void pack_columns(tb_dtype type, gemm_panels to, gemm_matrix from, size_t rows,
+                              size_t columns)
+{
+    for (size_t j = 0; j < columns; j += LANES)
+        for (size_t i = 0; i < rows; i += LANES)
+            pack_square(type, packed_address(to, i, j), to.row, gemm_from(from, i, j),
+                        least(LANES, rows - i), least(LANES, columns - j));
+}
+
+static void pack(const gemm_panels *to, const gemm_matrix *from, tb_dtype type, size_t rows,
+                 size_t columns)
+{
+    if (gemm_by_columns(*from, rows))
+        WITH_TYPE(type, pack_columns, *to, *from, rows, columns);
+    else
+        WITH_TYPE(type, pack_rows, *to, *from, rows, columns);
+}
+
+#endif

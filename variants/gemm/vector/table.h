@@ -1,0 +1,18 @@
+/* One table of GEMM kernels, for REAL_BITS and the instruction set being compiled for. */
+#include "variants/gemm/vector/dots.h"
+#include "variants/gemm/vector/finish.h"
+#include "variants/gemm/vector/pack.h"
+#include "variants/gemm/vector/streams.h"
+#include "variants/gemm/vector/tiles.h"
+
+const gemm_kernels KERNEL_TABLE = {
+    .real_size = sizeof(real),
+    .lanes = LANES,
+    .tile_rows = TILE_ROWS,
+    .tile_columns = TILE_COLUMNS,
+    .pack = pack,
+    .tiles = multiply_by_tiles,
+    .streams = multiply_by_streams,
+    .dots = multiply_by_dots,
+    .finish = finish,
+};

@@ -1,0 +1,138 @@
+/* The register tile: a few rows of C, a few vectors wide, stay in registers while outer products of
+ * a column of A and a row of B are added to them. */
+#include "variants/gemm/vector/real.h"
+
+enum {
+    PANEL_ROW = TILE_VECTORS * VECTOR_BYTES,
+    WALKING_LEAD = 2 * PANEL_ROW,
+    STEPS = 4, /* of k in one turn of the inner loop */
+};
+
+/* Each turn prefetches a line from far memory: from `data` on, `turn` bytes apart, and `tile` bytes
+ * further along for each tile. Spread so thinly, they hide behind the arithmetic. */
+typedef struct {
+    const char *data;
+    ptrdiff_t turn, tile;
+} lookahead;
+
+typedef vector tile[TILE_ROWS][TILE_VECTORS];
+
+/* Loops over row i and vector j. */
+// clang-format off
+#define EACH_SUM(rows, vectors)                                                                    \
+    SIMD_UNROLL for (ptrdiff_t i = 0; i < (rows); i++)                                             \
+    SIMD_UNROLL for (ptrdiff_t j = 0; j < (vectors); j++)
+// clang-format on
+
+SIMD_INLINE void add_outer_product(int rows, int vectors, tile sums, const real *const a[],
+                                   size_t p, const char *b)
+{
+    vector b_row[TILE_VECTORS];
+    SIMD_UNROLL
+    for (ptrdiff_t j = 0; j < vectors; j++)
+        b_row[j] = load(REAL, b + j * VECTOR_BYTES, LANES);
+    SIMD_UNROLL
+    for (int i = 0; i < rows; i++) {
+        vector a_element = VECTOR(broadcast)(a[i][p]);
+        SIMD_UNROLL
+        for (int j = 0; j < vectors; j++)
+            sums[i][j] = VECTOR(accumulate)(sums[i][j], a_element, b_row[j]);
+    }
+}
+
+SIMD_INLINE void prefetch_rows(int rows, const char *data, ptrdiff_t row)
+{
+    SIMD_UNROLL
+    for (int i = 0; i < rows; i++)
+        for (int last = PANEL_ROW - 1; last >= 0; last -= CACHE_LINE)
+            __builtin_prefetch(data + i * row + last);
+}
+
+SIMD_INLINE void multiply_tile(gemm_reach reach, int rows, int vectors, tile sums,
+                               const real *const a[], size_t depth, const char *b, ptrdiff_t b_row,
+                               lookahead ahead)
+{
+    /* A tile too small to hide the FMA's latency keeps the odd steps' sums apart. */
+    bool is_small = rows * vectors <= 4;
+    tile odd_sums;
+    EACH_SUM(rows, vectors)
+    sums[i][j] = odd_sums[i][j] = (vector){0};
+    size_t p = 0;
+    for (; p < depth - depth % STEPS; p += STEPS, ahead.data += ahead.turn) {
+        if (reach == GEMM_FAR)
+            prefetch(ahead.data);
+        SIMD_UNROLL
+        for (size_t step = 0; step < STEPS; step++, b += b_row) {
+            if (reach == GEMM_WALKING)
+                prefetch_rows(1, b + WALKING_LEAD, 0);
+            add_outer_product(rows, vectors, is_small && step % 2 ? odd_sums : sums, a, p + step,
+                              b);
+        }
+    }
+    SIMD_NO_UNROLL
+    for (; p < depth; p++, b += b_row)
+        add_outer_product(rows, vectors, sums, a, p, b);
+    if (is_small) {
+        EACH_SUM(rows, vectors)
+        sums[i][j] += odd_sums[i][j];
+    }
+}
+
+/* All loads come before all stores: rows 4 KiB apart would look to the CPU as if they overlapped.
+ */
+SIMD_INLINE void store_tile(int rows, int vectors, const gemm_block *block, tile sums, char *c,
+                            size_t column)
+{
+    ptrdiff_t c_row = block->c.row;
+    if (block->accumulate) {
+        EACH_SUM(rows, vectors)
+        sums[i][j] += load(REAL, c + i * c_row + j * VECTOR_BYTES, LANES);
+    }
+    if (block->bias) {
+        vector floor = floor_for(block->relu);
+        const char *bias = block->bias + column;
+        EACH_SUM(rows, vectors)
+        sums[i][j] = VECTOR(max)(floor, sums[i][j] + load(REAL, bias + j * VECTOR_BYTES, LANES));
+    }
+    EACH_SUM(rows, vectors)
+    store(REAL, c + i * c_row + j * VECTOR_BYTES, sums[i][j], LANES);
+}
+
+/* The same additions for the last vector of each row, where only `lanes` are in use. */
+static __attribute__((noinline)) void complete_ragged(int rows, size_t lanes,
+                                                      const gemm_block *block, vector last[],
+                                                      const char *c, size_t column)
+{
+    for (int i = 0; i < rows && block->accumulate; i++)
+        last[i] += load(REAL, c + i * block->c.row, lanes % LANES);
+    for (int i = 0; i < rows && block->bias; i++)
+        last[i] = VECTOR(max)(floor_for(block->relu),
+                              last[i] + load(REAL, block->bias + column, lanes % LANES));
+}
+
+/* Each row's last vector goes out in pieces: a half, a quarter and so on. */
+SIMD_INLINE void store_ragged_tile(int rows, int vectors, size_t lanes, const gemm_block *block,
+                                   tile sums, char *c, size_t column)
+{
+    ptrdiff_t c_row = block->c.row;
+    vector last[TILE_ROWS];
+    store_tile(rows, vectors - 1, block, sums, c, column);
+    c += (ptrdiff_t)(vectors - 1) * VECTOR_BYTES;
+    SIMD_UNROLL
+    for (int i = 0; i < rows; i++)
+        last[i] = sums[i][vectors - 1];
+    if (block->accumulate || block->bias)
+        complete_ragged(rows, lanes, block, last, c, column + (size_t)(vectors - 1) * VECTOR_BYTES);
+
+    size_t done = 0;
+    SIMD_UNROLL
+    for (size_t shift = 1; shift <= (size_t)__builtin_ctz(LANES); shift++) {
+        size_t piece = (size_t)VECTOR_BYTES >> shift;
+        if (lanes & (size_t)LANES >> shift) {
+            SIMD_UNROLL
+            for (int i = 0; i < rows; i++)
+                memcpy(c + i * c_row + done, (char *)&last[i] + done, piece);
+            done += piece;
+        }
+    }
+}
