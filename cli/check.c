@@ -15,7 +15,7 @@ static bool lacks_option(const op *kind, const settings *given, option *lacked)
 static bool add_jobs(plan *to, const invocation *call, const void *context, failure *why)
 {
     const op *named = context;
-    if (named)
+    if (named || call->op_file)
         return plan_add(to, named, &call->options, why);
     option lacked;
     for (size_t i = 0; op_at(i); i++)
@@ -43,11 +43,14 @@ static bool find_op(const invocation *call, const op **kind, failure *why)
 static exit_status carry_out(const invocation *call)
 {
     const op *kind = NULL;
+    invocation own = *call;
     failure why;
-    if (!find_op(call, &kind, &why))
+    if (call->arguments.count == 1 && is_op_file(call->arguments.items[0]))
+        own.op_file = call->arguments.items[0];
+    else if (!find_op(call, &kind, &why))
         return complain(&why);
     run_mode mode = selection_is_explicit(&call->options) ? MODE_CHECK : MODE_BATTERY;
-    return measure(call, mode, add_jobs, kind);
+    return measure(&own, mode, add_jobs, kind);
 }
 
 const command check_command = {

@@ -29,6 +29,7 @@ typedef struct {
     int word_count;
     char **words;        /* the whole command line, as it came */
     const op *op;        /* of `tbench OP` */
+    const char *op_file; /* of `tbench FILE.c` and `tbench check FILE.c` */
     settings options;    /* by their long names; a flag's value is "" */
     text_list arguments; /* what is no option */
 } invocation;
@@ -46,6 +47,8 @@ extern const command header_command, manual_command, completion_command;
 
 /* In the order of --help, `tbench OP` first; NULL past the last. */
 const command *command_at(size_t index);
+
+bool is_op_file(const char *word);
 
 /* Prints the failure, and returns EXIT_USAGE. */
 exit_status complain(const failure *why);

@@ -48,6 +48,7 @@ void help_overview(FILE *stream)
     fputs("\nOps:\n", stream);
     for (size_t i = 0; op_at(i); i++)
         explain(stream, 14, op_at(i)->name, op_at(i)->summary);
+    explain(stream, 14, "FILE.c", "your own, as one plain C function whose arrays have bounds");
     fputs("\nExamples:\n", stream);
     print_examples(stream, op_command.examples, op_at(0));
     fputs("\nExit status:\n", stream);

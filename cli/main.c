@@ -38,8 +38,18 @@ bool expect_arguments(const invocation *call, size_t least, size_t most, const c
     return true;
 }
 
-static bool find_command(const char *name, const command **found, const op **kind, failure *why)
+bool is_op_file(const char *word)
 {
+    return text_ends_with(word, ".c");
+}
+
+static bool find_command(const char *name, const command **found, invocation *call, failure *why)
+{
+    if (is_op_file(name)) {
+        *found = &op_command;
+        call->op_file = name;
+        return true;
+    }
     text_list names = {0};
     for (size_t i = 0; op_at(i); i++)
         text_list_add(&names, op_at(i)->name);
@@ -50,7 +60,7 @@ static bool find_command(const char *name, const command **found, const op **kin
         text_choose("command", name, (const char *const *)names.items, names.count, &index, why);
     if (ok) {
         *found = commands[index < ops ? 0 : index - ops + 1];
-        *kind = index < ops ? op_at(index) : NULL;
+        call->op = index < ops ? op_at(index) : NULL;
     }
     text_list_free(&names);
     return ok;
@@ -78,7 +88,7 @@ static exit_status dispatch(int count, char **words)
     failure why;
     bool wants_help = is_help(words[1]);
     exit_status status = EXIT_RIGHT;
-    if (!find_command(words[1 + wants_help], &chosen, &call.op, &why) ||
+    if (!find_command(words[1 + wants_help], &chosen, &call, &why) ||
         (!wants_help && !options_parse(chosen, &call, &why)))
         status = complain(&why);
     else if (wants_help || settings_get(&call.options, "help"))

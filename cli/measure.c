@@ -86,6 +86,19 @@ static exit_status carry_out(const invocation *call, const plan *ready, watcher 
     return ran ? status : complain(&mishap);
 }
 
+/* With an op file, the options were parsed before the op was known. */
+static bool check_op_options(const invocation *call, failure *why)
+{
+    option row;
+    for (size_t i = 0; call->op_file && option_at(i, &row); i++)
+        if (row.op && settings_get(&call->options, row.name))
+            return fail(
+                why,
+                "--%s is an option of built-in ops; an op file's scalar is given as in --set %s=1",
+                row.name, row.name);
+    return true;
+}
+
 exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
                     const void *context)
 {
@@ -94,9 +107,10 @@ exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
     double tolerance;
     failure why;
     signals_watch(settings_get(&call->options, "in-process"));
-    bool ok = options_percentage(&call->options, "fail-slower", &tolerance, &why) &&
+    bool ok = check_op_options(call, &why) &&
+              options_percentage(&call->options, "fail-slower", &tolerance, &why) &&
               outputs_open(call, &watch.outputs, &why) &&
-              plan_start(&ready, mode, &call->options, call->words[0], &why) &&
+              plan_start(&ready, mode, &call->options, call->words[0], call->op_file, &why) &&
               add_jobs(&ready, call, context, &why) &&
               (ready.job_count > 0 || fail(&why, "none of the ops has all that was asked for")) &&
               verdict_check_gate(&ready, tolerance, &why) && plan_finish(&ready, &why);

@@ -19,10 +19,12 @@ static exit_status carry_out(const invocation *call)
 const command op_command = {
     .name = "OP",
     .arguments = "[options]",
-    .summary = "verify each variant of an op, then time it",
+    .summary = "verify each variant of an op, then time it. OP is a built-in one, or a .c file "
+               "that defines yours",
     .examples = "tbench OP\n"
                 "tbench OP --variant naive,fast --size 64..512 --threads 1,2 -o report.json\n"
-                "tbench OP --kernel old.c --kernel new.c --fail-slower 3%\n",
+                "tbench OP --kernel old.c --kernel new.c --fail-slower 3%\n"
+                "tbench my_op.c --kernel mine.c --size 128x4096\n",
     .bit = FOR_OP,
     .carry_out = carry_out,
 };

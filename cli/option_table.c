@@ -20,6 +20,8 @@ static const option table[] = {
     {"layout", "c|f|step|flip|padded", RUNS, SWEEP,
      "row-major (default), axes reversed, every other element, negative strides, or gaps between "
      "the rows; or one for each operand: c:f", NULL},
+    {"set", "NAME=V1,V2", RUNS, SWEEP,
+     "sweeps a floating scalar of an op file, or an option of a built-in op", NULL},
     {"problem", "TEXT", RUNS, OPTION_IN_SUITE,
      "one problem, as a report spells it", NULL},
     {"shapes", "FILE", RUNS, OPTION_IN_SUITE | OPTION_FILE,
@@ -42,7 +44,7 @@ static const option table[] = {
     {"tolerance", "SHARE", RUNS, 0,
      "a kernel may be off by this share of the output's largest value", NULL},
     {"cflags", "FLAGS", RUNS, 0,
-     "for $CC to compile a kernel with (default: " PRESET_CFLAGS ")", NULL},
+     "for $CC to compile a kernel or an op file with (default: " PRESET_CFLAGS ")", NULL},
     {"packed", "SYMBOL", RUNS, 0,
      "the kernel is a TVM packed function of this name", NULL},
     {"library", "NAME=PATH", RUNS | FOR_LIST, 0,

@@ -8,7 +8,7 @@
 static bool was_named(const invocation *call, const variant_info *variant)
 {
     if (variant->file)
-        return true;
+        return variant_is_kernel(variant) || !settings_get(&call->options, "kernel");
     const char *op_name = variant->op->name, *baseline = settings_get(&call->options, "baseline");
     const tb_variant *own = registry_find(op_name, variant->traits.name);
     const text_list *names = settings_all(&call->options, "variant");
@@ -68,7 +68,8 @@ static bool is_users(const plan *done, const result *row)
 {
     for (const job *in = done->jobs; in < done->jobs + done->job_count; in++)
         for (size_t i = 0; i < in->variant_count; i++)
-            if (in->variants[i].file && strcmp(in->variants[i].name, row->variant) == 0)
+            if (variant_is_kernel(&in->variants[i]) &&
+                strcmp(in->variants[i].name, row->variant) == 0)
                 return true;
     return false;
 }

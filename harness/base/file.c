@@ -184,3 +184,10 @@ char *file_beside(const char *path, const char *name)
     int folder = slash && *name != '/' ? (int)(slash + 1 - path) : 0;
     return text_format("%.*s%s", folder, path, name);
 }
+
+char *file_stem(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    return dot ? text_format("%.*s", (int)(dot - name), name) : text_copy(name);
+}

@@ -25,6 +25,9 @@ bool file_is_same(const char *a, const char *b);
 /* The path of `name` as the file at `path` would mean it. */
 char *file_beside(const char *path, const char *name);
 
+/* Its name, without the folder and the last extension. */
+char *file_stem(const char *path);
+
 /* Like mkdir -p. */
 bool file_make_folder(const char *path, failure *why);
 

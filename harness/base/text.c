@@ -11,6 +11,7 @@
 #include <strings.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/random.h"
 
 char *text_copy(const char *text)
 {
@@ -113,6 +114,14 @@ char *text_trim(char *text)
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         text[--length] = '\0';
     return text;
+}
+
+uint64_t text_digest(uint64_t digest, const char *text, size_t length)
+{
+    digest = random_mix(digest + 256);
+    for (size_t i = 0; i < length; i++)
+        digest = random_mix(digest + (unsigned char)text[i]);
+    return digest;
 }
 
 bool text_equal(const char *a, const char *b)

@@ -27,6 +27,9 @@ void text_add_option(char **command, const char *key, const char *value);
 char *text_lower(char *text); /* in place */
 char *text_trim(char *text);  /* in place; returns a pointer into `text` */
 
+/* A fingerprint of so many bytes, and of what `digest` stands for. */
+uint64_t text_digest(uint64_t digest, const char *text, size_t length);
+
 bool text_equal(const char *a, const char *b);             /* but for letter case */
 bool text_ends_with(const char *text, const char *suffix); /* likewise */
 

@@ -67,6 +67,12 @@ static bool is_identical(double a, double b)
     return a == b && !signbit(a) == !signbit(b);
 }
 
+static void note_wrong(judge *self, judged_element element)
+{
+    if (self->wrong++ == 0 || element.index < self->first.index)
+        self->first = element;
+}
+
 void judge_next(judge *self, double expected, double bound)
 {
     tb_dtype dtype = self->output.tensor->dtype;
@@ -87,23 +93,25 @@ void judge_next(judge *self, double expected, double bound)
     double share = share_of_bound(dtype, value, expected, bound);
     if (isfinite(share) && share > self->max_error && (share <= 1 || !right))
         self->max_error = share;
-    if (!right && (self->wrong++ == 0 || index < self->first.index)) {
-        self->first.index = index;
-        self->first.value = value;
-        self->first.expected = dtype_round(dtype, expected);
-        self->first.bound = bound;
-    }
+    if (!right)
+        note_wrong(self, (judged_element){index, value, dtype_round(dtype, expected), bound});
 }
 
-static char *coordinates(const tb_tensor *tensor, size_t index)
+void judge_next_whole(judge *self, long double expected, double bound)
 {
-    char *text = text_copy("");
-    size_t inner = tb_elements(tensor);
-    for (int axis = 0; axis < tensor->axes; axis++) {
-        inner /= tensor->shape[axis];
-        text_append(&text, "%s%zu", axis ? ", " : "", index / inner % tensor->shape[axis]);
-    }
-    return text;
+    tb_dtype dtype = self->output.tensor->dtype;
+    size_t index = self->output.index;
+    long double value = dtype_load_exactly(dtype, cursor_next(&self->output));
+    double error = (double)fabsl(value - expected);
+    self->judged++;
+    bound = fmax(bound, self->least_bound);
+    if (self->record)
+        dtype_store_bits(dtype, (char *)self->record + index * dtype_bytes(dtype),
+                         expected < 0 ? (uint64_t)(int64_t)expected : (uint64_t)expected);
+    if (error > 0)
+        self->max_error = fmax(self->max_error, error / (bound + 0.5));
+    if (error > bound)
+        note_wrong(self, (judged_element){index, value, expected, bound});
 }
 
 bool judge_accepts(const judge *self, const char *output_name, failure *why)
@@ -116,17 +124,16 @@ bool judge_accepts(const judge *self, const char *output_name, failure *why)
         return true;
 
     bool is_near_miss = self->first.bound > 0 &&
-                        fabs(self->first.value - self->first.expected) < 3 * self->first.bound &&
+                        fabsl(self->first.value - self->first.expected) < 3 * self->first.bound &&
                         self->max_error < 3 && dtype_bytes(output->dtype) >= 4;
-    char *place = coordinates(output, self->first.index);
+    char *place = cursor_name_element(output, output_name, self->first.index);
     char *bound = self->first.bound > 0 ? text_format(" within %.2g", self->first.bound) : NULL;
     int digits = output->dtype == TB_F64 ? 17 : dtype_is_float(output->dtype) ? 9 : 20;
-    double value = isnan(self->first.value) ? NAN : self->first.value; /* never "-nan" */
-    double expected = isnan(self->first.expected) ? NAN : self->first.expected;
-    failure_set(why, "%s[%s] is %.*g, expected %.*g%s; %zu of %zu elements%s %s wrong%s",
-                output_name, place, digits, value, digits, expected, bound ? bound : "",
-                self->wrong, self->judged, self->passed_over ? " that were worked out" : "",
-                self->wrong == 1 ? "is" : "are",
+    long double value = isnan(self->first.value) ? NAN : self->first.value; /* never "-nan" */
+    long double expected = isnan(self->first.expected) ? NAN : self->first.expected;
+    failure_set(why, "%s is %.*Lg, expected %.*Lg%s; %zu of %zu elements%s %s wrong%s", place,
+                digits, value, digits, expected, bound ? bound : "", self->wrong, self->judged,
+                self->passed_over ? " that were worked out" : "", self->wrong == 1 ? "is" : "are",
                 is_near_miss ? ", but so narrowly that it looks like rounding" : "");
     free(bound);
     free(place);

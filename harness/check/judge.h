@@ -7,6 +7,12 @@
 #include "harness/problem/cursor.h"
 #include "harness/problem/dataset.h"
 
+typedef struct {
+    size_t index;
+    long double value, expected;
+    double bound;
+} judged_element;
+
 typedef struct judge {
     cursor output;
     void *record;      /* if not NULL, a plain array that gets the expected values */
@@ -16,12 +22,9 @@ typedef struct judge {
     double least_bound; /* what a declared tolerance comes to */
 
     size_t judged, wrong;
-    size_t passed_over; /* for a reference to set: elements that it did not work out */
-    double max_error;   /* the worst, as a share of its bound */
-    struct {
-        size_t index;
-        double value, expected, bound;
-    } first;
+    size_t passed_over;   /* for a reference to set: elements that it did not work out */
+    double max_error;     /* the worst, as a share of its bound */
+    judged_element first; /* of those that are wrong */
 } judge;
 
 judge judge_start(const tb_tensor *output, leeway granted, void *record);
@@ -33,6 +36,9 @@ void judge_seek(judge *self, size_t index);
  * output's type. A NaN passes only where one is expected. An infinite bound accepts anything,
  * for results that the op leaves open. */
 void judge_next(judge *self, double expected, double bound);
+
+/* The same for an integer output, in all 64 bits. */
+void judge_next_whole(judge *self, long double expected, double bound);
 
 /* What a declared tolerance comes to for a sum of so many terms, whose absolute values add up to
  * `magnitude`. It counts where an output has so few elements that all may have cancelled. */

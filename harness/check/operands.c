@@ -187,7 +187,8 @@ bool operands_write(const operands *self, const dataset *data, const text_list *
     for (size_t i = 0, file = 0; i < of->operand_count; i++) {
         if (of->operands[i].role == ROLE_OUTPUT)
             continue;
-        tame(&self->stored[i], data->leeway);
+        if (!data->answers)
+            tame(&self->stored[i], data->leeway);
         if (data->kind == DATA_GIVEN && file < files->count &&
             !load_file(self, i, files->items[file++], why))
             return false;
@@ -211,6 +212,14 @@ bool operands_fill(const operands *self, const dataset *data, const text_list *f
         return false;
     operands_seal(self);
     return true;
+}
+
+void operands_restore_outputs(const operands *self, size_t copy)
+{
+    for (size_t i = first_output(self); i < self->problem->operand_count; i++)
+        if (self->earlier[i].start)
+            memcpy(self->starts[i] + copy * self->copy_stride, self->earlier[i].start,
+                   span_of(self, i));
 }
 
 void operands_zero_outputs(const operands *self)

@@ -56,6 +56,8 @@ bool operands_fill(const operands *self, const dataset *data, const text_list *f
 void operands_zero_outputs(const operands *self);
 /* Takes the updated outputs as they stand for their earlier values. */
 void operands_note_outputs(const operands *self);
+/* Gives those of one copy their earlier values again. */
+void operands_restore_outputs(const operands *self, size_t copy);
 /* Swaps two elements of an input of the first copy FOR_TIMING, and changes nothing else. */
 void operands_swap_elements(const operands *self, size_t input, uint64_t seed);
 

@@ -42,7 +42,7 @@ static double seconds_to_search(const findings *self, const method *how)
     bool is_gated = how->is_gated && how->has_kernels;
     bool could_be_baseline =
         is_gated && variant->traits.is_library && !variant->traits.is_on_device;
-    if (how->in_process || !(variant->file || could_be_baseline))
+    if (how->in_process || !(variant_is_kernel(variant) || could_be_baseline))
         return 0;
     if (is_gated || how->is_strict)
         return INFINITY;

@@ -28,15 +28,15 @@ static bool takes_pointers_to(const char *type, const candidate *who, const prob
 char *mistake_in_signature(const candidate *who, const problem_run *in)
 {
     static const char *const others[] = {"double", "int", "float *", "const float *", "double *"};
-    if (!who->variant->traits.is_short_form || !who->variant->file->impl ||
-        takes_pointers_to("float", who, in))
+    if (!who->variant->traits.is_short_form || !variant_is_kernel(who->variant) ||
+        !who->variant->file->impl || takes_pointers_to("float", who, in))
         return NULL;
     char *declaration = text_format("void tb_try(void) { (void)%s; }\n", in->problem.op->name);
     bool differs =
         !takes_pointers_to("void", who, in) &&
         compiler_accepts(who->variant->file->compiler, who->variant->file->path, declaration);
     free(declaration);
-    for (size_t i = 0; !differs && i < COUNT_OF(others); i++)
+    for (size_t i = 0; !differs && !in->problem.op->file && i < COUNT_OF(others); i++)
         differs = takes_pointers_to(others[i], who, in);
     return differs ? text_format("its function has another signature than `%s`",
                                  in->problem.op->signature)

@@ -165,18 +165,63 @@ bool compiler_build_text(const compiler *self, const char *text, const char *obj
     return build_text(self, false, text, object, why);
 }
 
-bool compiler_accepts(const compiler *self, const char *source, const char *text)
+bool compiler_check(const compiler *self, const char *source, failure *why)
 {
     process child;
-    failure why;
+    char *file = as_operand(source);
+    bool ok =
+        run(self, true,
+            WORDS(READING(self), "-Wno-unused-command-line-argument", "-fsyntax-only", "-xc", file),
+            &child, why);
+    if (ok)
+        fputs(child.printed, stderr);
+    free(file);
+    return ok;
+}
+
+/* Compiles the source with a text of tbench's own after it. */
+static bool run_with_sequel(const compiler *self, const char *source, const char *text,
+                            const char *const *options, failure *why)
+{
+    process child;
     char *sequel, *whole = realpath(source, NULL);
-    bool ok = write_in_folder(self, "own.c", text, &sequel, &why) && whole &&
-              run(self, true,
-                  WORDS(READING(self), "-fsyntax-only", "-Wno-error", "-Werror=int-conversion",
-                        "-Werror=incompatible-pointer-types", "-include", whole, sequel),
-                  &child, &why);
+    bool ok = write_in_folder(self, "own.c", text, &sequel, why) &&
+              (whole || fail(why, "%s: %s", source, strerror(errno)));
+    const char *words[32] = {READING(self), "-include", whole, sequel}, **end = words;
+    while (*end)
+        end++;
+    while (*options)
+        *end++ = *options++;
+    ok = ok && run(self, true, words, &child, why);
     free(sequel);
     free(whole);
+    return ok;
+}
+
+bool compiler_build_sequel(const compiler *self, const char *source, const char *text,
+                           const char *object, failure *why)
+{
+    return run_with_sequel(self, source, text, WORDS(BUILDING, "-w", "-o", object, "-lm"), why);
+}
+
+bool compiler_accepts(const compiler *self, const char *source, const char *text)
+{
+    failure why;
+    return run_with_sequel(self, source, text,
+                           WORDS("-fsyntax-only", "-Wno-error", "-Werror=int-conversion",
+                                 "-Werror=incompatible-pointer-types"),
+                           &why);
+}
+
+bool compiler_build_expanded(const compiler *self, const char *text, const char *object,
+                             failure *why)
+{
+    process child;
+    char *source;
+    bool ok = write_in_folder(self, "own.i", text, &source, why) &&
+              run(self, true, WORDS(BUILDING, "-w", "-fno-fast-math", "-o", object, source, "-lm"),
+                  &child, why);
+    free(source);
     return ok;
 }
 

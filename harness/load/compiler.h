@@ -20,10 +20,18 @@ const char *contract_header(void);
 bool compiler_open(compiler *self, const char *cflags, const char *folder, failure *why);
 void compiler_close(compiler *self);
 
-/* Each fails with the compiler's first error. Only compiler_build shows all that it prints. */
+/* Each fails with the compiler's first error. compiler_check shows its warnings, and compiler_build
+ * all that it prints. */
+bool compiler_check(const compiler *self, const char *source, failure *why);
 bool compiler_preprocess(const compiler *self, const char *source, const char *output,
                          failure *why);
 bool compiler_build(const compiler *self, const char *source, const char *object, failure *why);
+/* Of the source with this text after it. */
+bool compiler_build_sequel(const compiler *self, const char *source, const char *text,
+                           const char *object, failure *why);
+/* Of a text that has been through the preprocessor, and never with -ffast-math. */
+bool compiler_build_expanded(const compiler *self, const char *text, const char *object,
+                             failure *why);
 /* Of a text of tbench's own, and so without the user's flags. */
 bool compiler_build_text(const compiler *self, const char *text, const char *object, failure *why);
 

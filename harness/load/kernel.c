@@ -34,7 +34,8 @@ static const tb_variant short_form = {
 
 static bool find_function(void *library, const char *name, user_kernel *kernel)
 {
-    void *address = dlsym(library, name);
+    void *const *definition = dlsym(library, "tb_definition"); /* an op file's may be static */
+    void *address = definition ? *definition : dlsym(library, name);
     memcpy(&kernel->foreign.function, &address, sizeof address);
     return address;
 }

@@ -63,7 +63,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 /* ---- One file ---- */
 
-static bool need_compiler(kernel_files *self, failure *why)
+bool kernel_files_need_compiler(kernel_files *self, failure *why)
 {
     return self->compiler.folder ||
            (make_folder(self, why) &&
@@ -121,7 +121,7 @@ static bool build(kernel_files *self, kernel_file *file, const settings *options
     if (signals_interrupted())
         file->reason = text_copy("interrupted");
     else if (is_source(file))
-        ok = need_compiler(self, why) && compile(self, file, &keys, why);
+        ok = kernel_files_need_compiler(self, why) && compile(self, file, &keys, why);
     else
         adopt(self, file);
     keys_take_options(&keys, options);
@@ -157,7 +157,7 @@ bool kernel_files_build_requirement(kernel_files *self, const kernel_file *file,
     const char *expression = settings_get(&file->keys, "requires");
     if (!expression || !*expression || !file->object)
         return true;
-    if (!need_compiler(self, why))
+    if (!kernel_files_need_compiler(self, why))
         return false;
     *object = place_for(self, file, ".");
     text_append(object, "%s.requires.so", kind->name);

@@ -13,6 +13,7 @@ typedef struct {
     settings keys;
     leeway declared;
     const char *packed; /* the name of a TVM function, or NULL */
+    bool is_definition; /* it is the op's own file */
 
     char *object;             /* an absolute path, or NULL if it does not build */
     const compiler *compiler; /* that built it, or NULL */
@@ -37,6 +38,9 @@ typedef struct {
  * `object`. */
 bool kernel_files_build(const settings *options, kernel_files *built, failure *why);
 void kernel_files_free(kernel_files *self);
+
+/* Sets up `compiler`, unless that has been done. */
+bool kernel_files_need_compiler(kernel_files *self, failure *why);
 
 /* Sets *object, if the file has a requires=. */
 bool kernel_files_build_requirement(kernel_files *self, const kernel_file *file, const op *kind,

@@ -37,26 +37,63 @@ static bool split_words(const char *text, text_list *words, failure *why)
     return !quote || fail(why, "a %c is not closed", quote);
 }
 
-static bool read_key(char *word, settings *keys, failure *why)
+/* An op file's keys. The last two stand for all that start as they do. */
+static const char *const op_names[] = {"requires", "size",     "flops",
+                                       "updates",  "set.NAME", "range.NAME"};
+
+typedef bool key_reader(const char *name, const char *value, settings *keys, failure *why);
+
+static bool read_kernel_key(const char *name, const char *value, settings *keys, failure *why)
 {
-    char *value = word;
-    const char *name = strsep(&value, "=");
     size_t index;
-    if (!value || !*name)
-        return fail(why, "'%.80s' is not key=value; a value with spaces needs quotes",
-                    *name ? name : "=");
     if (!text_choose("key", name, names, COUNT_OF(names), &index, why))
         return false;
-    settings_set(keys, names[index], text_trim(value));
+    settings_set(keys, names[index], value);
     return true;
 }
 
-static bool read_keys(const text_list *words, size_t first, settings *keys, failure *why)
+static bool read_op_key(const char *name, const char *value, settings *keys, failure *why)
 {
-    bool ok = true;
-    for (size_t i = first; ok && i < words->count; i++)
-        ok = read_key(words->items[i], keys, why);
+    const char *dot = strchrnul(name, '.');
+    char *pattern = text_format("%.*s%s", (int)(dot - name), name, *dot ? ".NAME" : "");
+    size_t index;
+    bool ok = text_choose("key", pattern, op_names, COUNT_OF(op_names), &index, why);
+    free(pattern);
+    if (!ok)
+        return false;
+    char *key = text_format("%.*s%s", (int)(dot - name), op_names[index], dot);
+    const char *earlier = strcmp(key, "requires") == 0 ? settings_get(keys, key) : NULL;
+    char *both = earlier ? text_format("(%s) && (%s)", earlier, value) : NULL;
+    settings_add(keys, key, both ? both : value);
+    free(both);
+    free(key);
+    return true;
+}
+
+/* A kernel often starts as a copy of its op's file. */
+static bool read_kernel_pragma(const char *name, const char *value, settings *keys, failure *why)
+{
+    settings of_op = {0};
+    failure not_of_op;
+    bool ok =
+        read_kernel_key(name, value, keys, why) || read_op_key(name, value, &of_op, &not_of_op);
+    settings_free(&of_op);
     return ok;
+}
+
+static bool read_keys(const text_list *words, size_t first, key_reader *read, settings *keys,
+                      failure *why)
+{
+    for (size_t i = first; i < words->count; i++) {
+        char *value = words->items[i];
+        const char *name = strsep(&value, "=");
+        if (!value || !*name)
+            return fail(why, "'%.80s' is not key=value; a value with spaces needs quotes",
+                        *name ? name : "=");
+        if (!read(name, text_trim(value), keys, why))
+            return false;
+    }
+    return true;
 }
 
 bool keys_split_kernel(const char *text, char **path, settings *keys, failure *why)
@@ -68,12 +105,35 @@ bool keys_split_kernel(const char *text, char **path, settings *keys, failure *w
     while (in_path < words.count && !strchr(words.items[in_path], '='))
         in_path++;
     *path = in_path ? text_join((const char *const *)words.items, in_path, " ") : text_copy(text);
-    ok = ok && read_keys(&words, in_path, keys, why);
+    ok = ok && read_keys(&words, in_path, read_kernel_key, keys, why);
     text_list_free(&words);
     return ok;
 }
 
-bool keys_read_pragmas(const char *path, settings *keys, failure *why)
+static bool is_assignment(const char *text)
+{
+    return text[0] == '=' && text[1] != '=';
+}
+
+/* A formatter turns flops=2*n into `flops = 2 * n`. So a value lasts until the next key. */
+static text_list join_spaced_keys(const text_list *words)
+{
+    text_list joined = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *end = word;
+        while (isalnum((unsigned char)*end) || *end == '_' || *end == '.')
+            end++;
+        const char *next = *end || i + 1 == words->count ? end : words->items[i + 1];
+        if (i == 0 || (end > word && is_assignment(next)))
+            text_list_add(&joined, word);
+        else
+            text_append(&joined.items[joined.count - 1], "%s%s", is_assignment(word) ? "" : " ",
+                        word);
+    }
+    return joined;
+}
+
+static bool read_pragmas(const char *path, key_reader *read, settings *keys, failure *why)
 {
     static const char start[] = "#pragma tbench ";
     FILE *source = fopen(path, "r");
@@ -82,14 +142,27 @@ bool keys_read_pragmas(const char *path, settings *keys, failure *why)
     bool ok = true;
     while (ok && source && getline(&line, &room, source) > 0) {
         text_list words = {0};
-        if (strncmp(line, start, strlen(start)) == 0)
-            ok = split_words(line + strlen(start), &words, why) && read_keys(&words, 0, keys, why);
+        ok = strncmp(line, start, strlen(start)) != 0 ||
+             split_words(line + strlen(start), &words, why);
+        text_list joined = join_spaced_keys(&words);
+        ok = ok && read_keys(&joined, 0, read, keys, why);
+        text_list_free(&joined);
         text_list_free(&words);
     }
     free(line);
     if (source)
         fclose(source);
     return ok || fail_at(why, "#pragma tbench");
+}
+
+bool keys_read_pragmas(const char *path, settings *keys, failure *why)
+{
+    return read_pragmas(path, read_kernel_pragma, keys, why);
+}
+
+bool keys_read_op_pragmas(const char *path, settings *keys, failure *why)
+{
+    return read_pragmas(path, read_op_key, keys, why);
 }
 
 void keys_take_options(settings *keys, const settings *options)

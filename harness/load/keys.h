@@ -12,8 +12,9 @@ const char *key_at(size_t index);
 /* Reads 'FILE key=value key="a value"'. A text that is the name of a file is just that. */
 bool keys_split_kernel(const char *text, char **path, settings *keys, failure *why);
 
-/* Reads the pragmas of a source that has been through the preprocessor. */
+/* Read the pragmas of a kernel, or of an op file, that has been through the preprocessor. */
 bool keys_read_pragmas(const char *path, settings *keys, failure *why);
+bool keys_read_op_pragmas(const char *path, settings *keys, failure *why);
 
 /* Gives `keys` those that are among the options, in place of its own. */
 void keys_take_options(settings *keys, const settings *options);

@@ -38,6 +38,12 @@ typedef struct {
     bool optional;   /* nobody asked for it, so it is left out where it is unavailable */
 } variant_info;
 
+/* A user's kernel, as opposed to a built-in variant or an op file's definition. */
+static inline bool variant_is_kernel(const variant_info *self)
+{
+    return self->file && !self->file->is_definition;
+}
+
 void variant_free(variant_info *self);
 
 #endif

@@ -1,4 +1,5 @@
 #include "harness/measure/measurement.h"
+#include "harness/measure/definition.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@ enum { ANSWER_SECONDS = 60 };
 /* tbench's own variants are left to `check`, and without workers no failure can be looked into. */
 static rigour rigour_for(const candidate *who, const method *how)
 {
+    if (who->variant->file && who->variant->file->is_definition)
+        return RIGOUR_BRIEF;
     return how->is_strict || how->mode != MODE_TIME ? RIGOUR_STRICT
            : who->variant->file && !how->in_process ? RIGOUR_TIMING
                                                     : RIGOUR_LEAST;
@@ -54,6 +57,7 @@ void measurement_free(measurement *self)
     free(self->impl);
     free(self->warning);
     free(self->reproduce);
+    free(self->answers);
 }
 
 void measurement_restart(measurement *self)
@@ -143,6 +147,7 @@ static bool open_problem(measurement *self, const char *dump_folder)
     text_list texts = {0};
     text_list_add(&texts, in->problem.text);
     text_list_add(&texts, self->told ? self->told : in->problem.text);
+    text_list_add(&texts, self->answers ? self->answers : "");
     text_list_add(&texts, dump_folder);
     text_list_add(&texts, self->who->dump_name);
     const text_list *inputs = &in->method->inputs;
@@ -175,9 +180,46 @@ static bool dumps(const measurement *self)
     return in->method->dump_folder && !in->is_aside && !has_shown_it;
 }
 
+/* A definition need not make sense where a size is next to nothing: one element has no variance. */
+static bool is_degenerate(const problem *of)
+{
+    text_list names = text_split(of->op->size_names, " ");
+    bool any = false;
+    for (size_t i = 0; i < names.count; i++)
+        any |= problem_get(of, names.items[i]) <= 2;
+    text_list_free(&names);
+    return any;
+}
+
+/* Where an op file has no answers the run ends, unless the problem is one that tbench made up. */
+static bool find_answers(measurement *self)
+{
+    const problem_run *in = self->run;
+    const method *how = in->method;
+    failure why;
+    if (!how->definition || self->answers)
+        return true;
+    answers_state state =
+        definition_answer(how->definition, in->problem.text, &how->inputs, &self->answers, &why);
+    if (state == ANSWERS_READY || run_is_cut_short(in->mishaps))
+        return state == ANSWERS_READY;
+    bool is_harmless = state == ANSWERS_USELESS && is_degenerate(&in->problem);
+    if (!in->is_aside && !(how->mode == MODE_BATTERY && is_harmless)) {
+        in->mishaps->fault = why;
+        return false;
+    }
+    if (!is_harmless)
+        definition_note_skipped(how->definition, &why);
+    self->clues.declined = false;
+    measurement_drop_out(self, STATUS_UNSUPPORTED, why.text);
+    return false;
+}
+
 bool measurement_verify(measurement *self)
 {
     const problem_run *in = self->run;
+    if (!find_answers(self))
+        return false;
     char *folder =
         dumps(self) ? text_format("%s/%zu", in->method->dump_folder, in->number) : text_copy("");
     bool opened = open_problem(self, folder);

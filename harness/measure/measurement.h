@@ -13,6 +13,7 @@ typedef struct {
     worker_handle *worker;
     conditions conditions;
     caveats caveats;
+    char *answers; /* the path of an op file's, once it is being verified */
 
     /* For experiments. */
     const char *told; /* the problem that the kernel is told of, or NULL for the real one */

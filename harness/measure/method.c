@@ -32,6 +32,7 @@ worker_config method_worker(const method *self, const candidate *who, int near)
     config.cold = who->cold;
     memcpy(config.params, who->values, sizeof config.params);
     COPY_TEXT(config.op, variant->op->name);
+    COPY_TEXT(config.op_folder, self->op_folder);
     if (variant->file) {
         COPY_TEXT(config.kernel, variant->file->object);
         COPY_TEXT(config.requirement, variant->requirement);

@@ -11,6 +11,8 @@ typedef enum {
     MODE_BATTERY, /* checks the edge cases */
 } run_mode;
 
+typedef struct definition definition; /* in definition.h */
+
 typedef struct {
     /* The same for all of a command's jobs. */
     run_mode mode;
@@ -23,6 +25,8 @@ typedef struct {
     const char *program;     /* as it was called, for commands that reproduce a failure */
     const char *dump_folder; /* or NULL */
 
+    definition *definition;  /* of an op file, or NULL */
+    const char *op_folder;   /* where that has been built */
     double seconds, timeout; /* the latter is 0 for the default */
     uint64_t seed;
     int device;

@@ -50,13 +50,14 @@ static bool is_within(rates reached, rates limits)
     return reached.gflops <= limits.gflops && reached.gbps <= limits.gbps;
 }
 
-/* A device has peaks of its own, and a user's data may be mostly zeros. */
+/* A device has peaks of its own, a user's data may be mostly zeros, and an op file need not touch
+ * all of its arrays. */
 static bool can_be_judged(const measurement *own)
 {
     const problem_run *in = own->run;
     return own->who->variant->file && own->finished && own->status == STATUS_OK &&
            own->seconds.count > 0 && !own->clues.has_accelerator && !in->method->in_process &&
-           in->method->inputs.count == 0;
+           in->method->inputs.count == 0 && !in->problem.op->file;
 }
 
 void peak_check(measurement *own, report *into)

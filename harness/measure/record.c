@@ -15,6 +15,8 @@ static void describe_problem(result *row, const problem_run *in)
 {
     const problem *of = &in->problem;
     row->op = text_copy(of->op->name);
+    row->definition = text_copy(of->op->file);
+    row->definition_digest = text_copy(of->op->digest);
     row->problem = text_copy(of->text);
     row->name = text_copy(in->name);
     row->size = text_copy(of->size);

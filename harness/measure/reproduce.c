@@ -23,8 +23,14 @@ static void name_problem(char **command, const problem_run *in)
     for (size_t i = 0; i < inputs->count; i++)
         text_add_option(command, "input", inputs->items[i]);
     text_list words = text_split(in->problem.text, " ");
-    for (size_t i = 2; i < words.count; i++)
-        text_append(command, " --%s", words.items[i]);
+    const op *kind = in->problem.op;
+    if (kind->file)
+        text_add_option(command, "size", in->problem.size);
+    for (size_t i = 2; i < words.count; i++) {
+        bool is_scalar = kind->file && strncmp(words.items[i], "dtype=", 6) != 0 &&
+                         strncmp(words.items[i], "layout=", 7) != 0;
+        text_append(command, " --%s%s", is_scalar ? "set " : "", words.items[i]);
+    }
     text_list_free(&words);
 }
 
@@ -49,7 +55,10 @@ char *reproducing_command(const measurement *own)
     const method *how = in->method;
     bool on_the_clock = own->verified && how->mode == MODE_TIME && !in->is_aside;
     char *command = text_for_shell(how->program);
-    text_append(&command, " %s%s", on_the_clock ? "" : "check ", in->problem.op->name);
+    const op *kind = in->problem.op;
+    char *named = text_for_shell(kind->file ? kind->file : kind->name);
+    text_append(&command, " %s%s", on_the_clock ? "" : "check ", named);
+    free(named);
     if (own->needs_history)
         text_append(&command, "%s", how->battery_arguments);
     else

@@ -97,7 +97,9 @@ static void rate(result *row, double gflops, double gbps, const char *level)
     double computing = row->gflops / gflops, moving = row->gbps / gbps;
     free(row->bound);
     row->efficiency = fmax(computing, moving);
-    row->bound = isnan(row->efficiency) ? NULL : text_copy(moving > computing ? level : "fma");
+    row->bound = isnan(row->efficiency)
+                     ? NULL
+                     : text_copy(computing >= moving || isnan(moving) ? "fma" : level);
 }
 
 /* What rating needs to know of a result's problem. */
@@ -141,7 +143,7 @@ static void rate_on_host(const method *how, const report *of, result *row)
 {
     static const char *const levels[] = {"l1", "l2", "l3", "dram"};
     const report_ceiling *best = ceiling_at(of, row->threads);
-    if (!best || row->device || isnan(row->gflops))
+    if (!best || row->device || isnan(row->gbps))
         return;
     int level = strcmp(row->cache, "cold") == 0 ? 3 : 0;
     while (level < 3 &&
@@ -165,9 +167,10 @@ void roofline_rate(const method *how, report *into, size_t first_new)
         }
         if (row->efficiency > 1.25)
             report_warn(
-                into,
-                "%s passes the %s ceiling by far: it may not be doing all the work in each call",
-                row->variant, row->bound);
+                into, "%s passes the %s ceiling by far: %s", row->variant, row->bound,
+                row->definition
+                    ? "the op may touch less than all of its arrays, or do less than its flops="
+                    : "it may not be doing all the work in each call");
     }
     for (size_t i = 0; passed && i < into->result_count; i++)
         rate_on_host(how, into, &into->results[i]);

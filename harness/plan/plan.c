@@ -1,11 +1,15 @@
 #include "harness/plan/plan.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/definition/op_file.h"
+#include "harness/definition/sizes.h"
 #include "harness/load/registry.h"
 #include "harness/machine/limits.h"
+#include "harness/measure/definition.h"
 #include "harness/plan/shard.h"
 
 static bool check_library(const char *pair, failure *why)
@@ -27,14 +31,16 @@ static bool check_library(const char *pair, failure *why)
     return ok;
 }
 
-static bool check_code_options(const settings *options, failure *why)
+static bool check_code_options(const settings *options, bool has_op_file, failure *why)
 {
     const text_list *libraries = settings_all(options, "library");
     for (size_t i = 0; i < libraries->count; i++)
         if (!check_library(libraries->items[i], why))
             return fail_at(why, "--library");
     const char *packed = settings_get(options, "packed");
-    const char *stray = packed ? "packed" : settings_get(options, "cflags") ? "cflags" : NULL;
+    const char *stray = packed                                            ? "packed"
+                        : settings_get(options, "cflags") && !has_op_file ? "cflags"
+                                                                          : NULL;
     for (size_t i = 0; key_at(i); i++)
         stray = settings_get(options, key_at(i)) ? key_at(i) : stray;
     if (stray && !settings_get(options, "kernel"))
@@ -45,9 +51,9 @@ static bool check_code_options(const settings *options, failure *why)
 }
 
 bool plan_start(plan *self, run_mode mode, const settings *options, const char *program,
-                failure *why)
+                const char *op_file, failure *why)
 {
-    *self = (plan){.options = options};
+    *self = (plan){.options = options, .op_file = op_file};
     self->method = (method){
         .mode = mode,
         .is_strict = settings_get(options, "strict"),
@@ -62,7 +68,8 @@ bool plan_start(plan *self, run_mode mode, const settings *options, const char *
         .device = -1,
     };
     return shard_parse(settings_get(options, "shard"), &self->shard, &self->shards, why) &&
-           check_code_options(options, why) && kernel_files_build(options, &self->kernels, why);
+           check_code_options(options, op_file, why) &&
+           kernel_files_build(options, &self->kernels, why);
 }
 
 static bool read_seconds(const settings *options, const char *key, double *seconds, failure *why)
@@ -81,6 +88,7 @@ static bool read_method(method *self, const settings *options, failure *why)
     if (self->mode == MODE_BATTERY || settings_get(options, "packed")) {
         settings_spell(options, "dtype", &self->battery_arguments);
         settings_spell(options, "layout", &self->battery_arguments);
+        settings_spell(options, "set", &self->battery_arguments);
     }
     uint64_t device = UINT64_MAX;
     bool ok = read_seconds(options, "time", &self->seconds, why) &&
@@ -99,20 +107,68 @@ static bool choose_problems(job *self, const settings *options, failure *why)
     if (!selection_expand(self->op, options, how->memory, &self->problems, why))
         return false;
     /* Caveats are searched for in all the edge cases, whatever problems the options ask for. But a
-     * packed function cannot decline, so for it only the sizes change. */
+     * packed function cannot decline, and an op file has only sizes to vary. */
     failure none_suits;
+    bool only_sizes_change = settings_get(options, "packed") || self->op->file;
     if (how->has_kernels)
-        selection_edge_cases(self->op, settings_get(options, "packed") ? options : &(settings){0},
+        selection_edge_cases(self->op, only_sizes_change ? options : &(settings){0},
                              &how->edge_cases, &none_suits);
     return true;
+}
+
+static void warn_of_unset_scalars(definition *opened, const settings *options)
+{
+    const outline *described = op_file_outline();
+    settings set = {0};
+    failure told_elsewhere;
+    settings_gather(options, "set", &set, &told_elsewhere);
+    for (size_t i = 0; !settings_get(options, "problem") && i < described->count; i++) {
+        const parameter *each = &described->parameters[i];
+        bool is_set = each->kind != PARAMETER_SCALAR || !isnan(each->preset);
+        for (size_t j = 0; j < set.count; j++)
+            is_set |= text_equal(set.items[j].key, each->name);
+        failure warning;
+        failure_set(&warning,
+                    "%s is %g for want of --set %s=VALUE or `#pragma tbench set.%s=VALUE`",
+                    each->name, sizes_start(described).of[i], each->name, each->name);
+        if (!is_set)
+            definition_warn(opened, warning.text);
+    }
+    settings_free(&set);
+}
+
+static bool open_op_file(plan *self, job *in, const settings *options, failure *why)
+{
+    if (!definition_open(&self->definition, self->op_file, &in->method, &self->kernels, why))
+        return false;
+    in->op = op_at(0);
+    in->method.definition = self->definition;
+    in->method.op_folder = self->kernels.folder;
+    warn_of_unset_scalars(self->definition, options);
+    return true;
+}
+
+/* So that most faults of a definition show before anything is written. The answers are kept. */
+static bool try_definition(const plan *self, const job *in, failure *why)
+{
+    if (!self->definition || in->method.mode == MODE_BATTERY || self->shard > 0)
+        return true;
+    char *path;
+    bool ok = definition_answer(self->definition, in->problems.items[0].text, &in->method.inputs,
+                                &path, why) == ANSWERS_READY;
+    free(path);
+    return ok;
 }
 
 bool plan_add(plan *self, const op *kind, const settings *options, failure *why)
 {
     job added = {.op = kind, .method = self->method};
-    bool ok = read_method(&added.method, options, why) && choose_problems(&added, options, why) &&
+    bool ok = read_method(&added.method, options, why) &&
+              (kind || open_op_file(self, &added, options, why)) &&
+              choose_problems(&added, options, why) &&
               variants_choose(&added, options, &self->kernels, &self->gpus, why) &&
-              candidates_choose(&added, options, &self->params, why);
+              candidates_choose(&added, options, &self->params, why) &&
+              try_definition(self, &added, why);
     added.method.problem_count = added.problems.count;
     size_t problems = self->problem_count + added.problems.count;
     size_t results = self->result_count + added.problems.count * added.candidate_count;
@@ -172,6 +228,7 @@ void plan_free(plan *self)
         job_free(&self->jobs[i]);
     free(self->jobs);
     free(self->dump_folder);
+    definition_close(self->definition);
     kernel_files_free(&self->kernels);
     text_list_free(&self->params.given);
     text_list_free(&self->params.taken);

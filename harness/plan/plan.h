@@ -13,6 +13,8 @@ typedef struct {
     method method;           /* what the jobs share of it */
     size_t shard, shards;
     kernel_files kernels;
+    const char *op_file; /* its path, or NULL */
+    definition *definition;
     char *dump_folder;
 
     job *jobs;
@@ -22,8 +24,9 @@ typedef struct {
 } plan;
 
 bool plan_start(plan *self, run_mode mode, const settings *options, const char *program,
-                failure *why);
-/* `options` take the place of the command line's, for what a suite's run may say. */
+                const char *op_file, failure *why);
+/* `options` take the place of the command line's, for what a suite's run may say. `kind` is NULL
+ * for the op file. */
 bool plan_add(plan *self, const op *kind, const settings *options, failure *why);
 /* The checks that need all the jobs. */
 bool plan_finish(plan *self, failure *why);

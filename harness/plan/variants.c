@@ -5,7 +5,10 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/load/registry.h"
+#include "harness/measure/definition.h"
 #include "harness/measure/roofline.h"
+
+#define REFERENCE "reference" /* an op file's definition, as a variant */
 
 enum { MAX_VARIANTS = 4096 };
 
@@ -31,6 +34,12 @@ static variant_info *add(job *to, const char *name, variant_info variant)
     return &to->variants[to->variant_count++];
 }
 
+/* An op file has no built-in variants, even if it is named as a built-in op. */
+static const char *built_in_op(const job *in)
+{
+    return in->op->file ? "" : in->op->name;
+}
+
 /* Among the op's built-in variants, and the first so many of the job's. */
 static bool suggest(const job *in, size_t chosen, const char *name, failure *why)
 {
@@ -38,9 +47,11 @@ static bool suggest(const job *in, size_t chosen, const char *name, failure *why
     const tb_variant *descriptor;
     for (size_t i = 0; i < chosen; i++)
         text_list_add(&names, in->variants[i].name);
-    for (size_t i = 0; (descriptor = registry_at(in->op->name, i)); i++)
+    for (size_t i = 0; (descriptor = registry_at(built_in_op(in), i)); i++)
         if (!text_list_has(&names, descriptor->name))
             text_list_add(&names, descriptor->name);
+    if (in->op->file && !text_list_has(&names, REFERENCE))
+        text_list_add(&names, REFERENCE);
     text_list_choose("variant", &names, &name, why);
     text_list_free(&names);
     return fail_at(why, "%s", in->op->name);
@@ -74,6 +85,18 @@ static variant_info *add_built_in(const chooser *self, const tb_variant *descrip
                variant_built_in(self->job->op, descriptor, self->options));
 }
 
+static bool is_reference(const job *in, const char *name)
+{
+    return in->op->file && text_equal(name, REFERENCE);
+}
+
+static variant_info *add_reference(const chooser *self)
+{
+    variant_info variant = definition_variant(self->job->method.definition);
+    settings_spell(self->options, "cflags", &variant.arguments);
+    return add(self->job, REFERENCE, variant);
+}
+
 static bool has_gpu(const chooser *self, size_t api)
 {
     const method *how = &self->job->method;
@@ -90,7 +113,9 @@ static bool has_gpu(const chooser *self, size_t api)
 static void add_every(const chooser *self, bool by_default)
 {
     const tb_variant *descriptor;
-    for (size_t i = 0; (descriptor = registry_at(self->job->op->name, i)); i++) {
+    if (self->job->op->file)
+        add_reference(self);
+    for (size_t i = 0; (descriptor = registry_at(built_in_op(self->job), i)); i++) {
         variant_traits has = variant_traits_of(descriptor);
         if (by_default && has.is_on_device && !has_gpu(self, has.device_api))
             continue;
@@ -102,11 +127,13 @@ static void add_every(const chooser *self, bool by_default)
 static bool add_named(const chooser *self, const text_list *names, failure *why)
 {
     for (size_t i = 0; i < names->count; i++) {
-        const tb_variant *descriptor = registry_find(self->job->op->name, names->items[i]);
+        const tb_variant *descriptor = registry_find(built_in_op(self->job), names->items[i]);
         if (self->job->variant_count > MAX_VARIANTS)
             return fail(why, "more than the limit of %d variants", MAX_VARIANTS);
         if (text_equal(names->items[i], "all"))
             add_every(self, false);
+        else if (is_reference(self->job, names->items[i]))
+            add_reference(self);
         else if (descriptor)
             add_built_in(self, descriptor);
         else
@@ -117,16 +144,10 @@ static bool add_named(const chooser *self, const text_list *names, failure *why)
 
 /* ---- Users' kernels ---- */
 
-static char *stem_of(const char *path)
-{
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    return text_format("%.*s", (int)(strrchr(name, '.') - name), name);
-}
-
 /* Whether a built-in variant of this name runs too. */
 static bool is_also_built_in(const chooser *self, const char *name)
 {
-    const char *op_name = self->job->op->name;
+    const char *op_name = built_in_op(self->job);
     const tb_variant *twin = registry_find(op_name, name);
     const text_list *asked = settings_all(self->options, "variant");
     for (size_t i = 0; twin && i < asked->count; i++)
@@ -171,13 +192,13 @@ static bool add_kernels(const chooser *self, const text_list *texts, failure *wh
     const kernel_files *all = self->kernels;
     text_list stems = {0};
     for (size_t i = 0; i < all->count; i++)
-        text_list_take(&stems, stem_of(all->files[i].path));
+        text_list_take(&stems, file_stem(all->files[i].path));
     bool ok = true;
     for (size_t i = 0; ok && i < all->count; i++) {
         const char *path = all->files[i].path, *stem = stems.items[i];
         if (!text_list_has(texts, all->files[i].text))
             continue;
-        bool clashes = !*stem || is_also_built_in(self, stem);
+        bool clashes = !*stem || is_reference(self->job, stem) || is_also_built_in(self, stem);
         for (size_t j = 0; j < all->count; j++)
             clashes |= text_equal(stem, stems.items[j]) && strcmp(path, all->files[j].path) != 0;
         ok = add_file(self, &all->files[i], clashes ? path : stem, why);
@@ -204,12 +225,12 @@ static variant_info *find_chosen(const job *in, const char *name, const tb_varia
 static bool choose_baseline(const chooser *self, const char *name, failure *why)
 {
     job *in = self->job;
-    const tb_variant *descriptor = registry_find(in->op->name, name);
+    const tb_variant *descriptor = registry_find(built_in_op(in), name);
     variant_info *found = find_chosen(in, name, descriptor);
-    if (!found && !descriptor)
+    if (!found && !descriptor && !is_reference(in, name))
         return suggest(in, in->variant_count, name, why) || fail_at(why, "--baseline");
     if (!found) {
-        variant_info added = *add_built_in(self, descriptor);
+        variant_info added = *(descriptor ? add_built_in(self, descriptor) : add_reference(self));
         memmove(in->variants + 1, in->variants, (in->variant_count - 1) * sizeof added);
         found = in->variants;
         *found = added;
@@ -233,5 +254,7 @@ bool variants_choose(job *self, const settings *options, kernel_files *kernels, 
     if (self->variant_count == 0)
         add_every(&choice, true);
     const char *baseline = settings_get(options, "baseline");
+    if (!baseline && self->op->file && self->method.mode == MODE_TIME)
+        baseline = REFERENCE;
     return !baseline || choose_baseline(&choice, baseline, why);
 }

@@ -1,5 +1,7 @@
 #include "harness/problem/cursor.h"
 
+#include "harness/base/text.h"
+
 void cursor_find_row(cursor *self)
 {
     const tb_tensor *tensor = self->tensor;
@@ -16,4 +18,16 @@ void cursor_find_row(cursor *self)
             self->step = tensor->stride[axis] * size;
         }
     }
+}
+
+char *cursor_name_element(const tb_tensor *tensor, const char *name, size_t index)
+{
+    char *text = text_copy(name);
+    size_t inner = tb_elements(tensor);
+    for (int axis = 0; axis < tensor->axes; axis++) {
+        inner /= tensor->shape[axis];
+        text_append(&text, "%s%zu", axis ? ", " : "[", index / inner % tensor->shape[axis]);
+    }
+    text_append(&text, "%s", tensor->axes ? "]" : "");
+    return text;
 }

@@ -19,6 +19,9 @@ static inline cursor cursor_at(const tb_tensor *tensor, size_t index)
 
 void cursor_find_row(cursor *self);
 
+/* The element with this row-major index, as "C[3, 1]". */
+char *cursor_name_element(const tb_tensor *tensor, const char *name, size_t index);
+
 static inline void *cursor_next(cursor *self)
 {
     if (self->left == 0)

@@ -31,6 +31,7 @@ typedef struct {
     double effort;  /* the multiply-adds that a reference may spend before it takes a short cut */
     size_t doubted; /* the index of an element of the output that no short cut may pass over */
     leeway leeway;
+    const struct expectation *answers; /* that were worked out for it beforehand, or NULL */
 } dataset;
 
 #endif

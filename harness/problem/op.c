@@ -17,6 +17,13 @@ void op_register(const op *kind)
     ops[place] = kind;
 }
 
+void op_register_alone(const op *kind)
+{
+    while (op_count > 0)
+        ops[--op_count] = NULL;
+    op_register(kind);
+}
+
 const op *op_at(size_t index)
 {
     return ops[index];

@@ -18,9 +18,11 @@ typedef struct {
 struct op {
     const char *name, *summary;
     const char *sizes, *preset_size; /* the forms of --size, for --help, and its default */
-    const char *uneven_size; /* optional: a small one, at which no two axes can be confused */
-    int order;               /* place in listings */
+    const char *uneven_size;   /* optional: a small one, at which no two axes can be confused */
+    int order;                 /* place in listings */
+    const char *file, *digest; /* of an op file: its path, and a fingerprint of its code */
     unsigned dtypes;
+    const char *preset_dtype; /* optional: in place of f32 */
     bool mixes_dtypes;        /* each operand may have its own */
     const op_option *options; /* optional; the list ends with one that has no name */
     const char *size_names;   /* "m n k": the attributes that a kernel's requires= may use */
@@ -30,7 +32,8 @@ struct op {
     bool (*build)(problem *self, const settings *chosen, failure *why);
     /* Optional: what has to wait until the operands have their types. */
     bool (*adapt_to_dtypes)(problem *self, failure *why);
-    /* Optional: sets the size and options that these --input files imply. */
+    /* Optional: sets the size and options that these --input files imply. An op file may have been
+     * given its size already. */
     bool (*fit_inputs)(const shape *shapes, size_t count, settings *chosen, failure *why);
 
     /* Optional: how many rounds of a kind of data it takes to test a kernel, the most telling
@@ -55,6 +58,7 @@ struct op {
 };
 
 void op_register(const op *kind);
+void op_register_alone(const op *kind); /* in place of all the others */
 
 #define OP_REGISTER(kind)                                                                          \
     __attribute__((constructor)) static void register_##kind(void)                                 \

@@ -25,15 +25,37 @@ static void copy_key(settings *to, const settings *from, const char *key)
         settings_add(to, key, values->items[i]);
 }
 
-static selector selector_start(const op *kind, const settings *options, double memory,
-                               problem_list *list)
+/* --set NAME=V1,V2 is another way to give an op's option, and the only way for an op file's. */
+static bool copy_set_values(selector *self, const settings *options, failure *why)
 {
-    selector self = {.op = kind, .memory = memory, .list = list};
-    copy_key(&self.sweep, options, "dtype");
-    copy_key(&self.sweep, options, "layout");
-    for (const op_option *option = kind->options; option && option->name; option++)
-        copy_key(&self.sweep, options, option->name);
-    return self;
+    settings named = {0}, own = {0};
+    text_list names = {0};
+    for (const op_option *option = self->op->options; option && option->name; option++)
+        if (option->value && !option->keeps_commas)
+            text_list_add(&names, option->name);
+    bool ok = settings_gather(options, "set", &named, why);
+    for (size_t i = 0; ok && i < named.count; i++) {
+        const char *name = named.items[i].key;
+        ok = text_list_choose("setting", &names, &name, why) ||
+             fail_at(why, "--set, for %s", self->op->name);
+        for (size_t j = 0; ok && j < named.items[i].values.count; j++)
+            settings_add(&own, name, named.items[i].values.items[j]);
+    }
+    settings_override(&self->sweep, &own);
+    settings_free(&own);
+    settings_free(&named);
+    text_list_free(&names);
+    return ok;
+}
+
+static bool read_sweep(selector *self, const settings *options, failure *why)
+{
+    copy_key(&self->sweep, options, "dtype");
+    copy_key(&self->sweep, options, "layout");
+    for (const op_option *option = self->op->options; !self->op->file && option && option->name;
+         option++)
+        copy_key(&self->sweep, options, option->name);
+    return copy_set_values(self, options, why);
 }
 
 static void selector_end(selector *self)
@@ -166,12 +188,19 @@ static bool check_files(const char *text, const text_list *paths, const tb_tenso
     problem built;
     if (!problem_parse(text, &built, why))
         return false;
-    size_t inputs = built.input_count;
-    bool last_is_ignored = built.operands[inputs - 1].role == ROLE_UNUSED;
-    bool ok = paths->count == inputs || (last_is_ignored && paths->count == inputs - 1) ||
-              fail(why, "%s takes %zu inputs here, not %zu", built.op->name, inputs, paths->count);
-    for (size_t i = 0; ok && i < paths->count; i++)
-        ok = check_file(&built.operands[i], paths->items[i], &files[i], why);
+    /* The outputs that are read too may follow the inputs. */
+    size_t inputs = built.input_count, most = inputs;
+    size_t least = inputs - (inputs > 0 && built.operands[inputs - 1].role == ROLE_UNUSED);
+    for (size_t i = inputs; i < built.operand_count; i++)
+        most += built.operands[i].role == ROLE_UPDATED;
+    bool ok = (paths->count >= least && paths->count <= most) ||
+              fail(why, "%s takes %zu inputs here, not %zu", built.op->name,
+                   paths->count < least ? inputs : most, paths->count);
+    for (size_t i = 0, file = 0; ok && file < paths->count; i++)
+        if (built.operands[i].role != ROLE_OUTPUT) {
+            ok = check_file(&built.operands[i], paths->items[file], &files[file], why);
+            file++;
+        }
     problem_free(&built);
     return ok;
 }
@@ -202,7 +231,7 @@ static bool fit_two_inputs(const shape *shapes, size_t count, settings *chosen, 
 }
 
 static bool add_described(selector *self, const text_list *paths, const tb_tensor *files,
-                          failure *why)
+                          const char *size, failure *why)
 {
     shape *shapes = allocate(paths->count, sizeof *shapes);
     for (size_t i = 0; i < paths->count; i++)
@@ -210,6 +239,8 @@ static bool add_described(selector *self, const text_list *paths, const tb_tenso
     settings base = {0};
     char *dtypes = dtypes_of(self->op, files, paths->count);
     settings_add(&base, "dtype", dtypes);
+    if (size)
+        settings_add(&base, "size", size);
 
     bool ok = (self->op->fit_inputs ? self->op->fit_inputs : fit_two_inputs)(shapes, paths->count,
                                                                              &base, why) &&
@@ -222,7 +253,7 @@ static bool add_described(selector *self, const text_list *paths, const tb_tenso
     return ok;
 }
 
-static bool add_inputs(selector *self, const text_list *paths, failure *why)
+static bool add_inputs(selector *self, const text_list *paths, const char *size, failure *why)
 {
     if (paths->count > TB_MAX_INPUTS)
         return fail(why, "--input: more than the limit of %d files", TB_MAX_INPUTS);
@@ -230,7 +261,7 @@ static bool add_inputs(selector *self, const text_list *paths, failure *why)
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++)
         ok = npy_describe(paths->items[i], &files[i], why);
-    if (ok && !add_described(self, paths, files, why))
+    if (ok && !add_described(self, paths, files, size, why))
         ok = fail_at(why, "--input %s%s%s", paths->items[0], paths->count > 1 ? " ... " : "",
                      paths->count > 1 ? paths->items[paths->count - 1] : "");
     free(files);
@@ -253,15 +284,17 @@ bool selection_is_explicit(const settings *options)
 static bool add_all(selector *self, const settings *options, failure *why)
 {
     const text_list *inputs = settings_all(options, "input");
+    const text_list *sizes = settings_all(options, "size");
+    /* An op file's arrays need not show all its sizes. */
+    bool may_have_size = self->op->file && sizes->count == 1;
     if (inputs->count > 0)
-        return names_sizes(options)
+        return names_sizes(options) && !may_have_size
                    ? fail(why,
                           "--input gives the size, so leave out --size, --shapes and --problem")
-                   : add_inputs(self, inputs, why);
+                   : add_inputs(self, inputs, settings_get(options, "size"), why);
     if (!names_sizes(options))
         return add_size(self, self->op->preset_size, NULL, why);
 
-    const text_list *sizes = settings_all(options, "size");
     const text_list *files = settings_all(options, "shapes");
     const text_list *texts = settings_all(options, "problem");
     bool ok = true;
@@ -278,8 +311,8 @@ static bool add_all(selector *self, const settings *options, failure *why)
 bool selection_expand(const op *kind, const settings *options, double memory, problem_list *list,
                       failure *why)
 {
-    selector self = selector_start(kind, options, memory, list);
-    bool ok = add_all(&self, options, why);
+    selector self = {.op = kind, .memory = memory, .list = list};
+    bool ok = read_sweep(&self, options, why) && add_all(&self, options, why);
     selector_end(&self);
     return ok;
 }
@@ -294,9 +327,10 @@ static int by_cost(const void *a, const void *b)
 
 bool selection_edge_cases(const op *kind, const settings *options, problem_list *list, failure *why)
 {
-    selector self = selector_start(kind, options, INFINITY, list);
+    selector self = {.op = kind, .memory = INFINITY, .list = list};
     text_list cases = {0};
-    kind->edge_cases(&cases);
+    if (read_sweep(&self, options, why))
+        kind->edge_cases(&cases);
     /* An option may clash with some cases, as a list of layouts does with a count of inputs. */
     bool any = false;
     for (size_t i = 0; i < cases.count; i++) {

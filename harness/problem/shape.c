@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool parse_lengths(const text_list *lengths, shape *result, failure *why)
+static bool parse_lengths(const text_list *lengths, int least, shape *result, failure *why)
 {
     if (lengths->count > TB_MAX_AXES)
         return fail(why, "a shape has at most %d axes", TB_MAX_AXES);
@@ -13,24 +13,35 @@ static bool parse_lengths(const text_list *lengths, shape *result, failure *why)
         const char *text = lengths->items[i];
         if (!*text)
             return fail(why, "a length is missing");
-        if (!text_to_whole(text, 1, SHAPE_MAX_ELEMENTS, &length, why))
-            return fail(why, "'%.40s' is not a length: a whole number from 1 to 2^46", text);
+        if (!text_to_whole(text, (uint64_t)least, SHAPE_MAX_ELEMENTS, &length, why))
+            return fail(why, "'%.40s' is not a length: a whole number from %d to 2^46", text,
+                        least);
         result->length[result->axes++] = length;
     }
     return true;
 }
 
-bool shape_parse(const char *text, shape *result, failure *why)
+static bool parse(const char *text, int least, shape *result, failure *why)
 {
     *result = (shape){0};
     if (text_equal(text, "scalar"))
         return true;
     char *plain = text_replace(text, "×", "x");
     text_list lengths = text_split(plain, "xX*");
-    bool ok = parse_lengths(&lengths, result, why);
+    bool ok = parse_lengths(&lengths, least, result, why);
     text_list_free(&lengths);
     free(plain);
     return ok;
+}
+
+bool shape_parse(const char *text, shape *result, failure *why)
+{
+    return parse(text, 1, result, why);
+}
+
+bool shape_parse_with_zeros(const char *text, shape *result, failure *why)
+{
+    return parse(text, 0, result, why);
 }
 
 bool shape_parse_pair(const char *text, shape pair[2], bool *is_pair, failure *why)

@@ -15,6 +15,7 @@ typedef struct {
 
 /* "3x4", "3 X 4", "3×4", "3*4", or "scalar" for no axes. */
 bool shape_parse(const char *text, shape *result, failure *why);
+bool shape_parse_with_zeros(const char *text, shape *result, failure *why);
 /* "SHAPE" or "SHAPE:SHAPE". A single shape is given as both. */
 bool shape_parse_pair(const char *text, shape pair[2], bool *is_pair, failure *why);
 char *shape_text(const shape *self);

@@ -104,7 +104,7 @@ bool problem_build(const op *kind, const settings *chosen, problem *self, failur
 {
     settings all = {0};
     settings_add(&all, "size", kind->preset_size);
-    settings_add(&all, "dtype", "f32");
+    settings_add(&all, "dtype", kind->preset_dtype ? kind->preset_dtype : "f32");
     settings_add(&all, "layout", "c");
     settings_override(&all, chosen);
 

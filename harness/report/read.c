@@ -140,7 +140,7 @@ static bool read_result(const cJSON *item, void *target, failure *why)
     result *self = report_add_result(target);
     self->threads = 1;
     if (!read_record(item, result_fields, self, why) ||
-        !read_record(item, battery_fields, self, why))
+        !read_record(item, later_result_fields, self, why))
         return false;
     for (size_t i = 0; i < COUNT_OF(required); i++)
         if (!member(item, required[i]))

@@ -12,7 +12,7 @@ result *report_add_result(report *self)
     self->results = grow(self->results, self->result_count, sizeof *self->results);
     result *added = &self->results[self->result_count++];
     fields_clear(result_fields, added);
-    fields_clear(battery_fields, added);
+    fields_clear(later_result_fields, added);
     return added;
 }
 
@@ -88,6 +88,7 @@ static void result_free(result *self)
     for (size_t i = 0; i < self->caveat_count; i++)
         fields_free(caveat_fields, &self->caveats[i]);
     fields_free(result_fields, self);
+    fields_free(later_result_fields, self);
     free(self->caveats);
     free(self->samples);
 }

@@ -42,6 +42,7 @@ typedef struct {
 
 typedef struct {
     char *op, *problem, *name, *size, *dtype;
+    char *definition, *definition_digest; /* of an op file: its path, and a fingerprint */
     double m, n, k, elements;
 
     char *variant;
@@ -124,7 +125,7 @@ typedef struct {
 extern const field tbench_fields[], run_fields[], machine_fields[], cache_fields[];
 extern const field ceiling_fields[], device_fields[], result_fields[], caveat_fields[];
 /* More of a result's, which CSV has after all its other columns. */
-extern const field battery_fields[];
+extern const field later_result_fields[];
 
 /* Each appends an item with nothing measured. The pointer holds until the next is appended. */
 result *report_add_result(report *self);

@@ -110,8 +110,10 @@ const field result_fields[] = {
     {0},
 };
 
-const field battery_fields[] = {
+const field later_result_fields[] = {
     {"declined", FIELD_NUMBER, offsetof(result, declined)},
+    {"definition", FIELD_TEXT, offsetof(result, definition)},
+    {"definition_digest", FIELD_TEXT, offsetof(result, definition_digest)},
     {0},
 };
 

@@ -79,7 +79,7 @@ static void write_row(csv *self, const report *source, const result *row)
     csv_add_record(self, machine_fields, source);
     csv_add_record(self, run_fields, source);
     csv_add_record(self, tbench_fields, source);
-    csv_add_record(self, battery_fields, row);
+    csv_add_record(self, later_result_fields, row);
     char *caveats = row ? result_caveat_kinds(row) : text_copy("caveats");
     csv_text(self, caveats);
     free(caveats);

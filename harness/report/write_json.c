@@ -74,7 +74,7 @@ static void add_machine(cJSON *root, const report *self)
 static void add_result(cJSON *results, const result *self)
 {
     cJSON *object = json_add_record(results, NULL, result_fields, self);
-    add_fields(object, battery_fields, self);
+    add_fields(object, later_result_fields, self);
     cJSON *caveats = json_add(object, "caveats", cJSON_CreateArray());
     for (size_t i = 0; i < self->caveat_count; i++)
         json_add_record(caveats, NULL, caveat_fields, &self->caveats[i]);

@@ -6,6 +6,7 @@
 #include "harness/diagnose/diagnose.h"
 #include "harness/diagnose/examine.h"
 #include "harness/machine/clock.h"
+#include "harness/measure/definition.h"
 #include "harness/measure/record.h"
 #include "harness/plan/shard.h"
 #include "harness/run/measure.h"
@@ -149,6 +150,8 @@ static void run_job(runner *self, const job *in, size_t first_number)
             continue;
         problem_run current = begin_problem(self, in, i, first_number + i, in->candidate_count);
         run_problem(self, in, &current);
+        if (in->method.definition)
+            definition_forget(in->method.definition, current.problem.text, &in->method.inputs);
         problem_free(&current.problem);
     }
 }
@@ -209,6 +212,9 @@ bool run_plan(const plan *of, const run_observer *observer, report *into, failur
     if (of->method.mode == MODE_TIME && into->result_count > 0)
         warn_of_noise(of, into, clock_now() - start,
                       usage_by_others(&of->method.machine.allowed) - by_others);
+    const text_list *notes = of->definition ? definition_warnings(of->definition) : NULL;
+    for (size_t i = 0; notes && i < notes->count; i++)
+        report_warn(into, "%s", notes->items[i]);
     findings_free(&self.state.findings);
     into->run.complete = goes_on(&self);
     *why = *self.state.mishaps.fault.text ? self.state.mishaps.fault : self.state.mishaps.trouble;

@@ -1,5 +1,6 @@
 #include "harness/worker/fresh.h"
 
+#include "harness/definition/data.h"
 #include "harness/worker/calls.h"
 #include "harness/worker/verify.h"
 
@@ -39,16 +40,33 @@ static bool call_and_judge(worker *self, const dataset *data, double *seconds)
     return call_once(self, CALL_TIMED, seconds) && verify_output(self, data);
 }
 
-/* Writes the inputs of the latest round of fresh data, whether or not they are there already. */
-static bool refill(worker *self, dataset *data)
+/* Of an op file's, only the first round has answers. And if its definition takes none but the
+ * user's data, that is all there is. */
+static dataset latest_data(const worker *self)
+{
+    unsigned round = self->timing.fresh_rounds;
+    if (!self->answers)
+        return worker_data(self, DATA_PLAIN, round);
+    if (round <= 1 || self->answers->count == 1)
+        return worker_data(self, DATA_PLAIN, round * (self->answers->count - 1));
+    return worker_new_data(self, DATA_PLAIN, round * SCALES + SCALE_ONE);
+}
+
+static bool write_inputs(worker *self, const dataset *data)
 {
     failure why;
     operands first_copy = self->operands;
     first_copy.copies = 1;
-    *data = worker_data(self, DATA_PLAIN, self->timing.fresh_rounds);
     worker_announce_chores(self);
     return operands_fill(&first_copy, data, &self->files, &why) ||
            worker_fail(self, STATUS_ERROR, &why);
+}
+
+/* Writes the inputs of the latest round of fresh data, whether or not they are there already. */
+static bool refill(worker *self, dataset *data)
+{
+    *data = latest_data(self);
+    return write_inputs(self, data);
 }
 
 bool fresh_call(worker *self, double *seconds)
@@ -62,20 +80,47 @@ bool fresh_call(worker *self, double *seconds)
     return call_and_judge(self, &data, seconds);
 }
 
+static void swap_elements(const worker *self, size_t first_input, size_t end, uint64_t seed)
+{
+    for (size_t i = first_input; i < end; i++)
+        operands_swap_elements(&self->operands, i, seed);
+    operands_note_outputs(&self->operands);
+}
+
+/* Swapped data has no answers. So the kernel sees that first, and is judged once it is undone. */
+static bool call_before_swaps_are_undone(worker *self, size_t first_input, size_t end,
+                                         dataset *data)
+{
+    double seconds;
+    uint64_t seed = worker_new_data(self, DATA_PLAIN, self->timing.fresh_rounds).seed;
+    if (!fresh_call(self, &seconds))
+        return false;
+    *data = worker_data(self, DATA_PLAIN, 1);
+    if (!write_inputs(self, data))
+        return false;
+    swap_elements(self, first_input, end, seed);
+    return call_once(self, CALL_TIMED, &seconds) && write_inputs(self, data);
+}
+
 /* A swap leaves a sum of the elements as it was, and nearly any sample of them. */
 static bool call_after_swaps(worker *self, size_t first_input, size_t end)
 {
     double seconds;
     dataset data = worker_data(self, DATA_PLAIN, ++self->timing.fresh_rounds);
-    for (size_t i = first_input; i < end; i++)
-        operands_swap_elements(&self->operands, i, data.seed);
-    operands_note_outputs(&self->operands);
+    if (!self->answers)
+        swap_elements(self, first_input, end, data.seed);
+    else if (self->answers->count == 1)
+        return true;
+    else if (!call_before_swaps_are_undone(self, first_input, end, &data))
+        return false;
     if (call_and_judge(self, &data, &seconds))
         return true;
 
     /* Is it the small change that was missed? Then a large one is not. */
     reply failed = self->answer;
     self->answer.status = STATUS_OK;
+    if (self->answers)
+        self->timing.fresh_rounds = 0;
     bool is_remembered = failed.status == STATUS_WRONG && fresh_call(self, &seconds);
     self->answer = failed;
     if (is_remembered)

@@ -1,6 +1,7 @@
 /* Calls on data that the kernel has not seen. Timed calls repeat one set of inputs, which a kernel
  * could remember, wholly or in part. These calls put new inputs at the old addresses, under the old
- * output. All of them are judged. They need the operands laid out FOR_TIMING. */
+ * output. All of them are judged, but for some of an op file's. They need the operands laid out
+ * FOR_TIMING. */
 #ifndef HARNESS_WORKER_FRESH_H
 #define HARNESS_WORKER_FRESH_H
 

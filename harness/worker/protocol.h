@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "harness/definition/outline.h"
 #include "harness/load/variant.h"
 #include "harness/machine/ceilings.h"
 #include "harness/machine/usage.h"
@@ -32,7 +33,8 @@ typedef struct {
     double timeout; /* 0 for the default */
 
     char op[MAX_NAME];
-    char variant[MAX_NAME]; /* a built-in one, or else: */
+    char op_folder[PATH_MAX]; /* where its op file has been built, or empty */
+    char variant[MAX_NAME];   /* a built-in one, or else: */
     char kernel[PATH_MAX], packed[256];
     size_t registration;        /* which of the op's variants in that file */
     char requirement[PATH_MAX]; /* a shared object that tells the sizes that it takes, or empty */
@@ -40,8 +42,8 @@ typedef struct {
     long params[TB_MAX_PARAMS];
 } worker_config;
 
-/* How hard verification looks for caveats on the open problem. */
-typedef enum { RIGOUR_LEAST, RIGOUR_TIMING, RIGOUR_STRICT } rigour;
+/* How hard verification looks for caveats on the open problem. A brief one is a single trial. */
+typedef enum { RIGOUR_BRIEF, RIGOUR_LEAST, RIGOUR_TIMING, RIGOUR_STRICT } rigour;
 
 /* What a trial's call finds in the output. */
 typedef enum { OUTPUT_POISONED, OUTPUT_ZEROED, OUTPUT_ANSWERED } output_start;
@@ -67,11 +69,20 @@ typedef enum {
     ASK_THREADS, /* whether the system lets it start as many as it is allowed */
     ASK_CEILINGS,
     ASK_DEVICE,
+    ASK_TYPES,   /* of an op file's parameters -> figures */
+    ASK_FIGURES, /* what its expressions come to -> figures */
+    ASK_DERIVE,  /* a problem's answers from its definition, into a file -> warning */
 } request_kind;
 
-/* The texts that go with ASK_OPEN. The --input files follow them. In an experiment, the kernel is
- * told of another problem than the one whose operands it gets. */
-enum { TEXT_PROBLEM, TEXT_TOLD, TEXT_DUMP_FOLDER, TEXT_DUMP_NAME, TEXT_INPUTS };
+/* The texts that go with ASK_OPEN and ASK_DERIVE. The --input files follow them. In an experiment,
+ * the kernel is told of another problem than the one whose operands it gets. */
+enum { TEXT_PROBLEM, TEXT_TOLD, TEXT_ANSWERS, TEXT_DUMP_FOLDER, TEXT_DUMP_NAME, TEXT_INPUTS };
+
+/* What the answers of an op file have to do without. */
+typedef struct {
+    bool probe, wide;    /* the definition as written then stands in for that build */
+    bool generated_data; /* so there is only the user's */
+} omissions;
 
 typedef struct {
     request_kind kind;
@@ -84,6 +95,8 @@ typedef struct {
     uint64_t digest;             /* ASK_START: of an output already found right, or 0 */
     size_t api;                  /* ASK_DEVICE: the index of a tb_device_api */
     bool measure;                /* ASK_DEVICE: its ceilings too */
+    argument_values arguments;   /* ASK_FIGURES */
+    omissions without;           /* ASK_DERIVE */
     size_t text_bytes;           /* that follow, each text ending in a zero */
 } request;
 
@@ -94,6 +107,7 @@ typedef enum {
     SYMPTOM_STACK,         /* the calling thread's has overflowed */
     SYMPTOM_THREAD_FAULT,  /* a segmentation fault that may have been another thread's */
     SYMPTOM_EXPLAINED,     /* the reason already has the cause */
+    SYMPTOM_VAGUE,         /* the bounds from a definition would let anything pass */
     SYMPTOM_MACHINE,       /* no fault of the variant's */
 } symptom;
 
@@ -135,6 +149,7 @@ typedef struct {
         variant_traits traits;
         ceilings ceilings;
         tb_device device;
+        figures figures;
     };
 } reply;
 

@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "harness/base/memory.h"
+#include "harness/definition/objects.h"
 #include "harness/load/registry.h"
 #include "harness/machine/affinity.h"
 #include "harness/machine/pool.h"
+#include "harness/worker/derive.h"
 #include "harness/worker/fault.h"
 #include "harness/worker/setup.h"
 #include "harness/worker/timing.h"
@@ -79,6 +81,13 @@ static void describe_device(worker *self, const request *asked)
     worker_fail(self, STATUS_UNAVAILABLE, &why);
 }
 
+static void evaluate(worker *self, const argument_values *given)
+{
+    failure why;
+    if (!objects_evaluate(self->config.op_folder, given, &self->answer.figures, &why))
+        worker_fail(self, STATUS_ERROR, &why);
+}
+
 void serve_request(worker *self, const request *asked, const text_list *texts)
 {
     switch (asked->kind) {
@@ -91,6 +100,9 @@ void serve_request(worker *self, const request *asked, const text_list *texts)
     case ASK_THREADS: try_threads(self); break;
     case ASK_CEILINGS: measure_ceilings(self); break;
     case ASK_DEVICE: describe_device(self, asked); break;
+    case ASK_TYPES: evaluate(self, NULL); break;
+    case ASK_FIGURES: evaluate(self, &asked->arguments); break;
+    case ASK_DERIVE: derive_answers(self, asked->without, texts); break;
     }
 }
 
@@ -144,7 +156,7 @@ bool serve_parent(void)
     request asked;
     text_list texts = {0};
     while (receive(&asked, sizeof asked) && receive_texts(asked.text_bytes, &texts)) {
-        if (asked.kind == ASK_VERIFY || asked.kind == ASK_START)
+        if (asked.kind == ASK_VERIFY || asked.kind == ASK_START || asked.kind == ASK_DERIVE)
             fault_watch(own, send_reply);
         serve_request(own, &asked, &texts);
         fflush(stdout);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/definition/objects.h"
 #include "harness/load/call.h"
 #include "harness/load/registry.h"
 #include "harness/machine/clock.h"
@@ -53,6 +54,7 @@ static bool load_kernel(worker *self)
     failure why;
     worker_announce(self, worker_timeout(self) + 5, "loading");
     bool ok =
+        (!*config->op_folder || objects_register_op(config->op_folder, &why)) &&
         op_find(config->op, &kind, &why) &&
         kernel_load(config->kernel, kind, config->packed, config->registration, &self->kernel,
                     &why) &&
@@ -159,15 +161,10 @@ static bool prepare(worker *self, const problem *of)
     return ok;
 }
 
-bool setup_open(worker *self, const conditions *given, const text_list *texts)
+bool setup_take_problem(worker *self, const text_list *texts)
 {
     setup_close(self);
     self->answer = (reply){.max_error = NAN, .transfer_seconds = NAN, .setup_seconds = NAN};
-    self->conditions = *given;
-    if (self->kernel.alignment > given->leeway.alignment)
-        self->conditions.leeway.alignment = self->kernel.alignment;
-    fill_heap(self);
-
     failure why;
     if (!problem_parse(texts->items[TEXT_PROBLEM], &self->problem, &why) ||
         !problem_parse(texts->items[TEXT_TOLD], &self->told, &why))
@@ -177,6 +174,22 @@ bool setup_open(worker *self, const conditions *given, const text_list *texts)
     self->dump_name = text_copy(texts->items[TEXT_DUMP_NAME]);
     for (size_t i = TEXT_INPUTS; i < texts->count; i++)
         text_list_add(&self->files, texts->items[i]);
+    return true;
+}
+
+bool setup_open(worker *self, const conditions *given, const text_list *texts)
+{
+    if (!setup_take_problem(self, texts))
+        return false;
+    self->conditions = *given;
+    if (self->kernel.alignment > given->leeway.alignment)
+        self->conditions.leeway.alignment = self->kernel.alignment;
+    fill_heap(self);
+
+    failure why;
+    const char *path = texts->items[TEXT_ANSWERS];
+    if (*path && !(self->answers = answers_open(path, &why)))
+        return worker_blame_machine(self, &why);
     self->answer.timeout = worker_timeout(self);
     return prepare(self, &self->told);
 }
@@ -188,6 +201,7 @@ void setup_close(worker *self)
     while (self->scratch_count > 0)
         pages_unmap(&self->scratch[--self->scratch_count]);
     operands_free(&self->operands);
+    answers_close(self->answers);
     problem_free(&self->problem);
     problem_free(&self->told);
     text_list_free(&self->files);
@@ -197,6 +211,7 @@ void setup_close(worker *self)
     free(self->dump_name);
     self->scratch = NULL;
     self->tensors = NULL;
+    self->answers = NULL;
     self->dump_folder = self->dump_name = NULL;
     self->prepared = false;
 }

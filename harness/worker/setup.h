@@ -6,7 +6,9 @@
 #include "harness/worker/worker.h"
 
 bool setup_load(worker *self);
-bool setup_open(worker *self, const conditions *given, const text_list *texts);
+bool setup_take_problem(worker *self, const text_list *texts); /* in place of the last */
+bool setup_open(worker *self, const conditions *given,
+                const text_list *texts); /* that, and prepare */
 void setup_close(worker *self);
 
 #endif

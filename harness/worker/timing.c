@@ -212,6 +212,9 @@ bool timing_turn(worker *self, const request *asked)
     if (!warm_up(self, asked->warm_up_calls, asked->seconds))
         return false;
 
+    /* An op file's updates may well run away to infinity, or die away to subnormals. */
+    if (self->answers && !self->rotates)
+        operands_restore_outputs(&self->operands, self->copy);
     tripwire wire = plant_tripwire(self);
     size_t calls = asked->calls;
     double seconds;

@@ -115,6 +115,8 @@ bool verify(worker *self)
     unsigned exact_rounds = rounds_of(&self->problem, DATA_EXACT);
     self->answer.seconds = INFINITY;
     bool ok = !self->dump_folder || dump_a_trial(self);
+    if (self->conditions.rigour == RIGOUR_BRIEF)
+        return ok && trial(self, FLUSH_WITH_END, exact_data(self, 0), NULL);
     for (unsigned round = 0; ok && round < exact_rounds; round++)
         ok = trial(self, FLUSH_WITH_END, exact_data(self, round), NULL);
     return ok && try_values(self, DATA_SHARP, UINT_MAX) && try_for_caveats(self, exact_rounds);

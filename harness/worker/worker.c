@@ -41,7 +41,8 @@ double worker_timeout(const worker *self)
     if (self->config.timeout > 0)
         return self->config.timeout;
     double base = self->variant && self->variant->device ? 60 : 5; /* a first launch may compile */
-    return base + self->problem.work / 5e7 + self->problem.bytes / 1e7;
+    double known = self->answers ? 10 * self->answers->seconds : 0;
+    return base + known + self->problem.work / 5e7 + self->problem.bytes / 1e7;
 }
 
 void worker_use_copy(worker *self, size_t copy)
@@ -57,7 +58,7 @@ size_t worker_next_copy(const worker *self)
     return next < self->operands.copies ? next : next - self->operands.copies;
 }
 
-dataset worker_data(const worker *self, data_kind kind, unsigned round)
+dataset worker_new_data(const worker *self, data_kind kind, unsigned round)
 {
     const problem *of = &self->problem;
     bool is_given = kind == DATA_PLAIN && round == 0 && self->files.count;
@@ -71,6 +72,15 @@ dataset worker_data(const worker *self, data_kind kind, unsigned round)
         .leeway = is_given ? (leeway){.tolerance = self->conditions.leeway.tolerance}
                            : self->conditions.leeway,
     };
+}
+
+dataset worker_data(const worker *self, data_kind kind, unsigned round)
+{
+    if (!self->answers)
+        return worker_new_data(self, kind, round);
+    dataset data = answers_data(self->answers, round % self->answers->count);
+    data.leeway.tolerance = self->conditions.leeway.tolerance;
+    return data;
 }
 
 bool worker_lay_out(worker *self, placement where, size_t copies, const dataset *data)

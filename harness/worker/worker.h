@@ -5,6 +5,7 @@
 #include <fenv.h>
 
 #include "harness/base/random.h"
+#include "harness/check/answers.h"
 #include "harness/check/operands.h"
 #include "harness/load/kernel.h"
 #include "harness/worker/protocol.h"
@@ -39,6 +40,7 @@ typedef struct {
     conditions conditions;
     tb_tensor *tensors; /* that the call points to */
     text_list files;
+    answers *answers; /* of an op file; otherwise NULL */
     char *dump_folder, *dump_name;
     bool prepared;
     pages *scratch;
@@ -60,8 +62,11 @@ bool worker_lay_out(worker *self, placement where, size_t copies, const dataset 
 void worker_use_copy(worker *self, size_t copy);
 size_t worker_next_copy(const worker *self); /* in the order of a cold run */
 
-/* One round of a kind of data. The first of DATA_PLAIN is the user's files, if there are any. */
+/* One round of a kind of data. The first of DATA_PLAIN is the user's files, if there are any. An op
+ * file has answers for only a few sets, and those take turns. */
 dataset worker_data(const worker *self, data_kind kind, unsigned round);
+/* The same with no regard to answers, so an op file's output cannot be judged on it. */
+dataset worker_new_data(const worker *self, data_kind kind, unsigned round);
 
 /* Deadlines: of one call, of what comes next, and of the harness's own work on the operands. */
 double worker_timeout(const worker *self);

@@ -128,10 +128,10 @@ static const sweep_axis *axis_of_sizes(const group_list *problems, rate_kind kin
         for (size_t j = 0; j < COUNT_OF(by_length); j++)
             varies[j] |= position(&by_length[j], item) != position(&by_length[j], first);
     }
-    const sweep_axis *axis = kind != RATE_FLOPS ? &by_bytes
-                             : cubes            ? &by_side
-                             : scaled           ? &by_flops
-                                                : NULL;
+    const sweep_axis *axis = kind != RATE_FLOPS                  ? &by_bytes
+                             : cubes                             ? &by_side
+                             : scaled || isnan(first->result->m) ? &by_flops
+                                                                 : NULL;
     if (kind == RATE_FLOPS && varies[0] + varies[1] + varies[2] == 1)
         axis = &by_length[varies[1] + 2 * varies[2]];
     return axis && separates(axis, problems) ? axis : NULL;

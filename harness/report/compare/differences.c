@@ -42,6 +42,27 @@ static void contrast_reports(comparison *self, group_list *seen, size_t run)
     contrast(self, seen, "seed", a->run.seed, b->run.seed, run);
 }
 
+static char *name_definition(const result *of)
+{
+    return of->definition_digest
+               ? text_format("%s (%s)", or_empty(of->definition), of->definition_digest)
+               : text_copy("built in");
+}
+
+/* The same code may lie at another path. */
+static void contrast_definitions(comparison *self, group_list *seen, const result *old,
+                                 const result *now, size_t run)
+{
+    if (strcmp(or_empty(old->definition_digest), or_empty(now->definition_digest)) == 0)
+        return;
+    char *what = text_format("definition of %s", now->op);
+    char *before = name_definition(old), *after = name_definition(now);
+    contrast(self, seen, what, before, after, run);
+    free(after);
+    free(before);
+    free(what);
+}
+
 static int by_subject(const void *first, const void *second)
 {
     const comparison_difference *a = first, *b = second;
@@ -60,6 +81,8 @@ void find_differences(comparison *self)
         const result *old = self->rows[i].baseline.result, *now = self->rows[i].later.result;
         if (result_is_timed(old) && result_is_timed(now) && old->cache && now->cache)
             contrast(self, &seen, "cache", old->cache, now->cache, self->rows[i].run);
+        if (old && now)
+            contrast_definitions(self, &seen, old, now, self->rows[i].run);
         if (result_has_run(old) && result_has_run(now) && old->impl && now->impl)
             contrast(self, &seen, now->variant, old->impl, now->impl, self->rows[i].run);
     }

@@ -1,0 +1,70 @@
+#include "harness/check/answers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Closes the file. */
+static answers *map(int file, size_t bytes, int protection, failure *why)
+{
+    void *start = file < 0 ? MAP_FAILED : mmap(NULL, bytes, protection, MAP_SHARED, file, 0);
+    if (start == MAP_FAILED)
+        failure_set(why, "cannot keep the definition's answers in TMPDIR: %s", strerror(errno));
+    close(file);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+answers *answers_create(const char *path, const problem *of, unsigned count, failure *why)
+{
+    size_t elements = 0;
+    for (size_t i = 0; i < problem_outputs(of); i++)
+        elements += (size_t)shape_elements(&problem_output(of)[i].stored);
+    size_t bytes = sizeof(answers) + count * elements * sizeof(expectation);
+
+    /* On a full disk, a write to a mapping that has no blocks would be a crash. */
+    int file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int error = file < 0 ? 0 : posix_fallocate(file, 0, (off_t)bytes);
+    if (error) {
+        close(file);
+        file = -1;
+        errno = error;
+    }
+    answers *self = map(file, bytes, PROT_READ | PROT_WRITE, why);
+    if (self)
+        *self = (answers){.bytes = bytes, .elements = elements, .count = count};
+    return self;
+}
+
+answers *answers_open(const char *path, failure *why)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    return map(file, file < 0 ? 0 : (size_t)lseek(file, 0, SEEK_END), PROT_READ, why);
+}
+
+void answers_close(answers *self)
+{
+    if (self)
+        munmap(self, self->bytes);
+}
+
+dataset answers_data(const answers *self, unsigned set)
+{
+    dataset data = self->sets[set];
+    data.answers = answers_of_set(self, set);
+    return data;
+}
+
+void answers_judge(const expectation *values, size_t outputs, judge *verdicts)
+{
+    for (judge *verdict = verdicts; verdict < verdicts + outputs; verdict++) {
+        tb_dtype dtype = verdict->output.tensor->dtype;
+        size_t elements = tb_elements(verdict->output.tensor);
+        verdict->passed_over = values ? 0 : elements;
+        for (size_t i = 0; values && i < elements; i++, values++)
+            if (dtype_is_float(dtype))
+                judge_next(verdict, values->expected, values->bound);
+            else
+                judge_next_whole(verdict, dtype_load_exactly(dtype, &values->bits), values->bound);
+    }
+}

@@ -1,0 +1,44 @@
+/* A problem's expected values and bounds, worked out once for a few sets of data. They lie in a
+ * file, which every worker maps. */
+#ifndef HARNESS_CHECK_ANSWERS_H
+#define HARNESS_CHECK_ANSWERS_H
+
+#include "harness/check/judge.h"
+#include "harness/problem/problem.h"
+
+enum { MOST_ANSWER_SETS = 3 };
+
+/* For one element. */
+typedef struct expectation {
+    union {
+        double expected;
+        uint64_t bits; /* of an integer, as its type stores them */
+    };
+    double bound; /* infinite where anything passes */
+} expectation;
+
+typedef struct {
+    size_t bytes;
+    size_t elements; /* of all the outputs */
+    double seconds;  /* that one call of the definition took */
+    unsigned count;
+    dataset sets[MOST_ANSWER_SETS];
+    expectation values[]; /* set by set, output by output, row-major */
+} answers;
+
+answers *answers_create(const char *path, const problem *of, unsigned count, failure *why);
+answers *answers_open(const char *path, failure *why); /* read-only */
+void answers_close(answers *self);                     /* takes NULL */
+
+static inline expectation *answers_of_set(const answers *self, unsigned set)
+{
+    return (expectation *)self->values + set * self->elements;
+}
+
+/* One of the sets, which points to its answers. */
+dataset answers_data(const answers *self, unsigned set);
+
+/* A reference from one set's answers. With none, it passes over every element. */
+void answers_judge(const expectation *values, size_t outputs, judge *verdicts);
+
+#endif
