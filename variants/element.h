@@ -11,6 +11,9 @@
 
 #include "variants/tbench.h"
 
+/* Those that can hold the operands of arithmetic in f32. */
+#define F32_STORAGE_TYPES (TB_TYPE(TB_F32) | TB_TYPE(TB_F16) | TB_TYPE(TB_BF16))
+
 static inline uint32_t f32_to_bits(float value)
 {
     uint32_t bits;

@@ -182,6 +182,12 @@ typedef struct {
  *     add       x, y                                        x + y
  *     sum       1 to TB_MAX_INPUTS tensors                  the sum of scales[i] * in[i]
  *     pairwise  x, y of one type                            predicate(x, y) as TB_BOOL
+ *     softmax   x[..., cols]                                y[..., cols]
+ *     rmsnorm   x[..., cols], weight[cols]                  y[..., cols]
+ *     attention Q[H, Q, D], K[Hkv, K, D], V[Hkv, K, D]      out[H, Q, D]
+ *     op file   its const arrays, in order                  its other arrays, in `outs`
+ *
+ * rmsnorm has the attribute "eps", and attention "causal". An op file's are its sizes and scalars.
  *
  * The operands of matmul and dense have one type. Arithmetic is f64 if any operand is, and
  * otherwise f32. It is narrowed to the output's type at the end, to nearest even, and integers

@@ -55,16 +55,32 @@ dataset answers_data(const answers *self, unsigned set)
     return data;
 }
 
+static void judge_integers(const expectation *values, judge *verdict)
+{
+    tb_dtype dtype = verdict->output.tensor->dtype;
+    size_t elements = tb_elements(verdict->output.tensor), spare = 1 + elements / 1000;
+    for (const expectation *each = values; each < values + elements; each++) {
+        long double expected = dtype_load_exactly(dtype, &each->bits);
+        bool is_rare = each->bound == RARELY_OFF_BY_ONE;
+        judge_next_whole(verdict, expected, is_rare ? spare > 0 : each->bound);
+        spare -=
+            is_rare && spare > 0 && dtype_load_exactly(dtype, verdict->output.element) != expected;
+    }
+}
+
 void answers_judge(const expectation *values, size_t outputs, judge *verdicts)
 {
     for (judge *verdict = verdicts; verdict < verdicts + outputs; verdict++) {
-        tb_dtype dtype = verdict->output.tensor->dtype;
         size_t elements = tb_elements(verdict->output.tensor);
-        verdict->passed_over = values ? 0 : elements;
-        for (size_t i = 0; values && i < elements; i++, values++)
-            if (dtype_is_float(dtype))
-                judge_next(verdict, values->expected, values->bound);
-            else
-                judge_next_whole(verdict, dtype_load_exactly(dtype, &values->bits), values->bound);
+        if (!values) {
+            verdict->passed_over = elements;
+            continue;
+        }
+        if (dtype_is_float(verdict->output.tensor->dtype))
+            for (size_t i = 0; i < elements; i++)
+                judge_next(verdict, values[i].expected, values[i].bound);
+        else
+            judge_integers(values, verdict);
+        values += elements;
     }
 }

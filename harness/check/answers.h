@@ -8,6 +8,9 @@
 
 enum { MOST_ANSWER_SETS = 3 };
 
+/* A bound for integers. Of the elements that have it, one and one in a thousand may be off by 1. */
+#define RARELY_OFF_BY_ONE 0.5
+
 /* For one element. */
 typedef struct expectation {
     union {

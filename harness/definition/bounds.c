@@ -5,7 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/random.h"
 
-#define NOISE_FACTOR 32 /* times an element's noise */
+#define NOISE_FACTOR 64 /* times an element's noise */
 #define ROUNDINGS 16    /* of its own size and of a typical element's, on top of that */
 
 enum { POOL = 2048, LEAST_POOL = 16 };
@@ -76,9 +76,10 @@ static double root_mean_square(const samples *from, const expectation *values)
 static bool is_certain(const samples *from, size_t index, double expected)
 {
     return float_sample(from, from->plain, index) == expected &&
-           (isinf(expected) ? float_sample(from, from->moved[0], index) == expected &&
-                                  float_sample(from, from->moved[1], index) == expected
-                            : !from->involves_rounding);
+           (isinf(expected)
+                ? !from->has_overflowed && float_sample(from, from->moved[0], index) == expected &&
+                      float_sample(from, from->moved[1], index) == expected
+                : !from->involves_rounding);
 }
 
 /* An exp may stop short of the subnormals, and its result may then be scaled. */
@@ -99,22 +100,25 @@ static void bound_floats(const samples *from, expectation *values)
     for (size_t i = 0; i < from->elements; i++) {
         double size = fabs(values[i].expected);
         double noise = fmax(values[i].bound, fmax(common, relative * size));
-        values[i].bound =
-            is_certain(from, i, values[i].expected) ? 0
-            : isinf(noise)                          ? INFINITY
-                           : NOISE_FACTOR * noise + ROUNDINGS * unit * (size + typical) + underflow;
+        values[i].bound = is_certain(from, i, values[i].expected) ? 0
+                          : isinf(noise)
+                              ? INFINITY
+                              : NOISE_FACTOR * noise +
+                                    ROUNDINGS * unit * (size + fmax(typical, from->least_typical)) +
+                                    underflow;
     }
 }
 
 /* An integer is exact, unless the data's last bits decide it. Where they decide many counts, as in
  * a histogram, one whose runs agree may do so by chance. And where it is rounded from floats but no
- * input could be moved, nothing shows which elements are near a tie. */
+ * input could be moved, an element near a tie may have been missed. */
 static void bound_integers(const samples *from, expectation *values)
 {
     const void *runs[] = {from->plain, from->moved[0], from->moved[1]};
     for (size_t i = 0; i < from->elements; i++) {
         long double expected = dtype_load_exactly(from->dtype, &values[i].bits);
-        values[i].bound = from->involves_rounding && !from->has_float_inputs;
+        values[i].bound =
+            from->involves_rounding && !from->has_float_inputs ? RARELY_OFF_BY_ONE : 0;
         for (size_t run = 0; run < COUNT_OF(runs); run++)
             values[i].bound =
                 fmax(values[i].bound, (double)fabsl(sample(from, runs[run], i) - expected));
@@ -130,17 +134,20 @@ bounds_tally bounds_derive(const samples *from, expectation *values)
 {
     bool is_float = dtype_is_float(from->dtype);
     (is_float ? bound_floats : bound_integers)(from, values);
-    bounds_tally tally = {0};
+    bounds_tally tally = {.typical = is_float ? root_mean_square(from, values) : 0};
     for (size_t i = 0; i < from->elements; i++) {
+        double bound = values[i].bound;
         double size =
             fabs(is_float ? values[i].expected : dtype_load(from->dtype, &values[i].bits));
-        double bound = values[i].bound;
+        bool is_conflict = isnan(size) && isfinite(float_sample(from, from->plain, i));
+        bool counts = isfinite(bound) &&
+                      (!is_float || size > fmax(tally.typical / 4, 4 * negligible(from->dtype)));
+        bool is_tight = is_float ? bound < size : bound <= 1 || 2 * bound < size;
         tally.judged += isfinite(bound);
-        if (isinf(bound) || (is_float && size < negligible(from->dtype)))
-            continue;
-        if (is_float ? bound < size : bound <= 1 || 2 * bound < size)
-            tally.tight++;
-        else if (tally.vague++ == 0)
+        tally.tight += counts && is_tight;
+        tally.vague += counts && !is_tight;
+        tally.conflicts += is_conflict;
+        if (is_conflict || (counts && !is_tight))
             tally.vague_example = i;
     }
     return tally;

@@ -12,13 +12,17 @@ typedef struct {
     const void *moved[2];   /* from the data moved one way, and as far the other way */
     double ulps;            /* by which it was moved: the root mean square */
     bool involves_rounding; /* otherwise there is only one right expectation */
-    bool has_float_inputs;  /* otherwise nothing has moved */
+    bool has_float_inputs;  /* otherwise the other runs rounded up and down */
+    bool has_overflowed;
+    double least_typical; /* a floor for the root mean square, which a few elements may miss */
 } samples;
 
 typedef struct {
     size_t judged;        /* elements with a finite bound */
-    size_t tight, vague;  /* of those that are not 0: whether the bound is less than they are */
-    size_t vague_example; /* an index */
+    size_t tight, vague;  /* of the larger of those: whether the bound is less than they are */
+    size_t conflicts;     /* elements that are a NaN in higher precision alone */
+    size_t vague_example; /* the index of one of either */
+    double typical;       /* the root mean square */
 } bounds_tally;
 
 /* `values` has the expected values, and gets the bounds. */

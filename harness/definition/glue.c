@@ -127,6 +127,8 @@ static void add_evaluate(char **code, const signature *of, const settings *keys)
 
     const char *requirement = settings_get(keys, "requires"), *flops = settings_get(keys, "flops");
     add_key(code, FIGURE(is_allowed), "requires", "!!", requirement ? requirement : "1");
+    text_append(code, "if (!tb_found[%zu] && !tb_values[%zu]) return;\n", FIGURE(is_allowed),
+                offsetof(argument_values, is_tentative) / sizeof(double));
     add_key(code, FIGURE(flops), "flops", "", flops ? flops : "__builtin_nan(\"\")");
     for (size_t i = 0; i < of->count; i++) {
         const text_list *bounds = &of->parameters[i].bounds;
@@ -145,10 +147,7 @@ char *glue_in_full(const signature *of, const settings *keys)
     add_types(&code, of);
     for (size_t i = 0; i < count_with_result(of); i++) {
         blame(&code, "the type of ", name_at(of, i));
-        text_append(&code,
-                    "_Static_assert(TB_LETTER(tb_type%zu), \"it must be float, double or an "
-                    "integer of up to 64 bits\");\n",
-                    i);
+        text_append(&code, "_Static_assert(TB_LETTER(tb_type%zu), \"\");\n", i);
     }
     add_run(&code, of);
     add_invoke(&code, of);

@@ -143,7 +143,7 @@ static void edge_cases(text_list *cases)
 static unsigned rounds(const problem *self, data_kind kind)
 {
     (void)self;
-    return kind == DATA_EXACT ? SCALES : kind == DATA_SHARP;
+    return kind == DATA_PLAIN ? SCALES : kind == DATA_SHARP;
 }
 
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)

@@ -49,6 +49,7 @@ typedef struct {
 /* A number for each parameter, by its index. Those of the arrays are not used. */
 typedef struct {
     double of[MAX_PARAMETERS + 1];
+    double is_tentative; /* 1 to get the figures even where requires= does not hold */
 } argument_values;
 
 /* Works out the figures, or with no arguments just the types. That runs the user's code. */

@@ -10,9 +10,10 @@
     "exp exp2 exp10 expm1 log log2 log10 log1p sqrt cbrt sin cos tan asin acos atan sinh cosh "    \
     "tanh asinh acosh atanh erf erfc tgamma lgamma"
 #define APPROXIMATE_OF_TWO "pow atan2 hypot"
+#define ROUNDING "rint nearbyint lrint llrint"
 #define OTHER_FUNCTIONS                                                                            \
-    "fabs fmax fmin fdim fma fmod remainder copysign floor ceil trunc round rint nearbyint "       \
-    "lround llround lrint llrint ldexp scalbn frexp modf logb ilogb sincos"
+    "fabs fmax fmin fdim fma fmod remainder copysign floor ceil trunc round lround llround ldexp " \
+    "scalbn frexp modf logb ilogb sincos"
 
 static const struct {
     const char *name, *suffix, *bits;
@@ -46,6 +47,15 @@ static char *jittered_function(const token *base, real_type type)
                        base->length, base->start, suffix, takes_two ? ", z" : "");
 }
 
+/* To nearest, whatever the rounding mode. */
+static char *rounding_function(const token *base, real_type type)
+{
+    const char *real = reals[type].name, *suffix = reals[type].suffix;
+    return text_format("static %s tb_%.*s%s(%s x) { return x - __builtin_remainder%s(x, 1); }\n",
+                       base->start[0] == 'l' ? "long" : real, base->length, base->start, suffix,
+                       real, suffix);
+}
+
 /* A function of the user's own may have such a name, if math.h is not included. */
 static bool is_from_header(const token_list *source, const token *name)
 {
@@ -58,7 +68,8 @@ static bool is_from_header(const token_list *source, const token *name)
 
 static bool rewrite_call(rewriter *self, const token *name)
 {
-    static const char all[] = APPROXIMATE_OF_ONE " " APPROXIMATE_OF_TWO " " OTHER_FUNCTIONS;
+    static const char all[] =
+        APPROXIMATE_OF_ONE " " APPROXIMATE_OF_TWO " " ROUNDING " " OTHER_FUNCTIONS;
     static const char builtin[] = "__builtin_";
     int prefix = strncmp(name->start, builtin, strlen(builtin)) == 0 ? (int)strlen(builtin) : 0;
     token base = {.start = name->start + prefix, .length = name->length - prefix};
@@ -72,7 +83,9 @@ static bool rewrite_call(rewriter *self, const token *name)
     bool jitters = self->wanted.jitters && !token_is_among(&base, OTHER_FUNCTIONS);
     fprintf(self->output, "%s%.*s%s", jitters ? "tb_" : builtin, base.length, base.start,
             reals[type].suffix);
-    char *function = jitters ? jittered_function(&base, type) : NULL;
+    char *function = !jitters                          ? NULL
+                     : token_is_among(&base, ROUNDING) ? rounding_function(&base, type)
+                                                       : jittered_function(&base, type);
     if (function && !text_list_has(&self->jittered, function))
         text_list_add(&self->jittered, function);
     free(function);

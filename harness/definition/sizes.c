@@ -119,6 +119,7 @@ static double length_with(bound self, argument_values sizes, size_t which, doubl
     failure why;
     const evaluator *figure_out = &self.space->evaluator;
     sizes.of[which] = value;
+    sizes.is_tentative = 1;
     return figure_out->evaluate(figure_out->context, &sizes, &found, &why)
                ? found.of[self.array].length[self.axis]
                : NAN;

@@ -88,9 +88,13 @@ static bool build_as_written(const op_source *self, const char *path, failure *w
     const char *error = ok ? NULL : strstr(said.text, "error: ");
     if (!error || !strstr(said.text, ":1:"))
         return ok || does_not_compile(self, why);
-    bool is_type = strncmp(said.text, "the type", 8) == 0;
-    return fail(why, "%.*s %s: %.600s", (int)strcspn(said.text, ":"), said.text,
-                is_type ? "cannot be used" : "must be C over the sizes and scalars",
+    int blamed = (int)strcspn(said.text, ":");
+    if (strncmp(said.text, "the type", 8) == 0)
+        return fail(why,
+                    "%.*s must be float, double or an integer; for a struct or a complex number, "
+                    "give the array one more axis, as in `float x[n][2]`",
+                    blamed, said.text);
+    return fail(why, "%.*s must be C over the sizes and scalars: %.600s", blamed, said.text,
                 error + strlen("error: "));
 }
 
@@ -186,7 +190,8 @@ bool source_uses_openmp(const op_source *self)
 bool source_may_pun(const op_source *self)
 {
     for (const token *at = self->tokens.items; at->length; at++)
-        if (at->is_own && token_is_among(at, "union memcpy __builtin_memcpy"))
+        if (at->is_own &&
+            token_is_among(at, "union memcpy __builtin_memcpy memset __builtin_memset"))
             return true;
     return false;
 }

@@ -162,7 +162,8 @@ static reply derive_without(definition *self, omissions without, const text_list
 }
 
 /* Another precision can break a sound definition, so a fault counts only if it is there as written.
- * But builds that merely disagree show an unstable one, unless it looks at a float's bits. */
+ * The wide build is given up only if it does not load, or if the source may count on a float's
+ * bits. */
 static reply derive(definition *self, bool only_given, const text_list *texts)
 {
     omissions without = {.generated_data = only_given};
@@ -170,8 +171,8 @@ static reply derive(definition *self, bool only_given, const text_list *texts)
     without.probe = true;
     if (is_worth_another_try(&answer))
         answer = derive_without(self, without, texts);
-    if (!is_worth_another_try(&answer) ||
-        (answer.clues.symptom == SYMPTOM_VAGUE && !source_may_pun(&self->source)))
+    bool is_broken = answer.status == STATUS_ERROR || source_may_pun(&self->source);
+    if (!is_worth_another_try(&answer) || !is_broken)
         return answer;
     without.wide = true;
     answer = derive_without(self, without, texts);

@@ -165,7 +165,7 @@ static void run_launch(group *self, size_t launch)
     for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
         measurement *own = each->measurement;
         if (own->worker)
-            measurement_finish(own, launch == 0 && variant_is_kernel(own->who->variant));
+            measurement_finish(own, launch == 0 && own->who->variant->file);
         measurement_dismiss(own);
     }
 }

@@ -37,7 +37,8 @@ struct op {
     bool (*fit_inputs)(const shape *shapes, size_t count, settings *chosen, failure *why);
 
     /* Optional: how many rounds of a kind of data it takes to test a kernel, the most telling
-     * first. Without this there is one of exact data and one of sharp. */
+     * first. Without this there is one of exact data and one of sharp. An op that has no exact data
+     * asks for plain. */
     unsigned (*rounds)(const problem *self, data_kind kind);
     /* Optional: the data that --dump writes, if that is not plain. */
     data_kind (*dumped_data)(const problem *self);

@@ -31,7 +31,7 @@ typedef struct {
 
     pages kept;       /* the outputs of the probe's runs */
     size_t run_bytes; /* of those of one run */
-    bool involves_rounding;
+    bool involves_rounding, has_overflowed;
     int move;
 } derivation;
 
@@ -64,6 +64,23 @@ static bool has_operand(const problem *of, size_t first, size_t end, bool of_flo
     return false;
 }
 
+static bool has_float_inputs(const problem *of)
+{
+    for (size_t i = 0; i < of->operand_count; i++)
+        if (of->operands[i].role != ROLE_OUTPUT && dtype_is_float(of->operands[i].dtype))
+            return true;
+    return false;
+}
+
+/* From integers to integers by way of floats. There is no input to move, so rounding up and then
+ * down shows which elements are near a tie. */
+static bool rounds_integers_alone(const derivation *self)
+{
+    const problem *of = self->problem;
+    return self->involves_rounding && !has_float_inputs(of) &&
+           has_operand(of, of->input_count, of->operand_count, false);
+}
+
 /* ---- Calls ---- */
 
 static bool lay_out(const derivation *self, unsigned set, placement where, int move)
@@ -92,7 +109,7 @@ static void announce_call(const derivation *self)
     worker_announce(own, first + 100 * self->answers->seconds, "one call");
 }
 
-static bool call_probe(derivation *self)
+static bool call_probe(derivation *self, int rounding)
 {
     const operands *all = &self->worker->operands;
     void *arrays[MAX_PARAMETERS + 1];
@@ -100,9 +117,11 @@ static bool call_probe(derivation *self)
         arrays[i] = all->stored[self->outline->parameters[i].operand].data;
     announce_call(self);
     double start = clock_now();
-    feclearexcept(FE_INEXACT);
+    feclearexcept(FE_ALL_EXCEPT);
+    fesetround(rounding);
     self->probe.run(self->arguments.of, arrays);
     self->involves_rounding |= fetestexcept(FE_INEXACT) != 0;
+    self->has_overflowed |= fetestexcept(FE_OVERFLOW) != 0;
     fesetenv(FE_DFL_ENV);
     self->answers->seconds = fmax(self->answers->seconds, clock_now() - start);
     failure why;
@@ -113,7 +132,11 @@ static bool run_probe(derivation *self, unsigned set, int run)
 {
     const operands *all = &self->worker->operands;
     int move = run == PLAIN_RUN ? 0 : run == MOVED_RUN ? self->move : -self->move;
-    if (!lay_out(self, set, FLUSH_WITH_END, move) || !call_probe(self))
+    int rounding = run == PLAIN_RUN || !rounds_integers_alone(self) ? FE_TONEAREST
+                   : run == MOVED_RUN                               ? FE_UPWARD
+                                                                    : FE_DOWNWARD;
+    if (!lay_out(self, set, run == MOVED_BACK_RUN ? FLUSH_WITH_START : FLUSH_WITH_END, move) ||
+        !call_probe(self, rounding))
         return false;
     for (size_t i = self->problem->input_count; i < self->problem->operand_count; i++)
         memcpy(kept_output(self, set, run, i), all->stored[i].data,
@@ -163,10 +186,11 @@ static bool check_repeated(const derivation *self, size_t which, failure *why)
         return true;
     char *element = cursor_name_element(output, name, index);
     if (is_all(first, size, FIRST_FILL) && is_all(second, size, SECOND_FILL))
-        failure_set(why,
-                    "it leaves %s unwritten. Write every element; or if %s is an input, make it "
-                    "const; or if it keeps what is not written, add `#pragma tbench updates=%s`",
-                    element, name, name);
+        failure_set(
+            why,
+            "it leaves %s unwritten. Set every element, before any use of it. If %s is an input, "
+            "make it const; if the op reads or keeps what it held, add `#pragma tbench updates=%s`",
+            element, name, name);
     else
         failure_set(why,
                     "%s depends on more than the inputs. If it reads %s before writing it, set "
@@ -185,7 +209,7 @@ static bool repeat_first_run(derivation *self)
         if (of->operands[i].role == ROLE_OUTPUT)
             memset(self->worker->operands.stored[i].data, SECOND_FILL,
                    (size_t)operand_bytes(&of->operands[i]));
-    if (!call_probe(self))
+    if (!call_probe(self, FE_TONEAREST))
         return false;
     failure why;
     for (size_t i = of->input_count; i < of->operand_count; i++)
@@ -213,10 +237,6 @@ static bool may_involve_rounding(const derivation *self)
 static samples samples_of(const derivation *self, unsigned set, size_t which)
 {
     const problem *of = self->problem;
-    bool has_float_inputs = false;
-    for (size_t i = 0; i < of->operand_count; i++)
-        has_float_inputs |=
-            of->operands[i].role != ROLE_OUTPUT && dtype_is_float(of->operands[i].dtype);
     bool is_float = dtype_is_float(of->operands[which].dtype);
     return (samples){
         .dtype = of->operands[which].dtype,
@@ -226,7 +246,8 @@ static samples samples_of(const derivation *self, unsigned set, size_t which)
                   kept_output(self, set, MOVED_BACK_RUN, which)},
         .ulps = 0.6 * self->move,
         .involves_rounding = is_float ? may_involve_rounding(self) : self->involves_rounding,
-        .has_float_inputs = has_float_inputs,
+        .has_float_inputs = has_float_inputs(of),
+        .has_overflowed = self->has_overflowed,
     };
 }
 
@@ -236,15 +257,15 @@ static bool is_too_vague(const derivation *self, unsigned set, size_t which, siz
     const expectation *example = answers_for(self, set, which) + index;
     char *element = cursor_name_element(output, self->problem->operands[which].name, index);
     failure why;
-    failure_set(
-        &why,
-        "rounding decides its values, so an output of zeros would pass: %s is %.9g, and %.9g "
-        "in higher precision. Write it more stably, or give its inputs a range.NAME=",
-        element,
-        dtype_load(output->dtype,
-                   kept_output(self, set, PLAIN_RUN, which) + index * dtype_bytes(output->dtype)),
-        dtype_is_float(output->dtype) ? example->expected
-                                      : dtype_load(output->dtype, &example->bits));
+    failure_set(&why,
+                "it plainly disagrees with itself in higher precision, where %s is not %.9g but "
+                "%.9g. Write it more stably, or give its inputs a range.NAME=; and it must not "
+                "count on a float's size",
+                element,
+                dtype_load(output->dtype, kept_output(self, set, PLAIN_RUN, which) +
+                                              index * dtype_bytes(output->dtype)),
+                dtype_is_float(output->dtype) ? example->expected
+                                              : dtype_load(output->dtype, &example->bits));
     free(element);
     self->worker->answer.clues.symptom = SYMPTOM_VAGUE;
     return worker_fail(self->worker, STATUS_UNSUPPORTED, &why);
@@ -258,7 +279,10 @@ static bool bound_output(const derivation *self, size_t which)
     bool is_telling = false;
     for (unsigned set = 0; set < self->answers->count; set++) {
         samples runs = samples_of(self, set, which);
+        runs.least_typical = set == SCALE_LARGE ? tallies[0].typical : 0;
         tallies[set] = bounds_derive(&runs, answers_for(self, set, which));
+        if (set == 0 && 16 * tallies[set].conflicts > runs.elements)
+            return is_too_vague(self, set, which, tallies[set].vague_example);
         is_telling |= tallies[set].judged > 0 && tallies[set].tight >= tallies[set].vague;
         if (set == 0 && tallies[set].judged < runs.elements)
             snprintf(self->worker->answer.warning, TB_MAX_TEXT,

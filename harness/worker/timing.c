@@ -29,10 +29,33 @@ size_t timing_copies(const problem *of, const topology *machine, int threads, bo
     return (size_t)ceil(3 * caches / touched);
 }
 
+/* Left alone, an op file's updates could run away to infinity, or a sort find its work done. */
+static bool restores_outputs(const worker *self)
+{
+    return self->answers && problem_updates(&self->problem) && !self->variant->device;
+}
+
+/* Each call is timed alone. In a cold run, the copy that is restored is the one just left. */
+static bool run_restored(worker *self, call_manner manner, size_t *calls, double limit,
+                         double *seconds)
+{
+    double end = clock_now() + limit, each;
+    size_t made = 0, one = 1;
+    bool ok = true;
+    for (*seconds = 0; ok && made < *calls && (made == 0 || clock_now() < end); made++) {
+        operands_restore_outputs(&self->operands, self->copy);
+        ok = call_batch(self, manner, &one, limit, &each);
+        *seconds += each;
+    }
+    *calls = made;
+    return ok;
+}
+
 static bool run_counted(worker *self, call_manner manner, size_t *calls, double limit,
                         double *seconds)
 {
-    bool ok = call_batch(self, manner, calls, limit, seconds);
+    bool ok =
+        (restores_outputs(self) ? run_restored : call_batch)(self, manner, calls, limit, seconds);
     self->timing.calls += *calls;
     return ok;
 }
@@ -43,11 +66,12 @@ static bool calibrate(worker *self)
     double seconds = 0;
     size_t calls = 1;
     for (;; calls *= 2) {
+        size_t planned = calls;
         worker_announce(self, self->answer.timeout, "one call");
         if (!run_counted(self, CALL_TIMED, &calls, 50 * CALIBRATION_SECONDS, &seconds))
             return false;
         /* The very first call is a cold one, and tells only whether calls are long. */
-        if (seconds > (self->timing.calls > 1 ? 1 : 50) * CALIBRATION_SECONDS)
+        if (calls < planned || seconds > (self->timing.calls > 1 ? 1 : 50) * CALIBRATION_SECONDS)
             break;
     }
     self->answer.seconds = seconds / (double)calls;
@@ -212,9 +236,6 @@ bool timing_turn(worker *self, const request *asked)
     if (!warm_up(self, asked->warm_up_calls, asked->seconds))
         return false;
 
-    /* An op file's updates may well run away to infinity, or die away to subnormals. */
-    if (self->answers && !self->rotates)
-        operands_restore_outputs(&self->operands, self->copy);
     tripwire wire = plant_tripwire(self);
     size_t calls = asked->calls;
     double seconds;
@@ -242,7 +263,8 @@ static bool check_what_calls_left(worker *self)
         }
 
     /* An output that has been added to many times has no reference. */
-    bool has_reference = !problem_updates(&self->problem) || self->timing.calls == 1;
+    bool has_reference =
+        !problem_updates(&self->problem) || restores_outputs(self) || self->timing.calls == 1;
     if (has_reference && !judge_timed_output(self))
         return false;
     self->answer.digest = self->timing.right_digest;
@@ -254,7 +276,7 @@ static bool try_new_inputs(worker *self)
 {
     bool is_cheap = self->answer.seconds < 0.01 && self->problem.bytes < CHEAP_BYTES;
     double seconds;
-    if (!is_cheap && !self->timing.is_first_launch)
+    if (self->conditions.rigour == RIGOUR_BRIEF || (!is_cheap && !self->timing.is_first_launch))
         return true;
     if (worker_is_users(self))
         return fresh_recheck(self, is_cheap);

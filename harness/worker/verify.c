@@ -74,9 +74,12 @@ static unsigned rounds_of(const problem *of, data_kind kind)
     return of->op->rounds ? of->op->rounds(of, kind) : kind == DATA_EXACT || kind == DATA_SHARP;
 }
 
-/* Whole numbers that cancel are no test of a kernel that is accurate only in norm. */
-static dataset exact_data(const worker *self, unsigned round)
+/* Exact, if the op has such data. But whole numbers that cancel are no test of a kernel that is
+ * accurate only in norm. */
+static dataset ordinary_data(const worker *self, unsigned round)
 {
+    if (rounds_of(&self->problem, DATA_EXACT) == 0)
+        return worker_data(self, DATA_PLAIN, round);
     return self->conditions.leeway.tolerance > 0 ? worker_data(self, DATA_PLAIN, round + 1)
                                                  : worker_data(self, DATA_EXACT, round);
 }
@@ -90,7 +93,7 @@ static bool try_values(worker *self, data_kind kind, unsigned most)
     bool ok = true, is_spared = kind == DATA_SPECIAL && self->conditions.leeway.finite;
     for (unsigned round = 0; ok && round < rounds && round < most; round++)
         ok = trial(self, FLUSH_WITH_START,
-                   is_spared ? exact_data(self, SPARE_ROUNDS + round)
+                   is_spared ? ordinary_data(self, SPARE_ROUNDS + round)
                              : worker_data(self, kind, round),
                    NULL);
     return ok;
@@ -106,18 +109,19 @@ static bool try_for_caveats(worker *self, unsigned first_round)
                                                                            : 0;
     bool ok = true, is_copied = self->variant->device && !worker_is_users(self);
     for (unsigned i = 0; ok && !is_copied && i < PLACEMENTS - SKEWED_APART && i < most; i++)
-        ok = trial(self, SKEWED_APART + i, exact_data(self, first_round + i), NULL);
+        ok = trial(self, SKEWED_APART + i, ordinary_data(self, first_round + i), NULL);
     return ok && try_values(self, DATA_SUBNORMAL, most) && try_values(self, DATA_SPECIAL, most);
 }
 
 bool verify(worker *self)
 {
-    unsigned exact_rounds = rounds_of(&self->problem, DATA_EXACT);
+    unsigned rounds = rounds_of(&self->problem, DATA_EXACT);
+    rounds = rounds ? rounds : rounds_of(&self->problem, DATA_PLAIN);
     self->answer.seconds = INFINITY;
     bool ok = !self->dump_folder || dump_a_trial(self);
     if (self->conditions.rigour == RIGOUR_BRIEF)
-        return ok && trial(self, FLUSH_WITH_END, exact_data(self, 0), NULL);
-    for (unsigned round = 0; ok && round < exact_rounds; round++)
-        ok = trial(self, FLUSH_WITH_END, exact_data(self, round), NULL);
-    return ok && try_values(self, DATA_SHARP, UINT_MAX) && try_for_caveats(self, exact_rounds);
+        return ok && trial(self, FLUSH_WITH_END, ordinary_data(self, 0), NULL);
+    for (unsigned round = 0; ok && round < rounds; round++)
+        ok = trial(self, FLUSH_WITH_END, ordinary_data(self, round), NULL);
+    return ok && try_values(self, DATA_SHARP, UINT_MAX) && try_for_caveats(self, rounds);
 }

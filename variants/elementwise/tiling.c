@@ -14,11 +14,6 @@ enum {
     TABLE_TILE = 1024, /* elements; their table takes half of the first cache */
 };
 
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Down to a multiple of ROWS_LINE where that leaves any, so that runs keep their alignment. */
 static size_t aligned_count(size_t count)
 {

@@ -2,6 +2,7 @@
 #ifndef VARIANTS_ELEMENTWISE_TILING_H
 #define VARIANTS_ELEMENTWISE_TILING_H
 
+#include "variants/counts.h"
 #include "variants/elementwise/copy.h"
 #include "variants/elementwise/rows.h"
 #include "variants/elementwise/space.h"
@@ -29,15 +30,5 @@ typedef struct {
     size_t thread_bytes, buffer_offset[BUFFERS];
     plan_operand operands[];
 } rows_plan;
-
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t divide_up(size_t a, size_t b)
-{
-    return (a + b - 1) / b;
-}
 
 #endif

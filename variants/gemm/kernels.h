@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "variants/counts.h"
 #include "variants/simd/isa.h"
 
 enum { CACHE_LINE = 64 };
@@ -17,16 +18,6 @@ static inline size_t least(size_t a, size_t b)
 static inline size_t most(size_t a, size_t b)
 {
     return a > b ? a : b;
-}
-
-static inline size_t divide_up(size_t count, size_t divisor)
-{
-    return (count + divisor - 1) / divisor;
-}
-
-static inline size_t round_up(size_t count, size_t unit)
-{
-    return divide_up(count, unit) * unit;
 }
 
 /* ---- Views of memory; all strides are in bytes --------------------------------------------- */

@@ -1,9 +1,10 @@
 /* Dense through oneDNN's inner product, with the addend and the ReLU fused in as post-ops. The
  * weights stay as they are given: to reorder them beforehand would take work off the clock. */
+#include "variants/element.h"
 #include "variants/peers/primitive.h"
 
 enum { X, W, BIAS, ADDEND };
-enum { FORWARD_INFERENCE = 0x60, RELU = 0x20 };
+enum { RELU = 0x20 };
 
 /* The role of the first post-op's operand doubled during version 3. A primitive ignores roles
  * that it has no use for, so the addend is given in both. */
@@ -49,8 +50,8 @@ static dnnl_status describe(const tb_call *call, primitive *self)
         status = dnnl.append_eltwise(post_ops, RELU, 0, 0);
     status = status ? status : dnnl.set_post_ops(attributes, post_ops);
     if (!status)
-        status = dnnl.describe(&self->description, self->engine, FORWARD_INFERENCE, in[X], in[W],
-                               in[BIAS], self->layouts[0], attributes);
+        status = dnnl.describe(&self->description, self->engine, DNNL_FORWARD_INFERENCE, in[X],
+                               in[W], in[BIAS], self->layouts[0], attributes);
     dnnl.post_ops_destroy(post_ops);
     dnnl.attributes_destroy(attributes);
     return status;
@@ -74,7 +75,7 @@ static const tb_variant dense = {
     .name = "onednn",
     .summary = "oneDNN's inner product, with the epilogue fused",
     .order = 83,
-    .dtypes = TB_TYPE(TB_F32) | TB_TYPE(TB_F16) | TB_TYPE(TB_BF16),
+    .dtypes = F32_STORAGE_TYPES,
     .features = TB_THREADED | TB_STRIDED,
     .load = load,
     .prepare = prepare,

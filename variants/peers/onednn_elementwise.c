@@ -1,7 +1,6 @@
 /* Add and sum through oneDNN's binary and sum primitives. It has no f64 on a CPU. */
+#include "variants/element.h"
 #include "variants/peers/primitive.h"
-
-#define FLOAT_TYPES (TB_TYPE(TB_F32) | TB_TYPE(TB_F16) | TB_TYPE(TB_BF16))
 
 /* With more inputs the library makes the primitive, and then refuses to run it. */
 enum { MOST_SUMMED = 512 };
@@ -77,7 +76,7 @@ static const tb_variant add = {
     .name = "onednn",
     .summary = "oneDNN's binary primitive",
     .order = 83,
-    .dtypes = FLOAT_TYPES,
+    .dtypes = F32_STORAGE_TYPES,
     .features = TB_THREADED | TB_STRIDED,
     .load = load,
     .prepare = prepare_add,
@@ -91,7 +90,7 @@ static const tb_variant sum = {
     .name = "onednn",
     .summary = "oneDNN's sum primitive",
     .order = 83,
-    .dtypes = FLOAT_TYPES | TB_TYPE(TB_I8) | TB_TYPE(TB_U8) | TB_TYPE(TB_I32),
+    .dtypes = F32_STORAGE_TYPES | TB_TYPE(TB_I8) | TB_TYPE(TB_U8) | TB_TYPE(TB_I32),
     .features = TB_THREADED | TB_STRIDED,
     .load = load,
     .prepare = prepare_sum,

@@ -71,6 +71,11 @@ tb_status primitive_load(tb_call *call, const library_symbol *more)
                   : checked(call, dnnl.stream_create(&stream, engine, IN_ORDER), "make a stream");
 }
 
+int primitive_minor_version(void)
+{
+    return version[1];
+}
+
 tb_status primitive_begin(tb_call *call)
 {
     omp_set_num_threads(call->threads); /* a primitive plans for the number that it is made with */
@@ -86,10 +91,15 @@ static const tb_tensor *operand_of(const tb_call *call, size_t operand)
     return operand < call->inputs ? &call->in[operand] : &call->out;
 }
 
-tb_status primitive_operand(tb_call *call, int role, size_t operand)
+int primitive_type(tb_dtype dtype)
 {
     static const int types[] = {
         [TB_F16] = 1, [TB_BF16] = 2, [TB_F32] = 3, [TB_I32] = 4, [TB_I8] = 5, [TB_U8] = 6};
+    return types[dtype];
+}
+
+tb_status primitive_operand(tb_call *call, int role, size_t operand)
+{
     const tb_tensor *view = operand_of(call, operand);
     if (view->axes > MOST_AXES)
         return tb_fail(call, TB_UNSUPPORTED, "oneDNN takes at most %d axes", MOST_AXES);
@@ -109,8 +119,8 @@ tb_status primitive_operand(tb_call *call, int role, size_t operand)
     dnnl_handle *layout = &self->layouts[self->count];
     self->operands[self->count++] = operand;
     argument->role = role;
-    dnnl_status status =
-        dnnl.layout_create(layout, view->axes ? view->axes : 1, shape, types[view->dtype], strides);
+    dnnl_status status = dnnl.layout_create(layout, view->axes ? view->axes : 1, shape,
+                                            primitive_type(view->dtype), strides);
     return checked(call,
                    status ? status : dnnl.memory_create(&argument->memory, *layout, engine, NULL),
                    "describe an operand");

@@ -21,6 +21,7 @@ enum {
     DNNL_ARG_BIAS = 41,
     DNNL_ARG_MULTIPLE_SRC = 1024,
     DNNL_BINARY_ADD = 0x1fff0,
+    DNNL_FORWARD_INFERENCE = 0x60,
 };
 
 enum { MOST_ARGUMENTS = TB_MAX_INPUTS + 2 };
@@ -40,6 +41,8 @@ typedef struct {
 
 /* Also binds the functions that the variant itself calls. */
 tb_status primitive_load(tb_call *call, const library_symbol *more);
+int primitive_minor_version(void);  /* once it is loaded */
+int primitive_type(tb_dtype dtype); /* as oneDNN numbers it */
 
 tb_status primitive_begin(tb_call *call); /* leaves a `primitive` in call->state */
 /* Adds an argument. A broadcast axis gets length 1, which is how oneDNN says it. */

@@ -1,0 +1,108 @@
+/* A row takes three passes: its maximum, its exps and their sum, and the division. The first waits
+ * for memory, the second for arithmetic and the third for stores. So one loop does the first for
+ * the next row, the second for this one, and the third for the last. */
+#include "variants/rowwise/vector/loops.h"
+
+typedef struct {
+    const char *next, *row;
+    char *last;  /* in y */
+    float *exps; /* the last row's, which give way to this one's */
+    size_t cols;
+    float scale;
+    float most;    /* of this row, and afterwards of the next */
+    float inverse; /* of the last row's sum, and afterwards of this one's */
+} pipeline;
+
+SIMD_INLINE vf32 fold_max(const char *row, size_t begin, size_t end, vf32 most, tb_dtype dtype)
+{
+    size_t i = begin;
+    for (; i + LANES <= end; i += LANES)
+        most = vf32_max(most, vf32_read(row, i, LANES, dtype));
+    return i == end
+               ? most
+               : vf32_max(most, vf32_first(vf32_read(row, i, end - i, dtype), end - i, -INFINITY));
+}
+
+SIMD_INLINE void divide(const pipeline *self, size_t begin, size_t end, bool streams,
+                        tb_dtype dtype)
+{
+    size_t i = begin;
+    for (; i + LANES <= end; i += LANES)
+        vf32_write(self->last, i, vf32_load(self->exps + i) * self->inverse, streams, dtype);
+    if (i < end)
+        vf32_write_partial(self->last, i,
+                           vf32_load_partial(self->exps + i, end - i) * self->inverse, end - i,
+                           dtype);
+}
+
+SIMD_INLINE vf32 exp_of(const pipeline *self, vf32 scores)
+{
+    return vf32_exp2((scores - self->most) * self->scale);
+}
+
+/* The division runs `head` elements ahead of the exps that take their places. */
+SIMD_INLINE void advance(pipeline *shared, bool has_last, bool streams, tb_dtype dtype)
+{
+    const pipeline self = *shared;
+    size_t head = has_last ? unaligned_head(self.last, streams, dtype) : 0, i = 0;
+    vf32 most = vf32_broadcast(-INFINITY), sum = {0};
+    if (has_last)
+        divide(&self, 0, head, false, dtype);
+    for (; i + head + STEP <= self.cols; i += STEP) {
+        vf32 scores[CHAINS], exps[CHAINS];
+        prefetch_step(self.next, i, dtype);
+        if (has_last)
+            divide(&self, i + head, i + head + STEP, streams, dtype);
+        SIMD_UNROLL
+        for (size_t j = 0; j < CHAINS; j++) {
+            scores[j] = vf32_read(self.next, i + j * LANES, LANES, dtype);
+            exps[j] = exp_of(&self, vf32_read(self.row, i + j * LANES, LANES, dtype));
+            vf32_store(self.exps + i + j * LANES, exps[j]);
+        }
+        most = vf32_max(most,
+                        vf32_max(vf32_max(scores[0], scores[1]), vf32_max(scores[2], scores[3])));
+        sum += (exps[0] + exps[1]) + (exps[2] + exps[3]);
+    }
+
+    if (has_last)
+        divide(&self, i + head, self.cols, streams, dtype);
+    most = fold_max(self.next, i, self.cols, most, dtype);
+    for (; i < self.cols; i += LANES) {
+        size_t count = self.cols - i;
+        vf32 scores = count >= LANES
+                          ? vf32_read(self.row, i, LANES, dtype)
+                          : vf32_first(vf32_read(self.row, i, count, dtype), count, -INFINITY);
+        vf32 exps = exp_of(&self, scores);
+        vf32_store(self.exps + i, exps);
+        sum += exps;
+    }
+    shared->most = vf32_max_lanes(most);
+    shared->inverse = 1 / vf32_sum_lanes(sum);
+}
+
+SIMD_INLINE void softmax(const row_block *block, bool streams, tb_dtype dtype)
+{
+    size_t pitch = block->cols * tb_size_of(dtype);
+    pipeline self = {
+        .next = block->x, .exps = block->exps, .cols = block->cols, .scale = block->scale * LOG2_E};
+    self.most = vf32_max_lanes(fold_max(block->x, 0, self.cols, vf32_broadcast(-INFINITY), dtype));
+    for (size_t row = 0; row < block->rows; row++) {
+        self.row = self.next;
+        self.next += row + 1 < block->rows ? pitch : 0;
+        if (row == 0)
+            advance(&self, false, false, dtype);
+        else
+            advance(&self, true, streams, dtype);
+        self.last = block->y + row * pitch;
+    }
+    size_t head = unaligned_head(self.last, streams, dtype);
+    divide(&self, 0, head, false, dtype);
+    divide(&self, head, self.cols, streams, dtype);
+}
+
+void SIMD_NAME(softmax_rows)(const row_block *block)
+{
+    FOR_EACH_KIND(softmax, block);
+    if (block->streams)
+        stream_fence();
+}
