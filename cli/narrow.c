@@ -1,5 +1,8 @@
 #include "cli/narrow.h"
 
+#include <math.h>
+
+#include "harness/base/memory.h"
 #include "harness/load/registry.h"
 #include "harness/problem/spelling.h"
 
@@ -63,13 +66,28 @@ static bool narrow(const plan *in, settings *options, const char *key, const op 
     return takes_part;
 }
 
+/* Whether the op can read the command line's sizes and layouts. */
+static bool takes_shapes(const op *kind, const settings *given)
+{
+    static const char *const keys[] = {"size", "shapes", "layout"};
+    settings shapes = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        settings_copy_key(&shapes, given, keys[i]);
+    problem_list problems = {0};
+    failure reported_elsewhere;
+    bool takes = selection_expand(kind, &shapes, INFINITY, &problems, &reported_elsewhere);
+    problem_list_free(&problems);
+    settings_free(&shapes);
+    return takes;
+}
+
 bool narrow_and_add(plan *to, const op *kind, const settings *run, failure *why)
 {
     static const char *const sizes[] = {"size", "shapes", "problem", "input"};
     const settings *given = to->options;
     settings options = {0};
     settings_override(&options, run);
-    for (size_t i = 0; selection_is_explicit(given) && i < sizeof sizes / sizeof *sizes; i++)
+    for (size_t i = 0; selection_is_explicit(given) && i < COUNT_OF(sizes); i++)
         settings_remove(&options, sizes[i]);
     if (settings_get(given, "variant") || settings_get(given, "kernel")) {
         settings_remove(&options, "variant");
@@ -84,6 +102,10 @@ bool narrow_and_add(plan *to, const op *kind, const settings *run, failure *why)
                       narrow(to, &options, "dtype", kind, has_dtype) &&
                       narrow(to, &options, "problem", kind, has_problem);
     bool ok = !takes_part || plan_add(to, kind, &options, why);
+    if (!ok && to->job_count > 0 && !takes_shapes(kind, given)) {
+        fprintf(stderr, "tbench: %s is left out: %s\n", kind->name, why->text);
+        ok = true;
+    }
     settings_free(&options);
     return ok;
 }

@@ -274,6 +274,7 @@ typedef struct {
 enum {
     TB_THREADED = 1, /* uses call->threads; otherwise it runs once, with 1 */
     TB_STRIDED = 2,  /* takes any --layout; otherwise each operand is stored row-major */
+    TB_SLOW = 4,     /* unless it is named, it sits out problems of over 10^10 flops */
 };
 
 /* A whole number that --param can sweep. */
@@ -288,7 +289,7 @@ typedef struct {
     const char *op, *name, *alias, *summary;
     int order;         /* place in listings: 1 to 49 ladder, 50 fast, 60 devices, 80 peers */
     unsigned dtypes;   /* the types it takes; 0 means f32 alone */
-    unsigned features; /* TB_THREADED | TB_STRIDED */
+    unsigned features; /* TB_THREADED and its like */
     tb_param params[TB_MAX_PARAMS];
     const tb_device_api *device; /* NULL for a variant that computes on the host */
 

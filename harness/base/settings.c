@@ -30,6 +30,13 @@ void settings_set(settings *self, const char *key, const char *value)
     settings_add(self, key, value);
 }
 
+void settings_copy_key(settings *to, const settings *from, const char *key)
+{
+    const text_list *values = settings_all(from, key);
+    for (size_t i = 0; i < values->count; i++)
+        settings_add(to, key, values->items[i]);
+}
+
 void settings_remove(settings *self, const char *key)
 {
     setting *item = find(self, key);

@@ -17,6 +17,7 @@ typedef struct {
 
 void settings_add(settings *self, const char *key, const char *value);
 void settings_set(settings *self, const char *key, const char *value); /* in place of the others */
+void settings_copy_key(settings *to, const settings *from, const char *key); /* adds its values */
 void settings_remove(settings *self, const char *key);
 /* Gives `self` every key of `other`, with the values of `other` alone. */
 void settings_override(settings *self, const settings *other);

@@ -7,6 +7,7 @@
 variant_traits variant_traits_of(const tb_variant *descriptor)
 {
     variant_traits found = {.threaded = descriptor->features & TB_THREADED,
+                            .is_slow = descriptor->features & TB_SLOW,
                             .is_library = registry_is_library(descriptor)};
     snprintf(found.name, MAX_NAME, "%s", descriptor->name ? descriptor->name : "");
     for (size_t i = 0; i < TB_MAX_PARAMS && descriptor->params[i].name; i++) {

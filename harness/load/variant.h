@@ -10,7 +10,7 @@ enum { MAX_NAME = 64 };
 typedef struct {
     char name[MAX_NAME];
     size_t registrations; /* for the op, in its file */
-    bool threaded, is_short_form;
+    bool threaded, is_slow, is_short_form;
     bool is_library;   /* other people's code, behind a built-in variant */
     bool is_on_device; /* through one of the registry's ways to a device: */
     size_t device_api;

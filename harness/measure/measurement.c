@@ -1,13 +1,16 @@
 #include "harness/measure/measurement.h"
-#include "harness/measure/definition.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+#include "harness/measure/definition.h"
 
 /* A check also calls a kernel over and over: for about this long in all of a job's problems, or for
  * ten times as long if that is what a few calls take. */
 #define STAMINA_SECONDS 0.1
 enum { FEW_CALLS = 32, MANY_CALLS = 100000, STAMINA_TURNS = 8 };
+
+#define MOST_FLOPS_OF_THE_SLOW 1e10
 
 /* For a worker to announce what it does next. */
 enum { ANSWER_SECONDS = 60 };
@@ -130,6 +133,12 @@ bool measurement_launch(measurement *self, int near, bool for_timing)
         return false;
     if (who->variant->file && !who->variant->file->object) {
         measurement_drop_out(self, STATUS_ERROR, who->variant->file->reason);
+        return false;
+    }
+    if (who->variant->optional && who->variant->traits.is_slow &&
+        in->problem.flops > MOST_FLOPS_OF_THE_SLOW) {
+        measurement_drop_out(self, STATUS_UNSUPPORTED,
+                             "it is slow at this size, so it runs only if --variant names it");
         return false;
     }
 

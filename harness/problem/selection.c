@@ -18,13 +18,6 @@ typedef struct {
     double attempts; /* repeats count towards the limit too */
 } selector;
 
-static void copy_key(settings *to, const settings *from, const char *key)
-{
-    const text_list *values = settings_all(from, key);
-    for (size_t i = 0; i < values->count; i++)
-        settings_add(to, key, values->items[i]);
-}
-
 /* --set NAME=V1,V2 is another way to give an op's option, and the only way for an op file's. */
 static bool copy_set_values(selector *self, const settings *options, failure *why)
 {
@@ -50,11 +43,11 @@ static bool copy_set_values(selector *self, const settings *options, failure *wh
 
 static bool read_sweep(selector *self, const settings *options, failure *why)
 {
-    copy_key(&self->sweep, options, "dtype");
-    copy_key(&self->sweep, options, "layout");
+    settings_copy_key(&self->sweep, options, "dtype");
+    settings_copy_key(&self->sweep, options, "layout");
     for (const op_option *option = self->op->options; !self->op->file && option && option->name;
          option++)
-        copy_key(&self->sweep, options, option->name);
+        settings_copy_key(&self->sweep, options, option->name);
     return copy_set_values(self, options, why);
 }
 

@@ -31,6 +31,18 @@ $(cat)"
     judge pairwise 150
 }
 
+@test "NumPy agrees with softmax's reference and variants" {
+    judge softmax 30
+}
+
+@test "NumPy agrees with rmsnorm's reference and variants" {
+    judge rmsnorm 30
+}
+
+@test "NumPy agrees with attention's reference and variants" {
+    judge attention 30
+}
+
 @test "--input reads either order, either byte order and every version of the format" {
     numpy <<'END'
 x = np.arange(2 * 67 * 131).reshape(2, 67, 131) % 1000 / 4

@@ -10,9 +10,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import scipy.special
 
 VARIANTS = ["naive", "fast"]
 FLOATS = ["f32", "f64", "f16", "bf16"]
+STORAGE = ["f32", "f32", "f16", "bf16"]
 INTEGERS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"]
 LAYOUTS = ["c", "c", "f", "step", "flip", "padded"]
 PREDICATES = """eq ne lt le gt ge close far and or xor abs-lt abs-le abs-gt abs-ge
@@ -103,6 +105,30 @@ def draw_pairwise():
     )
 
 
+def draw_rowwise(operands):
+    return (
+        f"{spell(draw_shape() or [300])} dtype={random.choice(STORAGE)} "
+        f"layout={draw_list(LAYOUTS, operands)}"
+    )
+
+
+def draw_softmax():
+    return draw_rowwise(2)
+
+
+def draw_rmsnorm():
+    return f"{draw_rowwise(3)} eps={random.choice([1e-5, 0, 0.3])}"
+
+
+def draw_attention():
+    kv_heads, queries, keys = random.randint(1, 3), draw_length(), 2 * draw_length()
+    return (
+        f"{spell([kv_heads * random.randint(1, 3), queries, keys, draw_length()])} "
+        f"kv-heads={kv_heads} dtype={random.choice(STORAGE)} layout={draw_list(LAYOUTS, 4)} "
+        f"{random.choice(['', 'causal']) if queries <= keys else ''}"
+    )
+
+
 # ---- Answers: each is a value before narrowing, and how far from it arithmetic may stray -------
 
 
@@ -165,12 +191,36 @@ def answer_pairwise(inputs, options, arithmetic):
     return np.broadcast_to(answers[options["pred"]], np.broadcast(*inputs).shape), None
 
 
+def answer_softmax(inputs, options, arithmetic):
+    value = scipy.special.softmax(inputs[0].astype(np.float64), axis=-1)
+    return value, 32 * np.finfo(arithmetic).eps * value
+
+
+def answer_rmsnorm(inputs, options, arithmetic):
+    x, weight = (values.astype(np.float64) for values in inputs)
+    value = x / np.sqrt(np.mean(x**2, axis=-1, keepdims=True) + float(options["eps"])) * weight
+    return value, 32 * np.finfo(arithmetic).eps * abs(value)
+
+
+def answer_attention(inputs, options, arithmetic):
+    q, k, v = (np.repeat(each.astype(np.float64), len(inputs[0]) // len(each), 0) for each in inputs)
+    scores = q @ k.transpose(0, 2, 1) / np.sqrt(q.shape[-1])
+    if "causal" in options:
+        queries, keys = scores.shape[1:]
+        scores[:, ~np.tri(queries, keys, keys - queries, dtype=bool)] = -np.inf
+    weights = scipy.special.softmax(scores, axis=-1)
+    return weights @ v, 32 * np.finfo(arithmetic).eps * (weights @ abs(v))
+
+
 OPS = {
     "matmul": (draw_matmul, answer_matmul),
     "dense": (draw_dense, answer_dense),
     "add": (draw_add, answer_add),
     "sum": (draw_sum, answer_sum),
     "pairwise": (draw_pairwise, answer_pairwise),
+    "softmax": (draw_softmax, answer_softmax),
+    "rmsnorm": (draw_rmsnorm, answer_rmsnorm),
+    "attention": (draw_attention, answer_attention),
 }
 
 

@@ -185,9 +185,26 @@ load common
 
 @test "every variant on the CPU passes its battery" {
     passes check --shard "0/$THINNING"
-    holds '.results | map(.op) | unique | length == 5'
+    holds '.results | map(.op) | unique | length == 8'
 }
 
 @test "the tuned variants pass with portable code on three threads" {
     passes check --variant simd,fast --isa portable --threads 3 --shard "0/$THINNING"
+}
+
+@test "slow variants sit out a large problem, unless they are named" {
+    run -0 --separate-stderr tbench check attention --size 1x1x1x1 --json
+    holds '.results | map(select(.variant == "naive").status) == ["ok"]'
+    run -1 --separate-stderr tbench check attention --size 1x8192x8192x64 --timeout 0.001 --json
+    holds '.results[0] | .variant == "naive" and .status == "unsupported" and (.reason | test("slow"))'
+    run -1 --separate-stderr tbench check attention --size 1x8192x8192x64 --timeout 0.001 --variant naive --json
+    holds '.results[0].status == "timeout"'
+}
+
+@test "an op that cannot take the size or the layouts of those before it is left out" {
+    passes check --size 3x4x5 --variant naive
+    holds '.results | map(.op) | unique | length == 7 and all(. != "attention")'
+    [[ $stderr == *"attention is left out"* ]]
+    passes check --size 3 --layout c:f:c --variant naive
+    holds '.results | any(.op == "matmul") and all(.op != "softmax")'
 }

@@ -15,6 +15,7 @@
 #include "harness/report/chart/chart.h"
 #include "harness/report/compare/compare.h"
 #include "harness/report/figures.h"
+#include "harness/report/output.h"
 #include "harness/report/read.h"
 
 static char *written(const report_list *reports, output_format format, const char *chart_name)

@@ -59,7 +59,7 @@ static const tb_variant naive = {
     .summary = "the definition, a query at a time",
     .order = 1,
     .dtypes = F32_STORAGE_TYPES,
-    .features = TB_STRIDED,
+    .features = TB_STRIDED | TB_SLOW,
     .prepare = prepare,
     .run = run,
 };

@@ -51,7 +51,7 @@ static const tb_variant openmp = {
     .alias = "omp",
     .summary = "the plain loops under OpenMP, in one pass over the keys",
     .order = 6,
-    .features = TB_THREADED,
+    .features = TB_THREADED | TB_SLOW,
     .run = run,
 };
 TB_REGISTER(openmp)

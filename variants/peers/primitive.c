@@ -3,7 +3,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { MOST_AXES = 12, CPU_ENGINE = 1, IN_ORDER = 1, QUERY_IMPLEMENTATION = 8 };
+enum { IN_ORDER = 1, QUERY_IMPLEMENTATION = 8 };
 enum { INVALID_ARGUMENTS = 2, UNIMPLEMENTED = 3 };
 
 #define HOW_TO_GET "install oneDNN 3, such as conda-forge's onednn, and put it on LD_LIBRARY_PATH"
@@ -66,7 +66,7 @@ tb_status primitive_load(tb_call *call, const library_symbol *more)
     status = library_bind(call, library, symbols);
     if (status || (status = library_bind(call, library, more)) || stream)
         return status;
-    status = checked(call, dnnl.engine_create(&engine, CPU_ENGINE, 0), "make an engine");
+    status = checked(call, dnnl.engine_create(&engine, DNNL_CPU_ENGINE, 0), "make an engine");
     return status ? status
                   : checked(call, dnnl.stream_create(&stream, engine, IN_ORDER), "make a stream");
 }
@@ -74,6 +74,16 @@ tb_status primitive_load(tb_call *call, const library_symbol *more)
 int primitive_minor_version(void)
 {
     return version[1];
+}
+
+dnnl_handle primitive_engine(void)
+{
+    return engine;
+}
+
+dnnl_handle primitive_stream(void)
+{
+    return stream;
 }
 
 tb_status primitive_begin(tb_call *call)
@@ -101,11 +111,11 @@ int primitive_type(tb_dtype dtype)
 tb_status primitive_operand(tb_call *call, int role, size_t operand)
 {
     const tb_tensor *view = operand_of(call, operand);
-    if (view->axes > MOST_AXES)
-        return tb_fail(call, TB_UNSUPPORTED, "oneDNN takes at most %d axes", MOST_AXES);
+    if (view->axes > DNNL_MOST_AXES)
+        return tb_fail(call, TB_UNSUPPORTED, "oneDNN takes at most %d axes", DNNL_MOST_AXES);
 
     /* Its fast kernels look for dense strides, on axes of length 1 too. */
-    int64_t shape[MOST_AXES] = {1}, strides[MOST_AXES] = {1}, span = 1;
+    int64_t shape[DNNL_MOST_AXES] = {1}, strides[DNNL_MOST_AXES] = {1}, span = 1;
     for (int axis = view->axes - 1; axis >= 0; axis--) {
         shape[axis] = view->stride[axis] ? (int64_t)view->shape[axis] : 1;
         strides[axis] = shape[axis] > 1 ? view->stride[axis] : span;

@@ -24,6 +24,7 @@ enum {
     DNNL_FORWARD_INFERENCE = 0x60,
 };
 
+enum { DNNL_MOST_AXES = 12, DNNL_CPU_ENGINE = 1 };
 enum { MOST_ARGUMENTS = TB_MAX_INPUTS + 2 };
 
 typedef struct {
@@ -41,7 +42,9 @@ typedef struct {
 
 /* Also binds the functions that the variant itself calls. */
 tb_status primitive_load(tb_call *call, const library_symbol *more);
-int primitive_minor_version(void);  /* once it is loaded */
+int primitive_minor_version(void); /* once it is loaded */
+dnnl_handle primitive_engine(void);
+dnnl_handle primitive_stream(void);
 int primitive_type(tb_dtype dtype); /* as oneDNN numbers it */
 
 tb_status primitive_begin(tb_call *call); /* leaves a `primitive` in call->state */

@@ -2,7 +2,7 @@
 #ifndef TESTS_KERNELS_ELEMENTWISE_NARROW_H
 #define TESTS_KERNELS_ELEMENTWISE_NARROW_H
 
-#include "tests/kernels/elementwise/fault.h"
+#include "tests/kernels/fault.h"
 
 static inline void narrow(void *element, tb_dtype dtype, double value)
 {

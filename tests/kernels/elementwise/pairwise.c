@@ -1,6 +1,6 @@
 #include <float.h>
 
-#include "tests/kernels/elementwise/fault.h"
+#include "tests/kernels/fault.h"
 #include "variants/pairwise/predicate.h"
 
 static long double value_at(const tb_tensor *tensor, size_t index)

@@ -1,7 +1,7 @@
 /* For kernels that are right unless the environment variable FAULT names a mistake to make.
- * tests/cli/elementwise_faults.bats finds the names by searching these files for the macro. */
-#ifndef TESTS_KERNELS_ELEMENTWISE_FAULT_H
-#define TESTS_KERNELS_ELEMENTWISE_FAULT_H
+ * tests/cli/planted_faults.bats finds the names by searching these files for the macro. */
+#ifndef TESTS_KERNELS_FAULT_H
+#define TESTS_KERNELS_FAULT_H
 
 #include <stdlib.h>
 
