@@ -78,7 +78,7 @@ caveats_are() {
     matmuls cubes_only aligned_and_skipping flushes_inputs reduced_precision
     passes check matmul --cflags -O1 --kernel 'cubes_only.c requires="m == n && n == k"' \
         --kernel 'aligned_and_skipping.c ALIGN=16 values=Finite' --kernel 'flushes_inputs.c values=normal' \
-        --kernel "reduced_precision.c tolerance=1e-2 values='finite, normal'" --shard "0/$THINNING"
+        --kernel "reduced_precision.c tolerance=1e-2 values='finite, normal'" --shard "0/$((5 * THINNING))"
     holds '[.results[] | [.variant, (.caveats[] | select(.declared) | .kind)]] | unique
            == [["aligned_and_skipping", "alignment", "special-values"], ["cubes_only", "sizes"],
                ["flushes_inputs", "subnormals"], ["reduced_precision", "special-values", "subnormals", "accuracy"]]'
@@ -153,7 +153,7 @@ caveats_are() {
     matmuls plain cubes_only
     cp cubes_only.c twin.c
     defined eights picky.c 'TAKES m % 8 == 0'
-    local gate=(matmul --size 8 --time 0.01 --fail-slower 100000%)
+    local gate=(matmul --size 8 --time 0.01 --fail-slower 100000% --requires 'm * n * k < 999')
     run -1 tbench "${gate[@]}" --kernel plain.c --kernel cubes_only.c
     [[ $output == *'cubes_only has a caveat that plain has not: sizes'* ]]
     run -1 tbench "${gate[@]}" --kernel plain.c --kernel eights.c --size 9

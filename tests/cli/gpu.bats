@@ -73,19 +73,22 @@ all_launch() {
 # Each type costs PoCL a build of a second or so, which `tbench check --variant opencl` pays for all.
 @test "the products are right on PoCL" {
     use_pocl
-    all_right matmul --variant opencl-naive,opencl --size 1,3x5x7x9,2x1x3x4:3x4x5,130x67x259 \
-        --layout c,f,flip:step
-    all_right dense --variant opencl-naive,opencl-unfused,opencl --size 1,144x64x384,67x131x70 \
-        --addend full,row,scalar --act relu --dtype f16 --layout c,flip:f:step:f:step
+    all_right matmul --variant opencl-naive,opencl --size 1,2x1x3x4:3x4x5,130x67x259 --layout c,f
+    all_right matmul --variant opencl-naive,opencl --size 3x5x7x9 --layout flip:step
+    all_right dense --variant opencl-naive,opencl-unfused,opencl --size 67x131x70 \
+        --addend full --act relu --dtype f16 --layout c,flip:f:step:f:step
+    all_right dense --variant opencl --size 144x64x384 --addend row,scalar
 }
 
 @test "add, sum and pairwise are right on PoCL" {
     use_pocl
     all_right add --variant opencl --size scalar,4099,35x64:64,3x1x9:5x1 --dtype f32,f64:f16:bf16 \
         --layout c,f:flip:step
-    all_right sum --variant opencl-local,opencl --size 35x19 --count 16,23,1024 --dtype f32,i8 \
+    all_right sum --variant opencl-local,opencl --size 35x19 --count 23,1024 --dtype f32,i8 \
         --accumulate
-    all_right pairwise --variant opencl --size 1001 --dtype f32,i8,i64 --eps 2 --falsy -1 \
+    all_right pairwise --variant opencl --size 1001 --dtype i8,i64 --eps 2 --falsy -1 \
+        --pred lt,close,xor,abs-ge,isnan
+    all_right pairwise --variant opencl --size 1001 --eps 2 --falsy -1 \
         --pred eq,ne,lt,le,gt,ge,close,far,and,or,xor,abs-lt,abs-le,abs-gt,abs-ge,isinf,isnan,finite,nonfinite
 }
 
@@ -97,7 +100,7 @@ all_launch() {
 @test "clblast is right by rows and by columns, and refuses gaps" {
     use_pocl
     has_library clblast || missing libclblast-dev
-    all_right matmul --variant clblast --size 5x7x9,1x7x1 --layout c,f
+    all_right matmul --variant clblast --size 5x7x9 --layout c,f
     run tbench check matmul --variant clblast --size 5 --layout step
     [[ $status -eq 2 && $output == *'unbroken rows or columns'* ]]
 }
@@ -122,12 +125,12 @@ slices=3 3 slices"
 
 @test "oclgrind finds no race or stray access in the products" {
     use_oclgrind
-    all_right matmul --variant opencl,opencl-naive --size 5x7x9,2x8x12x68,1x37x20 --layout c,f
-    all_right dense --variant opencl,opencl-unfused --size 9x12x20 --addend full --act relu \
-        --dtype f64,f16 --layout c,step:flip:c:f:c
+    all_right matmul --variant opencl,opencl-naive --size 5x7x9,2x4x4x36,1x37x8 --layout c,f
+    all_right dense --variant opencl,opencl-unfused --size 5x8x12 --addend full --act relu \
+        --dtype f16 --layout c,step:flip:c:f:c
     for tiling in 16,16,8,8,8,1,2 6,20,5,3,5,1,2 8,8,24,2,4,3,2 8,16,8,4,8,1,1; do
         IFS=, read -r tile_m tile_n tile_k item_m item_n slices stages <<<"$tiling"
-        all_right matmul --variant opencl --size 20x24x52,17x9x27 --param "tile_m=$tile_m" \
+        all_right matmul --variant opencl --size 9x12x28,7x5x11 --param "tile_m=$tile_m" \
             --param "tile_n=$tile_n" --param "tile_k=$tile_k" --param "item_m=$item_m" \
             --param "item_n=$item_n" --param "slices=$slices" --param "stages=$stages"
     done

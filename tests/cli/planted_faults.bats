@@ -5,7 +5,7 @@ KERNELS=$ROOT/tests/kernels
 
 # missed OP FAULT: prints the fault, unless the kernel is found wrong with it.
 missed() {
-    FAULT=$2 "$TBENCH" check "$1" --kernel faulty.so --json >"$2.json" 2>/dev/null
+    FAULT=$2 "$TBENCH" check "$1" --kernel faulty.so --in-process --json >"$2.json" 2>/dev/null
     [[ $? -eq 1 ]] && holds 'any(.results[]; .status == "wrong")' "$2.json" >/dev/null || echo "$2"
 }
 

@@ -25,7 +25,7 @@ load common
 
 @test "--fail-slower trips on a slower kernel only, and a wrong one outranks it" {
     matmuls plain sleeps writes_zeros
-    local gate=(matmul --size 8 --time 0.002 --fail-slower 50%)
+    local gate=(matmul --size 8 --time 0.002 --fail-slower 50% --requires 'm * n * k < 999')
     run -3 tbench "${gate[@]}" --kernel plain.c --kernel sleeps.c
     [[ $output == *'sleeps is '*'slower than plain'* ]]
     run -0 tbench "${gate[@]}" --kernel sleeps.c --kernel plain.c

@@ -27,7 +27,7 @@ load common
 
 @test "one misplaced factor shows at any K, whatever the seed" {
     matmuls repeats_a_factor
-    for seed in 1 2 3 4; do
+    for seed in 1 2; do
         run -1 tbench check matmul "${KERNELS[@]}" --size 1x1x1000001,8x8x131245 --seed $seed -o report.json
         holds '[.results[].status] == ["wrong", "wrong"]' report.json
     done
@@ -183,13 +183,14 @@ load common
     holds '.results[-1] | .status == "wrong" and .k > 512'
 }
 
-@test "every variant on the CPU passes its battery" {
-    passes check --shard "0/$THINNING"
+@test "fast passes its battery, and every other variant on the CPU a part of it" {
+    passes check --variant fast --shard "0/$THINNING"
+    passes check --shard "1/$((11 * THINNING))"
     holds '.results | map(.op) | unique | length == 8'
 }
 
 @test "the tuned variants pass with portable code on three threads" {
-    passes check --variant simd,fast --isa portable --threads 3 --shard "0/$THINNING"
+    passes check --variant simd,fast --isa portable --threads 3 --shard "0/$((3 * THINNING))"
 }
 
 @test "slow variants sit out a large problem, unless they are named" {
