@@ -17,7 +17,7 @@ catches() {
     "${CC:-cc}" -O2 -shared -fPIC -I"$ROOT" -o faulty.so "$KERNELS/$1" -lm
     passes check "$op" --kernel faulty.so
 
-    (cd "$KERNELS" && grep -oh 'FAULT("[^"]*' "$@") | cut -d '"' -f 2 >faults
+    (cd "$KERNELS" && grep -oh 'FAULT("[^"]*' "$@") | cut -d '"' -f 2 | sort -u >faults
     export TBENCH
     export -f missed holds
     run -0 xargs -a faults -n 1 -P 2 bash -c 'missed "$@"' bash "$op"

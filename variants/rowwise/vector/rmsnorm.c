@@ -44,6 +44,8 @@ SIMD_INLINE float advance(row self, const char *next, size_t cols, bool writes, 
         write_span(self, 0, head, false, dtype);
     for (; i + head + STEP <= cols; i += STEP) {
         prefetch_step(next, i, dtype);
+        if (writes && !streams)
+            prefetch_step(self.y, i, dtype);
         SIMD_UNROLL
         for (size_t j = 0; j < CHAINS; j++) {
             vf32 value = vf32_read(next, i + j * LANES, LANES, dtype);
