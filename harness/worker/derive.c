@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "harness/base/memory.h"
 #include "harness/definition/bounds.h"
 #include "harness/definition/data.h"
 #include "harness/definition/objects.h"
@@ -308,7 +309,7 @@ static void choose_data(const derivation *self)
 {
     const unsigned rounds[] = {SCALE_ONE, SCALE_LARGE,
                                self->worker->files.count ? SCALES + SCALE_ONE : SCALE_SMALL};
-    for (unsigned set = 0; set < self->answers->count; set++)
+    for (unsigned set = 0; set < COUNT_OF(rounds) && set < self->answers->count; set++)
         self->answers->sets[set] = worker_new_data(self->worker, DATA_PLAIN, rounds[set]);
 }
 
