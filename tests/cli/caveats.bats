@@ -153,10 +153,10 @@ caveats_are() {
     matmuls plain cubes_only
     cp cubes_only.c twin.c
     defined eights picky.c 'TAKES m % 8 == 0'
-    local gate=(matmul --size 8 --time 0.01 --fail-slower 100000% --requires 'm * n * k < 999')
+    local gate=(matmul --size 8 --time 0.01 --fail-slower 100000%) small=(--requires 'm * n * k < 999')
     run -1 tbench "${gate[@]}" --kernel plain.c --kernel cubes_only.c
     [[ $output == *'cubes_only has a caveat that plain has not: sizes'* ]]
-    run -1 tbench "${gate[@]}" --kernel plain.c --kernel eights.c --size 9
+    run -1 tbench "${gate[@]}" --kernel plain.c --kernel eights.c --size 9 "${small[@]}"
     [[ $output == *'eights declines matmul 9x9x9'* ]]
-    run -0 tbench "${gate[@]}" --kernel cubes_only.c --kernel twin.c --kernel plain.c
+    run -0 tbench "${gate[@]}" --kernel cubes_only.c --kernel twin.c --kernel plain.c "${small[@]}"
 }
