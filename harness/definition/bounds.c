@@ -143,7 +143,7 @@ bounds_tally bounds_derive(const samples *from, expectation *values)
         bool counts = isfinite(bound) &&
                       (!is_float || size > fmax(tally.typical / 4, 4 * negligible(from->dtype)));
         bool is_tight = is_float ? bound < size : bound <= 1 || 2 * bound < size;
-        tally.judged += isfinite(bound);
+        tally.judged += isfinite(bound) != 0;
         tally.tight += counts && is_tight;
         tally.vague += counts && !is_tight;
         tally.conflicts += is_conflict;
