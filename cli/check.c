@@ -3,23 +3,14 @@
 #include "cli/narrow.h"
 #include "cli/options.h"
 
-/* An op that lacks an option which was given. */
-static bool lacks_option(const op *kind, const settings *given, option *lacked)
-{
-    for (size_t i = 0; option_at(i, lacked); i++)
-        if (lacked->op && settings_get(given, lacked->name) && !op_find_option(kind, lacked->name))
-            return true;
-    return false;
-}
-
 static bool add_jobs(plan *to, const invocation *call, const void *context, failure *why)
 {
     const op *named = context;
     if (named || call->op_file)
         return plan_add(to, named, &call->options, why);
-    option lacked;
+    failure lacks_one;
     for (size_t i = 0; op_at(i); i++)
-        if (!lacks_option(op_at(i), &call->options, &lacked) &&
+        if (options_suit_op(&call->options, op_at(i), &lacks_one) &&
             !narrow_and_add(to, op_at(i), &(settings){0}, why))
             return false;
     return true;
@@ -28,16 +19,12 @@ static bool add_jobs(plan *to, const invocation *call, const void *context, fail
 static bool find_op(const invocation *call, const op **kind, failure *why)
 {
     const settings *given = &call->options;
-    option lacked;
     if (!expect_arguments(call, 0, 1, NULL, why))
         return false;
     if (call->arguments.count == 0)
         return !settings_get(given, "input") ||
                fail(why, "name the op, as in: tbench check %s ...", op_at(0)->name);
-    return op_find(call->arguments.items[0], kind, why) &&
-           (!lacks_option(*kind, given, &lacked) ||
-            fail(why, "--%s is no option of %s, only of %s", lacked.name, (*kind)->name,
-                 lacked.op->name));
+    return op_find(call->arguments.items[0], kind, why) && options_suit_op(given, *kind, why);
 }
 
 static exit_status carry_out(const invocation *call)

@@ -23,6 +23,7 @@ enum {
     FOR_COMPARE = 32,
     FOR_REPORT = 64,
     FOR_PLOT = 128,
+    FOR_TUNE = 256,
 };
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     char **words;        /* the whole command line, as it came */
     const op *op;        /* of `tbench OP` */
     const char *op_file; /* of `tbench FILE.c` and `tbench check FILE.c` */
+    bool is_tuning;
     settings options;    /* by their long names; a flag's value is "" */
     text_list arguments; /* what is no option */
 } invocation;
@@ -41,7 +43,8 @@ typedef struct {
     exit_status (*carry_out)(const invocation *call);
 } command;
 
-extern const command op_command, check_command, run_command, list_command, info_command;
+extern const command op_command, check_command, run_command, tune_command, list_command,
+    info_command;
 extern const command compare_command, report_command, plot_command;
 extern const command header_command, manual_command, completion_command;
 

@@ -59,7 +59,7 @@ static bool read_settings(const invocation *call, const output_content *content,
     if (to->format == FORMAT_GBENCH)
         return fail(why, "--format: a comparison has no gbench form; tbench report writes that");
     chosen->all_cores = settings_get(&call->options, "all-cores") != NULL;
-    return options_percentage(&call->options, "fail-slower", &chosen->fail_slower, why);
+    return settings_percentage(&call->options, "fail-slower", &chosen->fail_slower, why);
 }
 
 static exit_status compare(const invocation *call, const output_content *content, const outputs *to,

@@ -45,7 +45,7 @@ static exit_status carry_out(const invocation *call)
     text_list threads = {0};
     failure why;
     bool ok = expect_arguments(call, 0, 0, NULL, &why) && outputs_open(call, &to, &why) &&
-              plan_start(&empty, MODE_TIME, &options, call->words[0], NULL, &why) &&
+              plan_start(&empty, MODE_TIME, false, &options, call->words[0], NULL, &why) &&
               thread_counts(&empty.method, &options, 1, &threads, &why) &&
               show(call, &empty, &threads, &to, &why);
     text_list_free(&threads);

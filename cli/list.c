@@ -150,7 +150,7 @@ static exit_status carry_out(const invocation *call)
         !settings_whole(&call->options, "device", 0, MAX_DEVICE, &device, &why) ||
         !outputs_open(call, &to, &why) ||
         (to.format > FORMAT_JSON && !fail(&why, "list writes only a table or JSON")) ||
-        !plan_start(&empty, MODE_CHECK, &call->options, call->words[0], NULL, &why))
+        !plan_start(&empty, MODE_CHECK, false, &call->options, call->words[0], NULL, &why))
         return complain(&why);
 
     empty.method.device = device == UINT64_MAX ? -1 : (int)device;

@@ -11,9 +11,10 @@
 #include "version.inc"
 
 static const command *const commands[] = {
-    &op_command,     &check_command,   &run_command,        &list_command,
-    &info_command,   &compare_command, &report_command,     &plot_command,
-    &header_command, &manual_command,  &completion_command, NULL,
+    &op_command,   &check_command,  &run_command,     &tune_command,
+    &list_command, &info_command,   &compare_command, &report_command,
+    &plot_command, &header_command, &manual_command,  &completion_command,
+    NULL,
 };
 
 const command *command_at(size_t index)

@@ -1,8 +1,8 @@
 #include "cli/measure.h"
 
-#include <math.h>
 #include <unistd.h>
 
+#include "cli/gate.h"
 #include "cli/options.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
@@ -11,6 +11,7 @@
 #include "harness/machine/signals.h"
 #include "harness/run/describe.h"
 #include "harness/run/run.h"
+#include "harness/tune/tune.h"
 
 typedef struct {
     outputs outputs;
@@ -27,7 +28,8 @@ static bool save(const watcher *self, failure *why)
     bool ok = true;
     for (size_t i = 0; i < self->outputs.paths.count; i++) {
         const char *path = self->outputs.paths.items[i];
-        if (made->result_count > 0 || made->run.complete || access(path, F_OK) != 0)
+        if (made->result_count + made->tuning_count > 0 || made->run.complete ||
+            access(path, F_OK) != 0)
             ok &= output_save(path, &self->content, why);
     }
     return ok;
@@ -56,29 +58,28 @@ static void on_progress(void *context, double share, const char *doing)
         on_results(self);
 }
 
-static exit_status carry_out(const invocation *call, const plan *ready, watcher *watch,
-                             double tolerance)
+static exit_status carry_out(const invocation *call, plan *ready, watcher *watch, double tolerance)
 {
     report made = describe_run(ready, call->word_count, call->words);
     watch->content = (output_content){.reports = &made, .count = 1};
     watch->progress = progress_start();
     on_results(watch);
     failure why, mishap;
-    bool ran = run_plan(ready, &(run_observer){watch, on_progress, on_results}, &made, &mishap);
+    run_observer observer = {watch, on_progress, on_results,
+                             ready->method.is_tuning ? tune_problem : NULL};
+    bool ran = run_plan(ready, &observer, &made, &mishap);
     progress_clear(&watch->progress);
-    if (!isnan(tolerance))
-        verdict_warn_if_gate_is_blind(&made);
+    exit_status of_gate = gate_judge(ready, &made, tolerance);
 
     bool saved = save(watch, &why);
     /* The table shows the warnings itself. */
-    for (size_t i = 0; watch->outputs.format != FORMAT_TABLE && i < made.warnings.count; i++) {
-        failure warning;
-        failure_set(&warning, "warning: %s", made.warnings.items[i]);
-        complain(&warning);
-    }
+    for (size_t i = 0; watch->outputs.format != FORMAT_TABLE && i < made.warnings.count; i++)
+        fprintf(stderr, "tbench: warning: %s\n", made.warnings.items[i]);
+    for (size_t i = 0; watch->outputs.format != FORMAT_TABLE && i < made.gate.notes.count; i++)
+        fprintf(stderr, "tbench: %s\n", made.gate.notes.items[i]);
     outputs_print(&watch->outputs, &watch->content);
     bool printed = outputs_flush(&why);
-    exit_status status = verdict(call, ready, &made, tolerance);
+    exit_status status = verdict(call, ready, &made, of_gate);
     report_free(&made);
     watch->content.reports = NULL;
     if (!saved || !printed)
@@ -108,12 +109,13 @@ exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
     failure why;
     signals_watch(settings_get(&call->options, "in-process"));
     bool ok = check_op_options(call, &why) &&
-              options_percentage(&call->options, "fail-slower", &tolerance, &why) &&
+              settings_percentage(&call->options, "fail-slower", &tolerance, &why) &&
               outputs_open(call, &watch.outputs, &why) &&
-              plan_start(&ready, mode, &call->options, call->words[0], call->op_file, &why) &&
+              plan_start(&ready, mode, call->is_tuning, &call->options, call->words[0],
+                         call->op_file, &why) &&
               add_jobs(&ready, call, context, &why) &&
               (ready.job_count > 0 || fail(&why, "none of the ops has all that was asked for")) &&
-              verdict_check_gate(&ready, tolerance, &why) && plan_finish(&ready, &why);
+              gate_check_plan(&ready, tolerance, &why) && plan_finish(&ready, &why);
     exit_status status = ok ? carry_out(call, &ready, &watch, tolerance) : complain(&why);
     plan_free(&ready);
     outputs_free(&watch.outputs);

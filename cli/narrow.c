@@ -6,13 +6,13 @@
 #include "harness/load/registry.h"
 #include "harness/problem/spelling.h"
 
-static bool has_variant(const plan *in, const op *kind, const char *name)
+static bool has_variant(plan *in, const op *kind, const char *name)
 {
     (void)in;
     return text_equal(name, "all") || registry_find(kind->name, name);
 }
 
-static bool has_dtype(const plan *in, const op *kind, const char *list)
+static bool has_dtype(plan *in, const op *kind, const char *list)
 {
     (void)in;
     tb_dtype dtype;
@@ -22,7 +22,7 @@ static bool has_dtype(const plan *in, const op *kind, const char *list)
     return dtype_parse(list, &dtype, &reported_elsewhere) && kind->dtypes & TB_TYPE(dtype);
 }
 
-static bool has_problem(const plan *in, const op *kind, const char *text)
+static bool has_problem(plan *in, const op *kind, const char *text)
 {
     (void)in;
     const op *named = NULL;
@@ -33,19 +33,31 @@ static bool has_problem(const plan *in, const op *kind, const char *text)
     return named == kind;
 }
 
-static bool has_kernel(const plan *in, const op *kind, const char *text)
+/* Of a folder, any file will do. */
+static bool has_kernel(plan *in, const op *kind, const char *text)
 {
-    const kernel_file *file = in->kernels.files;
-    while (strcmp(file->text, text) != 0)
-        file++;
-    reply answer = method_load(&in->method, &(variant_info){.op = kind, .file = file});
-    return !status_is_failure(answer.status);
+    const source_list *sources = &in->kernels.sources;
+    settings defines = settings_combination(&in->sweeps.defines, 0);
+    bool any = false;
+    for (size_t i = 0; !any && i < sources->count; i++) {
+        if (strcmp(sources->items[i].given, text) != 0)
+            continue;
+        failure reported_elsewhere;
+        const kernel_file *file =
+            kernel_files_ask_for(&in->kernels, &sources->items[i], kind, &defines);
+        kernel_files_build(&in->kernels, 1, &reported_elsewhere);
+        any = !*file->fault.text &&
+              !status_is_failure(
+                  method_load(&in->method, &(variant_info){.op = kind, .file = file}).status);
+    }
+    settings_free(&defines);
+    return any;
 }
 
 /* Drops the values that only other ops have, and tells whether that leaves the op a part. What no
  * op has stays, to be refused as usual. */
-static bool narrow(const plan *in, settings *options, const char *key, const op *kind,
-                   bool (*has)(const plan *in, const op *kind, const char *value))
+static bool narrow(plan *in, settings *options, const char *key, const op *kind,
+                   bool (*has)(plan *in, const op *kind, const char *value))
 {
     const text_list *values = settings_all(in->options, key);
     text_list kept = {0};

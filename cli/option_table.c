@@ -1,9 +1,11 @@
 #include "cli/options.h"
 #include "harness/base/memory.h"
 #include "harness/load/compiler.h"
+#include "harness/load/keys.h"
 
 enum {
-    RUNS = FOR_OP | FOR_CHECK | FOR_RUN,
+    RUNS = FOR_OP | FOR_CHECK | FOR_RUN | FOR_TUNE,
+    COMPARES = RUNS & ~FOR_TUNE,
     TIMES = FOR_OP | FOR_RUN,
     WRITES = RUNS | FOR_INFO | FOR_COMPARE | FOR_REPORT,
     SWEEP = OPTION_LIST | OPTION_IN_SUITE,
@@ -33,8 +35,29 @@ static const option table[] = {
     {"variant", "NAMES", RUNS, SWEEP,
      "variants, or all (default: those on the CPU, installed libraries, and a real GPU's)", NULL},
     {"kernel", "FILE", RUNS, OPTION_FILE,
-     "your own kernel, in a .c or .so file; only the variants named besides run. The next four "
-     "options can follow its name as keys, for it alone: 'mine.c align=32'", NULL},
+     "your own kernels, in " KERNEL_SUFFIXES " files or in a folder; only the variants named besides "
+     "run. The options up to --tolerance can follow a name as keys, for it alone, and so can dtype= "
+     "and output=: 'mine.c function=sgemm align=32'", NULL},
+    {"name", "NAME", RUNS, 0,
+     "a kernel's name in the report (default: its file's)", NULL},
+    {"cc", "COMMAND", RUNS, 0,
+     "a kernel's compiler (default: $CC, $CXX or $FC)", NULL},
+    {"flags", "FLAGS", RUNS, 0,
+     "added to a kernel's default flags; -l works", NULL},
+    {"with", "FILES", RUNS, 0,
+     "more source files of a kernel", NULL},
+    {"function", "NAME", RUNS, 0,
+     "a kernel has the short form under this name", NULL},
+    {"call", "EXPRESSION", RUNS, 0,
+     "how to call a kernel, with the short form's parameters: 'sgemm(m, n, k, a, k, b, n, c, n)'", NULL},
+    {"order", "row|column", RUNS, 0,
+     "a kernel multiplies matrices that are stored in this order (default: row)", NULL},
+    {OUTPUT_KEY_OPTION, "set|added", RUNS, 0,
+     "as output=added: a kernel adds into the output, so that is zeroed first, on the clock", NULL},
+    {"grid", "X,Y,Z", RUNS, 0,
+     "the groups to launch a .cl or .cu kernel with, in C: '(n+15)/16,(m+15)/16'", NULL},
+    {"block", "X,Y,Z", RUNS, 0,
+     "the work-items in each group, likewise (default 1)", NULL},
     {"requires", "EXPRESSION", RUNS, 0,
      "the sizes that a kernel takes, in C: 'm % 8 == 0 && n == k'", NULL},
     {"align", "BYTES", RUNS, 0,
@@ -44,13 +67,19 @@ static const option table[] = {
     {"tolerance", "SHARE", RUNS, 0,
      "a kernel may be off by this share of the output's largest value", NULL},
     {"cflags", "FLAGS", RUNS, 0,
-     "for $CC to compile a kernel or an op file with (default: " PRESET_CFLAGS ")", NULL},
+     "in place of the default flags for kernels and op files, which are " PRESET_CFLAGS, NULL},
     {"packed", "SYMBOL", RUNS, 0,
      "the kernel is a TVM packed function of this name", NULL},
     {"library", "NAME=PATH", RUNS | FOR_LIST, 0,
      "the shared library that a library variant loads", NULL},
     {"param", "NAME=V1,V2", RUNS, SWEEP,
      "sweeps a variant's parameter; tbench list shows them", NULL},
+    {"define", "NAME=V1,V2", RUNS, OPTION_LIST,
+     "compiles each kernel once for each value of a macro; also -D, and with ranges: TILE=8..256", NULL},
+    {"where", "EXPRESSION", RUNS, 0,
+     "keeps only such combinations of defines and parameters, in C: 'BM * BN <= 4096'", NULL},
+    {"tuned", "FILE.json", COMPARES, OPTION_FILE,
+     "runs with the winners in a report of tbench tune, and by default on its problems", NULL},
     {"threads", "COUNTS", RUNS | FOR_INFO, SWEEP,
      "such as 1,2 or 1..max (default: the cores that this process may use; with --kernel, 1)", NULL},
     {"isa", "portable|avx2|avx512|neon", RUNS, SWEEP,
@@ -59,10 +88,14 @@ static const option table[] = {
      "which device, as tbench info numbers them (default: the first GPU)", NULL},
 
     /* Measuring */
-    {"baseline", "NAME", RUNS, OPTION_IN_SUITE,
+    {"baseline", "NAME", COMPARES, OPTION_IN_SUITE,
      "what speed-ups are against; added if missing (default: the first variant)", NULL},
     {"time", "SECONDS", RUNS, OPTION_IN_SUITE,
-     "timed seconds for each result (default 0.15)", NULL},
+     "how long each result is timed, in seconds or as 100ms or 2min (default 0.15)", NULL},
+    {"precision", "PERCENT", TIMES | FOR_TUNE, 0,
+     "go on until each speed-up's interval, or a lone variant's time's, is within this much of it: 1%", NULL},
+    {"budget", "SECONDS", TIMES | FOR_TUNE, 0,
+     "what the whole command may take to reach --precision (default: 2min a problem), or to tune (60s)", NULL},
     {"timeout", "SECONDS", RUNS, OPTION_IN_SUITE,
      "for one call (default: 5, and more as the work grows)", NULL},
     {"cache", "warm|cold", RUNS, SWEEP,
@@ -87,8 +120,8 @@ static const option table[] = {
     {"json", NULL, WRITES | FOR_LIST, 0,
      "short for --format json", NULL},
     {"output", "FILE", WRITES | FOR_PLOT, OPTION_FILE,
-     "also write a .json, .csv, .md, .svg or .html file; {host} and {rank} expand", NULL},
-    {"chart", "size|ladder|threads|roofline|machines", FOR_PLOT, 0,
+     "also write a .json, .csv, .md, .svg or .html file, or the winners of tuning as a .h; {host} and {rank} expand", NULL},
+    {"chart", "size|ladder|threads|parameters|roofline|machines", FOR_PLOT, 0,
      "which chart (default: the one that suits the results; a page has them all)", NULL},
     {"label", "TEXT", RUNS, 0,
      "a name for this run in charts and comparisons", NULL},
@@ -120,4 +153,14 @@ bool option_applies(const option *self, const command *to, const op *kind)
 {
     bool is_general = self->commands == ~0U;
     return (is_general || self->commands & to->bit) && (!kind || !self->op || self->op == kind);
+}
+
+bool options_suit_op(const settings *given, const op *kind, failure *why)
+{
+    option row;
+    for (size_t i = 0; option_at(i, &row); i++)
+        if (row.op && settings_get(given, row.name) && !op_find_option(kind, row.name))
+            return fail(why, "--%s is no option of %s, only of %s", row.name, kind->name,
+                        row.op->name);
+    return true;
 }

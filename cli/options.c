@@ -2,11 +2,12 @@
 
 #include <ctype.h>
 #include <getopt.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/load/keys.h"
+#include "harness/load/language.h"
 
 enum { MAX_OPTIONS = 256, FIRST_CODE = 1000, NO_OPTION = 1 };
 
@@ -87,12 +88,13 @@ static bool refuse(const menu *allowed, const char *command_name, const char *wo
     return false;
 }
 
-/* Options' names ignore letter case, and a list may have spaces after its commas. */
+/* Options' names ignore letter case, a list may have spaces after its commas, and several
+ * files may follow one --kernel. */
 static text_list tidy_words(const invocation *call)
 {
     text_list words = {0};
     text_list_add(&words, call->words[1]);
-    bool wants_value = false, in_list = false;
+    bool wants_value = false, in_list = false, in_kernels = false;
     for (int i = 2; i < call->word_count; i++) {
         const char *word = call->words[i];
         char **last = &words.items[words.count - 1];
@@ -102,13 +104,19 @@ static text_list tidy_words(const invocation *call)
             text_append(last, "%s", word);
             continue;
         }
+        if (in_kernels && !is_option && !wants_value && language_of(word))
+            text_list_add(&words, "--kernel");
         size_t name_length = is_option && word[1] == '-' ? strcspn(word, "=") : 0;
         char *copy = text_lower(text_format("%.*s", (int)name_length, word));
         option row;
         bool is_known = name_length > 0 && find_anywhere(copy + 2, &row);
         if (!wants_value)
-            in_list = is_known && (row.traits & OPTION_LIST || row.op);
-        wants_value = is_known && row.value && !word[name_length];
+            in_list =
+                (is_known && (row.traits & OPTION_LIST || row.op)) || strncmp(word, "-D", 2) == 0;
+        if (is_option)
+            in_kernels = is_known && strcmp(row.name, "kernel") == 0;
+        wants_value =
+            is_option && ((is_known && row.value && !word[name_length]) || strcmp(word, "-D") == 0);
         text_append(&copy, "%s", word + name_length);
         text_list_take(&words, copy);
     }
@@ -126,9 +134,16 @@ static bool take(const menu *allowed, int code, const char *word, invocation *ca
         return fail(why, "%s needs a value", word);
     if (code == '?')
         return refuse(allowed, call->words[1], word, why);
-    if (code < FIRST_CODE && !text_choose("option", code == 'o' ? "output" : "help", allowed->names,
-                                          allowed->count, &index, why))
+    if (code < FIRST_CODE && !text_choose("option",
+                                          code == 'o'   ? "output"
+                                          : code == 'D' ? "define"
+                                                        : "help",
+                                          allowed->names, allowed->count, &index, why))
         return fail(why, "-%c is no option of %s", code, call->words[1]);
+    if (strcmp(allowed->names[index], "output") == 0 && text_equal(optarg, "added")) {
+        settings_add(&call->options, OUTPUT_KEY_OPTION, optarg);
+        return true;
+    }
     return add_value(&allowed->rows[index], optarg, &call->options, why);
 }
 
@@ -191,7 +206,7 @@ bool options_parse(const command *of, invocation *call, failure *why)
     text_list words = tidy_words(call);
     bool ok = true;
     for (int at = 1, code; ok; at = optind) {
-        code = getopt_long((int)words.count, words.items, "-:o:h", known, NULL);
+        code = getopt_long((int)words.count, words.items, "-:o:D:h", known, NULL);
         if (code == -1)
             break;
         ok = take(&allowed, code, words.items[at], call, why);
@@ -270,22 +285,4 @@ bool options_from_suite(const settings *run, const char *path, const op **kind, 
         }
     }
     return *kind || fail(why, "there is no \"op\"");
-}
-
-bool options_percentage(const settings *options, const char *key, double *share, failure *why)
-{
-    const char *text = settings_get(options, key);
-    *share = NAN;
-    if (!text)
-        return true;
-    char *end;
-    double value = strtod(text, &end);
-    bool has_sign = strcmp(end + strspn(end, " "), "%") == 0;
-    if (end == text || (*end && !has_sign) || !isfinite(value) || value < 0)
-        return fail(why, "--%s: '%.80s' is not a percentage, such as 3%% or 2.5%%", key, text);
-    if (!has_sign && value > 0 && value < 1)
-        return fail(why, "--%s: '%s' could mean %g%% or %g%%; write the sign", key, text, value,
-                    100 * value);
-    *share = value / 100;
-    return true;
 }

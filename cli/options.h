@@ -25,13 +25,13 @@ bool option_at(size_t index, option *found);
 /* Whether the command, for that op if one is given, takes it. */
 bool option_applies(const option *self, const command *to, const op *kind);
 
+/* Fails if an option was given that only other ops have. */
+bool options_suit_op(const settings *given, const op *kind, failure *why);
+
 bool options_parse(const command *of, invocation *call, failure *why);
 
 /* Checks a suite's run, and spells it as the command line would. `path` is the suite's. */
 bool options_from_suite(const settings *run, const char *path, const op **kind, settings *options,
                         failure *why);
-
-/* "3%" as 0.03; NAN if the option was not given. */
-bool options_percentage(const settings *options, const char *key, double *share, failure *why);
 
 #endif

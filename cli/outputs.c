@@ -40,8 +40,13 @@ static bool is_among(const char *path, const text_list *others)
 static bool check_path(const invocation *call, const char *path, failure *why)
 {
     output_format format;
-    if (is_among(path, &call->arguments) || is_among(path, settings_all(&call->options, "shapes")))
+    if (is_among(path, &call->arguments) ||
+        is_among(path, settings_all(&call->options, "shapes")) ||
+        is_among(path, settings_all(&call->options, "tuned")))
         return fail(why, "-o %s would overwrite a file that this command reads", path);
+    bool has_winners = text_equal(call->words[1], "tune") || text_equal(call->words[1], "report");
+    if (text_ends_with(path, ".h") && !has_winners)
+        return fail(why, "-o %s: only tbench tune has winners to write as a header", path);
     return output_format_of_path(path, &format, why) && file_check_writable(path, why);
 }
 

@@ -1,5 +1,6 @@
 #include "harness/base/settings.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,11 +85,39 @@ bool settings_real(const settings *self, const char *key, double *value, failure
     return !text || text_to_real(text, value, why) || fail_at(why, "--%s", key);
 }
 
+bool settings_equal(const settings *a, const settings *b)
+{
+    for (size_t i = 0; i < a->count; i++) {
+        const char *other = settings_get(b, a->items[i].key);
+        if (!other || strcmp(other, settings_get(a, a->items[i].key)) != 0)
+            return false;
+    }
+    return a->count == b->count;
+}
+
 void settings_spell(const settings *self, const char *key, char **command)
 {
     const text_list *values = settings_all(self, key);
     for (size_t i = 0; i < values->count; i++)
         text_add_option(command, key, values->items[i]);
+}
+
+bool settings_percentage(const settings *self, const char *key, double *share, failure *why)
+{
+    const char *text = settings_get(self, key);
+    *share = NAN;
+    if (!text)
+        return true;
+    char *end;
+    double value = strtod(text, &end);
+    bool has_sign = strcmp(end + strspn(end, " "), "%") == 0;
+    if (end == text || (*end && !has_sign) || !isfinite(value) || value < 0)
+        return fail(why, "--%s: '%.80s' is not a percentage, such as 3%% or 2.5%%", key, text);
+    if (!has_sign && value > 0 && value < 1)
+        return fail(why, "--%s: '%s' could mean %g%% or %g%%; write the sign", key, text, value,
+                    100 * value);
+    *share = value / 100;
+    return true;
 }
 
 bool settings_gather(const settings *self, const char *key, settings *named, failure *why)

@@ -25,6 +25,9 @@ void settings_override(settings *self, const settings *other);
 const text_list *settings_all(const settings *self, const char *key); /* empty if not given */
 const char *settings_get(const settings *self, const char *key);      /* the last value, or NULL */
 
+/* Whether they have the same keys, with the same last values. */
+bool settings_equal(const settings *a, const settings *b);
+
 /* Extends a shell command by each value of that key. */
 void settings_spell(const settings *self, const char *key, char **command);
 
@@ -32,6 +35,9 @@ void settings_spell(const settings *self, const char *key, char **command);
 bool settings_whole(const settings *self, const char *key, uint64_t least, uint64_t most,
                     uint64_t *value, failure *why);
 bool settings_real(const settings *self, const char *key, double *value, failure *why);
+
+/* "3%" as 0.03; NAN if the key was not given. */
+bool settings_percentage(const settings *self, const char *key, double *share, failure *why);
 
 /* Gathers an option's "a=1", "2", "b=3", as the commas have split them, by name. */
 bool settings_gather(const settings *self, const char *key, settings *named, failure *why);

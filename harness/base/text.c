@@ -163,6 +163,27 @@ bool text_to_real(const char *text, double *value, failure *why)
     return true;
 }
 
+bool text_to_seconds(const char *text, double *seconds, failure *why)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"us", 1e-6},   {"ms", 1e-3},   {"s", 1},       {"sec", 1},     {"second", 1},
+                 {"seconds", 1}, {"m", 60},      {"min", 60},    {"minute", 60}, {"minutes", 60},
+                 {"h", 3600},    {"hour", 3600}, {"hours", 3600}};
+    char *end;
+    *seconds = strtod(text, &end);
+    const char *unit = end + strspn(end, " ");
+    if (end == text || !isalpha((unsigned char)*unit) || !isfinite(*seconds))
+        return text_to_real(text, seconds, why);
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_equal(unit, units[i].name)) {
+            *seconds *= units[i].seconds;
+            return true;
+        }
+    return fail(why, "'%.80s' is not a time, such as 0.5, 100ms, 30s or 2min", text);
+}
+
 /* Levenshtein's distance between the words' beginnings, ignoring case. */
 static size_t edit_distance(const char *a, const char *b)
 {

@@ -34,7 +34,8 @@ bool text_equal(const char *a, const char *b);             /* but for letter cas
 bool text_ends_with(const char *text, const char *suffix); /* likewise */
 
 bool text_to_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value, failure *why);
-bool text_to_real(const char *text, double *value, failure *why); /* finite */
+bool text_to_real(const char *text, double *value, failure *why);      /* finite */
+bool text_to_seconds(const char *text, double *seconds, failure *why); /* "0.5", "100ms", "2 min" */
 
 /* Finds `word` among `names`, or fails with the nearest: "unknown KIND 'x'; did you mean 'y'?" */
 bool text_choose(const char *kind, const char *word, const char *const *names, size_t count,

@@ -6,12 +6,14 @@
 #include "harness/check/answers.h"
 #include "harness/definition/cases.h"
 #include "harness/definition/data.h"
+#include "harness/problem/form.h"
 
 static struct {
     op op;
     outline outline;
     size_space space;
     glue_invoke *invoke;
+    short_form form;
     argument_values preset;
     op_option options[MAX_PARAMETERS + 1];
     char *size_names, *dtypes;
@@ -196,6 +198,21 @@ static bool list_parameters(failure *why)
     return true;
 }
 
+static void describe_form(void)
+{
+    static const form_kind kinds[] = {[PARAMETER_SIZE] = FORM_SIZE,
+                                      [PARAMETER_SCALAR] = FORM_SCALAR,
+                                      [PARAMETER_ARRAY] = FORM_ARRAY};
+    for (file.form.count = 0; file.form.count < file.outline.count; file.form.count++) {
+        const parameter *each = &file.outline.parameters[file.form.count];
+        form_parameter *to = &file.form.parameters[file.form.count];
+        bool is_result = each->kind == PARAMETER_ARRAY && each->axes == 0;
+        *to = (form_parameter){"", is_result ? FORM_RESULT : kinds[each->kind], each->dtype,
+                               each->operand};
+        memcpy(to->name, each->name, sizeof to->name);
+    }
+}
+
 static bool choose_preset(failure *why)
 {
     const char *given = file.outline.preset_size;
@@ -222,6 +239,7 @@ bool op_file_register(const outline *described, evaluator figure_out, glue_invok
     file.outline = *described;
     if (!list_parameters(why) || !choose_preset(why))
         return false;
+    describe_form();
     file.op = (op){
         .name = file.outline.name,
         .file = file.outline.path,
@@ -240,6 +258,7 @@ bool op_file_register(const outline *described, evaluator figure_out, glue_invok
         .reference = reference,
         .edge_cases = edge_cases,
         .signature = file.outline.signature,
+        .form = &file.form,
         .call_short_form = call_short_form,
     };
     op_register_alone(&file.op);

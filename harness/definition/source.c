@@ -13,8 +13,6 @@
 #include "harness/load/keys.h"
 #include "harness/machine/signals.h"
 
-enum { MOST_SOURCE_BYTES = 64 << 20 };
-
 static char *in_folder(const op_source *self, const char *name)
 {
     return text_format("%s/%s", self->compiler->folder, name);
@@ -30,7 +28,7 @@ static bool read_tokens(op_source *self, const char *path, failure *why)
 {
     char *expanded = in_folder(self, "definition.i"), *text = NULL;
     bool ok = ((compiler_check(self->compiler, path, why) &&
-                compiler_preprocess(self->compiler, path, expanded, why)) ||
+                compiler_preprocess(self->compiler, path, false, expanded, why)) ||
                does_not_compile(self, why)) &&
               keys_read_op_pragmas(expanded, &self->keys, why) &&
               file_read_text(expanded, MOST_SOURCE_BYTES, &text, why);

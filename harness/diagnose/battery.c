@@ -81,8 +81,8 @@ measurement battery_try(battery *self, problem_run *in)
     measurement own = try_case(self, in);
     self->declined += own.status == STATUS_UNSUPPORTED;
     /* Only its `prepare` and its requires= can mind a size. */
-    bool minds_sizes =
-        who->variant->file && (!who->variant->traits.is_short_form || who->variant->requirement);
+    bool minds_sizes = who->variant->file &&
+                       (!who->variant->traits.is_short_form || who->variant->file->expressions);
     char *other = own.clues.declined && minds_sizes ? case_in_place_of(self, in) : NULL;
     if (!other)
         return own;

@@ -12,15 +12,15 @@ findings *findings_of(findings **all, const candidate *who)
 {
     bool is_first = true;
     for (findings *each = *all; each; each = each->next) {
-        if (each->who->variant->op != who->variant->op ||
-            strcmp(each->who->variant->name, who->variant->name) != 0)
+        if (each->who.variant->op != who->variant->op ||
+            strcmp(each->who.variant->name, who->variant->name) != 0)
             continue;
-        if (each->who->threads == who->threads && strcmp(each->who->params, who->params) == 0)
+        if (each->who.threads == who->threads && strcmp(each->who.params, who->params) == 0)
             return each;
         is_first = false;
     }
     findings *added = allocate(1, sizeof *added);
-    *added = (findings){.next = *all, .who = who, .is_first = is_first};
+    *added = (findings){.next = *all, .who = *who, .is_first = is_first};
     return *all = added;
 }
 
@@ -38,7 +38,7 @@ void findings_free(findings **all)
  * given problems is otherwise about those alone. */
 static double seconds_to_search(const findings *self, const method *how)
 {
-    const variant_info *variant = self->who->variant;
+    const variant_info *variant = self->who.variant;
     bool is_gated = how->is_gated && how->has_kernels;
     bool could_be_baseline =
         is_gated && variant->traits.is_library && !variant->traits.is_on_device;

@@ -7,7 +7,7 @@
 
 typedef struct findings {
     struct findings *next;
-    const candidate *who;
+    candidate who; /* a plain copy */
     bool is_first; /* of this kernel's choices */
 
     bool is_searched;

@@ -18,7 +18,8 @@ static bool takes_pointers_to(const char *type, const candidate *who, const prob
         text_append(&call, "%s%s", i ? ", " : "",
                     strchr(parameters.items[i], '*') ? "tb_data" : "1");
     text_append(&call, "); }\n");
-    bool compiles = compiler_accepts(who->variant->file->compiler, who->variant->file->path, call);
+    bool compiles =
+        compiler_accepts(&who->variant->file->compiler, who->variant->file->source->path, call);
     free(call);
     text_list_free(&parameters);
     return compiles;
@@ -28,19 +29,20 @@ static bool takes_pointers_to(const char *type, const candidate *who, const prob
 char *mistake_in_signature(const candidate *who, const problem_run *in)
 {
     static const char *const others[] = {"double", "int", "float *", "const float *", "double *"};
-    if (!who->variant->traits.is_short_form || !variant_is_kernel(who->variant) ||
-        !who->variant->file->impl || takes_pointers_to("float", who, in))
+    if (!who->variant->traits.is_short_form || !kernel_file_is_plain_c(who->variant->file) ||
+        takes_pointers_to("float", who, in))
         return NULL;
     char *declaration = text_format("void tb_try(void) { (void)%s; }\n", in->problem.op->name);
-    bool differs =
-        !takes_pointers_to("void", who, in) &&
-        compiler_accepts(who->variant->file->compiler, who->variant->file->path, declaration);
+    bool differs = !takes_pointers_to("void", who, in) &&
+                   compiler_accepts(&who->variant->file->compiler, who->variant->file->source->path,
+                                    declaration);
     free(declaration);
     for (size_t i = 0; !differs && !in->problem.op->file && i < COUNT_OF(others); i++)
         differs = takes_pointers_to(others[i], who, in);
-    return differs ? text_format("its function has another signature than `%s`",
-                                 in->problem.op->signature)
-                   : NULL;
+    return differs
+               ? text_format("its function has another signature than `%s` (see call= and dtype=)",
+                             in->problem.op->signature)
+               : NULL;
 }
 
 /* ---- Its memory ---- */
@@ -80,10 +82,11 @@ static char *adding_into_output(const experiment *failing, const outcome *seen)
     if (!can_zero_output(failing, seen) || !experiment_passes(&test))
         return NULL;
     test.conditions.output = OUTPUT_ANSWERED;
-    return text_copy(experiment_passes(&test)
-                         ? "it counts on what the output holds before the call: it is right if "
-                           "that is zeros"
-                         : "it adds into the output: it is right if that is zeroed first");
+    return text_copy(
+        experiment_passes(&test)
+            ? "it counts on what the output holds before the call: it is right if "
+              "that is zeros"
+            : "it adds into the output: it is right if that is zeroed first (see output=added)");
 }
 
 /* ---- Its idea of a product ---- */
@@ -147,11 +150,11 @@ static char *if_right_transposed(const experiment *failing, const problem *of, u
     char *list = text_join(layouts, of->operand_count, ":"),
          *named = text_join(names, count, " and ");
     char *real = problem_respell(of->text, "layout", list);
-    char *phrase =
-        count == 3
-            ? text_copy("it is column-major: it is right if all matrices are stored by columns")
-            : text_format("it has %s transposed: it is right if %s stored by columns", named,
-                          count == 1 ? "that is" : "those are");
+    char *phrase = count == 3
+                       ? text_copy("it is column-major: it is right if all matrices are stored by "
+                                   "columns (see order=column)")
+                       : text_format("it has %s transposed: it is right if %s stored by columns",
+                                     named, count == 1 ? "that is" : "those are");
     char *found = if_right_on(failing, real, of->text, phrase);
     free(phrase);
     free(real);

@@ -5,28 +5,28 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/load/device_kernel.h"
 #include "harness/load/packed.h"
 #include "harness/load/registry.h"
 #include "harness/machine/pages.h"
 
 static tb_status prepare_short_form(tb_call *call)
 {
-    const foreign_function *self = call->state;
-    const op *kind = self->problem->op;
-    failure why;
-    return !kind->short_form_takes || kind->short_form_takes(self->problem, self->alignment, &why)
-               ? TB_OK
-               : tb_fail(call, TB_UNSUPPORTED, "%.500s", why.text);
+    return foreign_check_problem(call->state, call);
 }
 
 static tb_status run_short_form(tb_call *call)
 {
     const foreign_function *self = call->state;
-    self->problem->op->call_short_form(self->problem, self->function, call);
+    const problem *of = self->problem;
+    for (size_t i = 0; self->adds_into_output && i < call->outputs; i++)
+        if (problem_output(of)[i].role == ROLE_OUTPUT)
+            memset(call->outs[i].data, 0, (size_t)operand_bytes(&problem_output(of)[i]));
+    of->op->call_short_form(of, self->function, call);
     return TB_OK;
 }
 
-static const tb_variant short_form = {
+static const tb_variant short_form_driver = {
     .features = TB_THREADED,
     .prepare = prepare_short_form,
     .run = run_short_form,
@@ -126,25 +126,37 @@ static bool explain_absence(const loaded_file *file, const op *kind, failure *wh
         return fail(why, "has no TB_REGISTER line, and %s has no short form", kind->name);
     if (has_mangled(file->library, kind->name))
         return lacks_function(file, kind->name, why);
-    return fail(why, "defines no function '%s'; it needs `%s`, not static, or a TB_REGISTER line",
+    return fail(why,
+                "defines no function '%s'; it needs `%s`, not static, or a TB_REGISTER line. "
+                "function= names another function, and call= calls it in any way",
                 kind->name, kind->signature);
 }
 
-bool kernel_load(const char *path, const op *kind, const char *packed, size_t index,
-                 user_kernel *kernel, failure *why)
+static bool adopt_packed(const loaded_file *file, const char *name, user_kernel *kernel,
+                         failure *why)
 {
-    const loaded_file *file = load_file(path);
-    if (!file)
-        return fail(why, "does not load: %s", loader_error(path));
+    char *prefixed = text_format(PACKED_PREFIX "%s", name);
+    bool has_prefix = find_function(file->library, prefixed, kernel);
+    free(prefixed);
+    kernel->alignment = PACKED_ALIGNMENT;
+    kernel->foreign.has_current_packing =
+        has_prefix || strncmp(name, PACKED_PREFIX, strlen(PACKED_PREFIX)) == 0;
+    return has_prefix || find_function(file->library, name, kernel)
+               ? packed_adopt(file->library, &kernel->driver, why)
+               : lacks_function(file, name, why);
+}
 
-    *kernel = (user_kernel){.environment = file->environment};
+static bool adopt_object(const kernel_entry *entry, const op *kind, user_kernel *kernel,
+                         failure *why)
+{
+    const loaded_file *file = load_file(entry->object);
+    if (!file)
+        return fail(why, "does not load: %s", loader_error(entry->object));
+
+    kernel->environment = file->environment;
     find_openmp(file->library, kernel);
-    if (*packed) {
-        kernel->alignment = PACKED_ALIGNMENT;
-        return find_function(file->library, packed, kernel)
-                   ? packed_adopt(file->library, &kernel->variant, why)
-                   : lacks_function(file, packed, why);
-    }
+    if (entry->is_packed)
+        return adopt_packed(file, entry->function, kernel, why);
     if (file->caught.other_contract)
         return fail(
             why,
@@ -153,13 +165,39 @@ bool kernel_load(const char *path, const op *kind, const char *packed, size_t in
 
     for (size_t i = 0; i < file->caught.count; i++) {
         const tb_variant *each = file->caught.variants[i];
-        if (each->op && text_equal(each->op, kind->name) && kernel->registrations++ == index)
+        if (each->op && text_equal(each->op, kind->name) &&
+            kernel->registrations++ == entry->registration)
             kernel->variant = each;
     }
-    if (kernel->variant)
+    if (kernel->variant != &kernel->driver)
         return kernel->variant->run || fail(why, "its tb_variant has no `run`");
-    if (!kind->signature || !find_function(file->library, kind->name, kernel))
+    if (kind->signature && *entry->function &&
+        !find_function(file->library, entry->function, kernel))
+        return lacks_function(file, entry->function, why);
+    if (!kind->signature ||
+        (!*entry->function && !find_function(file->library, kind->name, kernel)))
         return explain_absence(file, kind, why);
-    kernel->variant = &short_form;
+    kernel->driver = short_form_driver;
     return true;
+}
+
+bool kernel_load(const kernel_entry *entry, const op *kind, user_kernel *kernel, failure *why)
+{
+    *kernel = (user_kernel){.variant = &kernel->driver,
+                            .foreign.adds_into_output = entry->adds_into_output};
+    fegetenv(&kernel->environment);
+    const language *own = language_of(entry->object);
+    bool ok = own && own->device_api
+                  ? device_kernel_adopt(entry->object, &kernel->foreign, &kernel->driver, why)
+                  : adopt_object(entry, kind, kernel, why);
+    if (!entry->is_packed)
+        kernel->driver.dtypes = TB_TYPE(entry->dtype);
+    return ok && (!*entry->expressions ||
+                  expressions_load(entry->expressions, &kernel->expressions, why));
+}
+
+void kernel_unload(user_kernel *kernel)
+{
+    free(kernel->foreign.source);
+    text_list_free(&kernel->foreign.flags);
 }

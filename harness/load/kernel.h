@@ -1,23 +1,35 @@
-/* A user's shared object as a variant: in the full form, the short form, or TVM's packed form. */
+/* A user's kernel as a variant: in the full form, the short form, or TVM's packed form. */
 #ifndef HARNESS_LOAD_KERNEL_H
 #define HARNESS_LOAD_KERNEL_H
 
 #include <fenv.h>
+#include <limits.h>
 
 #include "harness/load/foreign.h"
 
+/* Where a kernel is and how to call it, as plain data that passes to a worker. */
+typedef struct {
+    char object[PATH_MAX];      /* empty for a built-in variant */
+    char expressions[PATH_MAX]; /* or empty */
+    char function[256];         /* empty for the op's name */
+    size_t registration;        /* which of the op's variants in that file */
+    tb_dtype dtype;
+    bool is_packed, adds_into_output;
+} kernel_entry;
+
 typedef struct {
     const tb_variant *variant;
-    foreign_function foreign; /* its `function` is NULL for the full form */
-    size_t alignment;         /* that its operands need, or 0 */
-    size_t registrations;     /* the variants of this op that its file has */
-    fenv_t environment;       /* as loading left it, which -ffast-math changes */
+    tb_variant driver;        /* which that is, for all but the full form */
+    foreign_function foreign; /* likewise */
+    expressions expressions;
+    size_t alignment;     /* that its operands need, or 0 */
+    size_t registrations; /* the variants of this op that its file has */
+    fenv_t environment;   /* as loading left it, which -ffast-math changes */
     /* GOMP_parallel of the OpenMP runtime that it uses, gcc's or clang's; or NULL. */
     void (*parallel)(void (*task)(void *), void *argument, unsigned threads, unsigned flags);
 } user_kernel;
 
-/* `packed` is the name of a TVM function, or empty. `index` picks one of the file's variants. */
-bool kernel_load(const char *path, const op *kind, const char *packed, size_t index,
-                 user_kernel *kernel, failure *why);
+bool kernel_load(const kernel_entry *entry, const op *kind, user_kernel *kernel, failure *why);
+void kernel_unload(user_kernel *kernel);
 
 #endif

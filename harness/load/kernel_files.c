@@ -1,40 +1,26 @@
 #include "harness/load/kernel_files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/sendfile.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
+#include "harness/base/file.h"
 #include "harness/base/memory.h"
-#include "harness/machine/signals.h"
+#include "harness/load/expressions.h"
 
-static bool is_source(const kernel_file *file)
-{
-    return text_ends_with(file->path, ".c");
-}
+enum { MOST_BUILDS_AT_ONCE = 16 };
+
+/* ---- The temporary folder ---- */
 
 static bool forbids_code(const char *path)
 {
     struct statvfs mount;
     return statvfs(path, &mount) == 0 && mount.f_flag & ST_NOEXEC;
 }
-
-static bool check_path(kernel_file *file, failure *why)
-{
-    if (stat(file->path, &file->original) != 0 || access(file->path, R_OK) != 0)
-        return fail(why, "%s", strerror(errno));
-    if (!S_ISREG(file->original.st_mode) || !(is_source(file) || text_ends_with(file->path, ".so")))
-        return fail(why, "a kernel is a file that ends in .c or .so");
-    return is_source(file) || !forbids_code(file->path) ||
-           fail(why, "its file system is mounted noexec, so it cannot be loaded from there");
-}
-
-/* ---- The temporary folder ---- */
 
 static bool make_folder(kernel_files *self, failure *why)
 {
@@ -50,121 +36,193 @@ static bool make_folder(kernel_files *self, failure *why)
     return ok;
 }
 
-static char *place_for(const kernel_files *self, const kernel_file *file, const char *suffix)
+/* perf reads an object's symbols only after the run. It sets this for the program that it runs. */
+static bool is_profiled(void)
 {
-    return text_format("%s/%04td%s", self->folder, file - self->files, suffix);
+    return getenv("PERF_BUILDID_DIR");
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status, (void)kind, (void)place;
-    return remove(path);
+    if (!is_profiled() || !text_ends_with(path, ".so"))
+        remove(path);
+    return 0;
 }
-
-/* ---- One file ---- */
 
 bool kernel_files_need_compiler(kernel_files *self, failure *why)
 {
     return self->compiler.folder ||
            (make_folder(self, why) &&
-            compiler_open(&self->compiler, self->cflags, self->folder, why));
+            compiler_open(&self->compiler, language_for(LANGUAGE_C),
+                          (compiler_choices){.cflags = self->cflags}, self->folder, why));
 }
 
-static bool compile(const kernel_files *self, kernel_file *file, settings *pragmas, failure *why)
+/* ---- Opening ---- */
+
+static void warn_of_cflags(kernel_files *self, const kernel_source *source)
 {
-    char *object = place_for(self, file, ".so"), *expanded = place_for(self, file, ".i");
-    bool ok = true;
-    file->compiler = &self->compiler;
-    file->impl = text_copy(self->compiler.description);
-    if (compiler_build(&self->compiler, file->path, object, why) &&
-        compiler_preprocess(&self->compiler, file->path, expanded, why)) {
-        file->object = text_copy(object);
-        ok = keys_read_pragmas(expanded, pragmas, why);
-    } else if (signals_interrupted() || !compiler_is_broken(&self->compiler, why)) {
-        file->reason = text_format("does not compile: %s", why->text);
-    } else {
-        ok = false;
+    const char *flags = source->compiler.description, *lost = NULL;
+    const language *own = source->language;
+    if (!self->cflags || own->device_api || own->id == LANGUAGE_OBJECT ||
+        own->id == LANGUAGE_ASSEMBLY)
+        return;
+    if (!strstr(flags, " -O"))
+        lost = "optimisation";
+    else if (source->survey.uses_openmp && !strstr(flags, "openmp"))
+        lost = "OpenMP";
+    if (lost)
+        text_list_take(&self->warnings,
+                       text_format("--cflags replaces the default flags (" PRESET_CFLAGS
+                                   "), so %s is built without %s; "
+                                   "--flags, or flags= in --kernel, adds to them",
+                                   source->path, lost));
+}
+
+static void warn_if_repeated(kernel_files *self, const settings *options, const char *option,
+                             const char *key)
+{
+    const text_list *values = settings_all(options, option);
+    if (values->count > 1 && strcmp(values->items[0], values->items[values->count - 1]) != 0)
+        text_list_take(
+            &self->warnings,
+            text_format("only the last --%s counts, and for every kernel; give each its own as in "
+                        "--kernel 'FILE %s=\"%s\"'",
+                        option, key, values->items[0]));
+}
+
+/* Either would make every build of a sweep the same. */
+static void warn_of_define(kernel_files *self, const kernel_source *source, const char *name)
+{
+    char *line = text_format("#define %s ", name), *text = NULL;
+    const char *first = strstr(source->survey.macros, line);
+    failure unread;
+    bool is_alone = source->with.count == 0 &&
+                    file_read_text(source->path, MOST_SOURCE_BYTES, &text, &unread) &&
+                    !strstr(text, "#include \"") && !strstr(source->text, name);
+    if (first && strstr(first + 1, line))
+        text_list_take(&self->warnings,
+                       text_format("%s defines %s itself, which overrules --define; put its "
+                                   "#define under `#ifndef %s`",
+                                   source->path, name, name));
+    else if (is_alone && !strstr(text, name))
+        text_list_take(&self->warnings, text_format("%s does not mention %s, which --define sets",
+                                                    source->path, name));
+    free(text);
+    free(line);
+}
+
+static bool open_source(kernel_files *self, kernel_source *source, const text_list *defines,
+                        failure *why)
+{
+    bool is_object = source->language->id == LANGUAGE_OBJECT;
+    if (is_object && forbids_code(source->path))
+        return fail(why, "its file system is mounted noexec, so it cannot be loaded from there");
+    bool compiles = !is_object || keys_get(&source->stated, "call") ||
+                    keys_get(&source->stated, "order") || expressions_are_among(&source->stated);
+    bool has_folder = make_folder(self, why);
+    kernel_habits checked;
+    if ((compiles && !has_folder) ||
+        !kernel_source_open(source, self->cflags, defines, compiles ? self->folder : NULL, why) ||
+        !keys_read(&source->survey.keys, &checked, why))
+        return false;
+    warn_of_cflags(self, source);
+    return (!source->survey.has_pragmas && !expressions_are_among(&source->stated)) ||
+           kernel_files_need_compiler(self, why);
+}
+
+bool kernel_files_open(const settings *options, const settings *defines, kernel_files *self,
+                       failure *why)
+{
+    const text_list *dtypes = settings_all(options, "dtype");
+    self->cflags = settings_get(options, "cflags");
+    self->dtype = dtypes->count == 1 ? dtypes->items[0] : NULL;
+    warn_if_repeated(self, options, "cflags", "flags");
+    for (size_t i = 0; key_at(i); i++)
+        warn_if_repeated(self, options, key_at(i), key_at(i));
+
+    text_list flags = kernel_file_define_flags(defines);
+    bool ok = kernel_sources_list(options, &self->sources, why);
+    for (size_t i = 0; ok && i < self->sources.count; i++) {
+        kernel_source *source = &self->sources.items[i];
+        ok = open_source(self, source, &flags, why) || fail_at(why, "--kernel %s", source->path);
+        for (size_t j = 0; ok && j < defines->count; j++)
+            warn_of_define(self, source, defines->items[j].key);
     }
-    unlink(expanded);
-    free(expanded);
-    free(object);
+    text_list_free(&flags);
     return ok;
 }
 
-/* Without a snapshot the run goes on all the same, unless the object is rebuilt. */
-static void adopt(kernel_files *self, kernel_file *file)
+const char *kernel_files_shared_dtype(const kernel_files *self)
 {
-    failure why;
-    file->object = allocated(realpath(file->path, NULL));
-    file->is_watched = true;
-    if (!make_folder(self, &why))
-        return;
-    char *copy = place_for(self, file, ".so");
-    int from = open(file->object, O_RDONLY), to = open(copy, O_WRONLY | O_CREAT, 0700);
-    ssize_t sent;
-    while ((sent = sendfile(to, from, NULL, 1 << 30)) > 0)
-        continue;
-    close(from);
-    close(to);
-    if (sent == 0)
-        file->snapshot = text_copy(copy);
-    else
-        unlink(copy);
-    free(copy);
-}
-
-/* Its own keys win over the options, and those over its pragmas. */
-static bool build(kernel_files *self, kernel_file *file, const settings *options, failure *why)
-{
-    settings keys = {0};
-    bool ok = true;
-    if (signals_interrupted())
-        file->reason = text_copy("interrupted");
-    else if (is_source(file))
-        ok = kernel_files_need_compiler(self, why) && compile(self, file, &keys, why);
-    else
-        adopt(self, file);
-    keys_take_options(&keys, options);
-    settings_override(&keys, &file->keys);
-    settings_free(&file->keys);
-    file->keys = keys;
-    return ok && keys_to_leeway(&keys, &file->declared, why);
-}
-
-/* ---- All of them ---- */
-
-bool kernel_files_build(const settings *options, kernel_files *built, failure *why)
-{
-    const text_list *texts = settings_all(options, "kernel");
-    built->cflags = settings_get(options, "cflags");
-    built->files = allocate(texts->count, sizeof *built->files);
-    for (size_t i = 0; i < texts->count; i++) {
-        kernel_file *file = &built->files[built->count++];
-        file->text = text_copy(texts->items[i]);
-        file->packed = settings_get(options, "packed");
-        if (!keys_split_kernel(file->text, &file->path, &file->keys, why) || !check_path(file, why))
-            return fail_at(why, "--kernel %s", file->path);
+    const char *shared = NULL;
+    for (size_t i = 0; i < self->sources.count; i++) {
+        const char *own = keys_get(&self->sources.items[i].survey.keys, "dtype");
+        if (!own || (shared && !text_equal(own, shared)))
+            return NULL;
+        shared = own;
     }
-    for (kernel_file *file = built->files; file < built->files + built->count; file++)
-        if (!build(built, file, options, why))
-            return fail_at(why, "--kernel %s", file->path);
+    return shared;
+}
+
+/* ---- Building ---- */
+
+const kernel_file *kernel_files_ask_for(kernel_files *self, const kernel_source *source,
+                                        const op *kind, const settings *defines)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        const kernel_file *known = self->files[i];
+        if (known->source == source && known->op == kind &&
+            settings_equal(&known->defines, defines))
+            return known;
+    }
+    kernel_file *file = allocate(1, sizeof *file);
+    *file = (kernel_file){.source = source, .op = kind};
+    settings_override(&file->defines, defines);
+    if (self->folder) {
+        file->folder = text_format("%s/%zu", self->folder, self->count);
+        mkdir(file->folder, 0700); /* a failure shows when something is written there */
+    }
+    self->files = grow(self->files, self->count, sizeof(kernel_file *));
+    return self->files[self->count++] = file;
+}
+
+typedef struct {
+    const kernel_files *all;
+    atomic_size_t next;
+} build_queue;
+
+static void *build_from(void *argument)
+{
+    build_queue *queue = argument;
+    const kernel_files *all = queue->all;
+    for (size_t i; (i = queue->next++) < all->count;)
+        kernel_file_build(all->files[i], &all->compiler, all->dtype);
+    return NULL;
+}
+
+bool kernel_files_build(kernel_files *self, int at_once, failure *why)
+{
+    size_t first = self->count, helpers = 0;
+    while (first > 0 && !self->files[first - 1]->is_built)
+        first--;
+    build_queue queue = {self, first};
+    pthread_t threads[MOST_BUILDS_AT_ONCE];
+    while (helpers + 1 < self->count - first && helpers + 1 < (size_t)at_once &&
+           helpers < COUNT_OF(threads) &&
+           pthread_create(&threads[helpers], NULL, build_from, &queue) == 0)
+        helpers++;
+    build_from(&queue);
+    while (helpers > 0)
+        pthread_join(threads[--helpers], NULL);
+
+    for (size_t i = first; i < self->count; i++)
+        if (*self->files[i]->fault.text)
+            return fail(why, "%s", self->files[i]->fault.text);
     return true;
 }
 
-bool kernel_files_build_requirement(kernel_files *self, const kernel_file *file, const op *kind,
-                                    char **object, failure *why)
-{
-    const char *expression = settings_get(&file->keys, "requires");
-    if (!expression || !*expression || !file->object)
-        return true;
-    if (!kernel_files_need_compiler(self, why))
-        return false;
-    *object = place_for(self, file, ".");
-    text_append(object, "%s.requires.so", kind->name);
-    return access(*object, F_OK) == 0 ||
-           requirement_build(&self->compiler, kind, expression, *object, why) ||
-           fail_at(why, "--kernel %s", file->path);
-}
+/* ---- Afterwards ---- */
 
 static bool is_rebuilt(const kernel_file *file)
 {
@@ -177,27 +235,27 @@ static bool is_rebuilt(const kernel_file *file)
 
 const kernel_file *kernel_files_take_rebuilt(const kernel_files *self)
 {
-    for (kernel_file *file = self->files; file < self->files + self->count; file++)
+    for (size_t i = 0; i < self->count; i++) {
+        kernel_file *file = self->files[i];
         if (file->is_watched && is_rebuilt(file)) {
             free(file->object);
             file->object = text_copy(file->snapshot);
             file->is_watched = false;
             return file;
         }
+    }
     return NULL;
 }
 
 void kernel_files_free(kernel_files *self)
 {
-    for (size_t index = 0; index < self->count; index++) {
-        kernel_file *file = &self->files[index];
-        char *texts[] = {file->text, file->path,   file->object,
-                         file->impl, file->reason, file->snapshot};
-        for (size_t i = 0; i < COUNT_OF(texts); i++)
-            free(texts[i]);
-        settings_free(&file->keys);
+    for (size_t i = 0; i < self->count; i++) {
+        kernel_file_free(self->files[i]);
+        free(self->files[i]);
     }
+    kernel_sources_free(&self->sources);
     compiler_close(&self->compiler);
+    text_list_free(&self->warnings);
     if (self->folder)
         nftw(self->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     free(self->folder);

@@ -10,11 +10,17 @@
 
 enum { MOST_ALIGNMENT = 4096 };
 
-static const char *const names[] = {"requires", "align", "values", "tolerance"};
+/* The last two are the names of other options. */
+static const char *const names[] = {"name",  "cc",     "flags",     "with",  "function",
+                                    "call",  "order",  "grid",      "block", "requires",
+                                    "align", "values", "tolerance", "dtype", "output"};
+enum { KEYS_WITH_OPTIONS = COUNT_OF(names) - 2 };
 
 const char *key_at(size_t index)
 {
-    return index < COUNT_OF(names) ? names[index] : NULL;
+    return index < KEYS_WITH_OPTIONS    ? names[index]
+           : index == KEYS_WITH_OPTIONS ? OUTPUT_KEY_OPTION
+                                        : NULL;
 }
 
 /* Splits at spaces outside quotes. Nothing is expanded, since a value may be a C expression. */
@@ -48,7 +54,11 @@ static bool read_kernel_key(const char *name, const char *value, settings *keys,
     size_t index;
     if (!text_choose("key", name, names, COUNT_OF(names), &index, why))
         return false;
-    settings_set(keys, names[index], value);
+    bool adds_up = strcmp(names[index], "flags") == 0 || strcmp(names[index], "with") == 0;
+    const char *earlier = adds_up ? settings_get(keys, names[index]) : NULL;
+    char *both = earlier ? text_format("%s %s", earlier, value) : NULL;
+    settings_set(keys, names[index], both ? both : value);
+    free(both);
     return true;
 }
 
@@ -167,9 +177,10 @@ bool keys_read_op_pragmas(const char *path, settings *keys, failure *why)
 
 void keys_take_options(settings *keys, const settings *options)
 {
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (settings_get(options, names[i]))
-            settings_set(keys, names[i], settings_get(options, names[i]));
+    for (size_t i = 0; key_at(i); i++)
+        if (settings_get(options, key_at(i)))
+            settings_set(keys, i < KEYS_WITH_OPTIONS ? names[i] : "output",
+                         settings_get(options, key_at(i)));
 }
 
 static bool read_alignment(const char *text, leeway *declared, failure *why)
@@ -205,11 +216,32 @@ static bool read_tolerance(const char *text, leeway *declared, failure *why)
             fail(why, "give a share of the output's largest value, below 1, such as 1e-3"));
 }
 
-bool keys_to_leeway(const settings *keys, leeway *declared, failure *why)
+static bool read_choice(const settings *keys, const char *key, const char *usual, const char *other,
+                        bool *is_other, failure *why)
+{
+    const char *const choices[] = {usual, other}, *value = settings_get(keys, key);
+    size_t index = 0;
+    bool ok = !value || text_choose("value", value, choices, COUNT_OF(choices), &index, why);
+    *is_other = index;
+    return ok || fail_at(why, "%s", key);
+}
+
+bool keys_read(const settings *keys, kernel_habits *habits, failure *why)
 {
     const char *align = settings_get(keys, "align"), *values = settings_get(keys, "values"),
-               *tolerance = settings_get(keys, "tolerance");
+               *tolerance = settings_get(keys, "tolerance"), *dtype = settings_get(keys, "dtype");
+    *habits = (kernel_habits){.dtype = TB_F32};
+    leeway *declared = &habits->leeway;
     return (!align || read_alignment(align, declared, why) || fail_at(why, "align")) &&
            (!values || read_values(values, declared, why) || fail_at(why, "values")) &&
-           (!tolerance || read_tolerance(tolerance, declared, why) || fail_at(why, "tolerance"));
+           (!tolerance || read_tolerance(tolerance, declared, why) || fail_at(why, "tolerance")) &&
+           (!dtype || dtype_parse(dtype, &habits->dtype, why) || fail_at(why, "dtype")) &&
+           read_choice(keys, "order", "row", "column", &habits->is_column_major, why) &&
+           read_choice(keys, "output", "set", "added", &habits->adds_into_output, why);
+}
+
+const char *keys_get(const settings *keys, const char *key)
+{
+    const char *value = settings_get(keys, key);
+    return value && *value ? value : NULL;
 }

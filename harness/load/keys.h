@@ -5,8 +5,12 @@
 
 #include "harness/base/settings.h"
 #include "harness/problem/dataset.h"
+#include "harness/problem/dtype.h"
 
-/* The name of each key, which is an option's too; NULL past the last. */
+/* --output names files, so the key of that name has this for its option. */
+#define OUTPUT_KEY_OPTION "kernel-output"
+
+/* The options that stand for keys; NULL past the last. */
 const char *key_at(size_t index);
 
 /* Reads 'FILE key=value key="a value"'. A text that is the name of a file is just that. */
@@ -19,6 +23,16 @@ bool keys_read_op_pragmas(const char *path, settings *keys, failure *why);
 /* Gives `keys` those that are among the options, in place of its own. */
 void keys_take_options(settings *keys, const settings *options);
 
-bool keys_to_leeway(const settings *keys, leeway *declared, failure *why);
+/* The keys that say how a kernel is to be called and judged. */
+typedef struct {
+    leeway leeway;
+    tb_dtype dtype; /* of its short form */
+    bool is_column_major, adds_into_output;
+} kernel_habits;
+
+bool keys_read(const settings *keys, kernel_habits *habits, failure *why);
+
+/* NULL if it is missing or empty, since an empty value takes back a pragma's. */
+const char *keys_get(const settings *keys, const char *key);
 
 #endif

@@ -17,18 +17,32 @@ variant_traits variant_traits_of(const tb_variant *descriptor)
         found.params[i].least = param->least;
         found.params[i].most = param->most;
     }
+    if (!descriptor->device)
+        return found;
+    /* A user's way to a device is rated by tbench's own of that name. */
+    const char *api = descriptor->device->name ? descriptor->device->name : "device";
+    snprintf(found.device_api_name, MAX_NAME, "%s", api);
+    found.is_on_device = true;
+    found.device_api = OWN_DEVICE_API;
     for (size_t i = 0; registry_device_api(i); i++)
-        if (registry_device_api(i) == descriptor->device) {
-            found.is_on_device = true;
+        if (text_equal(registry_device_api(i)->name, api))
             found.device_api = i;
-        }
     return found;
+}
+
+variant_info variant_rebuilt(const variant_info *self, const kernel_file *file)
+{
+    variant_info other = *self;
+    other.file = file;
+    other.name = text_copy(self->name);
+    other.library = text_copy(self->library);
+    other.arguments = text_copy(self->arguments);
+    return other;
 }
 
 void variant_free(variant_info *self)
 {
     free(self->name);
-    free(self->requirement);
     free(self->library);
     free(self->arguments);
 }

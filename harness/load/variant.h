@@ -5,6 +5,7 @@
 #include "harness/load/kernel_files.h"
 
 enum { MAX_NAME = 64 };
+#define OWN_DEVICE_API SIZE_MAX
 
 /* As much of its descriptor as the parent needs, which never loads a user's. */
 typedef struct {
@@ -12,8 +13,9 @@ typedef struct {
     size_t registrations; /* for the op, in its file */
     bool threaded, is_slow, is_short_form;
     bool is_library;   /* other people's code, behind a built-in variant */
-    bool is_on_device; /* through one of the registry's ways to a device: */
-    size_t device_api;
+    bool is_on_device; /* through: */
+    size_t device_api; /* one of the registry's, or OWN_DEVICE_API */
+    char device_api_name[MAX_NAME];
     struct {
         char name[MAX_NAME];
         long preset, least, most;
@@ -31,7 +33,6 @@ typedef struct {
     /* A built-in one has no file, and goes by the name in its traits. */
     const kernel_file *file;
     size_t registration; /* which of that file's variants */
-    char *requirement;   /* what its requires= was compiled to, or NULL */
     char *library;       /* from --library, or NULL */
 
     char *arguments; /* the options that run it, for a shell */
@@ -41,8 +42,11 @@ typedef struct {
 /* A user's kernel, as opposed to a built-in variant or an op file's definition. */
 static inline bool variant_is_kernel(const variant_info *self)
 {
-    return self->file && !self->file->is_definition;
+    return self->file && self->file->source;
 }
+
+/* The same variant, from another build of its kernel. */
+variant_info variant_rebuilt(const variant_info *self, const kernel_file *file);
 
 void variant_free(variant_info *self);
 

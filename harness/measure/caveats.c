@@ -10,9 +10,9 @@ caveats caveats_declared(const candidate *who)
     caveats self = {0};
     if (!who->variant->file)
         return self;
-    const leeway *given = &who->variant->file->declared;
+    const leeway *given = &who->variant->file->habits.leeway;
     self.leeway = *given;
-    if (who->variant->requirement)
+    if (keys_get(&who->variant->file->keys, "requires"))
         self.of[CAVEAT_SIZES].detail =
             text_format("requires=%s", settings_get(&who->variant->file->keys, "requires"));
     if (given->alignment)

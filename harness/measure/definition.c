@@ -93,10 +93,7 @@ bool definition_open(definition **opened, const char *path, const method *how,
         return false;
     self->config = method_errand(how, 1, -1);
     snprintf(self->config.op_folder, PATH_MAX, "%s", kernels->folder);
-    self->as_kernel = (kernel_file){.path = self->source.outline.path,
-                                    .is_definition = true,
-                                    .object = text_format("%s/%s", kernels->folder, WRITTEN_OBJECT),
-                                    .compiler = &kernels->compiler,
+    self->as_kernel = (kernel_file){.object = text_format("%s/%s", kernels->folder, WRITTEN_OBJECT),
                                     .impl = kernels->compiler.description};
     return (source_open(&self->source, &kernels->compiler, path, why) && make_op(self, why)) ||
            fail_at(why, "%s", path);

@@ -18,7 +18,7 @@ enum { ANSWER_SECONDS = 60 };
 /* tbench's own variants are left to `check`, and without workers no failure can be looked into. */
 static rigour rigour_for(const candidate *who, const method *how)
 {
-    if (who->variant->file && who->variant->file->is_definition)
+    if (who->variant->file && !variant_is_kernel(who->variant))
         return RIGOUR_BRIEF;
     return how->is_strict || how->mode != MODE_TIME ? RIGOUR_STRICT
            : who->variant->file && !how->in_process ? RIGOUR_TIMING

@@ -31,6 +31,7 @@ typedef struct {
     double call_seconds; /* a rough figure, to plan by */
 
     series seconds, probes;
+    bool is_precise; /* as --precision asks */
     usage used;
     double calls; /* that `used` covers */
     int threads_used;

@@ -1,7 +1,19 @@
 #include "harness/measure/method.h"
 
+#include <stdlib.h>
+
 #include "harness/machine/cpu.h"
 #include "harness/measure/worker_handle.h"
+
+void candidate_free(candidate *self)
+{
+    if (self->own_variant)
+        variant_free(self->own_variant);
+    free(self->own_variant);
+    free(self->params);
+    free(self->setting);
+    free(self->dump_name);
+}
 
 worker_config method_errand(const method *self, int threads, int near)
 {
@@ -33,15 +45,19 @@ worker_config method_worker(const method *self, const candidate *who, int near)
     memcpy(config.params, who->values, sizeof config.params);
     COPY_TEXT(config.op, variant->op->name);
     COPY_TEXT(config.op_folder, self->op_folder);
-    if (variant->file) {
-        COPY_TEXT(config.kernel, variant->file->object);
-        COPY_TEXT(config.requirement, variant->requirement);
-        COPY_TEXT(config.packed, variant->file->packed);
-        config.registration = variant->registration;
-    } else {
+    COPY_TEXT(config.library, variant->library);
+    const kernel_file *file = variant->file;
+    if (!file) {
         COPY_TEXT(config.variant, variant->traits.name);
-        COPY_TEXT(config.library, variant->library);
+        return config;
     }
+    config.kernel = (kernel_entry){.registration = variant->registration,
+                                   .dtype = file->habits.dtype,
+                                   .is_packed = file->is_packed,
+                                   .adds_into_output = file->habits.adds_into_output};
+    COPY_TEXT(config.kernel.object, file->object);
+    COPY_TEXT(config.kernel.expressions, file->expressions);
+    COPY_TEXT(config.kernel.function, file->function);
     return config;
 }
 

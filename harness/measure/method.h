@@ -20,6 +20,9 @@ typedef struct {
     bool is_gated;   /* --fail-slower */
     bool in_process; /* --in-process */
     bool has_kernels;
+    bool is_tuning;
+    double precision; /* to which to go on sampling, or 0 */
+    double budget;    /* seconds for the whole command, or 0 */
     topology machine;
     double memory;           /* available */
     const char *program;     /* as it was called, for commands that reproduce a failure */
@@ -45,8 +48,14 @@ typedef struct {
     int threads;
     tb_isa isa;
     bool cold;
+    char *setting; /* the end of its label that tells --isa and --cache, or NULL */
     char *dump_name;
+    variant_info *own_variant; /* which `variant` is, if it has defines */
+    const char *tuned_for; /* the one problem that it runs, in place of the others of its variant;
+                              or NULL */
 } candidate;
+
+void candidate_free(candidate *self);
 
 /* What to tell a worker that runs no candidate, and one that does. Its threads are placed around
  * the CPU `near`. */

@@ -33,8 +33,9 @@ static rates limits_for(const measurement *own, double gflops, double gbps)
 {
     const problem_run *in = own->run;
     bool is_plain = has_only(&in->problem, TB_TYPE(TB_F32) | TB_TYPE(TB_F64));
-    int threads =
-        own->threads_used > own->who->threads ? in->method->machine.cores : own->who->threads;
+    int threads = own->threads_used > own->who->threads || own->who->variant->traits.is_on_device
+                      ? in->method->machine.cores
+                      : own->who->threads;
     /* A comparison of booleans need not read them all. */
     if (!has_only(&in->problem, TB_FLOAT_TYPES))
         return (rates){INFINITY, INFINITY};

@@ -17,6 +17,7 @@ typedef struct {
     size_t number;    /* among all the command's problems */
     bool is_aside; /* it gets no result: nothing is dumped, and what a kernel prints is dropped */
     mishaps *mishaps;
+    double deadline; /* on the clock, for sampling to a precision */
 
     /* Hears now and then what share of it is done. */
     void (*on_progress)(void *listener, double share);

@@ -70,6 +70,8 @@ static void describe_timing(result *row, const measurement *own, const measureme
     double idle = fmax(mean - row->cpu_seconds / row->threads, 0);
     row->preempted = (waited > idle ? idle : waited) / mean;
 
+    if (own->run->method->precision > 0)
+        row->stopped_by = text_copy(own->is_precise ? "precision" : "budget");
     if (baseline)
         row->baseline = text_copy(baseline->who->variant->name);
     if (baseline && baseline->status == STATUS_OK && baseline->finished)

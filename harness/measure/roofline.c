@@ -61,23 +61,24 @@ static double measured(double value)
     return value > 0 ? value : NAN;
 }
 
-const report_device *roofline_device(const method *how, report *into, size_t api, int index)
+static const report_device *find_device(const report *in, const char *api, int index)
 {
-    for (size_t i = 0; i < into->machine.device_count; i++) {
-        const report_device *known = &into->machine.devices[i];
-        if (strcmp(known->api, registry_device_api(api)->name) == 0 &&
-            (index < 0 || known->index == index))
+    for (size_t i = 0; i < in->machine.device_count; i++) {
+        const report_device *known = &in->machine.devices[i];
+        if (strcmp(known->api, api) == 0 && (index < 0 || known->index == index))
             return known;
     }
+    return NULL;
+}
 
-    reply answer = roofline_ask_device(how, api, index, true);
+static const report_device *add_device(report *into, const char *api, reply answer)
+{
     if (answer.status != STATUS_OK)
         return NULL;
-
     const tb_device *found = &answer.device;
     report_device *added = report_add_device(into);
     *added = (report_device){
-        .api = text_copy(registry_device_api(api)->name),
+        .api = text_copy(api),
         .name = text_copy(found->name),
         .driver = text_copy(found->driver),
         .index = found->index,
@@ -90,6 +91,25 @@ const report_device *roofline_device(const method *how, report *into, size_t api
         .cache_gbps = measured(found->cache_gbps),
     };
     return added;
+}
+
+const report_device *roofline_device(const method *how, report *into, size_t api, int index)
+{
+    const char *name = registry_device_api(api)->name;
+    const report_device *known = find_device(into, name, index);
+    return known ? known : add_device(into, name, roofline_ask_device(how, api, index, true));
+}
+
+const report_device *roofline_device_of(const method *how, report *into, const candidate *who)
+{
+    const variant_traits *has = &who->variant->traits;
+    if (has->device_api != OWN_DEVICE_API)
+        return roofline_device(how, into, has->device_api, how->device);
+    const report_device *known = find_device(into, has->device_api_name, how->device);
+    worker_config config = method_worker(how, who, -1);
+    request asked = {.kind = ASK_DEVICE, .api = OWN_DEVICE_API, .measure = true};
+    return known ? known
+                 : add_device(into, has->device_api_name, worker_ask_once(&config, false, asked));
 }
 
 static void rate(result *row, double gflops, double gbps, const char *level)

@@ -12,6 +12,8 @@ void roofline_raise_ceilings(const method *how, report *into, int threads);
 /* The same for one device of one of the registry's APIs, or with -1 for the default one. NULL if it
  * is not there. */
 const report_device *roofline_device(const method *how, report *into, size_t api, int index);
+/* Of the device that a candidate runs on. */
+const report_device *roofline_device_of(const method *how, report *into, const candidate *who);
 
 /* What a worker says of a device, with its ceilings if `measure` is set. */
 reply roofline_ask_device(const method *how, size_t api, int index, bool measure);

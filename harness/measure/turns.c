@@ -15,11 +15,12 @@
 #define PATIENCE 8                 /* times --time, for a slow variant to get an interval */
 #define WORKER_BYTES 64e6          /* besides its operands */
 
-enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, MOST_LIVE = 32 };
+enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, MOST_LIVE = 32, LAUNCHES_AT_FIRST_LOOK = 8 };
 
 typedef struct {
     measurement *measurement;
-    size_t launches, turns; /* the turns are in each launch */
+    size_t launches, turns;      /* the turns are in each launch */
+    const measurement *baseline; /* or NULL */
 } schedule;
 
 /* The measurements whose workers are alive together. */
@@ -30,6 +31,11 @@ typedef struct {
     unsigned launch, round; /* these count on from group to group */
     generator random;
     double progress, progress_of_group;
+
+    /* For sampling on to a precision. */
+    double deadline;
+    double launch_seconds; /* what the last one took, besides its rounds */
+    bool is_refining;
 } group;
 
 static bool goes_on(const group *self)
@@ -88,6 +94,26 @@ static size_t plan_turns(group *self)
     return rounds;
 }
 
+/* Every one takes part in each round, and the rounds take a few times as long as launching. */
+static size_t plan_refining_turns(group *self)
+{
+    double round_seconds = 0;
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++)
+        round_seconds += each->measurement->worker
+                             ? fmax(turn_seconds(self), each->measurement->call_seconds)
+                             : 0;
+    size_t rounds =
+        (size_t)fmin(fmax(3 * self->launch_seconds / round_seconds, LEAST_SAMPLES), MOST_TURNS);
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++)
+        each->turns = each->measurement->worker ? rounds : 0;
+    return rounds;
+}
+
+static bool has_time(const group *self)
+{
+    return !self->is_refining || clock_now() < self->deadline;
+}
+
 /* More than the clock can tell would only double the size of a report. */
 static double to_six_digits(double value)
 {
@@ -126,8 +152,9 @@ static void shuffle(group *self)
 
 static void run_rounds(group *self)
 {
-    size_t rounds = plan_turns(self);
-    for (size_t round = 0; round < rounds && goes_on(self); round++, self->round++) {
+    size_t rounds = self->is_refining ? plan_refining_turns(self) : plan_turns(self);
+    for (size_t round = 0; round < rounds && goes_on(self) && (round == 0 || has_time(self));
+         round++, self->round++) {
         double probe = ceilings_probe();
         shuffle(self);
         for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
@@ -136,7 +163,8 @@ static void run_rounds(group *self)
             if (is_due)
                 take_turn(self, each->measurement, probe);
         }
-        self->progress += self->progress_of_group / (double)(self->launches * rounds);
+        if (!self->is_refining)
+            self->progress += self->progress_of_group / (double)(self->launches * rounds);
         self->run->on_progress(self->run->listener, self->progress);
     }
 }
@@ -159,7 +187,9 @@ static void run_launch(group *self, size_t launch)
     /* The probe has to see the same core as the workers. */
     if (!self->run->method->in_process)
         affinity_pin(0, topology_place(&self->run->method->machine, 1, near).cpus[0]);
+    double before_rounds = clock_now();
     run_rounds(self);
+    start += clock_now() - before_rounds;
     affinity_restore();
 
     for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
@@ -168,6 +198,7 @@ static void run_launch(group *self, size_t launch)
             measurement_finish(own, launch == 0 && own->who->variant->file);
         measurement_dismiss(own);
     }
+    self->launch_seconds = clock_now() - start;
 }
 
 /* Those that were quicker on inputs that they had seen lose their times, and get only new inputs
@@ -185,6 +216,66 @@ static bool switch_to_fresh_data(group *self)
     return any;
 }
 
+/* Its speed-up, or if it is compared with nothing, its time. */
+static bool is_precise(const group *self, const schedule *own)
+{
+    const measurement *timed = own->measurement, *baseline = own->baseline;
+    bool is_compared = baseline && baseline != timed && baseline->status == STATUS_OK;
+    estimate found = is_compared ? series_ratio(&baseline->seconds, &timed->seconds)
+                                 : series_median(&timed->seconds);
+    return fmax(found.high / found.value, found.value / found.low) <=
+           1 + self->run->method->precision;
+}
+
+static bool serves_as_baseline(const group *self, const measurement *own, bool only_of_imprecise)
+{
+    for (const schedule *each = self->schedules; each < self->schedules + self->count; each++)
+        if (each->baseline == own && each->measurement != own &&
+            each->measurement->status == STATUS_OK &&
+            !(only_of_imprecise && each->measurement->is_precise))
+            return true;
+    return false;
+}
+
+/* Gives so many launches in all to those that are not precise enough yet, and to their baselines.
+ * Returns whether there are any. */
+static bool plan_refining(group *self, size_t launches, bool may_stop)
+{
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++)
+        each->measurement->is_precise =
+            may_stop &&
+            (serves_as_baseline(self, each->measurement, false) || is_precise(self, each));
+    bool any = false;
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        measurement *own = each->measurement;
+        own->is_precise &= !serves_as_baseline(self, own, true);
+        each->launches = own->status == STATUS_OK && !own->is_precise ? launches : 0;
+        any |= each->launches > 0;
+    }
+    return any;
+}
+
+/* An interval that is looked at again and again will at some time be narrow by luck. So the first
+ * look waits for several launches, and each later one for half as many again. */
+static void refine(group *self)
+{
+    size_t launch = self->launches;
+    self->is_refining = true;
+    for (size_t until = launch + 1; goes_on(self); until = launch + launch / 2) {
+        until = until < LAUNCHES_AT_FIRST_LOOK ? LAUNCHES_AT_FIRST_LOOK : until;
+        if (!plan_refining(self, until, launch >= LAUNCHES_AT_FIRST_LOOK))
+            break;
+        size_t before = launch;
+        for (;
+             launch < until && goes_on(self) && clock_now() + self->launch_seconds < self->deadline;
+             self->launch++)
+            run_launch(self, launch++);
+        if (launch == before)
+            break;
+    }
+    self->is_refining = false;
+}
+
 static void run_group(group *self)
 {
     self->launches = 1;
@@ -192,6 +283,8 @@ static void run_group(group *self)
         run_launch(self, launch);
         launch = switch_to_fresh_data(self) ? 0 : launch + 1;
     }
+    if (self->run->method->precision > 0)
+        refine(self);
     for (size_t i = 0; i < self->count && goes_on(self); i++)
         self->schedules[i].measurement->finished = true;
 }
@@ -271,6 +364,10 @@ void turns_take(const problem_run *in, measurement *measurements, size_t count, 
         size_t first = next;
         next = form_group(&live, measurements, count, first);
         live.progress_of_group = (1 - done) * (double)(next - first) / (double)count;
+        live.deadline = clock_now() + (in->deadline - clock_now()) * (double)(next - first) /
+                                          (double)(count - first);
+        for (schedule *each = live.schedules; each < live.schedules + live.count; each++)
+            each->baseline = turns_baseline(in, measurements, count, each->measurement);
         if (live.count > 0)
             run_group(&live);
     }

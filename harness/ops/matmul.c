@@ -135,6 +135,7 @@ static const op matmul = {
     .edge_cases = edge_cases,
     .signature = "void matmul(size_t m, size_t n, size_t k, const float *a, const float *b, "
                  "float *c)",
+    .column_major_swaps = (const char *const[]){"m", "n", "a", "b", NULL}, /* (AB)' = B'A' */
     .short_form_takes = short_form_takes,
     .call_short_form = call_short_form,
 };

@@ -4,8 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/machine/cpu.h"
-
-enum { MAX_CANDIDATES = 10000 };
+#include "harness/plan/choice.h"
 
 static bool too_many(failure *why)
 {
@@ -51,113 +50,57 @@ bool thread_counts(const method *how, const settings *options, int preset, text_
     return ok || fail_at(why, "--threads");
 }
 
-static bool read_params(const settings *options, settings *params, failure *why)
+typedef struct {
+    job *job;
+    const sweeps *shared;
+    kernel_files *kernels;
+} chooser;
+
+/* ---- How it runs ---- */
+
+static settings ways_to_run(const variant_traits *has, const settings *options,
+                            const text_list *threads)
 {
-    settings named = {0};
-    bool ok = settings_gather(options, "param", &named, why);
-    for (const setting *each = named.items; ok && each && each < named.items + named.count;
-         each++) {
-        text_list values = {0};
-        for (size_t i = 0; ok && i < each->values.count; i++)
-            ok = range_expand(each->values.items[i], MAX_CANDIDATES, &values, why) ||
-                 fail_at(why, "--param");
-        for (size_t i = 0; i < values.count; i++)
-            settings_add(params, each->key, values.items[i]);
-        text_list_free(&values);
-    }
-    settings_free(&named);
+    settings ways = {0};
+    settings_copy_key(&ways, options, "isa");
+    settings_copy_key(&ways, options, "cache");
+    for (size_t i = 0; i < (has->threaded ? threads->count : 1); i++)
+        settings_add(&ways, "threads", has->threaded ? threads->items[i] : "1");
+    return ways;
+}
+
+static bool has_several(const settings *ways, const char *key)
+{
+    const text_list *values = settings_all(ways, key);
+    for (size_t i = 1; i < values->count; i++)
+        if (strcmp(values->items[i], values->items[0]) != 0)
+            return true;
+    return false;
+}
+
+static bool read_way(const settings *ways, size_t index, candidate *base, failure *why)
+{
+    static const char *const caches[] = {"warm", "cold"};
+    settings way = settings_combination(ways, index);
+    const char *isa = settings_get(&way, "isa"), *cache = settings_get(&way, "cache");
+    size_t cold = 0;
+    base->isa = cpu_best_isa();
+    bool ok = (!isa || isa_parse(isa, &base->isa, why) || fail_at(why, "--isa")) &&
+              (!cache || text_choose("value", cache, caches, COUNT_OF(caches), &cold, why) ||
+               fail_at(why, "--cache"));
+    base->cold = cold;
+    base->threads = (int)strtol(settings_get(&way, "threads"), NULL, 10);
+    settings_free(&way);
+
+    /* When these are swept too, they have to tell the results apart. */
+    if (has_several(ways, "isa"))
+        text_append(&base->setting, "isa=%s", isa_name(base->isa));
+    if (has_several(ways, "cache"))
+        text_append(&base->setting, "%scache=%s", base->setting ? " " : "", caches[cold]);
     return ok;
 }
 
-static bool set_param(candidate *who, const variant_traits *has, size_t index, const char *text,
-                      failure *why)
-{
-    long least = has->params[index].least, most = has->params[index].most,
-         value = has->params[index].preset;
-    char *end = NULL;
-    if (text)
-        value = strtol(text, &end, 10);
-    if (text && (end == text || *end || value < least || value > most))
-        return fail(why, "--param: %s of %s is a whole number from %ld to %ld, not '%.80s'",
-                    has->params[index].name, who->variant->name, least, most, text);
-    who->values[index] = value;
-    /* A preset of 0 leaves the choice to the variant, and is not worth a place in every label. */
-    if (value != 0 || has->params[index].preset != 0)
-        text_append(&who->params, "%s%s=%ld", *who->params ? " " : "", has->params[index].name,
-                    value);
-    return true;
-}
-
-/* The keys of a sweep that are no parameters begin with dashes. */
-static bool apply_choice(candidate *who, const variant_traits *has, const settings *sweep,
-                         const settings *choice, failure *why)
-{
-    static const char *const caches[] = {"warm", "cold"};
-    for (size_t i = 0; i < TB_MAX_PARAMS && *has->params[i].name; i++)
-        if (!set_param(who, has, i, settings_get(choice, has->params[i].name), why))
-            return false;
-
-    const char *isa = settings_get(choice, "--isa"), *cache = settings_get(choice, "--cache");
-    size_t cold = 0;
-    if (isa && !isa_parse(isa, &who->isa, why))
-        return fail_at(why, "--isa");
-    if (cache && !text_choose("value", cache, caches, COUNT_OF(caches), &cold, why))
-        return fail_at(why, "--cache");
-    who->cold = cold;
-    who->threads = (int)strtol(settings_get(choice, "--threads"), NULL, 10);
-
-    /* When these are swept too, they have to tell the results apart. */
-    if (settings_all(sweep, "--isa")->count > 1)
-        text_append(&who->params, "%sisa=%s", *who->params ? " " : "", isa_name(who->isa));
-    if (settings_all(sweep, "--cache")->count > 1)
-        text_append(&who->params, "%scache=%s", *who->params ? " " : "", caches[cold]);
-    return true;
-}
-
-static void add_values(settings *sweep, const char *key, const text_list *values)
-{
-    for (size_t i = 0; i < values->count; i++)
-        if (!text_list_has(settings_all(sweep, key), values->items[i]))
-            settings_add(sweep, key, values->items[i]);
-}
-
-/* Values that are spelled differently, as 8 and 08, may be the same. */
-static void drop_if_repeated(job *self, size_t first)
-{
-    candidate *last = &self->candidates[self->candidate_count - 1];
-    for (const candidate *each = &self->candidates[first]; each < last; each++)
-        if (each->threads == last->threads && strcmp(each->params, last->params) == 0) {
-            free(last->params);
-            self->candidate_count--;
-            return;
-        }
-}
-
-/* Letter case counts only between two parameters that differ in nothing else. */
-static bool means(const char *name, const variant_traits *has, size_t index)
-{
-    for (size_t i = 0; i < TB_MAX_PARAMS; i++)
-        if (strcmp(name, has->params[i].name) == 0)
-            return i == index;
-    return text_equal(name, has->params[index].name);
-}
-
-static settings sweep_of(const variant_traits *has, const settings *options, const settings *params,
-                         const text_list *threads)
-{
-    settings sweep = {0};
-    for (size_t i = 0; i < TB_MAX_PARAMS && *has->params[i].name; i++)
-        for (size_t j = 0; j < params->count; j++)
-            if (means(params->items[j].key, has, i))
-                add_values(&sweep, has->params[i].name, &params->items[j].values);
-    add_values(&sweep, "--isa", settings_all(options, "isa"));
-    add_values(&sweep, "--cache", settings_all(options, "cache"));
-    if (has->threaded)
-        add_values(&sweep, "--threads", threads);
-    else
-        settings_add(&sweep, "--threads", "1");
-    return sweep;
-}
+/* ---- One candidate ---- */
 
 /* A name that is a path, or that of another file of the dump, cannot serve as it is. */
 static char *dump_name(const candidate *who, bool is_first)
@@ -175,61 +118,161 @@ static char *dump_name(const candidate *who, bool is_first)
     return full;
 }
 
-static bool add_candidates(job *self, const variant_info *variant, const settings *sweep,
-                           failure *why)
+/* Values that are spelled differently, as 8 and 08, may be the same. */
+static bool is_repeated(const job *in, size_t first, const candidate *who)
 {
-    double count = settings_combinations(sweep);
-    size_t first = self->candidate_count;
-    bool ok = (double)self->candidate_count + count <= MAX_CANDIDATES || too_many(why);
-    for (size_t i = 0; ok && i < (size_t)count; i++) {
-        self->candidates = grow(self->candidates, self->candidate_count, sizeof(candidate));
-        candidate *who = &self->candidates[self->candidate_count++];
-        *who = (candidate){.variant = variant, .params = text_copy(""), .isa = cpu_best_isa()};
-        settings choice = settings_combination(sweep, i);
-        ok = apply_choice(who, &variant->traits, sweep, &choice, why);
-        settings_free(&choice);
-        drop_if_repeated(self, first);
+    for (const candidate *each = in->candidates + first;
+         each && each < in->candidates + in->candidate_count; each++)
+        if (each->threads == who->threads && each->tuned_for == who->tuned_for &&
+            strcmp(each->params, who->params) == 0)
+            return true;
+    return false;
+}
+
+/* `first` is the place of the variant's first candidate. */
+static bool add(const chooser *self, size_t first, const candidate *base, const choice *chosen,
+                failure *why)
+{
+    job *in = self->job;
+    candidate who;
+    if (in->candidate_count == MAX_CANDIDATES)
+        return too_many(why);
+    bool ok = choice_make_candidate(chosen, base, self->kernels, &who, why);
+    who.tuned_for = base->tuned_for;
+    if (!ok || is_repeated(in, first, &who)) {
+        candidate_free(&who);
+        return ok;
     }
-    for (size_t i = first; i < self->candidate_count; i++)
-        self->candidates[i].dump_name = dump_name(&self->candidates[i], i == first);
+    free(who.dump_name);
+    who.dump_name = dump_name(&who, in->candidate_count == first);
+    in->candidates = grow(in->candidates, in->candidate_count, sizeof who);
+    in->candidates[in->candidate_count++] = who;
+    return true;
+}
+
+/* ---- A variant's ---- */
+
+static bool add_winners(const chooser *self, size_t first, candidate base, failure *why)
+{
+    const report_list *tuned = &self->shared->tuned;
+    bool ok = true;
+    for (const report *source = tuned->items; source && source < tuned->items + tuned->count;
+         source++)
+        for (size_t i = 0; ok && i < source->tuning_count; i++) {
+            const report_tuning *each = &source->tunings[i];
+            if (!each->params || each->threads != base.threads ||
+                strcmp(each->op, self->job->op->name) != 0 ||
+                strcmp(each->variant, base.variant->name) != 0)
+                continue;
+            choice winner = choice_from_label(base.variant, each->params);
+            base.tuned_for = each->problem;
+            ok = add(self, first, &base, &winner, why) || fail_at(why, "--tuned %s", source->path);
+            choice_free(&winner);
+        }
     return ok;
 }
 
-static void note_params(param_use *use, const variant_info *variant)
+static bool add_choice(const chooser *self, size_t first, const variant_info *variant,
+                       const choice *chosen, const settings *ways, failure *why)
 {
-    const variant_traits *has = &variant->traits;
-    use->has_broken_kernel |= variant->is_broken;
-    for (size_t i = 0; i < TB_MAX_PARAMS && *has->params[i].name; i++)
-        if (!text_list_has(&use->taken, has->params[i].name))
-            text_list_add(&use->taken, has->params[i].name);
+    bool ok = true;
+    for (size_t i = 0; ok && i < (size_t)settings_combinations(ways); i++) {
+        candidate base = {.variant = variant};
+        ok = read_way(ways, i, &base, why);
+        settings values = choice_values(chosen, &base);
+        if (ok && (self->job->method.is_tuning || where_keeps(&self->shared->where, &values)))
+            ok = add(self, first, &base, chosen, why) && add_winners(self, first, base, why);
+        settings_free(&values);
+        free(base.setting);
+    }
+    return ok;
 }
 
-bool candidates_choose(job *self, const settings *options, param_use *use, failure *why)
+static bool add_variant(const chooser *self, const variant_info *variant, const settings *ways,
+                        failure *why)
 {
-    settings params = {0};
+    enum { MOST_TO_FILTER = 100 * MAX_CANDIDATES };
+    const variant_traits *has = &variant->traits;
+    bool sweeps_here = !self->job->method.is_tuning;
+    settings params = {0}, none = {0};
+    const settings *defines =
+        sweeps_here && variant_is_kernel(variant) ? &self->shared->defines : &none;
+    for (size_t i = 0; sweeps_here && i < TB_MAX_PARAMS && *has->params[i].name; i++) {
+        text_list values = sweeps_values_of(&self->job->params, has, i);
+        for (size_t j = 0; j < values.count; j++)
+            settings_add(&params, has->params[i].name, values.items[j]);
+        text_list_free(&values);
+    }
+    size_t first = self->job->candidate_count;
+    double each = settings_combinations(&params), count = each * settings_combinations(defines);
+    bool ok = (double)first + count * settings_combinations(ways) <=
+                  (self->shared->where.holds ? MOST_TO_FILTER : MAX_CANDIDATES) ||
+              too_many(why);
+    for (size_t i = 0; ok && i < (size_t)count; i++) {
+        choice chosen = {settings_combination(defines, i / (size_t)each),
+                         settings_combination(&params, i % (size_t)each)};
+        ok = add_choice(self, first, variant, &chosen, ways, why);
+        choice_free(&chosen);
+    }
+    settings_free(&params);
+    return ok && (self->job->candidate_count > first ||
+                  fail(why, "--where keeps nothing of %s", variant->name));
+}
+
+/* A sweep's builds mostly print the same, so only a kernel's first words are shown. */
+static void show_what_compilers_printed(const job *in)
+{
+    const kernel_source *shown = NULL;
+    for (size_t i = 0; i < in->candidate_count; i++) {
+        const kernel_file *file = in->candidates[i].variant->file;
+        if (file && file->source != shown && file->printed && *file->printed) {
+            fputs(file->printed, stderr);
+            shown = file->source;
+        }
+    }
+}
+
+bool candidates_choose(job *self, const settings *options, sweeps *shared, kernel_files *kernels,
+                       failure *why)
+{
+    const chooser choosing = {self, shared, kernels};
     text_list threads = {0};
     int preset = self->method.has_kernels ? 1 : self->method.machine.cores;
     bool ok = thread_counts(&self->method, options, preset, &threads, why) &&
-              read_params(options, &params, why);
-    for (size_t i = 0; i < params.count; i++)
-        text_list_add(&use->given, params.items[i].key);
+              sweeps_expand(options, "param", &self->params, why);
+    for (size_t i = 0; i < self->params.count; i++)
+        text_list_add(&shared->given, self->params.items[i].key);
     for (size_t i = 0; ok && i < self->variant_count; i++) {
-        settings sweep = sweep_of(&self->variants[i].traits, options, &params, &threads);
-        ok = add_candidates(self, &self->variants[i], &sweep, why);
-        note_params(use, &self->variants[i]);
-        settings_free(&sweep);
+        settings ways = ways_to_run(&self->variants[i].traits, options, &threads);
+        ok = add_variant(&choosing, &self->variants[i], &ways, why);
+        sweeps_note_variant(shared, &self->variants[i]);
+        settings_free(&ways);
     }
     text_list_free(&threads);
-    settings_free(&params);
+    ok = ok && kernel_files_build(kernels, self->method.machine.cores, why);
+    if (ok)
+        show_what_compilers_printed(self);
     return ok;
 }
 
-bool param_use_check(const param_use *self, failure *why)
+static bool is_replaced(const job *self, const candidate *who, const char *problem_text)
 {
-    for (size_t i = 0; !self->has_broken_kernel && i < self->given.count; i++) {
-        const char *name = self->given.items[i];
-        if (!text_list_choose("parameter", &self->taken, &name, why))
-            return fail_at(why, "--param, for the chosen variants");
-    }
-    return true;
+    for (const candidate *each = self->candidates; each < self->candidates + self->candidate_count;
+         each++)
+        if (each->tuned_for && strcmp(each->tuned_for, problem_text) == 0 &&
+            each->threads == who->threads && strcmp(each->variant->name, who->variant->name) == 0)
+            return true;
+    return false;
+}
+
+candidate *candidates_for(const job *self, const char *problem_text, size_t *count)
+{
+    candidate *chosen = allocate(self->candidate_count, sizeof *chosen);
+    *count = 0;
+    for (const candidate *who = self->candidates; who < self->candidates + self->candidate_count;
+         who++)
+        if (who->tuned_for ? strcmp(who->tuned_for, problem_text) == 0
+                           : !is_replaced(self, who, problem_text))
+            chosen[(*count)++] = *who;
+    return chosen;
 }

@@ -4,12 +4,11 @@
 
 void job_free(job *self)
 {
-    for (size_t i = 0; i < self->candidate_count; i++) {
-        free(self->candidates[i].params);
-        free(self->candidates[i].dump_name);
-    }
+    for (size_t i = 0; i < self->candidate_count; i++)
+        candidate_free(&self->candidates[i]);
     for (size_t i = 0; i < self->variant_count; i++)
         variant_free(&self->variants[i]);
+    settings_free(&self->params);
     free(self->candidates);
     free(self->variants);
     free(self->method.baseline);

@@ -11,6 +11,7 @@ typedef struct {
     variant_info *variants;
     candidate *candidates;
     size_t variant_count, candidate_count;
+    settings params; /* from --param, with their ranges written out */
 } job;
 
 void job_free(job *self);

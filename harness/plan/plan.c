@@ -8,6 +8,7 @@
 #include "harness/definition/op_file.h"
 #include "harness/definition/sizes.h"
 #include "harness/load/registry.h"
+#include "harness/machine/clock.h"
 #include "harness/machine/limits.h"
 #include "harness/measure/definition.h"
 #include "harness/plan/shard.h"
@@ -38,24 +39,56 @@ static bool check_code_options(const settings *options, bool has_op_file, failur
         if (!check_library(libraries->items[i], why))
             return fail_at(why, "--library");
     const char *packed = settings_get(options, "packed");
-    const char *stray = packed                                            ? "packed"
+    const char *stray = settings_get(options, "define")                   ? "define"
+                        : packed                                          ? "packed"
                         : settings_get(options, "cflags") && !has_op_file ? "cflags"
                                                                           : NULL;
     for (size_t i = 0; key_at(i); i++)
         stray = settings_get(options, key_at(i)) ? key_at(i) : stray;
     if (stray && !settings_get(options, "kernel"))
         return fail(why, "--%s is for a --kernel, and there is none", stray);
-    if (packed && (!*packed || strlen(packed) >= sizeof((worker_config *)0)->packed))
+    if (packed && (!*packed || strlen(packed) >= sizeof((kernel_entry *)0)->function))
         return fail(why, "--packed needs the name of a function, of up to 255 letters");
     return true;
 }
 
-bool plan_start(plan *self, run_mode mode, const settings *options, const char *program,
-                const char *op_file, failure *why)
+static bool read_seconds(const settings *options, const char *key, double *seconds, failure *why)
 {
-    *self = (plan){.options = options, .op_file = op_file};
+    const char *text = settings_get(options, key);
+    return !text ||
+           (text_to_seconds(text, seconds, why) &&
+            ((*seconds > 0 && *seconds <= 1e6) ||
+             fail(why, "give more than 0 seconds, and at most a million"))) ||
+           fail_at(why, "--%s", key);
+}
+
+static bool read_precision(method *self, const settings *options, failure *why)
+{
+    double given;
+    self->budget = self->is_tuning ? PRESET_TUNING_SECONDS : 0;
+    if (!read_seconds(options, "budget", &self->budget, why) ||
+        !settings_percentage(options, "precision", &given, why))
+        return false;
+    self->precision = !isnan(given) ? given : self->budget > 0 ? PRESET_PRECISION : 0;
+    return given != 0 || fail(why, "--precision: give more than 0%%");
+}
+
+/* Their pragmas are read with each macro at its first value. */
+static bool open_kernels(plan *self, failure *why)
+{
+    settings first = settings_combination(&self->sweeps.defines, 0);
+    bool ok = kernel_files_open(self->options, &first, &self->kernels, why);
+    settings_free(&first);
+    return ok;
+}
+
+bool plan_start(plan *self, run_mode mode, bool is_tuning, const settings *options,
+                const char *program, const char *op_file, failure *why)
+{
+    *self = (plan){.options = options, .op_file = op_file, .started = clock_now()};
     self->method = (method){
         .mode = mode,
+        .is_tuning = is_tuning,
         .is_strict = settings_get(options, "strict"),
         .is_gated = settings_get(options, "fail-slower"),
         .in_process = settings_get(options, "in-process"),
@@ -69,14 +102,9 @@ bool plan_start(plan *self, run_mode mode, const settings *options, const char *
     };
     return shard_parse(settings_get(options, "shard"), &self->shard, &self->shards, why) &&
            check_code_options(options, op_file, why) &&
-           kernel_files_build(options, &self->kernels, why);
-}
-
-static bool read_seconds(const settings *options, const char *key, double *seconds, failure *why)
-{
-    return settings_real(options, key, seconds, why) &&
-           (!settings_get(options, key) || (*seconds > 0 && *seconds <= 1e6) ||
-            fail(why, "--%s: give more than 0 seconds, and at most a million", key));
+           read_precision(&self->method, options, why) &&
+           sweeps_read(options, &self->sweeps, why) && open_kernels(self, why) &&
+           sweeps_open_where(options, &self->sweeps, &self->kernels, why);
 }
 
 static bool read_method(method *self, const settings *options, failure *why)
@@ -99,21 +127,42 @@ static bool read_method(method *self, const settings *options, failure *why)
     return ok;
 }
 
-static bool choose_problems(job *self, const settings *options, failure *why)
+static void add_tuned_problems(const report_list *tuned, const op *kind, settings *options)
 {
-    method *how = &self->method;
-    if (how->mode == MODE_BATTERY)
-        return selection_edge_cases(self->op, options, &self->problems, why);
-    if (!selection_expand(self->op, options, how->memory, &self->problems, why))
-        return false;
+    for (const report *source = tuned->items; source && source < tuned->items + tuned->count;
+         source++)
+        for (size_t i = 0; i < source->tuning_count; i++)
+            if (strcmp(source->tunings[i].op, kind->name) == 0)
+                settings_add(options, "problem", source->tunings[i].problem);
+}
+
+/* Where the options are silent, the kernels give the type, and --tuned the problems. */
+static bool choose_problems(const plan *self, job *in, const settings *given, failure *why)
+{
+    method *how = &in->method;
+    const char *dtype = kernel_files_shared_dtype(&self->kernels);
+    settings options = {0}, typed = {0};
+    if (dtype && !in->op->file)
+        settings_set(&typed, "dtype", dtype);
+    if (!settings_get(given, "problem") && !settings_get(given, "input"))
+        settings_override(&options, &typed);
+    settings_override(&options, given);
+    if (!selection_is_explicit(given))
+        add_tuned_problems(&self->sweeps.tuned, in->op, &options);
+    bool ok = how->mode == MODE_BATTERY
+                  ? selection_edge_cases(in->op, &options, &in->problems, why)
+                  : selection_expand(in->op, &options, how->memory, &in->problems, why);
+
     /* Caveats are searched for in all the edge cases, whatever problems the options ask for. But a
      * packed function cannot decline, and an op file has only sizes to vary. */
     failure none_suits;
-    bool only_sizes_change = settings_get(options, "packed") || self->op->file;
-    if (how->has_kernels)
-        selection_edge_cases(self->op, only_sizes_change ? options : &(settings){0},
-                             &how->edge_cases, &none_suits);
-    return true;
+    bool only_sizes_change = settings_get(given, "packed") || in->op->file;
+    if (ok && how->has_kernels && how->mode != MODE_BATTERY)
+        selection_edge_cases(in->op, only_sizes_change ? given : &typed, &how->edge_cases,
+                             &none_suits);
+    settings_free(&typed);
+    settings_free(&options);
+    return ok;
 }
 
 static void warn_of_unset_scalars(definition *opened, const settings *options)
@@ -163,12 +212,13 @@ static bool try_definition(const plan *self, const job *in, failure *why)
 bool plan_add(plan *self, const op *kind, const settings *options, failure *why)
 {
     job added = {.op = kind, .method = self->method};
-    bool ok = read_method(&added.method, options, why) &&
-              (kind || open_op_file(self, &added, options, why)) &&
-              choose_problems(&added, options, why) &&
-              variants_choose(&added, options, &self->kernels, &self->gpus, why) &&
-              candidates_choose(&added, options, &self->params, why) &&
-              try_definition(self, &added, why);
+    bool ok =
+        read_method(&added.method, options, why) &&
+        (kind || open_op_file(self, &added, options, why)) &&
+        choose_problems(self, &added, options, why) &&
+        variants_choose(&added, options, &self->kernels, &self->sweeps.defines, &self->gpus, why) &&
+        candidates_choose(&added, options, &self->sweeps, &self->kernels, why) &&
+        try_definition(self, &added, why);
     added.method.problem_count = added.problems.count;
     size_t problems = self->problem_count + added.problems.count;
     size_t results = self->result_count + added.problems.count * added.candidate_count;
@@ -202,7 +252,7 @@ static bool is_dumped_over(const char *path, const char *dump_folder)
 
 bool plan_finish(plan *self, failure *why)
 {
-    if (!param_use_check(&self->params, why))
+    if (!sweeps_check(&self->sweeps, why))
         return false;
     const char *folder = settings_get(self->options, "dump");
     if (!folder)
@@ -230,6 +280,5 @@ void plan_free(plan *self)
     free(self->dump_folder);
     definition_close(self->definition);
     kernel_files_free(&self->kernels);
-    text_list_free(&self->params.given);
-    text_list_free(&self->params.taken);
+    sweeps_free(&self->sweeps);
 }

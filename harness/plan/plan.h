@@ -6,12 +6,16 @@
 #include "harness/plan/variants.h"
 
 #define PRESET_SECONDS 0.15
+#define PRESET_PRECISION 0.01
+#define PRESET_TUNING_SECONDS 60.0
+#define PRESET_SECONDS_FOR_PRECISION 120.0 /* for each problem */
 enum { PRESET_SEED = 1, MAX_RESULTS = 1000000, MAX_DEVICE = 1023 };
 
 typedef struct {
     const settings *options; /* from the command line */
     method method;           /* what the jobs share of it */
     size_t shard, shards;
+    double started; /* on the clock */
     kernel_files kernels;
     const char *op_file; /* its path, or NULL */
     definition *definition;
@@ -20,11 +24,11 @@ typedef struct {
     job *jobs;
     size_t job_count, problem_count, result_count;
     gpu_search gpus;
-    param_use params;
+    sweeps sweeps;
 } plan;
 
-bool plan_start(plan *self, run_mode mode, const settings *options, const char *program,
-                const char *op_file, failure *why);
+bool plan_start(plan *self, run_mode mode, bool is_tuning, const settings *options,
+                const char *program, const char *op_file, failure *why);
 /* `options` take the place of the command line's, for what a suite's run may say. `kind` is NULL
  * for the op file. */
 bool plan_add(plan *self, const op *kind, const settings *options, failure *why);

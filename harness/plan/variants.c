@@ -1,5 +1,6 @@
 #include "harness/plan/variants.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "harness/base/file.h"
@@ -16,6 +17,7 @@ typedef struct {
     job *job;
     const settings *options;
     kernel_files *kernels;
+    const settings *defines;
     gpu_search *gpus;
 } chooser;
 
@@ -159,11 +161,17 @@ static bool is_also_built_in(const chooser *self, const char *name)
 static variant_info variant_in_file(const chooser *self, const kernel_file *file, size_t index)
 {
     variant_info variant = {.op = self->job->op, .file = file, .registration = index};
+    const char *api = file->source->language->device_api;
+    variant.library = text_copy(api ? library_of(self->options, api) : NULL);
     reply answer = method_load(&self->job->method, &variant);
     variant.traits = answer.traits;
     variant.is_broken = status_is_failure(answer.status);
-    text_add_option(&variant.arguments, "kernel", file->text);
+    text_add_option(&variant.arguments, "kernel", file->source->text);
+    if (api)
+        settings_spell(self->options, "library", &variant.arguments);
     settings_spell(self->options, "cflags", &variant.arguments);
+    if (file->habits.dtype != TB_F32 && !keys_get(&file->keys, "dtype"))
+        settings_spell(self->options, "dtype", &variant.arguments);
     settings_spell(self->options, "packed", &variant.arguments);
     for (size_t i = 0; key_at(i); i++)
         settings_spell(self->options, key_at(i), &variant.arguments);
@@ -171,40 +179,78 @@ static variant_info variant_in_file(const chooser *self, const kernel_file *file
 }
 
 /* The first of a file's variants goes by the file's name, and the others by their own as well. */
-static bool add_file(const chooser *self, const kernel_file *file, const char *name, failure *why)
+static void add_file(const chooser *self, const kernel_file *file, const char *name)
 {
-    bool ok = true;
-    for (size_t i = 0, count = 1; ok && i < count; i++) {
+    for (size_t i = 0, count = 1; i < count; i++) {
         variant_info variant = variant_in_file(self, file, i);
         count = i == 0 ? variant.traits.registrations : count;
         char *full = i == 0                 ? text_copy(name)
                      : *variant.traits.name ? text_format("%s:%s", name, variant.traits.name)
                                             : text_format("%s:%zu", name, i + 1);
-        ok = kernel_files_build_requirement(self->kernels, file, variant.op,
-                                            &add(self->job, full, variant)->requirement, why);
+        add(self->job, full, variant);
         free(full);
     }
-    return ok;
+}
+
+static char *name_kernel(const chooser *self, const kernel_source *source)
+{
+    const source_list *all = &self->kernels->sources;
+    if (keys_get(&source->survey.keys, "name"))
+        return text_copy(keys_get(&source->survey.keys, "name"));
+    char *stem = file_stem(source->path);
+    bool clashes = !*stem || is_reference(self->job, stem) || is_also_built_in(self, stem);
+    for (const kernel_source *each = all->items; each < all->items + all->count; each++) {
+        char *other = file_stem(each->path);
+        clashes |= text_equal(stem, other) && strcmp(source->path, each->path) != 0;
+        free(other);
+    }
+    if (!clashes)
+        return stem;
+    free(stem);
+    return text_copy(source->path);
+}
+
+/* The build that shows a kernel's variants and parameters: the one with no defines, or if it needs
+ * some, one of the first few that work. */
+static const kernel_file *first_build(const chooser *self, const kernel_source *source)
+{
+    enum { MOST_TRIES = 8 };
+    const kernel_file *file =
+        kernel_files_ask_for(self->kernels, source, self->job->op, &(settings){0});
+    double combinations =
+        self->defines->count ? fmin(settings_combinations(self->defines), 0x1p52) : 0;
+    for (int tries = 0;
+         (!file->object || *file->fault.text) && tries < fmin(combinations, MOST_TRIES); tries++) {
+        settings chosen = settings_combination(
+            self->defines, (size_t)(tries * fmax(combinations / MOST_TRIES, 1)));
+        failure told_by_the_caller;
+        file = kernel_files_ask_for(self->kernels, source, self->job->op, &chosen);
+        kernel_files_build(self->kernels, 1, &told_by_the_caller);
+        settings_free(&chosen);
+    }
+    return file;
 }
 
 static bool add_kernels(const chooser *self, const text_list *texts, failure *why)
 {
-    const kernel_files *all = self->kernels;
-    text_list stems = {0};
+    const source_list *all = &self->kernels->sources;
     for (size_t i = 0; i < all->count; i++)
-        text_list_take(&stems, file_stem(all->files[i].path));
-    bool ok = true;
-    for (size_t i = 0; ok && i < all->count; i++) {
-        const char *path = all->files[i].path, *stem = stems.items[i];
-        if (!text_list_has(texts, all->files[i].text))
+        if (text_list_has(texts, all->items[i].given))
+            kernel_files_ask_for(self->kernels, &all->items[i], self->job->op, &(settings){0});
+    kernel_files_build(self->kernels, self->job->method.machine.cores,
+                       why); /* each file keeps its fault */
+
+    for (size_t i = 0; i < all->count; i++) {
+        if (!text_list_has(texts, all->items[i].given))
             continue;
-        bool clashes = !*stem || is_reference(self->job, stem) || is_also_built_in(self, stem);
-        for (size_t j = 0; j < all->count; j++)
-            clashes |= text_equal(stem, stems.items[j]) && strcmp(path, all->files[j].path) != 0;
-        ok = add_file(self, &all->files[i], clashes ? path : stem, why);
+        const kernel_file *file = first_build(self, &all->items[i]);
+        if (*file->fault.text)
+            return fail(why, "%s", file->fault.text);
+        char *name = name_kernel(self, &all->items[i]);
+        add_file(self, file, name);
+        free(name);
     }
-    text_list_free(&stems);
-    return ok;
+    return true;
 }
 
 /* ---- The baseline ---- */
@@ -216,7 +262,7 @@ static variant_info *find_chosen(const job *in, const char *name, const tb_varia
         if (text_equal(in->variants[i].name, name))
             return &in->variants[i];
     for (variant_info *each = in->variants; each < in->variants + in->variant_count; each++)
-        if (each->file ? file_is_same(each->file->path, name)
+        if (each->file ? variant_is_kernel(each) && file_is_same(each->file->source->path, name)
                        : descriptor && strcmp(each->traits.name, descriptor->name) == 0)
             return each;
     return NULL;
@@ -240,10 +286,10 @@ static bool choose_baseline(const chooser *self, const char *name, failure *why)
     return true;
 }
 
-bool variants_choose(job *self, const settings *options, kernel_files *kernels, gpu_search *gpus,
-                     failure *why)
+bool variants_choose(job *self, const settings *options, kernel_files *kernels,
+                     const settings *defines, gpu_search *gpus, failure *why)
 {
-    const chooser choice = {self, options, kernels, gpus};
+    const chooser choice = {self, options, kernels, defines, gpus};
     /* In the order in which they were typed, since the first is the baseline. */
     for (size_t i = 0; i < options->count; i++) {
         const setting *option = &options->items[i];
@@ -254,7 +300,7 @@ bool variants_choose(job *self, const settings *options, kernel_files *kernels, 
     if (self->variant_count == 0)
         add_every(&choice, true);
     const char *baseline = settings_get(options, "baseline");
-    if (!baseline && self->op->file && self->method.mode == MODE_TIME)
+    if (!baseline && self->op->file && self->method.mode == MODE_TIME && !self->method.is_tuning)
         baseline = REFERENCE;
     return !baseline || choose_baseline(&choice, baseline, why);
 }

@@ -11,8 +11,8 @@ typedef struct {
 } gpu_search;
 
 /* Also sets the job's baseline. */
-bool variants_choose(job *self, const settings *options, kernel_files *kernels, gpu_search *gpus,
-                     failure *why);
+bool variants_choose(job *self, const settings *options, kernel_files *kernels,
+                     const settings *defines, gpu_search *gpus, failure *why);
 
 /* A built-in variant as the options set it up. It gets its name when it joins a job. */
 variant_info variant_built_in(const op *kind, const tb_variant *descriptor,

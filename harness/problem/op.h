@@ -6,7 +6,8 @@
 #include "harness/problem/dataset.h"
 #include "harness/problem/problem.h"
 
-typedef struct judge judge; /* in harness/check/judge.h */
+typedef struct judge judge;           /* in harness/check/judge.h */
+typedef struct short_form short_form; /* in form.h */
 
 typedef struct {
     const char *name;
@@ -53,6 +54,10 @@ struct op {
 
     /* Optional: the short form of a user's kernel, a plain function with the op's name. */
     const char *signature;
+    const short_form *form; /* of an op file, whose signature may have any types */
+    /* Optional: pairs of its parameters, and then NULL. With each pair swapped, a kernel for
+     * column-major operands computes the op on row-major ones. */
+    const char *const *column_major_swaps;
     /* Optional: fails if the short form cannot say this problem, with its pointers so aligned. */
     bool (*short_form_takes)(const problem *self, size_t alignment, failure *why);
     void (*call_short_form)(const problem *self, void (*function)(void), const tb_call *call);

@@ -14,6 +14,7 @@ typedef enum {
     FORMAT_GBENCH,
     FORMAT_SVG,
     FORMAT_HTML,
+    FORMAT_HEADER,
 } output_format;
 
 /* What is to be written. */

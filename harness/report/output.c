@@ -16,6 +16,7 @@ static const struct {
     [FORMAT_GBENCH] = {"gbench", NULL, write_gbench},
     [FORMAT_SVG] = {"svg", ".svg", write_svg},
     [FORMAT_HTML] = {"html", ".html", write_html},
+    [FORMAT_HEADER] = {"header", ".h", write_header},
 };
 
 bool output_format_named(const char *name, output_format *format, failure *why)

@@ -151,6 +151,20 @@ static bool read_result(const cJSON *item, void *target, failure *why)
            read_array(item, "samples", read_sample, self, why);
 }
 
+static bool read_point(const cJSON *item, void *target, failure *why)
+{
+    return read_record(item, point_fields, tuning_add_point(target), why);
+}
+
+static bool read_tuning(const cJSON *item, void *target, failure *why)
+{
+    report_tuning *self = report_add_tuning(target);
+    return read_record(item, tuning_fields, self, why) &&
+           ((self->op && self->problem && self->variant && self->outcome) ||
+            fail(why, "\"op\", \"problem\", \"variant\" or \"outcome\" is missing")) &&
+           read_array(item, "points", read_point, self, why);
+}
+
 static bool check_schema(const cJSON *root, failure *why)
 {
     const cJSON *schema = member(root, "schema");
@@ -182,6 +196,9 @@ static bool read_report(const cJSON *root, report *self, failure *why)
            read_array(machine, "ceilings", read_ceiling, self, why) &&
            read_array(machine, "devices", read_device, self, why) &&
            read_array(root, "warnings", read_text, &self->warnings, why) &&
+           read_part(root, "gate", gate_fields, self, why) &&
+           read_array(member(root, "gate"), "notes", read_text, &self->gate.notes, why) &&
+           read_array(root, "tuning", read_tuning, self, why) &&
            read_array(root, "results", read_result, self, why);
 }
 

@@ -34,6 +34,20 @@ report_device *report_add_device(report *self)
     return added;
 }
 
+report_tuning *report_add_tuning(report *self)
+{
+    self->tunings = grow(self->tunings, self->tuning_count, sizeof *self->tunings);
+    report_tuning *added = &self->tunings[self->tuning_count++];
+    fields_clear(tuning_fields, added);
+    return added;
+}
+
+report_point *tuning_add_point(report_tuning *self)
+{
+    self->points = grow(self->points, self->point_count, sizeof *self->points);
+    return &self->points[self->point_count++];
+}
+
 report_caveat *result_add_caveat(result *self)
 {
     self->caveats = grow(self->caveats, self->caveat_count, sizeof *self->caveats);
@@ -99,11 +113,24 @@ void report_drop_results(report *self, size_t kept)
         result_free(&self->results[--self->result_count]);
 }
 
+static void tuning_free(report_tuning *self)
+{
+    for (size_t i = 0; i < self->point_count; i++)
+        fields_free(point_fields, &self->points[i]);
+    fields_free(tuning_fields, self);
+    free(self->points);
+}
+
 void report_free(report *self)
 {
     report_drop_results(self, 0);
     for (size_t i = 0; i < self->machine.device_count; i++)
         fields_free(device_fields, &self->machine.devices[i]);
+    for (size_t i = 0; i < self->tuning_count; i++)
+        tuning_free(&self->tunings[i]);
+    free(self->tunings);
+    fields_free(gate_fields, self);
+    text_list_free(&self->gate.notes);
     free(self->results);
     free(self->path);
     free(self->machine.devices);

@@ -66,6 +66,8 @@ typedef struct {
     char *bound; /* "fma", "l1", "l2", "l3" or "dram" */
     char *baseline;
     estimate speedup;
+    char *stopped_by; /* with --precision: "precision" or "budget" */
+    char *gate;       /* with --fail-slower: as the report's verdict, for this result */
     double setup_seconds, transfer_seconds;
     double cpu_seconds, page_faults, cycles, instructions, cache_misses; /* per call */
 
@@ -77,6 +79,27 @@ typedef struct {
     double *samples;
     size_t sample_count;
 } result;
+
+/* A point that a search has timed, roughly. */
+typedef struct {
+    char *params;
+    double speedup; /* over the defaults */
+} report_point;
+
+/* One search of `tbench tune`. */
+typedef struct {
+    char *op, *problem, *variant;
+    int threads;
+    /* "better": the winner has beaten the defaults. "defaults": nothing has. "unconfirmed": the
+     * best so far, before the final race. "none": nothing was right. */
+    char *outcome;
+    char *params; /* the winner's, or NULL */
+    estimate speedup;
+    double tried, failed, space;
+    char *first_failure;
+    report_point *points;
+    size_t point_count;
+} report_tuning;
 
 typedef struct {
     int threads;
@@ -118,12 +141,23 @@ typedef struct {
     text_list warnings;
     result *results;
     size_t result_count;
+    report_tuning *tunings;
+    size_t tuning_count;
+    struct {
+        /* "pass", "could not tell", "slower", "less general" or "wrong"; NULL without
+         * --fail-slower. */
+        char *verdict;
+        double limit; /* a share */
+        text_list notes;
+    } gate;
     char *path; /* the file that it was read from, if any */
 } report;
 
 /* Each list ends with a field that has no name. The first four are parts of `report`. */
 extern const field tbench_fields[], run_fields[], machine_fields[], cache_fields[];
 extern const field ceiling_fields[], device_fields[], result_fields[], caveat_fields[];
+extern const field gate_fields[]; /* a part of `report` too */
+extern const field tuning_fields[], point_fields[];
 /* More of a result's, which CSV has after all its other columns. */
 extern const field later_result_fields[];
 
@@ -131,6 +165,8 @@ extern const field later_result_fields[];
 result *report_add_result(report *self);
 report_ceiling *report_add_ceiling(report *self);
 report_device *report_add_device(report *self);
+report_tuning *report_add_tuning(report *self);
+report_point *tuning_add_point(report_tuning *self);
 report_caveat *result_add_caveat(result *self);
 
 void report_drop_results(report *self, size_t kept); /* all but the first so many */

@@ -114,6 +114,8 @@ const field later_result_fields[] = {
     {"declined", FIELD_NUMBER, offsetof(result, declined)},
     {"definition", FIELD_TEXT, offsetof(result, definition)},
     {"definition_digest", FIELD_TEXT, offsetof(result, definition_digest)},
+    {"stopped_by", FIELD_TEXT, offsetof(result, stopped_by)},
+    {"gate", FIELD_TEXT, offsetof(result, gate)},
     {0},
 };
 
@@ -122,5 +124,34 @@ const field caveat_fields[] = {
     {"declared", FIELD_FLAG, offsetof(report_caveat, declared)},
     {"detail", FIELD_TEXT, offsetof(report_caveat, detail)},
     {"reproduce", FIELD_TEXT, offsetof(report_caveat, reproduce)},
+    {0},
+};
+
+const field gate_fields[] = {
+    {"verdict", FIELD_TEXT, offsetof(report, gate.verdict)},
+    {"limit", FIELD_NUMBER, offsetof(report, gate.limit)},
+    {0},
+};
+
+const field tuning_fields[] = {
+    {"op", FIELD_TEXT, offsetof(report_tuning, op)},
+    {"problem", FIELD_TEXT, offsetof(report_tuning, problem)},
+    {"variant", FIELD_TEXT, offsetof(report_tuning, variant)},
+    {"threads", FIELD_WHOLE, offsetof(report_tuning, threads)},
+    {"outcome", FIELD_TEXT, offsetof(report_tuning, outcome)},
+    {"params", FIELD_TEXT, offsetof(report_tuning, params)},
+    {"speedup", FIELD_NUMBER, offsetof(report_tuning, speedup.value)},
+    {"speedup_low", FIELD_NUMBER, offsetof(report_tuning, speedup.low)},
+    {"speedup_high", FIELD_NUMBER, offsetof(report_tuning, speedup.high)},
+    {"tried", FIELD_NUMBER, offsetof(report_tuning, tried)},
+    {"failed", FIELD_NUMBER, offsetof(report_tuning, failed)},
+    {"space", FIELD_NUMBER, offsetof(report_tuning, space)},
+    {"first_failure", FIELD_TEXT, offsetof(report_tuning, first_failure)},
+    {0},
+};
+
+const field point_fields[] = {
+    {"params", FIELD_TEXT, offsetof(report_point, params)},
+    {"speedup", FIELD_NUMBER, offsetof(report_point, speedup)},
     {0},
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/report/conclusions.h"
 #include "harness/report/figures.h"
 #include "harness/report/groups.h"
 #include "harness/report/writers.h"
@@ -287,10 +288,11 @@ void table_of_report(page *out, const report *source)
         write_problems(out, &all, !in_mode(source, "check"));
 
     write_footnotes(out, &all, key_excuse);
-    if (all.count == 0)
+    if (all.count == 0 && source->tuning_count == 0)
         page_note(out, TONE_PLAIN, "There are no results.");
     for (size_t i = 0; i < source->warnings.count; i++)
         page_note(out, TONE_WARNING, "warning: %s", source->warnings.items[i]);
+    conclusions_write(out, source);
     if (!source->run.complete)
         page_note(out, TONE_WARNING, "The run is incomplete: this is what it had finished.");
     group_free(&all);

@@ -4,6 +4,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
+#include "harness/report/params.h"
 #include "harness/report/writers.h"
 
 static cJSON *json_of_field(const field *which, const void *record)
@@ -71,10 +72,41 @@ static void add_machine(cJSON *root, const report *self)
         json_add_record(devices, NULL, device_fields, &self->machine.devices[i]);
 }
 
+/* The label again, as an object with numbers where there are any. */
+static void add_parameters(cJSON *parent, const char *label)
+{
+    cJSON *object =
+        json_add(parent, "parameters", label ? cJSON_CreateObject() : cJSON_CreateNull());
+    settings all = params_of(label);
+    for (size_t i = 0; i < all.count; i++) {
+        const char *text = all.items[i].values.items[0];
+        double number;
+        failure is_text;
+        json_add(object, all.items[i].key,
+                 text_to_real(text, &number, &is_text) ? json_of_number(number)
+                                                       : json_of_text(text));
+    }
+    settings_free(&all);
+}
+
+static void add_tunings(cJSON *root, const report *self)
+{
+    cJSON *tunings = json_add(root, "tuning", cJSON_CreateArray());
+    for (const report_tuning *each = self->tunings; each < self->tunings + self->tuning_count;
+         each++) {
+        cJSON *object = json_add_record(tunings, NULL, tuning_fields, each);
+        add_parameters(object, each->params);
+        cJSON *points = json_add(object, "points", cJSON_CreateArray());
+        for (size_t i = 0; i < each->point_count; i++)
+            json_add_record(points, NULL, point_fields, &each->points[i]);
+    }
+}
+
 static void add_result(cJSON *results, const result *self)
 {
     cJSON *object = json_add_record(results, NULL, result_fields, self);
     add_fields(object, later_result_fields, self);
+    add_parameters(object, self->params);
     cJSON *caveats = json_add(object, "caveats", cJSON_CreateArray());
     for (size_t i = 0; i < self->caveat_count; i++)
         json_add_record(caveats, NULL, caveat_fields, &self->caveats[i]);
@@ -89,6 +121,10 @@ static cJSON *json_of_report(const report *self)
     add_texts(json_add_record(root, "run", run_fields, self), "command", &self->run.command);
     add_machine(root, self);
     add_texts(root, "warnings", &self->warnings);
+    if (self->gate.verdict)
+        add_texts(json_add_record(root, "gate", gate_fields, self), "notes", &self->gate.notes);
+    if (self->tuning_count > 0)
+        add_tunings(root, self);
 
     cJSON *results = json_add(root, "results", cJSON_CreateArray());
     for (size_t i = 0; i < self->result_count; i++)

@@ -11,6 +11,7 @@ void write_json(FILE *stream, const output_content *content);
 void write_csv(FILE *stream, const output_content *content);
 void write_gbench(FILE *stream, const output_content *content);
 void write_svg(FILE *stream, const output_content *content);
+void write_header(FILE *stream, const output_content *content);
 void write_html(FILE *stream, const output_content *content);
 
 /* Adds an object with the record's fields, and returns it. */

@@ -4,7 +4,6 @@
 
 #include "harness/base/memory.h"
 #include "harness/diagnose/diagnose.h"
-#include "harness/load/registry.h"
 #include "harness/measure/peak.h"
 #include "harness/measure/record.h"
 #include "harness/measure/roofline.h"
@@ -20,12 +19,12 @@ bool run_must_redo(run_state *self, const method *how, const op *kind)
         return false;
     findings_free(&self->findings);
     if (status_is_failure(method_load(how, &(variant_info){.op = kind, .file = file}).status))
-        failure_set(&self->mishaps.fault, "%s has changed during the run", file->path);
+        failure_set(&self->mishaps.fault, "%s has changed during the run", file->source->path);
     else
         report_warn(
             self->report,
             "%s has changed during the run; all its results are of the file as it was before",
-            file->path);
+            file->source->path);
     return true;
 }
 
@@ -53,11 +52,11 @@ static void record_all(report *into, const problem_run *in, const measurement *a
         if (!row || row->status != STATUS_OK)
             continue;
         const report_device *device =
-            has->is_on_device ? roofline_device(how, into, has->device_api, how->device) : NULL;
+            has->is_on_device ? roofline_device_of(how, into, own->who) : NULL;
         if (device)
             roofline_rate_on_device(row, device);
-        else if (has->is_on_device)
-            row->device = text_copy(registry_device_api(has->device_api)->name);
+        else if (has->is_on_device || own->clues.has_accelerator)
+            row->device = text_copy(has->is_on_device ? has->device_api_name : "an accelerator");
         else
             roofline_ceilings(how, into, row->threads);
     }

@@ -3,12 +3,16 @@
 #define HARNESS_RUN_MEASURE_H
 
 #include "harness/diagnose/findings.h"
+#include "harness/plan/sweeps.h"
 
 /* What lasts from one problem to the next. */
 typedef struct {
     report *report;
-    const kernel_files *kernels;
+    kernel_files *kernels;
+    const sweeps *sweeps;
     findings *findings;
+    text_list explained; /* the objects whose assembly has been dumped */
+    const char *doing;   /* for the progress line, in place of the problem; or NULL */
     mishaps mishaps;
 } run_state;
 

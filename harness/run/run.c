@@ -1,6 +1,7 @@
 #include "harness/run/run.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "harness/diagnose/battery.h"
 #include "harness/diagnose/diagnose.h"
@@ -9,6 +10,7 @@
 #include "harness/measure/definition.h"
 #include "harness/measure/record.h"
 #include "harness/plan/shard.h"
+#include "harness/run/explain.h"
 #include "harness/run/measure.h"
 
 typedef struct {
@@ -23,7 +25,8 @@ static void on_progress(void *listener, double share)
 {
     const runner *self = listener;
     self->observer->on_progress(self->observer->context,
-                                (self->done + share * self->step) / self->total, self->doing);
+                                (self->done + share * self->step) / self->total,
+                                self->state.doing ? self->state.doing : self->doing);
 }
 
 /* For one candidate. It need only weigh the problems against each other. */
@@ -54,6 +57,11 @@ static problem_run begin_problem(runner *self, const job *in, size_t index, size
                          .on_progress = on_progress,
                          .listener = self};
     problem_run_set_problem(&begun, listed->text);
+    /* Each problem gets an equal share of what is left of the budget. */
+    size_t left = (self->plan->problem_count - number - 1) / self->plan->shards + 1;
+    double now = clock_now(), budget = in->method.budget;
+    begun.deadline = now + (budget > 0 ? (self->plan->started + budget - now) / (double)left
+                                       : PRESET_SECONDS_FOR_PRECISION);
     self->done += self->step;
     self->step = rough_seconds(self->plan, in, index) * (double)candidates;
     self->doing = listed->text;
@@ -61,18 +69,37 @@ static problem_run begin_problem(runner *self, const job *in, size_t index, size
     return begun;
 }
 
+static void warn_if_not_tuned(runner *self, const problem_run *in, const candidate *all,
+                              size_t count)
+{
+    bool any = false;
+    for (size_t i = 0; i < count; i++)
+        any |= all[i].tuned_for != NULL;
+    if (!any && self->plan->sweeps.tuned.count > 0)
+        report_warn(self->state.report,
+                    "--tuned has no winner for these variants and threads on %s, so they have "
+                    "their defaults",
+                    in->problem.text);
+}
+
 static void run_problem(runner *self, const job *of, const problem_run *in)
 {
-    if (of->method.mode == MODE_TIME) {
-        measure_problem(&self->state, in, of->candidates, of->candidate_count);
-        self->observer->on_results(self->observer->context);
-        return;
+    const run_observer *observer = self->observer;
+    size_t count;
+    candidate *all = candidates_for(of, in->problem.text, &count);
+    warn_if_not_tuned(self, in, all, count);
+    explain_builds(&self->state, in, all, count);
+    if (observer->run_problem)
+        observer->run_problem(observer, &self->state, of, in);
+    else if (of->method.mode == MODE_TIME)
+        measure_problem(&self->state, in, all, count);
+    for (size_t i = 0; of->method.mode != MODE_TIME && i < count; i++) {
+        check_problem(&self->state, in, &all[i]);
+        on_progress(self, (double)(i + 1) / (double)count);
+        observer->on_results(observer->context);
     }
-    for (size_t i = 0; i < of->candidate_count; i++) {
-        check_problem(&self->state, in, &of->candidates[i]);
-        on_progress(self, (double)(i + 1) / (double)of->candidate_count);
-        self->observer->on_results(self->observer->context);
-    }
+    observer->on_results(observer->context);
+    free(all);
 }
 
 /* ---- Batteries ---- */
@@ -195,14 +222,16 @@ static void warn_of_noise(const plan *of, report *into, double seconds, double b
                     fastest / slowest);
 }
 
-bool run_plan(const plan *of, const run_observer *observer, report *into, failure *why)
+bool run_plan(plan *of, const run_observer *observer, report *into, failure *why)
 {
     runner self = {.plan = of,
                    .observer = observer,
-                   .state = {.report = into, .kernels = &of->kernels},
+                   .state = {.report = into, .kernels = &of->kernels, .sweeps = &of->sweeps},
                    .total = rough_total(of)};
     double start = clock_now(), by_others = usage_by_others(&of->method.machine.allowed);
     warn_of_binding(of, into);
+    for (size_t i = 0; i < of->kernels.warnings.count; i++)
+        report_warn(into, "%s", of->kernels.warnings.items[i]);
 
     size_t number = 0;
     for (const job *in = of->jobs; in < of->jobs + of->job_count; in++) {
@@ -216,6 +245,7 @@ bool run_plan(const plan *of, const run_observer *observer, report *into, failur
     for (size_t i = 0; notes && i < notes->count; i++)
         report_warn(into, "%s", notes->items[i]);
     findings_free(&self.state.findings);
+    text_list_free(&self.state.explained);
     into->run.complete = goes_on(&self);
     *why = *self.state.mishaps.fault.text ? self.state.mishaps.fault : self.state.mishaps.trouble;
     return !*why->text;

@@ -3,15 +3,19 @@
 #define HARNESS_RUN_RUN_H
 
 #include "harness/plan/plan.h"
+#include "harness/run/measure.h"
 
-typedef struct {
+typedef struct run_observer {
     void *context;
     void (*on_progress)(void *context, double share, const char *doing);
     void (*on_results)(void *context); /* the report has grown */
+    /* Optional: takes the place of timing the job's candidates. */
+    void (*run_problem)(const struct run_observer *self, run_state *state, const job *of,
+                        const problem_run *in);
 } run_observer;
 
 /* Sets run.complete unless it is cut short. It fails at once through a fault of the machine's, and
  * at the end if --dump could not be written. */
-bool run_plan(const plan *of, const run_observer *observer, report *into, failure *why);
+bool run_plan(plan *of, const run_observer *observer, report *into, failure *why);
 
 #endif

@@ -46,7 +46,8 @@ void dump_inputs(worker *self, const char *folder)
         if (self->problem.operands[i].role == ROLE_UPDATED)
             save_output(self, folder, "initial", i, &self->operands.seen[i]);
 
-    char *path = text_format("%s/%s%s", folder, self->dump_name, api ? api->source_suffix : ".txt");
+    char *path = text_format("%s/%s%s", folder, self->dump_name,
+                             api && api->source_suffix ? api->source_suffix : ".txt");
     if (self->call.source)
         file_replace_text(path, self->call.source, &self->answer.trouble);
     free(path);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "harness/definition/outline.h"
+#include "harness/load/kernel.h"
 #include "harness/load/variant.h"
 #include "harness/machine/ceilings.h"
 #include "harness/machine/usage.h"
@@ -35,9 +36,7 @@ typedef struct {
     char op[MAX_NAME];
     char op_folder[PATH_MAX]; /* where its op file has been built, or empty */
     char variant[MAX_NAME];   /* a built-in one, or else: */
-    char kernel[PATH_MAX], packed[256];
-    size_t registration;        /* which of the op's variants in that file */
-    char requirement[PATH_MAX]; /* a shared object that tells the sizes that it takes, or empty */
+    kernel_entry kernel;
     char library[PATH_MAX];
     long params[TB_MAX_PARAMS];
 } worker_config;
@@ -93,7 +92,7 @@ typedef struct {
     bool audits;                 /* ASK_FINISH: whether fresh data bears the time out */
     size_t calls, warm_up_calls; /* ASK_TURN */
     uint64_t digest;             /* ASK_START: of an output already found right, or 0 */
-    size_t api;                  /* ASK_DEVICE: the index of a tb_device_api */
+    size_t api;                  /* ASK_DEVICE: the index of a tb_device_api, or OWN_DEVICE_API */
     bool measure;                /* ASK_DEVICE: its ceilings too */
     argument_values arguments;   /* ASK_FIGURES */
     omissions without;           /* ASK_DERIVE */

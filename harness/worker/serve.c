@@ -31,6 +31,7 @@ worker *serve_begin(const worker_config *config)
 void serve_end(worker *self)
 {
     setup_close(self);
+    kernel_unload(&self->kernel);
     free(self);
 }
 
@@ -74,8 +75,11 @@ static void describe_device(worker *self, const request *asked)
 {
     tb_call call = {.device = self->config.device, .threads = 1};
     failure why;
-    if (registry_device_api(asked->api)->describe(&call, asked->measure, &self->answer.device) ==
-        TB_OK)
+    if (asked->api == OWN_DEVICE_API && !setup_load(self))
+        return;
+    const tb_device_api *api =
+        asked->api == OWN_DEVICE_API ? self->variant->device : registry_device_api(asked->api);
+    if (api->describe && api->describe(&call, asked->measure, &self->answer.device) == TB_OK)
         return;
     failure_set(&why, "%s", call.reason);
     worker_fail(self, STATUS_UNAVAILABLE, &why);

@@ -53,12 +53,9 @@ static bool load_kernel(worker *self)
     const op *kind;
     failure why;
     worker_announce(self, worker_timeout(self) + 5, "loading");
-    bool ok =
-        (!*config->op_folder || objects_register_op(config->op_folder, &why)) &&
-        op_find(config->op, &kind, &why) &&
-        kernel_load(config->kernel, kind, config->packed, config->registration, &self->kernel,
-                    &why) &&
-        (!*config->requirement || requirement_load(config->requirement, &self->requirement, &why));
+    bool ok = (!*config->op_folder || objects_register_op(config->op_folder, &why)) &&
+              op_find(config->op, &kind, &why) &&
+              kernel_load(&config->kernel, kind, &self->kernel, &why);
     self->answer.traits.registrations = self->kernel.registrations;
     if (!ok)
         return worker_fail(self, STATUS_ERROR, &why);
@@ -79,14 +76,15 @@ bool setup_load(worker *self)
     preparing = self;
     fill_heap(self);
     fegetenv(&self->environment);
-    if (*config->kernel && !load_kernel(self))
+    if (worker_is_users(self) && !load_kernel(self))
         return false;
-    if (!*config->kernel && !(self->variant = registry_find(config->op, config->variant)))
+    if (!worker_is_users(self) && !(self->variant = registry_find(config->op, config->variant)))
         return worker_fail(self, STATUS_ERROR, &(failure){"there is no such variant"});
 
     self->answer.traits = variant_traits_of(self->variant);
     self->answer.traits.registrations = self->kernel.registrations;
-    self->answer.traits.is_short_form = self->kernel.foreign.function && !*config->packed;
+    self->answer.traits.is_short_form =
+        self->variant == &self->kernel.driver && !config->kernel.is_packed;
     self->machine = (tb_machine){config->isa,
                                  config->machine.l1,
                                  config->machine.l2,
@@ -116,7 +114,8 @@ static bool is_supported(const worker *self, const problem *of, failure *why)
         const operand *each = &of->operands[i];
         if (!each->has_own_dtype && !(dtypes & TB_TYPE(each->dtype))) {
             char *list = dtype_list(dtypes);
-            failure_set(why, "takes only %s", list);
+            failure_set(why, "takes only %s%s", list,
+                        variant == &self->kernel.driver ? " (see dtype=)" : "");
             free(list);
             return false;
         }
@@ -133,7 +132,7 @@ static void describe_problem(worker *self, const problem *of)
     self->tensors = call_describe(call, of);
     self->kernel.foreign.problem = of;
     self->kernel.foreign.alignment = self->conditions.leeway.alignment;
-    call->state = self->kernel.foreign.function ? &self->kernel.foreign : NULL;
+    call->state = self->variant == &self->kernel.driver ? &self->kernel.foreign : NULL;
     call->source = NULL;
     memcpy(call->impl, self->loaded_impl, TB_MAX_TEXT);
 }
@@ -143,7 +142,8 @@ static bool prepare(worker *self, const problem *of)
     failure why;
     if (!is_supported(self, of, &why))
         return worker_fail(self, STATUS_UNSUPPORTED, &why);
-    self->answer.clues.declined = !requirement_takes(&self->requirement, of, &why);
+    self->answer.clues.declined =
+        !expressions_evaluate(&self->kernel.expressions, of, &self->kernel.foreign.launch, &why);
     if (self->answer.clues.declined)
         return worker_fail(self, STATUS_UNSUPPORTED, &why);
 

@@ -29,7 +29,6 @@ typedef struct {
 
     const tb_variant *variant;
     user_kernel kernel;
-    requirement requirement;
     tb_machine machine;
     tb_call call;
     fenv_t environment; /* the variant's: it may flush subnormals, and the judge must not */
@@ -54,7 +53,7 @@ typedef struct {
 
 static inline bool worker_is_users(const worker *self)
 {
-    return *self->config.kernel;
+    return *self->config.kernel.object;
 }
 
 /* Places and fills the operands, in place of any others, and lends them to the call. */

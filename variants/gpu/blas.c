@@ -78,7 +78,7 @@ bool gpu_blas_next(const tb_call *call, size_t first, gpu_blas_batch *batch)
         .count = regular_run(call),
         .a = matrix_of(plan, &call->in[flipped], &plan->in[flipped], first, flipped),
         .b = matrix_of(plan, &call->in[!flipped], &plan->in[!flipped], first, flipped),
-        .c = matrix_of(plan, &call->out, &plan->out, first, flipped),
+        .c = matrix_of(plan, &call->out, &plan->outs[0], first, flipped),
     };
     return true;
 }

@@ -43,14 +43,14 @@ static tb_status plan_probes(tb_call *call, gpu_plan *plan)
 
     plan->margin = 0;
     gpu_place_operands(plan, call, false);
-    gpu_launch launch = {.groups = plan->out.bytes / group_bytes(device),
+    gpu_launch launch = {.groups = plan->outs[0].bytes / group_bytes(device),
                          .group_size = basics.group,
                          .scalars.probe.factor = 0.5F,
                          .scalar_bytes = sizeof(gpu_probe)};
     gpu_add_launch(plan, launch, "fill", GPU_BUFFERS(plan->in[0].buffer));
     launch.groups = device->units * GROUPS_PER_UNIT;
-    gpu_add_launch(plan, launch, "multiply_add", GPU_BUFFERS(plan->out.buffer));
-    gpu_add_launch(plan, launch, "copy", GPU_BUFFERS(plan->out.buffer, plan->in[0].buffer));
+    gpu_add_launch(plan, launch, "multiply_add", GPU_BUFFERS(plan->outs[0].buffer));
+    gpu_add_launch(plan, launch, "copy", GPU_BUFFERS(plan->outs[0].buffer, plan->in[0].buffer));
     return TB_OK;
 }
 
@@ -67,7 +67,7 @@ static tb_status measure(tb_call *call, gpu_launch *launch, bool turns_are_group
     gpu_plan *plan = call->state;
     const gpu_api *api = plan->device->api;
     void *program;
-    tb_status status = gpu_build(call, plan->device, plan->source.text, &program);
+    tb_status status = gpu_build(call, plan->device, plan->source.text, NULL, &program);
     gpu_probe *probe = &launch->scalars.probe;
     probe->turns = 1;
     *rate = 0;
@@ -112,7 +112,7 @@ static tb_status measure_bandwidth(tb_call *call, tb_device *facts)
     static const size_t mebibytes[] = {2048, 128, 64, 48, 32, 16, 8};
     for (size_t i = 0; i < sizeof mebibytes / sizeof *mebibytes && status == TB_OK; i++) {
         size_t set = mebibytes[i] * MIB;
-        set = set < 2 * plan->out.bytes ? set : 2 * plan->out.bytes;
+        set = set < 2 * plan->outs[0].bytes ? set : 2 * plan->outs[0].bytes;
         double rate;
         launch->scalars.probe.groups = (unsigned)(set / 2 / group_bytes(plan->device));
         status = measure(call, launch, true, &rate);

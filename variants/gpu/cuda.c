@@ -143,10 +143,10 @@ static tb_status connect_device(tb_call *call, gpu_device *device)
 }
 
 static tb_status build_program(tb_call *call, gpu_device *device, const char *source,
-                               void **program)
+                               const char *const *flags, void **program)
 {
     char *cubin;
-    tb_status status = nvrtc_compile(call, source, device->architecture, &cubin);
+    tb_status status = nvrtc_compile(call, source, flags, device->architecture, &cubin);
     if (status != TB_OK)
         return status;
     status = check(call, cu.load_module(program, cubin), "load the kernel");
@@ -193,8 +193,13 @@ static tb_status enqueue_kernel(tb_call *call, gpu_device *device, gpu_launch *l
     for (int i = 0; i < launch->buffer_count; i++)
         arguments[i] = &launch->memory[i];
     arguments[launch->buffer_count] = &launch->scalars;
-    int error = cu.launch(launch->kernel, (unsigned)launch->groups, 1, 1,
-                          (unsigned)launch->group_size, 1, 1, 0, NULL, arguments, NULL);
+    unsigned grid[3], block[3];
+    for (int axis = 0; axis < 3; axis++) {
+        grid[axis] = (unsigned)gpu_grid_length(launch, axis);
+        block[axis] = (unsigned)gpu_block_length(launch, axis);
+    }
+    int error = cu.launch(launch->kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                          0, NULL, arguments, NULL);
     return check(call, error, "launch the kernel");
 }
 

@@ -32,7 +32,8 @@ tb_status gpu_open(tb_call *call, const gpu_api *api, gpu_device **device)
     return api->connect(call, *device);
 }
 
-tb_status gpu_build(tb_call *call, gpu_device *device, const char *source, void **program)
+tb_status gpu_build(tb_call *call, gpu_device *device, const char *source, const char *const *flags,
+                    void **program)
 {
     for (gpu_program *known = device->programs; known; known = known->next) {
         if (strcmp(known->source, source) == 0) {
@@ -40,7 +41,7 @@ tb_status gpu_build(tb_call *call, gpu_device *device, const char *source, void 
             return TB_OK;
         }
     }
-    tb_status status = device->api->build(call, device, source, program);
+    tb_status status = device->api->build(call, device, source, flags, program);
     if (status != TB_OK)
         return status;
 

@@ -4,10 +4,11 @@
 #define VARIANTS_GPU_DEVICE_H
 
 #include "variants/gpu/kernels/arguments.h"
+#include "variants/hosted.h"
 #include "variants/library.h"
 #include "variants/tbench.h"
 
-enum { GPU_MAX_DEVICES = 64, GPU_MAX_ARGUMENTS = 8 };
+enum { GPU_MAX_DEVICES = 64, GPU_MAX_ARGUMENTS = HOSTED_MOST_SCALARS };
 
 typedef struct gpu_api gpu_api;
 typedef struct gpu_program gpu_program;
@@ -30,11 +31,13 @@ typedef struct {
 typedef struct {
     const char *name;
     size_t groups, group_size;
+    size_t grid[3], block[3]; /* the same by axes; zeros where there is only one */
     int buffers[GPU_MAX_ARGUMENTS], buffer_count; /* as the plan numbers them */
     union {
         gpu_product product;
         gpu_walk walk;
         gpu_probe probe;
+        hosted_arguments hosted;
     } scalars;
     size_t scalar_bytes;
 
@@ -51,7 +54,8 @@ struct gpu_api {
     tb_status (*connect)(tb_call *call, gpu_device *device);
 
     tb_status (*load_compiler)(tb_call *call); /* NULL where the driver has one */
-    tb_status (*build)(tb_call *call, gpu_device *device, const char *source, void **program);
+    tb_status (*build)(tb_call *call, gpu_device *device, const char *source,
+                       const char *const *flags, void **program);
     tb_status (*bind)(tb_call *call, void *program, gpu_launch *launch);
     void (*unbind)(gpu_launch *launch); /* likewise optional */
 
@@ -76,8 +80,19 @@ tb_status gpu_load_driver(tb_call *call, const char *soname, const char *how_to_
 /* Finds and connects call->device, and names it in call->impl. */
 tb_status gpu_open(tb_call *call, const gpu_api *api, gpu_device **device);
 
-/* Builds a source once for each device and process. */
-tb_status gpu_build(tb_call *call, gpu_device *device, const char *source, void **program);
+/* Builds a source once for each device and process. `flags` is NULL, or ends with that. */
+tb_status gpu_build(tb_call *call, gpu_device *device, const char *source, const char *const *flags,
+                    void **program);
+
+static inline size_t gpu_grid_length(const gpu_launch *launch, int axis)
+{
+    return launch->grid[0] ? launch->grid[axis] : axis ? 1 : launch->groups;
+}
+
+static inline size_t gpu_block_length(const gpu_launch *launch, int axis)
+{
+    return launch->block[0] ? launch->block[axis] : axis ? 1 : launch->group_size;
+}
 
 /* Gives up with the first error in a compiler's log. */
 tb_status gpu_fail_to_build(tb_call *call, const char *log);

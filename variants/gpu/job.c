@@ -65,10 +65,11 @@ static tb_status visit_region(tb_call *call, gpu_plan *plan, margin_visitor *vis
 
 static tb_status visit_margins(tb_call *call, gpu_plan *plan, margin_visitor *visit)
 {
-    tb_status status = visit_region(call, plan, visit, &plan->out, WRITE_POISON, "the output");
-    if (status == TB_OK)
-        status =
-            visit_region(call, plan, visit, &plan->scratch, WRITE_POISON, "the scratch buffer");
+    tb_status status =
+        visit_region(call, plan, visit, &plan->scratch, WRITE_POISON, "the scratch buffer");
+    for (size_t i = 0; i < gpu_output_count(call) && status == TB_OK; i++)
+        status = visit_region(call, plan, visit, &plan->outs[i], WRITE_POISON,
+                              i ? "a later output" : "the output");
     for (size_t i = 0; i < call->inputs && status == TB_OK; i++) {
         char name[32];
         (void)snprintf(name, sizeof name, "input %zu", i);
@@ -121,10 +122,10 @@ static tb_status allocate_buffers(tb_call *call, gpu_plan *plan)
 static tb_status build_kernels(tb_call *call, gpu_plan *plan)
 {
     void *program = NULL;
-    tb_status status = gpu_source_finish(&plan->source, call);
-    call->source = plan->source.text;
+    tb_status status = plan->finished_source ? TB_OK : gpu_source_finish(&plan->source, call);
+    call->source = plan->finished_source ? plan->finished_source : plan->source.text;
     if (status == TB_OK)
-        status = gpu_build(call, plan->device, plan->source.text, &program);
+        status = gpu_build(call, plan->device, call->source, plan->flags, &program);
     for (int i = 0; i < plan->launch_count && status == TB_OK; i++) {
         gpu_launch *launch = &plan->launches[i];
         for (int j = 0; j < launch->buffer_count; j++)
@@ -137,6 +138,7 @@ static tb_status build_kernels(tb_call *call, gpu_plan *plan)
 tb_status gpu_prepare(tb_call *call, const gpu_api *api, gpu_planner *planner)
 {
     gpu_device *device;
+    const void *given = call->state;
     call->state = NULL;
     tb_status status = gpu_open(call, api, &device);
     if (status != TB_OK)
@@ -147,6 +149,7 @@ tb_status gpu_prepare(tb_call *call, const gpu_api *api, gpu_planner *planner)
     if (!plan)
         return gpu_out_of_memory(call);
 
+    plan->given = given;
     status = planner(call, plan);
     if (status == TB_OK)
         status = check_limits(call, plan);
@@ -179,7 +182,9 @@ static tb_status upload_tensor(tb_call *call, const tb_tensor *tensor, const gpu
 tb_status gpu_upload(tb_call *call)
 {
     gpu_plan *plan = call->state;
-    tb_status status = upload_tensor(call, &call->out, &plan->out);
+    tb_status status = TB_OK;
+    for (size_t i = 0; i < gpu_output_count(call) && status == TB_OK; i++)
+        status = upload_tensor(call, gpu_output(call, i), &plan->outs[i]);
     for (size_t i = 0; i < call->inputs && status == TB_OK; i++)
         status = upload_tensor(call, &call->in[i], &plan->in[i]);
     return status;
@@ -203,10 +208,13 @@ tb_status gpu_wait(tb_call *call)
 tb_status gpu_download(tb_call *call)
 {
     gpu_plan *plan = call->state;
-    const gpu_region *out = &plan->out;
-    tb_status status =
-        plan->device->api->read(call, plan->device, plan->buffers[out->buffer].memory, out->offset,
-                                out->bytes, lowest_byte(&call->out, out));
+    tb_status status = TB_OK;
+    for (size_t i = 0; i < gpu_output_count(call) && status == TB_OK; i++) {
+        const gpu_region *out = &plan->outs[i];
+        status =
+            plan->device->api->read(call, plan->device, plan->buffers[out->buffer].memory,
+                                    out->offset, out->bytes, lowest_byte(gpu_output(call, i), out));
+    }
     return status == TB_OK ? visit_margins(call, plan, check_margin) : status;
 }
 

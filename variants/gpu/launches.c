@@ -22,6 +22,7 @@ void gpu_plan_free(gpu_plan *plan)
     for (int i = 0; i < plan->buffer_count; i++)
         free(plan->buffers[i].table);
     gpu_source_free(&plan->source);
+    free(plan->finished_source);
     free(plan);
 }
 
@@ -42,7 +43,8 @@ static gpu_region place(gpu_plan *plan, int buffer, const tb_tensor *tensor)
 
 void gpu_place_operands(gpu_plan *plan, const tb_call *call, bool share_inputs)
 {
-    plan->out = place(plan, plan->buffer_count++, &call->out);
+    for (size_t i = 0; i < gpu_output_count(call); i++)
+        plan->outs[i] = place(plan, plan->buffer_count++, gpu_output(call, i));
     for (size_t i = 0; i < call->inputs; i++) {
         int buffer = share_inputs && i > 0 ? plan->in[0].buffer : plan->buffer_count++;
         plan->in[i] = place(plan, buffer, &call->in[i]);

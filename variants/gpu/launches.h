@@ -7,7 +7,7 @@
 
 enum {
     GPU_NO_BUFFER = 0, /* reaches a kernel as a null pointer */
-    GPU_MAX_BUFFERS = 8,
+    GPU_MAX_BUFFERS = GPU_MAX_ARGUMENTS + 1,
     GPU_MAX_LAUNCHES = 64,
     GPU_MARGIN = 4096,
 };
@@ -27,11 +27,14 @@ typedef struct {
 
 typedef struct {
     gpu_device *device;
+    const void *given; /* what call->state held before it held this */
     gpu_source source;
+    char *finished_source;    /* in place of that, for a user's kernel */
+    const char *const *flags; /* for the compiler, or NULL */
     size_t margin;
     gpu_buffer buffers[GPU_MAX_BUFFERS];
     int buffer_count;
-    gpu_region in[TB_MAX_INPUTS], out;
+    gpu_region in[TB_MAX_INPUTS], outs[GPU_MAX_BUFFERS];
     gpu_region scratch; /* results on their way from one launch to the next */
     gpu_launch launches[GPU_MAX_LAUNCHES];
     int launch_count;
@@ -41,6 +44,17 @@ typedef tb_status gpu_planner(tb_call *call, gpu_plan *plan);
 
 gpu_plan *gpu_plan_create(gpu_device *device); /* NULL when out of memory */
 void gpu_plan_free(gpu_plan *plan);
+
+/* A call that a variant has made up may have only `out`. */
+static inline size_t gpu_output_count(const tb_call *call)
+{
+    return call->outputs ? call->outputs : 1;
+}
+
+static inline const tb_tensor *gpu_output(const tb_call *call, size_t index)
+{
+    return index ? &call->outs[index] : &call->out;
+}
 
 /* Gives each operand a buffer of its own, or else all the inputs one between them. */
 void gpu_place_operands(gpu_plan *plan, const tb_call *call, bool share_inputs);

@@ -4,6 +4,8 @@
 
 #include "variants/gpu/device.h"
 
+enum { MOST_OPTIONS = 1024 };
+
 typedef int size_getter(void *program, size_t *bytes);
 typedef int text_getter(void *program, char *text);
 
@@ -42,7 +44,8 @@ static char *copy_out(void *program, size_getter *get_size, text_getter *get_tex
     return text;
 }
 
-tb_status nvrtc_compile(tb_call *call, const char *source, int architecture, char **cubin)
+tb_status nvrtc_compile(tb_call *call, const char *source, const char *const *flags,
+                        int architecture, char **cubin)
 {
     void *program;
     if (nvrtc.create(&program, source, "composed.cu", 0, NULL, NULL) != 0)
@@ -50,8 +53,13 @@ tb_status nvrtc_compile(tb_call *call, const char *source, int architecture, cha
     char target[32];
     (void)snprintf(target, sizeof target, "-arch=sm_%d", architecture);
 
+    const char *options[MOST_OPTIONS] = {target};
+    int count = 1;
+    while (flags && *flags && count < MOST_OPTIONS)
+        options[count++] = *flags++;
+
     tb_status status;
-    if (nvrtc.compile(program, 1, (const char *[]){target}) == 0) {
+    if (nvrtc.compile(program, count, options) == 0) {
         *cubin = copy_out(program, nvrtc.cubin_size, nvrtc.cubin);
         status = *cubin ? TB_OK : gpu_out_of_memory(call);
     } else {

@@ -8,6 +8,7 @@ tb_status nvrtc_load(tb_call *call);
 
 /* Machine code for sm_`architecture`, which the caller frees. Unlike PTX, it also loads in a driver
  * that is some minor versions older than the compiler. */
-tb_status nvrtc_compile(tb_call *call, const char *source, int architecture, char **cubin);
+tb_status nvrtc_compile(tb_call *call, const char *source, const char *const *flags,
+                        int architecture, char **cubin);
 
 #endif

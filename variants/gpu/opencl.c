@@ -1,6 +1,8 @@
 /* The OpenCL 1.2 host. It declares what it uses, so that building needs no OpenCL header. */
+#include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "variants/gpu/device.h"
 
@@ -170,14 +172,18 @@ static tb_status connect_device(tb_call *call, gpu_device *device)
 }
 
 static tb_status build_program(tb_call *call, gpu_device *device, const char *source,
-                               void **program)
+                               const char *const *flags, void **program)
 {
     int error;
     *program = cl.create_program(device->context, 1, &source, NULL, &error);
     if (error)
         return check(call, error, "take the source");
     /* Some drivers print their warnings, where only the user would see them. */
-    if (cl.build_program(*program, 1, &device->id, "-w", NULL, NULL) == 0)
+    char options[2 * PATH_MAX] = "-w";
+    for (size_t used = strlen(options); flags && *flags; flags++, used = strlen(options))
+        (void)snprintf(options + used, sizeof options - used,
+                       strchr(*flags, ' ') ? " \"%s\"" : " %s", *flags);
+    if (cl.build_program(*program, 1, &device->id, options, NULL, NULL) == 0)
         return TB_OK;
 
     size_t bytes = 0;
@@ -238,9 +244,13 @@ static tb_status read_memory(tb_call *call, gpu_device *device, void *memory, si
 
 static tb_status enqueue_kernel(tb_call *call, gpu_device *device, gpu_launch *launch)
 {
-    size_t items = launch->groups * launch->group_size;
-    int error = cl.enqueue(device->queue, launch->kernel, 1, NULL, &items, &launch->group_size, 0,
-                           NULL, NULL);
+    size_t items[3], group[3];
+    for (int axis = 0; axis < 3; axis++) {
+        group[axis] = gpu_block_length(launch, axis);
+        items[axis] = group[axis] * gpu_grid_length(launch, axis);
+    }
+    int error = cl.enqueue(device->queue, launch->kernel, launch->grid[0] ? 3 : 1, NULL, items,
+                           group, 0, NULL, NULL);
     return check(call, error, "launch the kernel");
 }
 

@@ -84,7 +84,7 @@ static tb_status describe_operands(tb_call *call, gpu_plan *plan, outline *work)
     gpu_place_operands(plan, call, false);
     gpu_product *product = &work->product;
     *product = (gpu_product){.m = (int)m, .n = (int)n, .k = (int)k};
-    product->out = matrix_of(&call->out, &plan->out);
+    product->out = matrix_of(&call->out, &plan->outs[0]);
     product->a = matrix_of(&call->in[0], &plan->in[0]);
     product->b = matrix_of(&call->in[1], &plan->in[1]);
     if (tb_is_op(call, "matmul")) /* dense's weights come transposed */
@@ -173,7 +173,7 @@ static void add_pass(const tb_call *call, gpu_plan *plan, const outline *work, s
                          .scalars.product = work->product,
                          .scalar_bytes = sizeof work->product};
     gpu_add_launch(plan, launch, name,
-                   GPU_BUFFERS(plan->out.buffer, plan->scratch.buffer, plan->in[0].buffer,
+                   GPU_BUFFERS(plan->outs[0].buffer, plan->scratch.buffer, plan->in[0].buffer,
                                plan->in[1].buffer, plan->in[2].buffer, plan->in[3].buffer,
                                work->batch));
 }

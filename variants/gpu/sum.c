@@ -93,9 +93,9 @@ static tb_status plan_local(tb_call *call, gpu_plan *plan)
     gpu_define(&plan->source, "PARTIAL_START", (size_t)plan->scratch.start);
     gpu_include(&plan->source, "sum_local.cl");
     for (size_t first = 0; first < call->inputs; first += teams)
-        gpu_add_launch(
-            plan, launch_for(call, &walker, teams, first, teams), "sum",
-            GPU_BUFFERS(plan->out.buffer, plan->in[0].buffer, walker.table, plan->scratch.buffer));
+        gpu_add_launch(plan, launch_for(call, &walker, teams, first, teams), "sum",
+                       GPU_BUFFERS(plan->outs[0].buffer, plan->in[0].buffer, walker.table,
+                                   plan->scratch.buffer));
     gpu_add_impl(call, ", %zu inputs a launch", teams);
     return TB_OK;
 }
@@ -118,7 +118,7 @@ static tb_status plan_sum(tb_call *call, gpu_plan *plan)
     gpu_include_each(&plan->source, "terms.cl", input_types);
     gpu_include(&plan->source, "sum.cl");
     gpu_add_launch(plan, launch_for(call, &walker, teams, 0, call->inputs), "sum",
-                   GPU_BUFFERS(plan->out.buffer, plan->in[0].buffer, walker.table));
+                   GPU_BUFFERS(plan->outs[0].buffer, plan->in[0].buffer, walker.table));
     gpu_add_impl(call, ", chunks of %zu%s", walker.basics.chunk, splits ? ", inputs split" : "");
     return TB_OK;
 }

@@ -72,7 +72,7 @@ static int transposed_axis(const gpu_operand *operands, size_t inputs)
 static void describe_operands(const tb_call *call, const gpu_plan *plan, gpu_operand *operands)
 {
     for (size_t i = 0; i <= call->inputs; i++) {
-        operands[i].start = i == 0 ? plan->out.start : plan->in[i - 1].start;
+        operands[i].start = i == 0 ? plan->outs[0].start : plan->in[i - 1].start;
         operands[i].type = (int)tensor_of(call, i)->dtype;
         for (int axis = 0; axis < TB_MAX_AXES; axis++)
             operands[i].axis[axis].length = 1;
@@ -201,7 +201,7 @@ tb_status gpu_plan_binary(tb_call *call, gpu_plan *plan,
 
     gpu_add_launch(
         plan, gpu_walk_launch(call, &walker, 1), "binary",
-        GPU_BUFFERS(plan->out.buffer, plan->in[0].buffer, plan->in[1].buffer, walker.table));
+        GPU_BUFFERS(plan->outs[0].buffer, plan->in[0].buffer, plan->in[1].buffer, walker.table));
     gpu_add_impl(call, ", chunks of %zu, %s", walker.basics.chunk,
                  walker.packed ? "packed" : "strided");
     return TB_OK;

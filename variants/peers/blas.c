@@ -34,14 +34,18 @@ typedef struct {
 
 /* ---- Loading ------------------------------------------------------------------------------- */
 
+/* A library need have no more than cblas_sgemm. */
 static tb_status bind_cblas(tb_call *call, void *library, blas_plan *plan)
 {
-    const library_symbol symbols[] = {{"cblas_sgemm", &plan->f32.gemm},
-                                      {"cblas_sgemv", &plan->f32.gemv},
-                                      {"cblas_dgemm", &plan->f64.gemm},
-                                      {"cblas_dgemv", &plan->f64.gemv},
-                                      {0}};
-    return library_bind(call, library, symbols);
+    const library_symbol optional[] = {{"cblas_sgemv", &plan->f32.gemv},
+                                       {"cblas_dgemm", &plan->f64.gemm},
+                                       {"cblas_dgemv", &plan->f64.gemv}};
+    for (size_t i = 0; i < sizeof optional / sizeof *optional; i++) {
+        void *address = dlsym(library, optional[i].name);
+        memcpy(optional[i].pointer, &address, sizeof address);
+    }
+    return library_bind(call, library,
+                        (const library_symbol[]){{"cblas_sgemm", &plan->f32.gemm}, {0}});
 }
 
 tb_status blas_open(tb_call *call, const char *const *sonames, const char *how_to_get,
@@ -126,7 +130,10 @@ tb_status blas_prepare(tb_call *call, void *library, bool batches)
     if (batches && product.batch > 1 && product.m > 1 && product.n > 1)
         plan->gemm_batch =
             (cblas_batch *)dlsym(library, plan->is_f64 ? "cblas_dgemm_batch" : "cblas_sgemm_batch");
-    return bind_cblas(call, library, plan);
+    status = bind_cblas(call, library, plan);
+    return plan->is_f64 && !plan->f64.gemm
+               ? tb_fail(call, TB_UNSUPPORTED, "the library has no cblas_dgemm")
+               : status;
 }
 
 /* ---- Running ------------------------------------------------------------------------------- */
@@ -152,9 +159,10 @@ static void multiply(const blas_plan *plan, const void *a, const void *b, void *
 {
     const blas_product *p = &plan->product;
     int lda = p->a.leading, ldb = p->b.leading, ldc = p->c.leading;
-    if (p->n == 1)
+    bool has_gemv = plan->is_f64 ? plan->f64.gemv != NULL : plan->f32.gemv != NULL;
+    if (has_gemv && p->n == 1)
         multiply_vector(plan, a, p->a, p->m, b, p->b.transposed ? 1 : ldb, c, ldc);
-    else if (p->m == 1)
+    else if (has_gemv && p->m == 1)
         multiply_vector(plan, b, (blas_layout){!p->b.transposed, ldb}, p->n, a,
                         p->a.transposed ? lda : 1, c, 1);
     else if (plan->is_f64)

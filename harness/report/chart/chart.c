@@ -8,6 +8,8 @@ const chart_kind chart_kinds[] = {
     {"machines", "Side by side", "two runs with timed results", chart_machines},
     {"size", "Rate against size", "an op timed at two sizes or more", chart_sizes},
     {"threads", "Thread scaling", "a variant timed at two thread counts or more", chart_threads},
+    {"parameters", "Rate against parameters", "a variant timed with several values of a parameter",
+     chart_parameters},
     {"ladder", "Speed-ups", "a timed result", chart_ladders},
     {"roofline", "Roofline", "timed results and the machine's ceilings", chart_rooflines},
     {0},
@@ -64,6 +66,7 @@ static void free_chart(chart *self)
     free(self->title);
     free(self->subtitle);
     groups_free(&self->categories);
+    text_list_free(&self->labels);
 }
 
 void charts_free(chart_list *self)
@@ -92,12 +95,17 @@ static chart_maker *suitable_kind(const run_list *runs)
 {
     if (runs->count > 1)
         return chart_machines;
-    chart_list sizes = {0}, threads = {0};
+    chart_list sizes = {0}, threads = {0}, parameters = {0};
+    chart_parameters(&parameters, runs);
     chart_sizes(&sizes, runs);
     chart_threads(&threads, runs);
     chart_maker *best = longest_series(&threads) > longest_series(&sizes) ? chart_threads
                         : sizes.count > 0                                 ? chart_sizes
+                        : parameters.count > 0                            ? chart_parameters
                                                                           : chart_ladders;
+    if (parameters.count > 0 && runs->all.entries->report->tuning_count > 0)
+        best = chart_parameters;
+    charts_free(&parameters);
     charts_free(&sizes);
     charts_free(&threads);
     return best;

@@ -7,7 +7,7 @@
 #include "harness/report/runs.h"
 
 typedef struct {
-    double x; /* for a bar, the index of its category */
+    double x; /* for a bar or a cell, the index of its category */
     estimate y;
     char *note; /* printed beside a bar; a point's tooltip */
 } chart_point;
@@ -20,7 +20,13 @@ typedef struct {
     size_t count;
 } chart_series;
 
-typedef enum { SHAPE_LINES, SHAPE_POINTS, SHAPE_BARS, SHAPE_RATIO_BARS } chart_shape;
+typedef enum {
+    SHAPE_LINES,
+    SHAPE_POINTS,
+    SHAPE_BARS,
+    SHAPE_RATIO_BARS,
+    SHAPE_HEAT_MAP
+} chart_shape;
 /* Counts and bytes double from tick to tick; amounts grow tenfold. */
 typedef enum { UNIT_AMOUNT, UNIT_COUNT, UNIT_BYTES } chart_unit;
 
@@ -28,6 +34,7 @@ typedef struct {
     chart_shape shape;
     char *title, *subtitle;
     const char *x_label, *y_label; /* bars lie on their side, so their y runs across */
+    text_list labels;              /* those two, if they are not constants */
     chart_unit x_unit;
     group_list categories;
     chart_series *series;
@@ -51,10 +58,12 @@ void charts_free(chart_list *self);
 enum { CHART_WIDTH = 900 };
 double draw_plot(FILE *stream, const chart *source);
 double draw_bars(FILE *stream, const chart *source);
+double draw_heat_map(FILE *stream, const chart *source); /* a row for each series */
 
 /* The kinds of chart. Each adds those that the results allow, which may be none. */
 typedef void chart_maker(chart_list *charts, const run_list *runs);
-chart_maker chart_sizes, chart_ladders, chart_threads, chart_rooflines, chart_machines;
+chart_maker chart_sizes, chart_ladders, chart_threads, chart_parameters, chart_rooflines,
+    chart_machines;
 
 typedef struct {
     const char *name, *heading, *needs;

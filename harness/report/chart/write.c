@@ -31,7 +31,9 @@ static void write_image(FILE *stream, const chart *charts, size_t count, const c
     for (size_t i = 0; i < count; i++) {
         bool bars = charts[i].shape == SHAPE_BARS || charts[i].shape == SHAPE_RATIO_BARS;
         fprintf(canvas, "<g transform=\"translate(0 %.0f)\">\n", height);
-        height += (bars ? draw_bars : draw_plot)(canvas, &charts[i]);
+        height += (bars                                ? draw_bars
+                   : charts[i].shape == SHAPE_HEAT_MAP ? draw_heat_map
+                                                       : draw_plot)(canvas, &charts[i]);
         fputs("</g>\n", canvas);
     }
     if (remark) {

@@ -1,0 +1,220 @@
+#include "harness/load/adapter.h"
+
+#include <stdlib.h>
+
+#include "variants/hosted.h"
+
+/* In words that C, C++, OpenCL C and CUDA share. A half type is given as its bits. */
+static char *c_type(tb_dtype dtype)
+{
+    static const char *const integers[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
+    if (dtype == TB_F32 || dtype == TB_F64)
+        return text_copy(dtype == TB_F32 ? "float" : "double");
+    bool is_signed = !dtype_is_float(dtype) && dtype_of(dtype)->lowest < 0;
+    return text_format("%s %s", is_signed ? "signed" : "unsigned", integers[dtype_bytes(dtype)]);
+}
+
+static const char *name_of(const adaptation *self, const form_parameter *which)
+{
+    return form_name(self->op, which->name, self->habits.is_column_major);
+}
+
+static const char *function_of(const adaptation *self)
+{
+    return keys_get(self->keys, "function") ? keys_get(self->keys, "function") : self->op->name;
+}
+
+/* On a device, what the definition returns is one more pointer. */
+static char *call_of(const adaptation *self, const short_form *all, bool passes_result)
+{
+    if (keys_get(self->keys, "call"))
+        return text_copy(keys_get(self->keys, "call"));
+    char *call = text_format("%s(", function_of(self));
+    for (size_t i = 0; i < all->count; i++)
+        if (passes_result || all->parameters[i].kind != FORM_RESULT)
+            text_append(&call, "%s%s", i ? ", " : "", all->parameters[i].name);
+    text_append(&call, ")");
+    return call;
+}
+
+/* A kernel's macros must not reach the parameters. */
+static void add_undefs(char **text, const short_form *all)
+{
+    for (size_t i = 0; i < all->count; i++)
+        text_append(text, "\n#undef %s", all->parameters[i].name);
+    text_append(text, "\n");
+}
+
+static void add_body(char **text, const adaptation *self, const short_form *all, const char *before,
+                     bool on_device)
+{
+    char *call = call_of(self, all, on_device);
+    text_append(text, "\n#line 1 \"%s\"\n%s%s;\n}\n",
+                keys_get(self->keys, "call") ? "call=" : "the short form", before, call);
+    free(call);
+}
+
+/* ---- On the host ---- */
+
+/* No input is const, since most kernels would not take one that is. */
+static char *c_declaration(const adaptation *self, const short_form *all, const char *function)
+{
+    char *parameters = NULL, *returned = NULL;
+    for (const form_parameter *each = all->parameters; each < all->parameters + all->count;
+         each++) {
+        char *type = each->kind == FORM_SIZE ? text_copy("size_t") : c_type(each->dtype);
+        if (each->kind == FORM_RESULT)
+            returned = text_copy(type);
+        else
+            text_append(&parameters, "%s%s %s%s", parameters ? ", " : "", type,
+                        each->kind == FORM_ARRAY ? "*" : "", name_of(self, each));
+        free(type);
+    }
+    char *text = text_format("%s %s(%s)", returned ? returned : "void", function,
+                             parameters ? parameters : "void");
+    free(returned);
+    free(parameters);
+    return text;
+}
+
+char *adapter_in_c(const adaptation *self, bool is_cxx, bool declares)
+{
+    short_form all = form_of(self->op, self->habits.dtype);
+    bool has_call = keys_get(self->keys, "call");
+    char *own = c_declaration(self, &all, function_of(self));
+    char *adapter = c_declaration(self, &all, ADAPTER_FUNCTION),
+         *text = text_copy("#include <stddef.h>");
+    add_undefs(&text, &all);
+    if (declares && !has_call)
+        text_append(&text, "%s;\n", own);
+    text_append(&text, "#pragma GCC diagnostic %s\n",
+                is_cxx     ? "ignored \"-Wnarrowing\""
+                : declares ? "ignored \"-Wimplicit-function-declaration\""
+                : has_call ? "error \"-Wincompatible-pointer-types\""
+                           : "ignored \"-Wincompatible-pointer-types\"");
+    text_append(&text, "%s__attribute__((visibility(\"default\"))) %s {",
+                is_cxx ? "extern \"C\" " : "", adapter);
+    add_body(&text, self, &all, all.parameters[all.count - 1].kind == FORM_RESULT ? "return " : "",
+             false);
+    free(adapter);
+    free(own);
+    return text;
+}
+
+static void use_modules(char **text, const char *source)
+{
+    text_list lines = text_split(source, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char name[MAX_FORM_NAME], next = '!';
+        if (sscanf(text_lower(lines.items[i]), "module%*[ \t]%63[a-z0-9_] %c", name, &next) > 0 &&
+            next == '!')
+            text_append(text, "use %s\n", name);
+    }
+    text_list_free(&lines);
+}
+
+/* The sizes become default integers, and everything goes by reference, as Fortran has it. */
+char *adapter_in_fortran(const adaptation *self, const char *source)
+{
+    short_form all = form_of(self->op, self->habits.dtype);
+    char *text = text_copy("subroutine " ADAPTER_FUNCTION "( &\n"), *declarations = NULL,
+         *copies = text_copy("");
+    for (size_t i = 0; i < all.count; i++) {
+        const form_parameter *each = &all.parameters[i];
+        const char *name = name_of(self, each),
+                   *type = dtype_is_float(each->dtype) ? "real" : "integer";
+        text_append(&text, "%s%s%s &\n", i ? ", " : "", each->kind == FORM_SIZE ? "tb_" : "", name);
+        if (each->kind == FORM_SIZE) {
+            text_append(&declarations, "integer(8), value :: tb_%s\ninteger :: %s\n", name, name);
+            text_append(&copies, "%s = int(tb_%s)\n", name, name);
+        } else {
+            text_append(&declarations,
+                        each->kind == FORM_SCALAR ? "%s(%zu), value :: %s\n" : "%s(%zu) :: %s(*)\n",
+                        type, dtype_bytes(each->dtype), name);
+        }
+    }
+    char *call = call_of(self, &all, true);
+    text_append(&text, ") bind(c)\n");
+    use_modules(&text, source);
+    text_append(&text, "%s%s%s &\n%s\nend subroutine\n", declarations, copies,
+                strncasecmp(call, "call ", 5) == 0 ? "continue;" : "call", call);
+    free(call);
+    free(copies);
+    free(declarations);
+    return text;
+}
+
+/* ---- On a device ---- */
+
+typedef struct {
+    const char *kernel, *global; /* qualifiers */
+    const char *item;            /* the work-item's number, in a launch along one axis */
+} dialect;
+
+static void add_kernels(char **text, const adaptation *self, const dialect *in)
+{
+    short_form all = form_of(self->op, self->habits.dtype);
+    add_undefs(text, &all);
+    text_append(text,
+                "typedef struct { union { long size; float f32; HOSTED_F64 f64; } of[%d]; long "
+                "margin; } tb_arguments;\n"
+                "%s " HOSTED_ZERO "(%s char *tb_bytes, tb_arguments tb) {\n"
+                "long tb_at = 4 * (long)(%s), tb_left = tb.of[0].size - tb_at;\n"
+                "tb_bytes += tb.margin + tb_at;\n"
+                "if (tb_left >= 4) *(%s int *)tb_bytes = 0;\n"
+                "else while (tb_left-- > 0) *tb_bytes++ = 0; }\n"
+                "%s HOSTED_BOUNDS " HOSTED_ENTRY "(",
+                HOSTED_MOST_SCALARS, in->kernel, in->global, in->item, in->global, in->kernel);
+    char *locals = text_copy("");
+    for (size_t i = 0, arrays = 0; i < all.count; i++) {
+        const form_parameter *each = &all.parameters[i];
+        const char *name = name_of(self, each);
+        char *type = c_type(each->dtype);
+        if (each->kind == FORM_SIZE) {
+            text_append(&locals, "const long %s = tb.of[%zu].size;\n", name, i);
+        } else if (each->kind == FORM_SCALAR) {
+            text_append(&locals, "const %s %s = tb.of[%zu].%s;\n", type, name, i,
+                        dtype_of(each->dtype)->name);
+        } else {
+            text_append(text, "%s char *tb_operand%zu, ", in->global, arrays++);
+            text_append(&locals, "%s %s *%s = (%s %s *)(tb_operand%zu + tb.margin);\n", in->global,
+                        type, name, in->global, type, each->operand);
+        }
+        free(type);
+    }
+    text_append(text, "tb_arguments tb) {\n%s", locals);
+    add_body(text, self, &all, "", true);
+    free(locals);
+}
+
+char *adapter_in_opencl(const adaptation *self, const char *source)
+{
+    char *text = text_format("%s\n#define HOSTED_BOUNDS\n"
+                             "#ifdef cl_khr_fp64\n#define HOSTED_F64 double\n"
+                             "#else\n#define HOSTED_F64 long\n#endif",
+                             source);
+    add_kernels(&text, self, &(dialect){"__kernel void", "__global", "get_global_id(0)"});
+    return text;
+}
+
+/* One kernel cannot call another, so the user's become device functions. Their launch bounds go to
+ * the one that calls them. */
+char *adapter_in_cuda(const adaptation *self, const char *source)
+{
+    char *text = text_format(
+        "typedef unsigned int uint, uint32_t; typedef int int32_t; typedef long int64_t;\n"
+        "typedef unsigned long ulong, uint64_t; typedef unsigned short ushort, uint16_t;\n"
+        "typedef short int16_t; typedef unsigned char uint8_t; typedef signed char int8_t;\n"
+        "#define INFINITY __int_as_float(0x7f800000)\n#define FLT_MAX 3.402823466e38f\n"
+        "#undef __global__\n#define __global__ __device__ __attribute__((always_inline))\n"
+        "#undef __launch_bounds__\n#define __launch_bounds__(...)\n"
+        "%s\n#define HOSTED_F64 double\n#define HOSTED_BOUNDS %s",
+        source,
+        strstr(source, "__launch_bounds__") ? "__attribute__((launch_bounds(" HOSTED_GROUP_SIZE
+                                              ")))"
+                                            : "");
+    add_kernels(&text, self,
+                &(dialect){"extern \"C\" __attribute__((global)) void", "",
+                           "(long)blockIdx.x * blockDim.x + threadIdx.x"});
+    return text;
+}

@@ -1,0 +1,25 @@
+/* Writes the function that tbench calls in place of a kernel's own, where that has another
+ * signature or language. It has the short form's parameters, and its body is the kernel's call=. */
+#ifndef HARNESS_LOAD_ADAPTER_H
+#define HARNESS_LOAD_ADAPTER_H
+
+#include "harness/load/keys.h"
+#include "harness/problem/form.h"
+
+#define ADAPTER_FUNCTION "tb_adapter"
+
+typedef struct {
+    const op *op;
+    const settings *keys;
+    kernel_habits habits;
+} adaptation;
+
+/* To follow the kernel's own text. With `declares`, it can stand alone. */
+char *adapter_in_c(const adaptation *self, bool is_cxx, bool declares);
+char *adapter_in_fortran(const adaptation *self, const char *source);
+
+/* The kernels of variants/hosted.h, around the user's `source`. */
+char *adapter_in_opencl(const adaptation *self, const char *source);
+char *adapter_in_cuda(const adaptation *self, const char *source);
+
+#endif

@@ -1,0 +1,267 @@
+#include "harness/load/kernel_source.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+
+/* ---- From the options ---- */
+
+static const language *language_by_keys(const kernel_source *self)
+{
+    const char *cc = keys_get(&self->stated, "cc");
+    if (!language_is_header(self->path) || !keys_get(&self->stated, "call"))
+        return language_of(self->path);
+    bool is_c = text_ends_with(self->path, ".h") && !(cc && strstr(cc, "++"));
+    return language_for(is_c ? LANGUAGE_C : LANGUAGE_CXX);
+}
+
+static bool add_file(source_list *list, const settings *options, const char *given,
+                     const char *text, failure *why)
+{
+    list->items = grow(list->items, list->count, sizeof *list->items);
+    kernel_source *self = &list->items[list->count++];
+    self->given = text_copy(given);
+    self->text = text_copy(text);
+    self->packed = settings_get(options, "packed");
+    settings own = {0};
+    struct stat status;
+    bool ok = keys_split_kernel(text, &self->path, &own, why) &&
+              ((stat(self->path, &status) == 0 && access(self->path, R_OK) == 0) ||
+               fail(why, "%s", strerror(errno)));
+    keys_take_options(&self->stated, options);
+    settings_override(&self->stated, &own);
+    settings_free(&own);
+    ok = ok &&
+         ((S_ISREG(status.st_mode) && (self->language = language_by_keys(self))) ||
+          fail(why, "a kernel is a file that ends in " KERNEL_SUFFIXES ", or a header with call="));
+    return ok || fail_at(why, "--kernel %s", self->path);
+}
+
+/* Headers are left out, though one may be named as a kernel. */
+static int is_kernel(const struct dirent *file)
+{
+    const char *name = file->d_name;
+    return *name != '.' && file->d_type != DT_DIR && language_of(name) &&
+           !text_ends_with(name, ".hpp") && !text_ends_with(name, ".cuh");
+}
+
+/* The keys after a folder's name are for each of its files. */
+static bool add_given(source_list *list, const settings *options, const char *given, failure *why)
+{
+    char *folder;
+    settings keys = {0};
+    struct dirent **files = NULL;
+    int count = keys_split_kernel(given, &folder, &keys, why)
+                    ? scandir(folder, &files, is_kernel, versionsort)
+                    : -1;
+    bool ok =
+        count < 0
+            ? add_file(list, options, given, given, why)
+            : count > 0 || fail(why, "--kernel %s: no file there ends in " KERNEL_SUFFIXES, folder);
+    for (int i = 0; i < count; i++) {
+        const char *quote = keys.count ? "\"" : "";
+        char *text = text_format("%s%s%s%s%s", quote, folder,
+                                 text_ends_with(folder, "/") ? "" : "/", files[i]->d_name, quote);
+        for (size_t j = 0; j < keys.count; j++) {
+            const char *value = settings_get(&keys, keys.items[j].key);
+            text_append(&text, strchr(value, '"') ? " %s='%s'" : " %s=\"%s\"", keys.items[j].key,
+                        value);
+        }
+        ok = ok && add_file(list, options, given, text, why);
+        free(text);
+        free(files[i]);
+    }
+    free(files);
+    free(folder);
+    settings_free(&keys);
+    return ok;
+}
+
+bool kernel_sources_list(const settings *options, source_list *list, failure *why)
+{
+    const text_list *texts = settings_all(options, "kernel");
+    for (size_t i = 0; i < texts->count; i++)
+        if (!add_given(list, options, texts->items[i], why))
+            return false;
+    return true;
+}
+
+void kernel_sources_free(source_list *list)
+{
+    for (kernel_source *each = list->items; each && each < list->items + list->count; each++) {
+        free(each->given);
+        free(each->text);
+        free(each->path);
+        settings_free(&each->stated);
+        source_survey_free(&each->survey);
+        compiler_close(&each->compiler);
+        text_list_free(&each->with);
+        text_list_free(&each->device_flags);
+    }
+    free(list->items);
+    *list = (source_list){0};
+}
+
+/* ---- Surveying ---- */
+
+static bool starts_with(const char *line, const char *start)
+{
+    return strncmp(line, start, strlen(start)) == 0;
+}
+
+/* A macro that starts with an underscore is the system's. */
+static void scan(const char *path, bool is_expanded, source_survey *found)
+{
+    size_t room = 0, length;
+    FILE *source = fopen(path, "re"), *macros = allocated(open_memstream(&found->macros, &length));
+    char *line = NULL;
+    while (source && getline(&line, &room, source) > 0) {
+        bool is_macro = starts_with(line, "#define ") || starts_with(line, "#undef ");
+        if (is_expanded && is_macro && strchr(line, ' ')[1] != '_')
+            fputs(line, macros);
+        found->has_full_form |=
+            !is_macro && strstr(line, "tb_register(") && !strstr(line, "int contract");
+        found->uses_openmp |= starts_with(line, "#pragma omp parallel");
+    }
+    free(line);
+    fclose(macros);
+    if (source)
+        fclose(source);
+}
+
+/* Where the preprocessor fails, perhaps for want of a pragma's flags, the source is read as it is.
+ */
+bool kernel_source_survey(const kernel_source *self, const compiler *cc, source_survey *found,
+                          failure *why)
+{
+    source_survey_free(found);
+    bool ok = true;
+    if (self->language->id == LANGUAGE_OBJECT) {
+        found->macros = text_copy("");
+    } else {
+        char *expanded = text_format("%s/expanded.i", cc->folder);
+        failure shows_on_building;
+        bool is_expanded =
+            compiler_preprocess(cc, self->path, true, expanded, &shows_on_building) &&
+            access(expanded, F_OK) == 0;
+        ok = keys_read_pragmas(is_expanded ? expanded : self->path, &found->keys, why);
+        scan(is_expanded ? expanded : self->path, is_expanded, found);
+        unlink(expanded);
+        free(expanded);
+    }
+    found->has_pragmas = found->keys.count > 0;
+    settings_override(&found->keys, &self->stated);
+    return ok;
+}
+
+void source_survey_free(source_survey *self)
+{
+    settings_free(&self->keys);
+    free(self->macros);
+    *self = (source_survey){0};
+}
+
+/* ---- Opening ---- */
+
+/* A file is looked for from here, and then beside the kernel. */
+static bool find_companions(kernel_source *self, const char *list, failure *why)
+{
+    text_list names = text_split(list ? list : "", list && access(list, F_OK) == 0 ? "" : ", ");
+    bool ok = true;
+    text_list_free(&self->with);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const char *name = names.items[i];
+        char *beside = file_beside(self->path, name);
+        char *whole = *name ? realpath(access(name, F_OK) == 0 ? name : beside, NULL) : NULL;
+        ok = whole || !*name || fail(why, "with=%s: %s", name, strerror(errno));
+        if (whole && !file_is_same(whole, self->path))
+            text_list_add(&self->with, whole);
+        free(whole);
+        free(beside);
+    }
+    text_list_free(&names);
+    return ok;
+}
+
+/* NVRTC has none of the host's headers, and a kernel needs nothing that these declare. */
+static bool write_empty_headers(const char *folder, failure *why)
+{
+    text_list names = text_split(
+        "algorithm assert.h cassert cfloat cmath cstddef cstdint cstdio cstdlib cublas_v2.h "
+        "cuda.h cuda_runtime.h device_launch_parameters.h float.h iostream math.h stddef.h "
+        "stdint.h stdio.h stdlib.h",
+        " ");
+    bool ok = file_make_folder(folder, why);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        char *path = text_format("%s/%s", folder, names.items[i]);
+        ok = file_replace_text(path, "", why);
+        free(path);
+    }
+    text_list_free(&names);
+    return ok;
+}
+
+/* The host's compiler only preprocesses a device's source, so it gets only the flags for that. */
+static bool set_device_flags(kernel_source *self, const char *given, failure *why)
+{
+    text_list *flags = &self->device_flags, *own = &self->compiler.flags;
+    text_list_free(flags);
+    bool ok = compiler_split(given, "flags=", flags, why);
+    char *whole = allocated(realpath(self->path, NULL));
+    text_list_take(flags, text_format("-I%.*s", (int)(strrchr(whole, '/') - whole) + 1, whole));
+    free(whole);
+    if (self->language->id == LANGUAGE_CUDA) {
+        text_list_take(flags, text_format("-I%s/empty", self->compiler.headers));
+        ok = ok && write_empty_headers(flags->items[flags->count - 1] + strlen("-I"), why);
+        text_list_add(flags, "-default-device");
+    }
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i];
+        if (starts_with(flag, "-D") || starts_with(flag, "-I") || *flag != '-')
+            text_list_add(own, flag);
+    }
+    for (size_t i = 0; i < self->with.count; i++) {
+        text_list_add(own, "-include");
+        text_list_add(own, self->with.items[i]);
+    }
+    return ok;
+}
+
+static bool open_with(kernel_source *self, const settings *keys, const char *cflags,
+                      const text_list *defines, const char *folder, failure *why)
+{
+    bool on_device = self->language->device_api;
+    compiler_choices chosen = {keys_get(keys, "cc"), cflags, keys_get(keys, "flags")};
+    compiler_close(&self->compiler);
+    if (!find_companions(self, keys_get(keys, "with"), why) ||
+        !compiler_open(&self->compiler, self->language,
+                       on_device ? (compiler_choices){.cflags = ""} : chosen, folder, why) ||
+        (on_device && !set_device_flags(self, chosen.flags, why)))
+        return false;
+    compiler defined = self->compiler;
+    defined.more_flags = defines;
+    return kernel_source_survey(self, &defined, &self->survey, why);
+}
+
+bool kernel_source_open(kernel_source *self, const char *cflags, const text_list *defines,
+                        const char *folder, failure *why)
+{
+    if (!folder)
+        return kernel_source_survey(self, &self->compiler, &self->survey, why);
+    if (!open_with(self, &self->stated, cflags, defines, folder, why))
+        return false;
+    if (!self->survey.has_pragmas)
+        return true;
+    /* They may choose the compiler and its flags. */
+    settings all = {0};
+    settings_override(&all, &self->survey.keys);
+    bool may_differ = keys_get(&all, "cc") || keys_get(&all, "flags") || keys_get(&all, "with");
+    bool ok = !may_differ || open_with(self, &all, cflags, defines, folder, why);
+    settings_free(&all);
+    return ok;
+}

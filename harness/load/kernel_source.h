@@ -1,0 +1,49 @@
+/* A user's kernel before it is built: its file, its language and its keys. */
+#ifndef HARNESS_LOAD_KERNEL_SOURCE_H
+#define HARNESS_LOAD_KERNEL_SOURCE_H
+
+#include "harness/load/compiler.h"
+#include "harness/load/keys.h"
+
+/* What the preprocessor shows of a source. */
+typedef struct {
+    settings keys; /* its text's, the options', and else its pragmas' */
+    char *macros;  /* lines of #define and #undef */
+    bool has_pragmas, has_full_form, uses_openmp;
+} source_survey;
+
+typedef struct {
+    char *given; /* its --kernel, which may have named a folder */
+    char *text;  /* a --kernel for it alone */
+    char *path;  /* as the user gave it */
+    const language *language;
+    const char *packed; /* the name of a TVM function, or NULL */
+    settings stated;    /* the keys of its text and of the options */
+
+    /* Once it is open. */
+    source_survey survey;
+    compiler compiler; /* its flags are only -D and -I for a device's source */
+    text_list with;    /* more files, as absolute paths */
+    text_list device_flags;
+} kernel_source;
+
+typedef struct {
+    kernel_source *items;
+    size_t count;
+} source_list;
+
+/* One for each --kernel, or for each kernel's file in a folder that it names. */
+bool kernel_sources_list(const settings *options, source_list *list, failure *why);
+void kernel_sources_free(source_list *list);
+
+/* Finds its compiler and reads its pragmas. `defines` are flags such as -DTILE=8. A shared object
+ * that needs no compiler needs no `folder`. */
+bool kernel_source_open(kernel_source *self, const char *cflags, const text_list *defines,
+                        const char *folder, failure *why);
+
+/* With `cc`, a copy of the source's compiler. */
+bool kernel_source_survey(const kernel_source *self, const compiler *cc, source_survey *found,
+                          failure *why);
+void source_survey_free(source_survey *self);
+
+#endif

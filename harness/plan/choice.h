@@ -1,0 +1,28 @@
+/* One choice of a variant's defines and parameters, and the candidate that it makes. */
+#ifndef HARNESS_PLAN_CHOICE_H
+#define HARNESS_PLAN_CHOICE_H
+
+#include "harness/measure/method.h"
+
+typedef struct {
+    settings defines, params; /* a value each; a missing one keeps its default */
+} choice;
+
+void choice_free(choice *self);
+
+/* Reads "TILE=8 kc=256", as a result's params have it. */
+choice choice_from_label(const variant_info *variant, const char *label);
+
+/* Each define and parameter under its name, and "threads", as --where sees them. */
+settings choice_values(const choice *self, const candidate *base);
+
+/* The variant must have a parameter of that name. */
+bool choice_read_param(const variant_info *variant, const char *name, const char *text, long *value,
+                       failure *why);
+
+/* `base` has the variant with its defaults, the threads and the like. A kernel's file for the
+ * defines is asked of `kernels`, and may still have to be built. */
+bool choice_make_candidate(const choice *self, const candidate *base, kernel_files *kernels,
+                           candidate *made, failure *why);
+
+#endif

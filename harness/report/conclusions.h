@@ -1,0 +1,13 @@
+/* What a report comes to, in sentences after its tables: precision, tuning and the gate. */
+#ifndef HARNESS_REPORT_CONCLUSIONS_H
+#define HARNESS_REPORT_CONCLUSIONS_H
+
+#include "harness/report/page.h"
+#include "harness/report/report.h"
+
+void conclusions_write(page *out, const report *source);
+
+/* "tiled on matmul 256x256x256, 1 thread: tile=32 is 1.21x as fast as the defaults (...)". */
+char *conclusion_of_tuning(const report_tuning *self);
+
+#endif

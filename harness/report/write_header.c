@@ -1,0 +1,33 @@
+/* A tuning's winners, as a C header. */
+#include <stdlib.h>
+
+#include "harness/report/conclusions.h"
+#include "harness/report/params.h"
+#include "harness/report/writers.h"
+
+/* A header has room for one value of a macro, so the later winners are switched off. */
+static void write_winner(FILE *stream, const report_tuning *winner, bool is_first)
+{
+    char *said = conclusion_of_tuning(winner), *comment = text_replace(said, "*/", "* /");
+    fprintf(stream, "%s/* %s */\n%s", is_first ? "" : "\n", comment, is_first ? "" : "#if 0\n");
+    settings all = params_of(winner->params);
+    settings_remove(&all, "isa");
+    settings_remove(&all, "cache");
+    for (size_t i = 0; i < all.count; i++)
+        fprintf(stream, "#define %s %s\n", all.items[i].key, all.items[i].values.items[0]);
+    fputs(is_first ? "" : "#endif\n", stream);
+    settings_free(&all);
+    free(comment);
+    free(said);
+}
+
+void write_header(FILE *stream, const output_content *content)
+{
+    size_t written = 0;
+    for (const report *source = content->reports; source < content->reports + content->count;
+         source++)
+        for (size_t i = 0; i < source->tuning_count; i++)
+            write_winner(stream, &source->tunings[i], written++ == 0);
+    if (written == 0)
+        fputs("/* The report has no tuning. */\n", stream);
+}

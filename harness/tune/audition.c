@@ -1,0 +1,103 @@
+#include "harness/tune/audition.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/machine/affinity.h"
+
+#define TURN_SECONDS 5e-4
+#define CONTENDING 0.85 /* of the best speed; only such a candidate gets more turns */
+#define HOPELESS 4      /* times the pacer's call */
+#define NEW_PACER 1.3   /* times its speed */
+#define LEAST_TIMEOUT 0.5
+#define LEAST_DEVICE_TIMEOUT 20 /* a first launch may compile */
+
+enum { FIRST_PAIRS = 2, MOST_PAIRS = 9, TIMEOUT_IN_CALLS = 30 };
+
+void audition_open(audition *self, const problem_run *in, const caveats *known)
+{
+    *self = (audition){.method = *in->method,
+                       .run = problem_run_aside(in, in->problem.text),
+                       .cpu = affinity_current_cpu()};
+    self->run.method = &self->method;
+    caveats_merge(&self->caveats, known);
+}
+
+void audition_close(audition *self)
+{
+    measurement_free(&self->pacer);
+    caveats_free(&self->caveats);
+    problem_free(&self->run.problem);
+}
+
+static double take_turn(measurement *own)
+{
+    size_t calls = (size_t)fmax(1, round(TURN_SECONDS / own->call_seconds));
+    const reply *answer;
+    return measurement_take_turn(own, own->call_seconds < 0.01, calls,
+                                 (double)calls * own->call_seconds, &answer)
+               ? answer->seconds
+               : NAN;
+}
+
+/* A pacer that has failed after all leaves its last time to go by. */
+static double race_pacer(audition *self, measurement *own)
+{
+    series ratios = {0};
+    double speed = 0;
+    while (ratios.count < (speed > CONTENDING * self->best_speed ? MOST_PAIRS : FIRST_PAIRS)) {
+        double pace = take_turn(&self->pacer), seconds = take_turn(own);
+        if (isnan(seconds))
+            break;
+        series_add(&ratios,
+                   (sample){.value = (isnan(pace) ? self->pacer.call_seconds : pace) / seconds});
+        speed = self->pacer_speed * series_quantile(&ratios, 0.5);
+    }
+    free(ratios.items);
+    return speed;
+}
+
+static bool verify_and_start(measurement *own, rigour how)
+{
+    own->conditions.rigour = how;
+    return measurement_verify(own) && measurement_start(own, 0);
+}
+
+static double time_roughly(audition *self, measurement *own)
+{
+    if (!measurement_launch(own, self->cpu, true) || !verify_and_start(own, RIGOUR_BRIEF))
+        return 0;
+    if (!self->pacer.who)
+        return 1;
+    return own->call_seconds > HOPELESS * self->pacer.call_seconds
+               ? self->pacer_speed * self->pacer.call_seconds / own->call_seconds
+               : race_pacer(self, own);
+}
+
+double audition_hear(audition *self, const candidate *who, failure *why)
+{
+    measurement own = measurement_for(who, &self->run);
+    caveats_merge(&own.caveats, &self->caveats);
+    double speed = time_roughly(self, &own);
+    bool is_best = speed > self->best_speed;
+    if (speed == 0 || !measurement_finish(&own, false) ||
+        (is_best && !verify_and_start(&own, RIGOUR_LEAST))) {
+        failure_set(why, "%s%s%s: %.800s", who->params, *who->params ? ", " : "",
+                    status_name(own.status), own.reason ? own.reason : "interrupted");
+        measurement_free(&own);
+        return 0;
+    }
+    self->best_speed = fmax(self->best_speed, speed);
+    if (!is_best || speed < NEW_PACER * self->pacer_speed) {
+        measurement_free(&own);
+        return speed;
+    }
+    if (!self->pacer.who && self->method.timeout == 0)
+        self->method.timeout =
+            fmax(who->variant->traits.is_on_device ? LEAST_DEVICE_TIMEOUT : LEAST_TIMEOUT,
+                 TIMEOUT_IN_CALLS * own.call_seconds);
+    measurement_free(&self->pacer);
+    self->pacer = own;
+    self->pacer_speed = speed;
+    return speed;
+}
