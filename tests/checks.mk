@@ -1,12 +1,12 @@
 # Tests, linters and measurements of the method. Included by the Makefile.
 
 .PHONY: test test-unit test-cli test-tests sanitize sanitize-threads lint format fuzz noise \
-        false-blame compare-gate compare-scale
+        precision tuner false-blame compare-gate compare-scale
 
 CHECK_PACKAGES := libcmocka-dev bats parallel jq procps locales groff-base \
                   python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
                   libbenchmark-tools openmpi-bin pocl-opencl-icd oclgrind libclblast-dev \
-                  clang libomp-dev libclang-rt-dev clang-format clang-tidy shellcheck mypy \
+                  g++ gfortran clang libomp-dev libclang-rt-dev clang-format clang-tidy shellcheck mypy \
                   $(if $(filter x86_64,$(ARCH)),qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
@@ -58,6 +58,13 @@ $(BUILD)/parsers: $(BUILD)/tests/fuzz/parsers.o \
 
 noise: $(BUILD)/tbench ## measure how small a difference shows on this machine
 	tests/measure/noise.sh $<
+
+precision: $(BUILD)/tbench ## measure what --precision 1% gives, on short calls and on long ones
+	tests/measure/precision.sh $< 20 --size 256 --threads 1
+	tests/measure/precision.sh $< 10 --size 640x640x12800
+
+tuner: $(BUILD)/tbench ## measure the tuner against an exhaustive search and a random one
+	tests/measure/tuner.sh $<
 
 false-blame: $(BUILD)/tbench ## count the right kernels that are blamed on a busy machine
 	tests/measure/false_blame.sh $<

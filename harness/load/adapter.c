@@ -146,55 +146,47 @@ char *adapter_in_fortran(const adaptation *self, const char *source)
 
 /* ---- On a device ---- */
 
-typedef struct {
-    const char *kernel, *global; /* qualifiers */
-    const char *item;            /* the work-item's number, in a launch along one axis */
-} dialect;
+static void add_zeroing(char **text, const char *head, const char *global, const char *item)
+{
+    text_append(text,
+                "\n%s {\n"
+                "long tb_at = 4 * (long)(%s), tb_left = (long)tb_count - tb_at;\n"
+                "if (tb_left >= 4) *(%s int *)(tb_bytes + tb_at) = 0;\n"
+                "else while (tb_left-- > 0) tb_bytes[tb_at++] = 0; }\n",
+                head, item, global);
+}
 
-static void add_kernels(char **text, const adaptation *self, const dialect *in)
+char *adapter_in_opencl(const char *source)
+{
+    char *text = text_copy(source);
+    add_zeroing(&text, "__kernel void " HOSTED_ZERO "(__global char *tb_bytes, long tb_count)",
+                "__global", "get_global_id(0)");
+    return text;
+}
+
+#define CUDA_KERNEL "extern \"C\" __attribute__((global)) void "
+
+static void add_cuda_kernel(char **text, const adaptation *self, const char *bounds)
 {
     short_form all = form_of(self->op, self->habits.dtype);
+    char *numbers = text_copy("");
     add_undefs(text, &all);
-    text_append(text,
-                "typedef struct { union { long size; float f32; HOSTED_F64 f64; } of[%d]; long "
-                "margin; } tb_arguments;\n"
-                "%s " HOSTED_ZERO "(%s char *tb_bytes, tb_arguments tb) {\n"
-                "long tb_at = 4 * (long)(%s), tb_left = tb.of[0].size - tb_at;\n"
-                "tb_bytes += tb.margin + tb_at;\n"
-                "if (tb_left >= 4) *(%s int *)tb_bytes = 0;\n"
-                "else while (tb_left-- > 0) *tb_bytes++ = 0; }\n"
-                "%s HOSTED_BOUNDS " HOSTED_ENTRY "(",
-                HOSTED_MOST_SCALARS, in->kernel, in->global, in->item, in->global, in->kernel);
-    char *locals = text_copy("");
-    for (size_t i = 0, arrays = 0; i < all.count; i++) {
+    text_append(text, CUDA_KERNEL "%s " ADAPTER_FUNCTION "(", bounds);
+    for (size_t i = 0; i < all.count; i++) {
         const form_parameter *each = &all.parameters[i];
         const char *name = name_of(self, each);
-        char *type = c_type(each->dtype);
-        if (each->kind == FORM_SIZE) {
-            text_append(&locals, "const long %s = tb.of[%zu].size;\n", name, i);
-        } else if (each->kind == FORM_SCALAR) {
-            text_append(&locals, "const %s %s = tb.of[%zu].%s;\n", type, name, i,
-                        dtype_of(each->dtype)->name);
+        char *type = each->kind == FORM_SIZE ? text_copy("long") : c_type(each->dtype);
+        if (each->kind == FORM_SIZE || each->kind == FORM_SCALAR) {
+            text_append(text, "%sdouble tb_%s", i ? ", " : "", name);
+            text_append(&numbers, "const %s %s = tb_%s;\n", type, name, name);
         } else {
-            text_append(text, "%s char *tb_operand%zu, ", in->global, arrays++);
-            text_append(&locals, "%s %s *%s = (%s %s *)(tb_operand%zu + tb.margin);\n", in->global,
-                        type, name, in->global, type, each->operand);
+            text_append(text, "%s%s *%s", i ? ", " : "", type, name);
         }
         free(type);
     }
-    text_append(text, "tb_arguments tb) {\n%s", locals);
+    text_append(text, ") {\n%s", numbers);
     add_body(text, self, &all, "", true);
-    free(locals);
-}
-
-char *adapter_in_opencl(const adaptation *self, const char *source)
-{
-    char *text = text_format("%s\n#define HOSTED_BOUNDS\n"
-                             "#ifdef cl_khr_fp64\n#define HOSTED_F64 double\n"
-                             "#else\n#define HOSTED_F64 long\n#endif",
-                             source);
-    add_kernels(&text, self, &(dialect){"__kernel void", "__global", "get_global_id(0)"});
-    return text;
+    free(numbers);
 }
 
 /* One kernel cannot call another, so the user's become device functions. Their launch bounds go to
@@ -208,13 +200,38 @@ char *adapter_in_cuda(const adaptation *self, const char *source)
         "#define INFINITY __int_as_float(0x7f800000)\n#define FLT_MAX 3.402823466e38f\n"
         "#undef __global__\n#define __global__ __device__ __attribute__((always_inline))\n"
         "#undef __launch_bounds__\n#define __launch_bounds__(...)\n"
-        "%s\n#define HOSTED_F64 double\n#define HOSTED_BOUNDS %s",
-        source,
-        strstr(source, "__launch_bounds__") ? "__attribute__((launch_bounds(" HOSTED_GROUP_SIZE
-                                              ")))"
-                                            : "");
-    add_kernels(&text, self,
-                &(dialect){"extern \"C\" __attribute__((global)) void", "",
-                           "(long)blockIdx.x * blockDim.x + threadIdx.x"});
+        "%s",
+        source);
+    add_zeroing(&text, CUDA_KERNEL HOSTED_ZERO "(char *tb_bytes, double tb_count)", "",
+                "(long)blockIdx.x * blockDim.x + threadIdx.x");
+    add_cuda_kernel(&text, self,
+                    strstr(source, "__launch_bounds__")
+                        ? "__attribute__((launch_bounds(" HOSTED_GROUP_SIZE ")))"
+                        : "");
     return text;
+}
+
+/* In OpenCL, a kernel that has local memory cannot be called by another, so the host makes the
+ * call. */
+bool adapter_device_call(const adaptation *self, bool has_adapter, char **function,
+                         char **arguments, failure *why)
+{
+    short_form all = form_of(self->op, self->habits.dtype);
+    if (has_adapter) {
+        *function = text_copy(ADAPTER_FUNCTION);
+        for (size_t i = 0; i < all.count; i++)
+            text_append(arguments, "%s%s", i ? ", " : "", name_of(self, &all.parameters[i]));
+        return true;
+    }
+    char *call = call_of(self, &all, true), *opening = strchr(call, '('),
+         *closing = strrchr(call, ')');
+    bool ok = (opening && closing > opening) ||
+              fail(why, "call=: for OpenCL it is one call, as in sgemm(m, n, k, 1, a, b, 0, c)");
+    if (ok) {
+        *opening = *closing = '\0';
+        *function = text_copy(text_trim(call));
+        *arguments = text_copy(opening + 1);
+    }
+    free(call);
+    return ok;
 }

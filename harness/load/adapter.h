@@ -18,8 +18,12 @@ typedef struct {
 char *adapter_in_c(const adaptation *self, bool is_cxx, bool declares);
 char *adapter_in_fortran(const adaptation *self, const char *source);
 
-/* The kernels of variants/hosted.h, around the user's `source`. */
-char *adapter_in_opencl(const adaptation *self, const char *source);
+/* The user's `source`, with what variants/hosted.h needs. */
+char *adapter_in_opencl(const char *source);
 char *adapter_in_cuda(const adaptation *self, const char *source);
+
+/* The kernel that the host launches, and its arguments as a list in C. */
+bool adapter_device_call(const adaptation *self, bool has_adapter, char **function,
+                         char **arguments, failure *why);
 
 #endif

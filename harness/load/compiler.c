@@ -177,6 +177,9 @@ bool compiler_build(const compiler *self, const text_list *files, const char *ob
         const language *own = language_of(files->items[i]);
         if (own && own->runtime && own != self->language)
             text_list_add(&rest, own->runtime);
+        const char *path = files->items[i], *slash = strrchr(path, '/');
+        if (own && own->id == LANGUAGE_OBJECT && slash) /* the loader may look for it by name */
+            text_list_take(&rest, text_format("-Wl,-rpath,%.*s/", (int)(slash - path), path));
     }
     add_all(&given, files);
     text_list_add(&given, NULL);

@@ -5,25 +5,6 @@
 
 #include "harness/base/file.h"
 #include "harness/load/registry.h"
-#include "harness/problem/form.h"
-#include "variants/hosted.h"
-
-static hosted_arguments arguments_of(const problem *of)
-{
-    short_form all = form_of(of->op, TB_F32);
-    hosted_arguments found = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        const form_parameter *each = &all.parameters[i];
-        double value = problem_get(of, each->name);
-        if (each->kind == FORM_SIZE)
-            found.of[i].size = (int64_t)value;
-        else if (each->dtype == TB_F64)
-            found.of[i].f64 = value;
-        else
-            found.of[i].f32 = (float)value;
-    }
-    return found;
-}
 
 static tb_status prepare(tb_call *call)
 {
@@ -38,9 +19,8 @@ static tb_status prepare(tb_call *call)
 
     hosted_kernel kernel = {.source = self->source,
                             .flags = (const char *const *)self->flags.items + 1,
-                            .arguments = arguments_of(of)};
-    memcpy(kernel.grid, self->launch.grid, sizeof kernel.grid);
-    memcpy(kernel.block, self->launch.block, sizeof kernel.block);
+                            .function = self->name,
+                            .launch = self->launch};
     for (size_t i = 0; self->adds_into_output && i < call->outputs; i++)
         kernel.zeroed |= (uint32_t)(problem_output(of)[i].role == ROLE_OUTPUT) << i;
     call->state = &kernel;

@@ -14,12 +14,13 @@ typedef struct {
     /* Of a device's kernel. */
     const tb_variant *host;
     char *source;
+    const char *name;
     text_list flags;
 
     /* For the caller to set before `prepare`. */
     const problem *problem;
     size_t alignment;
-    launch_shape launch;
+    hosted_launch launch;
 } foreign_function;
 
 /* Whether the op's short form can say the problem. */

@@ -183,8 +183,9 @@ static bool adopt_object(const kernel_entry *entry, const op *kind, user_kernel 
 
 bool kernel_load(const kernel_entry *entry, const op *kind, user_kernel *kernel, failure *why)
 {
-    *kernel = (user_kernel){.variant = &kernel->driver,
-                            .foreign.adds_into_output = entry->adds_into_output};
+    *kernel = (user_kernel){
+        .variant = &kernel->driver,
+        .foreign = {.adds_into_output = entry->adds_into_output, .name = entry->function}};
     fegetenv(&kernel->environment);
     const language *own = language_of(entry->object);
     bool ok = own && own->device_api

@@ -118,8 +118,8 @@ static bool add_own_files(kernel_file *self, bool has_full_form, text_list *file
         self->op->signature && !self->is_packed &&
         (has_call || self->habits.is_column_major || speaks_fortran || (is_cxx && !has_full_form));
     bool is_included = is_adapted && (is_cxx || is_in(self, LANGUAGE_C));
-    if (!is_included)
-        text_list_add(files, is_in(self, LANGUAGE_OBJECT) ? whole : path);
+    if (!is_included && !is_in(self, LANGUAGE_OBJECT))
+        text_list_add(files, path);
     if (ok && is_adapted) {
         char *adapter = speaks_fortran ? adapter_in_fortran(&wanted, fortran)
                                        : adapter_in_c(&wanted, is_cxx, !is_included);
@@ -134,7 +134,9 @@ static bool add_own_files(kernel_file *self, bool has_full_form, text_list *file
         free(self->function);
         self->function = text_copy(ADAPTER_FUNCTION);
     }
-    if (!is_in(self, LANGUAGE_OBJECT) && !is_in(self, LANGUAGE_ASSEMBLY))
+    if (is_in(self, LANGUAGE_OBJECT))
+        text_list_add(files, whole);
+    else if (!is_in(self, LANGUAGE_ASSEMBLY))
         self->unit = text_copy(is_included ? files->items[files->count - 1] : path);
     free(whole);
     free(fortran);
@@ -150,15 +152,23 @@ static const char *hint_for(const kernel_file *self, const char *error)
                : "";
 }
 
+/* Fortran's modules must come before the code that uses them, and libraries after it. */
+static void add_companions(const kernel_source *source, bool in_fortran, text_list *files)
+{
+    for (size_t i = 0; i < source->with.count; i++)
+        if ((language_of(source->with.items[i]) == language_for(LANGUAGE_FORTRAN)) == in_fortran)
+            text_list_add(files, source->with.items[i]);
+}
+
 /* Fails only through the machine's fault. */
 static bool build_for_host(kernel_file *self, bool has_full_form, failure *why)
 {
     const kernel_source *source = self->source;
     text_list files = {0};
-    for (size_t i = 0; i < source->with.count; i++) /* first, since they may be Fortran's modules */
-        text_list_add(&files, source->with.items[i]);
+    add_companions(source, true, &files);
     char *object = place_for(self, ".so");
     bool ok = add_own_files(self, has_full_form, &files, why);
+    add_companions(source, false, &files);
     if (ok && compiler_build(&self->compiler, &files, object, &self->printed, why))
         self->object = text_copy(object);
     else if (ok && (signals_interrupted() || !compiler_is_broken(&self->compiler, why)))
@@ -191,16 +201,17 @@ static bool compose_for_device(kernel_file *self, failure *why)
     }
     char *body = NULL, *text = text_copy("//");
     bool ok = true;
+    for (size_t i = 0; i < self->defines.count; i++) /* as flags they would reach its own headers */
+        text_append(&body, "#define %s %s\n", self->defines.items[i].key,
+                    self->defines.items[i].values.items[0]);
     for (size_t i = 0; ok && i <= source->with.count; i++)
         ok = append_file(&body, i < source->with.count ? source->with.items[i] : source->path, why);
     for (size_t i = 0; i < source->device_flags.count; i++)
         text_append(&text, "\t%s", source->device_flags.items[i]);
-    for (size_t i = 0; i < self->define_flags.count; i++)
-        text_append(&text, "\t%s", self->define_flags.items[i]);
     if (ok) {
         const adaptation wanted = adaptation_of(self);
         char *adapted =
-            (is_in(self, LANGUAGE_CUDA) ? adapter_in_cuda : adapter_in_opencl)(&wanted, body);
+            is_in(self, LANGUAGE_CUDA) ? adapter_in_cuda(&wanted, body) : adapter_in_opencl(body);
         text_append(&text, "\n%s", adapted);
         const char *flags = keys_get(&self->keys, "flags");
         self->impl =
@@ -211,6 +222,28 @@ static bool compose_for_device(kernel_file *self, failure *why)
     }
     free(text);
     free(body);
+    return ok;
+}
+
+static bool build_expressions(kernel_file *self, const char *macros, const compiler *cc,
+                              failure *why)
+{
+    char *arguments = NULL;
+    bool ok = true;
+    if (self->source->language->device_api) {
+        const adaptation wanted = adaptation_of(self);
+        free(self->function);
+        self->function = NULL;
+        ok = adapter_device_call(&wanted, is_in(self, LANGUAGE_CUDA), &self->function, &arguments,
+                                 why);
+    }
+    compiler own = *cc;
+    own.folder = self->folder;
+    expression_texts texts = {self->op, &self->keys, macros, arguments,
+                              self->habits.is_column_major};
+    self->expressions = text_format("%s/expressions.so", self->folder);
+    ok = ok && expressions_build(&own, &texts, self->expressions, why);
+    free(arguments);
     return ok;
 }
 
@@ -233,13 +266,8 @@ static bool build(kernel_file *self, const source_survey *survey, const compiler
     else if (!(source->language->device_api ? compose_for_device(self, why)
                                             : build_for_host(self, survey->has_full_form, why)))
         return false;
-    if (!self->object || !expressions_are_among(&self->keys))
-        return true;
-    compiler own = *cc;
-    own.folder = self->folder;
-    self->expressions = text_format("%s/expressions.so", self->folder);
-    return expressions_build(&own, self->op, &self->keys, survey->macros,
-                             self->habits.is_column_major, self->expressions, why);
+    return !self->object || !expressions_are_among(&self->keys) ||
+           build_expressions(self, survey->macros, cc, why);
 }
 
 void kernel_file_build(kernel_file *self, const compiler *cc, const char *asked)

@@ -7,12 +7,13 @@
 #include "harness/diagnose/examine.h"
 #include "harness/machine/clock.h"
 #include "harness/measure/record.h"
+#include "harness/measure/roofline.h"
 #include "harness/report/figures.h"
 #include "harness/tune/audition.h"
 #include "harness/tune/space.h"
 
 #define LEAST_GAIN 1.01  /* for the low end of a winner's interval, since several are compared */
-#define RACE_SECONDS 2.5 /* besides its turns: the search for caveats, and the ceilings */
+#define RACE_SECONDS 3.0 /* besides its turns, mostly to search for caveats */
 
 enum { SEMIFINALISTS = 12, FINALISTS = 4, MOST_RACES = 3, MOST_AT_ONCE = 16 };
 
@@ -120,7 +121,7 @@ static double end_of_search(const tuner *self)
 {
     double all = self->deadline - self->start;
     return self->deadline -
-           fmin(all / 2, all / 12 + RACE_SECONDS + 3 * FINALISTS * self->hearing_seconds);
+           fmin(all / 2, all / 10 + RACE_SECONDS + 3 * FINALISTS * self->hearing_seconds);
 }
 
 /* The fastest are heard again, since the search has favoured those that were lucky. */
@@ -164,8 +165,12 @@ static bool race(tuner *self)
     report *into = self->state->report;
     size_t count = take_finalists(self, finalists), first = into->result_count;
     problem_run in = *self->run;
-    in.deadline =
-        fmin(self->deadline - RACE_SECONDS / 2, clock_now() + self->deadline - end_of_search(self));
+    method how = *in.method;
+    double now = clock_now(),
+           left = fmin(self->deadline - now, self->deadline - end_of_search(self));
+    how.seconds = fmin(how.seconds, fmax(left - RACE_SECONDS, 0.5) / (8 * (double)count));
+    in.method = &how;
+    in.deadline = now + left;
     in.on_progress = show_progress;
     in.listener = self;
     measure_problem(self->state, &in, finalists, count);
@@ -217,6 +222,15 @@ static void search_and_race(tuner *self, measurement *as_given)
     }
 }
 
+static void measure_ceilings(const tuner *self)
+{
+    const candidate *base = self->space.base;
+    if (base->variant->traits.is_on_device)
+        roofline_device_of(self->run->method, self->state->report, base);
+    else
+        roofline_ceilings(self->run->method, self->state->report, base->threads);
+}
+
 static void tune(tuner *self)
 {
     const candidate *base = self->space.base;
@@ -226,6 +240,7 @@ static void tune(tuner *self)
     if (as_given.status == STATUS_UNAVAILABLE) {
         record(self->state->report, &as_given, NULL);
     } else if (goes_on(self)) {
+        measure_ceilings(self); /* now, so that the race has the time that is left for it */
         self->entry = report_add_tuning(self->state->report);
         *self->entry = (report_tuning){.op = text_copy(base->variant->op->name),
                                        .problem = text_copy(self->run->problem.text),

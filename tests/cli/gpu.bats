@@ -181,3 +181,72 @@ slices=3 3 slices"
     all_launch pairwise --variant cuda --size 64 --pred close \
         --dtype "$floats,bool,i8,u8,i16,u16,i32,u32,i64,u64"
 }
+
+@test "a user's .cl needs no host code, and is rated against the device" {
+    use_pocl
+    passes matmul --kernel "$ROOT/examples/tiled.cl" -D TILE=4,8 --size 37x29x41 --time 0.01
+    # shellcheck disable=SC2016 # $name is jq's
+    holds '.machine.devices[0].name as $name | .results | map(.params) == ["TILE=4", "TILE=8"]
+           and all(.device == $name and .efficiency > 0 and .transfer_seconds > 0) and (.[0].impl | test("8x10x1 groups of 4x4x1"))'
+}
+
+@test "a .cl is guarded, can add into its output, and hears what is wrong with its parameters" {
+    use_pocl
+    echo '__kernel void axpy(__global float *out, __global const float *x, __global const float *y, float by, ulong n)
+          { size_t i = get_global_id(0); if (i < n) out[i] += by * x[i] + y[i]; }' >k.cl
+    local check=(check add --size 37 --kernel k.cl --grid '(n + 7) / 8' --block 8 --values both)
+    echo '__kernel void add(int n, __global float *x, __global float *y, __global float *out)
+          { size_t i = get_global_id(0); out[i] = x[i] + y[i]; }' >unguarded.cl
+    run -1 tbench "${check[@]}" --kernel unguarded.cl
+    [[ $output == *'past the end of the output'* && $output == *"no __kernel 'add'"* ]]
+    run -1 tbench "${check[@]}" --function axpy
+    [[ $output == *'takes 5 arguments, not 4'* ]]
+    run -1 tbench "${check[@]}" --call 'axpy(out, x, y, 1, n)'
+    [[ $output == *'is nan'* ]]
+    passes "${check[@]}" --call 'axpy(out, x, y, 1, n)' --output added --tolerance 1e-6
+    refused 'grid=' add --kernel k.cl
+}
+
+@test "oclgrind finds nothing in the example, and runs an op file's kernel with two outputs" {
+    use_oclgrind
+    all_right matmul --kernel "$ROOT/examples/tiled.cl" -D TILE=4 --size 5x7x9
+    echo 'void split(int n, float by, const short x[n], float y[n], int z[n])
+          { while (n--) y[n] = by * x[n], z[n] = x[n] + 1; }' >split.c
+    echo '__kernel void split(int n, float by, __global short *x, __global float *y, __global int *z)
+          { int i = get_global_id(0); y[i] = by * x[i], z[i] = x[i] + STEP; }' >split.cl
+    all_right split.c --set by=3 --size 9 --kernel 'split.cl grid=n flags=-DSTEP=1'
+    run -1 tbench check split.c --set by=3 --size 9 --kernel 'split.cl grid=n flags=-DSTEP=2'
+    [[ $output == *'z[0] is'* ]]
+}
+
+@test "a user's .cu compiles with templates, launch bounds and the usual headers" {
+    use_fake_cuda
+    printf '%s\n' '#include <cstdio>' '#include <cuda_runtime.h>' \
+        'template <int T> __global__ void __launch_bounds__(T) plus(int n, const float *x, const float *y, float *out)' \
+        '{ __shared__ float s[T]; uint i = blockIdx.x * T + threadIdx.x; s[i % T] = x[i]; if (i < n) out[i] = s[i % T] + y[i]; }' >k.cu
+    all_launch add --size 99 --kernel 'k.cu call="plus<N>(n, x, y, out)" grid=(n+N-1)/N block=N output=added' -D N=32,64
+    run -1 tbench check add --size 99 --kernel 'k.cu grid=1'
+    [[ $output == *'does not build'*add* ]]
+}
+
+@test "a full-form kernel on a device of its own is rated against that" {
+    cat >own.c <<'END'
+#include "tbench.h"
+static tb_status describe(tb_call *call, bool measures, tb_device *device)
+{
+    *device = (tb_device){.name = "Abacus", .gflops = 1e6, .gbps = 1e6};
+    return TB_OK;
+}
+static tb_status run(tb_call *call)
+{
+    for (size_t i = 0; i < tb_elements(&call->out); i++)
+        ((float *)call->out.data)[i] = *(float *)tb_locate(call->in, call->out.axes, i) + *(float *)tb_locate(call->in + 1, call->out.axes, i);
+    return TB_OK;
+}
+static const tb_device_api beads = {"beads", NULL, describe};
+static const tb_variant own = {.op = "add", .device = &beads, .run = run};
+TB_REGISTER(own)
+END
+    passes add --kernel own.c --size 999 --time 0.01
+    holds '.results[0] | .device == "Abacus" and (.efficiency / .gbps * 1e6 - 1 | fabs) < 1e-6'
+}

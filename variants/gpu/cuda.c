@@ -189,10 +189,15 @@ static tb_status read_memory(tb_call *call, gpu_device *device, void *memory, si
 static tb_status enqueue_kernel(tb_call *call, gpu_device *device, gpu_launch *launch)
 {
     (void)device;
-    void *arguments[GPU_MAX_ARGUMENTS + 1];
+    void *arguments[HOSTED_MOST_ARGUMENTS];
     for (int i = 0; i < launch->buffer_count; i++)
         arguments[i] = &launch->memory[i];
     arguments[launch->buffer_count] = &launch->scalars;
+    for (size_t i = 0; i < launch->argument_count; i++) {
+        gpu_argument *each = &launch->arguments[i];
+        each->part = each->buffer ? (char *)each->buffer + each->offset : NULL;
+        arguments[i] = each->buffer ? (void *)&each->part : &each->number;
+    }
     unsigned grid[3], block[3];
     for (int axis = 0; axis < 3; axis++) {
         grid[axis] = (unsigned)gpu_grid_length(launch, axis);

@@ -8,7 +8,7 @@
 #include "variants/library.h"
 #include "variants/tbench.h"
 
-enum { GPU_MAX_DEVICES = 64, GPU_MAX_ARGUMENTS = HOSTED_MOST_SCALARS };
+enum { GPU_MAX_DEVICES = 64, GPU_MAX_ARGUMENTS = 8 };
 
 typedef struct gpu_api gpu_api;
 typedef struct gpu_program gpu_program;
@@ -27,7 +27,17 @@ typedef struct {
     gpu_program *programs;      /* all that have been built for it */
 } gpu_device;
 
-/* A kernel takes some buffers, and then one struct by value. */
+/* One of the arguments of a user's kernel: a part of a buffer, or else a number. */
+typedef struct {
+    void *buffer;
+    int buffer_number; /* in the plan */
+    size_t offset, bytes;
+    double number;
+    void *part; /* the driver's own */
+} gpu_argument;
+
+/* The project's kernels take some buffers, and then one struct by value. A user's has `arguments`.
+ */
 typedef struct {
     const char *name;
     size_t groups, group_size;
@@ -37,9 +47,10 @@ typedef struct {
         gpu_product product;
         gpu_walk walk;
         gpu_probe probe;
-        hosted_arguments hosted;
     } scalars;
     size_t scalar_bytes;
+    gpu_argument arguments[HOSTED_MOST_ARGUMENTS];
+    size_t argument_count;
 
     void *memory[GPU_MAX_ARGUMENTS], *kernel; /* the driver's own */
 } gpu_launch;

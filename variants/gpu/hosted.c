@@ -6,14 +6,20 @@
 
 enum { ZEROED_BYTES = 4 /* by a work-item */, ZEROING_GROUP = 64 };
 
+static gpu_argument argument_for(const gpu_region *operand)
+{
+    return (gpu_argument){
+        .buffer_number = operand->buffer, .offset = operand->offset, .bytes = operand->bytes};
+}
+
 static void add_zeroing(gpu_plan *plan, const gpu_region *output)
 {
-    gpu_launch launch = {
-        .groups = gpu_divide_up(output->bytes, (size_t)ZEROED_BYTES * ZEROING_GROUP),
-        .group_size = ZEROING_GROUP,
-        .scalars.hosted = {.of[0].size = (int64_t)output->bytes, .margin = (int64_t)plan->margin},
-        .scalar_bytes = sizeof(hosted_arguments)};
-    gpu_add_launch(plan, launch, HOSTED_ZERO, GPU_BUFFERS(output->buffer));
+    plan->launches[plan->launch_count++] =
+        (gpu_launch){.name = HOSTED_ZERO,
+                     .groups = gpu_divide_up(output->bytes, (size_t)ZEROED_BYTES * ZEROING_GROUP),
+                     .group_size = ZEROING_GROUP,
+                     .arguments = {argument_for(output), {.number = (double)output->bytes}},
+                     .argument_count = 2};
 }
 
 /* A source is built once for each text, so the text has the group's size only if it needs that. */
@@ -29,28 +35,30 @@ static char *finish_source(const char *source, size_t group_size)
 static tb_status plan_kernel(tb_call *call, gpu_plan *plan)
 {
     const hosted_kernel *kernel = plan->given;
-    const size_t *grid = kernel->grid, *block = kernel->block;
-    gpu_launch launch = {.groups = grid[0] * grid[1] * grid[2],
+    const size_t *grid = kernel->launch.grid, *block = kernel->launch.block;
+    gpu_launch launch = {.name = kernel->function,
+                         .groups = grid[0] * grid[1] * grid[2],
                          .group_size = block[0] * block[1] * block[2],
-                         .scalars.hosted = kernel->arguments,
-                         .scalar_bytes = sizeof(hosted_arguments)};
+                         .argument_count = kernel->launch.argument_count};
     if (launch.groups == 0 || launch.group_size == 0)
         return tb_fail(call, TB_UNSUPPORTED, "grid= or block= comes to 0 at this size");
     memcpy(launch.grid, grid, sizeof launch.grid);
     memcpy(launch.block, block, sizeof launch.block);
-    launch.scalars.hosted.margin = (int64_t)plan->margin;
 
     gpu_place_operands(plan, call, false);
-    int buffers[GPU_MAX_ARGUMENTS + 1], *next = buffers;
-    for (size_t i = 0; i < call->inputs; i++)
-        *next++ = plan->in[i].buffer;
-    for (size_t i = 0; i < gpu_output_count(call); i++) {
-        *next++ = plan->outs[i].buffer;
+    for (size_t i = 0; i < launch.argument_count; i++) {
+        const hosted_argument *given = &kernel->launch.arguments[i];
+        size_t operand = (size_t)given->operand;
+        launch.arguments[i] =
+            given->operand == HOSTED_NUMBER
+                ? (gpu_argument){.number = given->number}
+                : argument_for(operand < call->inputs ? &plan->in[operand]
+                                                      : &plan->outs[operand - call->inputs]);
+    }
+    for (size_t i = 0; i < call->outputs; i++)
         if (kernel->zeroed >> i & 1)
             add_zeroing(plan, &plan->outs[i]);
-    }
-    *next = -1;
-    gpu_add_launch(plan, launch, HOSTED_ENTRY, buffers);
+    plan->launches[plan->launch_count++] = launch;
     gpu_add_impl(call, ", %zux%zux%zu groups of %zux%zux%zu", grid[0], grid[1], grid[2], block[0],
                  block[1], block[2]);
 

@@ -130,6 +130,8 @@ static tb_status build_kernels(tb_call *call, gpu_plan *plan)
         gpu_launch *launch = &plan->launches[i];
         for (int j = 0; j < launch->buffer_count; j++)
             launch->memory[j] = plan->buffers[launch->buffers[j]].memory;
+        for (size_t j = 0; j < launch->argument_count; j++)
+            launch->arguments[j].buffer = plan->buffers[launch->arguments[j].buffer_number].memory;
         status = plan->device->api->bind(call, program, launch);
     }
     return status;

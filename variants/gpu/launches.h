@@ -7,7 +7,7 @@
 
 enum {
     GPU_NO_BUFFER = 0, /* reaches a kernel as a null pointer */
-    GPU_MAX_BUFFERS = GPU_MAX_ARGUMENTS + 1,
+    GPU_MAX_BUFFERS = HOSTED_MOST_ARGUMENTS,
     GPU_MAX_LAUNCHES = 64,
     GPU_MARGIN = 4096,
 };

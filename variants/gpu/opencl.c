@@ -23,6 +23,11 @@ enum {
     CL_DEVICE_DOUBLE_FP_CONFIG = 0x1032,
     CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT = 0x103a,
     CL_PROGRAM_BUILD_LOG = 0x1183,
+    CL_KERNEL_NUM_ARGS = 0x1191,
+    CL_KERNEL_ARG_ADDRESS_QUALIFIER = 0x1196,
+    CL_KERNEL_ARG_TYPE_NAME = 0x1198,
+    CL_KERNEL_ARG_ADDRESS_LOCAL = 0x119c,
+    CL_BUFFER_CREATE_TYPE_REGION = 0x1220,
 };
 #define CL_DEVICE_TYPE_ALL 0xffffffffU
 
@@ -43,6 +48,11 @@ static struct {
     void *(*create_kernel)(void *program, const char *name, int *error);
     int (*set_argument)(void *kernel, unsigned index, size_t bytes, const void *value);
     void *(*create_buffer)(void *context, uint64_t flags, size_t bytes, void *host, int *error);
+    void *(*create_part)(void *buffer, uint64_t flags, unsigned kind, const size_t *region,
+                         int *error);
+    int (*kernel_info)(void *kernel, unsigned key, size_t room, void *value, size_t *bytes);
+    int (*argument_info)(void *kernel, unsigned index, unsigned key, size_t room, void *value,
+                         size_t *bytes);
     int (*write)(void *queue, void *buffer, unsigned block, size_t offset, size_t bytes,
                  const void *from, unsigned waits, void *events, void *event);
     int (*read)(void *queue, void *buffer, unsigned block, size_t offset, size_t bytes, void *to,
@@ -68,6 +78,9 @@ static const library_symbol symbols[] = {
     {"clCreateKernel", &cl.create_kernel},
     {"clSetKernelArg", &cl.set_argument},
     {"clCreateBuffer", &cl.create_buffer},
+    {"clCreateSubBuffer", &cl.create_part},
+    {"clGetKernelInfo", &cl.kernel_info},
+    {"clGetKernelArgInfo", &cl.argument_info},
     {"clEnqueueWriteBuffer", &cl.write},
     {"clEnqueueReadBuffer", &cl.read},
     {"clEnqueueNDRangeKernel", &cl.enqueue},
@@ -179,7 +192,8 @@ static tb_status build_program(tb_call *call, gpu_device *device, const char *so
     if (error)
         return check(call, error, "take the source");
     /* Some drivers print their warnings, where only the user would see them. */
-    char options[2 * PATH_MAX] = "-w";
+    char options[2 * PATH_MAX];
+    (void)snprintf(options, sizeof options, "-w%s", flags ? " -cl-kernel-arg-info" : "");
     for (size_t used = strlen(options); flags && *flags; flags++, used = strlen(options))
         (void)snprintf(options + used, sizeof options - used,
                        strchr(*flags, ' ') ? " \"%s\"" : " %s", *flags);
@@ -197,11 +211,79 @@ static tb_status build_program(tb_call *call, gpu_device *device, const char *so
     return status;
 }
 
+/* In the parameter's type. For a pointer to local memory, the number is its bytes. */
+static tb_status set_number(tb_call *call, const gpu_launch *launch, unsigned index)
+{
+    static const char *const integers[] = {"char", "short", "int", "long"};
+    double number = launch->arguments[index].number;
+    char type[TB_MAX_TEXT / 2] = "";
+    unsigned space = 0;
+    cl.argument_info(launch->kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
+    cl.argument_info(launch->kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                     NULL);
+
+    int error = -1;
+    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
+        error = cl.set_argument(launch->kernel, index, (size_t)number, NULL);
+    else if (strcmp(type, "float") == 0)
+        error = cl.set_argument(launch->kernel, index, sizeof(float), &(float){(float)number});
+    else if (strcmp(type, "double") == 0)
+        error = cl.set_argument(launch->kernel, index, sizeof number, &number);
+    for (size_t i = 0; i < sizeof integers / sizeof *integers; i++) /* on a little-endian host */
+        if (strcmp(type + (*type == 'u'), integers[i]) == 0)
+            error =
+                cl.set_argument(launch->kernel, index, (size_t)1 << i, &(int64_t){(int64_t)number});
+    return error ? tb_fail(call, TB_ERROR,
+                           "parameter %u of %s is a `%s`, where a number of a built-in type is due "
+                           "(see call=)",
+                           index + 1, launch->name, type)
+                 : TB_OK;
+}
+
+static tb_status set_operand(tb_call *call, gpu_launch *launch, unsigned index)
+{
+    gpu_argument *operand = &launch->arguments[index];
+    char type[TB_MAX_TEXT / 2] = "*";
+    cl.argument_info(launch->kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
+    if (!strchr(type, '*'))
+        return tb_fail(call, TB_ERROR,
+                       "parameter %u of %s is a `%s`, where a pointer is due (see call=)",
+                       index + 1, launch->name, type);
+    int error;
+    operand->part = cl.create_part(operand->buffer, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                                   (const size_t[]){operand->offset, operand->bytes}, &error);
+    return check(call,
+                 error ? error
+                       : cl.set_argument(launch->kernel, index, sizeof(void *), &operand->part),
+                 "pass an operand");
+}
+
+static tb_status set_users_arguments(tb_call *call, gpu_launch *launch)
+{
+    unsigned count = 0;
+    if (!launch->kernel)
+        return tb_fail(
+            call, TB_ERROR,
+            "defines no __kernel '%s'; function= names another, and call= passes other arguments",
+            launch->name);
+    cl.kernel_info(launch->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (count != launch->argument_count)
+        return tb_fail(call, TB_ERROR, "%s takes %u arguments, not %zu (see call=)", launch->name,
+                       count, launch->argument_count);
+    tb_status status = TB_OK;
+    for (unsigned i = 0; i < count && status == TB_OK; i++)
+        status = launch->arguments[i].buffer ? set_operand(call, launch, i)
+                                             : set_number(call, launch, i);
+    return status;
+}
+
 /* Each launch has a kernel object to itself, so its arguments are set only once. */
 static tb_status bind_kernel(tb_call *call, void *program, gpu_launch *launch)
 {
     int error;
     launch->kernel = cl.create_kernel(program, launch->name, &error);
+    if (launch->argument_count > 0)
+        return set_users_arguments(call, launch);
     unsigned count = (unsigned)launch->buffer_count;
     for (unsigned i = 0; i < count && !error; i++)
         error = cl.set_argument(launch->kernel, i, sizeof(void *), &launch->memory[i]);
@@ -213,6 +295,9 @@ static tb_status bind_kernel(tb_call *call, void *program, gpu_launch *launch)
 static void unbind_kernel(gpu_launch *launch)
 {
     cl.release_kernel(launch->kernel);
+    for (size_t i = 0; i < launch->argument_count; i++)
+        if (launch->arguments[i].part)
+            cl.release_buffer(launch->arguments[i].part);
 }
 
 static tb_status allocate_memory(tb_call *call, gpu_device *device, size_t bytes, void **memory)
