@@ -121,8 +121,9 @@ bool gate_check_plan(const plan *of, double limit, failure *why)
     for (const job *in = of->jobs; in < of->jobs + of->job_count; in++)
         for (const candidate *who = in->candidates; who < in->candidates + in->candidate_count;
              who++)
-            if (strcmp(who->variant->name, in->candidates->variant->name) != 0 ||
-                strcmp(who->params, in->candidates->params) != 0)
+            if (!who->tuned_for &&
+                (strcmp(who->variant->name, in->candidates->variant->name) != 0 ||
+                 strcmp(who->params, in->candidates->params) != 0))
                 return true;
     return isnan(limit) ||
            fail(why, "--fail-slower needs a second variant or kernel to compare with");

@@ -21,13 +21,16 @@ typedef struct {
     bool is_unsaved;
 } watcher;
 
-/* An earlier report is not given up for an empty one. */
-static bool save(const watcher *self, failure *why)
+/* An earlier report is not given up for an empty one. A header waits for the end, since the kernel
+ * that is being tuned may include it. */
+static bool save(const watcher *self, bool is_last, failure *why)
 {
     const report *made = self->content.reports;
     bool ok = true;
     for (size_t i = 0; i < self->outputs.paths.count; i++) {
         const char *path = self->outputs.paths.items[i];
+        if (!is_last && text_ends_with(path, ".h"))
+            continue;
         if (made->result_count + made->tuning_count > 0 || made->run.complete ||
             access(path, F_OK) != 0)
             ok &= output_save(path, &self->content, why);
@@ -45,7 +48,7 @@ static void on_results(void *context)
     self->is_unsaved = start < self->next_save;
     if (self->is_unsaved)
         return;
-    save(self, &why);
+    save(self, false, &why);
     double seconds = clock_now() - start;
     self->next_save = seconds < 0.01 ? 0 : start + 10 * seconds;
 }
@@ -71,7 +74,7 @@ static exit_status carry_out(const invocation *call, plan *ready, watcher *watch
     progress_clear(&watch->progress);
     exit_status of_gate = gate_judge(ready, &made, tolerance);
 
-    bool saved = save(watch, &why);
+    bool saved = save(watch, true, &why);
     /* The table shows the warnings itself. */
     for (size_t i = 0; watch->outputs.format != FORMAT_TABLE && i < made.warnings.count; i++)
         fprintf(stderr, "tbench: warning: %s\n", made.warnings.items[i]);

@@ -1,9 +1,12 @@
 #include "cli/narrow.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/load/registry.h"
+#include "harness/plan/first_build.h"
 #include "harness/problem/spelling.h"
 
 static bool has_variant(plan *in, const op *kind, const char *name)
@@ -33,25 +36,38 @@ static bool has_problem(plan *in, const op *kind, const char *text)
     return named == kind;
 }
 
+/* A kernel with function= or call= could load as several ops, and goes with the first. A device's
+ * loads as any, and goes by its function's name. */
+static bool is_meant_for(const plan *in, const kernel_source *source, const op *kind)
+{
+    const settings *keys = &source->survey.keys;
+    if (keys_get(keys, "function") || keys_get(keys, "call"))
+        return in->job_count == 0 || in->jobs->op == kind;
+    char *text = NULL, *head = text_format(" %s(", kind->name);
+    failure unread;
+    bool is_meant =
+        !source->language->device_api ||
+        (file_read_text(source->path, MOST_SOURCE_BYTES, &text, &unread) && strstr(text, head));
+    free(head);
+    free(text);
+    return is_meant;
+}
+
 /* Of a folder, any file will do. */
 static bool has_kernel(plan *in, const op *kind, const char *text)
 {
     const source_list *sources = &in->kernels.sources;
-    settings defines = settings_combination(&in->sweeps.defines, 0);
-    bool any = false;
-    for (size_t i = 0; !any && i < sources->count; i++) {
-        if (strcmp(sources->items[i].given, text) != 0)
+    for (const kernel_source *each = sources->items; each < sources->items + sources->count;
+         each++) {
+        if (strcmp(each->given, text) != 0 || !is_meant_for(in, each, kind))
             continue;
-        failure reported_elsewhere;
-        const kernel_file *file =
-            kernel_files_ask_for(&in->kernels, &sources->items[i], kind, &defines);
-        kernel_files_build(&in->kernels, 1, &reported_elsewhere);
-        any = !*file->fault.text &&
-              !status_is_failure(
-                  method_load(&in->method, &(variant_info){.op = kind, .file = file}).status);
+        const kernel_file *file = first_build(&in->kernels, each, kind, &in->sweeps);
+        if (!*file->fault.text &&
+            !status_is_failure(
+                method_load(&in->method, &(variant_info){.op = kind, .file = file}).status))
+            return true;
     }
-    settings_free(&defines);
-    return any;
+    return false;
 }
 
 /* Drops the values that only other ops have, and tells whether that leaves the op a part. What no

@@ -38,6 +38,14 @@ static bool find_anywhere(const char *name, option *row)
     return false;
 }
 
+/* As a compiler has it. */
+static void add_bare_define(const char *name, settings *options)
+{
+    char *pair = text_format("%s=1", name);
+    settings_add(options, "define", pair);
+    free(pair);
+}
+
 static bool add_list(const option *row, const char *value, settings *options, failure *why)
 {
     text_list items = text_split(value, ",");
@@ -47,6 +55,8 @@ static bool add_list(const option *row, const char *value, settings *options, fa
         if (i > 0 && item[0] == '0' && strspn(item, "0123456789") == 3)
             ok = fail(why, "--%s: commas in '%.80s' separate values; write a number without them",
                       row->name, value);
+        else if (i == 0 && strcmp(row->name, "define") == 0 && *item && !strchr(item, '='))
+            add_bare_define(item, options);
         else if (*item)
             settings_add(options, row->name, item);
         any |= *item != '\0';

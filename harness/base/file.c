@@ -79,6 +79,15 @@ static char *real_target(const char *path)
     return target ? target : text_copy(path);
 }
 
+static mode_t creation_mask;
+
+/* The mask can be read only by changing it, so that is done before there are threads. */
+__attribute__((constructor)) static void read_creation_mask(void)
+{
+    creation_mask = umask(0);
+    umask(creation_mask);
+}
+
 /* A new file in the folder of `target`, with a name that is short whatever the target's is. */
 static FILE *open_draft(const char *target, char **draft)
 {
@@ -90,9 +99,7 @@ static FILE *open_draft(const char *target, char **draft)
         return NULL;
 
     struct stat old;
-    mode_t mask = umask(0);
-    umask(mask);
-    fchmod(descriptor, stat(target, &old) == 0 ? old.st_mode & 0777 : 0666 & ~mask);
+    fchmod(descriptor, stat(target, &old) == 0 ? old.st_mode & 0777 : 0666 & ~creation_mask);
     return fdopen(descriptor, "wb");
 }
 

@@ -46,7 +46,9 @@ static double seconds_to_search(const findings *self, const method *how)
         return 0;
     if (is_gated || how->is_strict)
         return INFINITY;
-    return how->mode != MODE_TIME ? 0 : self->is_first ? SEARCH_SECONDS : SEARCH_SECONDS / 5;
+    if (how->mode != MODE_TIME)
+        return 0;
+    return SEARCH_SECONDS / (self->is_first ? 1 : how->is_tuning ? 2 : 5);
 }
 
 void findings_screen(findings *self, measurement *own, bool in_full)

@@ -117,12 +117,17 @@ static void use_modules(char **text, const char *source)
 char *adapter_in_fortran(const adaptation *self, const char *source)
 {
     short_form all = form_of(self->op, self->habits.dtype);
-    char *text = text_copy("subroutine " ADAPTER_FUNCTION "( &\n"), *declarations = NULL,
-         *copies = text_copy("");
+    bool returns = all.parameters[all.count - 1].kind == FORM_RESULT;
+    char *text = text_format("%s " ADAPTER_FUNCTION "( &\n", returns ? "function" : "subroutine");
+    char *declarations = NULL, *copies = text_copy("");
     for (size_t i = 0; i < all.count; i++) {
         const form_parameter *each = &all.parameters[i];
         const char *name = name_of(self, each),
                    *type = dtype_is_float(each->dtype) ? "real" : "integer";
+        if (each->kind == FORM_RESULT) {
+            text_append(&declarations, "%s(%zu) :: result\n", type, dtype_bytes(each->dtype));
+            continue;
+        }
         text_append(&text, "%s%s%s &\n", i ? ", " : "", each->kind == FORM_SIZE ? "tb_" : "", name);
         if (each->kind == FORM_SIZE) {
             text_append(&declarations, "integer(8), value :: tb_%s\ninteger :: %s\n", name, name);
@@ -134,9 +139,9 @@ char *adapter_in_fortran(const adaptation *self, const char *source)
         }
     }
     char *call = call_of(self, &all, true);
-    text_append(&text, ") bind(c)\n");
+    text_append(&text, ") %sbind(c)\n", returns ? "result(result) " : "");
     use_modules(&text, source);
-    text_append(&text, "%s%s%s &\n%s\nend subroutine\n", declarations, copies,
+    text_append(&text, "%s%s%s &\n%s\nend\n", declarations, copies,
                 strncasecmp(call, "call ", 5) == 0 ? "continue;" : "call", call);
     free(call);
     free(copies);

@@ -100,8 +100,9 @@ static bool run(const compiler *self, const char *const *files, bool with_flags,
 
     bool ok = process_start_program(child, words.items, why);
     text_list_free(&words);
-    if (ok && process_end(child, COMPILE_SECONDS) == PROCESS_LATE)
-        return fail(why, "the compiler took over %d s", COMPILE_SECONDS);
+    double seconds = self->seconds > 0 ? self->seconds : COMPILE_SECONDS;
+    if (ok && process_end(child, seconds) == PROCESS_LATE)
+        return fail(why, "the compiler took over %.0f s", seconds);
     if (!ok || child->wait_status == 0)
         return ok;
     const char *line = telling_line(child->printed);
@@ -178,7 +179,7 @@ bool compiler_build(const compiler *self, const text_list *files, const char *ob
         if (own && own->runtime && own != self->language)
             text_list_add(&rest, own->runtime);
         const char *path = files->items[i], *slash = strrchr(path, '/');
-        if (own && own->id == LANGUAGE_OBJECT && slash) /* the loader may look for it by name */
+        if (slash && strstr(slash, ".so")) /* the loader may look for it by name */
             text_list_take(&rest, text_format("-Wl,-rpath,%.*s/", (int)(slash - path), path));
     }
     add_all(&given, files);
@@ -287,7 +288,7 @@ bool compiler_is_broken(const compiler *self, failure *why)
     compiler plain = *self;
     plain.more_flags = NULL;
     failure control;
-    char *object = text_format("%s/control.so", self->folder);
+    char *object = text_format("%s/.control.so", self->folder);
     bool works = build_text(&plain, is_fortran ? "control.f90" : "control.c",
                             is_fortran ? "end\n" : "#include \"tbench.h\"\n",
                             self->has_preset_flags, WORDS(BUILDING, "-o", object), &control);

@@ -17,6 +17,7 @@ typedef struct {
     /* A plain copy of a compiler can have these changed, and work beside the first. */
     const char *folder;
     const text_list *more_flags; /* or NULL */
+    double seconds;              /* that one run may take, or 0 for two minutes */
 } compiler;
 
 /* Any of these may be NULL. */

@@ -104,6 +104,20 @@ static bool write_adapter(const kernel_file *self, const char *suffix, char *tex
     return ok;
 }
 
+static bool binds_to_c(const char *fortran)
+{
+    text_list lines = text_split(fortran, "\n");
+    bool binds = false;
+    for (size_t i = 0; !binds && i < lines.count; i++) {
+        *strchrnul(lines.items[i], '!') = '\0';
+        char *squeezed = text_replace(lines.items[i], " ", "");
+        binds = strcasestr(squeezed, "bind(c)") || strcasestr(squeezed, "bind(c,");
+        free(squeezed);
+    }
+    text_list_free(&lines);
+    return binds;
+}
+
 /* Adds the kernel's file to those to compile, with an adapter if it needs one. */
 static bool add_own_files(kernel_file *self, bool has_full_form, text_list *files, failure *why)
 {
@@ -113,7 +127,7 @@ static bool add_own_files(kernel_file *self, bool has_full_form, text_list *file
     char *fortran = NULL, *whole = allocated(realpath(path, NULL));
     bool ok =
         !is_in(self, LANGUAGE_FORTRAN) || file_read_text(path, MOST_SOURCE_BYTES, &fortran, why);
-    bool speaks_fortran = fortran && (has_call || !strcasestr(fortran, "bind"));
+    bool speaks_fortran = fortran && (has_call || !binds_to_c(fortran));
     bool is_adapted =
         self->op->signature && !self->is_packed &&
         (has_call || self->habits.is_column_major || speaks_fortran || (is_cxx && !has_full_form));
@@ -225,7 +239,7 @@ static bool compose_for_device(kernel_file *self, failure *why)
     return ok;
 }
 
-static bool build_expressions(kernel_file *self, const char *macros, const compiler *cc,
+static bool build_expressions(kernel_file *self, const char *surveyed, const compiler *cc,
                               failure *why)
 {
     char *arguments = NULL;
@@ -237,12 +251,17 @@ static bool build_expressions(kernel_file *self, const char *macros, const compi
         ok = adapter_device_call(&wanted, is_in(self, LANGUAGE_CUDA), &self->function, &arguments,
                                  why);
     }
+    char *macros = text_copy(surveyed); /* which are none if the preprocessor has failed */
+    for (size_t i = 0; !*surveyed && i < self->defines.count; i++)
+        text_append(&macros, "#define %s %s\n", self->defines.items[i].key,
+                    self->defines.items[i].values.items[0]);
     compiler own = *cc;
     own.folder = self->folder;
     expression_texts texts = {self->op, &self->keys, macros, arguments,
                               self->habits.is_column_major};
-    self->expressions = text_format("%s/expressions.so", self->folder);
+    self->expressions = text_format("%s/.expressions.so", self->folder);
     ok = ok && expressions_build(&own, &texts, self->expressions, why);
+    free(macros);
     free(arguments);
     return ok;
 }
@@ -277,10 +296,12 @@ void kernel_file_build(kernel_file *self, const compiler *cc, const char *asked)
     self->define_flags = kernel_file_define_flags(&self->defines);
     self->compiler = source->compiler;
     self->compiler.folder = self->folder;
+    self->compiler.seconds = self->compile_seconds;
     self->compiler.more_flags = &self->define_flags;
 
     source_survey own = {0};
-    bool may_differ = source->survey.has_pragmas || expressions_are_among(&source->survey.keys);
+    bool may_differ = self->defines.count > 0 || source->survey.has_pragmas ||
+                      expressions_are_among(&source->survey.keys);
     failure why;
     if (signals_interrupted())
         self->reason = text_copy("interrupted");

@@ -11,7 +11,8 @@ typedef struct {
     const kernel_source *source; /* NULL for an op's definition */
     const op *op;
     settings defines;
-    char *folder; /* its own, and temporary; or NULL */
+    char *folder;           /* its own, and temporary; or NULL */
+    double compile_seconds; /* see compiler.h */
 
     /* Once it has been built. */
     bool is_built;

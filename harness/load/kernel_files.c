@@ -71,6 +71,8 @@ static void warn_of_cflags(kernel_files *self, const kernel_source *source)
         lost = "optimisation";
     else if (source->survey.uses_openmp && !strstr(flags, "openmp"))
         lost = "OpenMP";
+    else if (source->survey.uses_intrinsics && !strstr(flags, " -m"))
+        lost = "this CPU's vector instructions";
     if (lost)
         text_list_take(&self->warnings,
                        text_format("--cflags replaces the default flags (" PRESET_CFLAGS
@@ -127,7 +129,8 @@ static bool open_source(kernel_files *self, kernel_source *source, const text_li
         !keys_read(&source->survey.keys, &checked, why))
         return false;
     warn_of_cflags(self, source);
-    return (!source->survey.has_pragmas && !expressions_are_among(&source->stated)) ||
+    return (!source->survey.has_pragmas && defines->count == 0 &&
+            !expressions_are_among(&source->stated)) ||
            kernel_files_need_compiler(self, why);
 }
 
@@ -177,7 +180,7 @@ const kernel_file *kernel_files_ask_for(kernel_files *self, const kernel_source 
             return known;
     }
     kernel_file *file = allocate(1, sizeof *file);
-    *file = (kernel_file){.source = source, .op = kind};
+    *file = (kernel_file){.source = source, .op = kind, .compile_seconds = self->compile_seconds};
     settings_override(&file->defines, defines);
     if (self->folder) {
         file->folder = text_format("%s/%zu", self->folder, self->count);

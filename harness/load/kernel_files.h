@@ -10,8 +10,9 @@ typedef struct {
     size_t count;
     char *folder; /* temporary */
     const char *cflags;
-    const char *dtype; /* the one type that --dtype gives, or NULL */
-    compiler compiler; /* for C */
+    const char *dtype;      /* the one type that --dtype gives, or NULL */
+    compiler compiler;      /* for C */
+    double compile_seconds; /* that one of the next builds may take, or 0 for the usual */
     text_list warnings;
 } kernel_files;
 

@@ -126,7 +126,9 @@ static void scan(const char *path, bool is_expanded, source_survey *found)
             fputs(line, macros);
         found->has_full_form |=
             !is_macro && strstr(line, "tb_register(") && !strstr(line, "int contract");
-        found->uses_openmp |= starts_with(line, "#pragma omp parallel");
+        found->uses_openmp |=
+            starts_with(line, "#pragma omp parallel") || strcasestr(line, "!$omp parallel");
+        found->uses_intrinsics |= strstr(line, "intrin.h") != NULL;
     }
     free(line);
     fclose(macros);
@@ -225,6 +227,10 @@ static bool set_device_flags(kernel_source *self, const char *given, failure *wh
         if (starts_with(flag, "-D") || starts_with(flag, "-I") || *flag != '-')
             text_list_add(own, flag);
     }
+    const char *predefined = self->language->id == LANGUAGE_CUDA
+                                 ? "-D__CUDACC__"
+                                 : "-D__OPENCL_VERSION__=120 -Dcl_khr_fp64";
+    ok = ok && compiler_split(predefined, "", own, why);
     for (size_t i = 0; i < self->with.count; i++) {
         text_list_add(own, "-include");
         text_list_add(own, self->with.items[i]);

@@ -9,7 +9,7 @@
 typedef struct {
     settings keys; /* its text's, the options', and else its pragmas' */
     char *macros;  /* lines of #define and #undef */
-    bool has_pragmas, has_full_form, uses_openmp;
+    bool has_pragmas, has_full_form, uses_openmp, uses_intrinsics;
 } source_survey;
 
 typedef struct {

@@ -60,7 +60,7 @@ static double turns_in_all(const group *self, const measurement *of)
     /* By its quicker calls, so that a slow spell of the machine's costs no samples. */
     double call = fmin(of->call_seconds, series_quantile(&of->seconds, 0.1));
     double budget = self->run->method->seconds, turn = fmax(turn_seconds(self), call);
-    bool needs_interval = self->run->method->is_gated;
+    bool needs_interval = self->run->method->is_gated || self->run->method->is_tuning;
     double affordable = needs_interval ? INFINITY : ceil(PATIENCE * budget / turn);
     return fmax(round(budget / turn), fmin(LEAST_SAMPLES, affordable));
 }

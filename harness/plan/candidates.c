@@ -206,7 +206,7 @@ static bool add_variant(const chooser *self, const variant_info *variant, const 
     size_t first = self->job->candidate_count;
     double each = settings_combinations(&params), count = each * settings_combinations(defines);
     bool ok = (double)first + count * settings_combinations(ways) <=
-                  (self->shared->where.holds ? MOST_TO_FILTER : MAX_CANDIDATES) ||
+                  (self->shared->where.count ? MOST_TO_FILTER : MAX_CANDIDATES) ||
               too_many(why);
     for (size_t i = 0; ok && i < (size_t)count; i++) {
         choice chosen = {settings_combination(defines, i / (size_t)each),

@@ -212,13 +212,12 @@ static bool try_definition(const plan *self, const job *in, failure *why)
 bool plan_add(plan *self, const op *kind, const settings *options, failure *why)
 {
     job added = {.op = kind, .method = self->method};
-    bool ok =
-        read_method(&added.method, options, why) &&
-        (kind || open_op_file(self, &added, options, why)) &&
-        choose_problems(self, &added, options, why) &&
-        variants_choose(&added, options, &self->kernels, &self->sweeps.defines, &self->gpus, why) &&
-        candidates_choose(&added, options, &self->sweeps, &self->kernels, why) &&
-        try_definition(self, &added, why);
+    bool ok = read_method(&added.method, options, why) &&
+              (kind || open_op_file(self, &added, options, why)) &&
+              choose_problems(self, &added, options, why) &&
+              variants_choose(&added, options, &self->kernels, &self->sweeps, &self->gpus, why) &&
+              candidates_choose(&added, options, &self->sweeps, &self->kernels, why) &&
+              try_definition(self, &added, why);
     added.method.problem_count = added.problems.count;
     size_t problems = self->problem_count + added.problems.count;
     size_t results = self->result_count + added.problems.count * added.candidate_count;

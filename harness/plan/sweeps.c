@@ -72,9 +72,11 @@ bool sweeps_read(const settings *options, sweeps *self, failure *why)
 bool sweeps_open_where(const settings *options, sweeps *self, kernel_files *kernels, failure *why)
 {
     const text_list *expressions = settings_all(options, "where");
-    return expressions->count == 0 ||
-           (kernel_files_need_compiler(kernels, why) &&
-            where_open(&self->where, expressions, &kernels->compiler, why));
+    for (size_t i = 0; i < expressions->count; i++)
+        if (!kernel_files_need_compiler(kernels, why) ||
+            !where_add(&self->where, expressions->items[i], &kernels->compiler, why))
+            return false;
+    return true;
 }
 
 void sweeps_free(sweeps *self)
@@ -139,8 +141,9 @@ bool sweeps_check(const sweeps *self, failure *why)
         if (!text_list_choose("parameter", &self->taken, &name, why))
             return fail_at(why, "--param, for the chosen variants");
     }
-    for (size_t i = 0; i < self->where.names.count; i++)
-        if (!check_where_name(self, self->where.names.items[i], why))
-            return false;
+    for (size_t i = 0; i < self->where.count; i++)
+        for (size_t j = 0; j < self->where.clauses[i].names.count; j++)
+            if (!check_where_name(self, self->where.clauses[i].names.items[j], why))
+                return false;
     return true;
 }

@@ -1,6 +1,5 @@
 #include "harness/plan/variants.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "harness/base/file.h"
@@ -8,6 +7,7 @@
 #include "harness/load/registry.h"
 #include "harness/measure/definition.h"
 #include "harness/measure/roofline.h"
+#include "harness/plan/first_build.h"
 
 #define REFERENCE "reference" /* an op file's definition, as a variant */
 
@@ -17,7 +17,7 @@ typedef struct {
     job *job;
     const settings *options;
     kernel_files *kernels;
-    const settings *defines;
+    const sweeps *shared;
     gpu_search *gpus;
 } chooser;
 
@@ -210,27 +210,6 @@ static char *name_kernel(const chooser *self, const kernel_source *source)
     return text_copy(source->path);
 }
 
-/* The build that shows a kernel's variants and parameters: the one with no defines, or if it needs
- * some, one of the first few that work. */
-static const kernel_file *first_build(const chooser *self, const kernel_source *source)
-{
-    enum { MOST_TRIES = 8 };
-    const kernel_file *file =
-        kernel_files_ask_for(self->kernels, source, self->job->op, &(settings){0});
-    double combinations =
-        self->defines->count ? fmin(settings_combinations(self->defines), 0x1p52) : 0;
-    for (int tries = 0;
-         (!file->object || *file->fault.text) && tries < fmin(combinations, MOST_TRIES); tries++) {
-        settings chosen = settings_combination(
-            self->defines, (size_t)(tries * fmax(combinations / MOST_TRIES, 1)));
-        failure told_by_the_caller;
-        file = kernel_files_ask_for(self->kernels, source, self->job->op, &chosen);
-        kernel_files_build(self->kernels, 1, &told_by_the_caller);
-        settings_free(&chosen);
-    }
-    return file;
-}
-
 static bool add_kernels(const chooser *self, const text_list *texts, failure *why)
 {
     const source_list *all = &self->kernels->sources;
@@ -243,7 +222,8 @@ static bool add_kernels(const chooser *self, const text_list *texts, failure *wh
     for (size_t i = 0; i < all->count; i++) {
         if (!text_list_has(texts, all->items[i].given))
             continue;
-        const kernel_file *file = first_build(self, &all->items[i]);
+        const kernel_file *file =
+            first_build(self->kernels, &all->items[i], self->job->op, self->shared);
         if (*file->fault.text)
             return fail(why, "%s", file->fault.text);
         char *name = name_kernel(self, &all->items[i]);
@@ -287,9 +267,9 @@ static bool choose_baseline(const chooser *self, const char *name, failure *why)
 }
 
 bool variants_choose(job *self, const settings *options, kernel_files *kernels,
-                     const settings *defines, gpu_search *gpus, failure *why)
+                     const sweeps *shared, gpu_search *gpus, failure *why)
 {
-    const chooser choice = {self, options, kernels, defines, gpus};
+    const chooser choice = {self, options, kernels, shared, gpus};
     /* In the order in which they were typed, since the first is the baseline. */
     for (size_t i = 0; i < options->count; i++) {
         const setting *option = &options->items[i];

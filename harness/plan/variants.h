@@ -3,6 +3,7 @@
 #define HARNESS_PLAN_VARIANTS_H
 
 #include "harness/plan/job.h"
+#include "harness/plan/sweeps.h"
 
 /* Which of the registry's device APIs lead to a GPU, as bits by their index. Asking takes a while.
  */
@@ -12,7 +13,7 @@ typedef struct {
 
 /* Also sets the job's baseline. */
 bool variants_choose(job *self, const settings *options, kernel_files *kernels,
-                     const settings *defines, gpu_search *gpus, failure *why);
+                     const sweeps *shared, gpu_search *gpus, failure *why);
 
 /* A built-in variant as the options set it up. It gets its name when it joins a job. */
 variant_info variant_built_in(const op *kind, const tb_variant *descriptor,

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/base/memory.h"
+
+enum { MAX_NAMES = 64 };
+
 static bool is_in_word(char letter)
 {
     return isalnum((unsigned char)letter) || letter == '_';
@@ -29,34 +33,35 @@ static void list_names(const char *text, text_list *names)
     text_list_free(&keywords);
 }
 
-bool where_open(where_filter *self, const text_list *expressions, const compiler *cc, failure *why)
+bool where_add(where_filter *self, const char *expression, const compiler *cc, failure *why)
 {
-    char *all = text_join((const char *const *)expressions->items, expressions->count, ") && (");
+    self->clauses = grow(self->clauses, self->count, sizeof *self->clauses);
+    where_clause *added = &self->clauses[self->count++];
     char *source = text_copy("#include <stdbool.h>\nint tb_holds(const long *tb_values) {\n");
-    char *object = text_format("%s/where.so", cc->folder);
-    list_names(all, &self->names);
-    for (size_t i = 0; i < self->names.count; i++)
-        text_append(&source, "const long %s = tb_values[%zu];\n", self->names.items[i], i);
-    text_append(&source, "#line 1 \"expression\"\nreturn (%s) != 0; }\n", all);
+    char *object = text_format("%s/where%zu.so", cc->folder, self->count);
+    list_names(expression, &added->names);
+    for (size_t i = 0; i < added->names.count; i++)
+        text_append(&source, "const long %s = tb_values[%zu];\n", added->names.items[i], i);
+    text_append(&source, "#line 1 \"expression\"\nreturn (%s) != 0; }\n", expression);
 
     void *library = NULL;
-    bool ok = (self->names.count <= MAX_WHERE_NAMES ||
-               fail(why, "more than the limit of %d names", MAX_WHERE_NAMES)) &&
+    bool ok = (added->names.count <= MAX_NAMES ||
+               fail(why, "more than the limit of %d names", MAX_NAMES)) &&
               compiler_build_text(cc, source, object, why) &&
               ((library = dlopen(object, RTLD_NOW | RTLD_LOCAL)) || fail(why, "%s", dlerror()));
     void *address = ok ? dlsym(library, "tb_holds") : NULL;
-    memcpy(&self->holds, &address, sizeof address);
-    if (!ok)
-        failure_prefix(why, "--where '%.200s' is no C expression over the swept names", all);
+    memcpy(&added->holds, &address, sizeof address);
     free(object);
     free(source);
-    free(all);
-    return ok;
+    return ok ||
+           fail_at(why, "--where '%.200s' is no C expression over the swept names", expression);
 }
 
 void where_free(where_filter *self)
 {
-    text_list_free(&self->names);
+    for (size_t i = 0; i < self->count; i++)
+        text_list_free(&self->clauses[i].names);
+    free(self->clauses);
 }
 
 static sigjmp_buf after_division;
@@ -67,10 +72,8 @@ static void on_division(int number)
     siglongjmp(after_division, 1);
 }
 
-bool where_holds(const where_filter *self, const long *values)
+static bool evaluate(const where_clause *self, const long *values)
 {
-    if (!self->holds)
-        return true;
     struct sigaction earlier;
     sigaction(SIGFPE, &(struct sigaction){.sa_handler = on_division, .sa_flags = SA_NODEFER},
               &earlier);
@@ -81,14 +84,22 @@ bool where_holds(const where_filter *self, const long *values)
     return holds;
 }
 
-bool where_keeps(const where_filter *self, const settings *values)
+static bool keeps(const where_clause *self, const settings *values)
 {
-    long numbers[MAX_WHERE_NAMES];
+    long numbers[MAX_NAMES];
     for (size_t i = 0; i < self->names.count; i++) {
         const char *text = settings_get(values, self->names.items[i]);
         if (!text)
             return true;
         numbers[i] = strtol(text, NULL, 0);
     }
-    return where_holds(self, numbers);
+    return evaluate(self, numbers);
+}
+
+bool where_keeps(const where_filter *self, const settings *values)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (!keeps(&self->clauses[i], values))
+            return false;
+    return true;
 }

@@ -65,7 +65,7 @@ choice space_choice(const space *self, const point *at)
 static bool allows(const void *context, const point *at)
 {
     const space *self = context;
-    if (!self->where->holds)
+    if (self->where->count == 0)
         return true;
     choice chosen = space_choice(self, at);
     settings values = choice_values(&chosen, self->base);
@@ -87,7 +87,7 @@ double space_size(const space *self)
 {
     grid_of_points all = space_grid(self);
     double whole = settings_combinations(&self->axes), kept = 0;
-    if (!self->where->holds)
+    if (self->where->count == 0)
         return whole;
     generator random = {0};
     point at = {0};

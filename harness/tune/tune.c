@@ -10,12 +10,12 @@
 #include "harness/measure/roofline.h"
 #include "harness/report/figures.h"
 #include "harness/tune/audition.h"
+#include "harness/tune/race.h"
 #include "harness/tune/space.h"
 
-#define LEAST_GAIN 1.01  /* for the low end of a winner's interval, since several are compared */
-#define RACE_SECONDS 3.0 /* besides its turns, mostly to search for caveats */
+#define LEAST_COMPILE_SECONDS 15.0
 
-enum { SEMIFINALISTS = 12, FINALISTS = 4, MOST_RACES = 3, MOST_AT_ONCE = 16 };
+enum { SEMIFINALISTS = 12, MOST_RACES = 3, MOST_AT_ONCE = 16 };
 
 typedef struct {
     const run_observer *observer;
@@ -36,12 +36,6 @@ typedef struct {
 static bool goes_on(const tuner *self)
 {
     return !run_is_cut_short(&self->state->mishaps);
-}
-
-static void replace_text(char **text, const char *with)
-{
-    free(*text);
-    *text = text_copy(with);
 }
 
 static void show_progress(void *listener, double unused)
@@ -70,8 +64,10 @@ static double hear(tuner *self, const candidate *who)
         self->defaults = who;
         self->hearing_seconds = clock_now() - start;
     }
-    if (speed > best)
-        replace_text(&self->entry->params, who->params);
+    if (speed > best) {
+        free(self->entry->params);
+        self->entry->params = text_copy(who->params);
+    }
     if (speed == 0 && !self->entry->first_failure && goes_on(self))
         self->entry->first_failure = text_copy(why.text);
     return speed;
@@ -134,66 +130,22 @@ static void hear_semifinalists(tuner *self, double end)
     }
 }
 
-/* ---- The race ---- */
-
-static bool is_as_general(const result *row, const result *defaults)
+/* The fastest points leave the search for it. Returns whether it is decided. */
+static bool hold_race(tuner *self)
 {
-    for (size_t i = 0; i < row->caveat_count; i++)
-        if (!result_has_caveat(defaults, row->caveats[i].kind))
-            return false;
-    return true;
-}
-
-/* Takes the fastest points out of the search. Returns how many there are, the defaults among them.
- */
-static size_t take_finalists(tuner *self, candidate *finalists)
-{
-    size_t count = 0, place;
-    finalists[count++] = *self->defaults;
-    while (count <= FINALISTS && search_fastest(&self->search, &place, 1)) {
+    race final = {.defaults = self->defaults};
+    for (size_t place; final.count < FINALISTS && search_fastest(&self->search, &place, 1);) {
         self->search.tried[place]->speed = 0;
         if (strcmp(self->candidates[place]->params, self->defaults->params) != 0)
-            finalists[count++] = *self->candidates[place];
+            final.finalists[final.count++] = self->candidates[place];
     }
-    return count;
-}
-
-/* Returns whether it is decided: it is not if every finalist has been ruled out. */
-static bool race(tuner *self)
-{
-    candidate finalists[FINALISTS + 1];
-    report *into = self->state->report;
-    size_t count = take_finalists(self, finalists), first = into->result_count;
     problem_run in = *self->run;
-    method how = *in.method;
-    double now = clock_now(),
-           left = fmin(self->deadline - now, self->deadline - end_of_search(self));
-    how.seconds = fmin(how.seconds, fmax(left - RACE_SECONDS, 0.5) / (8 * (double)count));
-    in.method = &how;
-    in.deadline = now + left;
+    in.deadline = fmin(self->deadline, clock_now() + self->deadline - end_of_search(self));
     in.on_progress = show_progress;
     in.listener = self;
-    measure_problem(self->state, &in, finalists, count);
-    if (!goes_on(self) || into->result_count == first)
-        return true;
-
-    const result *defaults = &into->results[first], *winner = defaults;
-    size_t eligible = 0;
-    for (const result *row = defaults + 1; row < into->results + into->result_count; row++) {
-        self->entry->failed += row->status != STATUS_OK;
-        if (row->status != STATUS_OK || !is_as_general(row, defaults))
-            continue;
-        eligible++;
-        if (row->speedup.low > LEAST_GAIN && row->speedup.value > winner->speedup.value)
-            winner = row;
-    }
-    bool is_right = defaults->status == STATUS_OK;
-    replace_text(&self->entry->outcome, !is_right            ? "none"
-                                        : winner == defaults ? "defaults"
-                                                             : "better");
-    replace_text(&self->entry->params, is_right ? winner->params : NULL);
-    self->entry->speedup = winner->speedup;
-    return eligible > 0 || count == 1 || !is_right;
+    bool is_decided = race_run(&final, self->state, &in, self->entry);
+    self->defaults = final.defaults;
+    return is_decided;
 }
 
 /* ---- One variant on one problem ---- */
@@ -201,6 +153,8 @@ static bool race(tuner *self)
 static void search_and_race(tuner *self, measurement *as_given)
 {
     const candidate *base = self->space.base;
+    self->state->kernels->compile_seconds =
+        fmax((self->deadline - self->start) / 6, LEAST_COMPILE_SECONDS);
     audition_open(&self->audition, self->run, &as_given->caveats);
     if (as_given->status == STATUS_OK)
         hear(self, base);
@@ -210,14 +164,16 @@ static void search_and_race(tuner *self, measurement *as_given)
     hear_semifinalists(self, (3 * end_of_search(self) + self->deadline) / 4);
     audition_close(&self->audition);
 
-    if (self->defaults && self->defaults != base)
-        report_warn(self->state->report,
-                    "%s does not run with its defaults on %s, so %s stands in for them",
-                    base->variant->name, self->run->problem.text, self->defaults->params);
-    for (int races = 0; self->defaults && races < MOST_RACES && goes_on(self) && !race(self);)
+    for (int races = 0; self->defaults && races < MOST_RACES && goes_on(self) && !hold_race(self);)
         races++;
+    const kernel_file *file = base->variant->file;
+    if (self->defaults && (self->defaults != base || (file && file->defines.count > 0)))
+        report_warn(self->state->report,
+                    "%s does not pass with its defaults on %s, so %s stands in for them",
+                    base->variant->name, self->run->problem.text, self->defaults->params);
     if (!self->defaults && goes_on(self)) {
-        replace_text(&self->entry->outcome, "none");
+        free(self->entry->outcome);
+        self->entry->outcome = text_copy("none");
         record(self->state->report, as_given, NULL);
     }
 }

@@ -20,6 +20,8 @@ PLAIN='(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)'
     holds '[.results[].variant] == ["named", "told"]'
     passes check matmul "${SIZE[@]}" --kernel odd.c --call 'gemm(c, a, b, k, n, m)'
     run -1 tbench check matmul "${SIZE[@]}" --kernel 'pragma.c call="gemm(c, b, a, k, n, m)"'
+    passes check --size 5 --kernel 'named.c function=other'
+    holds '[.results[].op] == ["matmul"]'
     run -1 tbench check matmul "${SIZE[@]}" --kernel named.c
     [[ $output == *function=* ]]
 }
@@ -49,7 +51,7 @@ PLAIN='(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)'
     local body='real :: a(m, k), b(k, n), c(m, n)
         do j = 1, n; do i = 1, m; c(i, j) = sum(a(i, :) * b(:, j)); end do; end do
         end subroutine'
-    printf 'subroutine matmul(m, n, k, a, b, c)\n%s\n' "$body" >classic.f90
+    printf 'subroutine matmul(m, n, k, a, b, c) ! no bind(c)\n%s\n' "$body" >classic.f90
     printf 'module Mine\ncontains\nsubroutine mm(a, b, c, m, n, k)\n%s\nend module\n' "$body" >inside.f90
     printf 'subroutine mm(m, n, k, a, b, c) bind(c)\ninteger(8), value :: m, n, k\n%s\n' "$body" >bound.f90
     passes check matmul "${SIZE[@]}" --order column --kernel classic.f90 \
@@ -60,7 +62,8 @@ PLAIN='(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)'
     product "void matmul$PLAIN" >plain.c
     cc -include stddef.h -O1 -fPIC -S -o made.s plain.c
     product "void inner$PLAIN" >inner.c
-    cc -include stddef.h -shared -fPIC -o libinner.so inner.c
+    cc -include stddef.h -shared -fPIC -Wl,-soname,libinner.so.1 -o libinner.so.1 inner.c
+    ln -s libinner.so.1 libinner.so
     cc -include stddef.h -fPIC -S -o inner.S inner.c
     echo "void inner$PLAIN; void matmul$PLAIN { inner(m, n, k, a, b, c); }" >outer.c
     passes check matmul "${SIZE[@]}" --kernel made.s --kernel 'outer.c with=inner.c' --kernel 'outer.c with=inner.S' \
@@ -90,11 +93,13 @@ PLAIN='(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)'
     refused 'names no code' run suite.json
 }
 
-@test "a kernel of an op file can be in C++, with call=" {
+@test "a kernel of an op file can be in C++ or Fortran" {
     command -v c++ >/dev/null || missing g++
     echo 'float total(int n, float by, const float x[n]) { float s = 0; while (n--) s += by * x[n]; return s; }' >total.c
     echo 'float add_up(const float *x, const float *end) { float s = 0; while (x < end) s += *x++; return s; }' >mine.cc
-    passes check total.c --set by=3 --size 50 --kernel 'mine.cc call="by * add_up(x, x + n)"'
+    command -v gfortran >/dev/null || missing gfortran
+    printf 'subroutine total(n, by, x, answer)\nreal :: x(n)\nanswer = by * sum(x)\nend\n' >theirs.f90
+    passes check total.c --set by=3 --size 50 --kernel 'mine.cc call="by * add_up(x, x + n)"' --kernel theirs.f90
 }
 
 @test "cblas runs any library that has cblas_sgemm" {

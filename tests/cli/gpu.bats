@@ -72,6 +72,7 @@ all_launch() {
 
 # Each type costs PoCL a build of a second or so, which `tbench check --variant opencl` pays for all.
 @test "the products are right on PoCL" {
+    [[ -z ${SANITIZED-} ]] || skip 'all the time goes to PoCL, which is not sanitized'
     use_pocl
     all_right matmul --variant opencl-naive,opencl --size 1,2x1x3x4:3x4x5,130x67x259 --layout c,f
     all_right matmul --variant opencl-naive,opencl --size 3x5x7x9 --layout flip:step
@@ -81,6 +82,7 @@ all_launch() {
 }
 
 @test "add, sum and pairwise are right on PoCL" {
+    [[ -z ${SANITIZED-} ]] || skip 'all the time goes to PoCL, which is not sanitized'
     use_pocl
     all_right add --variant opencl --size scalar,4099,35x64:64,3x1x9:5x1 --dtype f32,f64:f16:bf16 \
         --layout c,f:flip:step
@@ -98,6 +100,7 @@ all_launch() {
 }
 
 @test "clblast is right by rows and by columns, and refuses gaps" {
+    [[ -z ${SANITIZED-} ]] || skip 'all the time goes to PoCL, which is not sanitized'
     use_pocl
     has_library clblast || missing libclblast-dev
     all_right matmul --variant clblast --size 5x7x9 --layout c,f

@@ -10,6 +10,8 @@ TUNABLE=(add --size 16 --kernel "$ROOT/tests/kernels/tunable.c")
     holds '.results[-1] | .parameters == {X: 10, Y: 2} and (.reproduce | contains("--define X=10 --define Y=2"))'
     passes check matmul --size 8 --variant naive,tiled --param tile=4..32 --where 'tile > 8'
     holds '[.results[].params] == ["", "tile=16", "tile=32"]'
+    passes check "${TUNABLE[@]}" -D X=2,3 -D Y --variant fast --where 'X > 2' --where 'threads > 0'
+    holds '[.results[].params] == ["X=3 Y=1", ""]'
     refused 'Z is no name' "${TUNABLE[@]}" -D X=1 --where 'Z > 1'
     refused 'keeps nothing' "${TUNABLE[@]}" -D X=1 --where 'X > 1'
     refused 'no C expression' "${TUNABLE[@]}" -D X=1 --where 'X >'
@@ -44,11 +46,11 @@ TUNABLE=(add --size 16 --kernel "$ROOT/tests/kernels/tunable.c")
 }
 
 @test "the tuner finds the best, and nothing wins that is wrong, less general, crashes, hangs or does not build" {
-    run -0 tbench tune "${TUNABLE[@]}" -D X=2,3,7..11+1 -D Y=1,2 --where 'X < 7 || Y == 1' --precision 20% \
+    run -0 tbench tune "${TUNABLE[@]}" --requires 'n < 999' -D X=2,3,7..11+1 -D Y=1,2 --where 'X < 7 || Y == 1' --precision 20% \
         -o tuned.json -o best.h -o chart.svg
     holds '.tuning | length == 1 and (.[0] | .parameters == {X: 3, Y: 2} and .outcome == "better" and .speedup_low > 1
            and .space == 9 and .tried == 9 and .failed == 4)' tuned.json
-    holds '.results | .[0].params == "" and any(.params == "X=11 Y=1" and .caveats[0].kind == "sizes")' tuned.json
+    holds '.results | .[0].params == "" and any(.params == "X=11 Y=1" and (.caveats[0] | .kind == "sizes" and (.declared | not)))' tuned.json
     [[ $(grep '^#' best.h) == $'#define X 3\n#define Y 2' ]]
     grep -Eq '<title>(X=3 Y=2|Y=2 X=3): ' chart.svg
     "$PYTHON" -c "import json, jsonschema
@@ -58,6 +60,7 @@ jsonschema.validate(json.load(open('tuned.json')), json.load(open('$ROOT/docs/re
 
     passes check "${TUNABLE[@]}" --size 5 --tuned tuned.json
     holds '[.results[] | [.size, .params]] == [["16", "X=3 Y=2"], ["5", ""]] and (.warnings[0] | test("no winner"))'
+    refused 'second variant' "${TUNABLE[@]}" --tuned tuned.json --fail-slower 3%
     jq '.tuning[0].params = "X=system(0)"' tuned.json >crafted.json
     refused 'more than names and numbers' "${TUNABLE[@]}" --tuned crafted.json
 }
@@ -69,6 +72,16 @@ jsonschema.validate(json.load(open('tuned.json')), json.load(open('$ROOT/docs/re
     run -1 tbench tune "${TUNABLE[@]}" --flags -DX=10 -D Y=1,2 -o tuned.json
     holds '.tuning[0] | .outcome == "none" and .parameters == null and .failed == 2' tuned.json
     refused 'nothing to tune' tune matmul --variant naive
+}
+
+@test "a kernel that needs its macros is tuned, with a stand-in that --where keeps, and then runs tuned" {
+    printf '#if U > 1\n#pragma tbench output=added\n#endif\nvoid add(size_t n, float *x, float *y, float *out)
+            { while (n--) out[n] = (U > 1 ? out[n] + x[n] : x[n]) + y[n]; }' >bare.c
+    local bare=(add --size 9 --kernel 'bare.c requires=n<99 tolerance=1e-6')
+    passes tune "${bare[@]}" -D U=1,2 --where 'U > 1' --precision 50% -o tuned.json
+    holds '.tuning[0].params == "U=2" and (.warnings | any(test("U=2 stands in")))'
+    passes check "${bare[@]}" --tuned tuned.json
+    holds '[.results[].params] == ["U=2"]'
 }
 
 @test "a built-in variant is tuned over its own range, and Ctrl-C keeps the best so far" {
