@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -170,22 +171,31 @@ void source_survey_free(source_survey *self)
 
 /* ---- Opening ---- */
 
-/* A file is looked for from here, and then beside the kernel. */
+/* A name may be a pattern. It is looked for from here, and then beside the kernel. */
+static bool add_companions(kernel_source *self, const char *name, failure *why)
+{
+    char *beside = file_beside(self->path, name);
+    glob_t found = {0};
+    bool ok = glob(name, 0, NULL, &found) == 0 || glob(beside, 0, NULL, &found) == 0 ||
+              fail(why, "with=%s: there is no such file", name);
+    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+        char *whole = realpath(found.gl_pathv[i], NULL);
+        if (whole && !file_is_same(whole, self->path))
+            text_list_add(&self->with, whole);
+        free(whole);
+    }
+    globfree(&found);
+    free(beside);
+    return ok;
+}
+
 static bool find_companions(kernel_source *self, const char *list, failure *why)
 {
     text_list names = text_split(list ? list : "", list && access(list, F_OK) == 0 ? "" : ", ");
     bool ok = true;
     text_list_free(&self->with);
-    for (size_t i = 0; ok && i < names.count; i++) {
-        const char *name = names.items[i];
-        char *beside = file_beside(self->path, name);
-        char *whole = *name ? realpath(access(name, F_OK) == 0 ? name : beside, NULL) : NULL;
-        ok = whole || !*name || fail(why, "with=%s: %s", name, strerror(errno));
-        if (whole && !file_is_same(whole, self->path))
-            text_list_add(&self->with, whole);
-        free(whole);
-        free(beside);
-    }
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = !*names.items[i] || add_companions(self, names.items[i], why);
     text_list_free(&names);
     return ok;
 }
@@ -213,15 +223,17 @@ static bool set_device_flags(kernel_source *self, const char *given, failure *wh
 {
     text_list *flags = &self->device_flags, *own = &self->compiler.flags;
     text_list_free(flags);
-    bool ok = compiler_split(given, "flags=", flags, why);
+    bool ok = true;
+    if (self->language->id ==
+        LANGUAGE_CUDA) { /* first, so that -I can bring in the toolkit's others */
+        text_list_take(flags, text_format("-I%s/empty", self->compiler.headers));
+        ok = write_empty_headers(flags->items[0] + strlen("-I"), why);
+        text_list_add(flags, "-default-device");
+    }
+    ok = ok && compiler_split(given, "flags=", flags, why);
     char *whole = allocated(realpath(self->path, NULL));
     text_list_take(flags, text_format("-I%.*s", (int)(strrchr(whole, '/') - whole) + 1, whole));
     free(whole);
-    if (self->language->id == LANGUAGE_CUDA) {
-        text_list_take(flags, text_format("-I%s/empty", self->compiler.headers));
-        ok = ok && write_empty_headers(flags->items[flags->count - 1] + strlen("-I"), why);
-        text_list_add(flags, "-default-device");
-    }
     for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
         if (starts_with(flag, "-D") || starts_with(flag, "-I") || *flag != '-')

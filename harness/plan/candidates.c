@@ -121,11 +121,12 @@ static char *dump_name(const candidate *who, bool is_first)
 /* Values that are spelled differently, as 8 and 08, may be the same. */
 static bool is_repeated(const job *in, size_t first, const candidate *who)
 {
-    for (const candidate *each = in->candidates + first;
-         each && each < in->candidates + in->candidate_count; each++)
+    for (size_t i = first; i < in->candidate_count; i++) {
+        const candidate *each = &in->candidates[i];
         if (each->threads == who->threads && each->tuned_for == who->tuned_for &&
             strcmp(each->params, who->params) == 0)
             return true;
+    }
     return false;
 }
 

@@ -11,7 +11,7 @@ names_no_cause() {
     matmuls column_major transposed_{a,b} accumulates column_major_and_accumulates unset_heap
     for size in --seed=1 --size=32; do
         run -1 tbench check matmul "${KERNELS[@]}" "$size" -o report.json
-        verdict_is column_major wrong 'is column-major.*columns$'
+        verdict_is column_major wrong 'is column-major.*columns .see order=column.$'
         verdict_is transposed_a wrong 'has A transposed'
         verdict_is transposed_b wrong 'has B transposed'
         verdict_is accumulates wrong 'adds into the output'

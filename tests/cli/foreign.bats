@@ -66,7 +66,7 @@ PLAIN='(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)'
     ln -s libinner.so.1 libinner.so
     cc -include stddef.h -fPIC -S -o inner.S inner.c
     echo "void inner$PLAIN; void matmul$PLAIN { inner(m, n, k, a, b, c); }" >outer.c
-    passes check matmul "${SIZE[@]}" --kernel made.s --kernel 'outer.c with=inner.c' --kernel 'outer.c with=inner.S' \
+    passes check matmul "${SIZE[@]}" --kernel made.s --kernel 'outer.c with=[io]*er.c' --kernel 'outer.c with=inner.S' \
         --kernel "outer.c flags='-L. -linner -Wl,-rpath,$PWD'" --kernel 'libinner.so call="inner(m, n, k, a, b, c)"'
     passes check matmul "${SIZE[@]}" --kernel outer.c --cflags "-O1 -Wl,--as-needed -L. -linner -Wl,-rpath,$PWD"
     refused 'with=absent.c' matmul --kernel 'outer.c with=absent.c'
