@@ -87,13 +87,13 @@ static bool run(const compiler *self, const char *const *files, bool with_flags,
     add_all(&words, &self->command);
     for (const char *const *file = files; file && *file; file++)
         add_file(&words, self, *file);
-    if (files)
-        add_reading(&words, self);
     if (with_flags) {
         text_list_add(&words, "-xnone");
         add_all(&words, &self->flags);
         add_all(&words, self->more_flags);
     }
+    if (files)
+        add_reading(&words, self);
     do
         text_list_add(&words, *rest);
     while (*rest++);
