@@ -19,7 +19,7 @@ test-unit: $(UNIT_TESTS) $(BUILD)/tbench
 	@set -e; for test in $(UNIT_TESTS); do $$test; done
 
 test-cli: test-unit
-	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli \
+	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli $(if $(SANITIZED),--filter-tags '!large') \
 	    $(if $(filter-out 1,$(TEST_JOBS)),--jobs $(TEST_JOBS) --no-parallelize-within-files)
 
 test-tests: ## check that every command-line test fails when tbench does nothing
@@ -77,6 +77,8 @@ compare-scale: $(BUILD)/tbench ## measure compare on 100 reports of 1,000 result
 
 C_FILES = $(shell find cli harness variants tests examples -name '*.[ch]' -not -path 'tests/frozen/*')
 TIDY_FILES = $(filter %.c,$(C_FILES))
+# At its default of 225,000 nodes a function, the analyser alone takes ten minutes on a slow machine.
+ANALYSER_EFFORT := -Xclang -analyzer-config -Xclang max-nodes=40000
 TIDY_ISA = $(word 2,$(ISAS) portable)
 
 lint: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers, and run clang-format, clang-tidy, shellcheck and mypy
@@ -88,7 +90,7 @@ lint: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers, and run clang-form
 
 $(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED) $(VERSION_HEADER)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) -Ivariants \
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Ivariants $(ANALYSER_EFFORT) \
 	    $(if $(filter $(SIMD_SOURCES),$<),$(call isa_flags,$(TIDY_ISA))) >$@ 2>&1 || { cat $@; false; }
 
 format: ## apply clang-format

@@ -62,6 +62,7 @@ caveats_are() {
     holds '.results[-1] | .status == "wrong" and .k > 100' report.json
 }
 
+# bats test_tags=large
 @test "--strict gives no time to a kernel that fails at another size, even by hanging" {
     matmuls cubes_only hangs_on_one_row plain
     for command in matmul 'check matmul'; do
@@ -134,6 +135,7 @@ caveats_are() {
     refused 'is for a --kernel' matmul --align 32
 }
 
+# bats test_tags=large
 @test "check fits its cases to the sizes that a kernel takes, and counts those it declined" {
     defined eights picky.c 'TAKES (m | n | k) % 8 == 0' 'FAILS n != k'
     defined wide picky.c 'TAKES n % 16 == 0' 'FAILS m % 2 && k > 64'
@@ -149,6 +151,7 @@ caveats_are() {
            | all(.status == "ok") and last.declined > 100 and (map(select(.m != .n)) | length > 10)' report.json
 }
 
+# bats test_tags=large
 @test "the gate trips on a caveat or a declined problem that the baseline has not" {
     matmuls plain cubes_only
     cp cubes_only.c twin.c

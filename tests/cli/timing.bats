@@ -23,6 +23,7 @@ load common
            and (.samples | length) < 6 and .seconds_low == null and .speedup_high == null'
 }
 
+# bats test_tags=large
 @test "--fail-slower trips on a slower kernel only, and a wrong one outranks it" {
     matmuls plain sleeps writes_zeros
     local gate=(matmul --size 8 --time 0.002 --fail-slower 50% --requires 'm * n * k < 999')

@@ -13,6 +13,7 @@ load common
     holds '.results[0] | .status == "ok" and .seconds > 0' report.json
 }
 
+# bats test_tags=large
 @test "large products hide nothing" {
     matmuls one_wrong swaps_operands
     run -1 tbench check matmul "${KERNELS[@]}" --size 400 -o report.json
@@ -25,6 +26,7 @@ load common
     verdict_is reduced_precision wrong within
 }
 
+# bats test_tags=large
 @test "one misplaced factor shows at any K, whatever the seed" {
     matmuls repeats_a_factor
     for seed in 1 2; do
@@ -151,6 +153,7 @@ load common
     ((${#output} < 20000))
 }
 
+# bats test_tags=large
 @test "any order of summation passes, even at a K of a million" {
     matmuls plain by_sign
     passes check matmul "${KERNELS[@]}" --size 1,7x5x3,40x30x129,2x2x1000000 --seed 1
