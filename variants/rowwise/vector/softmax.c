@@ -83,8 +83,11 @@ SIMD_INLINE void advance(pipeline *shared, bool has_last, bool streams, tb_dtype
 SIMD_INLINE void softmax(const row_block *block, bool streams, tb_dtype dtype)
 {
     size_t pitch = block->cols * tb_size_of(dtype);
-    pipeline self = {
-        .next = block->x, .exps = block->exps, .cols = block->cols, .scale = block->scale * LOG2_E};
+    pipeline self = {.next = block->x,
+                     .last = block->y,
+                     .exps = block->exps,
+                     .cols = block->cols,
+                     .scale = block->scale * LOG2_E};
     self.most = vf32_max_lanes(fold_max(block->x, 0, self.cols, vf32_broadcast(-INFINITY), dtype));
     for (size_t row = 0; row < block->rows; row++) {
         self.row = self.next;
