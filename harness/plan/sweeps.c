@@ -61,7 +61,8 @@ bool sweeps_read(const settings *options, sweeps *self, failure *why)
     bool ok = sweeps_expand(options, "define", &self->defines, why) &&
               (self->defines.count <= MAX_DEFINES ||
                fail(why, "--define: more than the limit of %d macros", MAX_DEFINES)) &&
-              reports_read(&self->tuned, settings_all(options, "tuned"), why);
+              (!settings_get(options, "tuned") ||
+               reports_read(&self->tuned, settings_all(options, "tuned"), why));
     for (size_t i = 0; ok && i < self->defines.count; i++)
         ok = check_define(&self->defines.items[i], why);
     for (size_t i = 0; ok && i < self->tuned.count; i++)
