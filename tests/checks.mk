@@ -60,8 +60,8 @@ noise: $(BUILD)/tbench ## measure how small a difference shows on this machine
 	tests/measure/noise.sh $<
 
 precision: $(BUILD)/tbench ## measure what --precision 1% gives, on short calls and on long ones
-	tests/measure/precision.sh $< 20 --size 256 --threads 1
-	tests/measure/precision.sh $< 10 --size 640x640x12800
+	tests/measure/precision.sh $< 20 --size 256 --threads 1 --budget 6s
+	tests/measure/precision.sh $< 10 --size 640x640x12800 --budget 50s
 
 tuner: $(BUILD)/tbench ## measure the tuner against an exhaustive search and a random one
 	tests/measure/tuner.sh $<
