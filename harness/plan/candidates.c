@@ -193,17 +193,12 @@ static bool add_variant(const chooser *self, const variant_info *variant, const 
                         failure *why)
 {
     enum { MOST_TO_FILTER = 100 * MAX_CANDIDATES };
-    const variant_traits *has = &variant->traits;
     bool sweeps_here = !self->job->method.is_tuning;
     settings params = {0}, none = {0};
     const settings *defines =
         sweeps_here && variant_is_kernel(variant) ? &self->shared->defines : &none;
-    for (size_t i = 0; sweeps_here && i < TB_MAX_PARAMS && *has->params[i].name; i++) {
-        text_list values = sweeps_values_of(&self->job->params, has, i);
-        for (size_t j = 0; j < values.count; j++)
-            settings_add(&params, has->params[i].name, values.items[j]);
-        text_list_free(&values);
-    }
+    if (sweeps_here)
+        sweeps_add_params(&params, &self->job->params, &variant->traits);
     size_t first = self->job->candidate_count;
     double each = settings_combinations(&params), count = each * settings_combinations(defines);
     bool ok = (double)first + count * settings_combinations(ways) <=

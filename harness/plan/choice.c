@@ -22,9 +22,7 @@ static bool has_param(const variant_traits *has, const char *name)
 choice choice_from_label(const variant_info *variant, const char *label)
 {
     choice self = {0};
-    settings all = params_of(label);
-    settings_remove(&all, "isa");
-    settings_remove(&all, "cache");
+    settings all = params_of_variant(label);
     for (size_t i = 0; i < all.count; i++) {
         const char *name = all.items[i].key;
         if (has_param(&variant->traits, name))

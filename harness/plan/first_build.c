@@ -31,9 +31,7 @@ static void try_with(attempt *self, const settings *defines)
 /* Until the kernel is built its parameters are unknown, so a macro is told by a capital letter. */
 static void try_winner(attempt *self, const report_tuning *winner)
 {
-    settings all = params_of(winner->params), macros = {0};
-    settings_remove(&all, "isa");
-    settings_remove(&all, "cache");
+    settings all = params_of_variant(winner->params), macros = {0};
     for (size_t i = 0; i < all.count; i++)
         if (strpbrk(all.items[i].key, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
             settings_copy_key(&macros, &all, all.items[i].key);

@@ -98,13 +98,13 @@ static bool means(const char *name, const variant_traits *has, size_t index)
     return text_equal(name, has->params[index].name);
 }
 
-text_list sweeps_values_of(const settings *params, const variant_traits *has, size_t index)
+void sweeps_add_params(settings *to, const settings *params, const variant_traits *has)
 {
-    text_list values = {0};
-    for (const setting *each = params->items; each && each < params->items + params->count; each++)
-        for (size_t i = 0; means(each->key, has, index) && i < each->values.count; i++)
-            text_list_add(&values, each->values.items[i]);
-    return values;
+    for (size_t i = 0; i < TB_MAX_PARAMS && *has->params[i].name; i++)
+        for (const setting *each = params->items; each && each < params->items + params->count;
+             each++)
+            for (size_t j = 0; means(each->key, has, i) && j < each->values.count; j++)
+                settings_add(to, has->params[i].name, each->values.items[j]);
 }
 
 void sweeps_note_variant(sweeps *self, const variant_info *variant)

@@ -27,8 +27,8 @@ void sweeps_free(sweeps *self);
 /* An option's NAME=V1,V2, with the ranges written out and without repeats. */
 bool sweeps_expand(const settings *options, const char *key, settings *named, failure *why);
 
-/* The values that `params` lists for one of a variant's parameters. */
-text_list sweeps_values_of(const settings *params, const variant_traits *has, size_t index);
+/* Adds the values that `params` lists for a variant, under its own names and in its order. */
+void sweeps_add_params(settings *to, const settings *params, const variant_traits *has);
 
 void sweeps_note_variant(sweeps *self, const variant_info *variant);
 /* Refuses a name in --param or --where that no variant of any job has. */

@@ -15,3 +15,11 @@ settings params_of(const char *label)
     text_list_free(&pairs);
     return found;
 }
+
+settings params_of_variant(const char *label)
+{
+    settings found = params_of(label);
+    settings_remove(&found, "isa");
+    settings_remove(&found, "cache");
+    return found;
+}

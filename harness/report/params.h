@@ -6,4 +6,7 @@
 
 settings params_of(const char *label); /* takes NULL */
 
+/* Only the defines and parameters, without a swept --isa or --cache. */
+settings params_of_variant(const char *label);
+
 #endif

@@ -10,9 +10,7 @@ static void write_winner(FILE *stream, const report_tuning *winner, bool is_firs
 {
     char *said = conclusion_of_tuning(winner), *comment = text_replace(said, "*/", "* /");
     fprintf(stream, "%s/* %s */\n%s", is_first ? "" : "\n", comment, is_first ? "" : "#if 0\n");
-    settings all = params_of(winner->params);
-    settings_remove(&all, "isa");
-    settings_remove(&all, "cache");
+    settings all = params_of_variant(winner->params);
     for (size_t i = 0; i < all.count; i++)
         fprintf(stream, "#define %s %s\n", all.items[i].key, all.items[i].values.items[0]);
     fputs(is_first ? "" : "#endif\n", stream);

@@ -33,12 +33,7 @@ space space_of(const candidate *base, const sweeps *shared, const settings *para
     if (variant_is_kernel(base->variant))
         settings_override(&self.axes, &shared->defines);
     self.macros = self.axes.count;
-    for (size_t i = 0; i < TB_MAX_PARAMS && *has->params[i].name; i++) {
-        text_list values = sweeps_values_of(params, has, i);
-        for (size_t j = 0; j < values.count; j++)
-            settings_add(&self.axes, has->params[i].name, values.items[j]);
-        text_list_free(&values);
-    }
+    sweeps_add_params(&self.axes, params, has);
     bool is_given = self.axes.count > 0;
     for (size_t i = 0; !is_given && i < TB_MAX_PARAMS && *has->params[i].name; i++)
         add_range(&self.axes, has->params[i].name, has->params[i].least, has->params[i].most,
