@@ -188,8 +188,9 @@ load common
 
 @test "fast passes its battery, and every other variant on the CPU a part of it" {
     passes check --variant fast --shard "0/$THINNING"
-    passes check --shard "1/$((11 * THINNING))"
     holds '.results | map(.op) | unique | length == 8'
+    passes check --shard "1/$((11 * THINNING))"
+    holds '.results | map(.variant) | contains(["naive", "openmp", "simd", "unfused"])'
 }
 
 @test "the tuned variants pass with portable code on three threads" {
