@@ -35,7 +35,7 @@ CORE_SOURCES := $(filter-out $(SIMD_SOURCES),$(sort $(shell find harness variant
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) \
                 $(foreach isa,$(ISAS),$(SIMD_SOURCES:%.c=$(BUILD)/%.$(isa).o))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
-EMBEDDED := $(addprefix $(BUILD)/embedded/,header.inc suites.inc gpu_kernels.inc)
+EMBEDDED := $(addprefix $(BUILD)/embedded/,header.inc suites.inc gpu_kernels.inc steps.inc templates.inc)
 VERSION_HEADER := $(BUILD)/embedded/version.inc
 
 .DELETE_ON_ERROR:
@@ -53,6 +53,9 @@ $(BUILD)/%.o: %.c | $(EMBEDDED) $(VERSION_HEADER)
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
+# This step of the ladder shows unrolling alone.
+$(BUILD)/variants/matmul/unroll.o: COMPILE += -fno-tree-vectorize -fno-tree-slp-vectorize
+
 define isa_rule
 $(BUILD)/%.$(1).o: %.c
 	@mkdir -p $$(@D)
@@ -61,13 +64,17 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 # Files that travel inside the binary, as rows of {"name", text} for an array's initialiser.
+EMBEDDED_NAME = $${file\#\#*/}
+$(BUILD)/embedded/steps.inc: EMBEDDED_NAME = $$file
 $(BUILD)/embedded/header.inc: variants/tbench.h
 $(BUILD)/embedded/suites.inc: $(wildcard configs/*.json)
 $(BUILD)/embedded/gpu_kernels.inc: $(wildcard variants/gpu/kernels/*)
+$(BUILD)/embedded/steps.inc: $(filter-out variants/gpu/% variants/peers/%,$(shell grep -rl --include='*.c' TB_REGISTER variants))
+$(BUILD)/embedded/templates.inc: $(wildcard examples/templates/*.c)
 $(EMBEDDED):
 	@mkdir -p $(@D)
 	@for file in $(sort $^); do \
-	    echo "{\"$${file##*/}\", (const char[]){"; \
+	    echo "{\"$(EMBEDDED_NAME)\", (const char[]){"; \
 	    od -An -v -to1 "$$file" | sed "s/ \([0-7]*\)/'\\\\\1',/g"; \
 	    echo '0}},'; \
 	done >$@

@@ -3,7 +3,7 @@
 #define CLI_COMMANDS_H
 
 #include "harness/base/settings.h"
-#include "harness/problem/op.h"
+#include "harness/measure/method.h"
 
 typedef enum {
     EXIT_RIGHT = 0,
@@ -24,6 +24,8 @@ enum {
     FOR_REPORT = 64,
     FOR_PLOT = 128,
     FOR_TUNE = 256,
+    FOR_GRADE = 512,
+    FOR_HISTORY = 1024,
 };
 
 typedef struct {
@@ -31,7 +33,7 @@ typedef struct {
     char **words;        /* the whole command line, as it came */
     const op *op;        /* of `tbench OP` */
     const char *op_file; /* of `tbench FILE.c` and `tbench check FILE.c` */
-    bool is_tuning;
+    run_purpose purpose;
     settings options;    /* by their long names; a flag's value is "" */
     text_list arguments; /* what is no option */
 } invocation;
@@ -45,13 +47,17 @@ typedef struct {
 
 extern const command op_command, check_command, run_command, tune_command, list_command,
     info_command;
-extern const command compare_command, report_command, plot_command;
+extern const command grade_command, explain_command, template_command;
+extern const command compare_command, history_command, report_command, plot_command;
 extern const command header_command, manual_command, completion_command;
 
 /* In the order of --help, `tbench OP` first; NULL past the last. */
 const command *command_at(size_t index);
 
 bool is_op_file(const char *word);
+
+/* Sets the `op` or the `op_file` that the command's first argument names. */
+bool take_op_argument(invocation *call, failure *why);
 
 /* Prints the failure, and returns EXIT_USAGE. */
 exit_status complain(const failure *why);

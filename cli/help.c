@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "cli/options.h"
+#include "cli/outputs.h"
+#include "harness/report/page.h"
 
-enum { WIDTH = 100 };
+enum { WIDEST = 100 };
 
 const exit_meaning exit_meanings[] = {
     {EXIT_RIGHT, "all that ran was right"},
@@ -16,13 +18,14 @@ const exit_meaning exit_meanings[] = {
     {EXIT_RIGHT, NULL},
 };
 
-/* A term, and its explanation wrapped from `column` on. */
-static void explain(FILE *stream, int column, const char *term, const char *text)
+void help_explain(FILE *stream, int column, const char *term, const char *text)
 {
+    size_t columns = page_for(stdout, FORMAT_TABLE, outputs_terminal()).width;
+    int width = columns < WIDEST ? (int)columns : WIDEST;
     int at = fprintf(stream, "  %s", term);
     for (const char *word = text; *word; word += strspn(word, " ")) {
         int length = (int)strcspn(word, " ");
-        if (word == text ? at >= column - 1 : at + 1 + length > WIDTH) {
+        if (word == text ? at >= column - 1 : at + 1 + length > width) {
             fputc('\n', stream);
             at = 0;
         }
@@ -44,18 +47,19 @@ void help_overview(FILE *stream)
 {
     fputs("tbench: " HELP_TAGLINE "\n\nUsage: tbench COMMAND [options]\n\nCommands:\n", stream);
     for (size_t i = 0; command_at(i); i++)
-        explain(stream, 14, command_at(i)->name, command_at(i)->summary);
+        help_explain(stream, 14, command_at(i)->name, command_at(i)->summary);
     fputs("\nOps:\n", stream);
     for (size_t i = 0; op_at(i); i++)
-        explain(stream, 14, op_at(i)->name, op_at(i)->summary);
-    explain(stream, 14, "FILE.c", "your own, as one plain C function whose arrays have bounds");
+        help_explain(stream, 14, op_at(i)->name, op_at(i)->summary);
+    help_explain(stream, 14, "FILE.c",
+                 "your own, as one plain C function whose arrays have bounds");
     fputs("\nExamples:\n", stream);
     print_examples(stream, op_command.examples, op_at(0));
     fputs("\nExit status:\n", stream);
     for (const exit_meaning *each = exit_meanings; each->meaning; each++) {
         char number[8];
         snprintf(number, sizeof number, "%d", each->status);
-        explain(stream, 14, number, each->meaning);
+        help_explain(stream, 14, number, each->meaning);
     }
     fputs("\nEach command has its own --help. --version prints the version.\n", stream);
 }
@@ -67,7 +71,7 @@ static void explain_option(FILE *stream, const option *row, const op *kind)
                              row->value ? row->value : "");
     char *text = row->op && !kind ? text_format("%s: %s", row->op->name, row->summary)
                                   : text_copy(row->summary);
-    explain(stream, 26, term, text);
+    help_explain(stream, 26, term, text);
     free(text);
     free(term);
 }
@@ -75,7 +79,7 @@ static void explain_option(FILE *stream, const option *row, const op *kind)
 void help_command(FILE *stream, const command *of, const op *kind)
 {
     fprintf(stream, "Usage: tbench %s %s\n", kind ? kind->name : of->name, of->arguments);
-    explain(stream, 0, "", of->summary);
+    help_explain(stream, 0, "", of->summary);
     if (kind) {
         char *dtypes = dtype_list(kind->dtypes);
         fprintf(stream, "\nComputes: %s\nSizes:    %s (default %s)\nTypes:    %s\n", kind->summary,

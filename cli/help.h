@@ -17,4 +17,7 @@ extern const exit_meaning exit_meanings[];
 void help_overview(FILE *stream);
 void help_command(FILE *stream, const command *of, const op *kind); /* `kind` may be NULL */
 
+/* A term, and its explanation wrapped from `column` on. */
+void help_explain(FILE *stream, int column, const char *term, const char *text);
+
 #endif

@@ -24,7 +24,7 @@ static bool show(const invocation *call, const plan *of, const text_list *thread
     survey(of, threads, &made);
     bool saved = outputs_save(to, &content, why);
     if (to->format == FORMAT_TABLE)
-        output_write_machine(stdout, &made.machine);
+        output_write_machine(stdout, &made.machine, to->terminal);
     else
         outputs_print(to, &content);
     for (size_t i = 0; i < made.warnings.count; i++)
@@ -44,10 +44,11 @@ static exit_status carry_out(const invocation *call)
     plan empty = {0};
     text_list threads = {0};
     failure why;
-    bool ok = expect_arguments(call, 0, 0, NULL, &why) && outputs_open(call, &to, &why) &&
-              plan_start(&empty, MODE_TIME, false, &options, call->words[0], NULL, &why) &&
-              thread_counts(&empty.method, &options, 1, &threads, &why) &&
-              show(call, &empty, &threads, &to, &why);
+    bool ok =
+        expect_arguments(call, 0, 0, NULL, &why) && outputs_open(call, &to, &why) &&
+        plan_start(&empty, MODE_TIME, PURPOSE_MEASURE, &options, call->words[0], NULL, &why) &&
+        thread_counts(&empty.method, &options, 1, &threads, &why) &&
+        show(call, &empty, &threads, &to, &why);
     text_list_free(&threads);
     plan_free(&empty);
     outputs_free(&to);

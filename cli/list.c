@@ -1,12 +1,16 @@
 /* tbench list [OP]. The listing is gathered as JSON, and the text is printed from that. */
 #include <stdlib.h>
 
+#include "cli/help.h"
 #include "cli/outputs.h"
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/load/registry.h"
 #include "harness/plan/plan.h"
 #include "harness/problem/suite.h"
+#include "harness/report/page.h"
+
+enum { SUMMARY_COLUMN = 18, DETAIL_COLUMN = 20 };
 
 /* What each `load` hook has answered, since variants share them and a driver takes a while. */
 typedef struct {
@@ -44,6 +48,8 @@ static void describe_variant(cJSON *object, prober *probe, const op *kind, const
     bool is_available = !loaded || loaded->status == STATUS_OK;
     json_add_text(object, "name", of->name);
     json_add_text(object, "summary", of->summary ? of->summary : "");
+    json_add_text(object, "builds_on", of->features & TB_STEP ? of->step.builds_on : NULL);
+    json_add_text(object, "wins_at", of->features & TB_STEP ? of->step.wins_at : NULL);
     add_dtypes(object, of->dtypes ? of->dtypes & kind->dtypes : TB_TYPE(TB_F32));
     json_add(object, "threaded", cJSON_CreateBool((of->features & TB_THREADED) != 0));
     json_add(object, "strided", cJSON_CreateBool((of->features & TB_STRIDED) != 0));
@@ -109,26 +115,34 @@ static double number_at(const cJSON *object, const char *key)
     return cJSON_GetNumberValue(cJSON_GetObjectItem(object, key));
 }
 
+static void print_detail(char *text)
+{
+    help_explain(stdout, DETAIL_COLUMN, "", text);
+    free(text);
+}
+
 static void print_entry(const cJSON *entry)
 {
-    printf("  %-15s %s\n", text_at(entry, "name"), text_at(entry, "summary"));
+    help_explain(stdout, SUMMARY_COLUMN, text_at(entry, "name"),
+                 text_at(entry, "summary") ? text_at(entry, "summary") : "");
     if (text_at(entry, "reason"))
-        printf("%20sunavailable: %s\n", "", text_at(entry, "reason"));
+        print_detail(text_format("unavailable: %s", text_at(entry, "reason")));
     if (text_at(entry, "impl"))
-        printf("%20sfound: %s\n", "", text_at(entry, "impl"));
+        print_detail(text_format("found: %s", text_at(entry, "impl")));
     const cJSON *param;
     cJSON_ArrayForEach (param, cJSON_GetObjectItem(entry, "params"))
-        printf("%20s--param %s=%.0f: %s (%.0f to %.0f)\n", "", text_at(param, "name"),
-               number_at(param, "default"), text_at(param, "summary"), number_at(param, "least"),
-               number_at(param, "most"));
+        print_detail(text_format("--param %s=%.0f: %s (%.0f to %.0f)", text_at(param, "name"),
+                                 number_at(param, "default"), text_at(param, "summary"),
+                                 number_at(param, "least"), number_at(param, "most")));
 }
 
 static void print(const cJSON *root)
 {
     const cJSON *kind, *entry, *suites = cJSON_GetObjectItem(root, "suites");
     cJSON_ArrayForEach (kind, cJSON_GetObjectItem(root, "ops")) {
-        printf("%s: %s (%s)\n", text_at(kind, "name"), text_at(kind, "summary"),
-               text_at(kind, "dtypes"));
+        page out = page_for(stdout, FORMAT_TABLE, outputs_terminal());
+        page_heading(&out, "%s: %s (%s)", text_at(kind, "name"), text_at(kind, "summary"),
+                     text_at(kind, "dtypes"));
         cJSON_ArrayForEach (entry, cJSON_GetObjectItem(kind, "variants"))
             print_entry(entry);
         fputs(suites ? "\n" : "", stdout);
@@ -150,7 +164,8 @@ static exit_status carry_out(const invocation *call)
         !settings_whole(&call->options, "device", 0, MAX_DEVICE, &device, &why) ||
         !outputs_open(call, &to, &why) ||
         (to.format > FORMAT_JSON && !fail(&why, "list writes only a table or JSON")) ||
-        !plan_start(&empty, MODE_CHECK, false, &call->options, call->words[0], NULL, &why))
+        !plan_start(&empty, MODE_CHECK, PURPOSE_MEASURE, &call->options, call->words[0], NULL,
+                    &why))
         return complain(&why);
 
     empty.method.device = device == UINT64_MAX ? -1 : (int)device;

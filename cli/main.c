@@ -11,9 +11,10 @@
 #include "version.inc"
 
 static const command *const commands[] = {
-    &op_command,   &check_command,  &run_command,     &tune_command,
-    &list_command, &info_command,   &compare_command, &report_command,
-    &plot_command, &header_command, &manual_command,  &completion_command,
+    &op_command,    &check_command,   &run_command,      &tune_command,
+    &grade_command, &explain_command, &template_command, &list_command,
+    &info_command,  &compare_command, &history_command,  &report_command,
+    &plot_command,  &header_command,  &manual_command,   &completion_command,
     NULL,
 };
 
@@ -42,6 +43,14 @@ bool expect_arguments(const invocation *call, size_t least, size_t most, const c
 bool is_op_file(const char *word)
 {
     return text_ends_with(word, ".c");
+}
+
+bool take_op_argument(invocation *call, failure *why)
+{
+    const char *word = call->arguments.items[0];
+    call->op_file = is_op_file(word) ? word : NULL;
+    return call->op_file ||
+           (op_find(word, &call->op, why) && options_suit_op(&call->options, call->op, why));
 }
 
 static bool find_command(const char *name, const command **found, invocation *call, failure *why)

@@ -9,6 +9,8 @@ static void put(const char *text)
     for (; *text; text++)
         if (*text == '\'')
             fputs("\\(aq", stdout);
+        else if (*text == '|') /* a long list of choices may break here */
+            fputs("|\\:", stdout);
         else
             printf(*text == '-' || *text == '\\' ? "\\%c" : "%c", *text);
 }

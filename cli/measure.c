@@ -61,17 +61,27 @@ static void on_progress(void *context, double share, const char *doing)
         on_results(self);
 }
 
+static void on_variant(void *context, const char *name)
+{
+    progress_show_variant(&((watcher *)context)->progress, name);
+}
+
 static exit_status carry_out(const invocation *call, plan *ready, watcher *watch, double tolerance)
 {
     report made = describe_run(ready, call->word_count, call->words);
-    watch->content = (output_content){.reports = &made, .count = 1};
-    watch->progress = progress_start();
+    watch->content = (output_content){
+        .reports = &made, .count = 1, .title = settings_get(&call->options, "title")};
+    text_list foretold = verdict_foretell(call, ready);
+    progress_start(&watch->progress);
     on_results(watch);
     failure why, mishap;
-    run_observer observer = {watch, on_progress, on_results,
+    run_observer observer = {watch,
+                             on_progress,
+                             on_results,
+                             {on_variant, watch},
                              ready->method.is_tuning ? tune_problem : NULL};
     bool ran = run_plan(ready, &observer, &made, &mishap);
-    progress_clear(&watch->progress);
+    progress_end(&watch->progress);
     exit_status of_gate = gate_judge(ready, &made, tolerance);
 
     bool saved = save(watch, true, &why);
@@ -82,7 +92,8 @@ static exit_status carry_out(const invocation *call, plan *ready, watcher *watch
         fprintf(stderr, "tbench: %s\n", made.gate.notes.items[i]);
     outputs_print(&watch->outputs, &watch->content);
     bool printed = outputs_flush(&why);
-    exit_status status = verdict(call, ready, &made, of_gate);
+    exit_status status = verdict(call, ready, &made, of_gate, &foretold);
+    text_list_free(&foretold);
     report_free(&made);
     watch->content.reports = NULL;
     if (!saved || !printed)
@@ -114,8 +125,8 @@ exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
     bool ok = check_op_options(call, &why) &&
               settings_percentage(&call->options, "fail-slower", &tolerance, &why) &&
               outputs_open(call, &watch.outputs, &why) &&
-              plan_start(&ready, mode, call->is_tuning, &call->options, call->words[0],
-                         call->op_file, &why) &&
+              plan_start(&ready, mode, call->purpose, &call->options, call->words[0], call->op_file,
+                         &why) &&
               add_jobs(&ready, call, context, &why) &&
               (ready.job_count > 0 || fail(&why, "none of the ops has all that was asked for")) &&
               gate_check_plan(&ready, tolerance, &why) && plan_finish(&ready, &why);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "harness/base/file.h"
@@ -10,8 +11,21 @@
 
 static bool wants_colour(void)
 {
-    const char *veto = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(veto && *veto) && !(terminal && text_equal(terminal, "dumb"));
+    const char *veto = getenv("NO_COLOR"), *kind = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(veto && *veto) && !(kind && text_equal(kind, "dumb"));
+}
+
+terminal outputs_terminal(void)
+{
+    struct winsize window = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+    const char *given = getenv("COLUMNS");
+    uint64_t columns = window.ws_col;
+    failure ignored;
+    if (given && !text_to_whole(given, 1, UINT16_MAX, &columns, &ignored))
+        columns = window.ws_col;
+    return (terminal){columns > 0 && columns < FEWEST_COLUMNS ? FEWEST_COLUMNS : columns,
+                      wants_colour()};
 }
 
 static char *expand(const char *pattern, const settings *options)
@@ -52,7 +66,7 @@ static bool check_path(const invocation *call, const char *path, failure *why)
 
 bool outputs_open(const invocation *call, outputs *self, failure *why)
 {
-    *self = (outputs){.format = FORMAT_TABLE, .colour = wants_colour()};
+    *self = (outputs){.format = FORMAT_TABLE, .terminal = outputs_terminal()};
     const char *name = settings_get(&call->options, "format");
     if (name && !output_format_named(name, &self->format, why))
         return fail_at(why, "--format");
@@ -84,7 +98,7 @@ bool outputs_save(const outputs *self, const output_content *content, failure *w
 void outputs_print(const outputs *self, const output_content *content)
 {
     output_content shown = *content;
-    shown.colour = self->colour;
+    shown.terminal = self->terminal;
     output_write(stdout, self->format, &shown);
 }
 

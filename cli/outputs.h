@@ -7,9 +7,12 @@
 
 typedef struct {
     output_format format; /* of standard output */
-    bool colour;          /* likewise */
+    terminal terminal;    /* likewise */
     text_list paths;      /* with {host} and {rank} expanded */
 } outputs;
+
+/* Standard output. $COLUMNS overrides its width. */
+terminal outputs_terminal(void);
 
 /* Checks that each file has a known format, can be written, and is none of the command's inputs.
  * It changes no file. */

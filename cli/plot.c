@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/stored.h"
+#include "harness/report/runs.h"
 
 static bool check_outputs(const output_content *content, const outputs *to, failure *why)
 {
@@ -30,6 +31,10 @@ static exit_status draw(const invocation *call, const output_content *content, c
         return EXIT_USAGE;
     if (to->paths.count == 0)
         output_write(stdout, FORMAT_SVG, content);
+    run_list runs = runs_of(content->reports, content->count);
+    if (runs_may_be_history(&runs) && !content->chart)
+        fprintf(stderr, "%s\n", HISTORY_HINT);
+    runs_free(&runs);
     return EXIT_RIGHT;
 }
 
@@ -42,9 +47,11 @@ const command plot_command = {
     .name = "plot",
     .arguments = "FILE... -o OUT.svg|OUT.html [options]",
     .summary = "chart stored reports, as an image or as a page",
-    .examples = "tbench plot run.json -o run.svg\n"
-                "tbench plot run.json --chart roofline -o roofline.svg\n"
-                "tbench plot laptop.json server.json -o machines.html\n",
+    .examples =
+        "tbench plot run.json -o run.svg\n"
+        "tbench plot run.json --chart roofline -o roofline.svg\n"
+        "tbench plot run.json --variant fast,mkl --problem f32 --title 'Our node' -o race.svg\n"
+        "tbench plot laptop.json server.json -o machines.html\n",
     .bit = FOR_PLOT,
     .carry_out = carry_out,
 };

@@ -1,7 +1,8 @@
-/* tbench run SUITE */
+/* tbench run SUITE|REPORT */
 #include "cli/measure.h"
 #include "cli/narrow.h"
 #include "cli/options.h"
+#include "cli/repeat.h"
 #include "harness/problem/suite.h"
 
 static bool add_jobs(plan *to, const invocation *call, const void *context, failure *why)
@@ -20,13 +21,29 @@ static bool add_jobs(plan *to, const invocation *call, const void *context, fail
     return ok;
 }
 
+/* A file that is no suite may be a report. If it is neither, the fault told is that of the
+ * likelier. */
+static exit_status repeat_report(const invocation *call, const failure *as_suite)
+{
+    report_list stored = {0};
+    failure why;
+    exit_status status =
+        reports_read(&stored, &call->arguments, &why)
+            ? repeat(call, &stored)
+            : complain(stored.count > 0 && !strstr(why.text, "not a tbench report") ? &why
+                                                                                    : as_suite);
+    reports_free(&stored);
+    return status;
+}
+
 static exit_status carry_out(const invocation *call)
 {
     suite opened;
     failure why;
-    if (!expect_arguments(call, 1, 1, "a suite's name or path", &why) ||
-        !suite_open(call->arguments.items[0], &opened, &why))
+    if (!expect_arguments(call, 1, 1, "a suite's name or path, or a report", &why))
         return complain(&why);
+    if (!suite_open(call->arguments.items[0], &opened, &why))
+        return repeat_report(call, &why);
     exit_status status = measure(call, MODE_TIME, add_jobs, &opened);
     suite_free(&opened);
     return status;
@@ -34,10 +51,12 @@ static exit_status carry_out(const invocation *call)
 
 const command run_command = {
     .name = "run",
-    .arguments = "SUITE [options]",
-    .summary = "run a built-in suite or a JSON file of runs; options override the suite's",
+    .arguments = "SUITE|REPORT.json [options]",
+    .summary = "run a built-in suite or a JSON file of runs, or repeat a stored run; options "
+               "override theirs",
     .examples = "tbench run quick\n"
                 "tbench run transformer --variant fast,openblas -o report.html\n"
+                "tbench run theirs.json -o mine.json\n"
                 "mpirun --bind-to none tbench run convnet --shard auto -o '{host}-{rank}.json'\n",
     .bit = FOR_RUN,
     .carry_out = carry_out,

@@ -1,4 +1,4 @@
-/* What `compare`, `report` and `plot` share: from their arguments to reports and outputs. */
+/* What the commands that read reports share: from their arguments to reports and outputs. */
 #ifndef CLI_STORED_H
 #define CLI_STORED_H
 
@@ -8,6 +8,16 @@
 typedef exit_status stored_action(const invocation *call, const output_content *content,
                                   const outputs *to, failure *why);
 
+/* The reports hold only the results that --variant, --problem and --size pick. */
 exit_status with_stored_reports(const invocation *call, stored_action *act);
+
+/* What a command has found in the reports. Images and pages are made from the reports themselves.
+ */
+typedef struct {
+    void (*write)(FILE *stream, output_format format, const void *subject, terminal shown_on);
+    const void *subject;
+} findings;
+
+bool show_findings(findings found, const output_content *content, const outputs *to, failure *why);
 
 #endif

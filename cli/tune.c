@@ -2,7 +2,6 @@
 #include "harness/tune/tune.h"
 
 #include "cli/measure.h"
-#include "cli/options.h"
 
 static bool add_job(plan *to, const invocation *call, const void *context, failure *why)
 {
@@ -15,13 +14,8 @@ static exit_status carry_out(const invocation *call)
 {
     invocation own = *call;
     failure why;
-    own.is_tuning = true;
-    if (!expect_arguments(call, 1, 1, "an op", &why))
-        return complain(&why);
-    if (is_op_file(call->arguments.items[0]))
-        own.op_file = call->arguments.items[0];
-    else if (!op_find(call->arguments.items[0], &own.op, &why) ||
-             !options_suit_op(&call->options, own.op, &why))
+    own.purpose = PURPOSE_TUNE;
+    if (!expect_arguments(call, 1, 1, "an op", &why) || !take_op_argument(&own, &why))
         return complain(&why);
     return measure(&own, MODE_TIME, add_job, NULL);
 }

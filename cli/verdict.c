@@ -1,6 +1,7 @@
 #include "cli/verdict.h"
 
 #include "harness/load/registry.h"
+#include "harness/run/foresee.h"
 
 /* Whether it was asked for on the command line, and not by default, by `all` or by a suite. */
 static bool was_named(const invocation *call, const variant_info *variant)
@@ -31,17 +32,51 @@ static const result *never_ran(const report *of, const char *name)
     return first;
 }
 
-static bool check_named_ran(const invocation *call, const plan *done, const report *of,
-                            failure *why)
+/* It may be one of several jobs' variants. */
+static bool will_be_idle(const plan *of, const char *name, failure *why)
+{
+    for (const job *in = of->jobs; in < of->jobs + of->job_count; in++)
+        for (size_t i = 0; i < in->variant_count; i++)
+            if (strcmp(in->variants[i].name, name) == 0 &&
+                !foresee_idleness(in, &in->variants[i], why))
+                return false;
+    return true;
+}
+
+text_list verdict_foretell(const invocation *call, const plan *ready)
+{
+    text_list asked = {0}, told = {0};
+    const method *how = &ready->method;
+    bool is_needed =
+        how->mode != MODE_BATTERY && !how->in_process && !how->is_tuning && !how->is_grading;
+    for (const job *in = ready->jobs; is_needed && in < ready->jobs + ready->job_count; in++)
+        for (const variant_info *each = in->variants; each < in->variants + in->variant_count;
+             each++) {
+            bool is_alone =
+                in->variant_count == 1 && ready->job_count == 1; /* it waits for nothing */
+            failure why;
+            if (is_alone || !was_named(call, each) || text_list_has(&asked, each->name))
+                continue;
+            text_list_add(&asked, each->name);
+            if (will_be_idle(ready, each->name, &why)) {
+                complain(&why);
+                text_list_add(&told, each->name);
+            }
+        }
+    text_list_free(&asked);
+    return told;
+}
+
+static const result *first_named_idler(const invocation *call, const plan *done, const report *of)
 {
     for (const job *in = done->jobs; in < done->jobs + done->job_count; in++)
         for (size_t i = 0; i < in->variant_count; i++) {
             const char *name = in->variants[i].name;
             const result *row = was_named(call, &in->variants[i]) ? never_ran(of, name) : NULL;
             if (row)
-                return fail(why, "%s is %s: %s", name, status_name(row->status), row->reason);
+                return row;
         }
-    return true;
+    return NULL;
 }
 
 /* A search may well meet candidates that fail. It has failed itself only if nothing was right. */
@@ -56,12 +91,16 @@ static bool has_failure(const report *of)
     return false;
 }
 
-exit_status verdict(const invocation *call, const plan *done, const report *of, exit_status of_gate)
+exit_status verdict(const invocation *call, const plan *done, const report *of, exit_status of_gate,
+                    const text_list *foretold)
 {
-    failure why;
     if (!of->run.complete)
         return EXIT_INTERRUPTED;
     if (has_failure(of))
         return EXIT_WRONG;
-    return check_named_ran(call, done, of, &why) ? of_gate : complain(&why);
+    const result *idler = first_named_idler(call, done, of);
+    if (idler && !text_list_has(foretold, idler->variant))
+        fprintf(stderr, "tbench: %s is %s: %s\n", idler->variant, status_name(idler->status),
+                idler->reason);
+    return idler ? EXIT_USAGE : of_gate;
 }

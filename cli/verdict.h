@@ -1,12 +1,15 @@
-/* The exit status of a run. */
+/* The exit status of a command that has run kernels. */
 #ifndef CLI_VERDICT_H
 #define CLI_VERDICT_H
 
 #include "cli/commands.h"
 #include "harness/plan/plan.h"
 
-/* It also tells on standard error of a variant that was named in vain. */
-exit_status verdict(const invocation *call, const plan *done, const report *of,
-                    exit_status of_gate);
+/* Before the run: says which of the variants that the command line names can run nothing, and
+ * returns their names. */
+text_list verdict_foretell(const invocation *call, const plan *ready);
+
+exit_status verdict(const invocation *call, const plan *done, const report *of, exit_status of_gate,
+                    const text_list *foretold);
 
 #endif

@@ -1,6 +1,6 @@
 # Races against other people's libraries. Included by the Makefile.
 
-.PHONY: bench bench-random bench-dense
+.PHONY: ladder bench bench-random bench-dense
 
 # A folder whose lib/ holds the libraries. The default is filled from conda-forge.
 PEERS ?= $(BUILD)/peers
@@ -16,9 +16,14 @@ define race
 	@jq -r -f results/ratios.jq $(1)
 endef
 
+ladder: $(BUILD)/tbench ## time the matmul ladder, for docs/ladder.md
+	$< matmul --size 1024 --variant $(STEPS) --time 1 -o results/ladder.json -o results/ladder.svg
+
+STEPS := naive,unroll,transpose,reorder,openmp,pthreads,tiled,simd,registers,packed,parallel,fast
+
 bench: $(BUILD)/tbench | $(PEERS)/lib ## race fast against the current BLAS libraries, or those in PEERS
 	$(call race,results/peers.json,run peers)
-	$< plot results/peers.json --chart size -o results/peers.svg
+	$< plot results/peers.json --chart race -o results/peers.svg
 
 bench-random: $(BUILD)/tbench | $(PEERS)/lib ## the same on random shapes, drawn by SEED
 	python3 tests/measure/random_shapes.py $(SEED) >$(BUILD)/random.shapes

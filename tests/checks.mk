@@ -1,7 +1,7 @@
 # Tests, linters and measurements of the method. Included by the Makefile.
 
 .PHONY: test test-unit test-cli test-tests sanitize sanitize-threads lint format fuzz noise \
-        precision tuner false-blame compare-gate compare-scale
+        precision tuner false-blame compare-gate compare-scale history-power
 
 CHECK_PACKAGES := libcmocka-dev bats parallel jq procps locales groff-base \
                   python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
@@ -74,6 +74,9 @@ compare-gate: $(BUILD)/tbench ## measure how often compare --fail-slower trips, 
 
 compare-scale: $(BUILD)/tbench ## measure compare on 100 reports of 1,000 results
 	tests/measure/compare_scale.sh $(abspath $<)
+
+history-power: $(BUILD)/tbench ## measure how often history finds a step, and invents one
+	python3 tests/measure/history_power.py $<
 
 C_FILES = $(shell find cli harness variants tests examples -name '*.[ch]' -not -path 'tests/frozen/*')
 TIDY_FILES = $(filter %.c,$(C_FILES))

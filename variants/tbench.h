@@ -275,6 +275,7 @@ enum {
     TB_THREADED = 1, /* uses call->threads; otherwise it runs once, with 1 */
     TB_STRIDED = 2,  /* takes any --layout; otherwise each operand is stored row-major */
     TB_SLOW = 4,     /* unless it is named, it sits out problems of over 10^10 flops */
+    TB_STEP = 8,     /* it has a `step` */
 };
 
 /* A whole number that --param can sweep. */
@@ -282,6 +283,14 @@ typedef struct {
     const char *name, *summary;
     long preset, least, most;
 } tb_param;
+
+/* A variant as a step of a ladder: it changes one thing in another. Reports give its gain over that
+ * one. The last two are optional, and are for `tbench explain`. */
+typedef struct {
+    const char *builds_on;  /* the other's name */
+    const char *wins_at;    /* a --size at which the change pays */
+    const char *experiment; /* a sentence, and on the next line its command */
+} tb_step;
 
 typedef tb_status tb_hook(tb_call *call);
 
@@ -301,6 +310,8 @@ typedef struct {
     tb_hook *wait;     /* returns when all that was enqueued is done */
     tb_hook *download; /* copies the output back */
     tb_hook *release;  /* follows every prepare, even one that failed */
+
+    tb_step step; /* with TB_STEP */
 } tb_variant;
 
 void tb_register(int contract, const tb_variant *variant);

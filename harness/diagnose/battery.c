@@ -8,6 +8,7 @@
 #include "harness/diagnose/examine.h"
 #include "harness/machine/affinity.h"
 #include "harness/machine/clock.h"
+#include "harness/problem/spelling.h"
 
 static measurement try_case(battery *self, const problem_run *in)
 {
@@ -75,11 +76,41 @@ static char *case_in_place_of(battery *self, const problem_run *in)
     return NULL;
 }
 
+static size_t count_separators(const char *size)
+{
+    size_t count = 0;
+    for (; *size; size++)
+        count += *size == 'x' || *size == ':';
+    return count;
+}
+
+/* Whether a submission that declines this case loosens its task: the case differs from the task's
+ * problem in nothing but its lengths. */
+static bool shirks(const candidate *who, const problem_run *in)
+{
+    if (!in->task || keys_get(&who->variant->file->keys, "requires"))
+        return false;
+    char *resized = problem_respell(in->problem.text, "size", in->task->size);
+    bool is_like = resized && strcmp(resized, in->task->text) == 0 &&
+                   count_separators(in->problem.size) == count_separators(in->task->size);
+    free(resized);
+    return is_like;
+}
+
 measurement battery_try(battery *self, problem_run *in)
 {
     const candidate *who = self->who;
     measurement own = try_case(self, in);
     self->declined += own.status == STATUS_UNSUPPORTED;
+    if (own.clues.declined && shirks(who, in)) {
+        char *reason =
+            text_format("it declines this size (%s), and only the task can allow that", own.reason);
+        free(own.reason);
+        own.reason = reason;
+        own.status = STATUS_WRONG;
+        own.clues.symptom = SYMPTOM_EXPLAINED;
+        return own;
+    }
     /* Only its `prepare` and its requires= can mind a size. */
     bool minds_sizes = who->variant->file &&
                        (!who->variant->traits.is_short_form || who->variant->file->expressions);
@@ -122,6 +153,8 @@ caveats battery_search(const candidate *who, const problem_run *beside, double s
          i++) {
         problem_run current = problem_run_aside(beside, cases->items[i].text);
         current.method = &without_files;
+        current.task =
+            beside->method->is_grading && variant_is_kernel(who->variant) ? &beside->problem : NULL;
         measurement own = battery_try(&self, &current);
         if (measurement_has_failed(&own)) {
             note_failure(&self, &own, spent);

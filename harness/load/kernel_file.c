@@ -289,6 +289,19 @@ static bool build(kernel_file *self, const source_survey *survey, const compiler
            build_expressions(self, survey->macros, cc, why);
 }
 
+/* One submission must not end the grading of the others. */
+static void give_up(kernel_file *self, const failure *why)
+{
+    if (!self->source->is_submission) {
+        failure_set(&self->fault, "--kernel %.200s: %.800s", self->source->path, why->text);
+        return;
+    }
+    free(self->object);
+    self->object = NULL;
+    self->is_watched = false;
+    self->reason = text_copy(why->text);
+}
+
 void kernel_file_build(kernel_file *self, const compiler *cc, const char *asked)
 {
     const kernel_source *source = self->source;
@@ -296,18 +309,19 @@ void kernel_file_build(kernel_file *self, const compiler *cc, const char *asked)
     self->define_flags = kernel_file_define_flags(&self->defines);
     self->compiler = source->compiler;
     self->compiler.folder = self->folder;
-    self->compiler.seconds = self->compile_seconds;
+    if (self->compile_seconds > 0)
+        self->compiler.seconds = self->compile_seconds;
     self->compiler.more_flags = &self->define_flags;
 
     source_survey own = {0};
     bool may_differ = self->defines.count > 0 || source->survey.has_pragmas ||
                       expressions_are_among(&source->survey.keys);
     failure why;
-    if (signals_interrupted())
-        self->reason = text_copy("interrupted");
+    if (signals_interrupted() || source->flaw)
+        self->reason = text_copy(source->flaw ? source->flaw : "interrupted");
     else if ((may_differ && !kernel_source_survey(source, &self->compiler, &own, &why)) ||
              !build(self, may_differ ? &own : &source->survey, cc, asked, &why))
-        failure_set(&self->fault, "--kernel %.200s: %.800s", source->path, why.text);
+        give_up(self, &why);
     source_survey_free(&own);
 }
 

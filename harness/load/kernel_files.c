@@ -134,6 +134,23 @@ static bool open_source(kernel_files *self, kernel_source *source, const text_li
            kernel_files_need_compiler(self, why);
 }
 
+static void open_submission(kernel_files *self, kernel_source *source)
+{
+    failure why;
+    if (!source->flaw && !open_source(self, source, &(text_list){0}, &why))
+        source->flaw = text_copy(why.text);
+    settings_override(&source->survey.keys, &source->stated);
+    const settings *ignored = &source->survey.ignored;
+    char *keys = NULL;
+    for (size_t i = 0; i < ignored->count; i++)
+        text_append(&keys, "%s%s=", i ? ", " : "", ignored->items[i].key);
+    if (keys)
+        text_list_take(
+            &self->warnings,
+            text_format("the pragmas of %s cannot set the task; ignored: %s", source->path, keys));
+    free(keys);
+}
+
 bool kernel_files_open(const settings *options, const settings *defines, kernel_files *self,
                        failure *why)
 {
@@ -145,10 +162,14 @@ bool kernel_files_open(const settings *options, const settings *defines, kernel_
         warn_if_repeated(self, options, key_at(i), key_at(i));
 
     text_list flags = kernel_file_define_flags(defines);
-    bool ok = kernel_sources_list(options, &self->sources, why);
+    bool ok = kernel_sources_list(options, self->are_submissions, &self->sources, why);
     for (size_t i = 0; ok && i < self->sources.count; i++) {
         kernel_source *source = &self->sources.items[i];
-        ok = open_source(self, source, &flags, why) || fail_at(why, "--kernel %s", source->path);
+        if (source->is_submission)
+            open_submission(self, source);
+        else
+            ok =
+                open_source(self, source, &flags, why) || fail_at(why, "--kernel %s", source->path);
         for (size_t j = 0; ok && j < defines->count; j++)
             warn_of_define(self, source, defines->items[j].key);
     }

@@ -8,7 +8,8 @@ typedef struct {
     source_list sources;
     kernel_file **files;
     size_t count;
-    char *folder; /* temporary */
+    char *folder;         /* temporary */
+    bool are_submissions; /* to `tbench grade`; set before opening */
     const char *cflags;
     const char *dtype;      /* the one type that --dtype gives, or NULL */
     compiler compiler;      /* for C */

@@ -10,6 +10,8 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 
+enum { SUBMISSION_COMPILE_SECONDS = 30 };
+
 /* ---- From the options ---- */
 
 static const language *language_by_keys(const kernel_source *self)
@@ -40,7 +42,14 @@ static bool add_file(source_list *list, const settings *options, const char *giv
     ok = ok &&
          ((S_ISREG(status.st_mode) && (self->language = language_by_keys(self))) ||
           fail(why, "a kernel is a file that ends in " KERNEL_SUFFIXES ", or a header with call="));
-    return ok || fail_at(why, "--kernel %s", self->path);
+    return ok;
+}
+
+static bool add_kernel(source_list *list, const settings *options, const char *given,
+                       const char *text, failure *why)
+{
+    return add_file(list, options, given, text, why) ||
+           fail_at(why, "--kernel %s", list->items[list->count - 1].path);
 }
 
 /* Headers are left out, though one may be named as a kernel. */
@@ -62,7 +71,7 @@ static bool add_given(source_list *list, const settings *options, const char *gi
                     : -1;
     bool ok =
         count < 0
-            ? add_file(list, options, given, given, why)
+            ? add_kernel(list, options, given, given, why)
             : count > 0 || fail(why, "--kernel %s: no file there ends in " KERNEL_SUFFIXES, folder);
     for (int i = 0; i < count; i++) {
         const char *quote = keys.count ? "\"" : "";
@@ -73,7 +82,7 @@ static bool add_given(source_list *list, const settings *options, const char *gi
             text_append(&text, strchr(value, '"') ? " %s='%s'" : " %s=\"%s\"", keys.items[j].key,
                         value);
         }
-        ok = ok && add_file(list, options, given, text, why);
+        ok = ok && add_kernel(list, options, given, text, why);
         free(text);
         free(files[i]);
     }
@@ -83,11 +92,24 @@ static bool add_given(source_list *list, const settings *options, const char *gi
     return ok;
 }
 
-bool kernel_sources_list(const settings *options, source_list *list, failure *why)
+static void add_submission(source_list *list, const settings *options, const char *given)
+{
+    failure why;
+    bool ok = add_file(list, options, given, given, &why);
+    kernel_source *self = &list->items[list->count - 1];
+    self->is_submission = true;
+    self->flaw = ok ? NULL : text_copy(why.text);
+    self->language = ok ? self->language : language_for(LANGUAGE_C);
+}
+
+bool kernel_sources_list(const settings *options, bool are_submissions, source_list *list,
+                         failure *why)
 {
     const text_list *texts = settings_all(options, "kernel");
     for (size_t i = 0; i < texts->count; i++)
-        if (!add_given(list, options, texts->items[i], why))
+        if (are_submissions)
+            add_submission(list, options, texts->items[i]);
+        else if (!add_given(list, options, texts->items[i], why))
             return false;
     return true;
 }
@@ -98,6 +120,7 @@ void kernel_sources_free(source_list *list)
         free(each->given);
         free(each->text);
         free(each->path);
+        free(each->flaw);
         settings_free(&each->stated);
         source_survey_free(&each->survey);
         compiler_close(&each->compiler);
@@ -157,6 +180,8 @@ bool kernel_source_survey(const kernel_source *self, const compiler *cc, source_
         unlink(expanded);
         free(expanded);
     }
+    if (self->is_submission)
+        keys_drop_liberties(&found->keys, &found->ignored);
     found->has_pragmas = found->keys.count > 0;
     settings_override(&found->keys, &self->stated);
     return ok;
@@ -165,6 +190,7 @@ bool kernel_source_survey(const kernel_source *self, const compiler *cc, source_
 void source_survey_free(source_survey *self)
 {
     settings_free(&self->keys);
+    settings_free(&self->ignored);
     free(self->macros);
     *self = (source_survey){0};
 }
@@ -261,6 +287,7 @@ static bool open_with(kernel_source *self, const settings *keys, const char *cfl
                        on_device ? (compiler_choices){.cflags = ""} : chosen, folder, why) ||
         (on_device && !set_device_flags(self, chosen.flags, why)))
         return false;
+    self->compiler.seconds = self->is_submission ? SUBMISSION_COMPILE_SECONDS : 0;
     compiler defined = self->compiler;
     defined.more_flags = defines;
     return kernel_source_survey(self, &defined, &self->survey, why);

@@ -8,7 +8,9 @@
 /* What the preprocessor shows of a source. */
 typedef struct {
     settings keys; /* its text's, the options', and else its pragmas' */
-    char *macros;  /* lines of #define and #undef */
+    settings
+        ignored;  /* a submission's pragmas that do not count, with values that take them back */
+    char *macros; /* lines of #define and #undef */
     bool has_pragmas, has_full_form, uses_openmp, uses_intrinsics;
 } source_survey;
 
@@ -19,6 +21,8 @@ typedef struct {
     const language *language;
     const char *packed; /* the name of a TVM function, or NULL */
     settings stated;    /* the keys of its text and of the options */
+    bool is_submission;
+    char *flaw; /* what keeps a submission from being built, or NULL */
 
     /* Once it is open. */
     source_survey survey;
@@ -32,8 +36,10 @@ typedef struct {
     size_t count;
 } source_list;
 
-/* One for each --kernel, or for each kernel's file in a folder that it names. */
-bool kernel_sources_list(const settings *options, source_list *list, failure *why);
+/* One for each --kernel, or for each kernel's file in a folder that it names. What is wrong with a
+ * submission is its flaw, and no failure. */
+bool kernel_sources_list(const settings *options, bool are_submissions, source_list *list,
+                         failure *why);
 void kernel_sources_free(source_list *list);
 
 /* Finds its compiler and reads its pragmas. `defines` are flags such as -DTILE=8. A shared object

@@ -183,6 +183,18 @@ void keys_take_options(settings *keys, const settings *options)
                          settings_get(options, key_at(i)));
 }
 
+void keys_drop_liberties(settings *keys, settings *dropped)
+{
+    static const char *const neutral[][2] = {
+        {"requires", ""}, {"align", "1"}, {"values", "any"}, {"tolerance", "0"},
+        {"dtype", "f32"}, {"name", ""},   {"cc", ""},        {"flags", ""}};
+    for (size_t i = 0; i < COUNT_OF(neutral); i++)
+        if (settings_get(keys, neutral[i][0])) {
+            settings_remove(keys, neutral[i][0]);
+            settings_set(dropped, neutral[i][0], neutral[i][1]);
+        }
+}
+
 static bool read_alignment(const char *text, leeway *declared, failure *why)
 {
     uint64_t bytes;

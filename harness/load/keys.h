@@ -23,6 +23,10 @@ bool keys_read_op_pragmas(const char *path, settings *keys, failure *why);
 /* Gives `keys` those that are among the options, in place of its own. */
 void keys_take_options(settings *keys, const settings *options);
 
+/* Takes out the keys that would loosen a task, or rename a kernel or give it an unfair build. Each
+ * goes into `dropped` with the value that takes it back. */
+void keys_drop_liberties(settings *keys, settings *dropped);
+
 /* The keys that say how a kernel is to be called and judged. */
 typedef struct {
     leeway leeway;

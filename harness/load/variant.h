@@ -10,7 +10,8 @@ enum { MAX_NAME = 64 };
 /* As much of its descriptor as the parent needs, which never loads a user's. */
 typedef struct {
     char name[MAX_NAME];
-    size_t registrations; /* for the op, in its file */
+    char builds_on[MAX_NAME]; /* or "" */
+    size_t registrations;     /* for the op, in its file */
     bool threaded, is_slow, is_short_form;
     bool is_library;   /* other people's code, behind a built-in variant */
     bool is_on_device; /* through: */

@@ -11,7 +11,8 @@
 #include "harness/machine/probes.h"
 
 /* The tries of each figure are spread over the whole measurement, to outlast a slow spell. */
-enum { SWEEPS = 4, TRIES = 4, FMA_STEPS = 50000, PROBE_STEPS = 20000, BYTES_A_TRY = 8 << 20 };
+enum { SWEEPS = 4, TRIES = 4, FMA_STEPS = 50000, BYTES_A_TRY = 8 << 20 };
+enum { PROBE_STEPS = 20000, PROBE_BYTES = 24 << 10, PROBE_PASSES = 200 };
 
 static const probe_set *best_probes(void)
 {
@@ -106,10 +107,28 @@ bool ceilings_measure(const topology *machine, int threads, ceilings *best, fail
     return true;
 }
 
-double ceilings_probe(void)
+static double probe_arithmetic(void)
 {
     const probe_set *probes = best_probes();
     probes->multiply_add(PROBE_STEPS / 2); /* idle vector units take a while to wake */
     double start = clock_now(), done = probes->multiply_add(PROBE_STEPS);
     return 1e-9 * done / (clock_now() - start);
+}
+
+/* In L1, and in narrow vectors, so that it needs as many instructions a cycle as the core can give.
+ */
+static double probe_traffic(void)
+{
+    static _Alignas(4096) char memory[PROBE_BYTES];
+    probes_portable.move(TRAFFIC_UPDATE, memory, sizeof memory);
+    double start = clock_now(), done = 0;
+    for (int pass = 0; pass < PROBE_PASSES; pass++)
+        done += probes_portable.move(TRAFFIC_ADD, memory, sizeof memory);
+    return 1e-9 * done / (clock_now() - start);
+}
+
+core_speed ceilings_probe(void)
+{
+    double gflops = probe_arithmetic();
+    return (core_speed){gflops, probe_traffic()};
 }

@@ -16,7 +16,12 @@ typedef struct {
 /* On the pool. Each figure is the best of many short tries, since noise only ever slows one. */
 bool ceilings_measure(const topology *machine, int threads, ceilings *best, failure *why);
 
-/* One try of the FMA loop on this thread, for some tens of microseconds: GFLOP/s just now. */
-double ceilings_probe(void);
+/* How fast this thread's core is just now, by two loops of some tens of microseconds. A neighbour
+ * that shares the core takes little from multiply-adds, and much from loads and stores. */
+typedef struct {
+    double gflops, gbps;
+} core_speed;
+
+core_speed ceilings_probe(void);
 
 #endif

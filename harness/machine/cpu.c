@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/machine/microarchitecture.h"
 
 static const char *const isa_names[] = {"portable", "avx2", "avx512", "neon"};
 
@@ -9,11 +10,23 @@ static const char *const isa_names[] = {"portable", "avx2", "avx512", "neon"};
 #include <cpuid.h>
 #include <libcpuid/libcpuid.h>
 
-char *cpu_name(void)
+static bool identify(struct cpu_id_t *cpu)
 {
     struct cpu_raw_data_t raw;
+    return cpuid_get_raw_data(&raw) >= 0 && cpu_identify(&raw, cpu) >= 0;
+}
+
+const char *cpu_microarchitecture(void)
+{
     struct cpu_id_t cpu;
-    if (cpuid_get_raw_data(&raw) < 0 || cpu_identify(&raw, &cpu) < 0)
+    return identify(&cpu) ? microarchitecture_of_x86(cpu.ext_family, cpu.ext_model, cpu.stepping)
+                          : NULL;
+}
+
+char *cpu_name(void)
+{
+    struct cpu_id_t cpu;
+    if (!identify(&cpu))
         return NULL;
     /* A virtual machine's brand is often just "AMD EPYC", so the family and model go with it. */
     return text_format("%s (family %d, model %d)", text_trim(cpu.brand_str), cpu.ext_family,
@@ -57,6 +70,17 @@ unsigned cpu_extensions(tb_isa isa)
         return 0;
     return (first & DOTPROD ? TB_CPU_DOTPROD : 0U) | (first & SVE ? TB_CPU_SVE : 0U) |
            (second & I8MM ? TB_CPU_I8MM : 0U) | (second & SME ? TB_CPU_SME : 0U);
+}
+
+/* The kernel answers a read of this register, where it says that it will. */
+const char *cpu_microarchitecture(void)
+{
+    unsigned long midr = 0;
+#ifdef __aarch64__
+    if (getauxval(AT_HWCAP) & HWCAP_CPUID)
+        __asm__("mrs %0, midr_el1" : "=r"(midr));
+#endif
+    return microarchitecture_of_arm(midr);
 }
 
 char *cpu_name(void)

@@ -7,6 +7,8 @@
 
 char *cpu_name(void); /* NULL where only the system knows it */
 
+const char *cpu_microarchitecture(void); /* "Zen 3"; NULL for one that is not known */
+
 bool cpu_has(tb_isa isa);
 tb_isa cpu_best_isa(void);
 

@@ -45,8 +45,9 @@ void measurement_dismiss(measurement *self)
 void measurement_forget_times(measurement *self)
 {
     free(self->seconds.items);
-    free(self->probes.items);
-    self->seconds = self->probes = (series){0};
+    free(self->probe_gflops.items);
+    free(self->probe_gbps.items);
+    self->seconds = self->probe_gflops = self->probe_gbps = (series){0};
     self->used = (usage){0};
     self->calls = 0;
 }
@@ -110,6 +111,8 @@ static const reply *ask(measurement *self, request asked, const text_list *texts
     mishaps *so_far = self->run->mishaps;
     if (self->status != STATUS_OK || run_is_cut_short(so_far))
         return NULL;
+    if (self->run->watcher)
+        self->run->watcher->on_variant(self->run->watcher->context, self->who->variant->name);
     const reply *answer = worker_ask(self->worker, asked, texts, seconds);
     if (run_is_cut_short(so_far))
         return NULL;

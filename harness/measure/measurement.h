@@ -30,7 +30,7 @@ typedef struct {
     double max_error, setup_seconds, transfer_seconds, timeout;
     double call_seconds; /* a rough figure, to plan by */
 
-    series seconds, probes;
+    series seconds, probe_gflops, probe_gbps;
     bool is_precise; /* as --precision asks */
     usage used;
     double calls; /* that `used` covers */

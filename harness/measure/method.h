@@ -11,16 +11,18 @@ typedef enum {
     MODE_BATTERY, /* checks the edge cases */
 } run_mode;
 
+typedef enum { PURPOSE_MEASURE, PURPOSE_TUNE, PURPOSE_GRADE } run_purpose;
+
 typedef struct definition definition; /* in definition.h */
 
 typedef struct {
     /* The same for all of a command's jobs. */
     run_mode mode;
-    bool is_strict;  /* --strict */
+    bool is_strict;  /* --strict, and in grading */
     bool is_gated;   /* --fail-slower */
     bool in_process; /* --in-process */
     bool has_kernels;
-    bool is_tuning;
+    bool is_tuning, is_grading;
     double precision; /* to which to go on sampling, or 0 */
     double budget;    /* seconds for the whole command, or 0 */
     topology machine;

@@ -74,7 +74,7 @@ void peak_check(measurement *own, report *into)
     /* One thread's ceilings, since a busy machine slows a team far more. They get a second try. */
     const report_ceiling *best = roofline_ceilings(own->run->method, into, 1);
     for (int tries = 0; best && tries < 2; tries++) {
-        double gflops = fmax(best->gflops, series_quantile(&own->probes, 1));
+        double gflops = fmax(best->gflops, series_quantile(&own->probe_gflops, 1));
         if (is_within(reached, limits_for(own, gflops, best->l1_gbps)))
             return;
         if (tries == 0)

@@ -10,18 +10,26 @@ typedef struct {
     failure fault;   /* it cannot */
 } mishaps;
 
+/* Hears whose worker is about to be busy. */
+typedef struct {
+    void (*on_variant)(void *context, const char *name);
+    void *context;
+} variant_watcher;
+
 typedef struct {
     const method *method;
     problem problem;
     const char *name; /* from a shapes file, or NULL */
     size_t number;    /* among all the command's problems */
     bool is_aside; /* it gets no result: nothing is dumped, and what a kernel prints is dropped */
+    const problem *task; /* of a submission that is being tried on other cases, or NULL */
     mishaps *mishaps;
     double deadline; /* on the clock, for sampling to a precision */
 
     /* Hears now and then what share of it is done. */
     void (*on_progress)(void *listener, double share);
     void *listener;
+    const variant_watcher *watcher; /* or NULL */
 } problem_run;
 
 /* `text` must have been spelled from a problem. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/machine/cpu.h"
 #include "harness/measure/reproduce.h"
 
 static double or_missing(size_t length)
@@ -29,6 +30,18 @@ static void describe_problem(result *row, const problem_run *in)
     row->bytes = of->bytes;
 }
 
+static void describe_candidate(result *row, const candidate *who)
+{
+    const variant_info *variant = who->variant;
+    row->variant = text_copy(variant->name);
+    row->params = text_copy(who->params);
+    row->threads = who->threads;
+    row->source = text_copy(variant_is_kernel(variant) ? variant->file->source->path : NULL);
+    row->library = variant->traits.is_library;
+    row->builds_on = text_copy(*variant->traits.builds_on ? variant->traits.builds_on : NULL);
+    row->isa_cap = text_copy(who->isa == cpu_best_isa() ? NULL : isa_name(who->isa));
+}
+
 static char *describe_implementation(const measurement *own)
 {
     const char *build = own->who->variant->file ? own->who->variant->file->impl : NULL;
@@ -41,11 +54,20 @@ static char *describe_implementation(const measurement *own)
     return text_copy(own->who->variant->file ? "shared object" : "plain C");
 }
 
+static estimate spread_of(const series *rates)
+{
+    return (estimate){series_quantile(rates, 0.5), series_quantile(rates, 0.1),
+                      series_quantile(rates, 0.9)};
+}
+
 static void describe_timing(result *row, const measurement *own, const measurement *baseline)
 {
     row->cache = text_copy(own->who->cold ? "cold" : "warm");
     row->seconds = series_median(&own->seconds);
     row->gflops = 1e-9 * row->flops / row->seconds.value;
+    row->gflops_low = 1e-9 * row->flops / row->seconds.high;
+    row->gflops_high = 1e-9 * row->flops / row->seconds.low;
+    row->asked_seconds = own->run->method->seconds;
     row->gbps = 1e-9 * row->bytes / row->seconds.value;
     row->setup_seconds = own->setup_seconds;
     row->transfer_seconds = own->clues.times_transfers ? NAN : own->transfer_seconds;
@@ -54,9 +76,8 @@ static void describe_timing(result *row, const measurement *own, const measureme
     row->cycles = own->used.of[USED_CYCLES] / own->calls;
     row->instructions = own->used.of[USED_INSTRUCTIONS] / own->calls;
     row->cache_misses = own->used.of[USED_CACHE_MISSES] / own->calls;
-    row->probe_gflops = series_quantile(&own->probes, 0.5);
-    row->probe_gflops_low = series_quantile(&own->probes, 0.1);
-    row->probe_gflops_high = series_quantile(&own->probes, 0.9);
+    row->probe_gflops = spread_of(&own->probe_gflops);
+    row->probe_gbps = spread_of(&own->probe_gbps);
 
     row->sample_count = own->seconds.count;
     row->samples = allocate(row->sample_count, sizeof *row->samples);
@@ -115,9 +136,7 @@ result *record(report *into, const measurement *own, const measurement *baseline
 
     result *row = report_add_result(into);
     describe_problem(row, in);
-    row->variant = text_copy(own->who->variant->name);
-    row->params = text_copy(own->who->params);
-    row->threads = own->who->threads;
+    describe_candidate(row, own->who);
     row->impl = describe_implementation(own);
     row->status = own->status;
     row->reason = text_copy(own->reason);
@@ -132,4 +151,33 @@ result *record(report *into, const measurement *own, const measurement *baseline
     if (own->status == STATUS_OK && own->seconds.count > 0)
         describe_timing(row, own, baseline);
     return row;
+}
+
+static bool is_comparable(const measurement *other, const measurement *own)
+{
+    return other->status == STATUS_OK && other->finished && other->seconds.count > 0 &&
+           other->who->isa == own->who->isa && other->who->cold == own->who->cold;
+}
+
+void record_kin(result *row, const measurement *own, const measurement *all, size_t count)
+{
+    const candidate *who = own->who;
+    const measurement *parent = NULL, *serial = NULL;
+    for (const measurement *other = all; other < all + count; other++) {
+        const char *name = other->who->variant->name;
+        if (!is_comparable(other, own))
+            continue;
+        /* With its first parameters, and on the same threads or else on one. */
+        if (row->builds_on && strcmp(name, row->builds_on) == 0 &&
+            (parent ? other->who->threads == who->threads && parent->who->threads != who->threads
+                    : other->who->threads == who->threads || other->who->threads == 1))
+            parent = other;
+        if (other->who->threads == 1 && strcmp(name, who->variant->name) == 0 &&
+            strcmp(other->who->params, who->params) == 0)
+            serial = other;
+    }
+    if (parent)
+        row->gain = series_ratio(&parent->seconds, &own->seconds);
+    if (serial)
+        row->scaling = series_ratio(&serial->seconds, &own->seconds);
 }

@@ -8,4 +8,7 @@
  * leaves no result. Returns the result, or NULL. */
 result *record(report *into, const measurement *own, const measurement *baseline);
 
+/* Gives a timed result its gain and its scaling, where `all` has what those are against. */
+void record_kin(result *row, const measurement *own, const measurement *all, size_t count);
+
 #endif

@@ -13,9 +13,12 @@
 #define TURN_SECONDS 1e-3
 #define WARM_UP_BELOW_SECONDS 0.05 /* a longer call warms the caches for itself */
 #define PATIENCE 8                 /* times --time, for a slow variant to get an interval */
+#define VERIFYING_SHARE 0.4        /* of a group's time, for the progress line */
 #define WORKER_BYTES 64e6          /* besides its operands */
 
-enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, MOST_LIVE = 32, LAUNCHES_AT_FIRST_LOOK = 8 };
+enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, LAUNCHES_AT_FIRST_LOOK = 8 };
+/* A ranking sets each against each, and not only against a baseline, so more are alive together. */
+enum { MOST_LIVE = 32, MOST_LIVE_IN_GRADING = 128 };
 
 typedef struct {
     measurement *measurement;
@@ -26,7 +29,7 @@ typedef struct {
 /* The measurements whose workers are alive together. */
 typedef struct {
     const problem_run *run;
-    schedule schedules[MOST_LIVE];
+    schedule schedules[MOST_LIVE_IN_GRADING];
     size_t count, launches;
     unsigned launch, round; /* these count on from group to group */
     generator random;
@@ -122,7 +125,7 @@ static double to_six_digits(double value)
     return strtod(text, NULL);
 }
 
-static void take_turn(const group *self, measurement *own, double probe)
+static void take_turn(const group *self, measurement *own, core_speed probe)
 {
     size_t calls = calls_a_turn(self, own);
     size_t warm_up = own->call_seconds < WARM_UP_BELOW_SECONDS ? 1 + calls / 8 : 0;
@@ -134,7 +137,8 @@ static void take_turn(const group *self, measurement *own, double probe)
             return;
     } while (resumptions != signals_resumptions()); /* again after Ctrl-Z */
     series_add(&own->seconds, (sample){to_six_digits(answer->seconds), self->launch, self->round});
-    series_add(&own->probes, (sample){probe, self->launch, self->round});
+    series_add(&own->probe_gflops, (sample){probe.gflops, self->launch, self->round});
+    series_add(&own->probe_gbps, (sample){probe.gbps, self->launch, self->round});
     own->calls += (double)answer->calls;
     for (int kind = 0; kind < USED_KINDS; kind++)
         own->used.of[kind] += answer->used.of[kind];
@@ -150,12 +154,18 @@ static void shuffle(group *self)
     }
 }
 
+static void advance(group *self, double share_of_group)
+{
+    self->progress += self->is_refining ? 0 : share_of_group * self->progress_of_group;
+    self->run->on_progress(self->run->listener, self->progress);
+}
+
 static void run_rounds(group *self)
 {
     size_t rounds = self->is_refining ? plan_refining_turns(self) : plan_turns(self);
     for (size_t round = 0; round < rounds && goes_on(self) && (round == 0 || has_time(self));
          round++, self->round++) {
-        double probe = ceilings_probe();
+        core_speed probe = ceilings_probe();
         shuffle(self);
         for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
             /* One with fewer turns than there are rounds has them evenly spaced. */
@@ -163,9 +173,7 @@ static void run_rounds(group *self)
             if (is_due)
                 take_turn(self, each->measurement, probe);
         }
-        if (!self->is_refining)
-            self->progress += self->progress_of_group / (double)(self->launches * rounds);
-        self->run->on_progress(self->run->listener, self->progress);
+        advance(self, (1 - VERIFYING_SHARE) / (double)(self->launches * rounds));
     }
 }
 
@@ -180,6 +188,7 @@ static void run_launch(group *self, size_t launch)
             !(measurement_launch(own, near, true) && measurement_open(own) &&
               measurement_start(own, self->launch)))
             measurement_dismiss(own);
+        advance(self, launch == 0 ? VERIFYING_SHARE / (double)self->count : 0);
     }
     if (launch == 0)
         plan_launches(self, clock_now() - start);
@@ -327,7 +336,8 @@ static bool join(group *self, measurement *own, double *bytes)
         if (self->schedules[i].measurement == own)
             return true;
     double more = bytes_needed(self->run, own);
-    if (self->count == MOST_LIVE || (self->count > 0 && *bytes + more > self->run->method->memory))
+    size_t most = self->run->method->is_grading ? MOST_LIVE_IN_GRADING : MOST_LIVE;
+    if (self->count == most || (self->count > 0 && *bytes + more > self->run->method->memory))
         return false;
     *bytes += more;
     self->schedules[self->count++] = (schedule){.measurement = own};

@@ -216,12 +216,14 @@ static bool add_variant(const chooser *self, const variant_info *variant, const 
 }
 
 /* A sweep's builds mostly print the same, so only a kernel's first words are shown. */
+/* A class's would bury the table, which has each first error. */
 static void show_what_compilers_printed(const job *in)
 {
     const kernel_source *shown = NULL;
     for (size_t i = 0; i < in->candidate_count; i++) {
         const kernel_file *file = in->candidates[i].variant->file;
-        if (file && file->source != shown && file->printed && *file->printed) {
+        if (file && file->source != shown && file->printed && *file->printed &&
+            !file->source->is_submission) {
             fputs(file->printed, stderr);
             shown = file->source;
         }

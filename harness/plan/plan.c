@@ -77,19 +77,21 @@ static bool read_precision(method *self, const settings *options, failure *why)
 static bool open_kernels(plan *self, failure *why)
 {
     settings first = settings_combination(&self->sweeps.defines, 0);
+    self->kernels.are_submissions = self->method.is_grading;
     bool ok = kernel_files_open(self->options, &first, &self->kernels, why);
     settings_free(&first);
     return ok;
 }
 
-bool plan_start(plan *self, run_mode mode, bool is_tuning, const settings *options,
+bool plan_start(plan *self, run_mode mode, run_purpose purpose, const settings *options,
                 const char *program, const char *op_file, failure *why)
 {
     *self = (plan){.options = options, .op_file = op_file, .started = clock_now()};
     self->method = (method){
         .mode = mode,
-        .is_tuning = is_tuning,
-        .is_strict = settings_get(options, "strict"),
+        .is_tuning = purpose == PURPOSE_TUNE,
+        .is_grading = purpose == PURPOSE_GRADE,
+        .is_strict = settings_get(options, "strict") || purpose == PURPOSE_GRADE,
         .is_gated = settings_get(options, "fail-slower"),
         .in_process = settings_get(options, "in-process"),
         .has_kernels = settings_get(options, "kernel"),

@@ -27,7 +27,7 @@ typedef struct {
     sweeps sweeps;
 } plan;
 
-bool plan_start(plan *self, run_mode mode, bool is_tuning, const settings *options,
+bool plan_start(plan *self, run_mode mode, run_purpose purpose, const settings *options,
                 const char *program, const char *op_file, failure *why);
 /* `options` take the place of the command line's, for what a suite's run may say. `kind` is NULL
  * for the op file. */

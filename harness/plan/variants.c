@@ -173,6 +173,9 @@ static variant_info variant_in_file(const chooser *self, const kernel_file *file
     if (file->habits.dtype != TB_F32 && !keys_get(&file->keys, "dtype"))
         settings_spell(self->options, "dtype", &variant.arguments);
     settings_spell(self->options, "packed", &variant.arguments);
+    for (size_t i = 0; i < file->source->survey.ignored.count; i++)
+        settings_spell(&file->source->survey.ignored, file->source->survey.ignored.items[i].key,
+                       &variant.arguments);
     for (size_t i = 0; key_at(i); i++)
         settings_spell(self->options, key_at(i), &variant.arguments);
     return variant;

@@ -5,6 +5,7 @@
 
 #include "harness/report/figures.h"
 #include "harness/report/groups.h"
+#include "harness/report/summary.h"
 
 static void write_precision(page *out, const report *source)
 {
@@ -56,8 +57,14 @@ static void write_gate(page *out, const report *source)
 
 void conclusions_write(page *out, const report *source)
 {
-    if (source->tuning_count == 0)
+    if (source->tuning_count == 0) {
+        char *summary = summary_of(source);
         write_precision(out, source);
+        page_gap(out);
+        if (summary)
+            page_note(out, TONE_STRONG, "%s", summary);
+        free(summary);
+    }
     for (const report_tuning *each = source->tunings;
          each && each < source->tunings + source->tuning_count; each++) {
         char *text = conclusion_of_tuning(each);
@@ -69,4 +76,12 @@ void conclusions_write(page *out, const report *source)
     }
     if (source->gate.verdict)
         write_gate(out, source);
+}
+
+void write_warnings(page *out, const run_list *runs)
+{
+    text_list warnings = runs_warnings(runs);
+    for (size_t i = 0; i < warnings.count; i++)
+        page_note(out, TONE_WARNING, "%s", warnings.items[i]);
+    text_list_free(&warnings);
 }

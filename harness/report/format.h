@@ -17,12 +17,21 @@ typedef enum {
     FORMAT_HEADER,
 } output_format;
 
+enum { USUAL_COLUMNS = 80, FEWEST_COLUMNS = 40 };
+
+typedef struct {
+    size_t columns; /* 0 for a file or a pipe, whose tables get the usual */
+    bool has_colour;
+} terminal;
+
 /* What is to be written. */
 typedef struct {
     const report *reports;
     size_t count;
     const char *chart; /* from --chart; NULL suits the chart to the data */
-    bool colour;
+    const char *title; /* from --title, or NULL */
+    terminal terminal;
+    const struct comparison *compared; /* NULL to compare several runs in the default way */
 } output_content;
 
 #endif

@@ -92,10 +92,29 @@ char *key_problem(const entry *item)
     return key;
 }
 
+char *key_timed_problem(const entry *item)
+{
+    return result_is_timed(item->result) ? key_problem(item) : NULL;
+}
+
+char *key_name(const entry *item)
+{
+    return text_copy(item->result->variant);
+}
+
 char *key_variant(const entry *item)
 {
     const result *self = item->result;
     if (self->params && *self->params)
         return text_format("%s %s", self->variant, self->params);
     return text_copy(self->variant);
+}
+
+char *key_versioned_variant(const entry *item)
+{
+    char *key = key_variant(item), *version = result_version(item->result);
+    if (version)
+        text_append(&key, " (%s)", version);
+    free(version);
+    return key;
 }

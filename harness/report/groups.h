@@ -20,6 +20,12 @@ static inline bool result_is_timed(const result *self)
     return self && self->status == STATUS_OK && self->seconds.value > 0;
 }
 
+/* Work with a depth is quoted in FLOP/s even when it is thin; the rest streams. */
+static inline bool result_counts_in_flops(const result *self)
+{
+    return self->flops > 0 && (self->k > 0 || !(self->flops < self->bytes));
+}
+
 /* A result, with where it comes from. */
 typedef struct {
     const result *result;
@@ -54,8 +60,11 @@ group_list groups_of(const group *all, group_key *key);
 void groups_free(group_list *self);
 
 /* Keys that also serve as titles. */
-char *key_work(const entry *item);    /* the problem */
-char *key_problem(const entry *item); /* that, and the problem's name */
-char *key_variant(const entry *item); /* with its parameters */
+char *key_work(const entry *item);              /* the problem */
+char *key_problem(const entry *item);           /* that, and the problem's name */
+char *key_timed_problem(const entry *item);     /* the same, of a timed result only */
+char *key_name(const entry *item);              /* the variant's */
+char *key_variant(const entry *item);           /* with its parameters */
+char *key_versioned_variant(const entry *item); /* and with a library's version */
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/report/chart/kinds.h"
+#include "harness/report/compare/compare.h"
 #include "harness/report/table.h"
 #include "harness/report/writers.h"
 
@@ -44,9 +46,33 @@ bool output_format_of_path(const char *path, output_format *format, failure *why
                 path);
 }
 
+static comparison plain_comparison(const output_content *content)
+{
+    return comparison_of(content->reports, content->count,
+                         (comparison_settings){.fail_slower = NAN});
+}
+
 void output_write(FILE *stream, output_format format, const output_content *content)
 {
-    formats[format].write(stream, content);
+    if ((format != FORMAT_SVG && format != FORMAT_HTML) || content->compared) {
+        formats[format].write(stream, content);
+        return;
+    }
+    comparison compared = plain_comparison(content);
+    output_content charted = *content;
+    charted.compared = &compared;
+    formats[format].write(stream, &charted);
+    comparison_free(&compared);
+}
+
+bool output_check_chart(const output_content *content, failure *why)
+{
+    comparison compared = plain_comparison(content);
+    chart_list charts = charts_for(&compared);
+    bool ok = charts_choose(&charts, content->chart, why);
+    charts_free(&charts);
+    comparison_free(&compared);
+    return ok;
 }
 
 typedef struct {
@@ -67,7 +93,8 @@ bool output_save(const char *path, const output_content *content, failure *why)
            file_replace(path, write_job, &job, why);
 }
 
-void output_write_machine(FILE *stream, const report_machine *machine)
+void output_write_machine(FILE *stream, const report_machine *machine, terminal shown_on)
 {
-    table_of_machine(&(page){.stream = stream}, machine);
+    page out = page_for(stream, FORMAT_TABLE, shown_on);
+    table_of_machine(&out, machine);
 }

@@ -18,6 +18,6 @@ bool output_check_chart(const output_content *content, failure *why);
 bool output_save(const char *path, const output_content *content, failure *why);
 
 /* The machine, its ceilings and its devices, for people to read. */
-void output_write_machine(FILE *stream, const report_machine *machine);
+void output_write_machine(FILE *stream, const report_machine *machine, terminal shown_on);
 
 #endif

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/file.h"
 #include "harness/base/json.h"
@@ -134,6 +135,15 @@ static bool read_caveat(const cJSON *item, void *target, failure *why)
            (self->kind || fail(why, "\"kind\" is missing"));
 }
 
+/* Before results said so, only a library's `impl` had a version and no compiler's flags. */
+static bool seems_library(const result *self)
+{
+    char *version = version_in(self->impl);
+    bool seems = version && !self->device && !strstr(self->impl, " -");
+    free(version);
+    return seems;
+}
+
 static bool read_result(const cJSON *item, void *target, failure *why)
 {
     static const char *const required[] = {"op", "problem", "variant", "status"};
@@ -147,6 +157,8 @@ static bool read_result(const cJSON *item, void *target, failure *why)
             return fail(why, "\"%s\" is missing", required[i]);
     if (!self->params)
         self->params = text_copy("");
+    if (!member(item, "library"))
+        self->library = seems_library(self);
     return read_array(item, "caveats", read_caveat, self, why) &&
            read_array(item, "samples", read_sample, self, why);
 }
@@ -190,8 +202,10 @@ static bool read_report(const cJSON *root, report *self, failure *why)
     const cJSON *machine = member(root, "machine");
     return check_schema(root, why) && read_part(root, "tbench", tbench_fields, self, why) &&
            read_part(root, "run", run_fields, self, why) &&
+           read_part(root, "run", later_run_fields, self, why) &&
            read_array(member(root, "run"), "command", read_text, &self->run.command, why) &&
            read_part(root, "machine", machine_fields, self, why) &&
+           read_part(root, "machine", later_machine_fields, self, why) &&
            read_part(machine, "caches", cache_fields, self, why) &&
            read_array(machine, "ceilings", read_ceiling, self, why) &&
            read_array(machine, "devices", read_device, self, why) &&

@@ -1,5 +1,7 @@
 #include "harness/report/report.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +72,50 @@ char *result_caveat_kinds(const result *self)
     return kinds;
 }
 
+char *version_in(const char *impl)
+{
+    char *found = NULL;
+    text_list parts = text_split(impl ? impl : "", ",;");
+    for (size_t i = 0; i < parts.count; i++)
+        for (const char *dot = parts.items[i]; *dot && (dot = strchr(dot + 1, '.'));)
+            if (isdigit((unsigned char)dot[-1]) && isdigit((unsigned char)dot[1])) {
+                free(found);
+                found = text_copy(parts.items[i]);
+            }
+    text_list_free(&parts);
+    return found;
+}
+
+char *result_version(const result *self)
+{
+    return self->source ? NULL : version_in(self->impl);
+}
+
+double machine_ceiling(const report_machine *self, int threads, const char *bound)
+{
+    static const char *const bounds[] = {"fma", "l1", "l2", "l3", "dram"};
+    for (size_t i = 0; bound && i < self->ceiling_count; i++) {
+        const report_ceiling *each = &self->ceilings[i];
+        double rates[] = {each->gflops, each->l1_gbps, each->l2_gbps, each->l3_gbps,
+                          each->dram_gbps};
+        for (size_t level = 0; each->threads == threads && level < COUNT_OF(bounds); level++)
+            if (strcmp(bound, bounds[level]) == 0)
+                return rates[level];
+    }
+    return NAN;
+}
+
+bool report_is_in_mode(const report *self, const char *mode)
+{
+    return self->run.mode && strcmp(self->run.mode, mode) == 0;
+}
+
+char *machine_cpu_name(const report_machine *self)
+{
+    const char *design = self->microarchitecture, *brand = self->cpu ? self->cpu : "";
+    return design ? text_format("%s, %s", design, brand) : text_copy(brand);
+}
+
 void report_warn(report *self, const char *format, ...)
 {
     char *warning;
@@ -113,6 +159,18 @@ void report_drop_results(report *self, size_t kept)
         result_free(&self->results[--self->result_count]);
 }
 
+void report_keep_results(report *self, bool (*keeps)(const result *, const void *),
+                         const void *context)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < self->result_count; i++)
+        if (keeps(&self->results[i], context))
+            self->results[kept++] = self->results[i];
+        else
+            result_free(&self->results[i]);
+    self->result_count = kept;
+}
+
 static void tuning_free(report_tuning *self)
 {
     for (size_t i = 0; i < self->point_count; i++)
@@ -138,6 +196,8 @@ void report_free(report *self)
     fields_free(tbench_fields, self);
     fields_free(run_fields, self);
     fields_free(machine_fields, self);
+    fields_free(later_run_fields, self);
+    fields_free(later_machine_fields, self);
     text_list_free(&self->run.command);
     text_list_free(&self->warnings);
     *self = (report){0};

@@ -49,8 +49,12 @@ typedef struct {
     char *params; /* "tile=64", "a=1 b=2", or "" */
     int threads;
     char *impl;
-    char *device; /* the name of one of the machine's devices, or NULL on the host */
-    char *cache;  /* "warm" or "cold" */
+    char *source;         /* the path of a user's kernel */
+    bool library;         /* other people's code, whose name and version are in `impl` */
+    char *device;         /* the name of one of the machine's devices, or NULL on the host */
+    char *cache;          /* "warm" or "cold" */
+    char *isa_cap;        /* from --isa */
+    double asked_seconds; /* from --time */
 
     result_status status;
     char *reason;
@@ -62,18 +66,23 @@ typedef struct {
 
     double flops, bytes;
     estimate seconds;
-    double gflops, gbps, efficiency;
+    double gflops, gflops_low, gflops_high, gbps, efficiency;
     char *bound; /* "fma", "l1", "l2", "l3" or "dram" */
     char *baseline;
     estimate speedup;
+    char *builds_on;  /* the variant in which this one changes one thing */
+    estimate gain;    /* the speed-up over that */
+    estimate scaling; /* the speed-up over itself on one thread */
+    double rank;      /* among the submissions of `tbench grade` */
     char *stopped_by; /* with --precision: "precision" or "budget" */
     char *gate;       /* with --fail-slower: as the report's verdict, for this result */
     double setup_seconds, transfer_seconds;
     double cpu_seconds, page_faults, cycles, instructions, cache_misses; /* per call */
 
-    /* The rate of a fixed loop, timed on the same core between this result's rounds: its median,
-     * and its 10th and 90th percentiles. It tells how fast the machine was at the time. */
-    double probe_gflops, probe_gflops_low, probe_gflops_high;
+    /* The rates of two fixed loops, timed on the same core between this result's rounds: their
+     * medians, and their 10th and 90th percentiles. They tell how fast the machine was at the time.
+     */
+    estimate probe_gflops, probe_gbps;
     double preempted; /* the share of the timed calls' time in which other work had their core */
 
     double *samples;
@@ -114,7 +123,7 @@ typedef struct {
 } report_device;
 
 typedef struct {
-    char *host, *cpu, *arch, *isa, *os;
+    char *host, *cpu, *microarchitecture, *arch, *isa, *os;
     int cores;
     double memory;
     double l1, l2, l3; /* "caches" in JSON: the bytes of one data cache of each level */
@@ -130,9 +139,10 @@ typedef struct {
     } tbench;
     struct {
         char *started, *seed, *label;
+        char *source_commit; /* of the working directory */
         text_list command;
-        /* "time", "check", or "battery": a check of the edge cases, smallest first, in which a
-         * variant's results end at its first failure. */
+        /* "time", "grade", "check", or "battery": a check of the edge cases, smallest first, in
+         * which a variant's results end at its first failure. */
         char *mode;
         char *shard; /* "0/4" */
         bool complete;
@@ -158,8 +168,8 @@ extern const field tbench_fields[], run_fields[], machine_fields[], cache_fields
 extern const field ceiling_fields[], device_fields[], result_fields[], caveat_fields[];
 extern const field gate_fields[]; /* a part of `report` too */
 extern const field tuning_fields[], point_fields[];
-/* More of a result's, which CSV has after all its other columns. */
-extern const field later_result_fields[];
+/* More of those records' fields, which CSV has after all its other columns. */
+extern const field later_result_fields[], later_run_fields[], later_machine_fields[];
 
 /* Each appends an item with nothing measured. The pointer holds until the next is appended. */
 result *report_add_result(report *self);
@@ -170,9 +180,23 @@ report_point *tuning_add_point(report_tuning *self);
 report_caveat *result_add_caveat(result *self);
 
 void report_drop_results(report *self, size_t kept); /* all but the first so many */
+void report_keep_results(report *self, bool (*keeps)(const result *, const void *),
+                         const void *context);
 
 bool result_has_caveat(const result *self, const char *kind);
 char *result_caveat_kinds(const result *self); /* "sizes, alignment", or NULL */
+
+/* The part of an `impl` that has a version, such as "OpenBLAS 0.3.21"; or NULL. */
+char *version_in(const char *impl);
+
+char *result_version(const result *self); /* that, of a variant that is no user's kernel */
+
+bool report_is_in_mode(const report *self, const char *mode);
+/* "Zen 3, AMD EPYC (family 25, model 1)", as far as it is known. */
+char *machine_cpu_name(const report_machine *self);
+
+/* The rate of what a result's `bound` names, in GFLOP/s or GB/s; NAN if it was not measured. */
+double machine_ceiling(const report_machine *self, int threads, const char *bound);
 
 /* Adds a warning, unless the same one is there already. */
 __attribute__((format(printf, 2, 3))) void report_warn(report *self, const char *format, ...);

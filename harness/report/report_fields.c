@@ -103,9 +103,9 @@ const field result_fields[] = {
     {"cycles", FIELD_NUMBER, offsetof(result, cycles)},
     {"instructions", FIELD_NUMBER, offsetof(result, instructions)},
     {"cache_misses", FIELD_NUMBER, offsetof(result, cache_misses)},
-    {"probe_gflops", FIELD_NUMBER, offsetof(result, probe_gflops)},
-    {"probe_gflops_low", FIELD_NUMBER, offsetof(result, probe_gflops_low)},
-    {"probe_gflops_high", FIELD_NUMBER, offsetof(result, probe_gflops_high)},
+    {"probe_gflops", FIELD_NUMBER, offsetof(result, probe_gflops.value)},
+    {"probe_gflops_low", FIELD_NUMBER, offsetof(result, probe_gflops.low)},
+    {"probe_gflops_high", FIELD_NUMBER, offsetof(result, probe_gflops.high)},
     {"preempted", FIELD_NUMBER, offsetof(result, preempted)},
     {0},
 };
@@ -116,6 +116,33 @@ const field later_result_fields[] = {
     {"definition_digest", FIELD_TEXT, offsetof(result, definition_digest)},
     {"stopped_by", FIELD_TEXT, offsetof(result, stopped_by)},
     {"gate", FIELD_TEXT, offsetof(result, gate)},
+    {"gflops_low", FIELD_NUMBER, offsetof(result, gflops_low)},
+    {"gflops_high", FIELD_NUMBER, offsetof(result, gflops_high)},
+    {"builds_on", FIELD_TEXT, offsetof(result, builds_on)},
+    {"gain", FIELD_NUMBER, offsetof(result, gain.value)},
+    {"gain_low", FIELD_NUMBER, offsetof(result, gain.low)},
+    {"gain_high", FIELD_NUMBER, offsetof(result, gain.high)},
+    {"scaling", FIELD_NUMBER, offsetof(result, scaling.value)},
+    {"scaling_low", FIELD_NUMBER, offsetof(result, scaling.low)},
+    {"scaling_high", FIELD_NUMBER, offsetof(result, scaling.high)},
+    {"rank", FIELD_NUMBER, offsetof(result, rank)},
+    {"source", FIELD_TEXT, offsetof(result, source)},
+    {"library", FIELD_FLAG, offsetof(result, library)},
+    {"isa_cap", FIELD_TEXT, offsetof(result, isa_cap)},
+    {"asked_seconds", FIELD_NUMBER, offsetof(result, asked_seconds)},
+    {"probe_gbps", FIELD_NUMBER, offsetof(result, probe_gbps.value)},
+    {"probe_gbps_low", FIELD_NUMBER, offsetof(result, probe_gbps.low)},
+    {"probe_gbps_high", FIELD_NUMBER, offsetof(result, probe_gbps.high)},
+    {0},
+};
+
+const field later_run_fields[] = {
+    {"source_commit", FIELD_TEXT, offsetof(report, run.source_commit)},
+    {0},
+};
+
+const field later_machine_fields[] = {
+    {"microarchitecture", FIELD_TEXT, offsetof(report, machine.microarchitecture)},
     {0},
 };
 

@@ -87,6 +87,7 @@ run_list runs_of(const report *reports, size_t count)
         if (run->report_count++ == 0)
             *run = (named_run){NULL, source, 1, shards, true};
         run->complete &= source->run.complete;
+        group_add(&self.reports, (entry){.report = source, .run = place});
         group_add_report(&self.all, source, place);
     }
     self.count = keys.count;
@@ -106,6 +107,78 @@ void runs_free(run_list *self)
     for (size_t i = 0; i < self->count; i++)
         free(self->items[i].name);
     free(self->items);
+    group_free(&self->reports);
     group_free(&self->all);
     *self = (run_list){0};
+}
+
+/* Two runs' warnings that differ only in their figures are one. */
+static char *kind_of_warning(const char *warning)
+{
+    char *kind = text_copy(warning), *end = kind;
+    for (; *warning; warning++)
+        if (!strchr("0123456789.", *warning))
+            *end++ = *warning;
+    *end = '\0';
+    return kind;
+}
+
+static void sort_warnings(group_list *kinds, text_list *texts, entry from)
+{
+    group_list seen = {0};
+    for (size_t i = 0; i < from.report->warnings.count; i++) {
+        char *kind = kind_of_warning(from.report->warnings.items[i]);
+        text_append(&kind, "\n%zu", groups_tally(&seen, text_copy(kind)));
+        size_t place = groups_place(kinds, kind);
+        group *runs = &kinds->items[place];
+        if (runs->count == 0)
+            text_list_add(texts, from.report->warnings.items[i]);
+        if (runs->count == 0 || runs->entries[runs->count - 1].run != from.run)
+            group_add(runs, from);
+    }
+    groups_free(&seen);
+}
+
+static void add_warnings(text_list *into, const run_list *self)
+{
+    group_list kinds = {0};
+    text_list texts = {0};
+    for (size_t i = 0; i < self->reports.count; i++)
+        sort_warnings(&kinds, &texts, self->reports.entries[i]);
+    for (size_t i = 0; i < texts.count; i++) {
+        const group *runs = &kinds.items[i];
+        char *text = text_copy("warning");
+        for (size_t j = 0; self->count > 1 && j < runs->count && j < FEW_RUNS; j++)
+            text_append(&text, "%s%s", j ? ", " : " in ", self->items[runs->entries[j].run].name);
+        if (runs->count > FEW_RUNS)
+            text_append(&text, " and %zu more", runs->count - FEW_RUNS);
+        text_append(&text, ": %s", texts.items[i]);
+        text_list_take(into, text);
+    }
+    text_list_free(&texts);
+    groups_free(&kinds);
+}
+
+text_list runs_warnings(const run_list *self)
+{
+    text_list warnings = {0};
+    add_warnings(&warnings, self);
+    for (const named_run *run = self->items; run < self->items + self->count; run++)
+        if (run->report_count < run->shard_count)
+            text_list_take(&warnings, text_format("%s is incomplete: it has %zu of its %zu shards.",
+                                                  run->name, run->report_count, run->shard_count));
+        else if (!run->complete)
+            text_list_take(&warnings,
+                           text_format("%s is incomplete: it did not finish.", run->name));
+    return warnings;
+}
+
+bool runs_may_be_history(const run_list *self)
+{
+    group_list cpus = {0};
+    bool repeats = false;
+    for (size_t i = 0; i < self->count; i++)
+        repeats |= groups_tally(&cpus, text_copy(or_empty(self->items[i].first->machine.cpu))) >= 2;
+    groups_free(&cpus);
+    return repeats;
 }

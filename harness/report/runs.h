@@ -15,10 +15,23 @@ typedef struct {
 typedef struct {
     named_run *items;
     size_t count;
-    group all; /* every result of every run */
+    group reports; /* without results */
+    group all;     /* every result of every run */
 } run_list;
 
 run_list runs_of(const report *reports, size_t count);
 void runs_free(run_list *self);
+
+/* Of more runs than this, tables and charts show each as a whole. */
+enum { FEW_RUNS = 4 };
+
+/* Each warning of the reports once, and which runs are incomplete. */
+text_list runs_warnings(const run_list *self);
+
+/* Whether there are several runs on one kind of CPU, for which this is worth saying. */
+bool runs_may_be_history(const run_list *self);
+#define HISTORY_HINT                                                                               \
+    "If these runs are a series in time, tbench history finds the one at which each result "       \
+    "changed."
 
 #endif

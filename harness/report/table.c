@@ -6,13 +6,11 @@
 
 #include "harness/report/conclusions.h"
 #include "harness/report/figures.h"
+#include "harness/report/grades.h"
+#include "harness/report/grid.h"
 #include "harness/report/groups.h"
+#include "harness/report/timings.h"
 #include "harness/report/writers.h"
-
-static bool in_mode(const report *source, const char *mode)
-{
-    return source->run.mode && strcmp(source->run.mode, mode) == 0;
-}
 
 static void add_phrase(char **line, const char *prefix, const char *phrase)
 {
@@ -23,10 +21,10 @@ static void add_phrase(char **line, const char *prefix, const char *phrase)
 static void write_title(page *out, const report *source)
 {
     const report_machine *machine = &source->machine;
-    char *line = NULL;
+    char *line = NULL, *cpu = machine_cpu_name(machine);
     add_phrase(&line, "", source->run.label);
     add_phrase(&line, "", machine->host);
-    add_phrase(&line, "", machine->cpu);
+    add_phrase(&line, "", cpu);
     if (machine->cores > 0)
         add_phrase(&line, "", figure_of_count((size_t)machine->cores, "core").text);
     add_phrase(&line, "", machine->isa);
@@ -34,6 +32,7 @@ static void write_title(page *out, const report *source)
     if (line)
         page_heading(out, "%s", line);
     free(line);
+    free(cpu);
 }
 
 static void add_candidate(grid *table, const entry *item)
@@ -48,45 +47,9 @@ static void add_status(grid *table, const result *row)
     grid_take(table, TONE_WARNING, result_caveat_kinds(row));
 }
 
-static void add_speedup(grid *table, const result *row)
-{
-    estimate speedup = row->speedup;
-    bool is_baseline = speedup.value == 1 && !(speedup.low < speedup.high);
-    page_tone tone = speedup.low > 1 ? TONE_GOOD : speedup.high < 1 ? TONE_WARNING : TONE_PLAIN;
-    grid_add(table, tone, figure_of_ratio(speedup.value).text);
-    grid_add(table, TONE_QUIET, is_baseline ? "baseline" : figure_of_interval(speedup).text);
-}
-
-static void write_timings(page *out, const group *problem)
-{
-    grid table = grid_start("lrllrrrrrlrlrr",
-                            "variant|threads|status|caveats|time|+/-|GFLOP/s|GB/s|speed-up|"
-                            "95% interval|roofline||setup|transfer");
-    for (size_t i = 0; i < problem->count; i++) {
-        const result *row = problem->entries[i].result;
-        add_candidate(&table, &problem->entries[i]);
-        add_status(&table, row);
-        if (row->status == STATUS_OK) {
-            grid_add(&table, TONE_PLAIN, figure_of_seconds(row->seconds.value).text);
-            grid_add(&table, TONE_QUIET, figure_of_margin(row->seconds).text);
-            grid_add(&table, TONE_PLAIN, figure_of_number(row->gflops).text);
-            grid_add(&table, TONE_PLAIN, figure_of_number(row->gbps).text);
-            add_speedup(&table, row);
-            grid_add(&table, TONE_PLAIN, figure_of_share(row->efficiency).text);
-            grid_add(&table, TONE_QUIET, row->bound);
-            /* On the host, setting up is an allocation or two, which is not worth a column. */
-            grid_add(&table, TONE_PLAIN,
-                     figure_of_seconds(row->device ? row->setup_seconds : NAN).text);
-            grid_add(&table, TONE_PLAIN, figure_of_seconds(row->transfer_seconds).text);
-        }
-        grid_end_row(&table);
-    }
-    page_grid(out, &table);
-}
-
 static void write_checks(page *out, const group *problem)
 {
-    grid table = grid_start("lrllr", "variant|threads|status|caveats|error/bound");
+    grid table = grid_start("lrllr", "variant|threads|status|caveats|error over allowed");
     for (size_t i = 0; i < problem->count; i++) {
         const result *row = problem->entries[i].result;
         add_candidate(&table, &problem->entries[i]);
@@ -124,11 +87,6 @@ static void write_caveats(page *out, const result *row, text_list *told)
         }
         free(note);
     }
-}
-
-static char *key_name(const entry *item)
-{
-    return text_copy(item->result->variant);
 }
 
 static char *key_implementation(const entry *item)
@@ -198,7 +156,7 @@ static void write_problems(page *out, const group *all, bool timed)
     for (size_t i = 0; i < problems.count; i++) {
         const group *problem = &problems.items[i];
         page_heading(out, "%s", problem->key);
-        (timed ? write_timings : write_checks)(out, problem);
+        (timed ? table_of_timings : write_checks)(out, problem);
         size_t place = groups_place(&described, text_copy(problem->key));
         write_footnotes(out, &described.items[place], key_implementation);
         for (size_t j = 0; j < problem->count; j++) {
@@ -255,8 +213,9 @@ static void add_battery_row(grid *table, const group *cases)
 static void write_battery(page *out, const group *all)
 {
     group_list candidates = groups_of(all, key_candidate_that_ran);
-    grid table = grid_start("llrllrrrl", "op|variant|threads|status|caveats|cases passed|declined|"
-                                         "error/bound|smallest failure");
+    grid table = grid_start("llrllrrrl", "op|variant|threads|status|caveats|cases passed|cases "
+                                         "declined|error over allowed|smallest failure");
+    table.optional = "smallest failure|error over allowed"; /* each failure is told below */
     for (size_t i = 0; i < candidates.count; i++)
         add_battery_row(&table, &candidates.items[i]);
     page_gap(out);
@@ -277,40 +236,59 @@ static void write_battery(page *out, const group *all)
     groups_free(&candidates);
 }
 
-void table_of_report(page *out, const report *source)
+static void write_grades(page *out, const report *source)
+{
+    grade_list grades = grades_of(source);
+    grades_write_table(out, &grades);
+    page_gap(out);
+    for (size_t i = 0; i < grades.count; i++)
+        if (grades.items[i].fault.result)
+            write_failure(out, &grades.items[i].fault);
+    page_gap(out);
+    grades_free(&grades);
+}
+
+void table_of_results(page *out, const report *source)
 {
     group all = {0};
     group_add_report(&all, source, 0);
-    write_title(out, source);
-    if (in_mode(source, "battery"))
+    if (report_is_in_mode(source, "battery"))
         write_battery(out, &all);
+    else if (report_is_in_mode(source, "grade"))
+        write_grades(out, source);
     else
-        write_problems(out, &all, !in_mode(source, "check"));
+        write_problems(out, &all, !report_is_in_mode(source, "check"));
 
-    write_footnotes(out, &all, key_excuse);
+    if (!report_is_in_mode(source, "grade"))
+        write_footnotes(out, &all, key_excuse);
     if (all.count == 0 && source->tuning_count == 0)
         page_note(out, TONE_PLAIN, "There are no results.");
-    for (size_t i = 0; i < source->warnings.count; i++)
-        page_note(out, TONE_WARNING, "warning: %s", source->warnings.items[i]);
-    conclusions_write(out, source);
-    if (!source->run.complete)
-        page_note(out, TONE_WARNING, "The run is incomplete: this is what it had finished.");
     group_free(&all);
 }
 
-static void write_reports(page *out, const output_content *content)
+void table_of_report(page *out, const report *source)
+{
+    write_title(out, source);
+    table_of_results(out, source);
+    for (size_t i = 0; i < source->warnings.count; i++)
+        page_note(out, TONE_WARNING, "warning: %s", source->warnings.items[i]);
+    if (!source->run.complete)
+        page_note(out, TONE_WARNING, "The run is incomplete: this is what it had finished.");
+    conclusions_write(out, source);
+}
+
+static void write_reports(page out, const output_content *content)
 {
     for (size_t i = 0; i < content->count; i++)
-        table_of_report(out, &content->reports[i]);
+        table_of_report(&out, &content->reports[i]);
 }
 
 void write_table(FILE *stream, const output_content *content)
 {
-    page out = {.stream = stream, .markup = content->colour ? MARKUP_COLOUR : MARKUP_PLAIN};
-    write_reports(&out, content);
+    write_reports(page_for(stream, FORMAT_TABLE, content->terminal), content);
 }
 
 void write_markdown(FILE *stream, const output_content *content)
 {
-    write_reports(&(page){.stream = stream, .markup = MARKUP_MARKDOWN}, content);
+    write_reports(page_for(stream, FORMAT_MARKDOWN, content->terminal), content);
 }

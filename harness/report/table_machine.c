@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/report/figures.h"
+#include "harness/report/grid.h"
 
 static void add_fact(grid *table, const char *name, const char *value)
 {
@@ -17,6 +18,7 @@ static void write_facts(page *out, const report_machine *machine)
     grid table = grid_start("ll", "|");
     add_fact(&table, "host", machine->host);
     add_fact(&table, "CPU", machine->cpu);
+    add_fact(&table, "design", machine->microarchitecture);
     add_fact(&table, "architecture", machine->arch);
     add_fact(&table, "instruction set", machine->isa);
     if (machine->cores > 0)
@@ -32,8 +34,8 @@ static void write_facts(page *out, const report_machine *machine)
 
 static void write_ceilings(page *out, const report_machine *machine)
 {
-    grid table =
-        grid_start("rrrrrrr", "threads|GFLOP/s|L1 GB/s|L2 GB/s|L3 GB/s|memory GB/s|reads alone");
+    grid table = grid_start(
+        "rrrrrrr", "threads|GFLOP/s|L1 GB/s|L2 GB/s|L3 GB/s|memory GB/s|GB/s of reads alone");
     for (size_t i = 0; i < machine->ceiling_count; i++) {
         const report_ceiling *roof = &machine->ceilings[i];
         double rates[] = {roof->gflops,  roof->l1_gbps,   roof->l2_gbps,
@@ -48,7 +50,9 @@ static void write_ceilings(page *out, const report_machine *machine)
 
 static void write_devices(page *out, const report_machine *machine)
 {
-    grid table = grid_start("llllrrrr", "device|kind|name|driver|memory|GFLOP/s|in f64|GB/s");
+    grid table =
+        grid_start("llllrrrr", "device|kind|name|driver|memory|GFLOP/s|GFLOP/s in f64|GB/s");
+    table.optional = "memory|GFLOP/s in f64|driver";
     for (size_t i = 0; i < machine->device_count; i++) {
         const report_device *device = &machine->devices[i];
         grid_take(&table, TONE_PLAIN,

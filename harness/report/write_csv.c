@@ -1,96 +1,41 @@
-/* RFC 4180 CSV that a spreadsheet shows as it is: a row for each result, with its machine. */
-#include <math.h>
+/* A row for each result, with its machine and its run. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "harness/base/utf8.h"
+#include "harness/report/csv.h"
+#include "harness/report/grades.h"
+#include "harness/report/runs.h"
 #include "harness/report/writers.h"
 
-static void start_cell(csv *self)
+/* Without an item it writes the headings. */
+static void write_row(csv *self, const entry *item, const char *run)
 {
-    if (self->in_row)
-        fputc(',', self->stream);
-    self->in_row = true;
-}
-
-static void csv_text(csv *self, const char *text)
-{
-    start_cell(self);
-    if (!text)
-        return;
-
-    /* Line breaks survive inside quotes; the other control characters have no place in CSV. */
-    char *clean = text_copy(text);
-    utf8_make_printable(clean);
-    for (size_t i = 0; text[i]; i++)
-        if (text[i] == '\n' || text[i] == '\t')
-            clean[i] = text[i];
-
-    /* A spreadsheet would run these as formulas, unless an apostrophe comes first. */
-    char first = clean[strspn(clean, " \t\n")];
-    const char *guard = first && strchr("=+-@", first) ? "'" : "";
-    const char *quote = strpbrk(clean, "\",;\n\t") ? "\"" : "";
-    char *escaped = text_replace(clean, "\"", "\"\"");
-    fprintf(self->stream, "%s%s%s%s", quote, guard, escaped, quote);
-    free(escaped);
-    free(clean);
-}
-
-static void csv_number(csv *self, double value)
-{
-    start_cell(self);
-    if (!isfinite(value))
-        return;
-    char *text = text_of_number(value);
-    fputs(text, self->stream);
-    free(text);
-}
-
-void csv_end_row(csv *self)
-{
-    fputc('\n', self->stream);
-    self->in_row = false;
-}
-
-static void write_field(csv *self, const field *which, const void *record)
-{
-    const void *value = field_in(which, record);
-    switch (which->kind) {
-    case FIELD_TEXT: csv_text(self, *(char *const *)value); break;
-    case FIELD_NUMBER: csv_number(self, *(const double *)value); break;
-    case FIELD_WHOLE: csv_number(self, *(const int *)value); break;
-    case FIELD_FLAG: csv_text(self, *(const bool *)value ? "true" : "false"); break;
-    case FIELD_STATUS: csv_text(self, status_name(*(const result_status *)value)); break;
-    }
-}
-
-void csv_add_record(csv *self, const field *fields, const void *record)
-{
-    for (const field *each = fields; each->name; each++)
-        if (record)
-            write_field(self, each, record);
-        else
-            csv_text(self, each->name);
-}
-
-static void write_row(csv *self, const report *source, const result *row)
-{
+    const report *source = item ? item->report : NULL;
+    const result *row = item ? item->result : NULL;
     csv_add_record(self, result_fields, row);
     csv_add_record(self, machine_fields, source);
     csv_add_record(self, run_fields, source);
     csv_add_record(self, tbench_fields, source);
     csv_add_record(self, later_result_fields, row);
+    csv_add_record(self, later_machine_fields, source);
+    csv_add_record(self, later_run_fields, source);
     char *caveats = row ? result_caveat_kinds(row) : text_copy("caveats");
     csv_text(self, caveats);
     free(caveats);
+    csv_text(self, run);
+    csv_text(self, source ? source->path : "file");
     csv_end_row(self);
 }
 
 void write_csv(FILE *stream, const output_content *content)
 {
     csv self = {.stream = stream};
-    write_row(&self, NULL, NULL);
-    for (size_t i = 0; i < content->count; i++)
-        for (size_t j = 0; j < content->reports[i].result_count; j++)
-            write_row(&self, &content->reports[i], &content->reports[i].results[j]);
+    if (content->count == 1 && report_is_in_mode(content->reports, "grade")) {
+        grades_write_csv(&self, content->reports);
+        return;
+    }
+    run_list runs = runs_of(content->reports, content->count);
+    write_row(&self, NULL, "run");
+    for (size_t i = 0; i < runs.all.count; i++)
+        write_row(&self, &runs.all.entries[i], runs.items[runs.all.entries[i].run].name);
+    runs_free(&runs);
 }

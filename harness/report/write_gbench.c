@@ -1,6 +1,7 @@
 /* Google Benchmark's JSON, for its compare.py and the dashboards that read it. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
@@ -51,31 +52,90 @@ static void add_counter(cJSON *row, const char *name, double value)
         json_add_number(row, name, value);
 }
 
-static void add_repetitions(cJSON *rows, const result *self, const char *name, size_t family)
+typedef struct {
+    cJSON *rows;
+    const group *benchmark; /* one result from each report that has it */
+    size_t family, repetitions;
+} benchmark_writer;
+
+static size_t repetitions_of(const result *self)
 {
-    size_t parts = self->sample_count > REPETITIONS ? REPETITIONS
-                   : self->sample_count             ? self->sample_count
-                                                    : 1;
-    double cpu_share = self->cpu_seconds > 0 ? self->cpu_seconds / self->seconds.value : 1;
-    for (size_t part = 0; part < parts; part++) {
-        double seconds = seconds_of_part(self, part, parts);
-        cJSON *row = json_add(rows, NULL, cJSON_CreateObject());
-        json_add_text(row, "name", name);
-        json_add_number(row, "family_index", (double)family);
-        json_add_number(row, "per_family_instance_index", 0);
-        json_add_text(row, "run_name", name);
-        json_add_text(row, "run_type", "iteration");
-        json_add_number(row, "repetitions", (double)parts);
-        json_add_number(row, "repetition_index", (double)part);
-        json_add_number(row, "threads", self->threads);
-        json_add_number(row, "iterations",
-                        fmax(1, floor((double)self->sample_count / (double)parts)));
-        json_add_number(row, "real_time", 1e9 * seconds);
-        json_add_number(row, "cpu_time", 1e9 * seconds * cpu_share);
-        json_add_text(row, "time_unit", "ns");
-        add_counter(row, "bytes_per_second", self->bytes / seconds);
-        add_counter(row, "FLOPS", self->flops / seconds);
+    return self->sample_count > REPETITIONS ? REPETITIONS
+           : self->sample_count             ? self->sample_count
+                                            : 1;
+}
+
+/* `aggregate` is NULL for a repetition. */
+static cJSON *add_row(const benchmark_writer *self, const char *aggregate, double iterations,
+                      double real_time)
+{
+    const result *timed = self->benchmark->entries->result;
+    double cpu_share = timed->cpu_seconds > 0 ? timed->cpu_seconds / timed->seconds.value : 1;
+    bool is_share = aggregate && strcmp(aggregate, "cv") == 0;
+    char *name =
+        text_format("%s%s%s", self->benchmark->key, aggregate ? "_" : "", or_empty(aggregate));
+    cJSON *row = json_add(self->rows, NULL, cJSON_CreateObject());
+    json_add_text(row, "name", name);
+    json_add_number(row, "family_index", (double)self->family);
+    json_add_number(row, "per_family_instance_index", 0);
+    json_add_text(row, "run_name", self->benchmark->key);
+    json_add_text(row, "run_type", aggregate ? "aggregate" : "iteration");
+    json_add_number(row, "repetitions", (double)self->repetitions);
+    json_add_number(row, "threads", timed->threads);
+    if (aggregate) {
+        json_add_text(row, "aggregate_name", aggregate);
+        json_add_text(row, "aggregate_unit", is_share ? "percentage" : "time");
     }
+    json_add_number(row, "iterations", iterations);
+    json_add_number(row, "real_time", real_time);
+    json_add_number(row, "cpu_time", is_share ? real_time : real_time * cpu_share);
+    json_add_text(row, "time_unit", "ns");
+    free(name);
+    return row;
+}
+
+static void add_rates(cJSON *row, const result *timed, double nanoseconds)
+{
+    add_counter(row, "bytes_per_second", 1e9 * timed->bytes / nanoseconds);
+    add_counter(row, "FLOPS", 1e9 * timed->flops / nanoseconds);
+}
+
+/* Dashboards key their series by name, and only these rows have names of their own. */
+static void add_aggregates(const benchmark_writer *self, const series *times)
+{
+    const result *timed = self->benchmark->entries->result;
+    double count = (double)times->count, mean = 0, squares = 0,
+           median = series_quantile(times, 0.5);
+    for (size_t i = 0; i < times->count; i++)
+        mean += times->items[i].value / count;
+    for (size_t i = 0; i < times->count; i++)
+        squares += pow(times->items[i].value - mean, 2);
+    double deviation = sqrt(squares / fmax(count - 1, 1));
+    add_rates(add_row(self, "mean", count, mean), timed, mean);
+    add_rates(add_row(self, "median", count, median), timed, median);
+    add_row(self, "stddev", count, deviation);
+    add_row(self, "cv", count, deviation / mean);
+}
+
+static void add_benchmark(cJSON *rows, const group *benchmark, size_t family)
+{
+    benchmark_writer self = {rows, benchmark, family, 0};
+    for (size_t i = 0; i < benchmark->count; i++)
+        self.repetitions += repetitions_of(benchmark->entries[i].result);
+    series times = {0};
+    for (size_t i = 0; i < benchmark->count; i++) {
+        const result *timed = benchmark->entries[i].result;
+        for (size_t part = 0, parts = repetitions_of(timed); part < parts; part++) {
+            double time = 1e9 * seconds_of_part(timed, part, parts);
+            cJSON *row = add_row(&self, NULL,
+                                 fmax(1, floor((double)timed->sample_count / (double)parts)), time);
+            json_add_number(row, "repetition_index", (double)times.count);
+            add_rates(row, timed, time);
+            series_add(&times, (sample){.value = time});
+        }
+    }
+    add_aggregates(&self, &times);
+    free(times.items);
 }
 
 /* A result without a time is left out, since a time of 0 would read as a gain of 100%. */
@@ -101,9 +161,7 @@ void write_gbench(FILE *stream, const output_content *content)
     add_context(root, content->count ? content->reports : &(report){0});
     cJSON *rows = json_add(root, "benchmarks", cJSON_CreateArray());
     for (size_t i = 0; i < benchmarks.count; i++)
-        for (size_t j = 0; j < benchmarks.items[i].count; j++)
-            add_repetitions(rows, benchmarks.items[i].entries[j].result, benchmarks.items[i].key,
-                            i);
+        add_benchmark(rows, &benchmarks.items[i], i);
     json_write(stream, root);
     groups_free(&benchmarks);
     group_free(&all);

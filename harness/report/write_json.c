@@ -40,7 +40,17 @@ static void add_texts(cJSON *parent, const char *name, const text_list *texts)
         json_add_text(array, NULL, texts->items[i]);
 }
 
-/* Samples are most of a report, so they skip the search for the shortest text and share a node. */
+/* tbench measures six digits. Another tool's report may have more, and keeps them. */
+static void write_sample(FILE *stream, double seconds)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.6g", seconds);
+    if (strtod(text, NULL) != seconds)
+        snprintf(text, sizeof text, "%.17g", seconds);
+    fputs(text, stream);
+}
+
+/* Samples are most of a report, so they share a node. */
 static cJSON *json_of_samples(const result *self)
 {
     if (self->sample_count == 0)
@@ -51,8 +61,10 @@ static cJSON *json_of_samples(const result *self)
     FILE *stream = allocated(open_memstream(&text, &length));
     fputc('[', stream);
     for (size_t i = 0, written = 0; i < self->sample_count; i++)
-        if (isfinite(self->samples[i]))
-            fprintf(stream, "%s%.17g", written++ ? ", " : "", self->samples[i]);
+        if (isfinite(self->samples[i])) {
+            fputs(written++ ? ", " : "", stream);
+            write_sample(stream, self->samples[i]);
+        }
     fputc(']', stream);
     fclose(stream);
     cJSON *array = cJSON_CreateRaw(text);
@@ -63,6 +75,7 @@ static cJSON *json_of_samples(const result *self)
 static void add_machine(cJSON *root, const report *self)
 {
     cJSON *machine = json_add_record(root, "machine", machine_fields, self);
+    add_fields(machine, later_machine_fields, self);
     json_add_record(machine, "caches", cache_fields, self);
     cJSON *ceilings = json_add(machine, "ceilings", cJSON_CreateArray());
     for (size_t i = 0; i < self->machine.ceiling_count; i++)
@@ -118,7 +131,9 @@ static cJSON *json_of_report(const report *self)
     cJSON *root = allocated(cJSON_CreateObject());
     json_add_number(root, "schema", REPORT_SCHEMA);
     json_add_record(root, "tbench", tbench_fields, self);
-    add_texts(json_add_record(root, "run", run_fields, self), "command", &self->run.command);
+    cJSON *run = json_add_record(root, "run", run_fields, self);
+    add_fields(run, later_run_fields, self);
+    add_texts(run, "command", &self->run.command);
     add_machine(root, self);
     add_texts(root, "warnings", &self->warnings);
     if (self->gate.verdict)

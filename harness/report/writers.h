@@ -10,20 +10,12 @@ void write_markdown(FILE *stream, const output_content *content);
 void write_json(FILE *stream, const output_content *content);
 void write_csv(FILE *stream, const output_content *content);
 void write_gbench(FILE *stream, const output_content *content);
-void write_svg(FILE *stream, const output_content *content);
 void write_header(FILE *stream, const output_content *content);
+/* These two need the content's comparison. */
+void write_svg(FILE *stream, const output_content *content);
 void write_html(FILE *stream, const output_content *content);
 
 /* Adds an object with the record's fields, and returns it. */
 cJSON *json_add_record(cJSON *parent, const char *name, const field *fields, const void *record);
-
-typedef struct {
-    FILE *stream;
-    bool in_row;
-} csv;
-
-/* Adds a cell for each of the record's fields, or without a record their names. */
-void csv_add_record(csv *self, const field *fields, const void *record);
-void csv_end_row(csv *self);
 
 #endif

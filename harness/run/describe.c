@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "harness/machine/cpu.h"
+#include "harness/machine/process.h"
 #include "version.inc"
 
 char *describe_host(void)
@@ -22,6 +23,7 @@ static void describe_machine(const method *how, report_machine *machine)
     *machine = (report_machine){
         .host = describe_host(),
         .cpu = cpu ? cpu : text_copy(*how->machine.model ? how->machine.model : system.machine),
+        .microarchitecture = text_copy(cpu_microarchitecture()),
         .arch = text_copy(system.machine),
         .isa = text_copy(isa_name(cpu_best_isa())),
         .os = text_format("%s %s", system.sysname, system.release),
@@ -31,6 +33,19 @@ static void describe_machine(const method *how, report_machine *machine)
         .l2 = (double)how->machine.l2,
         .l3 = (double)how->machine.l3,
     };
+}
+
+static char *describe_source_commit(void)
+{
+    enum { SECONDS = 5, SHORTEST_HASH = 40 };
+    char *const words[] = {"git", "rev-parse", "--quiet", "--verify", "HEAD", NULL};
+    process git = {0};
+    failure no_git;
+    if (!process_start_program(&git, words, &no_git))
+        return NULL;
+    process_end(&git, SECONDS);
+    size_t digits = strspn(git.printed, "0123456789abcdef");
+    return digits >= SHORTEST_HASH ? text_format("%.*s", (int)digits, git.printed) : NULL;
 }
 
 report describe_run(const plan *of, int argument_count, char *const *arguments)
@@ -48,7 +63,8 @@ report describe_run(const plan *of, int argument_count, char *const *arguments)
                 .seed =
                     text_format("%" PRIu64, of->job_count ? of->jobs[0].method.seed : PRESET_SEED),
                 .label = text_copy(label ? label : ""),
-                .mode = text_copy(modes[of->method.mode])},
+                .source_commit = describe_source_commit(),
+                .mode = text_copy(of->method.is_grading ? "grade" : modes[of->method.mode])},
     };
     for (int i = 0; i < argument_count; i++)
         text_list_add(&begun.run.command, arguments[i]);

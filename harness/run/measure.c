@@ -8,6 +8,7 @@
 #include "harness/measure/record.h"
 #include "harness/measure/roofline.h"
 #include "harness/measure/turns.h"
+#include "harness/report/timings.h"
 
 #define SCREENING_SHARE 0.2 /* of a timed problem, for the progress line */
 
@@ -42,15 +43,33 @@ static void verify_and_time(run_state *self, const problem_run *in, measurement 
     }
 }
 
-static void record_all(report *into, const problem_run *in, const measurement *all, size_t count)
+static void warn_of_contradictions(report *into, size_t first)
+{
+    group results = {0};
+    for (size_t i = first; i < into->result_count; i++)
+        group_add(&results, (entry){&into->results[i], into, 0});
+    for (size_t i = first; i < into->result_count; i++)
+        if (speedup_contradicts_times(&results, &into->results[i]))
+            report_warn(into,
+                        "the speed-up of %s contradicts its time; the machine was too unsteady to "
+                        "measure it",
+                        into->results[i].variant);
+    group_free(&results);
+}
+
+static void record_all(run_state *self, const problem_run *in, const measurement *all, size_t count)
 {
     const method *how = in->method;
+    report *into = self->report;
     size_t first = into->result_count;
     for (const measurement *own = all; own < all + count; own++) {
         const variant_traits *has = &own->who->variant->traits;
         result *row = record(into, own, turns_baseline(in, all, count, own));
         if (!row || row->status != STATUS_OK)
             continue;
+        record_kin(row, own, all, count);
+        if (how->is_grading)
+            ranking_keep(&self->ranking, (size_t)(row - into->results), &own->seconds);
         const report_device *device =
             has->is_on_device ? roofline_device_of(how, into, own->who) : NULL;
         if (device)
@@ -61,6 +80,7 @@ static void record_all(report *into, const problem_run *in, const measurement *a
             roofline_ceilings(how, into, row->threads);
     }
     roofline_rate(how, into, first);
+    warn_of_contradictions(into, first);
 }
 
 void measure_problem(run_state *self, const problem_run *in, const candidate *candidates,
@@ -73,7 +93,7 @@ void measure_problem(run_state *self, const problem_run *in, const candidate *ca
         verify_and_time(self, in, all, count);
         is_done = !run_must_redo(self, in->method, in->problem.op);
         if (is_done)
-            record_all(self->report, in, all, count);
+            record_all(self, in, all, count);
         for (size_t i = 0; i < count; i++)
             measurement_free(&all[i]);
     }

@@ -4,6 +4,7 @@
 
 #include "harness/diagnose/findings.h"
 #include "harness/plan/sweeps.h"
+#include "harness/run/ranking.h"
 
 /* What lasts from one problem to the next. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     findings *findings;
     text_list explained; /* the objects whose assembly has been dumped */
     const char *doing;   /* for the progress line, in place of the problem; or NULL */
+    ranking ranking;
     mishaps mishaps;
 } run_state;
 

@@ -55,7 +55,8 @@ static problem_run begin_problem(runner *self, const job *in, size_t index, size
                          .number = number,
                          .mishaps = &self->state.mishaps,
                          .on_progress = on_progress,
-                         .listener = self};
+                         .listener = self,
+                         .watcher = &self->observer->watcher};
     problem_run_set_problem(&begun, listed->text);
     /* Each problem gets an equal share of what is left of the budget. */
     size_t left = (self->plan->problem_count - number - 1) / self->plan->shards + 1;
@@ -212,8 +213,8 @@ static void warn_of_noise(const plan *of, report *into, double seconds, double b
         report_warn(into, "the machine was busy: other work took %.1f of its cores during the run",
                     cores);
     for (size_t i = 0; i < into->result_count; i++) {
-        slowest = fmin(slowest, into->results[i].probe_gflops_low);
-        fastest = fmax(fastest, into->results[i].probe_gflops_high);
+        slowest = fmin(slowest, into->results[i].probe_gflops.low);
+        fastest = fmax(fastest, into->results[i].probe_gflops.high);
     }
     if (fastest > 1.3 * slowest)
         report_warn(into,
@@ -244,6 +245,7 @@ bool run_plan(plan *of, const run_observer *observer, report *into, failure *why
     const text_list *notes = of->definition ? definition_warnings(of->definition) : NULL;
     for (size_t i = 0; notes && i < notes->count; i++)
         report_warn(into, "%s", notes->items[i]);
+    ranking_finish(&self.state.ranking, into);
     findings_free(&self.state.findings);
     text_list_free(&self.state.explained);
     into->run.complete = goes_on(&self);

@@ -9,6 +9,7 @@ typedef struct run_observer {
     void *context;
     void (*on_progress)(void *context, double share, const char *doing);
     void (*on_results)(void *context); /* the report has grown */
+    variant_watcher watcher;
     /* Optional: takes the place of timing the job's candidates. */
     void (*run_problem)(const struct run_observer *self, run_state *state, const job *of,
                         const problem_run *in);

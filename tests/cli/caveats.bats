@@ -29,7 +29,7 @@ caveats_are() {
     run -0 tbench report report.json --json
     holds ".results | map(.caveats) == $(jq -c '.results | map(.caveats)' report.json)"
     run -0 tbench report report.json --format csv
-    [[ ${lines[0]} == *,caveats && ${lines[2]} == *,sizes ]]
+    [[ ${lines[0]} == *,caveats,* && ${lines[2]} == *,sizes,* ]]
 }
 
 @test "check calls an undeclared caveat wrong, and tells the kinds apart" {

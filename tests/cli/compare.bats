@@ -12,7 +12,7 @@ load reports
     holds '.rows | map(.verdict) == ["faster", "slower", "same", "inconclusive"]'
     holds '.rows[0] | .speedup == 2 and .speedup_low < 2 and .speedup_high > 2'
     run -0 tbench compare old.json new.json
-    [[ $output == *"new against old"*"2.00x"*"faster"* ]]
+    [[ $output == *"new over old"*"2.00x"*"faster"* ]]
     run -0 tbench compare old.json new.json --format csv -o out.md -o out.svg
     [[ ${#lines[@]} -eq 5 && -s out.svg ]]
     grep -q '| faster |' out.md
@@ -72,7 +72,7 @@ load reports
     run -3 tbench compare crowded.json worse.json --fail-slower 5%
 }
 
-@test "what differs between the runs comes first" {
+@test "what differs between the runs comes before the rows" {
     made_up >old.json
     jq '.tbench.compiler = "clang 19" | .results[1].impl = "OpenBLAS 9"' old.json >new.json
     run -0 tbench compare old.json new.json
@@ -83,9 +83,46 @@ load reports
     made_up --threads 1,2 >small.json
     made_up --threads 1,64 --host beta | jq '.machine.cpu = "Big CPU"' >big.json
     run -0 tbench compare small.json big.json
-    [[ $output == *"rooflines"*"36%, 36%"*"missing"* ]]
+    [[ $output == *"36%, 36%"*"2, 64"* && $output != *"missing"* ]]
     run -0 --separate-stderr tbench compare small.json big.json --all-cores --json
     holds '.rows | length == 2 and all(.baseline_threads == 2 and .threads == 64 and .speedup > 19)'
+}
+
+@test "between machines the answer comes first, with its causes and the runs' warnings" {
+    made_up --threads 1,2 >small.json
+    made_up --threads 1,8 --host beta >even.json
+    slowed 0.5 even.json | jq '.machine.cpu = "Big CPU" | .machine.ceilings[].gflops *= 1.6
+                               | .warnings = ["the machine was busy"]' >big.json
+    run -0 tbench compare small.json big.json
+    [[ ${lines[0]} == *"On equal threads, beta is 2.00x as fast as alpha"* ]]
+    [[ $output == *"beta is 6.50x"*"warning in beta: the machine was busy"*"matmul 32x32x32"* ]]
+    run -0 tbench compare big.json small.json
+    [[ ${lines[0]} == *"beta is 2.00x as fast as alpha"* ]]
+    run -0 --separate-stderr tbench compare small.json big.json --json
+    holds '[.limits[], .widest.limits[] | [.name, (.one_core, .more_cores, .rest | . * 100 | round)]]
+           == [["arithmetic", 160, 100, 125], ["arithmetic", 160, 400, 102]]'
+}
+
+@test "a library's two versions are kept apart between machines" {
+    made_up | jq '.results[1].impl = "OpenBLAS 0.3.21, Zen"' >old.json
+    jq '.results[1] |= (.impl = "OpenBLAS 0.3.30, Zen" | (.seconds, .seconds_low, .seconds_high) *= 4)' old.json >upgraded.json
+    jq '.machine.host = "beta"' upgraded.json >other.json
+    run -0 --separate-stderr tbench compare old.json other.json --json
+    holds '(.runs[1] | .matched == 1 and .geomean == 1) and (.rows | map(.versions_differ)) == [false, true]'
+    run -0 --separate-stderr tbench compare old.json upgraded.json --json
+    holds '.runs[1].matched == 2 and .variants[1].name == "unroll (OpenBLAS 0.3.30 vs OpenBLAS 0.3.21)"'
+    run -3 tbench compare old.json other.json --fail-slower 5%
+}
+
+@test "the gate feels a neighbour that slows loads and stores, and says when it cannot tell" {
+    made_up | jq '.results[] += {probe_gbps: 90, probe_gbps_low: 89, probe_gbps_high: 91}' >old.json
+    slowed 1.5 old.json >slow.json
+    jq '.results[] |= ((.probe_gbps, .probe_gbps_low, .probe_gbps_high) /= 1.5)' slow.json >busy.json
+    run -3 tbench compare old.json slow.json --fail-slower 5%
+    run -0 tbench compare old.json busy.json --fail-slower 5%
+    [[ $output == *"The gate at 5%: could not tell."* ]]
+    run -0 --separate-stderr tbench compare slow.json old.json --fail-slower 5% --json
+    holds '.gate == "pass"'
 }
 
 @test "a repeated problem joins its repeat" {

@@ -119,7 +119,7 @@ start_long_run() {
 
 @test "a terminal gets colour and a progress line, unless NO_COLOR is set" {
     run -0 env -u NO_COLOR TERM=xterm script -qec "'$TBENCH' matmul --variant naive --size 8 --time 1.2" /dev/null
-    [[ $output == *$'\e['*m* && $output == *' s left: matmul 8x8x8'* ]]
+    [[ $output == *$'\e['*m* && $output == *'% in 0:0'*', naive: matmul 8x8x8'* ]]
     run -0 env NO_COLOR=1 TERM=xterm script -qec "'$TBENCH' check matmul --variant naive --size 8" /dev/null
     [[ $output == *naive*ok* && $output != *$'\e['[0-9]* ]]
 }

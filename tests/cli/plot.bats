@@ -51,9 +51,9 @@ for node in tree.parse(sys.argv[1]).iter("{http://www.w3.org/2000/svg}text"): pr
 @test "names stay text in images and in the page, which needs no other file" {
     made_up --sizes 2 --threads 1,2 >a.json
     hostile a.json >b.json
-    for chart in size ladder threads roofline machines; do
+    for chart in size ladder threads roofline machines race comparison history; do
         rm -f out.svg
-        tbench plot b.json a.json --chart $chart -o out.svg
+        tbench plot b.json a.json b.json --chart $chart -o out.svg
         [[ $(texts out.svg) == *'=1+1,"<s'* ]]
     done
     tbench plot a.json b.json -o out.html
@@ -63,14 +63,44 @@ tags, headings = [], []
 class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         tags.append(tag)
-        assert not {"src", "href"} & set(dict(attributes))
+        assert "src" not in dict(attributes) and dict(attributes).get("href", "#")[0] == "#"
     def handle_data(self, text):
         if tags[-1:] == ["h2"] and text.strip():
             headings.append(text)
 Page().feed(open("out.html", encoding="utf-8").read())
 assert "script" not in tags and "svg" in tags and "table" in tags
-assert len(headings) == 7 and headings[-2:] == ["Machines", "Results"], headings
+assert tags.index("header") < tags.index("nav") < tags.index("svg") < tags.index("details")
+assert tags.count("a") == len(headings) > 3, headings
 EOF
+}
+
+@test "a race against libraries is one chart of ratios to the best" {
+    made_up --variants 15 --sizes 3 | jq '.results[:15][].k = 7 | .results[] |= (.library = (.variant | IN("blis", "mkl")))' >race.json
+    tbench plot race.json --variant fast,blis,MKL -o out.svg
+    [[ $(texts out.svg) == *"best library: 2.20x on average"*"2.20x mkl"* && $(grep -c '^<g transform="translate' out.svg) -eq 1 ]]
+}
+
+@test "a variant keeps its colour, and threads differ by style" {
+    made_up --variants 4 --sizes 3 --threads 1,2 >a.json
+    tbench plot a.json --variant tiled -o alone.svg
+    tbench plot a.json -o all.svg
+    tbench plot a.json --chart ladder -o bars.svg
+    colour=$(grep '<polyline' alone.svg | grep -o '#[0-9a-f]*' | sort -u)
+    [[ $colour == "#"?????? && $(grep '<polyline' all.svg | grep "$colour" | grep -o 'dasharray=.*' | sort -u | wc -l) -eq 2 ]]
+    grep -q "fill=\"$colour\"><title>tiled<" bars.svg
+}
+
+@test "a chart has its title, its run's warnings, its points' names and its cut whiskers" {
+    made_up --sizes 2 >calm.json
+    jq '.warnings = ["the machine was busy"] | .results[1].speedup_high = 4000' calm.json >busy.json
+    tbench plot busy.json --size 32 --title 'Ours & theirs' -o out.svg
+    [[ $(texts out.svg) == "Ours & theirs"*"the machine was busy" && $(<out.svg) == *'class="cut"'* ]]
+    tbench plot calm.json --size 32 -o out.svg
+    [[ $(<out.svg) != *'class="cut"'* && $(texts out.svg) != *64x64x64* ]]
+    tbench plot calm.json --chart roofline -o out.svg
+    [[ $(texts out.svg) == *"32x32x32"*"64x64x64"* ]]
+    refused "did you mean 'unroll'" plot calm.json --variant unrol -o no.svg
+    refused "picks none" plot calm.json --problem dense -o no.svg
 }
 
 @test "examples/plot.py draws a real report" {

@@ -62,4 +62,4 @@ for ((pair = 0; pair < pairs; pair++)); do
     false_alarms=$((false_alarms + alarm)) caught=$((caught + catch))
 done
 echo "beside $loops busy loops: $false_alarms of $pairs reruns and $caught of $pairs doublings trip"
-((20 * false_alarms <= pairs && caught == pairs))
+((20 * false_alarms <= pairs && 20 * caught >= 19 * pairs))

@@ -104,6 +104,7 @@ static void fields_keep_their_offsets_and_sizes(void **state)
     FIELD(tb_variant, wait, 408, 8);
     FIELD(tb_variant, download, 416, 8);
     FIELD(tb_variant, release, 424, 8);
+    FIELD(tb_variant, step, 432, 24);
 }
 
 /* These are elements of arrays, and lie within other structs. The rest may grow at their end. */

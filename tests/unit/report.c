@@ -12,7 +12,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/base/random.h"
-#include "harness/report/chart/chart.h"
+#include "harness/report/chart/kinds.h"
 #include "harness/report/compare/compare.h"
 #include "harness/report/figures.h"
 #include "harness/report/output.h"
@@ -23,7 +23,9 @@ static char *written(const report_list *reports, output_format format, const cha
     char *text;
     size_t length;
     FILE *stream = allocated(open_memstream(&text, &length));
-    output_write(stream, format, &(output_content){reports->items, reports->count, chart_name, 0});
+    output_write(
+        stream, format,
+        &(output_content){.reports = reports->items, .count = reports->count, .chart = chart_name});
     fclose(stream);
     return text;
 }
@@ -123,7 +125,7 @@ static void any_report_is_written_harmlessly(void **state)
             char *text;
             size_t length;
             FILE *stream = allocated(open_memstream(&text, &length));
-            comparison_write(stream, format, &compared, false);
+            comparison_write(stream, format, &compared, (terminal){0});
             fclose(stream);
             assert_harmless(text, format);
         }

@@ -21,9 +21,10 @@ static const tb_variant simd = {
     .summary = "vector instructions on one thread",
     .order = 8,
     .dtypes = TB_FLOAT_TYPES,
-    .features = TB_STRIDED,
+    .features = TB_STRIDED | TB_STEP,
     .prepare = prepare_simd,
     .run = rows_walk,
+    .step = {.builds_on = "naive"},
 };
 TB_REGISTER(simd)
 
@@ -33,8 +34,9 @@ static const tb_variant fast = {
     .summary = "vector instructions, threads and streaming stores",
     .order = 50,
     .dtypes = TB_FLOAT_TYPES,
-    .features = TB_THREADED | TB_STRIDED,
+    .features = TB_THREADED | TB_STRIDED | TB_STEP,
     .prepare = prepare_fast,
     .run = rows_walk,
+    .step = {.builds_on = "simd"},
 };
 TB_REGISTER(fast)

@@ -25,8 +25,9 @@ static const tb_variant openmp = {
     .alias = "omp",
     .summary = "the plain loop under OpenMP",
     .order = 6,
-    .features = TB_THREADED | TB_STRIDED,
+    .features = TB_THREADED | TB_STRIDED | TB_STEP,
     .prepare = space_prepare,
     .run = run,
+    .step = {.builds_on = "naive"},
 };
 TB_REGISTER(openmp)

@@ -67,8 +67,9 @@ static const tb_variant fast = {
     .summary = "flash attention: blocks of keys, and a running softmax",
     .order = 50,
     .dtypes = F32_STORAGE_TYPES,
-    .features = TB_THREADED | TB_STRIDED,
+    .features = TB_THREADED | TB_STRIDED | TB_STEP,
     .prepare = prepare,
     .run = run,
+    .step = {.builds_on = "unfused"},
 };
 TB_REGISTER(fast)

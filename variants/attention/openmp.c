@@ -51,7 +51,8 @@ static const tb_variant openmp = {
     .alias = "omp",
     .summary = "the plain loops under OpenMP, in one pass over the keys",
     .order = 6,
-    .features = TB_THREADED | TB_SLOW,
+    .features = TB_THREADED | TB_SLOW | TB_STEP,
     .run = run,
+    .step = {.builds_on = "naive"},
 };
 TB_REGISTER(openmp)

@@ -8,8 +8,9 @@ static const tb_variant dense_fast = {
     .summary = "the tuned GEMM, with the epilogue applied while the output is in cache",
     .order = 50,
     .dtypes = TB_FLOAT_TYPES,
-    .features = TB_THREADED | TB_STRIDED,
+    .features = TB_THREADED | TB_STRIDED | TB_STEP,
     .prepare = gemm_prepare,
     .run = gemm_run,
+    .step = {.builds_on = "unfused"},
 };
 TB_REGISTER(dense_fast)

@@ -19,7 +19,8 @@ static const tb_variant openmp = {
     .summary = "the definition, its elements shared out by OpenMP",
     .order = 6,
     .dtypes = TB_FLOAT_TYPES,
-    .features = TB_THREADED | TB_STRIDED,
+    .features = TB_THREADED | TB_STRIDED | TB_STEP,
     .run = run,
+    .step = {.builds_on = "naive"},
 };
 TB_REGISTER(openmp)

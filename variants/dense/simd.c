@@ -17,7 +17,9 @@ static const tb_variant dense_simd = {
     .name = "simd",
     .summary = "vector dot products, four at a time",
     .order = 8,
+    .features = TB_STEP,
     .prepare = simd_name_isa,
     .run = run,
+    .step = {.builds_on = "naive"},
 };
 TB_REGISTER(dense_simd)

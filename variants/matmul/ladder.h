@@ -1,14 +1,16 @@
-/* What the steps of the ladder share: each multiplies plain row-major f32 matrices, and this takes
- * it through the batch. */
+/* What the steps of the ladder share. Each multiplies plain row-major f32 matrices, and a step may
+ * call the one that it builds on. */
 #ifndef VARIANTS_MATMUL_LADDER_H
 #define VARIANTS_MATMUL_LADDER_H
 
-#include "variants/tbench.h"
+#include "variants/counts.h"
+#include "variants/simd/isa.h"
 
 /* c[m][n] = a[m][k] b[k][n] */
 typedef void ladder_step(const tb_call *call, size_t m, size_t n, size_t k, const float *a,
                          const float *b, float *c);
 
+/* Takes a step through the batch. */
 static inline tb_status for_each_product(const tb_call *call, ladder_step *multiply)
 {
     const tb_tensor *a = &call->in[0], *b = &call->in[1], *c = &call->out;
@@ -19,5 +21,27 @@ static inline tb_status for_each_product(const tb_call *call, ladder_step *multi
                  tb_locate(c, batch_axes, i));
     return TB_OK;
 }
+
+ladder_step reorder_multiply;
+
+/* The steps in vector/ are compiled once for each instruction set. Their tiles have this side, a
+ * patch of C has so many rows, and its width divides STRIP_UNIT. */
+enum { TILE = 256, PATCH_ROWS = 6, STRIP_UNIT = 64 };
+
+/* c[rows][columns] += a[rows][depth] b[depth][columns]. A pitch is the distance between rows. */
+typedef struct {
+    size_t rows, columns, depth;
+    const float *a, *b;
+    float *c;
+    size_t a_pitch, b_pitch, c_pitch;
+} patch;
+
+typedef void patch_adder(const patch *self);
+SIMD_DECLARE(patch_adder, registers_add_patch);
+
+/* As a ladder_step, but only for the columns of C from `first` to `end`. */
+typedef void band_step(size_t first, size_t end, size_t m, size_t n, size_t k, const float *a,
+                       const float *b, float *c);
+SIMD_DECLARE(band_step, packed_multiply_band);
 
 #endif

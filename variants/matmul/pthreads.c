@@ -2,11 +2,11 @@
  * The threads are made and joined in every call. That takes tens of microseconds or more, which
  * shows beside `openmp` at small sizes, and is why `fast` keeps a pool. */
 #include <pthread.h>
-#include <string.h>
 
 #include "variants/matmul/ladder.h"
 
 typedef struct {
+    const tb_call *call;
     size_t rows, n, k;
     const float *a, *b;
     float *c;
@@ -17,14 +17,7 @@ typedef struct {
 static void *multiply_band(void *argument)
 {
     const band *own = argument;
-    size_t n = own->n, k = own->k;
-    const float *restrict a = own->a, *restrict b = own->b;
-    float *restrict c = own->c;
-    memset(c, 0, own->rows * n * sizeof *c);
-    for (size_t i = 0; i < own->rows; i++)
-        for (size_t p = 0; p < k; p++)
-            for (size_t j = 0; j < n; j++)
-                c[i * n + j] += a[i * k + p] * b[p * n + j];
+    reorder_multiply(own->call, own->rows, own->n, own->k, own->a, own->b, own->c);
     return NULL;
 }
 
@@ -35,7 +28,8 @@ static void multiply(const tb_call *call, size_t m, size_t n, size_t k, const fl
     size_t count = (size_t)call->threads < m ? (size_t)call->threads : m;
     for (size_t t = 0; t < count; t++) {
         size_t first = m * t / count, end = m * (t + 1) / count;
-        bands[t] = (band){.rows = end - first, .n = n, .k = k, .a = a + first * k, .b = b};
+        bands[t] =
+            (band){.call = call, .rows = end - first, .n = n, .k = k, .a = a + first * k, .b = b};
         bands[t].c = c + first * n;
         bands[t].has_thread =
             t > 0 && pthread_create(&bands[t].thread, NULL, multiply_band, &bands[t]) == 0;
@@ -62,10 +56,13 @@ static tb_status run(tb_call *call)
 static const tb_variant pthreads = {
     .op = "matmul",
     .name = "pthreads",
-    .summary = "bands of rows on POSIX threads, made in each call",
-    .order = 7,
-    .features = TB_THREADED,
+    .summary = "rows shared out among POSIX threads, by hand",
+    .order = 6,
+    .features = TB_THREADED | TB_STEP,
     .prepare = prepare,
     .run = run,
+    .step = {"reorder", "512",
+             "See what it costs to make threads in every call:\n"
+             "tbench matmul --variant openmp,pthreads --size 32,256"},
 };
 TB_REGISTER(pthreads)

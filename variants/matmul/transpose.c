@@ -1,6 +1,6 @@
 /* Transpose: copy B so that its columns become rows, and then every dot product reads two rows.
- * The copy is on the clock, but it costs KN steps against the product's MNK. A compiler may not
- * regroup a floating-point sum unless it is told so, and only then can it vectorise this one. */
+ * Each cache line that is loaded is now used whole. The copy is on the clock, but it costs KN steps
+ * against the product's MNK. Each addition still waits for the one before. */
 #include "variants/matmul/ladder.h"
 
 static void multiply(const tb_call *call, size_t m, size_t n, size_t k, const float *restrict a,
@@ -14,7 +14,6 @@ static void multiply(const tb_call *call, size_t m, size_t n, size_t k, const fl
     for (size_t i = 0; i < m; i++)
         for (size_t j = 0; j < n; j++) {
             float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
             for (size_t p = 0; p < k; p++)
                 sum += a[i * k + p] * transposed[j * k + p];
             c[i * n + j] = sum;
@@ -37,9 +36,13 @@ static tb_status run(tb_call *call)
 static const tb_variant transpose = {
     .op = "matmul",
     .name = "transpose",
-    .summary = "B copied column by column, so that dot products read rows",
-    .order = 5,
+    .summary = "B copied so that dot products read two rows",
+    .order = 3,
+    .features = TB_STEP,
     .prepare = prepare,
     .run = run,
+    .step = {"naive", "128x1024x1024",
+             "With one row of A, the copy costs more than it saves:\n"
+             "tbench matmul --variant naive,transpose --size 1x1024x1024,32x1024x1024"},
 };
 TB_REGISTER(transpose)

@@ -1,33 +1,20 @@
-/* Unroll: work on 8 columns of C at once, and take 4 steps along K in each pass.
- * The eight sums do not wait for each other, each element of A is loaded once for all of them,
- * and B is read half a cache line at a time. What is left over at the edges goes one by one. */
+/* Unroll: take eight dot products at once, for eight neighbouring columns of C.
+ * The eight sums do not wait for each other, and each element of A is loaded once for all of them.
+ * The arithmetic is still scalar: the Makefile keeps the compiler from vectorising this file. */
 #include "variants/matmul/ladder.h"
 
-enum { COLUMNS = 8, STEPS = 4 };
+enum { COLUMNS = 8 };
 
-static void eight_columns(size_t n, size_t k, const float *restrict a, const float *restrict b,
-                          float *restrict c)
+static inline void dot_products(size_t columns, size_t n, size_t k, const float *a, const float *b,
+                                float *c)
 {
     float sums[COLUMNS] = {0};
-    size_t p = 0;
-    for (; p + STEPS <= k; p += STEPS)
-#pragma omp simd /* across the columns; left alone, gcc would try along K */
-        for (size_t j = 0; j < COLUMNS; j++)
-            sums[j] += a[p] * b[p * n + j] + a[p + 1] * b[(p + 1) * n + j] +
-                       a[p + 2] * b[(p + 2) * n + j] + a[p + 3] * b[(p + 3) * n + j];
-    for (; p < k; p++)
-        for (size_t j = 0; j < COLUMNS; j++)
-            sums[j] += a[p] * b[p * n + j];
-    for (size_t j = 0; j < COLUMNS; j++)
-        c[j] = sums[j];
-}
-
-static float one_column(size_t n, size_t k, const float *a, const float *b)
-{
-    float sum = 0;
     for (size_t p = 0; p < k; p++)
-        sum += a[p] * b[p * n];
-    return sum;
+#pragma GCC unroll 8
+        for (size_t j = 0; j < columns; j++)
+            sums[j] += a[p] * b[p * n + j];
+    for (size_t j = 0; j < columns; j++)
+        c[j] = sums[j];
 }
 
 static void multiply(const tb_call *call, size_t m, size_t n, size_t k, const float *a,
@@ -37,9 +24,9 @@ static void multiply(const tb_call *call, size_t m, size_t n, size_t k, const fl
     for (size_t i = 0; i < m; i++) {
         size_t j = 0;
         for (; j + COLUMNS <= n; j += COLUMNS)
-            eight_columns(n, k, &a[i * k], &b[j], &c[i * n + j]);
+            dot_products(COLUMNS, n, k, &a[i * k], &b[j], &c[i * n + j]);
         for (; j < n; j++)
-            c[i * n + j] = one_column(n, k, &a[i * k], &b[j]);
+            dot_products(1, n, k, &a[i * k], &b[j], &c[i * n + j]);
     }
 }
 
@@ -52,8 +39,12 @@ static const tb_variant unroll = {
     .op = "matmul",
     .name = "unroll",
     .alias = "unrolled",
-    .summary = "8 columns by 4 steps of K at a time",
+    .summary = "eight dot products at a time",
     .order = 2,
+    .features = TB_STEP,
     .run = run,
+    .step = {"naive", "256",
+             "Up to 7 columns nothing is unrolled. See the rate jump at 8:\n"
+             "tbench matmul --variant naive,unroll --size 256x7x256,256x8x256"},
 };
 TB_REGISTER(unroll)

@@ -13,8 +13,9 @@ static const tb_variant fast = {
     .summary = "vector instructions, and two rows in one loop",
     .order = 50,
     .dtypes = F32_STORAGE_TYPES,
-    .features = TB_THREADED | TB_STRIDED,
+    .features = TB_THREADED | TB_STRIDED | TB_STEP,
     .prepare = prepare,
     .run = rowwise_run,
+    .step = {.builds_on = "openmp"},
 };
 TB_REGISTER(fast)

@@ -31,7 +31,8 @@ static const tb_variant openmp = {
     .alias = "omp",
     .summary = "the plain loops under OpenMP",
     .order = 6,
-    .features = TB_THREADED,
+    .features = TB_THREADED | TB_STEP,
     .run = run,
+    .step = {.builds_on = "naive"},
 };
 TB_REGISTER(openmp)

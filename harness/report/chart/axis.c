@@ -27,14 +27,22 @@ axis axis_logarithmic(double least, double most, chart_unit unit)
     int first = (int)floor(log(self.least) / log(base)),
         last = (int)ceil(log(self.most) / log(base));
     int stride = 1 + (last - first - 1) / MOST_TICKS;
-    bool short_of_ticks = unit == UNIT_AMOUNT && self.most / self.least < 2000;
-    for (int exponent = first - first % stride; exponent <= last; exponent += stride) {
-        add_tick(&self, pow(base, exponent));
-        if (short_of_ticks) {
-            add_tick(&self, 2 * pow(base, exponent));
-            add_tick(&self, 5 * pow(base, exponent));
-        }
-    }
+    /* The less an axis spans, the more ticks each power of the base gets. Each list ends in 0. */
+    static const double multiples[][20] = {
+        {1},
+        {1, 2, 5},
+        {1, 1.5, 2, 3, 5, 7},
+        {1, 1.25, 1.5, 2, 3, 4, 5, 6, 8},
+        {1, 1.1, 1.2, 1.3, 1.4, 1.6, 1.8, 2, 2.25, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9}};
+    double span = self.most / self.least;
+    size_t fineness = unit != UNIT_AMOUNT || span >= 2000 ? 0
+                      : span > 30                         ? 1
+                      : span > 8                          ? 2
+                      : span > 2.5                        ? 3
+                                                          : 4;
+    for (int exponent = first - first % stride; exponent <= last; exponent += stride)
+        for (const double *multiple = multiples[fineness]; *multiple > 0; multiple++)
+            add_tick(&self, *multiple * pow(base, exponent));
     if (self.tick_count < 2) {
         self.tick_count = 0;
         add_tick(&self, least);
@@ -46,7 +54,7 @@ axis axis_logarithmic(double least, double most, chart_unit unit)
 double axis_place(const axis *self, double value)
 {
     double share = self->logarithmic ? log(value / self->least) / log(self->most / self->least)
-                                     : value / self->most;
+                                     : (value - self->least) / (self->most - self->least);
     return self->start + fmin(fmax(share, 0), 1) * (self->end - self->start);
 }
 

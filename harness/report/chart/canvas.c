@@ -7,16 +7,11 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/utf8.h"
-#include "harness/report/page.h"
+#include "harness/report/markup.h"
 
 enum { TITLE_FONT = 16 };
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart, with a wine red in place of
- * the yellow that fades on white. */
-static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                      "#56b4e9", "#d55e00", "#333333", "#882255"};
 static const char *const dashes[] = {"none", "7 4", "2 3", "9 3 2 3", "14 4"};
-/* There are seven, so that a colour and a marker first meet again after 56 series. */
 static const char *const markers[] = {
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
     "m-3.5-3.5h7v7h-7z",
@@ -107,6 +102,14 @@ void draw_line(FILE *stream, double x1, double y1, double x2, double y2, const c
     fprintf(stream, "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"%s\"/>\n", x1, y1, x2, y2, colour);
 }
 
+void draw_arrowhead(FILE *stream, double x, double y, double degrees, const char *colour)
+{
+    fprintf(stream,
+            "<path d=\"M-6-4L0 0L-6 4\" transform=\"translate(%.1f %.1f) rotate(%.0f)\" "
+            "fill=\"none\" stroke=\"%s\" class=\"cut\"/>\n",
+            x, y, degrees, colour);
+}
+
 void draw_header(FILE *stream, const chart *self)
 {
     double room = CHART_WIDTH - 2 * MARGIN;
@@ -116,19 +119,14 @@ void draw_header(FILE *stream, const chart *self)
 
 const char *series_colour(const chart_series *series)
 {
-    return series->guide ? "#808080" : colours[series->style % COUNT_OF(colours)];
-}
-
-static size_t lap_of(const chart_series *series)
-{
-    return series->style / COUNT_OF(colours);
+    return series->guide ? "#808080" : colour_code(series->colour);
 }
 
 void draw_marker(FILE *stream, const chart_series *series, double x, double y, const char *tooltip)
 {
     const char *colour = series_colour(series);
     fprintf(stream, "<path d=\"M%.1f %.1f%s\" fill=\"%s\" stroke=\"%s\" stroke-width=\"1.3\">", x,
-            y, markers[series->style % COUNT_OF(markers)], lap_of(series) % 2 ? "white" : colour,
+            y, markers[series->marker % COUNT_OF(markers)], series->style % 2 ? "white" : colour,
             colour);
     if (tooltip)
         write_tooltip(stream, tooltip);
@@ -137,9 +135,9 @@ void draw_marker(FILE *stream, const chart_series *series, double x, double y, c
 
 void write_stroke(FILE *stream, const chart_series *series)
 {
-    size_t dash = series->guide ? series->style : lap_of(series);
     fprintf(stream, " fill=\"none\" stroke=\"%s\" stroke-width=\"%s\" stroke-dasharray=\"%s\"",
-            series_colour(series), series->guide ? "1.3" : "2", dashes[dash % COUNT_OF(dashes)]);
+            series_colour(series), series->guide ? "1.3" : "2",
+            dashes[series->style % COUNT_OF(dashes)]);
 }
 
 void draw_box(FILE *stream, const chart_series *series, double x, double y, double width,
@@ -149,11 +147,13 @@ void draw_box(FILE *stream, const chart_series *series, double x, double y, doub
             width, height, series_colour(series));
     write_tooltip(stream, series->name);
     fputs("</rect>\n", stream);
-    if (lap_of(series) > 0)
+    /* Bars have no marker, so stripes stand for that too. */
+    size_t stripes = series->style + 2 * (series->marker - series->colour);
+    if (stripes > 0)
         fprintf(stream,
                 "<path d=\"M%.1f %.1fh%.1f\" stroke=\"white\" stroke-width=\"%.1f\" "
                 "stroke-dasharray=\"2 %zu\" stroke-dashoffset=\"-3\"/>\n",
-                x, y + height / 2, width, height, 1 + 3 * lap_of(series));
+                x, y + height / 2, width, height, 1 + 3 * stripes);
 }
 
 void draw_bottom_axis(FILE *stream, const axis *self, chart_unit unit, const char *label,

@@ -7,8 +7,10 @@
 
 enum { MARGIN = 20, FONT = 13, HEADER_HEIGHT = 64, AXIS_HEIGHT = 56, LEGEND_STEP = 20 };
 
+/* A page in dark mode replaces these, and "white". */
 #define INK "#222222"
 #define FAINT_INK "#666666"
+#define WARNING_INK "#9a5b00"
 #define GRID_INK "#e4e4e4"
 
 typedef struct {
@@ -22,16 +24,17 @@ typedef struct {
 double text_width(const char *text);
 void draw_text(FILE *stream, double x, double middle, const char *text, text_style style);
 void draw_line(FILE *stream, double x1, double y1, double x2, double y2, const char *colour);
+/* Where an interval goes on beyond the axis. It points to the right at 0 degrees. */
+void draw_arrowhead(FILE *stream, double x, double y, double degrees, const char *colour);
 void draw_header(FILE *stream, const chart *self);
 
-/* Colours repeat after eight series, and then markers, dashes and hatching tell them apart. */
 const char *series_colour(const chart_series *series);
 void draw_marker(FILE *stream, const chart_series *series, double x, double y, const char *tooltip);
 void write_stroke(FILE *stream, const chart_series *series); /* a line's attributes */
 void draw_box(FILE *stream, const chart_series *series, double x, double y, double width,
               double height);
 
-enum { MOST_TICKS = 12 };
+enum { MOST_TICKS = 14 };
 
 typedef struct {
     double least, most; /* values */

@@ -4,18 +4,20 @@
 
 #include <stdio.h>
 
-#include "harness/report/runs.h"
+#include "harness/report/chart/palette.h"
+#include "harness/report/compare/comparison.h"
 
 typedef struct {
     double x; /* for a bar or a cell, the index of its category */
     estimate y;
-    char *note; /* printed beside a bar; a point's tooltip */
+    char *note;  /* printed beside a bar; a point's tooltip */
+    char *label; /* printed beside a point where there is room, or NULL */
 } chart_point;
 
 typedef struct {
     char *name;
-    size_t style;
-    bool guide; /* a ceiling or an ideal: grey, and without markers */
+    size_t colour, style, marker; /* a style is a line's dashes, or a bar's stripes */
+    bool guide;                   /* a ceiling or an ideal: grey, and without markers */
     chart_point *points;
     size_t count;
 } chart_series;
@@ -25,6 +27,8 @@ typedef enum {
     SHAPE_POINTS,
     SHAPE_BARS,
     SHAPE_RATIO_BARS,
+    SHAPE_RATIO_DOTS,
+    SHAPE_TIMELINE,
     SHAPE_HEAT_MAP
 } chart_shape;
 /* Counts and bytes double from tick to tick; amounts grow tenfold. */
@@ -36,7 +40,9 @@ typedef struct {
     const char *x_label, *y_label; /* bars lie on their side, so their y runs across */
     text_list labels;              /* those two, if they are not constants */
     chart_unit x_unit;
-    group_list categories;
+    group_list categories; /* of bars, dots and cells; the runs of a timeline */
+    bool hides_legend;
+    double floor; /* dots below it are cut off */
     chart_series *series;
     size_t series_count;
 } chart;
@@ -44,14 +50,20 @@ typedef struct {
 typedef struct {
     chart *items;
     size_t count;
-    group_list styles; /* a name keeps its colour from chart to chart */
+    const comparison *compared; /* of the runs that are charted */
+    palette palette;
 } chart_list;
+
+chart_list charts_for(const comparison *compared);
 
 /* Each takes over the texts. The pointer holds until the next of its kind is added. */
 chart *charts_add(chart_list *self, chart_shape shape, char *title, char *subtitle);
-chart_series *chart_add_series(chart_list *list, chart *self, char *name);
+/* In the variant's colour, and in the style of so many threads; 0 for the plain one. */
+chart_series *chart_add_series(const chart_list *list, chart *self, char *name, const char *variant,
+                               int threads);
+chart_series *chart_add_run(chart *self, const run_list *runs, size_t run);
 chart_series *chart_add_guide(chart *self, char *name);
-void chart_add_point(chart_series *self, double x, estimate y, char *note);
+chart_point *chart_add_point(chart_series *self, double x, estimate y, char *note);
 void charts_free(chart_list *self);
 
 /* Draws a chart CHART_WIDTH wide with its top at 0, and returns its height. */
@@ -59,21 +71,5 @@ enum { CHART_WIDTH = 900 };
 double draw_plot(FILE *stream, const chart *source);
 double draw_bars(FILE *stream, const chart *source);
 double draw_heat_map(FILE *stream, const chart *source); /* a row for each series */
-
-/* The kinds of chart. Each adds those that the results allow, which may be none. */
-typedef void chart_maker(chart_list *charts, const run_list *runs);
-chart_maker chart_sizes, chart_ladders, chart_threads, chart_parameters, chart_rooflines,
-    chart_machines;
-
-typedef struct {
-    const char *name, *heading, *needs;
-    chart_maker *make;
-} chart_kind;
-
-/* Ends with a kind that has no name. */
-extern const chart_kind chart_kinds[];
-
-/* The charts of the named kind, or for NULL of the kind that suits the results best. */
-bool charts_choose(chart_list *charts, const run_list *runs, const char *name, failure *why);
 
 #endif

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "harness/report/chart/canvas.h"
-#include "harness/report/page.h"
+#include "harness/report/markup.h"
 
 enum { ROW_HEIGHT = 26, LEFT = 110, WIDEST_CELL = 110, MOST_HEIGHT = 900 };
 
@@ -58,8 +58,9 @@ double draw_heat_map(FILE *stream, const chart *source)
             figure rate = figure_of_number(cell->y.value);
             draw_cell(stream, x, y, width, height, share, cell->note);
             if (text_width(rate.text) < width && height > FONT)
-                draw_text(stream, x + width / 2, y + height / 2, rate.text,
-                          (text_style){.anchor = "middle", .colour = share > 0.65 ? "white" : INK});
+                draw_text(
+                    stream, x + width / 2, y + height / 2, rate.text,
+                    (text_style){.anchor = "middle", .colour = share > 0.65 ? "#fff" : "#000"});
             if (cell->y.value == most)
                 best_x = x, best_y = y;
         }

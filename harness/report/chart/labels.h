@@ -16,14 +16,19 @@ rate_kind rate_kind_of(const group *results);
 const char *rate_unit(rate_kind kind);
 estimate rate_of(const result *self, rate_kind kind); /* NAN unless it can be drawn */
 
-char *key_timed_problem(const entry *item);
+/* The problem without the op, if all the results share that, and without dtype=f32. */
+char *brief_problem(const group *results, const result *own);
+
 char *key_run(const entry *item);
 bool threads_vary(const group *results);
 
 enum { WITH_THREADS = 1, WITH_RUN = 2 };
 
-/* Regroups the timed results by variant, under names that add what is asked for where it varies. */
+/* Regroups the timed results by variant, under names that add a library's version, and what is
+ * asked for, where those vary. */
 group_list candidates_of(const group *results, const run_list *runs, int with);
+
+chart_series *add_candidate_series(const chart_list *charts, chart *self, const group *candidate);
 
 /* The machine that all these results come from, or "" if there are several. */
 char *machine_of(const group *results, const run_list *runs);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/report/chart/kinds.h"
 #include "harness/report/chart/labels.h"
 #include "harness/report/figures.h"
 #include "harness/report/params.h"
@@ -155,7 +156,7 @@ static void add_axis_chart(chart_list *charts, const sweep *self, const setting 
         is_line &= is_drawable(strtod(axis->values.items[i], NULL));
     chart *plot =
         add_chart(charts, self, is_line ? SHAPE_LINES : SHAPE_BARS, axis->key, self->unit);
-    chart_series *series = chart_add_series(charts, plot, text_copy(variant));
+    chart_series *series = chart_add_series(charts, plot, text_copy(variant), variant, 0);
     for (size_t i = 0; i < axis->values.count; i++) {
         estimate rate = best_at(self, axis, i, NULL, 0);
         char *label = text_format("%s=%s", axis->key, axis->values.items[i]);

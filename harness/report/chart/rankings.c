@@ -1,9 +1,11 @@
-/* A problem at a time: its variants' speed-ups, and its runs side by side. */
+/* A problem at a time: its variants' speed-ups, its runs side by side, and a class's ranks. */
 #include <math.h>
 #include <stdlib.h>
 
+#include "harness/report/chart/kinds.h"
 #include "harness/report/chart/labels.h"
 #include "harness/report/figures.h"
+#include "harness/report/grades.h"
 
 static const result *first_timed(const group *results)
 {
@@ -30,8 +32,11 @@ static char *note_of_step(const result *step, estimate speedup, rate_kind kind)
 {
     if (!result_is_timed(step))
         return text_copy(status_name(step->status));
-    return text_format("%s (%s %s)", figure_of_ratio(speedup.value).text,
-                       figure_of_number(rate_of(step, kind).value).text, rate_unit(kind));
+    char *note = text_format("%s (%s %s)", figure_of_ratio(speedup.value).text,
+                             figure_of_number(rate_of(step, kind).value).text, rate_unit(kind));
+    if (step->builds_on && step->gain.value > 0 && step->gain.value != speedup.value)
+        text_append(&note, ", %s over %s", figure_of_ratio(step->gain.value).text, step->builds_on);
+    return note;
 }
 
 static void add_ladder(chart_list *charts, const run_list *runs, const group *steps)
@@ -45,14 +50,16 @@ static void add_ladder(chart_list *charts, const run_list *runs, const group *st
     text_append(&title, ": speed-up over %s", paired ? first->baseline : first->variant);
     chart *bars = charts_add(charts, SHAPE_RATIO_BARS, title, machine_of(steps, runs));
     bars->y_label = "speed-up";
+    bars->hides_legend = true;
 
-    chart_series *series = chart_add_series(charts, bars, text_copy(""));
     for (size_t i = 0; i < steps->count; i++) {
         const result *step = steps->entries[i].result;
         char *label = key_variant(&steps->entries[i]);
         if (threads && step->threads > 1)
             text_append(&label, ", %d threads", step->threads);
         estimate speedup = speedup_of(step, first);
+        chart_series *series =
+            chart_add_series(charts, bars, text_copy(label), step->variant, step->threads);
         chart_add_point(series, (double)groups_place(&bars->categories, label), speedup,
                         note_of_step(step, speedup, kind));
     }
@@ -110,7 +117,7 @@ static void add_machines(chart_list *charts, const run_list *runs, const group *
         charts_add(charts, SHAPE_BARS, text_copy(problem->key), machine_of(problem, runs));
     bars->y_label = rate_unit(kind);
     for (size_t run = 0; run < runs->count; run++)
-        chart_add_series(charts, bars, text_copy(runs->items[run].name));
+        chart_add_run(bars, runs, run);
 
     group_list candidates = candidates_of(problem, runs, WITH_THREADS);
     for (size_t i = 0; i < candidates.count; i++) {
@@ -133,4 +140,34 @@ void chart_machines(chart_list *charts, const run_list *runs)
     for (size_t i = 0; runs->count > 1 && i < problems.count; i++)
         add_machines(charts, runs, &problems.items[i]);
     groups_free(&problems);
+}
+
+void chart_ranks(chart_list *charts, const run_list *runs)
+{
+    for (const named_run *run = runs->items; run < runs->items + runs->count; run++) {
+        if (!report_is_in_mode(run->first, "grade"))
+            continue;
+        grade_list grades = grades_of(run->first);
+        chart *bars = NULL;
+        for (const grade *each = grades.items; each < grades.items + grades.count; each++) {
+            if (!is_drawable(each->share_of_best))
+                continue;
+            bars = bars ? bars
+                        : charts_add(charts, SHAPE_BARS, text_copy(grades.task),
+                                     machine_of(&each->widest, runs));
+            bars->y_label = "percent of the best submission's speed";
+            bars->hides_legend = true;
+            char *name = key_variant(each->widest.entries);
+            char *label = each->first->rank > 0 ? text_format("%.0f. %s", each->first->rank, name)
+                                                : text_copy(name);
+            chart_series *series = chart_add_series(charts, bars, name, each->first->variant, 0);
+            series->marker = series->colour; /* a class has more members than there are colours, and
+                                                each bar has a name */
+            double percent = 100 * each->share_of_best;
+            chart_add_point(series, (double)groups_place(&bars->categories, label),
+                            (estimate){percent, percent, percent},
+                            text_copy(figure_of_seconds(each->seconds).text));
+        }
+        grades_free(&grades);
+    }
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/report/chart/kinds.h"
 #include "harness/report/chart/labels.h"
 #include "harness/report/figures.h"
 
@@ -67,6 +68,22 @@ static void add_roofs(chart *plot, report_ceiling ceiling, double least, double 
         }
 }
 
+/* With one problem, the variant. With several, the legend has those, and the best point of each
+ * problem names it. */
+static char *label_of(const group *results, const result *own)
+{
+    bool has_other_problems = false, is_best = true;
+    for (size_t i = 0; i < results->count; i++) {
+        const result *other = results->entries[i].result;
+        bool is_same_problem = strcmp(other->problem, own->problem) == 0;
+        has_other_problems |= !is_same_problem;
+        is_best &= !is_same_problem || other->seconds.value >= own->seconds.value;
+    }
+    if (!has_other_problems)
+        return key_variant(&(entry){.result = own});
+    return is_best ? brief_problem(results, own) : NULL;
+}
+
 static void add_roofline(chart_list *charts, const run_list *runs, const group *results)
 {
     const char *device = results->entries->result->device;
@@ -79,13 +96,16 @@ static void add_roofline(chart_list *charts, const run_list *runs, const group *
     double least = INFINITY, most = 0;
     group_list variants = candidates_of(results, runs, 0);
     for (size_t i = 0; i < variants.count; i++) {
-        chart_series *series = chart_add_series(charts, plot, text_copy(variants.items[i].key));
+        chart_series *series = chart_add_series(charts, plot, text_copy(variants.items[i].key),
+                                                variants.items[i].entries->result->variant, 0);
         for (size_t j = 0; j < variants.items[i].count; j++) {
             const result *each = variants.items[i].entries[j].result;
             estimate rate = rate_of(each, RATE_FLOPS);
-            chart_add_point(series, intensity_of(each), rate,
-                            text_format("%s, %s: %s GFLOP/s", series->name, each->problem,
-                                        figure_of_number(rate.value).text));
+            chart_point *point =
+                chart_add_point(series, intensity_of(each), rate,
+                                text_format("%s, %s: %s GFLOP/s", series->name, each->problem,
+                                            figure_of_number(rate.value).text));
+            point->label = label_of(results, each);
             least = fmin(least, intensity_of(each));
             most = fmax(most, intensity_of(each));
         }

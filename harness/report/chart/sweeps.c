@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/report/chart/kinds.h"
 #include "harness/report/chart/labels.h"
 #include "harness/report/figures.h"
 
@@ -68,8 +69,7 @@ static void add_lines(chart_list *charts, const run_list *runs, const group *res
             plot->x_unit = axis->unit;
             plot->y_label = rate_unit(kind);
         }
-        fill_line(chart_add_series(charts, plot, text_copy(lines.items[i].key)), &lines.items[i],
-                  axis, kind);
+        fill_line(add_candidate_series(charts, plot, &lines.items[i]), &lines.items[i], axis, kind);
     }
     groups_free(&lines);
 }
@@ -83,7 +83,7 @@ static void add_shapes(chart_list *charts, const run_list *runs, const group *fa
     group_list candidates = candidates_of(family, runs, WITH_RUN | WITH_THREADS);
     for (size_t i = 0; i < candidates.count; i++) {
         const group *candidate = &candidates.items[i];
-        chart_series *series = chart_add_series(charts, bars, text_copy(candidate->key));
+        chart_series *series = add_candidate_series(charts, bars, candidate);
         for (size_t j = 0; j < candidate->count; j++) {
             const result *each = candidate->entries[j].result;
             char *label = text_copy(each->size ? each->size : each->problem);

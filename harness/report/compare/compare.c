@@ -1,4 +1,4 @@
-/* Joins the runs' results into rows, and sums those up. */
+/* Joins the runs' results into rows. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -50,69 +50,80 @@ static group_list twins_of(const group *problem, bool any_threads)
     return twins;
 }
 
-static void add_row(comparison *self, entry baseline, entry later, size_t run)
+static void add_row(row_list *rows, entry baseline, entry later, size_t run)
 {
-    if (!result_has_run(baseline.result) && !result_has_run(later.result))
-        return;
-    self->rows = grow(self->rows, self->row_count, sizeof *self->rows);
-    self->rows[self->row_count++] =
-        (comparison_row){.baseline = baseline, .later = later, .run = run};
+    rows->items = grow(rows->items, rows->count, sizeof *rows->items);
+    rows->items[rows->count++] = (comparison_row){.baseline = baseline, .later = later, .run = run};
 }
 
-static void add_problem(comparison *self, const group *problem)
+typedef enum { JOIN_EQUAL_THREADS, JOIN_WIDEST, JOIN_WIDEST_IF_UNEQUAL } joining;
+
+static bool makes_row(const result *old, const result *now, joining way)
 {
-    group_list twins = twins_of(problem, self->settings.all_cores);
+    if (way == JOIN_WIDEST_IF_UNEQUAL)
+        return result_is_timed(old) && result_is_timed(now) && old->threads != now->threads;
+    return result_has_run(old) || result_has_run(now);
+}
+
+static void add_problem(row_list *rows, const group *problem, size_t runs, joining way)
+{
+    group_list twins = twins_of(problem, way != JOIN_EQUAL_THREADS);
     for (size_t i = 0; i < twins.count; i++) {
-        entry *of_run = allocate(self->runs.count, sizeof *of_run);
+        entry *of_run = allocate(runs, sizeof *of_run);
         for (size_t j = 0; j < twins.items[i].count; j++)
             of_run[twins.items[i].entries[j].run] = twins.items[i].entries[j];
-        for (size_t run = 1; run < self->runs.count; run++)
-            add_row(self, of_run[0], of_run[run], run);
+        for (size_t run = 1; run < runs; run++)
+            if (makes_row(of_run[0].result, of_run[run].result, way))
+                add_row(rows, of_run[0], of_run[run], run);
         free(of_run);
     }
     groups_free(&twins);
 }
 
-static void sum_up(comparison *self)
+static comparison_join join_of(const run_list *runs, const group *results, joining way,
+                               double fail_slower)
 {
-    self->summaries = allocate(self->runs.count, sizeof *self->summaries);
-    for (size_t i = 0; i < self->row_count; i++) {
-        const comparison_row *row = &self->rows[i];
-        comparison_summary *summary = &self->summaries[row->run];
-        summary->verdicts[row->verdict]++;
-        self->broken += row->verdict == VERDICT_BROKEN;
-        self->too_slow += row->too_slow;
-        if (isnan(row->speedup.value))
-            continue;
-        self->matched++;
-        summary->matched++;
-        /* A machine's drift moves all rows together, so averaging does not narrow the interval. */
-        summary->speedup.value += log(row->speedup.value);
-        summary->speedup.low += log(row->speedup.low);
-        summary->speedup.high += log(row->speedup.high);
-    }
-    for (size_t run = 0; run < self->runs.count; run++) {
-        estimate *mean = &self->summaries[run].speedup;
-        double rows = self->summaries[run].matched ? (double)self->summaries[run].matched : NAN;
-        *mean = (estimate){exp(mean->value / rows), exp(mean->low / rows), exp(mean->high / rows)};
-    }
+    comparison_join self = {0};
+    group_list problems = groups_of(results, key_work);
+    for (size_t i = 0; i < problems.count; i++)
+        add_problem(&self.rows, &problems.items[i], runs->count, way);
+    groups_free(&problems);
+
+    /* Each row sorts its samples, which adds up over a fleet. */
+#pragma omp parallel for if (self.rows.count > 1000)
+    for (size_t i = 0; i < self.rows.count; i++)
+        judge_row(&self.rows.items[i], fail_slower);
+    sum_up(&self, runs->count);
+    return self;
+}
+
+static void join_free(comparison_join *self)
+{
+    free(self->rows.items);
+    summaries_free(&self->runs);
+    summaries_free(&self->limits);
+    summaries_free(&self->ops);
+    summaries_free(&self->variants);
 }
 
 comparison comparison_of(const report *reports, size_t count, comparison_settings settings)
 {
     comparison self = {.settings = settings, .runs = runs_of(reports, count)};
-    group widest = settings.all_cores ? keep_widest(&self.runs.all) : (group){0};
-    group_list problems = groups_of(settings.all_cores ? &widest : &self.runs.all, key_work);
-    for (size_t i = 0; i < problems.count; i++)
-        add_problem(&self, &problems.items[i]);
-    groups_free(&problems);
+    group widest = keep_widest(&self.runs.all), none = {0};
+    self.main = settings.all_cores
+                    ? join_of(&self.runs, &widest, JOIN_WIDEST, settings.fail_slower)
+                    : join_of(&self.runs, &self.runs.all, JOIN_EQUAL_THREADS, settings.fail_slower);
+    self.widest =
+        join_of(&self.runs, settings.all_cores ? &none : &widest, JOIN_WIDEST_IF_UNEQUAL, NAN);
     group_free(&widest);
 
-    /* Each row sorts its samples, which adds up over a fleet. */
-#pragma omp parallel for if (self.row_count > 1000)
-    for (size_t i = 0; i < self.row_count; i++)
-        judge_row(&self.rows[i], settings.fail_slower);
-    sum_up(&self);
+    for (size_t i = 0; i < self.main.rows.count; i++) {
+        const comparison_row *row = &self.main.rows.items[i];
+        self.matched += row->speedup.value > 0;
+        self.broken += row->verdict == VERDICT_BROKEN;
+        self.too_slow += row->too_slow;
+        self.may_be_too_slow += row->may_be_too_slow;
+    }
     find_differences(&self);
     find_nodes(&self);
     return self;
@@ -126,8 +137,8 @@ void comparison_free(comparison *self)
     }
     free(self->differences);
     free(self->nodes);
-    free(self->rows);
-    free(self->summaries);
+    join_free(&self->main);
+    join_free(&self->widest);
     runs_free(&self->runs);
     *self = (comparison){0};
 }

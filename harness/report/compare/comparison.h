@@ -2,6 +2,8 @@
 #ifndef HARNESS_REPORT_COMPARE_COMPARISON_H
 #define HARNESS_REPORT_COMPARE_COMPARISON_H
 
+#include <math.h>
+
 #include "harness/report/runs.h"
 
 typedef enum {
@@ -18,21 +20,49 @@ typedef enum {
     VERDICT_COUNT,
 } row_verdict;
 
-/* One result of a later run and its twin in the baseline. An absent one has no `result`. */
+/* One result of a later run, and the same in the baseline. An absent one has no `result`. */
 typedef struct {
     entry baseline, later;
     size_t run;
     row_verdict verdict;
     estimate speedup; /* the baseline's time over the later one */
-    double probe;     /* the machine's speed in the later run over that in the baseline */
-    bool too_slow;
+    /* A core's speed in the later run over that in the baseline: in arithmetic, and in loads and
+     * stores. */
+    double probe, traffic_probe;
+    bool too_slow, may_be_too_slow;
+    bool versions_differ; /* of a library */
 } comparison_row;
 
 typedef struct {
-    estimate speedup; /* the geometric mean over the matched rows */
-    size_t matched;   /* rows that were timed in both runs */
+    comparison_row *items; /* a problem's are together */
+    size_t count;
+} row_list;
+
+/* Geometric means over some rows of one run. */
+typedef struct {
+    char *name;
+    size_t run;
+    const result *example; /* one of the later run's */
+    size_t matched;        /* rows that were timed in both runs */
     size_t verdicts[VERDICT_COUNT];
+    estimate speedup;
+    double least, most; /* of the rows' speed-ups */
+    /* The factors of the speed-up that the measured ceilings explain: what one core can do, and
+     * what further cores add to that. */
+    double one_core, more_cores;
 } comparison_summary;
+
+typedef struct {
+    comparison_summary *items;
+    size_t count;
+} summary_list;
+
+/* The runs' results joined in one way, and summed up in several. */
+typedef struct {
+    row_list rows;
+    summary_list runs;                  /* one for each, the baseline too */
+    summary_list limits, ops, variants; /* a limit is "arithmetic", "caches" or "memory" */
+} comparison_join;
 
 /* The value of something, such as the compiler, on which the runs do not agree. */
 typedef struct {
@@ -53,17 +83,28 @@ typedef struct {
     bool all_cores;     /* joins each run's results on the most threads, however many those are */
 } comparison_settings;
 
-typedef struct {
+typedef struct comparison {
     comparison_settings settings;
     run_list runs;
-    comparison_summary *summaries; /* one for each run */
-    comparison_row *rows;          /* a problem's are together */
+    comparison_join main;
+    /* Without `all_cores`, what that would add: results on the most threads, where those differ. */
+    comparison_join widest;
     comparison_difference *differences;
     comparison_node *nodes;
-    size_t row_count, difference_count, node_count;
-    size_t matched, broken, too_slow; /* rows, over all runs */
+    size_t difference_count, node_count;
+    size_t matched, broken, too_slow, may_be_too_slow; /* rows, over all runs */
 } comparison;
 
 const char *verdict_name(row_verdict verdict);
+
+/* "pass", "could not tell", "slower" or "wrong"; NULL if there is no gate. */
+static inline const char *comparison_gate(const comparison *self)
+{
+    return isnan(self->settings.fail_slower) ? NULL
+           : self->broken                    ? "wrong"
+           : self->too_slow                  ? "slower"
+           : self->may_be_too_slow           ? "could not tell"
+                                             : "pass";
+}
 
 #endif

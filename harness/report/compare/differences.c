@@ -37,6 +37,7 @@ static void contrast_reports(comparison *self, group_list *seen, size_t run)
     contrast(self, seen, "system", a->machine.os, b->machine.os, run);
     contrast(self, seen, "tbench", a->tbench.version, b->tbench.version, run);
     contrast(self, seen, "commit", a->tbench.commit, b->tbench.commit, run);
+    contrast(self, seen, "source commit", a->run.source_commit, b->run.source_commit, run);
     contrast(self, seen, "compiler", a->tbench.compiler, b->tbench.compiler, run);
     contrast(self, seen, "flags", a->tbench.cflags, b->tbench.cflags, run);
     contrast(self, seen, "seed", a->run.seed, b->run.seed, run);
@@ -77,14 +78,15 @@ void find_differences(comparison *self)
     group_list seen = {0};
     for (size_t run = 1; run < self->runs.count; run++)
         contrast_reports(self, &seen, run);
-    for (size_t i = 0; i < self->row_count; i++) {
-        const result *old = self->rows[i].baseline.result, *now = self->rows[i].later.result;
+    for (size_t i = 0; i < self->main.rows.count; i++) {
+        const result *old = self->main.rows.items[i].baseline.result,
+                     *now = self->main.rows.items[i].later.result;
         if (result_is_timed(old) && result_is_timed(now) && old->cache && now->cache)
-            contrast(self, &seen, "cache", old->cache, now->cache, self->rows[i].run);
+            contrast(self, &seen, "cache", old->cache, now->cache, self->main.rows.items[i].run);
         if (old && now)
-            contrast_definitions(self, &seen, old, now, self->rows[i].run);
+            contrast_definitions(self, &seen, old, now, self->main.rows.items[i].run);
         if (result_has_run(old) && result_has_run(now) && old->impl && now->impl)
-            contrast(self, &seen, now->variant, old->impl, now->impl, self->rows[i].run);
+            contrast(self, &seen, now->variant, old->impl, now->impl, self->main.rows.items[i].run);
     }
     if (self->difference_count > 0)
         qsort(self->differences, self->difference_count, sizeof *self->differences, by_subject);

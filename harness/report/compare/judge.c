@@ -24,20 +24,20 @@ const char *verdict_name(row_verdict verdict)
     return names[verdict];
 }
 
-bool same_hardware(const entry *a, const entry *b)
+bool same_machine(const report *a, const report *b)
 {
-    return strcmp(or_empty(a->report->machine.cpu), or_empty(b->report->machine.cpu)) == 0 &&
-           strcmp(or_empty(a->result->device), or_empty(b->result->device)) == 0;
+    return strcmp(or_empty(a->machine.cpu), or_empty(b->machine.cpu)) == 0 &&
+           strcmp(or_empty(a->machine.host), or_empty(b->machine.host)) == 0 &&
+           a->machine.cores == b->machine.cores;
 }
 
-/* The probe's rate tells of a machine's mood only on one kind of CPU, and nothing of a device's. */
-static double probe_ratio(const entry *baseline, const entry *later)
+/* The probes tell of a machine's mood only on one kind of CPU, and nothing of a device's. */
+static bool probes_tell(const comparison_row *row)
 {
-    double ratio = later->result->probe_gflops / baseline->result->probe_gflops;
-    bool telling =
-        same_hardware(baseline, later) && !later->result->device &&
-        text_equal(or_empty(baseline->report->machine.isa), or_empty(later->report->machine.isa));
-    return telling && isnormal(ratio) ? ratio : NAN;
+    const report_machine *a = &row->baseline.report->machine, *b = &row->later.report->machine;
+    return strcmp(or_empty(a->cpu), or_empty(b->cpu)) == 0 &&
+           text_equal(or_empty(a->isa), or_empty(b->isa)) && !row->baseline.result->device &&
+           !row->later.result->device;
 }
 
 typedef struct {
@@ -91,19 +91,45 @@ static range undisturbed_seconds(const result *self)
     return time;
 }
 
-/* By how much the machine's speed may have changed. A neighbour on the same physical core slows
- * every call of a kernel but only some of the far shorter probes, so each percentile counts. And a
- * kernel that waits for memory follows none of them, so 1 is always possible. */
-static range drift_between(const result *old, const result *now)
+static void widen(range *drift, double ratio)
 {
-    double ratios[] = {now->probe_gflops_low / old->probe_gflops_low,
-                       now->probe_gflops / old->probe_gflops,
-                       now->probe_gflops_high / old->probe_gflops_high};
+    if (isnormal(ratio))
+        *drift = (range){fmin(drift->least, ratio), fmax(drift->most, ratio)};
+}
+
+/* A neighbour on the same physical core slows every call of a kernel but only some of the far
+ * shorter probes, so each percentile counts. */
+static void widen_by_probe(range *drift, estimate old, estimate now)
+{
+    widen(drift, now.low / old.low);
+    widen(drift, now.value / old.value);
+    widen(drift, now.high / old.high);
+}
+
+/* By how much the machine's speed may have changed. A kernel need follow none of the measures, so 1
+ * is always possible. */
+static range drift_in(const comparison_row *row)
+{
+    const result *old = row->baseline.result, *now = row->later.result;
     range drift = {1, 1};
-    for (size_t i = 0; i < COUNT_OF(ratios); i++)
-        if (isnormal(ratios[i]))
-            drift = (range){fmin(drift.least, ratios[i]), fmax(drift.most, ratios[i])};
+    widen_by_probe(&drift, old->probe_gflops, now->probe_gflops);
+    widen_by_probe(&drift, old->probe_gbps, now->probe_gbps);
+
+    /* Other cores share these two levels, which no probe feels. */
+    const char *bound = or_empty(old->bound);
+    if (strcmp(bound, "l3") == 0 || strcmp(bound, "dram") == 0)
+        widen(&drift, machine_ceiling(&row->later.report->machine, old->threads, bound) /
+                          machine_ceiling(&row->baseline.report->machine, old->threads, bound));
     return drift;
+}
+
+static bool versions_differ(const result *old, const result *now)
+{
+    char *before = result_version(old), *after = result_version(now);
+    bool differ = before && after && strcmp(before, after) != 0;
+    free(before);
+    free(after);
+    return differ;
 }
 
 /* The interval holds the ratio of the medians, and that of undisturbed calls under any drift. */
@@ -142,15 +168,22 @@ static row_verdict verdict_of_status(const result *old, const result *now)
 void judge_row(comparison_row *row, double fail_slower)
 {
     const result *old = row->baseline.result, *now = row->later.result;
+    row->speedup = (estimate){NAN, NAN, NAN};
+    row->probe = row->traffic_probe = NAN;
     if (!result_is_timed(old) || !result_is_timed(now)) {
         row->verdict = verdict_of_status(old, now);
-        row->speedup = (estimate){NAN, NAN, NAN};
-        row->probe = NAN;
         return;
     }
-    row->probe = probe_ratio(&row->baseline, &row->later);
-    row->speedup =
-        speedup_of(old, now, isnan(row->probe) ? (range){1, 1} : drift_between(old, now));
+    range drift = {1, 1};
+    if (probes_tell(row)) {
+        row->probe = now->probe_gflops.value / old->probe_gflops.value;
+        row->traffic_probe = now->probe_gbps.value / old->probe_gbps.value;
+        drift = drift_in(row);
+    }
+    row->speedup = speedup_of(old, now, drift);
     row->verdict = verdict_of_speed(row->speedup);
+    row->versions_differ = versions_differ(old, now);
     row->too_slow = row->speedup.high < 1 / (1 + fail_slower);
+    row->may_be_too_slow =
+        !row->too_slow && row->speedup.low < 1 / (1 + fail_slower) && row->speedup.value != 1;
 }

@@ -29,7 +29,7 @@ static char *key_host(const entry *item)
 
 static char *key_row(const entry *item)
 {
-    char *key = key_work(item), *variant = key_variant(item);
+    char *key = key_work(item), *variant = key_versioned_variant(item);
     text_append(&key, "\n%s\n%d", variant, item->result->threads);
     free(variant);
     return key;
@@ -70,7 +70,7 @@ static double probe_of_host(const group *host)
 {
     series rates = {0};
     for (size_t i = 0; i < host->count; i++)
-        add_rate(&rates, host->entries[i].result->probe_gflops);
+        add_rate(&rates, host->entries[i].result->probe_gflops.value);
     return usual_rate(&rates);
 }
 

@@ -5,15 +5,25 @@
 #include "harness/report/compare/comparison.h"
 #include "harness/report/page.h"
 
-bool same_hardware(const entry *a, const entry *b);
+bool same_machine(const report *a, const report *b);
 
 /* Fills in the verdict of a row and the figures behind it. */
 void judge_row(comparison_row *row, double fail_slower);
 
+void sum_up(comparison_join *join, size_t runs); /* from its rows */
+void summaries_free(summary_list *self);
+
 void find_differences(comparison *self);
 void find_nodes(comparison *self);
 
-void write_comparison_page(page *out, const comparison *self);
+/* The gate's verdict, and the rows that are broken or too slow. */
+void write_regressions(page *out, const comparison *self);
+
+/* Between two machines, a library in two versions tells of neither alone. */
+static inline bool row_is_fair(const comparison_row *row)
+{
+    return !row->versions_differ || same_machine(row->baseline.report, row->later.report);
+}
 
 /* Whichever of the row's two results is there. */
 static inline const entry *row_subject(const comparison_row *row)

@@ -6,10 +6,11 @@
 #include "harness/base/memory.h"
 #include "harness/report/compare/compare.h"
 #include "harness/report/compare/steps.h"
+#include "harness/report/csv.h"
 #include "harness/report/writers.h"
 
 typedef struct {
-    const char *status;
+    const char *status, *impl;
     double threads, seconds, gflops, efficiency;
 } flat_side;
 
@@ -17,8 +18,8 @@ typedef struct {
     const char *run, *op, *problem, *name, *cache, *variant, *params, *verdict, *reason;
     flat_side baseline, later;
     estimate speedup;
-    double probe;
-    bool too_slow;
+    double probe, traffic_probe;
+    bool too_slow, may_be_too_slow, versions_differ;
 } flat_row;
 
 static const field row_fields[] = {
@@ -46,16 +47,22 @@ static const field row_fields[] = {
     {"probe", FIELD_NUMBER, offsetof(flat_row, probe)},
     {"verdict", FIELD_TEXT, offsetof(flat_row, verdict)},
     {"too_slow", FIELD_FLAG, offsetof(flat_row, too_slow)},
+    {"may_be_too_slow", FIELD_FLAG, offsetof(flat_row, may_be_too_slow)},
+    {"traffic_probe", FIELD_NUMBER, offsetof(flat_row, traffic_probe)},
+    {"impl", FIELD_TEXT, offsetof(flat_row, later.impl)},
+    {"baseline_impl", FIELD_TEXT, offsetof(flat_row, baseline.impl)},
+    {"versions_differ", FIELD_FLAG, offsetof(flat_row, versions_differ)},
     {0},
 };
 
 static flat_side flatten_side(const result *side)
 {
     if (!side)
-        return (flat_side){NULL, NAN, NAN, NAN, NAN};
+        return (flat_side){NULL, NULL, NAN, NAN, NAN, NAN};
     if (!result_is_timed(side))
-        return (flat_side){status_name(side->status), side->threads, NAN, NAN, NAN};
-    return (flat_side){"ok", side->threads, side->seconds.value, side->gflops, side->efficiency};
+        return (flat_side){status_name(side->status), side->impl, side->threads, NAN, NAN, NAN};
+    return (flat_side){"ok",         side->impl,      side->threads, side->seconds.value,
+                       side->gflops, side->efficiency};
 }
 
 static flat_row flatten(const comparison *self, const comparison_row *row)
@@ -75,7 +82,10 @@ static flat_row flatten(const comparison *self, const comparison_row *row)
         .later = flatten_side(row->later.result),
         .speedup = row->speedup,
         .probe = row->probe,
+        .traffic_probe = row->traffic_probe,
         .too_slow = row->too_slow,
+        .may_be_too_slow = row->may_be_too_slow,
+        .versions_differ = row->versions_differ,
     };
 }
 
@@ -91,6 +101,9 @@ static void add_run(cJSON *runs, const named_run *run, const comparison_summary 
     json_add_number(object, "geomean", summary->speedup.value);
     json_add_number(object, "geomean_low", summary->speedup.low);
     json_add_number(object, "geomean_high", summary->speedup.high);
+    cJSON *warnings = json_add(object, "warnings", cJSON_CreateArray());
+    for (size_t i = 0; i < run->first->warnings.count; i++)
+        json_add_text(warnings, NULL, run->first->warnings.items[i]);
 }
 
 static void add_findings(cJSON *root, const comparison *self)
@@ -112,21 +125,50 @@ static void add_findings(cJSON *root, const comparison *self)
     }
 }
 
+static void add_summaries(cJSON *parent, const char *name, const comparison *self,
+                          const summary_list *list, bool explains)
+{
+    cJSON *array = json_add(parent, name, cJSON_CreateArray());
+    for (size_t i = 0; i < list->count; i++) {
+        const comparison_summary *each = &list->items[i];
+        cJSON *object = json_add(array, NULL, cJSON_CreateObject());
+        json_add_text(object, "run", self->runs.items[each->run].name);
+        json_add_text(object, "name", each->name);
+        json_add_number(object, "matched", (double)each->matched);
+        json_add_number(object, "geomean", each->speedup.value);
+        if (explains) {
+            json_add_number(object, "one_core", each->one_core);
+            json_add_number(object, "more_cores", each->more_cores);
+            json_add_number(object, "rest",
+                            each->speedup.value / each->one_core / each->more_cores);
+        }
+    }
+}
+
+static void add_join(cJSON *parent, const comparison *self, const comparison_join *join)
+{
+    add_summaries(parent, "limits", self, &join->limits, true);
+    add_summaries(parent, "ops", self, &join->ops, false);
+    add_summaries(parent, "variants", self, &join->variants, false);
+    cJSON *rows = json_add(parent, "rows", cJSON_CreateArray());
+    for (size_t i = 0; i < join->rows.count; i++) {
+        flat_row row = flatten(self, &join->rows.items[i]);
+        json_add_record(rows, NULL, row_fields, &row);
+    }
+}
+
 static void write_as_json(FILE *stream, const comparison *self)
 {
     cJSON *root = allocated(cJSON_CreateObject());
     json_add_text(root, "baseline", self->runs.items->name);
     json_add_number(root, "fail_slower", self->settings.fail_slower);
+    json_add_text(root, "gate", comparison_gate(self));
     cJSON *runs = json_add(root, "runs", cJSON_CreateArray());
     for (size_t i = 0; i < self->runs.count; i++)
-        add_run(runs, &self->runs.items[i], &self->summaries[i]);
+        add_run(runs, &self->runs.items[i], &self->main.runs.items[i]);
     add_findings(root, self);
-
-    cJSON *rows = json_add(root, "rows", cJSON_CreateArray());
-    for (size_t i = 0; i < self->row_count; i++) {
-        flat_row row = flatten(self, &self->rows[i]);
-        json_add_record(rows, NULL, row_fields, &row);
-    }
+    add_join(root, self, &self->main);
+    add_join(json_add(root, "widest", cJSON_CreateObject()), self, &self->widest);
     json_write(stream, root);
 }
 
@@ -135,21 +177,23 @@ static void write_as_csv(FILE *stream, const comparison *self)
     csv out = {.stream = stream};
     csv_add_record(&out, row_fields, NULL);
     csv_end_row(&out);
-    for (size_t i = 0; i < self->row_count; i++) {
-        flat_row row = flatten(self, &self->rows[i]);
+    for (size_t i = 0; i < self->main.rows.count; i++) {
+        flat_row row = flatten(self, &self->main.rows.items[i]);
         csv_add_record(&out, row_fields, &row);
         csv_end_row(&out);
     }
 }
 
-void comparison_write(FILE *stream, output_format format, const comparison *self, bool colour)
+void comparison_write(FILE *stream, output_format format, const comparison *self, terminal shown_on)
 {
-    page_markup terminal = colour ? MARKUP_COLOUR : MARKUP_PLAIN;
-    page out = {.stream = stream, .markup = format == FORMAT_MARKDOWN ? MARKUP_MARKDOWN : terminal};
-    if (format == FORMAT_JSON)
+    if (format == FORMAT_JSON) {
         write_as_json(stream, self);
-    else if (format == FORMAT_CSV)
+    } else if (format == FORMAT_CSV) {
         write_as_csv(stream, self);
-    else
-        write_comparison_page(&out, self);
+    } else {
+        page out = page_for(stream, format, shown_on);
+        comparison_write_answer(&out, self);
+        comparison_write_summaries(&out, self);
+        comparison_write_rows(&out, self);
+    }
 }

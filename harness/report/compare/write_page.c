@@ -1,10 +1,13 @@
-/* A comparison laid out for people to read. */
+/* A comparison's tables, for people to read. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/base/memory.h"
+#include "harness/report/compare/compare.h"
 #include "harness/report/compare/steps.h"
 #include "harness/report/figures.h"
+#include "harness/report/grid.h"
 
 static page_tone tone_of(row_verdict verdict)
 {
@@ -21,6 +24,8 @@ static const char *name_of_run(const comparison *self, size_t run)
     return self->runs.items[run].name;
 }
 
+/* ---- Summaries ---- */
+
 static void write_differences(page *out, const comparison *self)
 {
     grid table = grid_start("lll", "what differs|in|is");
@@ -31,32 +36,83 @@ static void write_differences(page *out, const comparison *self)
         grid_add(&table, TONE_PLAIN, name_of_run(self, item->run));
         grid_add(&table, TONE_PLAIN, *item->value ? item->value : "not recorded");
     }
+    page_section(out, "What differs between the runs");
     page_grid(out, &table);
 }
 
-static void write_introduction(page *out, const comparison *self)
+static void add_summaries(grid *table, const comparison *self, const summary_list *list)
 {
-    if (self->runs.count == 1) {
-        page_heading(out, "%s", name_of_run(self, 0));
-        page_note(out, TONE_PLAIN,
-                  "These are the shards of one run, so no row has a twin. To "
-                  "compare two runs, give the files of both.");
-    } else {
-        page_heading(out, "%s against %s",
-                     self->runs.count == 2 ? name_of_run(self, 1)
-                                           : figure_of_count(self->runs.count - 1, "run").text,
-                     name_of_run(self, 0));
-    }
-    write_differences(out, self);
-    for (size_t i = 0; i < self->runs.count; i++) {
-        const named_run *run = &self->runs.items[i];
-        if (run->report_count < run->shard_count)
-            page_note(out, TONE_WARNING, "%s is incomplete: it has %zu of its %zu shards.",
-                      run->name, run->report_count, run->shard_count);
-        else if (!run->complete)
-            page_note(out, TONE_WARNING, "%s is incomplete: it did not finish.", run->name);
+    for (size_t i = 0; i < list->count; i++) {
+        const comparison_summary *each = &list->items[i];
+        if (each->matched == 0)
+            continue;
+        char *verdicts = NULL;
+        for (row_verdict verdict = 0; verdict <= VERDICT_INCONCLUSIVE; verdict++)
+            if (each->verdicts[verdict] > 0)
+                text_append(&verdicts, "%s%zu %s", verdicts ? ", " : "", each->verdicts[verdict],
+                            verdict_name(verdict));
+        grid_take(table, TONE_PLAIN,
+                  list == &self->widest.ops ? text_format("%s, most threads", each->name)
+                                            : text_copy(each->name));
+        grid_add(table, TONE_PLAIN, self->runs.count > 2 ? name_of_run(self, each->run) : "");
+        grid_add(table, TONE_STRONG, figure_of_ratio(each->speedup.value).text);
+        grid_add(table, TONE_QUIET,
+                 each->matched > 1
+                     ? figure_of_interval((estimate){NAN, each->least, each->most}).text
+                     : "");
+        grid_take(table, TONE_PLAIN, verdicts);
     }
 }
+
+/* By variant, or of many runs by run. */
+static void write_means(page *out, const comparison *self)
+{
+    bool by_run = self->runs.count > FEW_RUNS;
+    grid table = grid_start("llrll", "variant|run|mean speed-up|least..most|results");
+    add_summaries(&table, self, by_run ? &self->main.runs : &self->main.variants);
+    if (!by_run)
+        add_summaries(&table, self, &self->widest.variants);
+    char *heading = self->runs.count == 2 ? text_format("Speed-up of %s over %s",
+                                                        name_of_run(self, 1), name_of_run(self, 0))
+                                          : text_format("Speed-up over %s", name_of_run(self, 0));
+    page_section(out, heading);
+    page_grid(out, &table);
+    free(heading);
+    if (by_run || self->main.ops.count < self->runs.count)
+        return;
+    table = grid_start("llrll", "op|run|mean speed-up|least..most|results");
+    add_summaries(&table, self, &self->main.ops);
+    add_summaries(&table, self, &self->widest.ops);
+    page_gap(out);
+    page_grid(out, &table);
+}
+
+static void write_nodes(page *out, const comparison *self)
+{
+    grid table = grid_start("llrll", "host|CPU|speed|judged by|");
+    for (size_t i = 0; i < self->node_count; i++) {
+        const comparison_node *node = &self->nodes[i];
+        grid_add(&table, TONE_PLAIN, node->report->machine.host);
+        grid_add(&table, TONE_QUIET, node->report->machine.cpu);
+        grid_add(&table, TONE_PLAIN, figure_of_ratio(node->speed).text);
+        grid_add(&table, TONE_QUIET, node->basis);
+        grid_add(&table, TONE_BAD, node->slow ? "slow node" : "");
+    }
+    page_section(out, "Like machines, against their median");
+    page_grid(out, &table);
+}
+
+void comparison_write_summaries(page *out, const comparison *self)
+{
+    if (self->matched + self->widest.rows.count > 0)
+        write_means(out, self);
+    if (self->node_count > 0)
+        write_nodes(out, self);
+    if (self->difference_count > 0)
+        write_differences(out, self);
+}
+
+/* ---- Rows ---- */
 
 static void add_time(grid *table, const result *side)
 {
@@ -80,9 +136,7 @@ static char *text_of_shares(const comparison_row *row)
     const entry *old = &row->baseline, *now = &row->later;
     if (isnan(row->speedup.value) || isnan(old->result->efficiency + now->result->efficiency))
         return NULL;
-    const report_machine *a = &old->report->machine, *b = &now->report->machine;
-    if (same_hardware(old, now) && a->cores == b->cores &&
-        strcmp(or_empty(a->host), or_empty(b->host)) == 0)
+    if (same_machine(old->report, now->report))
         return NULL;
     return text_format("%s, %s", figure_of_share(old->result->efficiency).text,
                        figure_of_share(now->result->efficiency).text);
@@ -97,101 +151,84 @@ static void add_row(grid *table, const comparison *self, const comparison_row *r
     add_time(table, row->later.result);
     grid_add(table, tone_of(row->verdict), figure_of_ratio(row->speedup.value).text);
     grid_add(table, TONE_QUIET, figure_of_interval(row->speedup).text);
-    grid_add(table, row->too_slow ? TONE_BAD : tone_of(row->verdict), verdict_name(row->verdict));
-    grid_add(table, TONE_QUIET, figure_of_ratio(row->probe).text);
+    grid_add(table, row->too_slow ? TONE_BAD : tone_of(row->verdict),
+             row_is_fair(row) ? verdict_name(row->verdict) : "other version");
+    /* Whichever probe moved more. */
+    bool by_traffic = fabs(log(row->traffic_probe)) > fabs(log(row->probe));
+    grid_add(table, TONE_QUIET, figure_of_ratio(by_traffic ? row->traffic_probe : row->probe).text);
     grid_take(table, TONE_PLAIN, text_of_shares(row));
 }
 
-/* Writes the rows that share a problem with the one at `start`, and returns where they end. */
-static size_t write_problem(page *out, const comparison *self, size_t start)
+static bool is_unpaired(const comparison_row *row)
 {
-    const char *title = row_subject(&self->rows[start])->result->problem;
-    grid table = grid_start("lrlrrrllrr", "variant|threads|run|baseline|time|speed-up|interval|"
-                                          "verdict|probe|rooflines");
-    size_t end = start, shown = 0;
-    for (; end < self->row_count; end++) {
-        if (strcmp(row_subject(&self->rows[end])->result->problem, title) != 0)
-            break;
-        /* Two checks have thousands of these, and the summary counts them. */
-        if (self->rows[end].verdict != VERDICT_PASSED) {
-            add_row(&table, self, &self->rows[end]);
-            shown++;
+    return row->verdict == VERDICT_MISSING || row->verdict == VERDICT_NEW;
+}
+
+/* Adds the rows to the tables of their problems. Two checks have thousands that only passed. */
+static void sort_rows(const comparison *self, const row_list *rows, group_list *problems,
+                      grid **tables)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const comparison_row *row = &rows->items[i];
+        if (is_unpaired(row) || row->verdict == VERDICT_PASSED)
+            continue;
+        size_t known = problems->count, place = groups_place(problems, key_work(row_subject(row)));
+        if (place == known) {
+            *tables = grow(*tables, known, sizeof **tables);
+            (*tables)[place] =
+                grid_start("lrlrrrllrr", "variant|threads|run|baseline's time|time|speed-up|its "
+                                         "bounds|verdict|core's speed|shares of peak");
+            (*tables)[place].optional = "shares of peak|its bounds|core's speed";
         }
+        add_row(&(*tables)[place], self, row);
     }
-    if (shown > 0)
-        page_heading(out, "%s", title);
-    page_grid(out, &table);
-    return end;
 }
 
-static void write_summary(page *out, const comparison *self)
+static void write_unpaired(page *out, const comparison *self, size_t run, row_verdict verdict)
 {
-    grid table = grid_start("lrlrl", "run|geometric mean|interval|of rows|verdicts");
+    enum { MOST_NAMES = 8 };
+    size_t count = self->main.runs.items[run].verdicts[verdict];
+    group_list seen = {0};
+    char *names = NULL;
+    for (size_t i = 0; count > 0 && i < self->main.rows.count; i++) {
+        const comparison_row *row = &self->main.rows.items[i];
+        if (row->run != run || row->verdict != verdict)
+            continue;
+        const result *subject = row_subject(row)->result;
+        char *name = text_format("%s on %s", subject->variant,
+                                 figure_of_count((size_t)subject->threads, "thread").text);
+        if (groups_tally(&seen, text_copy(name)) == 0 && seen.count <= MOST_NAMES + 1)
+            text_append(&names, "%s%s", names ? ", " : "",
+                        seen.count > MOST_NAMES ? "and more" : name);
+        free(name);
+    }
+    if (names)
+        page_note(out, TONE_QUIET, "%s in %s: %s, of %s.", verdict == VERDICT_NEW ? "Only" : "Not",
+                  name_of_run(self, run), figure_of_count(count, "result").text, names);
+    groups_free(&seen);
+    free(names);
+}
+
+void comparison_write_rows(page *out, const comparison *self)
+{
+    group_list problems = {0};
+    grid *tables = NULL;
+    sort_rows(self, &self->main.rows, &problems, &tables);
+    sort_rows(self, &self->widest.rows, &problems, &tables);
+    for (size_t i = 0; tables && i < problems.count; i++) {
+        page_heading(out, "%s", problems.items[i].key);
+        page_grid(out, &tables[i]);
+    }
+    free(tables);
+    groups_free(&problems);
+
+    page_gap(out);
     for (size_t run = 1; run < self->runs.count; run++) {
-        const comparison_summary *summary = &self->summaries[run];
-        char *verdicts = NULL;
-        for (row_verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-            if (summary->verdicts[verdict] > 0)
-                text_append(&verdicts, "%s%zu %s", verdicts ? ", " : "", summary->verdicts[verdict],
-                            verdict_name(verdict));
-        grid_add(&table, TONE_PLAIN, name_of_run(self, run));
-        grid_add(&table, TONE_STRONG, figure_of_ratio(summary->speedup.value).text);
-        grid_add(&table, TONE_QUIET, figure_of_interval(summary->speedup).text);
-        grid_take(&table, TONE_PLAIN, text_format("%zu", summary->matched));
-        grid_take(&table, TONE_PLAIN, verdicts);
+        size_t passed = self->main.runs.items[run].verdicts[VERDICT_PASSED];
+        if (passed > 0)
+            page_note(out, TONE_QUIET, "Right in %s and the baseline, but not timed in both: %s.",
+                      name_of_run(self, run), figure_of_count(passed, "result").text);
+        write_unpaired(out, self, run, VERDICT_MISSING);
+        write_unpaired(out, self, run, VERDICT_NEW);
     }
-    page_heading(out, "Speed-up over %s", name_of_run(self, 0));
-    page_grid(out, &table);
-    if (self->matched == 0)
-        page_note(out, TONE_WARNING, "No result was timed in both the baseline and a later run.");
-}
-
-static void write_nodes(page *out, const comparison *self)
-{
-    grid table = grid_start("llrll", "host|CPU|speed|judged by|");
-    for (size_t i = 0; i < self->node_count; i++) {
-        const comparison_node *node = &self->nodes[i];
-        grid_add(&table, TONE_PLAIN, node->report->machine.host);
-        grid_add(&table, TONE_QUIET, node->report->machine.cpu);
-        grid_add(&table, TONE_PLAIN, figure_of_ratio(node->speed).text);
-        grid_add(&table, TONE_QUIET, node->basis);
-        grid_add(&table, TONE_BAD, node->slow ? "slow node" : "");
-    }
-    page_heading(out, "Like machines, against their median");
-    page_grid(out, &table);
-}
-
-static void write_alarm(page *out, const comparison *self, const comparison_row *row)
-{
-    const result *now = row->later.result;
-    char *variant = key_variant(&row->later);
-    char *place = text_format("%s: %s, %s, %s", name_of_run(self, row->run), now->problem, variant,
-                              figure_of_count((size_t)now->threads, "thread").text);
-    if (row->too_slow)
-        page_note(out, TONE_BAD, "%s: at least %s slower, and the limit is %s", place,
-                  figure_of_share(1 / row->speedup.high - 1).text,
-                  figure_of_share(self->settings.fail_slower).text);
-    else
-        page_note(out, TONE_BAD, "%s: now %s%s%s", place, status_name(now->status),
-                  now->reason ? ": " : "", or_empty(now->reason));
-    if (now->reproduce)
-        page_command(out, now->reproduce);
-    free(place);
-    free(variant);
-}
-
-void write_comparison_page(page *out, const comparison *self)
-{
-    write_introduction(out, self);
-    for (size_t i = 0; i < self->row_count;)
-        i = write_problem(out, self, i);
-    if (self->runs.count > 1)
-        write_summary(out, self);
-    if (self->node_count > 0)
-        write_nodes(out, self);
-    if (self->broken + self->too_slow > 0)
-        page_heading(out, "Regressions");
-    for (size_t i = 0; i < self->row_count; i++)
-        if (self->rows[i].verdict == VERDICT_BROKEN || self->rows[i].too_slow)
-            write_alarm(out, self, &self->rows[i]);
 }
