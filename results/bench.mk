@@ -17,7 +17,7 @@ define race
 endef
 
 ladder: $(BUILD)/tbench ## time the matmul ladder, for docs/ladder.md
-	$< matmul --size 1024 --variant $(STEPS) --time 1 -o results/ladder.json -o results/ladder.svg
+	$< matmul --size 512x2048x2048 --variant $(STEPS) --time 0.5 -o results/ladder.json -o results/ladder.svg
 
 STEPS := naive,unroll,transpose,reorder,openmp,pthreads,tiled,simd,registers,packed,parallel,fast
 

@@ -215,8 +215,8 @@ static bool add_variant(const chooser *self, const variant_info *variant, const 
                   fail(why, "--where keeps nothing of %s", variant->name));
 }
 
-/* A sweep's builds mostly print the same, so only a kernel's first words are shown. */
-/* A class's would bury the table, which has each first error. */
+/* A sweep's builds mostly print the same, so only a kernel's first words are shown. A class's would
+ * bury the table, which has each first error. */
 static void show_what_compilers_printed(const job *in)
 {
     const kernel_source *shown = NULL;

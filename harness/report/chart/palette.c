@@ -80,7 +80,7 @@ palette palette_of(const run_list *runs)
         text_list_add(&self.variants, variants.items[i].key);
     for (size_t i = 0; i < counts.count; i++)
         self.threads[i] = counts.items[i].entries->result->threads;
-    if (runs->all.count > 0) {
+    if (self.variants.items) {
         qsort((void *)self.variants.items, variants.count, sizeof(char *), by_text);
         qsort(self.threads, counts.count, sizeof *self.threads, by_count);
     }

@@ -105,7 +105,7 @@ static summary_list summaries_by(const row_list *rows, row_key *key)
         if (!name)
             continue;
         size_t place = groups_place(&places, text_format("%zu\n%s", row->run, name));
-        if (place == list.count) {
+        if (place >= list.count) {
             list.items = grow(list.items, list.count, sizeof *list.items);
             list.items[list.count++] = (comparison_summary){
                 .name = text_copy(name), .run = row->run, .example = row->later.result};

@@ -124,7 +124,7 @@ static void add_time(grid *table, const result *side)
 
 static char *text_of_threads(const comparison_row *row)
 {
-    const result *old = row->baseline.result, *now = row_subject(row)->result;
+    const result *old = row->baseline.result, *now = row->later.result;
     if (old && old->threads != now->threads)
         return text_format("%d, %d", old->threads, now->threads);
     return text_format("%d", now->threads);
@@ -170,7 +170,7 @@ static void sort_rows(const comparison *self, const row_list *rows, group_list *
 {
     for (size_t i = 0; i < rows->count; i++) {
         const comparison_row *row = &rows->items[i];
-        if (is_unpaired(row) || row->verdict == VERDICT_PASSED)
+        if (!row->later.result || is_unpaired(row) || row->verdict == VERDICT_PASSED)
             continue;
         size_t known = problems->count, place = groups_place(problems, key_work(row_subject(row)));
         if (place == known) {
