@@ -8,7 +8,8 @@ SEED ?= 1
 BENCH_OPTIONS ?= --threads 1,2 --time 0.15
 
 $(BUILD)/peers/lib:
-	micromamba create -y -p $(abspath $(BUILD)/peers) -c conda-forge libopenblas blis mkl onednn
+	micromamba create -y -p $(abspath $(BUILD)/peers) -c conda-forge libopenblas 'blis=2.0=openmp*' \
+	    mkl onednn libxsmm=1.17
 
 # $(call race,REPORT,ARGUMENTS). The folder goes by the environment, and so stays out of the report.
 define race
@@ -32,4 +33,4 @@ bench-random: $(BUILD)/tbench | $(PEERS)/lib ## the same on random shapes, drawn
 bench-dense: $(BUILD)/tbench | $(PEERS)/lib ## the same on the layers of transformers
 	$(call race,$(BUILD)/transformer.json,run transformer)
 
-RIVALS := --variant fast,openblas,blis,mkl,onednn
+RIVALS := --variant fast,openblas,blis,mkl,onednn,libxsmm

@@ -131,6 +131,7 @@ typedef struct {
     void *(*scratch)(size_t bytes);
 
     unsigned extensions; /* the TB_CPU_ bits that go with `isa` */
+    int cores_per_l3;    /* so many threads with successive numbers share one */
 } tb_machine;
 
 /* ---- A call -------------------------------------------------------------------------------- */
@@ -276,9 +277,11 @@ enum {
     TB_STRIDED = 2,  /* takes any --layout; otherwise each operand is stored row-major */
     TB_SLOW = 4,     /* unless it is named, it sits out problems of over 10^10 flops */
     TB_STEP = 8,     /* it has a `step` */
+    TB_CAVEATS = 16, /* it has `caveats` */
 };
 
-/* A whole number that --param can sweep. */
+/* A whole number that --param can sweep. A preset of 0 leaves the choice to the variant, and may
+ * lie below `least`. */
 typedef struct {
     const char *name, *summary;
     long preset, least, most;
@@ -291,6 +294,12 @@ typedef struct {
     const char *wins_at;    /* a --size at which the change pays */
     const char *experiment; /* a sentence, and on the next line its command */
 } tb_step;
+
+/* What a variant gives up for speed, as the keys values= and tolerance= would say it. */
+typedef struct {
+    bool finite, normal; /* it takes only such values */
+    double tolerance;    /* the largest error, as a share of the output's largest value */
+} tb_caveats;
 
 typedef tb_status tb_hook(tb_call *call);
 
@@ -311,7 +320,8 @@ typedef struct {
     tb_hook *download; /* copies the output back */
     tb_hook *release;  /* follows every prepare, even one that failed */
 
-    tb_step step; /* with TB_STEP */
+    tb_step step;       /* with TB_STEP */
+    tb_caveats caveats; /* with TB_CAVEATS */
 } tb_variant;
 
 void tb_register(int contract, const tb_variant *variant);

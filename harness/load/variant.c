@@ -12,6 +12,8 @@ variant_traits variant_traits_of(const tb_variant *descriptor)
     snprintf(found.name, MAX_NAME, "%s", descriptor->name ? descriptor->name : "");
     if (descriptor->features & TB_STEP && descriptor->step.builds_on)
         snprintf(found.builds_on, MAX_NAME, "%s", descriptor->step.builds_on);
+    if (descriptor->features & TB_CAVEATS)
+        found.caveats = descriptor->caveats;
     for (size_t i = 0; i < TB_MAX_PARAMS && descriptor->params[i].name; i++) {
         const tb_param *param = &descriptor->params[i];
         snprintf(found.params[i].name, MAX_NAME, "%s", param->name);

@@ -11,7 +11,8 @@ enum { MAX_NAME = 64 };
 typedef struct {
     char name[MAX_NAME];
     char builds_on[MAX_NAME]; /* or "" */
-    size_t registrations;     /* for the op, in its file */
+    tb_caveats caveats;
+    size_t registrations; /* for the op, in its file */
     bool threaded, is_slow, is_short_form;
     bool is_library;   /* other people's code, behind a built-in variant */
     bool is_on_device; /* through: */

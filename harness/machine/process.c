@@ -96,10 +96,36 @@ bool process_start_program(process *self, char *const *arguments, failure *why)
 
 static void set_thread_environment(int threads)
 {
-    /* Any of these would overrule the thread count or the placement that is being measured. */
+    /* Any of these would overrule the thread count or the placement that is being measured, or
+     * the width of MKL's integers. */
     static const char *const overruling[] = {
-        "OMP_PROC_BIND", "OMP_PLACES",  "GOMP_CPU_AFFINITY",
-        "KMP_AFFINITY",  "OMP_DYNAMIC", "OMP_THREAD_LIMIT",
+        "OMP_PROC_BIND",
+        "OMP_PLACES",
+        "GOMP_CPU_AFFINITY",
+        "KMP_AFFINITY",
+        "OMP_DYNAMIC",
+        "OMP_THREAD_LIMIT",
+        "OMP_MAX_ACTIVE_LEVELS",
+        "KMP_DEVICE_THREAD_LIMIT",
+        "KMP_ALL_THREADS",
+        "KMP_HW_SUBSET",
+        "KMP_LIBRARY",
+        "MKL_NUM_THREADS",
+        "MKL_DOMAIN_NUM_THREADS",
+        "MKL_DYNAMIC",
+        "MKL_THREADING_LAYER",
+        "MKL_INTERFACE_LAYER",
+        "OPENBLAS_NUM_THREADS",
+        "OPENBLAS_DEFAULT_NUM_THREADS",
+        "GOTO_NUM_THREADS",
+        "BLIS_NUM_THREADS",
+        "BLIS_NT",
+        "BLIS_THREAD_IMPL",
+        "BLIS_JC_NT",
+        "BLIS_PC_NT",
+        "BLIS_IC_NT",
+        "BLIS_JR_NT",
+        "BLIS_IR_NT",
     };
     for (size_t i = 0; i < COUNT_OF(overruling); i++)
         unsetenv(overruling[i]);

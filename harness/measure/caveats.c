@@ -5,14 +5,25 @@
 static const char *const names[CAVEAT_KINDS] = {"sizes", "alignment", "special-values",
                                                 "subnormals", "accuracy"};
 
+/* By its keys, and in its descriptor. A submission cannot loosen its task. */
+static leeway leeway_declared(const variant_info *variant)
+{
+    leeway declared = variant->file ? variant->file->habits.leeway : (leeway){0};
+    if (variant_is_kernel(variant) && variant->file->source->is_submission)
+        return declared;
+    declared.finite |= variant->traits.caveats.finite;
+    declared.normal |= variant->traits.caveats.normal;
+    if (declared.tolerance == 0 && variant->traits.caveats.tolerance > 0 &&
+        variant->traits.caveats.tolerance < 1)
+        declared.tolerance = variant->traits.caveats.tolerance;
+    return declared;
+}
+
 caveats caveats_declared(const candidate *who)
 {
-    caveats self = {0};
-    if (!who->variant->file)
-        return self;
-    const leeway *given = &who->variant->file->habits.leeway;
-    self.leeway = *given;
-    if (keys_get(&who->variant->file->keys, "requires"))
+    caveats self = {.leeway = leeway_declared(who->variant)};
+    const leeway *given = &self.leeway;
+    if (who->variant->file && keys_get(&who->variant->file->keys, "requires"))
         self.of[CAVEAT_SIZES].detail =
             text_format("requires=%s", settings_get(&who->variant->file->keys, "requires"));
     if (given->alignment)

@@ -99,6 +99,16 @@ static void describe_timing(result *row, const measurement *own, const measureme
         row->speedup = series_ratio(&baseline->seconds, &own->seconds);
 }
 
+/* A library is right to keep a short call to itself. */
+static bool leaves_threads_idle(const measurement *own)
+{
+    const candidate *who = own->who;
+    return who->variant->traits.is_library && !who->variant->traits.is_on_device &&
+           !own->run->method->in_process && own->threads_used > 0 &&
+           own->threads_used < who->threads && who->threads <= own->run->method->machine.cores &&
+           series_quantile(&own->seconds, 0) > 1e-3;
+}
+
 static void warn(report *into, const problem_run *in, const measurement *own)
 {
     const candidate *who = own->who;
@@ -125,6 +135,11 @@ static void warn(report *into, const problem_run *in, const measurement *own)
                     "%s uses more threads than the %d that it was allowed; they had to share "
                     "%d core%s (see --threads)",
                     who->variant->name, who->threads, who->threads, who->threads > 1 ? "s" : "");
+    if (leaves_threads_idle(own))
+        report_warn(into,
+                    "%s used only %d of its %d threads on some long calls; it may be built without "
+                    "threads, or have none for such shapes",
+                    who->variant->name, own->threads_used, who->threads);
 }
 
 result *record(report *into, const measurement *own, const measurement *baseline)

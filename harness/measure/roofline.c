@@ -185,7 +185,9 @@ void roofline_rate(const method *how, report *into, size_t first_new)
             roofline_raise_ceilings(how, into, passed = row->threads);
             rate_on_host(how, into, row);
         }
-        if (row->efficiency > 1.25)
+        /* Fewer multiplications than `flops` counts, as in Strassen's method, cost some accuracy.
+         */
+        if (row->efficiency > (result_has_caveat(row, "accuracy") ? 2 : 1.25))
             report_warn(
                 into, "%s passes the %s ceiling by far: %s", row->variant, row->bound,
                 row->definition

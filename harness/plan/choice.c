@@ -63,7 +63,8 @@ bool choice_read_param(const variant_info *variant, const char *name, const char
     long least = has->params[index].least, most = has->params[index].most;
     char *end;
     *value = strtol(text, &end, 10);
-    return (end != text && !*end && *value >= least && *value <= most) ||
+    return (end != text && !*end &&
+            ((*value >= least && *value <= most) || *value == has->params[index].preset)) ||
            fail(why, "--param: %s of %s is a whole number from %ld to %ld, not '%.80s'", name,
                 variant->name, least, most, text);
 }

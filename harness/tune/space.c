@@ -9,6 +9,8 @@ enum { FEW_VALUES = 16, MOST_COUNTED = 100000 };
  */
 static void add_range(settings *axes, const char *name, long least, long most, long preset)
 {
+    if (preset == 0 && least > 0)
+        settings_add(axes, name, "0");
     bool is_short = (double)most - (double)least < FEW_VALUES;
     for (long value = least;;) {
         char text[24];

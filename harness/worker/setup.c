@@ -92,7 +92,8 @@ bool setup_load(worker *self)
                                  pool_run,
                                  pool_barrier,
                                  scratch,
-                                 cpu_extensions(config->isa)};
+                                 cpu_extensions(config->isa),
+                                 config->machine.cores_per_l3};
     self->call = (tb_call){.machine = &self->machine,
                            .threads = config->threads,
                            .library = *config->library ? config->library : NULL,

@@ -7,18 +7,26 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "harness/machine/pool.h"
 #include "variants/element.h"
+#include "variants/gemm/cost.h"
 #include "variants/gemm/gemm.h"
 #include "variants/gemm/planner.h"
 
 /* ---- A made-up machine --------------------------------------------------------------------- */
 
 static uint64_t random_state;
-static void *allocations[8];
+static struct {
+    void *start;
+    size_t bytes;
+} allocations[16];
+static bool forbids_code;
 static size_t allocated;
 
 static size_t random_below(size_t limit)
@@ -30,14 +38,29 @@ static size_t random_below(size_t limit)
 /* Of the exact size, so that AddressSanitizer sees a step beyond it. */
 static void *allocate(size_t bytes)
 {
-    assert_int_equal(posix_memalign(&allocations[allocated], 4096, bytes), 0);
-    return memset(allocations[allocated++], 0, bytes);
+    assert_int_equal(posix_memalign(&allocations[allocated].start, 4096, bytes), 0);
+    allocations[allocated].bytes = bytes;
+    return memset(allocations[allocated++].start, 0, bytes);
 }
 
 static void free_all(void)
 {
-    while (allocated)
-        free(allocations[--allocated]);
+    while (allocated--) {
+        if (allocations[allocated].bytes % 4096 == 0) /* it may hold generated code */
+            mprotect(allocations[allocated].start, allocations[allocated].bytes,
+                     PROT_READ | PROT_WRITE);
+        free(allocations[allocated].start);
+    }
+    allocated = 0;
+}
+
+/* Stands in for the C library's, to refuse as a hardened system does. */
+int mprotect(void *start, size_t bytes,
+             int protection) // NOLINT(readability-inconsistent-declaration-parameter-name)
+{
+    return forbids_code && protection & PROT_EXEC
+               ? -1
+               : (int)syscall(SYS_mprotect, start, bytes, protection);
 }
 
 static tb_isa best_isa(void)
@@ -55,6 +78,11 @@ static tb_isa best_isa(void)
 #endif
 }
 
+static bool can_generate(void)
+{
+    return best_isa() == TB_AVX2 || best_isa() == TB_AVX512;
+}
+
 static tb_machine random_machine(void)
 {
     tb_isa isas[] = {best_isa(), best_isa() == TB_AVX512 ? TB_AVX2 : best_isa(), TB_PORTABLE};
@@ -64,7 +92,8 @@ static tb_machine random_machine(void)
                         .l3 = 1 + random_below(1 << 25),
                         .parallel = pool_run,
                         .barrier = pool_barrier,
-                        .scratch = allocate};
+                        .scratch = allocate,
+                        .cores_per_l3 = 1 + (int)random_below(6)};
 }
 
 /* ---- Random problems ----------------------------------------------------------------------- */
@@ -120,6 +149,11 @@ static tb_call random_call(tb_tensor in[4], const tb_machine *machine)
         call.relu = random_below(2);
     }
     call.out = random_tensor(type, in[0].axes, c, 0);
+    static const tb_param params[] = GEMM_PARAMS;
+    for (size_t i = 0, is_tuned = random_below(3) == 0; is_tuned && i < TB_MAX_PARAMS; i++)
+        call.params[i] = i > 0 && random_below(2)
+                             ? 0
+                             : 1 + (long)random_below(least(100, (size_t)params[i].most));
     return call;
 }
 
@@ -162,15 +196,16 @@ static void assert_right(const tb_call *call, int trial)
 static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
-    int strategies[GEMM_DOTS + 1][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
-                               shared_depths = 0, claimed = 0;
+    int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
+        shared_depths = 0, claimed = 0;
     random_state = 1;
     for (int trial = 0; trial < 6000; trial++) {
         tb_tensor in[4];
         tb_machine machine = random_machine();
         tb_call call = random_call(in, &machine);
         gemm_problem problem = gemm_problem_of(&call);
-        gemm_plan plan = gemm_choose_plan(&problem, &machine, call.threads);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, call.threads);
         strategies[plan.strategy][plan.swapped]++;
         reaches[plan.reach]++;
         peeled += plan.peels;
@@ -185,16 +220,41 @@ static void every_plan_gives_the_exact_product(void **state)
         assert_right(&call, trial);
         free_all();
     }
-    for (int strategy = 0; strategy <= GEMM_DOTS; strategy++)
-        assert_true(strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10);
+    for (int strategy = 0; strategy < GEMM_STRATEGIES; strategy++)
+        assert_true((strategy == GEMM_GENERATED && !can_generate()) ||
+                    (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
     int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled, fused, shared_depths, claimed};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
         assert_in_range(paths[i], 3, INT_MAX);
 }
 
-static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads)
+static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)
 {
-    tb_machine server = {.isa = best_isa(), .l1 = 48 << 10, .l2 = 2 << 20, .l3 = 96 << 20};
+    (void)state;
+    int fallbacks = 0;
+    random_state = 2;
+    forbids_code = true;
+    for (int trial = 0; trial < 200; trial++) {
+        tb_tensor in[4];
+        tb_machine machine = random_machine();
+        tb_call call = random_call(in, &machine);
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        fallbacks +=
+            gemm_choose_plan(&problem, &tuning, &machine, call.threads).strategy == GEMM_GENERATED;
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_null(strstr(call.impl, "generated"));
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, trial);
+        free_all();
+    }
+    forbids_code = false;
+    assert_true(fallbacks > 0 || !can_generate());
+}
+
+static gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t m, size_t n, size_t k,
+                         int threads)
+{
     gemm_problem problem = {.batch = batch,
                             .m = m,
                             .n = n,
@@ -203,7 +263,41 @@ static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads
                             .a = {NULL, 4 * (ptrdiff_t)k, 4},
                             .b = {NULL, 4 * (ptrdiff_t)n, 4},
                             .c = {NULL, 4 * (ptrdiff_t)n, 4}};
-    return gemm_choose_plan(&problem, &server, threads);
+    return gemm_choose_plan(&problem, &(gemm_tuning){0}, machine, threads);
+}
+
+static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads)
+{
+    tb_machine server = {
+        .isa = best_isa(), .l1 = 48 << 10, .l2 = 2 << 20, .l3 = 96 << 20, .cores_per_l3 = 32};
+    return plan_on(&server, batch, m, n, k, threads);
+}
+
+/* In matrices of 4096x4096, of which the three operands alone are 3. Threads on their own would
+ * move over 30. */
+static void many_cores_share_their_panels_and_spare_the_memory(void **state)
+{
+    (void)state;
+    const struct {
+        size_t l2, l3;
+        int cores_per_l3, threads;
+        double most;
+    } servers[] = {{512 << 10, 32 << 20, 8, 64, 7},
+                   {1 << 20, 32 << 20, 8, 96, 8},
+                   {2 << 20, 96 << 20, 32, 64, 4},
+                   {512 << 10, 16 << 20, 4, 64, 9}};
+    for (size_t i = 0; i < sizeof servers / sizeof *servers; i++) {
+        tb_machine machine = {.isa = best_isa(),
+                              .l1 = 32 << 10,
+                              .l2 = servers[i].l2,
+                              .l3 = servers[i].l3,
+                              .cores_per_l3 = servers[i].cores_per_l3};
+        gemm_plan plan = plan_on(&machine, 1, 4096, 4096, 4096, servers[i].threads);
+        assert_int_equal(plan.strategy, GEMM_SHARED);
+        assert_int_equal(plan.threads, servers[i].threads);
+        assert_int_equal(plan.teams.members, servers[i].cores_per_l3);
+        assert_in_range(gemm_traffic(&plan, &machine) / (4096 * 4096 * 4), 3, servers[i].most);
+    }
 }
 
 static void large_products_of_any_shape_occupy_64_cores(void **state)
@@ -229,6 +323,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
+        cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
+        cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
         cmocka_unit_test(small_products_stay_on_one_thread),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);

@@ -8,7 +8,7 @@ static tb_status run(tb_call *call)
     const tb_tensor *x = &call->in[0], *w = &call->in[1];
     simd_product *multiply = SIMD_CHOOSE(multiply_transposed_simd, call->machine->isa);
     multiply(x->shape[0], w->shape[0], x->shape[1], x->data, w->data, call->out.data);
-    gemm_epilogue_pass(call, 1);
+    gemm_epilogue_pass(call);
     return TB_OK;
 }
 

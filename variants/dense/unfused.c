@@ -13,8 +13,7 @@ static tb_status prepare(tb_call *call)
 static tb_status run(tb_call *call)
 {
     gemm_run(call);
-    bool is_large = tb_elements(&call->out) * tb_size_of(call->out.dtype) > call->machine->l1;
-    gemm_epilogue_pass(call, is_large ? call->threads : 1);
+    gemm_epilogue_pass(call);
     return TB_OK;
 }
 

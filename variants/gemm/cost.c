@@ -2,14 +2,6 @@
 
 #include <math.h>
 
-enum {
-    FMA_LATENCY = 4,
-    SHARED_LINE = 64,   /* to take a cache line from another core */
-    FORK = 3000,        /* to start other threads and wait for them... */
-    PER_THREAD = 300,   /* ...and for each of them besides */
-    BLOCK_COLUMNS = 256 /* roughly; A is read again for each block of columns */
-};
-
 gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts)
 {
     const gemm_problem *p = &plan->problem;
@@ -46,9 +38,11 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
         return (double)round_up(part.n, 4) *
                    (0.6 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
+    if (plan->strategy == GEMM_GENERATED)
+        return 0.55 * c_vectors * k + c_vectors;
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
     double ragged_stores = part.n % plan->kernels->lanes ? 3 * (double)part.m : 0;
-    return fmax(c_vectors / 2, (c_vectors <= 4 * strips ? 2.5 : FMA_LATENCY) * strips) * k +
+    return fmax(c_vectors / 2, (c_vectors <= 4 * strips ? 2.5 : GEMM_FMA_LATENCY) * strips) * k +
            c_vectors + ragged_stores + vectors_in(plan, part.k, part.n);
 }
 
@@ -68,13 +62,15 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     const gemm_problem *p = &plan->problem;
     gemm_sizes part = gemm_largest_part(plan, parts);
     double cycles = kernel_cycles(plan, part) + vectors_in(plan, part.m, part.k);
+    if (plan->strategy != GEMM_GENERATED)
+        cycles += GEMM_CALL_CYCLES;
     if (plan->strategy == GEMM_PACKED)
         cycles += pack_cycles(plan, p->b, part.k, part.n);
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
-        cycles += 16 * (double)part.k;
+        cycles += GEMM_STREAM_CYCLES * (double)part.k;
     if (plan->copies_a)
         cycles +=
-            pack_cycles(plan, p->a, part.m, part.k) * (double)divide_up(part.n, BLOCK_COLUMNS);
+            pack_cycles(plan, p->a, part.m, part.k) * (double)divide_up(part.n, GEMM_USUAL_NC);
     if (plan->stages_c)
         cycles += unstage_cycles(plan, part.m, part.n);
     return cycles;
@@ -82,40 +78,113 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
 
 /* ---- Many cores ---------------------------------------------------------------------------- */
 
-/* Threads share nothing but the output. Cutting m packs B again, and cutting n reads A again, which
- * the pieces' own cycles show. Here is the rest. */
-static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t threads)
+/* A piece's own cycles show what is done again for each: cutting m packs B again, and cutting n
+ * reads A again. But they take those bytes to come freely, and beyond L2 the cores of one cache
+ * share a limit. */
+static double memory_cycles(double bytes, size_t threads, const tb_machine *machine)
+{
+    return bytes / GEMM_L3_BYTES_A_CYCLE /
+           (double)divide_up(threads, most(1, (size_t)machine->cores_per_l3));
+}
+
+static bool fits_l3(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type) <= machine->l3;
+}
+
+/* With A read so many times, B so many, and C so many. */
+static double bytes_moved(const gemm_problem *p, size_t a_times, size_t b_times, size_t c_times)
+{
+    double m = (double)p->m, n = (double)p->n, k = (double)p->k;
+    return (double)(p->batch * tb_size_of(p->type)) *
+           (m * k * (double)a_times + k * n * (double)b_times + m * n * (double)c_times);
+}
+
+double gemm_traffic(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    const gemm_teams *teams = &plan->teams;
+    if (plan->strategy != GEMM_SHARED)
+        return bytes_moved(p, plan->parts.n, plan->parts.m,
+                           plan->parts.k > 1 ? 2 * plan->parts.k + 1 : 1);
+    /* A team's piece of C goes out and comes back for each panel, unless it stays in the cache
+     * beside them. */
+    bool c_stays =
+        teams->mc * divide_up(p->n, teams->across) * tb_size_of(p->type) <= machine->l3 / 2;
+    return bytes_moved(p, teams->across,
+                       teams->down * divide_up(divide_up(p->m, teams->down), teams->mc),
+                       c_stays ? 1 : 2 * divide_up(p->k, teams->kc) - 1);
+}
+
+bool gemm_teams_pay(const gemm_plan *shared, const gemm_plan *apart, const tb_machine *machine)
+{
+    const gemm_problem *p = &shared->problem;
+    const gemm_teams *teams = &shared->teams;
+    double work = vectors_in(shared, p->m, p->n) * (double)p->k / 2;
+    double steps = (double)divide_up(p->k, teams->kc) *
+                   (double)divide_up(divide_up(p->m, teams->down), teams->mc);
+    double together =
+        (work + 2 * vectors_in(shared, p->m, p->k) * (double)teams->across) / shared->threads +
+        steps * (GEMM_FORK_CYCLES + GEMM_THREAD_CYCLES * shared->threads);
+    return !fits_l3(p, machine) &&
+           together +
+                   memory_cycles(gemm_traffic(shared, machine), (size_t)shared->threads, machine) <
+               work / apart->threads +
+                   memory_cycles(gemm_traffic(apart, machine), (size_t)apart->threads, machine);
+}
+
+static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t threads,
+                            const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t tasks = p->batch * parts.m * parts.n * parts.k;
     double cycles = gemm_cycles(plan, parts) * (double)divide_up(tasks, threads);
+    /* What must be read once, however the work is cut, is no reason to leave a core idle. */
+    if (!fits_l3(p, machine))
+        cycles += memory_cycles(
+            bytes_moved(p, parts.n - 1,
+                        p->k * p->n * tb_size_of(p->type) <= machine->l2 ? 0 : parts.m - 1,
+                        parts.k > 1 ? 2 * parts.k : 0),
+            threads, machine);
     if (threads > 1)
-        cycles += FORK + PER_THREAD * (double)threads;
+        cycles += GEMM_FORK_CYCLES + GEMM_THREAD_CYCLES * (double)threads;
     if (parts.n > 1) /* a line of each row may lie on the cut */
-        cycles += SHARED_LINE * (double)divide_up(p->m, parts.m);
-    if (parts.k > 1) /* one thread adds up the partial sums, several lines at a time */
-        cycles += SHARED_LINE / 4.0 * (double)parts.k * vectors_in(plan, p->m, p->n);
+        cycles += GEMM_SHARED_LINE_CYCLES * (double)divide_up(p->m, parts.m);
+    if (parts.k > 1) /* the threads wait for each other, and add up the partial sums, several lines
+                        at a time */
+        cycles += GEMM_THREAD_CYCLES + GEMM_SHARED_LINE_CYCLES / 4.0 * (double)parts.k *
+                                           vectors_in(plan, p->m, p->n) /
+                                           (double)gemm_adding_threads(plan, threads);
     return cycles;
 }
 
-void gemm_share_among_threads(gemm_plan *plan, size_t threads)
+static gemm_sizes most_parts(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
-    gemm_sizes limit = {p->m, divide_up(p->n, plan->kernels->tile_columns),
-                        p->batch > 1 ? 1 : most(1, p->k / plan->kernels->lanes)};
+    size_t only = plan->strategy == GEMM_GENERATED ? 1 : plan->tuning.splits;
+    return (gemm_sizes){!only || only == 1 ? p->m : 1,
+                        !only || only == 2 ? divide_up(p->n, plan->kernels->tile_columns) : 1,
+                        (!only || only == 3) && p->batch == 1 ? most(1, p->k / plan->kernels->lanes)
+                                                              : 1};
+}
+
+void gemm_share_among_threads(gemm_plan *plan, const tb_machine *machine, size_t threads)
+{
+    const gemm_problem *p = &plan->problem;
+    gemm_sizes limit = most_parts(plan);
     plan->parts = (gemm_sizes){1, 1, 1};
     plan->threads = 1;
-    double best = shared_cycles(plan, plan->parts, 1);
+    double best = plan->tuning.splits ? INFINITY : shared_cycles(plan, plan->parts, 1, machine);
 
     /* Beyond the square root, another thread costs more than it saves. */
-    threads = least(threads, (size_t)sqrt(best / PER_THREAD));
+    threads = (size_t)fmin((double)threads, sqrt(best / GEMM_THREAD_CYCLES));
     for (size_t k = 1; k <= least(limit.k, threads); k++)
         for (size_t m = 1; m <= least(limit.m, threads / k); m++)
             for (size_t n = 1; n <= least(limit.n, threads / k / m); n++) {
                 gemm_sizes parts = {m, n, k};
                 size_t used = least(threads, p->batch * m * n * k);
-                double cycles = shared_cycles(plan, parts, used);
-                if (cycles < best) {
+                double cycles = shared_cycles(plan, parts, used, machine);
+                if (used > 1 && cycles < best) {
                     best = cycles;
                     plan->parts = parts;
                     plan->threads = (int)used;

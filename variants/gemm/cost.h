@@ -13,6 +13,12 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts);
 
 /* Sets the plan's `parts` and `threads` to the cut, and the number up to `threads`, that finish
  * soonest. */
-void gemm_share_among_threads(gemm_plan *plan, size_t threads);
+void gemm_share_among_threads(gemm_plan *plan, const tb_machine *machine, size_t threads);
+
+/* The bytes that a finished plan brings from memory, if no cache holds an operand whole. */
+double gemm_traffic(const gemm_plan *plan, const tb_machine *machine);
+
+/* Of two finished plans for one problem, whether the one with teams is the quicker. */
+bool gemm_teams_pay(const gemm_plan *shared, const gemm_plan *apart, const tb_machine *machine);
 
 #endif

@@ -1,17 +1,43 @@
 #include "variants/gemm/gemm.h"
 
-#include "variants/gemm/driver.h"
+#include "variants/gemm/drivers.h"
+#include "variants/gemm/planner.h"
+
+typedef struct {
+    gemm_function *whole; /* or NULL */
+    const gemm_driver *driver;
+    void *state;
+} prepared;
+
+static bool start_driver(prepared *self, const gemm_plan *plan, const tb_machine *machine)
+{
+    self->driver = plan->strategy == GEMM_GENERATED ? &gemm_by_generated_code
+                   : plan->strategy == GEMM_SHARED  ? &gemm_by_teams
+                                                    : &gemm_by_tasks;
+    self->state = self->driver->prepare(plan, machine);
+    self->whole =
+        self->state && plan->strategy == GEMM_GENERATED ? gemm_whole_function(self->state) : NULL;
+    return self->state;
+}
 
 tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem)
 {
-    static const char *const strategies[] = {"packed", "direct", "streamed", "dots"};
-    gemm_plan plan = gemm_choose_plan(problem, call->machine, call->threads);
+    static const char *const strategies[] = {"packed", "direct",    "streamed",
+                                             "dots",   "generated", "shared"};
+    gemm_tuning tuning = gemm_tuning_of(call);
+    gemm_plan plan = gemm_choose_plan(problem, &tuning, call->machine, call->threads);
+    prepared *self = call->state = call->machine->scratch(sizeof *self);
+    bool is_ready = self && start_driver(self, &plan, call->machine);
+    if (self && !is_ready && plan.strategy == GEMM_GENERATED) {
+        tuning.cannot_generate = true;
+        plan = gemm_choose_plan(problem, &tuning, call->machine, call->threads);
+        is_ready = start_driver(self, &plan, call->machine);
+    }
     (void)snprintf(call->impl, sizeof call->impl, "%s, %s%s, blocks of %zux%zux%zu on %d thread%s",
                    simd_isa_name(call->machine->isa), strategies[plan.strategy],
                    plan.swapped ? ", transposed" : "", plan.task.m, plan.task.n, plan.depth,
                    plan.threads, plan.threads == 1 ? "" : "s");
-    call->state = gemm_new_driver(&plan, call->machine);
-    return call->state ? TB_OK : tb_fail(call, TB_ERROR, "no memory for the packed blocks");
+    return is_ready ? TB_OK : tb_fail(call, TB_ERROR, "no memory for the packed blocks");
 }
 
 tb_status gemm_prepare(tb_call *call)
@@ -22,6 +48,9 @@ tb_status gemm_prepare(tb_call *call)
 
 tb_status gemm_run(tb_call *call)
 {
-    gemm_drive(call->state, call);
+    const prepared *self = call->state;
+    if (self->whole)
+        return self->whole(call->in[0].data, call->in[1].data, call->out.data);
+    self->driver->run(self->state, call);
     return TB_OK;
 }

@@ -3,6 +3,7 @@
 #define VARIANTS_GEMM_GEMM_H
 
 #include "variants/gemm/problem.h"
+#include "variants/gemm/tuning.h"
 
 /* Plans a call of matmul, or of dense with its epilogue, and keeps the plan in call->state. */
 tb_status gemm_prepare(tb_call *call);

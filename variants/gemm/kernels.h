@@ -20,6 +20,12 @@ static inline size_t most(size_t a, size_t b)
     return a > b ? a : b;
 }
 
+/* The equal steps, of about `limit` at most, that cover a length. */
+static inline size_t even_step(size_t length, size_t limit)
+{
+    return divide_up(length, divide_up(length, most(limit, 1)));
+}
+
 /* ---- Views of memory; all strides are in bytes --------------------------------------------- */
 
 typedef struct {
@@ -94,8 +100,8 @@ typedef void gemm_multiply(const gemm_block *block);
 /* out[m, n] = relu(sums + bias + addend), narrowed to `type`, which is also bias's and addend's. */
 typedef struct {
     size_t m, n;
-    gemm_matrix sums;              /* real: either `out` itself or a padded buffer */
-    size_t parts;                  /* how many such matrices to add up, each right below the last */
+    gemm_matrix sums;        /* real: either `out` itself or a padded buffer */
+    size_t parts, part_rows; /* how many such matrices to add up, each so far below the last */
     gemm_matrix bias, addend, out; /* data is NULL for a term that is absent */
     tb_dtype type;
     bool relu;

@@ -3,21 +3,25 @@
 #define VARIANTS_GEMM_PLAN_H
 
 #include "variants/gemm/problem.h"
-
-typedef enum {
-    GEMM_PACKED,   /* B is copied into L2 a block at a time, and all of A's rows pass over it */
-    GEMM_DIRECT,   /* a copy would not pay, so the same tiles read B in place */
-    GEMM_STREAMED, /* A has few rows, and B is read once, row after row */
-    GEMM_DOTS,     /* likewise, column after column */
-} gemm_strategy;
+#include "variants/gemm/tuning.h"
 
 typedef struct {
     size_t m, n, k;
 } gemm_sizes;
 
+/* The cores of one last-level cache are a team. It has its own piece of C, and packs a panel of A,
+ * MC x KC, together. Then its members take the blocks of B that go with that panel. */
+typedef struct {
+    size_t down, across; /* the teams, as a grid over C */
+    size_t members;
+    size_t mc, kc, nc;
+    size_t row_parts; /* of a panel, where the blocks alone are too few to share */
+} gemm_teams;
+
 typedef struct {
     const gemm_kernels *kernels;
     gemm_problem problem;
+    gemm_tuning tuning;
     bool swapped; /* the problem is the transpose of the one asked for: C' = B' A' */
     gemm_strategy strategy;
     gemm_multiply *multiply;
@@ -36,6 +40,14 @@ typedef struct {
     size_t tasks, tasks_per_claim;
     size_t depth; /* steps of k in a block; the last takes in a remainder of less than a vector */
     size_t band;  /* rows of a block that are copied, multiplied and finished together */
+    gemm_teams teams; /* for GEMM_SHARED */
 } gemm_plan;
+
+/* Where k is shared, the partial sums are added up in pieces of a row and a panel. */
+static inline size_t gemm_adding_threads(const gemm_plan *plan, size_t threads)
+{
+    return least(threads,
+                 most(plan->problem.m, divide_up(plan->problem.n, plan->kernels->tile_columns)));
+}
 
 #endif

@@ -2,17 +2,8 @@
 #include "variants/gemm/planner.h"
 
 #include "variants/gemm/cost.h"
-
-/* Bounds on A's rows. Each element of B is used once for each row, so they say how much a copy of
- * B, or a better pattern of reading it, can earn. */
-enum {
-    MEMORY_BOUND_ROWS = 2,
-    ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
-    STREAMED_ROWS = 20,
-    IN_PLACE_ROWS = 40,
-    SHORT_ROWS = 128, /* up to here, fetching the next block of B counts for more than C does */
-    TASK_ROWS = 1024, /* beyond here, packing B once more is lost in the noise */
-};
+#include "variants/gemm/generate/generate.h"
+#include "variants/gemm/teams.h"
 
 static const gemm_sizes uncut = {1, 1, 1};
 
@@ -28,19 +19,21 @@ static gemm_strategy row_strategy(const gemm_problem *p, bool is_real, const tb_
     /* A tile walks down B's columns. That is quick only while the rows are short, the lines do not
      * crowd into a few sets of the cache, and they are not in DRAM. */
     bool is_small = b_bytes <= machine->l1 && p->m * p->k * size <= machine->l2 / 2;
-    bool is_narrow = p->n * size <= (size_t)4 * CACHE_LINE;
-    bool is_walkable = row <= machine->l2 / 128 && row % ((size_t)8 * CACHE_LINE) != 0 &&
-                       b_bytes <= machine->l3 / 8;
+    bool is_narrow = p->n * size <= GEMM_NARROW_ROW;
+    bool is_walkable = row <= machine->l2 / GEMM_L2_PER_WALKED_ROW && row % GEMM_CROWDED_ROW != 0 &&
+                       b_bytes <= machine->l3 / GEMM_L3_PER_WALKED_B;
     bool has_few_rows =
-        p->m <= IN_PLACE_ROWS && (is_narrow || (is_walkable && p->m > ONE_STRIP_ROWS));
+        p->m <= GEMM_IN_PLACE_ROWS && (is_narrow || (is_walkable && p->m > GEMM_ONE_STRIP_ROWS));
     if (is_real && (is_small || has_few_rows))
         return GEMM_DIRECT;
-    return p->m <= STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
+    return p->m <= GEMM_STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
 }
 
 static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, gemm_problem p)
 {
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p.type);
+    if (strategy == GEMM_GENERATED)
+        return (gemm_plan){.kernels = kernels, .problem = p, .strategy = strategy};
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
     /* Streaming revisits all rows of A and C so often that they must be in padded buffers, or a
      * stride of a power of two would put them all in one set of L1. */
@@ -51,8 +44,8 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, 
         .multiply = streams                 ? kernels->streams
                     : strategy == GEMM_DOTS ? kernels->dots
                                             : kernels->tiles,
-        .copies_a =
-            !is_real || (p.k > 1 && p.a.column != size) || (streams && p.m > MEMORY_BOUND_ROWS),
+        .copies_a = !is_real || (p.k > 1 && p.a.column != size) ||
+                    (streams && p.m > GEMM_MEMORY_BOUND_ROWS),
         .stages_c = !is_real || (p.n > 1 && p.c.column != size) || streams,
     };
 }
@@ -62,61 +55,105 @@ static gemm_plan cheaper(gemm_plan first, gemm_plan second)
     return gemm_cycles(&second, uncut) < gemm_cycles(&first, uncut) ? second : first;
 }
 
-static gemm_plan choose_strategy(gemm_problem p, const tb_machine *machine)
+static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tuning *tuning,
+                   const tb_machine *machine)
+{
+    const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
+    switch (strategy) {
+    case GEMM_DIRECT: return p->b.column == size && size == (ptrdiff_t)kernels->real_size;
+    case GEMM_STREAMED: return p->b.column == size;
+    case GEMM_DOTS: return p->b.row == size && p->k >= kernels->lanes;
+    case GEMM_GENERATED: return !tuning->cannot_generate && gemm_can_generate(p, machine);
+    default: return true;
+    }
+}
+
+/* Generated code has no blocks, so B must stay in a cache as a whole. */
+static bool suits_generated(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t row = (size_t)labs(p->b.row), bytes = p->k * p->n * tb_size_of(p->type);
+    return bytes <= machine->l1 || (p->k * row <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16 &&
+                                    row % (2 * GEMM_CROWDED_ROW) != 0);
+}
+
+/* Teams are formed later, from a plan that packs. */
+static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
+                                 const tb_machine *machine)
 {
     const gemm_kernels *kernels = gemm_kernels_for(p.type, machine);
-    size_t size = tb_size_of(p.type);
-    gemm_plan plan = plan_with(row_strategy(&p, size == kernels->real_size, machine), kernels, p);
-    bool can_dot = p.b.row == (ptrdiff_t)size && p.k >= kernels->lanes && p.m <= STREAMED_ROWS;
+    gemm_strategy asked = (gemm_strategy)(tuning->strategy - 1);
+    if (tuning->strategy && allows(asked, &p, tuning, machine))
+        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
+
+    bool generates = allows(GEMM_GENERATED, &p, tuning, machine) && suits_generated(&p, machine);
+    gemm_plan plan =
+        plan_with(generates ? GEMM_GENERATED
+                            : row_strategy(&p, tb_size_of(p.type) == kernels->real_size, machine),
+                  kernels, p);
+    bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_STREAMED_ROWS;
     return can_dot ? cheaper(plan, plan_with(GEMM_DOTS, kernels, p)) : plan;
 }
 
-/* ---- Blocks -------------------------------------------------------------------------------- */
-
-/* The equal steps, of about `limit` at most, that cover a length. */
-static size_t even_step(size_t length, size_t limit)
+static gemm_plan choose_orientation(const gemm_problem *problem, const gemm_tuning *tuning,
+                                    const tb_machine *machine)
 {
-    return divide_up(length, divide_up(length, most(limit, 1)));
+    gemm_plan plain = choose_strategy(*problem, tuning, machine),
+              swapped = choose_strategy(gemm_transposed_problem(*problem), tuning, machine);
+    swapped.swapped = true;
+    bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
+         is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;
+    if (tuning->transposes)
+        return tuning->transposes == 2 ? swapped : plain;
+    return is_plain_as_asked == is_swapped_as_asked ? cheaper(plain, swapped)
+           : is_plain_as_asked                      ? plain
+                                                    : swapped;
 }
+
+/* ---- Blocks -------------------------------------------------------------------------------- */
 
 /* How large a block may be, for a thread's `part` of the product. */
 static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine, gemm_sizes part)
 {
     size_t l1 = machine->l1 / plan->kernels->real_size, l2 = machine->l2 / plan->kernels->real_size;
     size_t strip = plan->kernels->tile_rows;
-    bool is_short = part.m <= SHORT_ROWS;
+    const gemm_tuning *asked = &plan->tuning;
+    bool is_short = part.m <= GEMM_SHORT_MC;
     /* Shorter tasks let threads of unequal speed end together. */
-    gemm_sizes block = {plan->threads > 1 ? TASK_ROWS / 2 : TASK_ROWS, part.n, part.k};
+    gemm_sizes block = {plan->threads > 1 ? GEMM_MC / 2 : GEMM_MC, part.n, part.k};
     switch (plan->strategy) {
     case GEMM_PACKED:
-        /* The block of B takes well under half of L2, as physical pages fill its sets unevenly,
-         * and less again where the next block is being fetched beside it for much of the time. A
-         * deep block, with a strip of A still in L1, saves visits to C; a wide one, copies of A. */
-        block.k = even_step(part.k, machine->l1 / (is_short || plan->copies_a ? 192 : 64));
-        block.n = (is_short ? l2 / 4 : l2 * 3 / 8) / block.k;
+        block.k = even_step(part.k, asked->kc ? asked->kc
+                                              : machine->l1 / (is_short || plan->copies_a
+                                                                   ? GEMM_L1_PER_SHORT_KC
+                                                                   : GEMM_L1_PER_KC));
+        block.n = l2 * (is_short ? GEMM_SHORT_BLOCK_IN_L2 : GEMM_BLOCK_IN_L2) / 16 / block.k;
         break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)
-            block.k = even_step(part.k, most(part.m > strip ? 64 : 192, l1 / 2 / plan->problem.n));
+            block.k = even_step(part.k, most(part.m > strip ? GEMM_DIRECT_KC : GEMM_ONE_STRIP_KC,
+                                             l1 / 2 / plan->problem.n));
         break;
     case GEMM_STREAMED: /* the longest streams for which C stays in L2 */
-        block.k = 32 * strip;
+        block.k = GEMM_STREAMED_KC;
         block.n = l2 / 2 / part.m;
         break;
-    case GEMM_DOTS: /* the longest for which A does */
+    default: /* for dots, the deepest block for which A stays in L2 */
         block.k = even_step(part.k, l2 / 2 / (part.m + 4));
         block.n = l2 / 4 / part.m;
         break;
     }
+    block = (gemm_sizes){asked->mc ? asked->mc : block.m, asked->nc ? asked->nc : block.n,
+                         asked->kc ? even_step(part.k, asked->kc) : block.k};
     if (plan->stages_c)
-        block.m = least(block.m, most(STREAMED_ROWS, 4 * l2 / most(1, least(block.n, part.n))));
+        block.m =
+            least(block.m, most(GEMM_STREAMED_ROWS, 4 * l2 / most(1, least(block.n, part.n))));
     return block;
 }
 
 /* A task is one block wide, so it packs its own B and no thread ever waits for another. */
 static void cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
 {
-    enum { CLAIM_CYCLES = 100000, BAND_STRIPS = 16 };
     const gemm_problem *p = &plan->problem;
     const gemm_kernels *kernels = plan->kernels;
     gemm_sizes part = gemm_largest_part(plan, plan->parts),
@@ -135,11 +172,11 @@ static void cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     plan->band = plan->task.m;
     if ((plan->copies_a || plan->finishes) && plan->multiply == kernels->tiles)
         plan->band =
-            least(plan->band, least(BAND_STRIPS, most(1, cached_strips)) * kernels->tile_rows);
+            least(plan->band, least(GEMM_BAND_STRIPS, most(1, cached_strips)) * kernels->tile_rows);
 
     plan->tasks = p->batch * plan->parts.m * plan->parts.n * plan->parts.k;
     size_t fair_share = divide_up(plan->tasks, (size_t)plan->threads);
-    double claims = (double)fair_share * gemm_cycles(plan, plan->parts) / CLAIM_CYCLES;
+    double claims = (double)fair_share * gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES;
     plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
 }
 
@@ -157,38 +194,62 @@ static void choose_epilogue(gemm_plan *plan)
 
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
 {
-    enum {
-        PREFETCHING_DEPTH = 32, /* a shallower tile is over before a prefetch arrives */
-        PEELING_DEPTH = 48,     /* to pack fewer rows costs less than another block */
-    };
     const gemm_problem *p = &plan->problem;
     const gemm_kernels *kernels = plan->kernels;
     gemm_sizes task = plan->task;
     size_t bytes = p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type);
 
-    if (plan->strategy == GEMM_PACKED && plan->depth >= PREFETCHING_DEPTH &&
+    if (plan->strategy == GEMM_PACKED && plan->depth >= GEMM_PREFETCHING_KC &&
         bytes > machine->l2 / 2)
         plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {
-        if (task.m > kernels->tile_rows && task.m <= IN_PLACE_ROWS &&
+        if (task.m > kernels->tile_rows && task.m <= GEMM_IN_PLACE_ROWS &&
             plan->depth * task.n * kernels->real_size > machine->l1)
             plan->reach = GEMM_WALKING;
         plan->peels = p->n % kernels->lanes &&
-                      plan->depth >= PEELING_DEPTH + task.m * task.n / kernels->lanes;
+                      plan->depth >= GEMM_PEELING_KC + task.m * task.n / kernels->lanes;
     }
     plan->is_tiny = plan->threads == 1 && plan->tasks == p->batch && plan->depth == p->k &&
                     plan->reach == GEMM_NEAR && !plan->peels && !plan->copies_a && !plan->finishes;
 }
 
-gemm_plan gemm_choose_plan(const gemm_problem *problem, const tb_machine *machine, int threads)
+/* Teams write the output in place, and each of their members must have enough to do between two
+ * barriers. */
+static void consider_teams(gemm_plan *plan, const tb_machine *machine)
 {
-    gemm_plan swapped = choose_strategy(gemm_transposed_problem(*problem), machine);
-    swapped.swapped = true;
-    gemm_plan plan = cheaper(choose_strategy(*problem, machine), swapped);
+    const gemm_problem *p = &plan->problem;
+    if (plan->strategy != GEMM_PACKED || plan->stages_c || p->batch > 1 ||
+        (plan->tuning.strategy && plan->tuning.strategy != GEMM_SHARED + 1))
+        return;
+    gemm_plan shared = *plan;
+    shared.strategy = GEMM_SHARED;
+    shared.teams = gemm_form_teams((gemm_sizes){p->m, p->n, p->k}, plan->kernels, &plan->tuning,
+                                   machine, (size_t)plan->threads);
+    shared.threads = (int)gemm_team_threads(&shared.teams);
+    shared.task = (gemm_sizes){shared.teams.mc, shared.teams.nc, p->k};
+    shared.depth = shared.teams.kc;
+    shared.parts = uncut;
+    choose_epilogue(&shared);
+    if (plan->tuning.strategy || (plan->threads >= GEMM_TEAM_THREADS &&
+                                  p->m * p->n >= (size_t)plan->threads * GEMM_MEMBER_ELEMENTS &&
+                                  gemm_teams_pay(&shared, plan, machine)))
+        *plan = shared;
+}
 
-    gemm_share_among_threads(&plan, (size_t)threads);
+gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,
+                           const tb_machine *machine, int threads)
+{
+    gemm_plan plan = choose_orientation(problem, tuning, machine);
+    plan.tuning = *tuning;
+    gemm_share_among_threads(&plan, machine, (size_t)threads);
+    if (plan.strategy == GEMM_GENERATED) {
+        plan.task = gemm_largest_part(&plan, plan.parts);
+        plan.depth = plan.task.k;
+        return plan;
+    }
     choose_epilogue(&plan);
     cut_into_tasks(&plan, machine);
     choose_shortcuts(&plan, machine);
+    consider_teams(&plan, machine);
     return plan;
 }

@@ -4,6 +4,7 @@
 
 #include "variants/gemm/plan.h"
 
-gemm_plan gemm_choose_plan(const gemm_problem *problem, const tb_machine *machine, int threads);
+gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,
+                           const tb_machine *machine, int threads);
 
 #endif

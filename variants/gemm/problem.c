@@ -79,7 +79,7 @@ const gemm_kernels *gemm_kernels_for(tb_dtype type, const tb_machine *machine)
                           : SIMD_CHOOSE(gemm_kernels_f32, machine->isa);
 }
 
-static void finish_share(void *argument, int thread, int threads)
+void gemm_finish_share(void *argument, int thread, int threads)
 {
     const tb_call *call = argument;
     gemm_problem p = gemm_problem_of(call);
@@ -98,10 +98,18 @@ static void finish_share(void *argument, int thread, int threads)
     gemm_kernels_for(p.type, call->machine)->finish(&epilogue);
 }
 
-void gemm_epilogue_pass(const tb_call *call, int threads)
+int gemm_epilogue_threads(const tb_call *call)
 {
+    enum { ELEMENTS_OF_A_THREAD = 1 << 14 };
+    return (int)least((size_t)call->threads,
+                      most(1, tb_elements(&call->out) / ELEMENTS_OF_A_THREAD));
+}
+
+void gemm_epilogue_pass(const tb_call *call)
+{
+    int threads = gemm_epilogue_threads(call);
     if (threads > 1)
-        call->machine->parallel(threads, finish_share, (void *)call);
+        call->machine->parallel(threads, gemm_finish_share, (void *)call);
     else
-        finish_share((void *)call, 0, 1);
+        gemm_finish_share((void *)call, 0, 1);
 }

@@ -22,6 +22,11 @@ gemm_problem gemm_transposed_problem(gemm_problem problem);
 const gemm_kernels *gemm_kernels_for(tb_dtype type, const tb_machine *machine);
 
 /* Applies dense's epilogue to an output that holds the bare product, as a pass of its own. */
-void gemm_epilogue_pass(const tb_call *call, int threads);
+void gemm_epilogue_pass(const tb_call *call);
+
+/* The same for a caller with threads of its own: how many it is worth, and one's share, given the
+ * call. */
+int gemm_epilogue_threads(const tb_call *call);
+tb_task gemm_finish_share;
 
 #endif

@@ -11,6 +11,7 @@ static const tb_variant matmul_fast = {
     .order = 50,
     .dtypes = TB_FLOAT_TYPES,
     .features = TB_THREADED | TB_STRIDED | TB_STEP,
+    .params = GEMM_PARAMS,
     .prepare = gemm_prepare,
     .run = gemm_run,
     .step = {"parallel", "50",

@@ -7,8 +7,6 @@
 #include "variants/gemm/problem.h"
 #include "variants/library.h"
 
-enum { ROW_MAJOR = 101, AS_STORED = 111, TRANSPOSED = 112 };
-
 #define CBLAS_FUNCTIONS(real)                                                                      \
     struct {                                                                                       \
         void (*gemm)(int order, int a_form, int b_form, int m, int n, int k, real alpha,           \
@@ -26,6 +24,10 @@ typedef struct {
     CBLAS_FUNCTIONS(float) f32;
     CBLAS_FUNCTIONS(double) f64;
     cblas_batch *gemm_batch; /* an extension, so it may be NULL */
+
+    /* OpenBLAS's, where it is built on POSIX threads. The other libraries use OpenMP's. */
+    int (*on_own_threads)(int threads, void *function, void *arguments, int stride);
+    int epilogue_threads; /* 0 for no epilogue */
 
     bool is_f64;
     blas_product product;
@@ -126,6 +128,9 @@ tb_status blas_prepare(tb_call *call, void *library, bool batches)
         return tb_fail(call, TB_ERROR, "no memory for the batch's addresses");
 
     plan->product = product;
+    plan->epilogue_threads = tb_is_op(call, "dense") ? gemm_epilogue_threads(call) : 0;
+    void *on_own_threads = dlsym(library, "gotoblas_pthread");
+    memcpy(&plan->on_own_threads, &on_own_threads, sizeof on_own_threads);
     plan->is_f64 = call->out.dtype == TB_F64;
     if (batches && product.batch > 1 && product.m > 1 && product.n > 1)
         plan->gemm_batch =
@@ -138,21 +143,18 @@ tb_status blas_prepare(tb_call *call, void *library, bool batches)
 
 /* ---- Running ------------------------------------------------------------------------------- */
 
-static int form_of(blas_layout layout)
-{
-    return layout.transposed ? TRANSPOSED : AS_STORED;
-}
-
 /* y = matrix x, where the matrix has `rows` rows of k. */
 static void multiply_vector(const blas_plan *plan, const void *matrix, blas_layout layout, int rows,
                             const void *x, int x_step, void *y, int y_step)
 {
-    int k = plan->product.k, form = form_of(layout), leading = layout.leading;
+    int k = plan->product.k, form = blas_form_of(layout), leading = layout.leading;
     int height = layout.transposed ? k : rows, width = layout.transposed ? rows : k;
     if (plan->is_f64)
-        plan->f64.gemv(ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y, y_step);
+        plan->f64.gemv(BLAS_ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y,
+                       y_step);
     else
-        plan->f32.gemv(ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y, y_step);
+        plan->f32.gemv(BLAS_ROW_MAJOR, form, height, width, 1, matrix, leading, x, x_step, 0, y,
+                       y_step);
 }
 
 static void multiply(const blas_plan *plan, const void *a, const void *b, void *c)
@@ -166,11 +168,11 @@ static void multiply(const blas_plan *plan, const void *a, const void *b, void *
         multiply_vector(plan, b, (blas_layout){!p->b.transposed, ldb}, p->n, a,
                         p->a.transposed ? lda : 1, c, 1);
     else if (plan->is_f64)
-        plan->f64.gemm(ROW_MAJOR, form_of(p->a), form_of(p->b), p->m, p->n, p->k, 1, a, lda, b, ldb,
-                       0, c, ldc);
+        plan->f64.gemm(BLAS_ROW_MAJOR, blas_form_of(p->a), blas_form_of(p->b), p->m, p->n, p->k, 1,
+                       a, lda, b, ldb, 0, c, ldc);
     else
-        plan->f32.gemm(ROW_MAJOR, form_of(p->a), form_of(p->b), p->m, p->n, p->k, 1, a, lda, b, ldb,
-                       0, c, ldc);
+        plan->f32.gemm(BLAS_ROW_MAJOR, blas_form_of(p->a), blas_form_of(p->b), p->m, p->n, p->k, 1,
+                       a, lda, b, ldb, 0, c, ldc);
 }
 
 static void multiply_batch(const tb_call *call, blas_plan *plan)
@@ -186,9 +188,40 @@ static void multiply_batch(const tb_call *call, blas_plan *plan)
         b[i] = blas_matrix(call, p, 1, i);
         c[i] = blas_matrix(call, p, 2, i);
     }
-    int a_form = form_of(p->a), b_form = form_of(p->b);
-    plan->gemm_batch(ROW_MAJOR, &a_form, &b_form, &p->m, &p->n, &p->k, alpha, a, &p->a.leading, b,
-                     &p->b.leading, beta, c, &p->c.leading, 1, &p->batch);
+    int a_form = blas_form_of(p->a), b_form = blas_form_of(p->b);
+    plan->gemm_batch(BLAS_ROW_MAJOR, &a_form, &b_form, &p->m, &p->n, &p->k, alpha, a, &p->a.leading,
+                     b, &p->b.leading, beta, c, &p->c.leading, 1, &p->batch);
+}
+
+typedef struct {
+    const tb_call *call;
+    int thread, threads;
+} epilogue_share;
+
+static void finish_share(epilogue_share *share)
+{
+    gemm_finish_share((void *)share->call, share->thread, share->threads);
+}
+
+/* On the threads that the library has awake already, against which any others would have to
+ * compete. */
+void blas_finish(const tb_call *call)
+{
+    enum { MOST_SHARES = 64 };
+    const blas_plan *plan = call->state;
+    int threads = plan->epilogue_threads < MOST_SHARES ? plan->epilogue_threads : MOST_SHARES;
+    epilogue_share shares[MOST_SHARES];
+    for (int thread = 0; thread < threads; thread++)
+        shares[thread] = (epilogue_share){call, thread, threads};
+    if (threads == 1) {
+        finish_share(shares);
+    } else if (plan->on_own_threads) {
+        plan->on_own_threads(threads, (void *)finish_share, shares, sizeof *shares);
+    } else {
+#pragma omp parallel for schedule(static) num_threads(threads)
+        for (int thread = 0; thread < threads; thread++)
+            finish_share(&shares[thread]);
+    }
 }
 
 tb_status blas_run(tb_call *call)
@@ -201,7 +234,7 @@ tb_status blas_run(tb_call *call)
         for (int i = 0; i < p->batch; i++)
             multiply(plan, blas_matrix(call, p, 0, i), blas_matrix(call, p, 1, i),
                      blas_matrix(call, p, 2, i));
-    if (tb_is_op(call, "dense"))
-        gemm_epilogue_pass(call, 1);
+    if (plan->epilogue_threads > 0)
+        blas_finish(call);
     return TB_OK;
 }

@@ -10,6 +10,13 @@ typedef struct {
     int leading;
 } blas_layout;
 
+enum { BLAS_ROW_MAJOR = 101, BLAS_AS_STORED = 111, BLAS_TRANSPOSED = 112 };
+
+static inline int blas_form_of(blas_layout layout)
+{
+    return layout.transposed ? BLAS_TRANSPOSED : BLAS_AS_STORED;
+}
+
 typedef struct {
     bool swapped; /* the output is column-major, so the library computes C' = B' A' */
     int batch, m, n, k;
@@ -39,9 +46,10 @@ void blas_warn_if_outdated(tb_call *call, const char *kernels, const char *befor
 /* With `batches`, a batch goes to the library's cblas_?gemm_batch, and not product by product. */
 tb_status blas_prepare(tb_call *call, void *library, bool batches);
 tb_status blas_run(tb_call *call);
+void blas_finish(const tb_call *call); /* dense's epilogue, for a library with a `run` of its own */
 
-/* Registers a library for both ops, given its `load` and `prepare`. */
-#define BLAS_VARIANT(op_name, library, place, text)                                                \
+/* Registers a library for both ops, given its `load` and `prepare`, and its `run`. */
+#define BLAS_VARIANT(op_name, library, place, text, runner)                                        \
     static const tb_variant op_name##_##library = {.op = #op_name,                                 \
                                                    .name = #library,                               \
                                                    .summary = (text),                              \
@@ -50,7 +58,7 @@ tb_status blas_run(tb_call *call);
                                                    .features = TB_THREADED | TB_STRIDED,           \
                                                    .load = load,                                   \
                                                    .prepare = prepare,                             \
-                                                   .run = blas_run};                               \
+                                                   .run = (runner)};                               \
     TB_REGISTER(op_name##_##library)
 
 #endif

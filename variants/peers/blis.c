@@ -54,5 +54,5 @@ static tb_status prepare(tb_call *call)
     return blas_prepare(call, library, true);
 }
 
-BLAS_VARIANT(matmul, blis, 81, "BLIS's gemm, or its gemv for a single row or column")
-BLAS_VARIANT(dense, blis, 81, "BLIS, and then a pass for the epilogue")
+BLAS_VARIANT(matmul, blis, 81, "BLIS's gemm, or its gemv for a single row or column", blas_run)
+BLAS_VARIANT(dense, blis, 81, "BLIS, and then a pass for the epilogue", blas_run)

@@ -19,5 +19,5 @@ static tb_status prepare(tb_call *call)
     return blas_prepare(call, library, false);
 }
 
-BLAS_VARIANT(matmul, cblas, 85, "any library that has cblas_sgemm: --library cblas=PATH")
-BLAS_VARIANT(dense, cblas, 85, "that library, and then a pass for the epilogue")
+BLAS_VARIANT(matmul, cblas, 85, "any library that has cblas_sgemm: --library cblas=PATH", blas_run)
+BLAS_VARIANT(dense, cblas, 85, "that library, and then a pass for the epilogue", blas_run)

@@ -1,4 +1,7 @@
 /* Intel's oneMKL. */
+#include <dlfcn.h>
+#include <string.h>
+
 #include "variants/library.h"
 #include "variants/peers/blas.h"
 
@@ -8,8 +11,28 @@ typedef struct {
     const char *rest[16];
 } mkl_version;
 
+/* In multiply-adds. Up to here MKL has quicker ways than its gemm, which spend less on checks and
+ * on choosing: a kernel that it generates, on Intel's CPUs, and else its direct call. Neither has
+ * threads. */
+static const double MOST_WORK_FOR_THREADS = 1 << 18, MOST_WORK = 1 << 21;
+
+typedef void mkl_kernel(void *generator, void *a, void *b, void *c);
+typedef void mkl_direct(const char *a_form, const char *b_form, const int *m, const int *n,
+                        const int *k, const void *alpha, const void *a, const int *lda,
+                        const void *b, const int *ldb, const void *beta, void *c, const int *ldc,
+                        const int *is_serial);
+
 static void *library;
 static void (*set_num_threads)(int);
+
+/* A worker has one problem at a time. */
+static struct {
+    blas_product product;
+    void *generator;
+    mkl_kernel *kernel;
+    mkl_direct *direct;
+    bool is_f64, has_epilogue;
+} shortcut;
 
 static tb_status load(tb_call *call)
 {
@@ -34,11 +57,87 @@ static tb_status load(tb_call *call)
     return TB_OK;
 }
 
+#define GENERATOR(real)                                                                            \
+    int (*)(void **, int order, int a_form, int b_form, int m, int n, int k, real alpha, int lda,  \
+            int ldb, real beta, int ldc)
+
+static void generate_kernel(const blas_product *p)
+{
+    void *create = dlsym(library, shortcut.is_f64 ? "mkl_cblas_jit_create_dgemm"
+                                                  : "mkl_cblas_jit_create_sgemm");
+    mkl_kernel *(*get_kernel)(void *) = (mkl_kernel * (*)(void *))
+        dlsym(library, shortcut.is_f64 ? "mkl_jit_get_dgemm_ptr" : "mkl_jit_get_sgemm_ptr");
+    int (*destroy)(void *) = (int (*)(void *))dlsym(library, "mkl_jit_destroy");
+    if (!create || !get_kernel || !destroy)
+        return;
+    if (shortcut.generator)
+        destroy(shortcut.generator);
+    int a_form = blas_form_of(p->a), b_form = blas_form_of(p->b);
+    int status = shortcut.is_f64
+                     ? ((GENERATOR(double))create)(&shortcut.generator, BLAS_ROW_MAJOR, a_form,
+                                                   b_form, p->m, p->n, p->k, 1, p->a.leading,
+                                                   p->b.leading, 0, p->c.leading)
+                     : ((GENERATOR(float))create)(&shortcut.generator, BLAS_ROW_MAJOR, a_form,
+                                                  b_form, p->m, p->n, p->k, 1, p->a.leading,
+                                                  p->b.leading, 0, p->c.leading);
+    shortcut.kernel = status == 0 ? get_kernel(shortcut.generator) : NULL;
+}
+
+static void choose_shortcut(tb_call *call)
+{
+    blas_product *p = &shortcut.product;
+    shortcut.kernel = NULL;
+    shortcut.direct = NULL;
+    if (blas_describe(call, p) != TB_OK || p->batch > 1 ||
+        (double)p->m * p->n * p->k > (call->threads > 1 ? MOST_WORK_FOR_THREADS : MOST_WORK))
+        return;
+    shortcut.is_f64 = call->out.dtype == TB_F64;
+    shortcut.has_epilogue = tb_is_op(call, "dense");
+    generate_kernel(p);
+    if (!shortcut.kernel && p->m > 1 && p->n > 1)
+        shortcut.direct =
+            (mkl_direct *)dlsym(library, shortcut.is_f64 ? "dgemm_direct" : "sgemm_direct");
+    size_t length = strlen(call->impl);
+    (void)snprintf(call->impl + length, sizeof call->impl - length, "%s",
+                   shortcut.kernel   ? ", generated"
+                   : shortcut.direct ? ", direct call"
+                                     : "");
+}
+
 static tb_status prepare(tb_call *call)
 {
     set_num_threads(call->threads);
+    choose_shortcut(call);
     return blas_prepare(call, library, true);
 }
 
-BLAS_VARIANT(matmul, mkl, 82, "Intel MKL's gemm, or its gemv for a single row or column")
-BLAS_VARIANT(dense, mkl, 82, "Intel MKL, and then a pass for the epilogue")
+/* It is column-major, and so computes C' = B' A'. */
+static void call_directly(const void *a, const void *b, void *c)
+{
+    static const float f32[] = {1, 0};
+    static const double f64[] = {1, 0};
+    static const int is_serial = 1;
+    const blas_product *p = &shortcut.product;
+    shortcut.direct(p->b.transposed ? "T" : "N", p->a.transposed ? "T" : "N", &p->n, &p->m, &p->k,
+                    shortcut.is_f64 ? (const void *)&f64[0] : &f32[0], b, &p->b.leading, a,
+                    &p->a.leading, shortcut.is_f64 ? (const void *)&f64[1] : &f32[1], c,
+                    &p->c.leading, &is_serial);
+}
+
+static tb_status run(tb_call *call)
+{
+    if (!shortcut.kernel && !shortcut.direct)
+        return blas_run(call);
+    void *a = blas_matrix(call, &shortcut.product, 0, 0),
+         *b = blas_matrix(call, &shortcut.product, 1, 0);
+    if (shortcut.kernel)
+        shortcut.kernel(shortcut.generator, a, b, call->out.data);
+    else
+        call_directly(a, b, call->out.data);
+    if (shortcut.has_epilogue)
+        blas_finish(call);
+    return TB_OK;
+}
+
+BLAS_VARIANT(matmul, mkl, 82, "Intel MKL's gemm or gemv, or its shortcuts for small matrices", run)
+BLAS_VARIANT(dense, mkl, 82, "Intel MKL, and then a pass for the epilogue", run)

@@ -39,7 +39,13 @@ static bool takes_sgemm(const tb_call *call)
 {
     const tb_tensor *c = &call->out;
     bool is_single = tb_elements(c) == c->shape[c->axes - 2] * c->shape[c->axes - 1];
-    return !describe || (c->dtype == TB_F32 && is_single);
+    /* On arm64 sgemm is the reference code, and the tuned kernels are behind the primitive. */
+#if defined(__x86_64__)
+    bool is_tuned = true;
+#else
+    bool is_tuned = false;
+#endif
+    return !describe || (is_tuned && c->dtype == TB_F32 && is_single);
 }
 
 static tb_status prepare_sgemm(tb_call *call)

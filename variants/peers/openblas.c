@@ -36,5 +36,6 @@ static tb_status prepare(tb_call *call)
     return blas_prepare(call, library, false); /* 0.3.34's gemm_batch crashes on small products */
 }
 
-BLAS_VARIANT(matmul, openblas, 80, "OpenBLAS's gemm, or its gemv for a single row or column")
-BLAS_VARIANT(dense, openblas, 80, "OpenBLAS, and then a pass for the epilogue")
+BLAS_VARIANT(matmul, openblas, 80, "OpenBLAS's gemm, or its gemv for a single row or column",
+             blas_run)
+BLAS_VARIANT(dense, openblas, 80, "OpenBLAS, and then a pass for the epilogue", blas_run)

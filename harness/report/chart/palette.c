@@ -42,9 +42,9 @@ static void choose_colours(palette *self)
 {
     bool taken[COLOURS + 1] = {false};
     self->colours = allocate(self->variants.count, sizeof *self->colours);
-    for (size_t i = 0; i < self->variants.count; i++)
+    for (size_t i = 0; self->variants.items && i < self->variants.count; i++)
         taken[self->colours[i] = own_colour(self->variants.items[i])] = true;
-    for (size_t i = 0; i < self->variants.count; i++) {
+    for (size_t i = 0; self->variants.items && i < self->variants.count; i++) {
         const char *name = self->variants.items[i];
         if (self->colours[i] != NO_COLOUR)
             continue;

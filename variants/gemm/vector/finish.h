@@ -87,12 +87,14 @@ static void finish_columns(const gemm_epilogue *e)
 /* Adds the other parts to the first. Their rows are padded to whole vectors. */
 static void add_up_parts(const gemm_epilogue *e)
 {
-    for (size_t row = e->m; row < e->parts * e->m; row++) {
-        real *to = (real *)(void *)gemm_from(e->sums, row % e->m, 0).data;
-        const real *from = (real *)(void *)gemm_from(e->sums, row, 0).data;
-        for (size_t j = 0; j < e->n; j += LANES)
-            store(REAL, to + j, load(REAL, to + j, LANES) + load(REAL, from + j, LANES), LANES);
-    }
+    for (size_t part = 1; part < e->parts; part++)
+        for (size_t i = 0; i < e->m; i++) {
+            char *total = gemm_from(e->sums, i, 0).data,
+                 *more = gemm_from(e->sums, part * e->part_rows + i, 0).data;
+            for (size_t j = 0; j < e->n * sizeof(real); j += VECTOR_BYTES)
+                store(REAL, total + j, load(REAL, total + j, LANES) + load(REAL, more + j, LANES),
+                      LANES);
+        }
 }
 
 static void finish(const gemm_epilogue *e)

@@ -1,17 +1,32 @@
-#include "variants/gemm/driver.h"
+/* Threads claim tasks, and each task loops over blocks and calls the kernels. */
+#include <stdatomic.h>
+
+#include "variants/gemm/drivers.h"
+#include "variants/gemm/pieces.h"
+
+typedef struct {
+    /* Threads write this, so it has a cache line to itself. */
+    union {
+        atomic_size_t next_claim;
+        char line[CACHE_LINE];
+    };
+
+    gemm_plan plan;
+    const tb_call *call;
+
+    /* Each thread has a workspace of its own, with room for a block of B, a band of A and the
+     * sums of a task, as far as the plan needs them. */
+    char *workspaces;
+    size_t workspace_size, a_offset, sums_offset;
+    ptrdiff_t a_row, sums_row;
+    gemm_matrix partial_sums; /* where k is shared among threads: a whole C for each share */
+} task_driver;
 
 /* ---- Memory -------------------------------------------------------------------------------- */
 
-/* An odd number of cache lines, so that successive rows fall in different sets of the cache. */
-static size_t padded_row(size_t bytes)
+static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
-    return (divide_up(bytes, CACHE_LINE) | 1) * CACHE_LINE;
-}
-
-gemm_driver *gemm_new_driver(const gemm_plan *plan, const tb_machine *machine)
-{
-    enum { PAGE = 4096 }; /* prefetchers stay within one, so threads do not disturb each other */
-    _Static_assert(sizeof(gemm_driver) <= PAGE, "the driver has the first page");
+    _Static_assert(sizeof(task_driver) <= PAGE, "the driver has the first page");
     size_t size = plan->kernels->real_size, panel = plan->kernels->tile_columns;
     size_t depth = plan->depth + plan->kernels->lanes;
     size_t a_row = padded_row(depth * size), sums_row = padded_row(plan->task.n * size);
@@ -29,8 +44,8 @@ gemm_driver *gemm_new_driver(const gemm_plan *plan, const tb_machine *machine)
     char *memory = machine->scratch(PAGE + workspaces_size + partial_size);
     if (!memory)
         return NULL;
-    gemm_driver *driver = (gemm_driver *)(void *)memory;
-    *driver = (gemm_driver){
+    task_driver *driver = (task_driver *)(void *)memory;
+    *driver = (task_driver){
         .plan = *plan,
         .workspaces = memory + PAGE,
         .workspace_size = workspace_size,
@@ -46,25 +61,10 @@ gemm_driver *gemm_new_driver(const gemm_plan *plan, const tb_machine *machine)
 /* ---- One task ------------------------------------------------------------------------------ */
 
 typedef struct {
-    size_t first, count;
-} range;
-
-typedef struct {
     size_t matrix; /* of the batch */
     range m, n, k;
     size_t k_part;
 } task;
-
-/* Takes the next digit off a task's number, and returns that part of an axis, in whole units. */
-static inline range take_part(size_t *number, size_t parts, size_t length, size_t unit)
-{
-    if (parts == 1)
-        return (range){0, length};
-    size_t part = *number % parts, units = divide_up(length, unit);
-    size_t first = part * units / parts * unit, end = (part + 1) * units / parts * unit;
-    *number /= parts;
-    return (range){first, least(end, length) - first};
-}
 
 static inline task task_numbered(const gemm_plan *plan, size_t number)
 {
@@ -75,33 +75,6 @@ static inline task task_numbered(const gemm_plan *plan, size_t number)
     t.k = take_part(&number, plan->parts.k, plan->problem.k, 1);
     t.matrix = number;
     return t;
-}
-
-/* The plan knows an operand's strides, and the call its address. */
-static inline gemm_matrix locate(gemm_matrix strides, const tb_tensor *tensor, size_t matrix,
-                                 size_t row, size_t column)
-{
-    strides.data = matrix ? tb_locate(tensor, tensor->axes - 2, matrix) : tensor->data;
-    return gemm_from(strides, row, column);
-}
-
-static void finish(const gemm_driver *driver, gemm_matrix sums, size_t matrix, range m, range n)
-{
-    const gemm_problem *p = &driver->plan.problem;
-    const tb_call *call = driver->call;
-    gemm_epilogue epilogue = {.m = m.count,
-                              .n = n.count,
-                              .sums = sums,
-                              .parts = driver->plan.parts.k,
-                              .out = locate(p->c, &call->out, matrix, m.first, n.first),
-                              .type = p->type};
-    if (p->has_epilogue) {
-        epilogue.bias = locate(p->bias, &call->in[2], 0, m.first, n.first);
-        if (p->has_addend)
-            epilogue.addend = locate(p->addend, &call->in[3], 0, m.first, n.first);
-        epilogue.relu = call->relu;
-    }
-    driver->plan.kernels->finish(&epilogue);
 }
 
 /* Shows a block of B to the kernel, having packed as much of it as the strategy calls for. */
@@ -134,7 +107,7 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
     }
 }
 
-static gemm_matrix copy_a(const gemm_driver *driver, const gemm_block *block, char *buffer)
+static gemm_matrix copy_a(const task_driver *driver, const gemm_block *block, char *buffer)
 {
     const gemm_kernels *kernels = driver->plan.kernels;
     gemm_panels rows = {buffer, driver->a_row,
@@ -143,14 +116,7 @@ static gemm_matrix copy_a(const gemm_driver *driver, const gemm_block *block, ch
     return (gemm_matrix){buffer, driver->a_row, (ptrdiff_t)kernels->real_size};
 }
 
-static gemm_runs runs_of(gemm_matrix matrix, size_t rows, size_t columns)
-{
-    if (gemm_by_columns(matrix, rows))
-        return (gemm_runs){matrix.data, matrix.column, columns, rows * (size_t)labs(matrix.row)};
-    return (gemm_runs){matrix.data, matrix.row, rows, columns * (size_t)labs(matrix.column)};
-}
-
-static gemm_matrix place_for_sums(const gemm_driver *driver, const task *t, char *workspace)
+static gemm_matrix place_for_sums(const task_driver *driver, const task *t, char *workspace)
 {
     const gemm_plan *plan = &driver->plan;
     if (plan->parts.k > 1)
@@ -171,7 +137,7 @@ static size_t next_depth(const gemm_plan *plan, size_t left)
     return plan->peels && left >= 2 * lanes ? left - lanes : left;
 }
 
-static void run_task(const gemm_driver *driver, size_t number, char *workspace)
+static void run_task(const task_driver *driver, size_t number, char *workspace)
 {
     const gemm_plan *plan = &driver->plan;
     const gemm_problem *p = &plan->problem;
@@ -208,13 +174,14 @@ static void run_task(const gemm_driver *driver, size_t number, char *workspace)
                 block.a = copy_a(driver, &block, workspace + driver->a_offset);
             plan->multiply(&block);
             if (is_last && plan->finishes)
-                finish(driver, block.c, t.matrix, (range){t.m.first + row, block.m}, t.n);
+                finish(plan, driver->call, block.c, t.matrix, (range){t.m.first + row, block.m},
+                       t.n);
         }
     }
 }
 
 /* The same, for a product so small that the loops above would take as long as its arithmetic. */
-static inline void run_tiny(const gemm_driver *driver, const tb_call *call)
+static inline void run_tiny(const task_driver *driver, const tb_call *call)
 {
     const gemm_plan *plan = &driver->plan;
     const gemm_problem *p = &plan->problem;
@@ -237,11 +204,25 @@ static inline void run_tiny(const gemm_driver *driver, const tb_call *call)
 
 /* ---- All tasks ----------------------------------------------------------------------------- */
 
+static void add_partial_sums(const task_driver *driver, size_t thread, size_t threads)
+{
+    const gemm_plan *plan = &driver->plan;
+    const gemm_problem *p = &plan->problem;
+    size_t adders = gemm_adding_threads(plan, threads);
+    driver->call->machine->barrier();
+    if (thread >= adders)
+        return;
+    range m = adders <= p->m ? part_of(thread, adders, p->m, 1) : (range){0, p->m};
+    range n = adders <= p->m ? (range){0, p->n}
+                             : part_of(thread, adders, p->n, plan->kernels->tile_columns);
+    finish(plan, driver->call, gemm_from(driver->partial_sums, m.first, n.first), 0, m, n);
+}
+
 /* A thread's first claim is always the same, so that it finds a small problem's data in its own
  * cache. Later ones go to whoever is free, so that a slow core holds nobody up. */
 static void claim_tasks(void *argument, int thread, int threads)
 {
-    gemm_driver *driver = argument;
+    task_driver *driver = argument;
     size_t tasks = driver->plan.tasks, size = driver->plan.tasks_per_claim;
     char *workspace = driver->workspaces + (size_t)thread * driver->workspace_size;
     for (size_t claim = (size_t)thread; claim * size < tasks;) {
@@ -252,10 +233,13 @@ static void claim_tasks(void *argument, int thread, int threads)
         claim = (size_t)threads +
                 atomic_fetch_add_explicit(&driver->next_claim, 1, memory_order_relaxed);
     }
+    if (driver->plan.parts.k > 1)
+        add_partial_sums(driver, (size_t)thread, (size_t)threads);
 }
 
-void gemm_drive(gemm_driver *driver, const tb_call *call)
+static void drive(void *state, const tb_call *call)
 {
+    task_driver *driver = state;
     const gemm_plan *plan = &driver->plan;
     if (driver->call != call) /* or the other threads would have to fetch the line again */
         driver->call = call;
@@ -270,7 +254,6 @@ void gemm_drive(gemm_driver *driver, const tb_call *call)
     }
     atomic_store_explicit(&driver->next_claim, 0, memory_order_relaxed);
     call->machine->parallel(plan->threads, claim_tasks, driver);
-    if (plan->parts.k > 1)
-        finish(driver, driver->partial_sums, 0, (range){0, plan->problem.m},
-               (range){0, plan->problem.n});
 }
+
+const gemm_driver gemm_by_tasks = {new_driver, drive};

@@ -1,0 +1,62 @@
+/* The ordinary product, as work for teams. */
+#include "variants/gemm/drivers.h"
+#include "variants/gemm/teams.h"
+
+typedef struct {
+    team_work work; /* first, so that the hooks find the plan */
+    gemm_plan plan;
+} team_driver;
+
+static void pack_a(const team_work *work, const team_piece *at, gemm_matrix to)
+{
+    const gemm_plan *plan = &((const team_driver *)work)->plan;
+    gemm_matrix a =
+        locate(plan->problem.a, &work->call->in[plan->swapped], 0, at->m.first, at->k.first);
+    gemm_panels rows = {to.data, to.row, (ptrdiff_t)work->kernels->tile_columns * to.column};
+    work->kernels->pack(&rows, &a, plan->problem.type, at->m.count, at->k.count);
+}
+
+static void multiply(const team_work *work, const team_piece *at, gemm_block *block)
+{
+    const gemm_plan *plan = &((const team_driver *)work)->plan;
+    const gemm_problem *p = &plan->problem;
+    const tb_call *call = work->call;
+    bool is_last = at->k.first + at->k.count == p->k;
+    gemm_matrix b = locate(p->b, &call->in[!plan->swapped], 0, at->k.first, at->n.first);
+    work->kernels->pack(&block->panels, &b, p->type, block->k, block->n);
+
+    block->edge = block->panels;
+    block->edge.data += (ptrdiff_t)(block->n / work->kernels->tile_columns) * block->panels.panel;
+    block->c = locate(p->c, &call->out, 0, at->m.first, at->n.first);
+    block->reach = GEMM_FAR;
+    block->next = runs_of(gemm_from(b, 0, block->n), block->k, block->n);
+    block->bias =
+        is_last && plan->adds_bias ? locate(p->bias, &call->in[2], 0, 0, at->n.first).data : NULL;
+    block->relu = call->relu;
+    work->kernels->tiles(block);
+    if (is_last && plan->finishes)
+        finish(plan, call, block->c, 0, at->m, at->n);
+}
+
+static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    team_driver *self = machine->scratch(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (team_driver){{.teams = plan->teams,
+                           .sizes = {p->m, p->n, p->k},
+                           .products = 1,
+                           .kernels = plan->kernels,
+                           .pack_a = pack_a,
+                           .multiply = multiply},
+                          *plan};
+    return team_work_allocate(&self->work, machine) ? self : NULL;
+}
+
+static void drive(void *state, const tb_call *call)
+{
+    team_work_run(state, call);
+}
+
+const gemm_driver gemm_by_teams = {new_driver, drive};

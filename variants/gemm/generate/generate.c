@@ -1,0 +1,301 @@
+#include "variants/gemm/generate/generate.h"
+
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "variants/gemm/generate/x86.h"
+
+enum { A, B, C, OPERANDS };
+
+typedef struct {
+    ptrdiff_t of[OPERANDS];
+} offsets;
+
+/* A part of each row of B and C that one register holds; all in bytes. */
+typedef struct {
+    size_t start, width;
+    bool is_masked;
+} piece;
+
+typedef struct {
+    x86_code code;
+    const gemm_problem *problem;
+    size_t rows, row_bytes, widest, registers;
+    size_t whole_pieces, pieces;
+    piece tail[2]; /* those after the whole ones */
+    size_t mr, nr; /* the largest tile, in rows and pieces */
+
+    /* How far the pointers have come, while each open loop is in its first turn. */
+    offsets moved;
+} generator;
+
+/* ---- The shape of a tile ---- */
+
+/* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
+ * piece ends with the row, and overlaps the one before. */
+static void cut_into_pieces(generator *self)
+{
+    size_t row = self->row_bytes, rest = row % self->widest, width = 4;
+    self->pieces = self->whole_pieces = row / self->widest;
+    if (rest == 0)
+        return;
+    while (width < rest)
+        width *= 2;
+    if (self->code.is_avx512 || width <= row) {
+        self->tail[0] = self->code.is_avx512 ? (piece){row - rest, width, width > rest}
+                                             : (piece){row - width, width, false};
+        self->pieces++;
+        return;
+    }
+    self->tail[0] = (piece){0, width / 2, false};
+    self->tail[1] = (piece){row - width / 2, width / 2, false};
+    self->pieces += 2;
+}
+
+static piece piece_at(const generator *self, size_t index)
+{
+    return index < self->whole_pieces ? (piece){index * self->widest, self->widest, false}
+                                      : self->tail[index - self->whole_pieces];
+}
+
+/* Rows that lie a multiple of a KiB apart fall in a few sets of L1, and must not outnumber its
+ * ways. */
+static size_t most_rows(const generator *self, size_t nr)
+{
+    const gemm_problem *p = self->problem;
+    bool is_crowded = p->a.row % 1024 == 0 || p->c.row % 1024 == 0;
+    return least((self->registers - nr - 1) / nr, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
+}
+
+/* For one step of k: a tile waits for its multiply-adds, its loads or a sum's latency, and the
+ * decoder for them all. */
+static double step_cycles(const generator *self, size_t mr, size_t nr)
+{
+    double strips = (double)divide_up(self->rows, mr), groups = (double)divide_up(self->pieces, nr);
+    double rows = (double)self->rows / strips, pieces = (double)self->pieces / groups;
+    double sums = rows * pieces, loads = rows + pieces;
+    return strips * groups * (fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25);
+}
+
+static void choose_tile(generator *self, const gemm_tuning *tuning)
+{
+    double best = INFINITY;
+    for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
+        size_t mr = least(most_rows(self, nr), tuning->mr ? tuning->mr : SIZE_MAX);
+        double cycles = nr == least(tuning->nr, self->pieces) ? 0 : step_cycles(self, mr, nr);
+        if (cycles < best) {
+            best = cycles;
+            self->mr = mr;
+            self->nr = nr;
+        }
+    }
+}
+
+/* ---- Loops ---- */
+
+static const x86_register pointers[OPERANDS] = {X86_RDI, X86_RSI,
+                                                X86_RDX}; /* as the arguments come */
+
+static x86_address address_of(const generator *self, int operand, ptrdiff_t offset)
+{
+    return (x86_address){pointers[operand], offset - self->moved.of[operand]};
+}
+
+/* A loop of one turn is only its body. */
+typedef struct {
+    x86_register counter;
+    size_t turns, top;
+    offsets at_top;
+} loop;
+
+static loop start_loop(generator *self, x86_register counter, size_t turns)
+{
+    return (loop){counter, turns, turns > 1 ? x86_start_loop(&self->code, counter, turns) : 0,
+                  self->moved};
+}
+
+static void end_loop(generator *self, const loop *open, offsets step)
+{
+    if (open->turns == 1)
+        return;
+    for (int operand = 0; operand < OPERANDS; operand++) {
+        x86_advance(&self->code, pointers[operand],
+                    open->at_top.of[operand] + step.of[operand] - self->moved.of[operand]);
+        self->moved.of[operand] =
+            open->at_top.of[operand] + (ptrdiff_t)open->turns * step.of[operand];
+    }
+    x86_end_loop(&self->code, open->counter, open->top);
+}
+
+/* ---- A tile ---- */
+
+/* Its registers: an element of A, then a row of B, then `sets` of sums. Steps of k take the sets in
+ * turn, where one set is too small to hide the latency of a multiply-add. */
+typedef struct {
+    size_t top, rows, first_piece, pieces, sets;
+} tile;
+
+enum { A_REGISTER, FIRST_B_REGISTER };
+
+static int sum_register(const tile *at, size_t set, size_t i, size_t j)
+{
+    return (int)(FIRST_B_REGISTER + at->pieces + (set * at->rows + i) * at->pieces + j);
+}
+
+/* Arithmetic has no registers under 16 bytes. */
+static size_t width_of(const generator *self, const tile *at, size_t j)
+{
+    return most(16, piece_at(self, at->first_piece + j).width);
+}
+
+static void emit_step(generator *self, const tile *at, size_t step)
+{
+    const gemm_problem *p = self->problem;
+    for (size_t j = 0; j < at->pieces; j++) {
+        piece part = piece_at(self, at->first_piece + j);
+        x86_load(&self->code, part.width, (int)(FIRST_B_REGISTER + j),
+                 address_of(self, B, (ptrdiff_t)step * p->b.row + (ptrdiff_t)part.start),
+                 part.is_masked);
+    }
+    for (size_t i = 0; i < at->rows; i++) {
+        x86_address a = address_of(
+            self, A, (ptrdiff_t)(at->top + i) * p->a.row + (ptrdiff_t)step * p->a.column);
+        if (self->code.is_avx512 && at->pieces == 1) {
+            x86_multiply_add_element(&self->code, width_of(self, at, 0),
+                                     sum_register(at, step % at->sets, i, 0), a, FIRST_B_REGISTER);
+            continue;
+        }
+        x86_broadcast(&self->code, width_of(self, at, 0), A_REGISTER, a);
+        for (size_t j = 0; j < at->pieces; j++)
+            x86_multiply_add(&self->code, width_of(self, at, j),
+                             sum_register(at, step % at->sets, i, j), A_REGISTER,
+                             (int)(FIRST_B_REGISTER + j));
+    }
+}
+
+static void emit_steps(generator *self, const tile *at)
+{
+    const gemm_problem *p = self->problem;
+    size_t sums = at->rows * at->pieces, step = 0;
+    if (p->k * sums > GEMM_UNROLLED_FMAS && p->k >= 2 * GEMM_KU) {
+        loop turns = start_loop(self, X86_RCX, p->k / GEMM_KU);
+        for (size_t i = 0; i < GEMM_KU; i++)
+            emit_step(self, at, i);
+        end_loop(self, &turns, (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, 0}});
+        step = p->k - p->k % GEMM_KU;
+    }
+    for (; step < p->k; step++)
+        emit_step(self, at, step);
+}
+
+static void emit_tile(generator *self, tile at)
+{
+    size_t sums = at.rows * at.pieces;
+    at.sets = 1;
+    while (at.sets * sums < 2 * GEMM_FMA_LATENCY &&
+           2 * at.sets <= least(GEMM_KU, self->problem->k / 8) &&
+           2 * at.sets * sums + at.pieces < self->registers)
+        at.sets *= 2;
+    for (size_t i = 0; i < at.sets * sums; i++)
+        x86_zero(&self->code, sum_register(&at, 0, 0, i));
+    emit_steps(self, &at);
+
+    for (size_t i = 0; i < at.rows; i++)
+        for (size_t j = 0; j < at.pieces; j++) {
+            piece part = piece_at(self, at.first_piece + j);
+            for (size_t set = 1; set < at.sets; set++)
+                x86_add(&self->code, width_of(self, &at, j), sum_register(&at, 0, i, j),
+                        sum_register(&at, set, i, j));
+            x86_store(
+                &self->code, part.width,
+                address_of(self, C,
+                           (ptrdiff_t)(at.top + i) * self->problem->c.row + (ptrdiff_t)part.start),
+                sum_register(&at, 0, i, j), part.is_masked);
+        }
+}
+
+/* ---- The product ---- */
+
+/* Of the equal parts that cover a length, the first ones may be longer by one. Returns how many
+ * parts from `done` on are alike, and their length. */
+static size_t alike_parts(size_t length, size_t limit, size_t done, size_t *part)
+{
+    size_t parts = divide_up(length, limit), longer = length % parts;
+    *part = length / parts + (done < longer * (length / parts + 1));
+    return *part > length / parts ? longer - done / *part : (length - done) / *part;
+}
+
+static void emit_strip(generator *self, size_t top, size_t rows)
+{
+    for (size_t first = 0, pieces, turns; first < self->pieces; first += turns * pieces) {
+        turns = alike_parts(self->pieces, self->nr, first, &pieces);
+        if (first + turns * pieces > self->whole_pieces) /* the tail has code of its own */
+            turns = first + pieces > self->whole_pieces ? 1 : (self->whole_pieces - first) / pieces;
+        loop across = start_loop(self, X86_R9, turns);
+        emit_tile(self, (tile){.top = top, .rows = rows, .first_piece = first, .pieces = pieces});
+        ptrdiff_t bytes = (ptrdiff_t)(pieces * self->widest);
+        end_loop(self, &across, (offsets){{0, bytes, bytes}});
+    }
+}
+
+static void emit_product(generator *self)
+{
+    self->code.length = 0;
+    self->moved = (offsets){{0}};
+    if (self->tail[0].is_masked)
+        x86_set_mask(&self->code, self->row_bytes - self->tail[0].start);
+    for (size_t top = 0, rows, turns; top < self->rows; top += turns * rows) {
+        turns = alike_parts(self->rows, self->mr, top, &rows);
+        loop down = start_loop(self, X86_R8, turns);
+        emit_strip(self, top, rows);
+        end_loop(self, &down,
+                 (offsets){{(ptrdiff_t)rows * self->problem->a.row, 0,
+                            (ptrdiff_t)rows * self->problem->c.row}});
+    }
+    x86_return_zero(&self->code);
+}
+
+/* Offsets in the code have 32 bits. */
+static bool is_within_reach(gemm_matrix matrix, size_t rows, size_t columns)
+{
+    return (double)rows * fabs((double)matrix.row) + (double)columns * fabs((double)matrix.column) <
+           1 << 29;
+}
+
+bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
+{
+    bool has_code = machine->isa == TB_AVX2 || machine->isa == TB_AVX512;
+#ifdef TBENCH_SIMDE /* the CPU need not have what such a build emulates */
+    has_code &= machine->isa != TB_AVX512;
+#endif
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
+    return has_code && (p->type == TB_F32 || p->type == TB_F64) && !p->has_epilogue &&
+           (p->n == 1 || (p->b.column == size && p->c.column == size)) &&
+           is_within_reach(p->a, p->m, p->k) && is_within_reach(p->b, p->k, p->n) &&
+           is_within_reach(p->c, p->m, p->n);
+}
+
+gemm_function *gemm_generate(const gemm_problem *problem, size_t rows, const gemm_tuning *tuning,
+                             const tb_machine *machine)
+{
+    bool is_avx512 = machine->isa == TB_AVX512;
+    generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
+                      .problem = problem,
+                      .rows = rows,
+                      .row_bytes = problem->n * tb_size_of(problem->type),
+                      .widest = is_avx512 ? 64 : 32,
+                      .registers = is_avx512 ? 32 : 16};
+    cut_into_pieces(&self);
+    choose_tile(&self, tuning);
+    emit_product(&self); /* to learn its length */
+
+    size_t size = round_up(self.code.length, (size_t)sysconf(_SC_PAGESIZE));
+    self.code.bytes = machine->scratch(size);
+    if (!self.code.bytes)
+        return NULL;
+    emit_product(&self);
+    return mprotect(self.code.bytes, size, PROT_READ | PROT_EXEC) == 0
+               ? (gemm_function *)(void *)self.code.bytes
+               : NULL;
+}

@@ -1,0 +1,224 @@
+/* The encodings are in volume 2 of Intel's Software Developer's Manual: VEX in 2.3, and EVEX
+ * in 2.7. */
+#include "variants/gemm/generate/x86.h"
+
+static void emit(x86_code *code, size_t byte)
+{
+    if (code->bytes)
+        code->bytes[code->length] = (unsigned char)byte;
+    code->length++;
+}
+
+static void emit_32(x86_code *code, ptrdiff_t value)
+{
+    for (int shift = 0; shift < 32; shift += 8)
+        emit(code, (size_t)value >> shift);
+}
+
+static bool fits_a_byte(ptrdiff_t value)
+{
+    return value >= INT8_MIN && value <= INT8_MAX;
+}
+
+/* ---- Vector instructions ---- */
+
+enum { NO_PREFIX, PREFIX_66, PREFIX_F3, PREFIX_F2 };
+enum { MAP_0F = 1, MAP_0F38 };
+
+typedef struct {
+    size_t prefix, map, opcode, width;
+    bool is_wide, is_masked, zeroes, broadcasts;
+    int first, second;         /* registers */
+    int third;                 /* a register, unless... */
+    const x86_address *memory; /* ...this is set */
+    size_t access; /* the bytes read or written there, by which EVEX scales a short offset */
+} instruction;
+
+/* The prefixes hold the high bits of register numbers inverted. */
+static size_t not_bit(int number, int bit)
+{
+    return (size_t)(~number >> bit & 1);
+}
+
+static void emit_prefix(x86_code *code, const instruction *self)
+{
+    size_t registers =
+        not_bit(self->first, 3) << 7 | not_bit(self->third, 4) << 6 | not_bit(self->third, 3) << 5;
+    size_t operand = (size_t)self->is_wide << 7 | (size_t)(~self->second & 15) << 3 | self->prefix;
+    size_t length = self->width / 32;
+    if (!code->is_avx512) {
+        emit(code, 0xc4);
+        emit(code, registers | self->map);
+        emit(code, operand | length << 2);
+        return;
+    }
+    emit(code, 0x62);
+    emit(code, registers | not_bit(self->first, 4) << 4 | self->map);
+    emit(code, operand | 4);
+    emit(code, (size_t)self->zeroes << 7 | length << 5 | (size_t)self->broadcasts << 4 |
+                   not_bit(self->second, 4) << 3 | self->is_masked);
+}
+
+static void emit_instruction(x86_code *code, instruction self)
+{
+    emit_prefix(code, &self);
+    emit(code, self.opcode);
+    size_t first = (size_t)(self.first & 7) << 3;
+    if (!self.memory) {
+        emit(code, 0xc0 | first | (size_t)(self.third & 7));
+        return;
+    }
+    ptrdiff_t offset = self.memory->offset, scale = code->is_avx512 ? (ptrdiff_t)self.access : 1;
+    if (offset % scale == 0 && fits_a_byte(offset / scale)) {
+        emit(code, 0x40 | first | self.memory->base);
+        emit(code, (size_t)(offset / scale));
+    } else {
+        emit(code, 0x80 | first | self.memory->base);
+        emit_32(code, offset);
+    }
+}
+
+static size_t element_size(const x86_code *code)
+{
+    return code->is_f64 ? sizeof(double) : sizeof(float);
+}
+
+/* mov eax, BITS; kmovw k1, eax. Moves count in lanes of 4 bytes, whatever the type. */
+void x86_set_mask(x86_code *code, size_t bytes)
+{
+    emit(code, 0xb8);
+    emit_32(code, ((ptrdiff_t)1 << bytes / 4) - 1);
+    emit_32(code, 0xc892f8c5);
+}
+
+/* vmovss, vmovsd or vmovups */
+static void emit_move(x86_code *code, bool is_load, size_t width, int vector, x86_address memory,
+                      bool is_masked)
+{
+    emit_instruction(code, (instruction){.prefix = width == 4   ? PREFIX_F3
+                                                   : width == 8 ? PREFIX_F2
+                                                                : NO_PREFIX,
+                                         .map = MAP_0F,
+                                         .opcode = is_load ? 0x10 : 0x11,
+                                         .width = width,
+                                         .is_wide = width == 8,
+                                         .is_masked = is_masked,
+                                         .zeroes = is_masked && is_load,
+                                         .first = vector,
+                                         .memory = &memory,
+                                         .access = width});
+}
+
+void x86_load(x86_code *code, size_t width, int to, x86_address from, bool is_masked)
+{
+    emit_move(code, true, width, to, from, is_masked);
+}
+
+void x86_store(x86_code *code, size_t width, x86_address to, int from, bool is_masked)
+{
+    emit_move(code, false, width, from, to, is_masked);
+}
+
+/* vbroadcastss, or vbroadcastsd, which has no form of 16 bytes. */
+void x86_broadcast(x86_code *code, size_t width, int to, x86_address from)
+{
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F38,
+                                         .opcode = code->is_f64 ? 0x19 : 0x18,
+                                         .width = code->is_f64 && width < 32 ? 32 : width,
+                                         .is_wide = code->is_f64 && code->is_avx512,
+                                         .first = to,
+                                         .memory = &from,
+                                         .access = element_size(code)});
+}
+
+/* vxorps */
+void x86_zero(x86_code *code, int to)
+{
+    emit_instruction(
+        code,
+        (instruction){
+            .map = MAP_0F, .opcode = 0x57, .width = 16, .first = to, .second = to, .third = to});
+}
+
+/* vaddps or vaddpd */
+void x86_add(x86_code *code, size_t width, int to, int other)
+{
+    emit_instruction(code, (instruction){.prefix = code->is_f64 ? PREFIX_66 : NO_PREFIX,
+                                         .map = MAP_0F,
+                                         .opcode = 0x58,
+                                         .width = width,
+                                         .is_wide = code->is_f64,
+                                         .first = to,
+                                         .second = to,
+                                         .third = other});
+}
+
+/* vfmadd231ps or vfmadd231pd */
+static instruction multiply_add(const x86_code *code, size_t width, int sum, int b)
+{
+    return (instruction){.prefix = PREFIX_66,
+                         .map = MAP_0F38,
+                         .opcode = 0xb8,
+                         .width = width,
+                         .is_wide = code->is_f64,
+                         .first = sum,
+                         .second = b};
+}
+
+void x86_multiply_add(x86_code *code, size_t width, int sum, int a, int b)
+{
+    instruction self = multiply_add(code, width, sum, b);
+    self.third = a;
+    emit_instruction(code, self);
+}
+
+void x86_multiply_add_element(x86_code *code, size_t width, int sum, x86_address a, int b)
+{
+    instruction self = multiply_add(code, width, sum, b);
+    self.memory = &a;
+    self.access = element_size(code);
+    self.broadcasts = true;
+    emit_instruction(code, self);
+}
+
+/* ---- Pointers and loops ---- */
+
+/* add POINTER, BYTES */
+void x86_advance(x86_code *code, x86_register pointer, ptrdiff_t bytes)
+{
+    if (bytes == 0)
+        return;
+    emit(code, 0x48);
+    emit(code, 0x81);
+    emit(code, 0xc0 | (size_t)pointer);
+    emit_32(code, bytes);
+}
+
+/* mov COUNTER, COUNT */
+size_t x86_start_loop(x86_code *code, x86_register counter, size_t count)
+{
+    emit(code, 0x40 | (size_t)counter >> 3);
+    emit(code, 0xb8 | ((size_t)counter & 7));
+    emit_32(code, (ptrdiff_t)count);
+    return code->length;
+}
+
+/* dec COUNTER; jnz TOP */
+void x86_end_loop(x86_code *code, x86_register counter, size_t top)
+{
+    emit(code, 0x40 | (size_t)counter >> 3);
+    emit(code, 0xff);
+    emit(code, 0xc8 | ((size_t)counter & 7));
+    emit(code, 0x0f);
+    emit(code, 0x85);
+    emit_32(code, (ptrdiff_t)top - (ptrdiff_t)code->length - 4);
+}
+
+/* vzeroupper; xor eax, eax; ret */
+void x86_return_zero(x86_code *code)
+{
+    static const unsigned char bytes[] = {0xc5, 0xf8, 0x77, 0x31, 0xc0, 0xc3};
+    for (size_t i = 0; i < sizeof bytes; i++)
+        emit(code, bytes[i]);
+}

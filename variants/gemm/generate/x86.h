@@ -1,0 +1,40 @@
+/* As much of an x86-64 assembler as a matrix product needs: AVX2 with FMA, or AVX-512. */
+#ifndef VARIANTS_GEMM_GENERATE_X86_H
+#define VARIANTS_GEMM_GENERATE_X86_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { X86_RAX, X86_RCX, X86_RDX, X86_RSI = 6, X86_RDI, X86_R8, X86_R9 } x86_register;
+
+/* With no `bytes`, it only counts. */
+typedef struct {
+    unsigned char *bytes;
+    size_t length;
+    bool is_avx512, is_f64;
+} x86_code;
+
+typedef struct {
+    x86_register base; /* one of the first eight */
+    ptrdiff_t offset;
+} x86_address;
+
+/* Vector registers go by their numbers, and widths are in bytes: 16, 32 or 64. A load or a store
+ * may also have 4 or 8, and with AVX-512 may be masked by the one mask. */
+void x86_set_mask(x86_code *code, size_t bytes);
+void x86_load(x86_code *code, size_t width, int to, x86_address from, bool is_masked);
+void x86_store(x86_code *code, size_t width, x86_address to, int from, bool is_masked);
+void x86_broadcast(x86_code *code, size_t width, int to, x86_address from);
+void x86_zero(x86_code *code, int to);
+void x86_add(x86_code *code, size_t width, int to, int other);
+void x86_multiply_add(x86_code *code, size_t width, int sum, int a, int b);
+void x86_multiply_add_element(x86_code *code, size_t width, int sum, x86_address a,
+                              int b); /* AVX-512 */
+
+void x86_advance(x86_code *code, x86_register pointer, ptrdiff_t bytes);
+size_t x86_start_loop(x86_code *code, x86_register counter, size_t count); /* returns its top */
+void x86_end_loop(x86_code *code, x86_register counter, size_t top);
+void x86_return_zero(x86_code *code);
+
+#endif

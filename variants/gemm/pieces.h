@@ -1,0 +1,70 @@
+/* What the drivers share: cutting a product into pieces, and finding and finishing those. */
+#ifndef VARIANTS_GEMM_PIECES_H
+#define VARIANTS_GEMM_PIECES_H
+
+#include "variants/gemm/plan.h"
+
+enum { PAGE = 4096 }; /* prefetchers stay within one, so threads do not disturb each other */
+
+/* An odd number of cache lines, so that successive rows fall in different sets of the cache. */
+static inline size_t padded_row(size_t bytes)
+{
+    return (divide_up(bytes, CACHE_LINE) | 1) * CACHE_LINE;
+}
+
+typedef struct {
+    size_t first, count;
+} range;
+
+/* Takes the next digit off a task's number, and returns that part of an axis, in whole units. */
+static inline range take_part(size_t *number, size_t parts, size_t length, size_t unit)
+{
+    if (parts == 1)
+        return (range){0, length};
+    size_t part = *number % parts, units = divide_up(length, unit);
+    size_t first = part * units / parts * unit, end = (part + 1) * units / parts * unit;
+    *number /= parts;
+    return (range){first, least(end, length) - first};
+}
+
+static inline range part_of(size_t part, size_t parts, size_t length, size_t unit)
+{
+    return take_part(&part, parts, length, unit);
+}
+
+/* The plan knows an operand's strides, and the call its address. */
+static inline gemm_matrix locate(gemm_matrix strides, const tb_tensor *tensor, size_t matrix,
+                                 size_t row, size_t column)
+{
+    strides.data = matrix ? tb_locate(tensor, tensor->axes - 2, matrix) : tensor->data;
+    return gemm_from(strides, row, column);
+}
+
+static inline void finish(const gemm_plan *plan, const tb_call *call, gemm_matrix sums,
+                          size_t matrix, range m, range n)
+{
+    const gemm_problem *p = &plan->problem;
+    gemm_epilogue epilogue = {.m = m.count,
+                              .n = n.count,
+                              .sums = sums,
+                              .parts = plan->parts.k,
+                              .part_rows = p->m,
+                              .out = locate(p->c, &call->out, matrix, m.first, n.first),
+                              .type = p->type};
+    if (p->has_epilogue) {
+        epilogue.bias = locate(p->bias, &call->in[2], 0, m.first, n.first);
+        if (p->has_addend)
+            epilogue.addend = locate(p->addend, &call->in[3], 0, m.first, n.first);
+        epilogue.relu = call->relu;
+    }
+    plan->kernels->finish(&epilogue);
+}
+
+static inline gemm_runs runs_of(gemm_matrix matrix, size_t rows, size_t columns)
+{
+    if (gemm_by_columns(matrix, rows))
+        return (gemm_runs){matrix.data, matrix.column, columns, rows * (size_t)labs(matrix.row)};
+    return (gemm_runs){matrix.data, matrix.row, rows, columns * (size_t)labs(matrix.column)};
+}
+
+#endif

@@ -1,0 +1,109 @@
+/* Every constant that a plan depends on, and the parameters that overrule the plan's choices.
+ *
+ * The names are BLIS's. A register tile is MR x NR, and its loop does KU steps of k a turn. A block
+ * of B, KC x NC, stays in L2 while MC rows of A pass over it. (BLIS is column-major, and so has A
+ * and B the other way round.) */
+#ifndef VARIANTS_GEMM_TUNING_H
+#define VARIANTS_GEMM_TUNING_H
+
+#include "variants/tbench.h"
+
+enum {
+    /* ---- Register tiles. The compiled ones are in vector/real.h; these are for generated code
+       ---- */
+    GEMM_MOST_MR = 16,
+    GEMM_CROWDED_MR = 8, /* where the rows compete for the ways of L1 */
+    GEMM_MOST_NR = 6,    /* in vectors */
+    GEMM_KU = 4,
+    GEMM_UNROLLED_FMAS = 160, /* a tile with no more has no loop */
+
+    /* ---- Blocks ---- */
+    GEMM_MC = 1024,      /* beyond here, packing B once more is lost in the noise */
+    GEMM_SHORT_MC = 128, /* up to here, fetching the next block of B counts for more than C does */
+    /* KC is L1's bytes over these. A deep block saves visits to C, and a wide one saves copies of
+       A. */
+    GEMM_L1_PER_KC = 64,
+    GEMM_L1_PER_SHORT_KC = 192,
+    /* A block of B takes so many sixteenths of L2. That is well under half, as physical pages fill
+     * its sets unevenly, and less again where the next block is being fetched beside it for much of
+     * the time. */
+    GEMM_BLOCK_IN_L2 = 6,
+    GEMM_SHORT_BLOCK_IN_L2 = 4,
+    GEMM_PANEL_IN_L3 = 4, /* likewise, each of the two panels of A that a team shares */
+    GEMM_DIRECT_KC = 64,  /* the least for B read in place, which keeps loads of C rare */
+    GEMM_ONE_STRIP_KC = 192,
+    GEMM_STREAMED_KC = 192,
+    GEMM_BAND_STRIPS = 16,    /* copied, multiplied and finished together */
+    GEMM_PREFETCHING_KC = 32, /* a shallower tile is over before a prefetch arrives */
+    GEMM_PEELING_KC = 48,     /* to pack fewer rows costs less than another block */
+
+    /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
+     * copy of B, or a better pattern of reading it, can earn ---- */
+    GEMM_MEMORY_BOUND_ROWS = 2,
+    GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
+    GEMM_STREAMED_ROWS = 20,
+    GEMM_IN_PLACE_ROWS = 40,
+    GEMM_NARROW_ROW =
+        256, /* bytes of a row of B, up to which its columns can be walked at any stride */
+    GEMM_CROWDED_ROW = 512, /* rows at a multiple of this fall in a few sets of L1 */
+    GEMM_L2_PER_WALKED_ROW = 128,
+    GEMM_L3_PER_WALKED_B = 8,
+    GEMM_GENERATED_B_IN_L2 = 4,     /* sixteenths */
+    GEMM_MEMBER_ELEMENTS = 1 << 14, /* of C, at the least */
+    GEMM_TEAM_THREADS = 4,          /* fewer do as well without sharing their panels */
+
+    /* ---- Costs, in cycles of a core with two FMA units ---- */
+    GEMM_FMA_LATENCY = 4,
+    GEMM_CALL_CYCLES = 120,       /* of the compiled loops around the first tile */
+    GEMM_SHARED_LINE_CYCLES = 64, /* to take a cache line from another core */
+    GEMM_FORK_CYCLES = 3000,      /* to start other threads and wait for them... */
+    GEMM_THREAD_CYCLES = 300,     /* ...and for each of them besides */
+    GEMM_CLAIM_CYCLES = 100000,   /* the work that is worth a claim */
+    GEMM_STREAM_CYCLES = 16,      /* to start a stream afresh */
+    GEMM_USUAL_NC = 256,          /* for estimates: A is read again for each block of columns */
+    GEMM_L3_BYTES_A_CYCLE = 16,   /* from memory, for all the cores of one last-level cache */
+};
+
+typedef enum {
+    GEMM_PACKED,    /* B is copied into L2 a block at a time, and all of A's rows pass over it */
+    GEMM_DIRECT,    /* a copy would not pay, so the same tiles read B in place */
+    GEMM_STREAMED,  /* A has few rows, and B is read once, row after row */
+    GEMM_DOTS,      /* likewise, column after column */
+    GEMM_GENERATED, /* B is small, and the code is made for the shape */
+    GEMM_SHARED,    /* as packed, and the cores of one last-level cache pack panels of A together */
+    GEMM_STRATEGIES,
+} gemm_strategy;
+
+/* 0 leaves a choice to the planner, which also passes over one that the problem does not allow. */
+typedef struct {
+    size_t strategy;   /* 1 + a gemm_strategy */
+    size_t transposes; /* 1 for no, 2 for yes */
+    size_t mc, kc, nc, mr, nr;
+    size_t splits; /* the only axis that threads share: 1 for m, 2 for n, 3 for k */
+    bool cannot_generate;
+} gemm_tuning;
+
+#define GEMM_PARAMS                                                                                \
+    {                                                                                              \
+        {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared", 0, 1,        \
+         GEMM_STRATEGIES},                                                                         \
+            {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},          \
+            {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                   \
+            {"kc", "the depth of a block of B", 0, 32, 2048}, {"nc", "its width", 0, 64, 4096},    \
+            {"mr", "rows of a generated register tile", 0, 1, GEMM_MOST_MR},                       \
+            {"nr", "its width in vectors", 0, 1, GEMM_MOST_NR},                                    \
+        {                                                                                          \
+            "splits", "the axis that threads share: 1 M, 2 N, 3 K", 0, 1, 3                        \
+        }                                                                                          \
+    }
+
+static inline gemm_tuning gemm_tuning_of(const tb_call *call)
+{
+    size_t values[TB_MAX_PARAMS];
+    for (size_t i = 0; i < TB_MAX_PARAMS; i++)
+        values[i] = (size_t)call->params[i];
+    return (gemm_tuning){values[0], values[1], values[2], values[3], values[4],
+                         values[5], values[6], values[7], false};
+}
+
+#endif

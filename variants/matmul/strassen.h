@@ -1,0 +1,33 @@
+/* What Strassen's method asks of an instruction set: the GEMM's packing and tiles, with sums folded
+ * in. */
+#ifndef VARIANTS_MATMUL_STRASSEN_H
+#define VARIANTS_MATMUL_STRASSEN_H
+
+#include "variants/gemm/kernels.h"
+
+enum { STRASSEN_MOST_LEVELS = 2, STRASSEN_MOST_TERMS = 1 << STRASSEN_MOST_LEVELS };
+
+/* A part of a row-major f32 matrix. At the matrix's edge it may be smaller than the block that it
+ * stands for; the rest reads as zeros, and is not written. */
+typedef struct {
+    gemm_matrix matrix;
+    size_t rows, columns;
+    float sign;
+    bool accumulates; /* of C: it holds something already */
+} strassen_term;
+
+typedef struct {
+    strassen_term terms[STRASSEN_MOST_TERMS];
+    size_t count;
+} strassen_sum;
+
+typedef struct {
+    /* Pads the rows with zeros to whole vectors. */
+    void (*pack)(const gemm_panels *to, const strassen_sum *from, size_t rows, size_t columns);
+    /* Adds the block's product to each term. Whole tiles are read from both packed operands. */
+    void (*multiply)(const gemm_block *block, const strassen_sum *into);
+} strassen_kernels;
+
+SIMD_DECLARE(const strassen_kernels, strassen_table);
+
+#endif
