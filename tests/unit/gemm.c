@@ -25,7 +25,7 @@ static uint64_t random_state;
 static struct {
     void *start;
     size_t bytes;
-} allocations[16];
+} allocations[32];
 static bool forbids_code;
 static size_t allocated;
 

@@ -39,7 +39,7 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
                    (0.6 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
     if (plan->strategy == GEMM_GENERATED)
-        return 0.55 * c_vectors * k + c_vectors;
+        return 0.55 * c_vectors * k + c_vectors + 0.5 * vectors_in(plan, part.k, part.n);
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
     double ragged_stores = part.n % plan->kernels->lanes ? 3 * (double)part.m : 0;
     return fmax(c_vectors / 2, (c_vectors <= 4 * strips ? 2.5 : GEMM_FMA_LATENCY) * strips) * k +
@@ -161,7 +161,7 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
 static gemm_sizes most_parts(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
-    size_t only = plan->strategy == GEMM_GENERATED ? 1 : plan->tuning.splits;
+    size_t only = plan->tuning.splits;
     return (gemm_sizes){!only || only == 1 ? p->m : 1,
                         !only || only == 2 ? divide_up(p->n, plan->kernels->tile_columns) : 1,
                         (!only || only == 3) && p->batch == 1 ? most(1, p->k / plan->kernels->lanes)

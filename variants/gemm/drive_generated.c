@@ -1,51 +1,97 @@
-/* Each thread calls generated code on its bands of rows. */
+/* Each thread calls generated code on its own, fixed share of the tasks. */
 #include "variants/gemm/drivers.h"
 #include "variants/gemm/pieces.h"
 
 typedef struct {
+    gemm_function *function;
+    gemm_sizes sizes;
+    ptrdiff_t a, b, c; /* offsets */
+} generated_task;
+
+typedef struct {
     gemm_plan plan;
     const tb_call *call;
-    size_t bands; /* of each product in the batch */
-    gemm_function *band, *last_band;
+    gemm_matrix partial_sums; /* where k is shared among threads: a whole C for each share */
+    size_t count;             /* of one product in the batch */
+    generated_task tasks[];
 } generated_driver;
+
+static ptrdiff_t offset_in(gemm_matrix matrix, size_t row, size_t column)
+{
+    return (ptrdiff_t)row * matrix.row + (ptrdiff_t)column * matrix.column;
+}
+
+/* Tasks of equal sizes share their code. */
+static bool add_task(generated_driver *self, const tb_machine *machine)
+{
+    const gemm_plan *plan = &self->plan;
+    task t = task_numbered(plan, self->count);
+    gemm_problem piece = plan->problem;
+    piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
+    generated_task *added = &self->tasks[self->count++];
+    *added = (generated_task){NULL,
+                              {t.m.count, t.n.count, t.k.count},
+                              offset_in(piece.a, t.m.first, t.k.first),
+                              offset_in(piece.b, t.k.first, t.n.first),
+                              offset_in(piece.c, t.k_part * piece.m + t.m.first, t.n.first)};
+    for (const generated_task *other = self->tasks; !added->function && other < added; other++)
+        if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
+            other->sizes.k == t.k.count)
+            added->function = other->function;
+    piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
+    if (!added->function)
+        added->function =
+            gemm_generate(&piece, least(plan->depth, piece.k), &plan->tuning, machine);
+    return added->function;
+}
 
 static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
-    generated_driver *self = machine->scratch(sizeof *self);
+    size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k, size = plan->kernels->real_size;
+    size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE),
+           row = padded_row(plan->problem.n * size);
+    generated_driver *self =
+        machine->scratch(head + (plan->parts.k > 1 ? plan->parts.k * plan->problem.m * row : 0));
     if (!self)
         return NULL;
-    size_t rows = plan->task.m, rest = plan->problem.m % rows;
-    *self = (generated_driver){.plan = *plan, .bands = divide_up(plan->problem.m, rows)};
-    self->band = gemm_generate(&plan->problem, rows, &plan->tuning, machine);
-    self->last_band =
-        rest ? gemm_generate(&plan->problem, rest, &plan->tuning, machine) : self->band;
-    return self->band && self->last_band ? self : NULL;
+    self->plan = *plan;
+    self->partial_sums = (gemm_matrix){(char *)self + head, (ptrdiff_t)row, (ptrdiff_t)size};
+    while (self->count < tasks)
+        if (!add_task(self, machine))
+            return NULL;
+    return self;
 }
 
 gemm_function *gemm_whole_function(const void *state)
 {
     const generated_driver *self = state;
-    return self->bands * self->plan.problem.batch == 1 && !self->plan.swapped ? self->band : NULL;
+    return self->count * self->plan.problem.batch == 1 && !self->plan.swapped
+               ? self->tasks->function
+               : NULL;
 }
 
-static void run_bands(void *argument, int thread, int threads)
+static char *matrix_in(const tb_tensor *tensor, size_t matrix)
+{
+    return locate((gemm_matrix){0}, tensor, matrix, 0, 0).data;
+}
+
+static void run_tasks(void *argument, int thread, int threads)
 {
     const generated_driver *self = argument;
     const gemm_plan *plan = &self->plan;
-    const gemm_problem *p = &plan->problem;
-    const tb_tensor *in = self->call->in;
-    range own = part_of((size_t)thread, (size_t)threads, p->batch * self->bands, 1);
-    size_t matrix = own.first / self->bands, band = own.first % self->bands;
+    const tb_call *call = self->call;
+    range own = part_of((size_t)thread, (size_t)threads, plan->problem.batch * self->count, 1);
+    size_t matrix = own.first / self->count, number = own.first % self->count;
     for (size_t left = own.count; left > 0; left--) {
-        size_t top = band * plan->task.m;
-        bool is_last = ++band == self->bands;
-        (is_last ? self->last_band
-                 : self->band)(locate(p->a, &in[plan->swapped], matrix, top, 0).data,
-                               locate(p->b, &in[!plan->swapped], matrix, 0, 0).data,
-                               locate(p->c, &self->call->out, matrix, top, 0).data);
-        matrix += is_last;
-        band = is_last ? 0 : band;
+        const generated_task *next = &self->tasks[number];
+        char *c = plan->parts.k > 1 ? self->partial_sums.data : matrix_in(&call->out, matrix);
+        next->function(matrix_in(&call->in[plan->swapped], matrix) + next->a,
+                       matrix_in(&call->in[!plan->swapped], matrix) + next->b, c + next->c);
+        if (++number == self->count)
+            number = 0, matrix++;
     }
+    if (plan->parts.k > 1)
+        add_partial_sums(plan, call, self->partial_sums, (size_t)thread, (size_t)threads);
 }
 
 static void drive(void *state, const tb_call *call)
@@ -54,9 +100,9 @@ static void drive(void *state, const tb_call *call)
     if (self->call != call) /* or the other threads would have to fetch the line again */
         self->call = call;
     if (self->plan.threads == 1)
-        run_bands(self, 0, 1);
+        run_tasks(self, 0, 1);
     else
-        call->machine->parallel(self->plan.threads, run_bands, self);
+        call->machine->parallel(self->plan.threads, run_tasks, self);
 }
 
 const gemm_driver gemm_by_generated_code = {new_driver, drive};

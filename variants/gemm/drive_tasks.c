@@ -60,23 +60,6 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 
 /* ---- One task ------------------------------------------------------------------------------ */
 
-typedef struct {
-    size_t matrix; /* of the batch */
-    range m, n, k;
-    size_t k_part;
-} task;
-
-static inline task task_numbered(const gemm_plan *plan, size_t number)
-{
-    task t;
-    t.n = take_part(&number, plan->parts.n, plan->problem.n, plan->kernels->tile_columns);
-    t.m = take_part(&number, plan->parts.m, plan->problem.m, 1);
-    t.k_part = number;
-    t.k = take_part(&number, plan->parts.k, plan->problem.k, 1);
-    t.matrix = number;
-    return t;
-}
-
 /* Shows a block of B to the kernel, having packed as much of it as the strategy calls for. */
 static inline __attribute__((always_inline)) void
 present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_bottom, void *buffer)
@@ -204,20 +187,6 @@ static inline void run_tiny(const task_driver *driver, const tb_call *call)
 
 /* ---- All tasks ----------------------------------------------------------------------------- */
 
-static void add_partial_sums(const task_driver *driver, size_t thread, size_t threads)
-{
-    const gemm_plan *plan = &driver->plan;
-    const gemm_problem *p = &plan->problem;
-    size_t adders = gemm_adding_threads(plan, threads);
-    driver->call->machine->barrier();
-    if (thread >= adders)
-        return;
-    range m = adders <= p->m ? part_of(thread, adders, p->m, 1) : (range){0, p->m};
-    range n = adders <= p->m ? (range){0, p->n}
-                             : part_of(thread, adders, p->n, plan->kernels->tile_columns);
-    finish(plan, driver->call, gemm_from(driver->partial_sums, m.first, n.first), 0, m, n);
-}
-
 /* A thread's first claim is always the same, so that it finds a small problem's data in its own
  * cache. Later ones go to whoever is free, so that a slow core holds nobody up. */
 static void claim_tasks(void *argument, int thread, int threads)
@@ -234,7 +203,8 @@ static void claim_tasks(void *argument, int thread, int threads)
                 atomic_fetch_add_explicit(&driver->next_claim, 1, memory_order_relaxed);
     }
     if (driver->plan.parts.k > 1)
-        add_partial_sums(driver, (size_t)thread, (size_t)threads);
+        add_partial_sums(&driver->plan, driver->call, driver->partial_sums, (size_t)thread,
+                         (size_t)threads);
 }
 
 static void drive(void *state, const tb_call *call)

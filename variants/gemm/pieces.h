@@ -67,4 +67,36 @@ static inline gemm_runs runs_of(gemm_matrix matrix, size_t rows, size_t columns)
     return (gemm_runs){matrix.data, matrix.row, rows, columns * (size_t)labs(matrix.column)};
 }
 
+typedef struct {
+    size_t matrix; /* of the batch */
+    range m, n, k;
+    size_t k_part;
+} task;
+
+static inline task task_numbered(const gemm_plan *plan, size_t number)
+{
+    task t;
+    t.n = take_part(&number, plan->parts.n, plan->problem.n, plan->kernels->tile_columns);
+    t.m = take_part(&number, plan->parts.m, plan->problem.m, 1);
+    t.k_part = number;
+    t.k = take_part(&number, plan->parts.k, plan->problem.k, 1);
+    t.matrix = number;
+    return t;
+}
+
+/* Where k is shared: each thread calls this after its tasks. */
+static inline void add_partial_sums(const gemm_plan *plan, const tb_call *call, gemm_matrix sums,
+                                    size_t thread, size_t threads)
+{
+    const gemm_problem *p = &plan->problem;
+    size_t adders = gemm_adding_threads(plan, threads);
+    call->machine->barrier();
+    if (thread >= adders)
+        return;
+    range m = adders <= p->m ? part_of(thread, adders, p->m, 1) : (range){0, p->m};
+    range n = adders <= p->m ? (range){0, p->n}
+                             : part_of(thread, adders, p->n, plan->kernels->tile_columns);
+    finish(plan, call, gemm_from(sums, m.first, n.first), 0, m, n);
+}
+
 #endif

@@ -69,12 +69,12 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     }
 }
 
-/* Generated code has no blocks, so B must stay in a cache as a whole. */
+/* It reads B in place, which is as good as a packed copy while B stays in L2, and quicker while few
+ * rows use it. */
 static bool suits_generated(const gemm_problem *p, const tb_machine *machine)
 {
-    size_t row = (size_t)labs(p->b.row), bytes = p->k * p->n * tb_size_of(p->type);
-    return bytes <= machine->l1 || (p->k * row <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16 &&
-                                    row % (2 * GEMM_CROWDED_ROW) != 0);
+    return p->m <= GEMM_SHORT_MC ||
+           p->k * (size_t)labs(p->b.row) <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16;
 }
 
 /* Teams are formed later, from a plan that packs. */
@@ -180,6 +180,27 @@ static void cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
 }
 
+/* A B that does not stay in L2 goes by in blocks, two of which fit there beside C. */
+static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_tuning *asked = &plan->tuning;
+    gemm_sizes part = gemm_largest_part(plan, plan->parts);
+    size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
+    bool stays = part.k * part.n <= l2 * GEMM_GENERATED_B_IN_L2 / 16;
+    size_t nc = asked->nc ? asked->nc
+                : stays   ? part.n
+                          : l2 / 2 / (part.m + 2 * (size_t)GEMM_LEAST_KC);
+    plan->parts.n = least(divide_up(plan->problem.n, panel),
+                          plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
+    plan->task = gemm_largest_part(plan, plan->parts);
+    size_t kc = asked->kc ? asked->kc
+                : stays   ? part.k
+                : part.m <= GEMM_MEMORY_BOUND_ROWS
+                    ? GEMM_THIN_KC
+                    : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
+    plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
+}
+
 /* Where k is shared, the epilogue waits until all threads have ended. */
 static void choose_epilogue(gemm_plan *plan)
 {
@@ -196,18 +217,18 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     const gemm_kernels *kernels = plan->kernels;
-    gemm_sizes task = plan->task;
+    gemm_sizes largest = plan->task;
     size_t bytes = p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type);
 
     if (plan->strategy == GEMM_PACKED && plan->depth >= GEMM_PREFETCHING_KC &&
         bytes > machine->l2 / 2)
         plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {
-        if (task.m > kernels->tile_rows && task.m <= GEMM_IN_PLACE_ROWS &&
-            plan->depth * task.n * kernels->real_size > machine->l1)
+        if (largest.m > kernels->tile_rows && largest.m <= GEMM_IN_PLACE_ROWS &&
+            plan->depth * largest.n * kernels->real_size > machine->l1)
             plan->reach = GEMM_WALKING;
         plan->peels = p->n % kernels->lanes &&
-                      plan->depth >= GEMM_PEELING_KC + task.m * task.n / kernels->lanes;
+                      plan->depth >= GEMM_PEELING_KC + largest.m * largest.n / kernels->lanes;
     }
     plan->is_tiny = plan->threads == 1 && plan->tasks == p->batch && plan->depth == p->k &&
                     plan->reach == GEMM_NEAR && !plan->peels && !plan->copies_a && !plan->finishes;
@@ -243,8 +264,7 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
     plan.tuning = *tuning;
     gemm_share_among_threads(&plan, machine, (size_t)threads);
     if (plan.strategy == GEMM_GENERATED) {
-        plan.task = gemm_largest_part(&plan, plan.parts);
-        plan.depth = plan.task.k;
+        cut_for_generated_code(&plan, machine);
         return plan;
     }
     choose_epilogue(&plan);

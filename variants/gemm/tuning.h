@@ -29,8 +29,11 @@ enum {
      * the time. */
     GEMM_BLOCK_IN_L2 = 6,
     GEMM_SHORT_BLOCK_IN_L2 = 4,
-    GEMM_PANEL_IN_L3 = 4, /* likewise, each of the two panels of A that a team shares */
-    GEMM_DIRECT_KC = 64,  /* the least for B read in place, which keeps loads of C rare */
+    GEMM_PANEL_IN_L3 = 4,         /* likewise, each of the two panels of A that a team shares */
+    GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
+    GEMM_LEAST_KC = 32,
+    GEMM_THIN_KC = 8,    /* for a row or two of A: no more streams than the hardware follows */
+    GEMM_DIRECT_KC = 64, /* the least for B read in place, which keeps loads of C rare */
     GEMM_ONE_STRIP_KC = 192,
     GEMM_STREAMED_KC = 192,
     GEMM_BAND_STRIPS = 16,    /* copied, multiplied and finished together */
@@ -48,7 +51,7 @@ enum {
     GEMM_CROWDED_ROW = 512, /* rows at a multiple of this fall in a few sets of L1 */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
-    GEMM_GENERATED_B_IN_L2 = 4,     /* sixteenths */
+    GEMM_GENERATED_B_IN_L2 = 6,     /* sixteenths */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* of C, at the least */
     GEMM_TEAM_THREADS = 4,          /* fewer do as well without sharing their panels */
 
@@ -69,7 +72,7 @@ typedef enum {
     GEMM_DIRECT,    /* a copy would not pay, so the same tiles read B in place */
     GEMM_STREAMED,  /* A has few rows, and B is read once, row after row */
     GEMM_DOTS,      /* likewise, column after column */
-    GEMM_GENERATED, /* B is small, and the code is made for the shape */
+    GEMM_GENERATED, /* B is read in place, by code that is made for the shape */
     GEMM_SHARED,    /* as packed, and the cores of one last-level cache pack panels of A together */
     GEMM_STRATEGIES,
 } gemm_strategy;
@@ -89,7 +92,7 @@ typedef struct {
          GEMM_STRATEGIES},                                                                         \
             {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},          \
             {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                   \
-            {"kc", "the depth of a block of B", 0, 32, 2048}, {"nc", "its width", 0, 64, 4096},    \
+            {"kc", "the depth of a block of B", 0, 4, 2048}, {"nc", "its width", 0, 64, 4096},     \
             {"mr", "rows of a generated register tile", 0, 1, GEMM_MOST_MR},                       \
             {"nr", "its width in vectors", 0, 1, GEMM_MOST_NR},                                    \
         {                                                                                          \

@@ -6,7 +6,8 @@
 
 #include "variants/gemm/generate/x86.h"
 
-enum { A, B, C, OPERANDS };
+/* AHEAD points into the next block of B, which is fetched while this one is used. */
+enum { A, B, C, AHEAD, OPERANDS };
 
 typedef struct {
     ptrdiff_t of[OPERANDS];
@@ -21,10 +22,16 @@ typedef struct {
 typedef struct {
     x86_code code;
     const gemm_problem *problem;
-    size_t rows, row_bytes, widest, registers;
+    size_t row_bytes, widest, registers;
     size_t whole_pieces, pieces;
     piece tail[2]; /* those after the whole ones */
     size_t mr, nr; /* the largest tile, in rows and pieces */
+
+    size_t depth; /* of a whole block */
+    struct {
+        size_t first, count; /* steps of k */
+        size_t fetched_rows; /* by each strip, of every GEMM_KU of the next block; 0 in the last */
+    } block;
 
     /* How far the pointers have come, while each open loop is in its first turn. */
     offsets moved;
@@ -72,10 +79,20 @@ static size_t most_rows(const generator *self, size_t nr)
  * decoder for them all. */
 static double step_cycles(const generator *self, size_t mr, size_t nr)
 {
-    double strips = (double)divide_up(self->rows, mr), groups = (double)divide_up(self->pieces, nr);
-    double rows = (double)self->rows / strips, pieces = (double)self->pieces / groups;
+    double strips = (double)divide_up(self->problem->m, mr),
+           groups = (double)divide_up(self->pieces, nr);
+    double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
     double sums = rows * pieces, loads = rows + pieces;
     return strips * groups * (fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25);
+}
+
+/* Overlapping pieces must be in one tile, or the second would load sums that the first has added to
+ * already. */
+static bool parts_an_overlap(const generator *self, size_t nr)
+{
+    bool overlaps = !self->code.is_avx512 && self->pieces > 1 && self->pieces > self->whole_pieces;
+    return overlaps && self->depth < self->problem->k &&
+           self->pieces / divide_up(self->pieces, nr) < 2;
 }
 
 static void choose_tile(generator *self, const gemm_tuning *tuning)
@@ -84,7 +101,7 @@ static void choose_tile(generator *self, const gemm_tuning *tuning)
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
         size_t mr = least(most_rows(self, nr), tuning->mr ? tuning->mr : SIZE_MAX);
         double cycles = nr == least(tuning->nr, self->pieces) ? 0 : step_cycles(self, mr, nr);
-        if (cycles < best) {
+        if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;
             self->nr = nr;
@@ -94,8 +111,8 @@ static void choose_tile(generator *self, const gemm_tuning *tuning)
 
 /* ---- Loops ---- */
 
-static const x86_register pointers[OPERANDS] = {X86_RDI, X86_RSI,
-                                                X86_RDX}; /* as the arguments come */
+static const x86_register pointers[OPERANDS] = {X86_RDI, X86_RSI, X86_RDX,
+                                                X86_RAX}; /* as the arguments come */
 
 static x86_address address_of(const generator *self, int operand, ptrdiff_t offset)
 {
@@ -119,7 +136,8 @@ static void end_loop(generator *self, const loop *open, offsets step)
 {
     if (open->turns == 1)
         return;
-    for (int operand = 0; operand < OPERANDS; operand++) {
+    for (int operand = 0; operand < (self->depth < self->problem->k ? OPERANDS : AHEAD);
+         operand++) {
         x86_advance(&self->code, pointers[operand],
                     open->at_top.of[operand] + step.of[operand] - self->moved.of[operand]);
         self->moved.of[operand] =
@@ -133,7 +151,7 @@ static void end_loop(generator *self, const loop *open, offsets step)
 /* Its registers: an element of A, then a row of B, then `sets` of sums. Steps of k take the sets in
  * turn, where one set is too small to hide the latency of a multiply-add. */
 typedef struct {
-    size_t top, rows, first_piece, pieces, sets;
+    size_t strip, top, rows, first_piece, pieces, sets;
 } tile;
 
 enum { A_REGISTER, FIRST_B_REGISTER };
@@ -149,9 +167,23 @@ static size_t width_of(const generator *self, const tile *at, size_t j)
     return most(16, piece_at(self, at->first_piece + j).width);
 }
 
+/* The strips share out the next block's rows, so that it comes at an even pace. */
+static void emit_prefetches(generator *self, const tile *at, size_t step)
+{
+    size_t share = self->block.fetched_rows, turn = (step - self->block.first) % GEMM_KU;
+    size_t row = step - turn + self->depth + at->strip * share;
+    size_t left = piece_at(self, at->first_piece).start,
+           lines = divide_up(at->pieces * self->widest, CACHE_LINE);
+    for (size_t i = turn; i < share * lines; i += GEMM_KU)
+        x86_prefetch(&self->code, address_of(self, AHEAD,
+                                             (ptrdiff_t)(row + i / lines) * self->problem->b.row +
+                                                 (ptrdiff_t)(left + i % lines * CACHE_LINE)));
+}
+
 static void emit_step(generator *self, const tile *at, size_t step)
 {
     const gemm_problem *p = self->problem;
+    emit_prefetches(self, at, step);
     for (size_t j = 0; j < at->pieces; j++) {
         piece part = piece_at(self, at->first_piece + j);
         x86_load(&self->code, part.width, (int)(FIRST_B_REGISTER + j),
@@ -177,16 +209,22 @@ static void emit_step(generator *self, const tile *at, size_t step)
 static void emit_steps(generator *self, const tile *at)
 {
     const gemm_problem *p = self->problem;
-    size_t sums = at->rows * at->pieces, step = 0;
-    if (p->k * sums > GEMM_UNROLLED_FMAS && p->k >= 2 * GEMM_KU) {
-        loop turns = start_loop(self, X86_RCX, p->k / GEMM_KU);
+    size_t step = self->block.first, count = self->block.count, end = step + count;
+    if (count * at->rows * at->pieces > GEMM_UNROLLED_FMAS && count >= (size_t)2 * GEMM_KU) {
+        loop turns = start_loop(self, X86_RCX, count / GEMM_KU);
         for (size_t i = 0; i < GEMM_KU; i++)
-            emit_step(self, at, i);
-        end_loop(self, &turns, (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, 0}});
-        step = p->k - p->k % GEMM_KU;
+            emit_step(self, at, step + i);
+        end_loop(self, &turns,
+                 (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, 0, GEMM_KU * p->b.row}});
+        step = end - count % GEMM_KU;
     }
-    for (; step < p->k; step++)
+    for (; step < end; step++)
         emit_step(self, at, step);
+}
+
+static x86_address address_in_c(const generator *self, size_t row, piece part)
+{
+    return address_of(self, C, (ptrdiff_t)row * self->problem->c.row + (ptrdiff_t)part.start);
 }
 
 static void emit_tile(generator *self, tile at)
@@ -194,11 +232,17 @@ static void emit_tile(generator *self, tile at)
     size_t sums = at.rows * at.pieces;
     at.sets = 1;
     while (at.sets * sums < 2 * GEMM_FMA_LATENCY &&
-           2 * at.sets <= least(GEMM_KU, self->problem->k / 8) &&
+           2 * at.sets <= least(GEMM_KU, self->block.count / 8) &&
            2 * at.sets * sums + at.pieces < self->registers)
         at.sets *= 2;
     for (size_t i = 0; i < at.sets * sums; i++)
-        x86_zero(&self->code, sum_register(&at, 0, 0, i));
+        if (i < sums && self->block.first > 0) {
+            piece part = piece_at(self, at.first_piece + i % at.pieces);
+            x86_load(&self->code, part.width, sum_register(&at, 0, 0, i),
+                     address_in_c(self, at.top + i / at.pieces, part), part.is_masked);
+        } else {
+            x86_zero(&self->code, sum_register(&at, 0, 0, i));
+        }
     emit_steps(self, &at);
 
     for (size_t i = 0; i < at.rows; i++)
@@ -207,11 +251,8 @@ static void emit_tile(generator *self, tile at)
             for (size_t set = 1; set < at.sets; set++)
                 x86_add(&self->code, width_of(self, &at, j), sum_register(&at, 0, i, j),
                         sum_register(&at, set, i, j));
-            x86_store(
-                &self->code, part.width,
-                address_of(self, C,
-                           (ptrdiff_t)(at.top + i) * self->problem->c.row + (ptrdiff_t)part.start),
-                sum_register(&at, 0, i, j), part.is_masked);
+            x86_store(&self->code, part.width, address_in_c(self, at.top + i, part),
+                      sum_register(&at, 0, i, j), part.is_masked);
         }
 }
 
@@ -226,33 +267,60 @@ static size_t alike_parts(size_t length, size_t limit, size_t done, size_t *part
     return *part > length / parts ? longer - done / *part : (length - done) / *part;
 }
 
-static void emit_strip(generator *self, size_t top, size_t rows)
+static void emit_strip(generator *self, size_t strip, size_t top, size_t rows)
 {
     for (size_t first = 0, pieces, turns; first < self->pieces; first += turns * pieces) {
         turns = alike_parts(self->pieces, self->nr, first, &pieces);
         if (first + turns * pieces > self->whole_pieces) /* the tail has code of its own */
             turns = first + pieces > self->whole_pieces ? 1 : (self->whole_pieces - first) / pieces;
         loop across = start_loop(self, X86_R9, turns);
-        emit_tile(self, (tile){.top = top, .rows = rows, .first_piece = first, .pieces = pieces});
+        emit_tile(
+            self,
+            (tile){
+                .strip = strip, .top = top, .rows = rows, .first_piece = first, .pieces = pieces});
         ptrdiff_t bytes = (ptrdiff_t)(pieces * self->widest);
-        end_loop(self, &across, (offsets){{0, bytes, bytes}});
+        end_loop(self, &across, (offsets){{0, bytes, bytes, bytes}});
     }
 }
 
+static void emit_block(generator *self, size_t first, size_t count)
+{
+    const gemm_problem *p = self->problem;
+    self->block.first = first;
+    self->block.count = count;
+    self->block.fetched_rows =
+        first + count < p->k ? divide_up(GEMM_KU, divide_up(p->m, self->mr)) : 0;
+    for (size_t strip = 0, top = 0, rows, turns; top < p->m; strip += turns, top += turns * rows) {
+        turns = alike_parts(p->m, self->mr, top, &rows);
+        loop down = start_loop(self, X86_R8, turns);
+        emit_strip(self, strip, top, rows);
+        end_loop(self, &down,
+                 (offsets){{(ptrdiff_t)rows * p->a.row, 0, (ptrdiff_t)rows * p->c.row,
+                            (ptrdiff_t)self->block.fetched_rows * p->b.row}});
+    }
+}
+
+/* The first block sets C, and the last has no successor to fetch. */
 static void emit_product(generator *self)
 {
+    const gemm_problem *p = self->problem;
+    size_t blocks = divide_up(p->k, self->depth), last = (blocks - 1) * self->depth;
     self->code.length = 0;
     self->moved = (offsets){{0}};
     if (self->tail[0].is_masked)
         x86_set_mask(&self->code, self->row_bytes - self->tail[0].start);
-    for (size_t top = 0, rows, turns; top < self->rows; top += turns * rows) {
-        turns = alike_parts(self->rows, self->mr, top, &rows);
-        loop down = start_loop(self, X86_R8, turns);
-        emit_strip(self, top, rows);
-        end_loop(self, &down,
-                 (offsets){{(ptrdiff_t)rows * self->problem->a.row, 0,
-                            (ptrdiff_t)rows * self->problem->c.row}});
+    if (blocks > 1) {
+        x86_copy(&self->code, pointers[AHEAD], pointers[B]);
+        emit_block(self, 0, self->depth);
     }
+    if (blocks > 2) {
+        loop deeper = start_loop(self, X86_R10, blocks - 2);
+        ptrdiff_t depth = (ptrdiff_t)self->depth;
+        emit_block(self, self->depth, self->depth);
+        end_loop(self, &deeper,
+                 (offsets){{depth * p->a.column, depth * p->b.row, 0, depth * p->b.row}});
+    }
+    emit_block(self, last, p->k - last);
     x86_return_zero(&self->code);
 }
 
@@ -276,13 +344,13 @@ bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
            is_within_reach(p->c, p->m, p->n);
 }
 
-gemm_function *gemm_generate(const gemm_problem *problem, size_t rows, const gemm_tuning *tuning,
+gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const gemm_tuning *tuning,
                              const tb_machine *machine)
 {
     bool is_avx512 = machine->isa == TB_AVX512;
     generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
                       .problem = problem,
-                      .rows = rows,
+                      .depth = depth,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,
                       .registers = is_avx512 ? 32 : 16};

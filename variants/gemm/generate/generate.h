@@ -1,5 +1,6 @@
-/* Machine code for one small product, with every length and stride a constant in it. A call then
- * costs next to nothing beyond its arithmetic, and the register tile can have any shape. */
+/* Machine code for one product whose B is read in place, with every length and stride a constant in
+ * it. A call then costs next to nothing beyond its arithmetic, and the register tile can have any
+ * shape. */
 #ifndef VARIANTS_GEMM_GENERATE_GENERATE_H
 #define VARIANTS_GEMM_GENERATE_GENERATE_H
 
@@ -11,9 +12,9 @@ typedef tb_status gemm_function(const void *a, const void *b, void *c);
 /* On x86-64 with AVX2, for f32 or f64 with contiguous rows of B and C, and with no epilogue. */
 bool gemm_can_generate(const gemm_problem *problem, const tb_machine *machine);
 
-/* For so many of the problem's rows, in the machine's scratch memory. NULL where that cannot be
- * made executable. */
-gemm_function *gemm_generate(const gemm_problem *problem, size_t rows, const gemm_tuning *tuning,
+/* For one product, in blocks of `depth` steps of k, in the machine's scratch memory. NULL where
+ * that cannot be made executable. */
+gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const gemm_tuning *tuning,
                              const tb_machine *machine);
 
 #endif

@@ -184,6 +184,23 @@ void x86_multiply_add_element(x86_code *code, size_t width, int sum, x86_address
 
 /* ---- Pointers and loops ---- */
 
+/* prefetcht1 */
+void x86_prefetch(x86_code *code, x86_address line)
+{
+    emit(code, 0x0f);
+    emit(code, 0x18);
+    emit(code, 0x90 | (size_t)line.base);
+    emit_32(code, line.offset);
+}
+
+/* mov TO, FROM */
+void x86_copy(x86_code *code, x86_register to, x86_register from)
+{
+    emit(code, 0x48);
+    emit(code, 0x89);
+    emit(code, 0xc0 | (size_t)from << 3 | (size_t)to);
+}
+
 /* add POINTER, BYTES */
 void x86_advance(x86_code *code, x86_register pointer, ptrdiff_t bytes)
 {

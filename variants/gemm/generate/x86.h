@@ -6,7 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { X86_RAX, X86_RCX, X86_RDX, X86_RSI = 6, X86_RDI, X86_R8, X86_R9 } x86_register;
+typedef enum {
+    X86_RAX,
+    X86_RCX,
+    X86_RDX,
+    X86_RSI = 6,
+    X86_RDI,
+    X86_R8,
+    X86_R9,
+    X86_R10
+} x86_register;
 
 /* With no `bytes`, it only counts. */
 typedef struct {
@@ -32,6 +41,8 @@ void x86_multiply_add(x86_code *code, size_t width, int sum, int a, int b);
 void x86_multiply_add_element(x86_code *code, size_t width, int sum, x86_address a,
                               int b); /* AVX-512 */
 
+void x86_prefetch(x86_code *code, x86_address line); /* into L2 */
+void x86_copy(x86_code *code, x86_register to, x86_register from);
 void x86_advance(x86_code *code, x86_register pointer, ptrdiff_t bytes);
 size_t x86_start_loop(x86_code *code, x86_register counter, size_t count); /* returns its top */
 void x86_end_loop(x86_code *code, x86_register counter, size_t top);

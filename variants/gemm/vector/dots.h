@@ -81,6 +81,28 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, int rows, const gemm_block *b
     }
 }
 
+/* A lone product has no other columns to hide the FMA's latency behind, so vectors along k stand in
+ * for them. */
+SIMD_INLINE void multiply_lone_dot(tb_dtype type, const gemm_block *block)
+{
+    vector sums[DOT_COLUMNS] = {0};
+    const real *a = (const real *)(void *)block->a.data;
+    size_t p = 0;
+    for (; p + (size_t)DOT_COLUMNS * LANES <= block->k;) {
+        SIMD_UNROLL
+        for (size_t j = 0; j < DOT_COLUMNS; j++, p += LANES)
+            sums[j] = VECTOR(fma)(load(REAL, a + p, LANES),
+                                  load(type, block->b.data + (ptrdiff_t)p * size_of(type), LANES),
+                                  sums[j]);
+    }
+    for (size_t lanes; (lanes = least(LANES, block->k - p)); p += lanes)
+        sums[0] =
+            VECTOR(fma)(load(REAL, a + p, lanes),
+                        load(type, block->b.data + (ptrdiff_t)p * size_of(type), lanes), sums[0]);
+    sums[0] += sums[1] + (sums[2] + sums[3]);
+    store_dots((real *)(void *)block->c.data, sums, 1, block->accumulate);
+}
+
 /* With more rows than a tile has, B goes by in pieces that stay in the cache for them all. */
 SIMD_INLINE void multiply_dot_strips(tb_dtype type, const gemm_block *block)
 {
@@ -98,5 +120,8 @@ SIMD_INLINE void multiply_dot_strips(tb_dtype type, const gemm_block *block)
 
 static void multiply_by_dots(const gemm_block *restrict block)
 {
-    WITH_TYPE(block->b_type, multiply_dot_strips, block);
+    if (block->m == 1 && block->n == 1)
+        WITH_TYPE(block->b_type, multiply_lone_dot, block);
+    else
+        WITH_TYPE(block->b_type, multiply_dot_strips, block);
 }
