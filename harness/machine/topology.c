@@ -87,6 +87,7 @@ topology topology_read(double quota)
     restrict_to_affinity(machine);
     order_cpus(machine, &self);
     read_caches(machine, &self);
+    self.nodes = hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE);
     hwloc_topology_destroy(machine);
 
     /* Rounded down, since one thread too many gets the whole group throttled. */
@@ -109,6 +110,25 @@ cpu_list topology_place(const topology *self, int threads, int near)
     for (int i = 0; i < placed.count; i++)
         placed.cpus[i] = self->allowed.cpus[first + (lead + i) % placed.count];
     return placed;
+}
+
+int topology_spread(const topology *self, const cpu_list *cpus, void *start, size_t bytes)
+{
+    static hwloc_topology_t machine; /* which is slow to load */
+    if (self->nodes < 2 || cpus->count < 2)
+        return 1;
+    machine = machine ? machine : load();
+    hwloc_bitmap_t used = allocated(hwloc_bitmap_alloc()), nodes = allocated(hwloc_bitmap_alloc());
+    for (int i = 0; i < cpus->count; i++)
+        hwloc_bitmap_set(used, (unsigned)cpus->cpus[i]);
+    hwloc_cpuset_to_nodeset(machine, used, nodes);
+    int count = hwloc_bitmap_weight(nodes);
+    if (count > 1 && hwloc_set_area_membind(machine, start, bytes, nodes, HWLOC_MEMBIND_INTERLEAVE,
+                                            HWLOC_MEMBIND_BYNODESET) != 0)
+        count = 1;
+    hwloc_bitmap_free(nodes);
+    hwloc_bitmap_free(used);
+    return count > 1 ? count : 1;
 }
 
 double topology_capacity(const topology *self, int level, int threads)

@@ -20,6 +20,7 @@ typedef struct {
     int machine_cores; /* allowed or not */
     size_t l1, l2, l3; /* a missing level repeats the one before */
     int cores_per_l3;
+    int nodes; /* of memory, near the allowed cores */
     double memory;
     char model[128];
 } topology;
@@ -30,6 +31,10 @@ topology topology_read(double quota);
 /* Distinct cores for as long as there are any, starting with the CPU `near` if that is a fast one.
  */
 cpu_list topology_place(const topology *self, int threads, int near);
+
+/* Has these pages, not yet touched, dealt out in turn among the nodes of memory that the CPUs are
+ * near. Returns how many nodes that is, or 1 if the system refuses. */
+int topology_spread(const topology *self, const cpu_list *cpus, void *start, size_t bytes);
 
 /* The bytes of cache of a level, from 1 to 3, that so many threads have together. */
 double topology_capacity(const topology *self, int level, int threads);

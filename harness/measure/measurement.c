@@ -283,6 +283,7 @@ bool measurement_finish(measurement *self, bool audits)
     const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
     if (answer) {
         self->digest = answer->digest;
+        self->memory_nodes = answer->memory_nodes;
         if (answer->threads_used > self->threads_used)
             self->threads_used = answer->threads_used;
     }

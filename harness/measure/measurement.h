@@ -34,7 +34,7 @@ typedef struct {
     bool is_precise; /* as --precision asks */
     usage used;
     double calls; /* that `used` covers */
-    int threads_used;
+    int threads_used, memory_nodes;
     uint64_t digest;
 } measurement;
 

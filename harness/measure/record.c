@@ -67,6 +67,9 @@ static void describe_timing(result *row, const measurement *own, const measureme
     row->gflops = 1e-9 * row->flops / row->seconds.value;
     row->gflops_low = 1e-9 * row->flops / row->seconds.high;
     row->gflops_high = 1e-9 * row->flops / row->seconds.low;
+    row->memory_nodes = own->memory_nodes > 0 && !own->who->variant->traits.is_on_device
+                            ? (double)own->memory_nodes
+                            : NAN;
     row->asked_seconds = own->run->method->seconds;
     row->gbps = 1e-9 * row->bytes / row->seconds.value;
     row->setup_seconds = own->setup_seconds;

@@ -53,6 +53,7 @@ typedef struct {
     bool library;         /* other people's code, whose name and version are in `impl` */
     char *device;         /* the name of one of the machine's devices, or NULL on the host */
     char *cache;          /* "warm" or "cold" */
+    double memory_nodes;  /* over which the operands were interleaved */
     char *isa_cap;        /* from --isa */
     double asked_seconds; /* from --time */
 

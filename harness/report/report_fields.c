@@ -130,6 +130,7 @@ const field later_result_fields[] = {
     {"library", FIELD_FLAG, offsetof(result, library)},
     {"isa_cap", FIELD_TEXT, offsetof(result, isa_cap)},
     {"asked_seconds", FIELD_NUMBER, offsetof(result, asked_seconds)},
+    {"memory_nodes", FIELD_NUMBER, offsetof(result, memory_nodes)},
     {"probe_gbps", FIELD_NUMBER, offsetof(result, probe_gbps.value)},
     {"probe_gbps_low", FIELD_NUMBER, offsetof(result, probe_gbps.low)},
     {"probe_gbps_high", FIELD_NUMBER, offsetof(result, probe_gbps.high)},

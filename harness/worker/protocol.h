@@ -142,6 +142,7 @@ typedef struct {
     usage used;
     uint64_t digest;
     int threads_used;
+    int memory_nodes; /* that the timed operands lie on */
 
     /* What a question was about. */
     union {

@@ -91,6 +91,11 @@ bool worker_lay_out(worker *self, placement where, size_t copies, const dataset 
     if (!operands_place(&self->operands, &self->problem, where, copies,
                         self->conditions.leeway.alignment, &why))
         return worker_blame_machine(self, &why);
+    /* Left alone, they would all lie near the one thread that fills them. */
+    if (where == FOR_TIMING)
+        self->answer.memory_nodes =
+            topology_spread(&self->config.machine, &self->config.cpus,
+                            self->operands.mappings->start, self->operands.mappings->size);
     operands_poison(&self->operands);
     self->copy_step = COPY_STEP % copies ? COPY_STEP % copies : 1;
     self->rotates = false;

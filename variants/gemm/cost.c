@@ -26,7 +26,7 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     if (matrix.column == size)
         return 2 * vectors_in(plan, rows, columns);
     if (matrix.row == size && rows > 1)
-        return (least(rows, columns) < lanes ? 8 : 3) *
+        return (least(rows, columns) < lanes ? 8 : 3 + (double)lanes / 8) *
                vectors_in(plan, round_up(rows, lanes), columns);
     return 2 * (double)rows * (double)columns;
 }
@@ -36,10 +36,12 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
     double k = (double)part.k, c_vectors = vectors_in(plan, part.m, part.n);
     if (plan->strategy == GEMM_DOTS) /* in fours, each of which ends in a sum across lanes */
         return (double)round_up(part.n, 4) *
-                   (0.6 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
+                   (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
-    if (plan->strategy == GEMM_GENERATED)
-        return 0.55 * c_vectors * k + c_vectors + 0.5 * vectors_in(plan, part.k, part.n);
+    if (plan->strategy ==
+        GEMM_GENERATED) /* it has narrower vectors too, which some CPUs run more of */
+        return (2 * part.n <= plan->kernels->lanes ? 0.35 : 0.5) * c_vectors * k + c_vectors +
+               0.5 * vectors_in(plan, part.k, part.n);
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
     double ragged_stores = part.n % plan->kernels->lanes ? 3 * (double)part.m : 0;
     return fmax(c_vectors / 2, (c_vectors <= 4 * strips ? 2.5 : GEMM_FMA_LATENCY) * strips) * k +

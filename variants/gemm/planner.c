@@ -70,11 +70,19 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
 }
 
 /* It reads B in place, which is as good as a packed copy while B stays in L2, and quicker while few
- * rows use it. */
-static bool suits_generated(const gemm_problem *p, const tb_machine *machine)
+ * rows use it. A tile that is only a line wide suffers more from B's stride. A single row is better
+ * off with the streaming kernel, which needs no prefetches, until B is in main memory. */
+static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
+                            const tb_machine *machine)
 {
-    return p->m <= GEMM_SHORT_MC ||
-           p->k * (size_t)labs(p->b.row) <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16;
+    size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
+    if (b_bytes <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16)
+        return true;
+    if (p->m == 1)
+        return b_bytes > machine->l3 / 2 || row <= GEMM_NARROW_ROW;
+    if (kernels->tile_columns * kernels->real_size <= CACHE_LINE)
+        return p->m <= GEMM_IN_PLACE_ROWS && row % ((size_t)2 * GEMM_CROWDED_ROW) != 0;
+    return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
 /* Teams are formed later, from a plan that packs. */
@@ -86,7 +94,8 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
     if (tuning->strategy && allows(asked, &p, tuning, machine))
         return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
 
-    bool generates = allows(GEMM_GENERATED, &p, tuning, machine) && suits_generated(&p, machine);
+    bool generates =
+        allows(GEMM_GENERATED, &p, tuning, machine) && suits_generated(&p, kernels, machine);
     gemm_plan plan =
         plan_with(generates ? GEMM_GENERATED
                             : row_strategy(&p, tb_size_of(p.type) == kernels->real_size, machine),
@@ -186,7 +195,7 @@ static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
-    bool stays = part.k * part.n <= l2 * GEMM_GENERATED_B_IN_L2 / 16;
+    bool stays = part.k * part.n <= l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
     size_t nc = asked->nc ? asked->nc
                 : stays   ? part.n
                           : l2 / 2 / (part.m + 2 * (size_t)GEMM_LEAST_KC);

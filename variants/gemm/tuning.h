@@ -31,6 +31,7 @@ enum {
     GEMM_SHORT_BLOCK_IN_L2 = 4,
     GEMM_PANEL_IN_L3 = 4,         /* likewise, each of the two panels of A that a team shares */
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
+    GEMM_UNBLOCKED_B_IN_L2 = 9,
     GEMM_LEAST_KC = 32,
     GEMM_THIN_KC = 8,    /* for a row or two of A: no more streams than the hardware follows */
     GEMM_DIRECT_KC = 64, /* the least for B read in place, which keeps loads of C rare */
@@ -46,6 +47,7 @@ enum {
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
+    GEMM_GENERATED_ROWS = 80,
     GEMM_NARROW_ROW =
         256, /* bytes of a row of B, up to which its columns can be walked at any stride */
     GEMM_CROWDED_ROW = 512, /* rows at a multiple of this fall in a few sets of L1 */

@@ -24,8 +24,9 @@ typedef struct {
     const gemm_problem *problem;
     size_t row_bytes, widest, registers;
     size_t whole_pieces, pieces;
-    piece tail[2]; /* those after the whole ones */
-    size_t mr, nr; /* the largest tile, in rows and pieces */
+    piece tail[2];  /* those after the whole ones */
+    bool b_is_near; /* it stays in L1, and so costs no more to load than A */
+    size_t mr, nr;  /* the largest tile, in rows and pieces */
 
     size_t depth; /* of a whole block */
     struct {
@@ -82,7 +83,7 @@ static double step_cycles(const generator *self, size_t mr, size_t nr)
     double strips = (double)divide_up(self->problem->m, mr),
            groups = (double)divide_up(self->pieces, nr);
     double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
-    double sums = rows * pieces, loads = rows + pieces;
+    double sums = rows * pieces, loads = rows + pieces * (self->b_is_near ? 1 : 2.5);
     return strips * groups * (fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25);
 }
 
@@ -351,6 +352,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const ge
     generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
                       .problem = problem,
                       .depth = depth,
+                      .b_is_near = problem->k * (size_t)labs(problem->b.row) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,
                       .registers = is_avx512 ? 32 : 16};
