@@ -61,7 +61,7 @@ static size_t choose_staged(rows_plan *plan)
     size_t count = 0;
     for (size_t i = 0; i <= plan->space->inputs; i++) {
         const space_operand *operand = &plan->space->operands[i];
-        plan->operands[i].staged = operand->stride[0] != operand->size;
+        plan->operands[i].staged = operand->stride[0] != operand->size && plan->space->shape[0] > 1;
         count += plan->operands[i].staged;
     }
     return count;
