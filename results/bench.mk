@@ -5,7 +5,7 @@
 # A folder whose lib/ holds the libraries. The default is filled from conda-forge.
 PEERS ?= $(BUILD)/peers
 SEED ?= 1
-BENCH_OPTIONS ?= --threads 1,2 --time 0.15
+BENCH_OPTIONS ?= --threads 1,2 --time 0.1 --precision 2% --budget 10min
 
 $(BUILD)/peers/lib:
 	micromamba create -y -p $(abspath $(BUILD)/peers) -c conda-forge libopenblas 'blis=2.0=openmp*' \
