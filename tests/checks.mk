@@ -28,8 +28,9 @@ test-tests: ## check that every command-line test fails when tbench does nothing
 $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-# Instrumented loops cannot be vectorised, whatever their pragmas ask.
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-pass-failed \
+# Instrumented loops cannot be vectorised, whatever their pragmas ask. Generated code has no
+# signature for the check of function types to read.
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all -Wno-pass-failed \
               -DTBENCH_COMPACT
 
 sanitize: ## run the same tests, built by clang with ASan and UBSan

@@ -125,6 +125,13 @@ load reports
     holds '.gate == "pass"'
 }
 
+@test "of many runs, no fastest is named on threads that they do not share" {
+    made_up --threads 2 >base.json
+    made_up --threads 4 | jq '[range(4) as $i | .run.label = "run\($i)"]' >others.json
+    run -0 tbench compare base.json others.json
+    [[ $output == *"With the most threads that each ran, the fastest of 5 runs is run0"* && $output != *"On equal threads"* ]]
+}
+
 @test "a repeated problem joins its repeat" {
     made_up --variants 1 | jq '.results += .results' >old.json
     run -0 --separate-stderr tbench compare old.json old.json --json

@@ -66,3 +66,15 @@ nightly() {
     passes add --size 8 --variant naive --time 0.001
     holds ".run.source_commit as \$commit | \$commit != \"\" and (\"$(git rev-parse HEAD)\" | startswith(\$commit))"
 }
+
+@test "the headline is of a result's latest status, and odd reports get a plain answer" {
+    nightly 'if $day == 4 then .results[0].status = "crashed" else . end' >mended.json
+    run -0 tbench history mended.json
+    [[ $(xargs <<<"${lines[*]:0:3}") == *"right again in night-5"* ]]
+    nightly 'if $day % 2 == 0 then .results[] += {seconds_low: 1e-300, seconds_high: 1e300} else . end' >wide.json
+    run -0 timeout 10 "$TBENCH" history wide.json -o out.svg
+    [[ $output == *"No result changed"* ]]
+    nightly '.results = []' >empty.json
+    run -0 tbench history empty.json
+    [[ $output == *"no result that ran"* ]]
+}

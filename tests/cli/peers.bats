@@ -2,10 +2,10 @@
 # The BLAS libraries, as far as they are installed.
 load common
 
-# needs NAME: the machine has that library, and tbench finds it. `make deps` installs all but MKL.
+# needs NAME: the machine has that library, and tbench finds it. `make deps` installs all but MKL and libxsmm.
 needs() {
     has_library "$1" || case $1 in
-        mkl) skip "install conda-forge's mkl and put it on LD_LIBRARY_PATH" ;;
+        mkl | libxsmm) skip "install conda-forge's $1 and put it on LD_LIBRARY_PATH" ;;
         onednn) missing libdnnl-dev ;;
         *) missing "lib$1-dev" ;;
     esac
@@ -39,6 +39,38 @@ agrees() {
 
 @test "onednn is right and names its version" {
     agrees onednn '^oneDNN [23][0-9.]+, '
+}
+
+@test "libxsmm is right and names its version" {
+    needs libxsmm
+    passes check matmul --variant libxsmm --size 5,101x90x80,3x16x32x24 --dtype f32,f64 --threads 1,2
+    holds '.results | all(.impl | test("^libxsmm 1[.][0-9]+"))'
+}
+
+@test "the environment does not reach a library's threads, and one that leaves them idle is named" {
+    (($(nproc) > 1)) || skip "this machine has one core"
+    cat >serial.c <<'END'
+#include <stdlib.h>
+void cblas_sgemm(int o, int s, int t, int m, int n, int k, float x, float *a, int lda, float *b, int ldb, float y, float *c, int ldc)
+{
+    if (getenv("MKL_DOMAIN_NUM_THREADS") || getenv("BLIS_JC_NT"))
+        abort();
+    for (int i = 0; i < m * n; i++) {
+        c[i] = 0;
+        for (int p = 0; p < k; p++)
+            c[i] += a[i / n * k + p] * b[p * n + i % n];
+    }
+}
+END
+    cc -shared -fPIC -o serial.so serial.c
+    MKL_DOMAIN_NUM_THREADS=1 BLIS_JC_NT=1 passes matmul --variant cblas --library cblas=./serial.so --size 128 --threads 2 --time 0.02
+    holds '.warnings | any(test("cblas used only 1 of its 2 threads"))'
+}
+
+@test "a library's epilogue is right on its own threads" {
+    needs openblas
+    needs blis
+    passes check dense --variant openblas,blis --size 201x200x8 --addend full --act relu --threads 2
 }
 
 @test "a BLAS runs dense with its epilogue, in f64 too" {

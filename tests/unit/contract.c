@@ -37,6 +37,7 @@ static void fields_keep_their_offsets_and_sizes(void **state)
     FIELD(tb_machine, barrier, 40, 8);
     FIELD(tb_machine, scratch, 48, 8);
     FIELD(tb_machine, extensions, 56, 4);
+    FIELD(tb_machine, cores_per_l3, 60, 4);
 
     FIELD(tb_call, in, 0, 8);
     FIELD(tb_call, inputs, 8, 8);
@@ -105,6 +106,7 @@ static void fields_keep_their_offsets_and_sizes(void **state)
     FIELD(tb_variant, download, 416, 8);
     FIELD(tb_variant, release, 424, 8);
     FIELD(tb_variant, step, 432, 24);
+    FIELD(tb_variant, caveats, 456, 16);
 }
 
 /* These are elements of arrays, and lie within other structs. The rest may grow at their end. */

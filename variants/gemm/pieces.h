@@ -16,13 +16,16 @@ typedef struct {
     size_t first, count;
 } range;
 
-/* Takes the next digit off a task's number, and returns that part of an axis, in whole units. */
+/* Takes the next digit off a task's number, and returns that part of an axis, in whole units. The
+ * longer parts come first, so that threads that claim them end together. */
 static inline range take_part(size_t *number, size_t parts, size_t length, size_t unit)
 {
     if (parts == 1)
         return (range){0, length};
     size_t part = *number % parts, units = divide_up(length, unit);
-    size_t first = part * units / parts * unit, end = (part + 1) * units / parts * unit;
+    size_t each = units / parts, longer = units % parts;
+    size_t first = least(length, (part * each + least(part, longer)) * unit),
+           end = first + (each + (part < longer)) * unit;
     *number /= parts;
     return (range){first, least(end, length) - first};
 }

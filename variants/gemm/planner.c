@@ -195,10 +195,9 @@ static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
+    size_t least_kc = part.m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_THIN_KC : GEMM_LEAST_KC;
     bool stays = part.k * part.n <= l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
-    size_t nc = asked->nc ? asked->nc
-                : stays   ? part.n
-                          : l2 / 2 / (part.m + 2 * (size_t)GEMM_LEAST_KC);
+    size_t nc = asked->nc ? asked->nc : stays ? part.n : l2 / 2 / (part.m + 2 * least_kc);
     plan->parts.n = least(divide_up(plan->problem.n, panel),
                           plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
     plan->task = gemm_largest_part(plan, plan->parts);

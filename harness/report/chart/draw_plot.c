@@ -42,14 +42,15 @@ static void fit_axes(plot *self, const chart *source)
         }
     if (high == 0)
         left = right = low = high = 1;
+    if (source->shape == SHAPE_TIMELINE) {
+        self->x = (axis){.least = -0.5, .most = (double)source->categories.count - 0.5};
+        self->y = axis_logarithmic(low / 1.15, high * 1.15, UNIT_AMOUNT);
+        return;
+    }
     self->x = axis_logarithmic(left, right, source->x_unit);
     tick_at_points(&self->x, source);
     bool wide = source->shape == SHAPE_POINTS || high > 30 * low;
     self->y = wide ? axis_logarithmic(low, high, UNIT_AMOUNT) : axis_linear(high);
-    if (source->shape == SHAPE_TIMELINE) {
-        self->x = (axis){.least = -0.5, .most = (double)source->categories.count - 0.5};
-        self->y = axis_logarithmic(low / 1.15, high * 1.15, UNIT_AMOUNT);
-    }
 }
 
 static void draw_left_axis(const plot *self, const char *label)

@@ -110,21 +110,22 @@ static void write_lead(page *out, const comparison *self, const comparison_join 
 
 static void write_extremes(page *out, const comparison *self, const comparison_join *join)
 {
-    size_t fastest = 0, slowest = 0;
+    size_t fastest = 0, slowest = 0, compared = 1;
     double most = 1, least = 1;
     for (size_t run = 1; run < self->runs.count; run++) {
         double speedup = join->runs.items[run].speedup.value;
+        compared += speedup > 0;
         if (speedup > most)
             most = speedup, fastest = run;
         if (speedup < least)
             least = speedup, slowest = run;
     }
-    if (join->rows.count > 0)
+    if (compared > 1)
         page_note(out, TONE_STRONG,
-                  "%sthe fastest of the %zu runs is %s, at %s the speed of %s, and the slowest is "
+                  "%sthe fastest of %zu runs is %s, at %s the speed of %s, and the slowest is "
                   "%s, at %s.",
-                  *threads_of(self, join) ? threads_of(self, join) : "On average, ",
-                  self->runs.count, self->runs.items[fastest].name, figure_of_ratio(most).text,
+                  *threads_of(self, join) ? threads_of(self, join) : "On average, ", compared,
+                  self->runs.items[fastest].name, figure_of_ratio(most).text,
                   self->runs.items->name, self->runs.items[slowest].name,
                   figure_of_ratio(least).text);
 }

@@ -134,7 +134,7 @@ static double least_noise_of(const group *timed)
     for (size_t i = 0; i < timed->count; i++) {
         estimate seconds = timed->entries[i].result->seconds;
         if (seconds.high > seconds.low && seconds.low > 0)
-            series_add(&widths, (sample){.value = log(seconds.high / seconds.low)});
+            series_add(&widths, (sample){.value = log(seconds.high) - log(seconds.low)});
     }
     double noise = series_quantile(&widths, 0.5) / (2 * 1.96);
     free(widths.items);

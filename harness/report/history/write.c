@@ -31,10 +31,10 @@ static void write_greatest(page *out, const history *self, size_t changed)
     const history_change *greatest = self->changes;
     for (size_t i = 1; i < self->change_count; i++)
         greatest =
-            weight_of(&self->changes[i]) > weight_of(greatest) ? &self->changes[i] : greatest;
+            weight_of(&self->changes[i]) >= weight_of(greatest) ? &self->changes[i] : greatest;
     char *what = history_name_of_change(greatest),
          *when = history_name_of_run(self, greatest->first.run);
-    page_note(out, TONE_STRONG, "%zu of %s changed in %zu runs. %s%s: %s from %s on.", changed,
+    page_note(out, TONE_STRONG, "%zu of %s changed in %zu runs. %s%s: %s in %s.", changed,
               figure_of_count(self->series_count, "result").text, self->runs->count,
               self->change_count > 1 ? "Most of all, " : "",
               self->series[greatest->series].results.key, what, when);
@@ -60,12 +60,14 @@ void history_write_answer(page *out, const history *self)
                   "From run to run, a time typically varies by %s. A change is found if it is "
                   "about three times that.",
                   figure_of_share(series_quantile(&noises, 0.5)).text);
-    if (noises.count < self->series_count || noises.count == 0)
+    if (self->series_count == 0)
+        page_note(out, TONE_WARNING, "These reports have no result that ran.");
+    if (noises.count < self->series_count)
         page_note(out, TONE_WARNING,
-                  "%zu of %s were timed in fewer than %d runs, which is too few to tell a change "
-                  "from noise. tbench compare takes two.",
-                  self->series_count - noises.count,
-                  figure_of_count(self->series_count, "result").text, FEWEST_POINTS);
+                  "With fewer than %d timed runs, which is too few to tell a change from noise: "
+                  "%zu of %s. tbench compare takes two runs.",
+                  FEWEST_POINTS, self->series_count - noises.count,
+                  figure_of_count(self->series_count, "result").text);
     free(noises.items);
 
     write_warnings(out, self->runs);

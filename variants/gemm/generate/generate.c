@@ -98,10 +98,14 @@ static bool parts_an_overlap(const generator *self, size_t nr)
 
 static void choose_tile(generator *self, const gemm_tuning *tuning)
 {
+    /* A row or two of A only wait for B, whose streams come best when each is asked for a little at
+     * a time. */
+    bool streams = self->problem->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < self->problem->k;
+    size_t asked = tuning->nr ? tuning->nr : streams ? GEMM_THIN_TILE_BYTES / self->widest : 0;
     double best = INFINITY;
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
         size_t mr = least(most_rows(self, nr), tuning->mr ? tuning->mr : SIZE_MAX);
-        double cycles = nr == least(tuning->nr, self->pieces) ? 0 : step_cycles(self, mr, nr);
+        double cycles = nr == least(asked, self->pieces) ? 0 : step_cycles(self, mr, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;

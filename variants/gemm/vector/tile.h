@@ -8,11 +8,12 @@ enum {
     STEPS = 4, /* of k in one turn of the inner loop */
 };
 
-/* Each turn prefetches a line from far memory: from `data` on, `turn` bytes apart, and `tile` bytes
- * further along for each tile. Spread so thinly, they hide behind the arithmetic. */
+/* Each turn prefetches two lines from far memory, `pair` bytes apart: from `data` on, `turn` bytes
+ * further for each turn, and `tile` bytes further for each tile. Spread so thinly, they hide behind
+ * the arithmetic. */
 typedef struct {
     const char *data;
-    ptrdiff_t turn, tile;
+    ptrdiff_t turn, tile, pair;
 } lookahead;
 
 typedef vector tile[TILE_ROWS][TILE_VECTORS];
@@ -59,8 +60,10 @@ SIMD_INLINE void multiply_tile(gemm_reach reach, int rows, int vectors, tile sum
     sums[i][j] = odd_sums[i][j] = (vector){0};
     size_t p = 0;
     for (; p < depth - depth % STEPS; p += STEPS, ahead.data += ahead.turn) {
-        if (reach == GEMM_FAR)
+        if (reach == GEMM_FAR) {
             prefetch(ahead.data);
+            prefetch(ahead.data + ahead.pair);
+        }
         SIMD_UNROLL
         for (size_t step = 0; step < STEPS; step++, b += b_row) {
             if (reach == GEMM_WALKING)

@@ -36,7 +36,7 @@ SIMD_INLINE void multiply_tiling(gemm_reach reach, int rows, int vectors, const 
         do {
             tile sums;
             multiply_tile(reach, rows, vectors, sums, a, block->k, b, t->b->row,
-                          (lookahead){b, 0, 0});
+                          (lookahead){.data = b});
             if (reach == GEMM_NEAR && t->last_lanes < LANES)
                 store_ragged_tile(rows, vectors, t->last_lanes % LANES, block, sums, c, t->column);
             else
@@ -112,7 +112,7 @@ static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, l
 
 /* The last strips of a block fetch the memory that the next block is packed from: each tile takes a
  * line from each of k / STEPS runs. The earlier ones fetch their successor's rows of A, one for
- * each tile. */
+ * each tile, or two if the tiles are fewer than the rows. */
 static lookahead look_ahead(const tiling *t, size_t rows, size_t strips_left)
 {
     const gemm_runs *next = &t->block->next;
@@ -123,10 +123,11 @@ static lookahead look_ahead(const tiling *t, size_t rows, size_t strips_left)
                offset = strips_left % strips_across * span;
         if (first < next->count)
             return (lookahead){next->data + (ptrdiff_t)first * next->stride + offset, next->stride,
-                               CACHE_LINE};
+                               CACHE_LINE, 0};
     }
     ptrdiff_t a_row = t->block->a.row;
-    return (lookahead){t->a + (ptrdiff_t)rows * a_row, STEPS * sizeof(real), a_row};
+    return (lookahead){t->a + (ptrdiff_t)rows * a_row, STEPS * sizeof(real), a_row,
+                       t->across < rows ? (ptrdiff_t)t->across * a_row : 0};
 }
 
 /* Strips differ in height by one at most: 13 rows are 5 + 4 + 4, since in 6 + 6 + 1 the last would
