@@ -12,9 +12,11 @@ enum {
     /* ---- Register tiles. The compiled ones are in vector/real.h; these are for generated code
        ---- */
     GEMM_MOST_MR = 16,
-    GEMM_CROWDED_MR = 8,       /* where the rows compete for the ways of L1 */
-    GEMM_MOST_NR = 6,          /* in vectors */
-    GEMM_THIN_TILE_BYTES = 64, /* the width for a row or two of A */
+    GEMM_CROWDED_MR = 8,  /* where the rows compete for the ways of L1 */
+    GEMM_MOST_NR = 6,     /* in vectors */
+    GEMM_SHALLOW_K = 24,  /* up to here a large C's stores set the pace... */
+    GEMM_SHALLOW_MR = 4,  /* ...and a tile has so many rows */
+    GEMM_ONE_LINE_K = 16, /* up to here it is also just a cache line wide */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with no more has no loop */
 

@@ -7,7 +7,11 @@
 
 #include "variants/gemm/teams.h"
 
-enum { A, B, C, TWO_LEVELS_FROM = 2000 };
+enum { A, B, C };
+
+/* The shortest side at which a second level pays. Threads share the memory that the sums come from.
+ */
+enum { TWO_LEVELS_FROM = 2000, TWO_THREADED_LEVELS_FROM = 3000 };
 
 /* For each product, the signs of the blocks 00, 01, 10 and 11 of A, of B and of C. */
 static const signed char recipe[7][3][4] = {
@@ -100,8 +104,9 @@ static tb_status prepare(tb_call *call)
     if (!self)
         return tb_fail(call, TB_ERROR, "out of memory");
     gemm_problem p = self->problem = gemm_problem_of(call);
+    size_t two_levels_from = call->threads > 1 ? TWO_THREADED_LEVELS_FROM : TWO_LEVELS_FROM;
     size_t levels = self->levels = call->params[0] ? (size_t)call->params[0]
-                                   : least(p.m, least(p.n, p.k)) < TWO_LEVELS_FROM ? 1
+                                   : least(p.m, least(p.n, p.k)) < two_levels_from ? 1
                                                                                    : 2;
     self->kernels = SIMD_CHOOSE(strassen_table, call->machine->isa);
     self->work = (team_work){.sizes = {divide_up(p.m, 1U << levels), divide_up(p.n, 1U << levels),

@@ -96,16 +96,28 @@ static bool parts_an_overlap(const generator *self, size_t nr)
            self->pieces / divide_up(self->pieces, nr) < 2;
 }
 
-static void choose_tile(generator *self, const gemm_tuning *tuning)
+/* The tile for a product that waits for memory and not for arithmetic, or zeros. With a row or two
+ * of A, B's streams come best when each is asked for a little at a time. With a short k, so do C's
+ * stores. */
+static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *machine)
 {
-    /* A row or two of A only wait for B, whose streams come best when each is asked for a little at
-     * a time. */
-    bool streams = self->problem->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < self->problem->k;
-    size_t asked = tuning->nr ? tuning->nr : streams ? GEMM_THIN_TILE_BYTES / self->widest : 0;
+    const gemm_problem *p = self->problem;
+    size_t line = CACHE_LINE / self->widest;
+    if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k)
+        return (gemm_tuning){.nr = line};
+    if (p->k <= GEMM_SHALLOW_K && p->m * self->row_bytes > machine->l1 &&
+        self->row_bytes >= GEMM_NARROW_ROW)
+        return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? line : 2};
+    return (gemm_tuning){0};
+}
+
+static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
+{
+    gemm_tuning asked = tuning->mr || tuning->nr ? *tuning : memory_bound_tile(self, machine);
     double best = INFINITY;
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
-        size_t mr = least(most_rows(self, nr), tuning->mr ? tuning->mr : SIZE_MAX);
-        double cycles = nr == least(asked, self->pieces) ? 0 : step_cycles(self, mr, nr);
+        size_t mr = least(most_rows(self, nr), asked.mr ? asked.mr : SIZE_MAX);
+        double cycles = nr == least(asked.nr, self->pieces) ? 0 : step_cycles(self, mr, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;
@@ -361,7 +373,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const ge
                       .widest = is_avx512 ? 64 : 32,
                       .registers = is_avx512 ? 32 : 16};
     cut_into_pieces(&self);
-    choose_tile(&self, tuning);
+    choose_tile(&self, tuning, machine);
     emit_product(&self); /* to learn its length */
 
     size_t size = round_up(self.code.length, (size_t)sysconf(_SC_PAGESIZE));
