@@ -149,8 +149,8 @@ static tb_dtype draw_type(unsigned types)
 static tb_machine draw_machine(void)
 {
     size_t l1 = (size_t)1024 << draw(6);
-    return (tb_machine){draw_isa(),    l1,           8 * l1,  draw(2) ? 1 : SIZE_MAX,
-                        count_and_run, pool_barrier, scratch, 0};
+    return (tb_machine){draw_isa(), l1, 8 * l1, draw(2) ? 1 : SIZE_MAX, count_and_run, pool_barrier,
+                        scratch,    0,  1};
 }
 
 static void sums_of_any_layouts_are_exact(void **state)

@@ -9,8 +9,7 @@
 #include "variants/tbench.h"
 
 enum {
-    /* ---- Register tiles. The compiled ones are in vector/real.h; these are for generated code
-       ---- */
+    /* ---- Generated register tiles; the compiled ones are in vector/real.h ---- */
     GEMM_MOST_MR = 16,
     GEMM_CROWDED_MR = 8,  /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,     /* in vectors */
@@ -23,8 +22,7 @@ enum {
     /* ---- Blocks ---- */
     GEMM_MC = 1024,      /* beyond here, packing B once more is lost in the noise */
     GEMM_SHORT_MC = 128, /* up to here, fetching the next block of B counts for more than C does */
-    /* KC is L1's bytes over these. A deep block saves visits to C, and a wide one saves copies of
-       A. */
+    /* KC is L1's bytes over these. Depth saves visits to C, and width saves copies of A. */
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
     /* A block of B takes so many sixteenths of L2. That is well under half, as physical pages fill
@@ -34,8 +32,8 @@ enum {
     GEMM_SHORT_BLOCK_IN_L2 = 4,
     GEMM_PANEL_IN_L3 = 4,         /* likewise, each of the two panels of A that a team shares */
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
-    GEMM_UNBLOCKED_B_IN_L2 = 9,
-    GEMM_LEAST_KC = 32,
+    GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise: up to here it takes B as one block */
+    GEMM_LEAST_KC = 32,           /* of its blocks */
     GEMM_THIN_KC = 8,    /* for a row or two of A: no more streams than the hardware follows */
     GEMM_DIRECT_KC = 64, /* the least for B read in place, which keeps loads of C rare */
     GEMM_ONE_STRIP_KC = 192,
@@ -51,12 +49,11 @@ enum {
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
-    GEMM_NARROW_ROW =
-        256, /* bytes of a row of B, up to which its columns can be walked at any stride */
+    GEMM_NARROW_ROW = 256,  /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_CROWDED_ROW = 512, /* rows at a multiple of this fall in a few sets of L1 */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
-    GEMM_GENERATED_B_IN_L2 = 6,     /* sixteenths */
+    GEMM_GENERATED_B_IN_L2 = 6,     /* sixteenths; up to here, for any number of rows */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* of C, at the least */
     GEMM_TEAM_THREADS = 4,          /* fewer do as well without sharing their panels */
 
@@ -91,19 +88,19 @@ typedef struct {
     bool cannot_generate;
 } gemm_tuning;
 
-#define GEMM_PARAMS                                                                                \
-    {                                                                                              \
-        {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared", 0, 1,        \
-         GEMM_STRATEGIES},                                                                         \
-            {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},          \
-            {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                   \
-            {"kc", "the depth of a block of B", 0, 4, 2048}, {"nc", "its width", 0, 64, 4096},     \
-            {"mr", "rows of a generated register tile", 0, 1, GEMM_MOST_MR},                       \
-            {"nr", "its width in vectors", 0, 1, GEMM_MOST_NR},                                    \
-        {                                                                                          \
-            "splits", "the axis that threads share: 1 M, 2 N, 3 K", 0, 1, 3                        \
-        }                                                                                          \
-    }
+/* In the order of those fields. */
+// clang-format off
+#define GEMM_PARAMS {                                                                              \
+    {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared", 0, 1, 6},        \
+    {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},                  \
+    {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                           \
+    {"kc", "the depth of a block of B", 0, 4, 2048},                                               \
+    {"nc", "its width", 0, 64, 4096},                                                              \
+    {"mr", "rows of a generated register tile", 0, 1, GEMM_MOST_MR},                               \
+    {"nr", "its width in vectors", 0, 1, GEMM_MOST_NR},                                            \
+    {"splits", "the axis that threads share: 1 M, 2 N, 3 K", 0, 1, 3},                             \
+}
+// clang-format on
 
 static inline gemm_tuning gemm_tuning_of(const tb_call *call)
 {
