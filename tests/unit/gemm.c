@@ -55,8 +55,8 @@ static void free_all(void)
 }
 
 /* Stands in for the C library's, to refuse as a hardened system does. */
-int mprotect(void *start, size_t bytes,
-             int protection) // NOLINT(readability-inconsistent-declaration-parameter-name)
+int protect(void *start, size_t bytes, int protection) __asm__("mprotect");
+int protect(void *start, size_t bytes, int protection)
 {
     return forbids_code && protection & PROT_EXEC
                ? -1

@@ -25,7 +25,7 @@ gemm_teams gemm_form_teams(gemm_sizes product, const gemm_kernels *kernels,
 {
     size_t teams = divide_up(threads, most(1, (size_t)machine->cores_per_l3)),
            size = kernels->real_size;
-    gemm_teams self = {.members = threads / teams};
+    gemm_teams self = {.down = teams, .across = 1, .members = threads / teams};
     choose_grid(&self, product, teams);
     self.kc = even_step(product.k, tuning->kc ? tuning->kc : machine->l1 / GEMM_L1_PER_KC);
     self.mc =

@@ -248,7 +248,7 @@ static void emit_tile(generator *self, tile at)
 {
     size_t sums = at.rows * at.pieces;
     at.sets = 1;
-    while (at.sets * sums < 2 * GEMM_FMA_LATENCY &&
+    while (at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&
            2 * at.sets <= least(GEMM_KU, self->block.count / 8) &&
            2 * at.sets * sums + at.pieces < self->registers)
         at.sets *= 2;
@@ -367,6 +367,8 @@ gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const ge
     bool is_avx512 = machine->isa == TB_AVX512;
     generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
                       .problem = problem,
+                      .mr = 1,
+                      .nr = 1,
                       .depth = depth,
                       .b_is_near = problem->k * (size_t)labs(problem->b.row) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
