@@ -70,8 +70,8 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
 }
 
 /* It reads B in place, which is as good as a packed copy while B stays in L2, and quicker while few
- * rows use it. A tile that is only a line wide suffers more from B's stride. A single row is better
- * off with the streaming kernel, which needs no prefetches, until B is in main memory. */
+ * rows use it. A tile that is only a line wide suffers more from B's stride. A single row of A does
+ * better with the streaming kernel, while B has long rows and is in a cache. */
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const tb_machine *machine)
 {
@@ -79,7 +79,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     if (b_bytes <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16)
         return true;
     if (p->m == 1)
-        return b_bytes > machine->l3 / 2 || row <= GEMM_NARROW_ROW;
+        return b_bytes > machine->l3 / 2 || row < GEMM_STREAMED_ROW;
     if (kernels->tile_columns * kernels->real_size <= CACHE_LINE)
         return p->m <= GEMM_IN_PLACE_ROWS && row % ((size_t)2 * GEMM_CROWDED_ROW) != 0;
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);

@@ -16,6 +16,7 @@ enum {
     GEMM_SHALLOW_K = 24,  /* up to here a large C's stores set the pace... */
     GEMM_SHALLOW_MR = 4,  /* ...and a tile has so many rows */
     GEMM_ONE_LINE_K = 16, /* up to here it is also just a cache line wide */
+    GEMM_FAR_A_MR = 6,    /* where A is beyond L2 */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with no more has no loop */
 
@@ -49,8 +50,9 @@ enum {
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
-    GEMM_NARROW_ROW = 256,  /* bytes; the columns of so narrow a B can be walked at any stride */
-    GEMM_CROWDED_ROW = 512, /* rows at a multiple of this fall in a few sets of L1 */
+    GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
+    GEMM_STREAMED_ROW = 3072, /* bytes; long enough for a stream */
+    GEMM_CROWDED_ROW = 512,   /* rows at a multiple of this fall in a few sets of L1 */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_GENERATED_B_IN_L2 = 6,     /* sixteenths; up to here, for any number of rows */

@@ -98,7 +98,7 @@ static bool parts_an_overlap(const generator *self, size_t nr)
 
 /* The tile for a product that waits for memory and not for arithmetic, or zeros. With a row or two
  * of A, B's streams come best when each is asked for a little at a time. With a short k, so do C's
- * stores. */
+ * stores. And each row of a far A is a stream, of which the hardware follows only a few. */
 static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
@@ -107,7 +107,12 @@ static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *ma
         return (gemm_tuning){.nr = line};
     if (p->k <= GEMM_SHALLOW_K && p->m * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
-        return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? line : 2};
+        return (gemm_tuning){.mr = p->k == 1 ? 1 : GEMM_SHALLOW_MR,
+                             .nr = p->k <= GEMM_ONE_LINE_K ? line : 2};
+    size_t a_row = (size_t)labs(p->a.row);
+    if (p->m * a_row > machine->l2 && a_row >= GEMM_NARROW_ROW &&
+        self->row_bytes > self->widest / 2)
+        return (gemm_tuning){.mr = GEMM_FAR_A_MR};
     return (gemm_tuning){0};
 }
 
