@@ -108,8 +108,8 @@ static inline double element_load(const void *element, tb_dtype dtype)
     case TB_U32: return *(const uint32_t *)element;
     case TB_I64: return (double)*(const int64_t *)element;
     case TB_U64: return (double)*(const uint64_t *)element;
+    default: return 0; /* quantised types have blocks, and no elements */
     }
-    return 0;
 }
 
 /* Rounds once, to nearest even. Integers saturate. */
@@ -136,6 +136,7 @@ static inline void element_store(void *element, tb_dtype dtype, double value)
         *(uint64_t *)element =
             value >= 0x1p64 ? UINT64_MAX : (uint64_t)round_within(value, 0, 0x1p64);
         break;
+    default: break;
     }
 }
 

@@ -3,7 +3,7 @@
  * A variant is a constant tb_variant and one TB_REGISTER line. tbench calls its hooks in this
  * order, from one thread, and times `run` and `wait` alone:
  *
- *     load   { prepare  { upload  { run... wait }...  download }...  release }...
+ *     load   { prepare  { pack...  upload  { run... wait }...  download }...  release }...
  *     once     for each problem
  *
  * That is for a variant on a device. On the host, `upload` and `download` are timed with each
@@ -43,12 +43,20 @@ typedef enum {
     TB_U32,
     TB_I64,
     TB_U64,
+
+    /* Quantised weights, in blocks as ggml stores them. A tensor of these is seen as bytes, so its
+     * last axis is the bytes of a row. It is aligned to 2. */
+    TB_Q8_0,
+    TB_Q4_0,
+    TB_Q4_K,
+    TB_Q6_K,
 } tb_dtype;
 
 /* Sets of types. */
 #define TB_TYPE(dtype) (1U << (dtype))
 #define TB_FLOAT_TYPES (TB_TYPE(TB_BOOL) - 1)
-#define TB_ALL_TYPES (TB_TYPE(TB_U64 + 1) - 1)
+#define TB_ALL_TYPES (TB_TYPE(TB_U64 + 1) - 1) /* but for the quantised ones */
+#define TB_QUANTISED_TYPES (TB_TYPE(TB_Q6_K + 1) - TB_TYPE(TB_Q8_0))
 
 /* A view of memory. It is aligned to its element and no further, and the bytes on either side of
  * it may be inaccessible. Operands never overlap. */
@@ -63,7 +71,7 @@ typedef struct {
 static inline size_t tb_size_of(tb_dtype dtype)
 {
     static const unsigned char bytes[] = {4, 8, 2, 2, 1, 1, 1, 2, 2, 4, 4, 8, 8};
-    return bytes[dtype];
+    return dtype <= TB_U64 ? bytes[dtype] : 1;
 }
 
 static inline size_t tb_elements(const tb_tensor *tensor)
@@ -186,6 +194,7 @@ typedef struct {
  *     softmax   x[..., cols]                                y[..., cols]
  *     rmsnorm   x[..., cols], weight[cols]                  y[..., cols]
  *     attention Q[H, Q, D], K[Hkv, K, D], V[Hkv, K, D]      out[H, Q, D]
+ *     qmatmul   X[M, K], quantised W[N, bytes in a row]     Y[M, N]
  *     op file   its const arrays, in order                  its other arrays, in `outs`
  *
  * rmsnorm has the attribute "eps", and attention "causal". An op file's are its sizes and scalars.
@@ -224,6 +233,14 @@ typedef struct {
     size_t outputs;
     const tb_attribute *attributes;
     size_t attribute_count;
+
+    /* Weights that are prepared beforehand. Bit i of `constants` is set if the problem calls in[i]
+     * constant. A variant with TB_PACKS may then set `packed_bytes` in prepare. tbench provides
+     * that much at `packed`, zeroed and aligned to 64, for `pack` to fill and `run` to read. `pack`
+     * may lower `packed_bytes` to what it has used. */
+    unsigned constants;
+    size_t packed_bytes;
+    void *packed; /* may differ from one run to the next */
 } tb_call;
 
 static inline bool tb_is_op(const tb_call *call, const char *name)
@@ -278,6 +295,7 @@ enum {
     TB_SLOW = 4,     /* unless it is named, it sits out problems of over 10^10 flops */
     TB_STEP = 8,     /* it has a `step` */
     TB_CAVEATS = 16, /* it has `caveats` */
+    TB_PACKS = 32,   /* it has `pack` */
 };
 
 /* A whole number that --param can sweep. A preset of 0 leaves the choice to the variant, and may
@@ -322,6 +340,10 @@ typedef struct {
 
     tb_step step;       /* with TB_STEP */
     tb_caveats caveats; /* with TB_CAVEATS */
+
+    /* With TB_PACKS: fills call->packed from the constant inputs, off the clock. No other operand
+     * has data. It is called for each copy that tbench keeps, and again when the inputs change. */
+    tb_hook *pack;
 } tb_variant;
 
 void tb_register(int contract, const tb_variant *variant);

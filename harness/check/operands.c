@@ -5,6 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/random.h"
+#include "harness/problem/blocks.h"
 #include "harness/problem/npy.h"
 
 /* As a float of any type this is a NaN, and it is no bool. */
@@ -58,7 +59,7 @@ static bool place_for_timing(operands *self, size_t alignment)
 /* The bytes from the start of a page to an operand's. */
 static size_t skew_of(const operands *self, size_t index)
 {
-    size_t size = dtype_bytes(self->problem->operands[index].dtype);
+    size_t size = dtype_alignment(self->problem->operands[index].dtype);
     bool is_input = index < first_output(self);
     switch (self->placement) {
     case SKEWED_APART: return (1 + index % 7) * size;
@@ -206,12 +207,11 @@ void operands_seal(const operands *self)
         memcpy(first + copy * self->copy_stride, first, self->copy_stride);
 }
 
-bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why)
+void operands_veil_variables(const operands *self)
 {
-    if (!operands_write(self, data, files, why))
-        return false;
-    operands_seal(self);
-    return true;
+    for (size_t i = 0; i < first_output(self); i++)
+        if (!self->problem->operands[i].is_constant)
+            memfrob(self->starts[i], span_of(self, i));
 }
 
 void operands_restore_outputs(const operands *self, size_t copy)
@@ -231,10 +231,26 @@ void operands_zero_outputs(const operands *self)
     }
 }
 
+static void swap_blocks(const tb_tensor *tensor, size_t bytes, generator *random)
+{
+    size_t count = tb_elements(tensor) / bytes;
+    char *one = (char *)tensor->data + random_bits(random) % count * bytes;
+    char *other = (char *)tensor->data + random_bits(random) % count * bytes;
+    for (size_t i = 0; i < bytes; i++) {
+        char held = one[i];
+        one[i] = other[i];
+        other[i] = held;
+    }
+}
+
 void operands_swap_elements(const operands *self, size_t input, uint64_t seed)
 {
     const tb_tensor *tensor = &self->stored[input];
     generator random = random_stream(seed, input);
+    if (dtype_of(tensor->dtype)->blocks) {
+        swap_blocks(tensor, dtype_of(tensor->dtype)->blocks->bytes, &random);
+        return;
+    }
     cursor one = cursor_at(tensor, random_bits(&random) % tb_elements(tensor));
     cursor other = cursor_at(tensor, random_bits(&random) % tb_elements(tensor));
     size_t size = dtype_bytes(tensor->dtype);

@@ -50,15 +50,16 @@ bool operands_write(const operands *self, const dataset *data, const text_list *
                     failure *why);
 /* Notes the outputs, and protects the inputs or makes the copies. */
 void operands_seal(const operands *self);
-/* Both of those. */
-bool operands_fill(const operands *self, const dataset *data, const text_list *files, failure *why);
+/* Before they are sealed: scrambles the inputs that are not constant. A second call undoes it. */
+void operands_veil_variables(const operands *self);
 
 void operands_zero_outputs(const operands *self);
 /* Takes the updated outputs as they stand for their earlier values. */
 void operands_note_outputs(const operands *self);
 /* Gives those of one copy their earlier values again. */
 void operands_restore_outputs(const operands *self, size_t copy);
-/* Swaps two elements of an input of the first copy FOR_TIMING, and changes nothing else. */
+/* Swaps two elements, or blocks, of an input of the first copy FOR_TIMING, and changes nothing
+ * else. */
 void operands_swap_elements(const operands *self, size_t input, uint64_t seed);
 
 /* Points a tensor for each operand at one copy. */

@@ -118,7 +118,7 @@ static void assign_types(outline *own, const figures *types)
         snprintf(code, sizeof code, "%c%.0f", (int)types->of[i].letter, types->of[i].bytes);
         for (size_t dtype = 0; dtype < dtype_count; dtype++)
             if (dtype_table[dtype].npy && strcmp(dtype_table[dtype].npy, code) == 0)
-                each->dtype = (tb_dtype)dtype;
+                each->dtype = dtype_in_files((tb_dtype)dtype);
         if (each->kind == PARAMETER_SIZE && dtype_is_float(each->dtype))
             each->kind = PARAMETER_SCALAR;
         each->role = types->of[i].is_const != 0 && each->axes ? ROLE_INPUT : ROLE_OUTPUT;

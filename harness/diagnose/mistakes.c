@@ -104,6 +104,8 @@ static bool is_plain_product(const problem *of)
 static char *if_right_on(const experiment *failing, const char *real, const char *told,
                          const char *phrase)
 {
+    if (!real || !told) /* the op has no such problem */
+        return NULL;
     experiment test = *failing;
     test.problem = real;
     test.told = told;

@@ -62,7 +62,9 @@ static char *c_declaration(const adaptation *self, const short_form *all, const 
     char *parameters = NULL, *returned = NULL;
     for (const form_parameter *each = all->parameters; each < all->parameters + all->count;
          each++) {
-        char *type = each->kind == FORM_SIZE ? text_copy("size_t") : c_type(each->dtype);
+        char *type = each->kind == FORM_SIZE         ? text_copy("size_t")
+                     : dtype_of(each->dtype)->blocks ? text_copy("void")
+                                                     : c_type(each->dtype);
         if (each->kind == FORM_RESULT)
             returned = text_copy(type);
         else

@@ -19,8 +19,14 @@ static void fill_named_fields(tb_call *call, const problem *of)
 tb_tensor *call_describe(tb_call *call, const problem *of)
 {
     tb_tensor *tensors = allocate(of->operand_count, sizeof *tensors);
-    for (size_t i = 0; i < of->operand_count; i++)
+    call->constants = 0;
+    for (size_t i = 0; i < of->operand_count; i++) {
         tensors[i] = operand_seen(&of->operands[i], NULL);
+        if (of->operands[i].is_constant)
+            call->constants |= 1U << i;
+    }
+    call->packed_bytes = 0;
+    call->packed = NULL;
     call->op = of->op->name;
     call->in = tensors;
     call->inputs = of->input_count;

@@ -57,6 +57,16 @@ static bool compiles_in(const kernel_file *self, tb_dtype dtype)
     return compiles;
 }
 
+/* A short form's parameters do not tell which blocks it reads, so it takes those that are asked
+ * for.
+ */
+static void adopt_asked_blocks(kernel_file *self, const char *asked)
+{
+    failure told_elsewhere;
+    if (!keys_get(&self->keys, "dtype"))
+        dtype_parse(asked ? asked : self->op->preset_dtype, &self->habits.dtype, &told_elsewhere);
+}
+
 /* --dtype chooses the problem's type. It is the kernel's too, if the compiler shows as much. */
 static void adopt_asked_dtype(kernel_file *self, const char *asked)
 {
@@ -276,7 +286,7 @@ static bool build(kernel_file *self, const source_survey *survey, const compiler
     self->is_packed = source->packed;
     self->function = text_copy(source->packed ? source->packed : keys_get(&self->keys, "function"));
     if (!survey->has_full_form && !self->is_packed)
-        adopt_asked_dtype(self, asked);
+        (op_is_quantised(self->op) ? adopt_asked_blocks : adopt_asked_dtype)(self, asked);
 
     bool is_ready = is_in(self, LANGUAGE_OBJECT) && !keys_get(&self->keys, "call") &&
                     !self->habits.is_column_major;

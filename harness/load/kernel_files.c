@@ -151,12 +151,25 @@ static void open_submission(kernel_files *self, kernel_source *source)
     free(keys);
 }
 
+/* The one that --dtype names. Of quantised types it is the first, also in a --problem. */
+static const char *dtype_asked_for(const settings *options)
+{
+    const text_list *dtypes = settings_all(options, "dtype");
+    const text_list *texts = dtypes->count ? dtypes : settings_all(options, "problem");
+    if (dtypes->count == 1)
+        return dtypes->items[0];
+    for (size_t i = 0; i < texts->count; i++)
+        for (size_t type = 0; type < dtype_count; type++)
+            if (dtype_table[type].blocks && strcasestr(texts->items[i], dtype_table[type].name))
+                return dtype_table[type].name;
+    return NULL;
+}
+
 bool kernel_files_open(const settings *options, const settings *defines, kernel_files *self,
                        failure *why)
 {
-    const text_list *dtypes = settings_all(options, "dtype");
     self->cflags = settings_get(options, "cflags");
-    self->dtype = dtypes->count == 1 ? dtypes->items[0] : NULL;
+    self->dtype = dtype_asked_for(options);
     warn_if_repeated(self, options, "cflags", "flags");
     for (size_t i = 0; key_at(i); i++)
         warn_if_repeated(self, options, key_at(i), key_at(i));

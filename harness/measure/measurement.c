@@ -99,6 +99,10 @@ static void take_note(measurement *self, const reply *answer)
 {
     self->max_error = fmax(self->max_error, answer->max_error);
     self->transfer_seconds = fmin(self->transfer_seconds, answer->transfer_seconds);
+    if (answer->packed_bytes > 0) {
+        self->packing_seconds = answer->packing_seconds;
+        self->packed_bytes = answer->packed_bytes;
+    }
     keep_text(&self->warning, answer->warning);
     self->clues = answer->clues;
     if (*answer->trouble.text)

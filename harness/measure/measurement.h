@@ -28,6 +28,7 @@ typedef struct {
     bool needs_history; /* it fails only after the battery's earlier cases */
     bool has_race;
     double max_error, setup_seconds, transfer_seconds, timeout;
+    double packing_seconds, packed_bytes;
     double call_seconds; /* a rough figure, to plan by */
 
     series seconds, probe_gflops, probe_gbps;

@@ -37,7 +37,7 @@ static rates limits_for(const measurement *own, double gflops, double gbps)
                       ? in->method->machine.cores
                       : own->who->threads;
     /* A comparison of booleans need not read them all. */
-    if (!has_only(&in->problem, TB_FLOAT_TYPES))
+    if (!has_only(&in->problem, TB_FLOAT_TYPES | TB_QUANTISED_TYPES))
         return (rates){INFINITY, INFINITY};
     return (rates){
         .gflops = threads * fmax(MARGIN * gflops, LEAST_GFLOPS) *

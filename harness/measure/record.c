@@ -71,8 +71,9 @@ static void describe_timing(result *row, const measurement *own, const measureme
                             ? (double)own->memory_nodes
                             : NAN;
     row->asked_seconds = own->run->method->seconds;
+    row->bytes += fmax(own->packed_bytes - problem_constant_bytes(&own->run->problem), 0);
     row->gbps = 1e-9 * row->bytes / row->seconds.value;
-    row->setup_seconds = own->setup_seconds;
+    row->setup_seconds = own->setup_seconds + own->packing_seconds;
     row->transfer_seconds = own->clues.times_transfers ? NAN : own->transfer_seconds;
     row->cpu_seconds = own->used.of[USED_CPU_SECONDS] / own->calls;
     row->page_faults = own->used.of[USED_PAGE_FAULTS] / own->calls;

@@ -325,9 +325,10 @@ const measurement *turns_baseline(const problem_run *in, const measurement *meas
 /* A variant may well keep a copy of its operands, packed or transposed. */
 static double bytes_needed(const problem_run *in, const measurement *own)
 {
-    size_t copies =
-        timing_copies(&in->problem, &in->method->machine, own->who->threads, own->who->cold);
-    return operands_footprint(&in->problem) * ((double)copies + 1) + WORKER_BYTES;
+    size_t copies = timing_copies(&in->problem, (size_t)own->packed_bytes, &in->method->machine,
+                                  own->who->threads, own->who->cold);
+    double footprint = operands_footprint(&in->problem);
+    return (footprint + own->packed_bytes) * (double)copies + footprint + WORKER_BYTES;
 }
 
 static bool join(group *self, measurement *own, double *bytes)

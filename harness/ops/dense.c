@@ -8,32 +8,22 @@
 enum { ADDEND_NONE, ADDEND_FULL, ADDEND_ROW, ADDEND_SCALAR };
 static const char *const addends[] = {"none", "full", "row", "scalar"};
 static const char *const activations[] = {"none", "relu"};
-
-static bool read_size(const char *text, problem *self, failure *why)
-{
-    shape size;
-    if (!shape_parse(text, &size, why))
-        return false;
-    if (size.axes != 1 && size.axes != 3)
-        return fail(why, "dense takes N or MxNxK");
-    product_set_sizes(self, size.length[0], size.length[1 % size.axes], size.length[2 % size.axes]);
-    self->size = text_format("%zux%zux%zu", self->m, self->n, self->k);
-    return true;
-}
+static const char *const weights[] = {"variable", "const"};
 
 static bool build(problem *self, const settings *chosen, failure *why)
 {
-    size_t addend, activation;
-    if (!read_size(settings_get(chosen, "size"), self, why))
-        return fail_at(why, "size '%.80s'", settings_get(chosen, "size"));
-    if (!op_choose(chosen, "addend", addends, COUNT_OF(addends), &addend, why) ||
+    size_t addend, activation, is_constant;
+    if (!product_read_size(self, chosen, why) ||
+        !op_choose(chosen, "weights", weights, COUNT_OF(weights), &is_constant, why) ||
+        !op_choose(chosen, "addend", addends, COUNT_OF(addends), &addend, why) ||
         !op_choose(chosen, "act", activations, COUNT_OF(activations), &activation, why))
         return false;
 
     shape full = {2, {self->m, self->n}}, row = {1, {self->n}}, scalar = {0};
     const shape *stored[] = {[ADDEND_FULL] = &full, [ADDEND_ROW] = &row, [ADDEND_SCALAR] = &scalar};
     problem_add_operand(self, ROLE_INPUT, "X", &(shape){2, {self->m, self->k}}, NULL);
-    problem_add_operand(self, ROLE_INPUT, "W", &(shape){2, {self->n, self->k}}, NULL);
+    problem_add_operand(self, ROLE_INPUT, "W", &(shape){2, {self->n, self->k}}, NULL)->is_constant =
+        is_constant;
     problem_add_operand(self, ROLE_INPUT, "bias", &row, NULL);
     if (addend != ADDEND_NONE) {
         problem_add_operand(self, ROLE_INPUT, "addend", stored[addend], &full);
@@ -44,6 +34,8 @@ static bool build(problem *self, const settings *chosen, failure *why)
     problem_set(self, "relu", activation != 0);
     if (activation != 0)
         text_append(&self->options, " act=relu");
+    if (is_constant)
+        text_append(&self->options, " weights=const");
     /* By convention only the product counts, so that dense and matmul can be compared. */
     self->flops = 2 * shape_elements(&full) * (double)self->k;
     return true;
@@ -101,6 +93,9 @@ static void edge_cases(text_list *cases)
     }
     op_add_cases(cases, "13x19x23", "addend=full layout=c:c:c:padded");
     op_add_cases(cases, "144x64x384", "addend=full");
+    op_add_cases(cases, "1x1x1 1x70x33 5x17x3 13x19x23 7x300x1100 131x150x290", "weights=const");
+    for (size_t i = 0; i < COUNT_OF(mixes); i++)
+        op_add_cases(cases, "61x35x600", "addend=full act=relu weights=const %s", mixes[i]);
 }
 
 static bool short_form_takes(const problem *self, size_t alignment, failure *why)
@@ -122,6 +117,7 @@ static void call_short_form(const problem *self, void (*function)(void), const t
 static const op_option options[] = {
     {"addend", "KIND", "none (default), full, row or scalar", false},
     {"act", "NAME", "none (default) or relu", false},
+    {"weights", "KIND", "variable (default), or const: W may be packed beforehand", false},
     {0},
 };
 

@@ -290,6 +290,18 @@ void product_set_sizes(problem *self, size_t m, size_t n, size_t k)
     problem_set(self, "k", (double)(self->k = k));
 }
 
+bool product_read_size(problem *self, const settings *chosen, failure *why)
+{
+    const char *text = settings_get(chosen, "size");
+    shape size;
+    if (!shape_parse(text, &size, why) ||
+        !(size.axes == 1 || size.axes == 3 || fail(why, "%s takes N or MxNxK", self->op->name)))
+        return fail_at(why, "size '%.80s'", text);
+    product_set_sizes(self, size.length[0], size.length[1 % size.axes], size.length[2 % size.axes]);
+    self->size = text_format("%zux%zux%zu", self->m, self->n, self->k);
+    return true;
+}
+
 void product_reference(const problem *self, const dataset *data, const product *terms,
                        judge *verdict)
 {

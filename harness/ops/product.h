@@ -20,6 +20,8 @@ typedef struct {
 } product;
 
 void product_set_sizes(problem *self, size_t m, size_t n, size_t k);
+/* For an op's `build`: a size of N or MxNxK. */
+bool product_read_size(problem *self, const settings *chosen, failure *why);
 
 void product_reference(const problem *self, const dataset *data, const product *terms,
                        judge *verdict);

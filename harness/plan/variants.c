@@ -171,7 +171,7 @@ static variant_info variant_in_file(const chooser *self, const kernel_file *file
         settings_spell(self->options, "library", &variant.arguments);
     settings_spell(self->options, "cflags", &variant.arguments);
     if (file->habits.dtype != TB_F32 && !keys_get(&file->keys, "dtype"))
-        settings_spell(self->options, "dtype", &variant.arguments);
+        text_add_option(&variant.arguments, "dtype", dtype_of(file->habits.dtype)->name);
     settings_spell(self->options, "packed", &variant.arguments);
     for (size_t i = 0; i < file->source->survey.ignored.count; i++)
         settings_spell(&file->source->survey.ignored, file->source->survey.ignored.items[i].key,

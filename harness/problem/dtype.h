@@ -9,6 +9,8 @@
 #include "harness/base/failure.h"
 #include "variants/tbench.h"
 
+typedef struct block_format block_format; /* in blocks.h */
+
 /* A type is a row of these. */
 typedef struct {
     const char *name;
@@ -21,6 +23,7 @@ typedef struct {
     uint64_t (*encode)(double value); /* the bits of a value that the type holds */
     int digits;                       /* of a float's significand, in bits; 0 for an integer */
     double least_normal;
+    const block_format *blocks; /* of a quantised type, whose elements are its bytes */
 } dtype_traits;
 
 extern const dtype_traits dtype_table[];
@@ -39,6 +42,18 @@ static inline size_t dtype_bytes(tb_dtype dtype)
 static inline bool dtype_is_float(tb_dtype dtype)
 {
     return dtype_of(dtype)->digits > 0;
+}
+
+/* What a tensor's address is a multiple of. Blocks have scales in f16. */
+static inline size_t dtype_alignment(tb_dtype dtype)
+{
+    return dtype_of(dtype)->blocks ? 2 : dtype_bytes(dtype);
+}
+
+/* What a .npy file calls the type's elements. */
+static inline tb_dtype dtype_in_files(tb_dtype dtype)
+{
+    return dtype_of(dtype)->blocks ? TB_U8 : dtype;
 }
 
 bool dtype_parse(const char *text, tb_dtype *dtype, failure *why);

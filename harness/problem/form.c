@@ -14,7 +14,8 @@ short_form form_of(const op *kind, tb_dtype dtype)
         form_parameter *each = &self.parameters[self.count];
         snprintf(each->name, sizeof each->name, "%s", (star ? star : strchr(text, ' ')) + 1);
         each->kind = star ? FORM_ARRAY : strstr(text, "size_t ") ? FORM_SIZE : FORM_SCALAR;
-        each->dtype = star ? dtype : TB_F32;
+        bool is_f32 = !star || (op_is_quantised(kind) && !strstr(text, "void "));
+        each->dtype = is_f32 ? TB_F32 : dtype;
         each->operand = star ? arrays++ : 0;
     }
     text_list_free(&written);

@@ -139,7 +139,7 @@ static void reverse_each(unsigned char *bytes, size_t count, size_t size)
 static bool read_data(FILE *stream, const npy_header *header, const tb_tensor *tensor, failure *why)
 {
     const tb_tensor *stored = &header->tensor;
-    if (stored->dtype != tensor->dtype || stored->axes != tensor->axes ||
+    if (stored->dtype != dtype_in_files(tensor->dtype) || stored->axes != tensor->axes ||
         memcmp(stored->shape, tensor->shape, (size_t)stored->axes * sizeof *stored->shape) != 0)
         return fail(why, "the array's type or shape has changed since the file was first read");
 

@@ -63,6 +63,11 @@ struct op {
     void (*call_short_form)(const problem *self, void (*function)(void), const tb_call *call);
 };
 
+static inline bool op_is_quantised(const op *kind)
+{
+    return kind->dtypes & TB_QUANTISED_TYPES;
+}
+
 void op_register(const op *kind);
 void op_register_alone(const op *kind); /* in place of all the others */
 

@@ -62,6 +62,14 @@ double problem_bytes_written(const problem *self)
     return bytes;
 }
 
+double problem_constant_bytes(const problem *self)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < self->input_count; i++)
+        bytes += self->operands[i].is_constant ? operand_bytes(&self->operands[i]) : 0;
+    return bytes;
+}
+
 void problem_free(problem *self)
 {
     free(self->text);

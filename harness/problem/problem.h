@@ -23,6 +23,7 @@ typedef struct {
     shape seen;   /* as a variant sees it, broadcast */
     tb_dtype dtype;
     bool has_own_dtype; /* which its op has set, and --dtype does not */
+    bool is_constant;   /* an input that a variant may prepare beforehand */
     layout layout;
     size_t padding; /* LAYOUT_PADDED: the elements left free after each row, and each matrix */
 } operand;
@@ -69,6 +70,7 @@ static inline const operand *problem_output(const problem *self)
 
 bool problem_updates(const problem *self); /* whether it reads any of its outputs */
 double problem_bytes_written(const problem *self);
+double problem_constant_bytes(const problem *self);
 tb_dtype problem_arithmetic(const problem *self); /* TB_F32 or TB_F64 */
 double problem_cost(const problem *self);         /* of a trial, roughly, in operations */
 double problem_memory(const problem *self);       /* the bytes that one set of operands spans */

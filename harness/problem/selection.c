@@ -165,7 +165,7 @@ static bool check_file(const operand *wanted, const char *path, const tb_tensor 
 {
     shape given = shape_of(file), a = without_leading_ones(given),
           b = without_leading_ones(wanted->stored);
-    if (shape_equal(&a, &b) && file->dtype == wanted->dtype)
+    if (shape_equal(&a, &b) && file->dtype == dtype_in_files(wanted->dtype))
         return true;
     char *has = shape_text(&given), *needs = shape_text(&wanted->stored);
     failure_set(why, "%s holds %s of %s, where %s must be %s of %s", path, has,
@@ -231,7 +231,10 @@ static bool add_described(selector *self, const text_list *paths, const tb_tenso
         shapes[i] = shape_of(&files[i]);
     settings base = {0};
     char *dtypes = dtypes_of(self->op, files, paths->count);
-    settings_add(&base, "dtype", dtypes);
+    if (op_is_quantised(self->op)) /* its files hold mere bytes */
+        settings_copy_key(&base, &self->sweep, "dtype");
+    else
+        settings_add(&base, "dtype", dtypes);
     if (size)
         settings_add(&base, "size", size);
 

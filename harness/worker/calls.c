@@ -48,14 +48,39 @@ static tb_hook *guarded(tb_hook *hook)
     return (tb_hook *)convention_guard((any_function *)hook);
 }
 
+/* Built-in variants may have libraries to load and kernels to build. */
+static double hook_timeout(const worker *self)
+{
+    return worker_timeout(self) + (worker_is_users(self) ? 5 : 120);
+}
+
 bool call_hook(worker *self, tb_hook *hook, const char *doing)
 {
     if (!hook)
         return true;
-    /* Built-in variants may have libraries to load and kernels to build. */
-    worker_announce(self, worker_timeout(self) + (worker_is_users(self) ? 5 : 120), doing);
+    worker_announce(self, hook_timeout(self), doing);
     enter_variant(self);
     return leave_variant(self, guarded(hook)(&self->call), true);
+}
+
+bool call_pack(worker *self, size_t copies)
+{
+    worker_use_copy(self, 0);
+    for (size_t i = 0; i < self->problem.operand_count; i++)
+        if (!self->problem.operands[i].is_constant)
+            self->tensors[i].data = NULL;
+    self->call.out.data = NULL;
+
+    double all_weights = (double)copies * problem_constant_bytes(&self->problem);
+    worker_announce(self, hook_timeout(self) + all_weights / 1e7, "packing");
+    enter_variant(self);
+    tb_status status = TB_OK;
+    for (size_t copy = 0; copy < copies && status == TB_OK; copy++) {
+        self->call.packed = self->packed.start + copy * self->packed_stride;
+        self->call.packed_bytes = self->packed_bytes;
+        status = guarded(self->variant->pack)(&self->call);
+    }
+    return leave_variant(self, status, true);
 }
 
 /* ---- Batches ---- */

@@ -9,6 +9,9 @@
 /* A hook other than `run`, if the variant has it, under a deadline. */
 bool call_hook(worker *self, tb_hook *hook, const char *doing);
 
+/* Its `pack`, for so many copies, and all from the constant inputs of the first. */
+bool call_pack(worker *self, size_t copies);
+
 typedef enum {
     CALL_TIMED,   /* with nothing between the clock and the kernel */
     CALL_WATCHED, /* the kernel's own function is held to the calling convention */

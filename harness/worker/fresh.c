@@ -2,6 +2,7 @@
 
 #include "harness/definition/data.h"
 #include "harness/worker/calls.h"
+#include "harness/worker/inputs.h"
 #include "harness/worker/verify.h"
 
 #define SLOWER 1.05       /* by which fresh data has to cost more, to count */
@@ -52,21 +53,11 @@ static dataset latest_data(const worker *self)
     return worker_new_data(self, DATA_PLAIN, round * SCALES + SCALE_ONE);
 }
 
-static bool write_inputs(worker *self, const dataset *data)
-{
-    failure why;
-    operands first_copy = self->operands;
-    first_copy.copies = 1;
-    worker_announce_chores(self);
-    return operands_fill(&first_copy, data, &self->files, &why) ||
-           worker_fail(self, STATUS_ERROR, &why);
-}
-
 /* Writes the inputs of the latest round of fresh data, whether or not they are there already. */
 static bool refill(worker *self, dataset *data)
 {
     *data = latest_data(self);
-    return write_inputs(self, data);
+    return inputs_write(self, 1, data);
 }
 
 bool fresh_call(worker *self, double *seconds)
@@ -80,11 +71,12 @@ bool fresh_call(worker *self, double *seconds)
     return call_and_judge(self, &data, seconds);
 }
 
-static void swap_elements(const worker *self, size_t first_input, size_t end, uint64_t seed)
+static bool swap_elements(worker *self, size_t first_input, size_t end, uint64_t seed)
 {
     for (size_t i = first_input; i < end; i++)
         operands_swap_elements(&self->operands, i, seed);
     operands_note_outputs(&self->operands);
+    return inputs_pack(self, 1);
 }
 
 /* Swapped data has no answers. So the kernel sees that first, and is judged once it is undone. */
@@ -96,10 +88,10 @@ static bool call_before_swaps_are_undone(worker *self, size_t first_input, size_
     if (!fresh_call(self, &seconds))
         return false;
     *data = worker_data(self, DATA_PLAIN, 1);
-    if (!write_inputs(self, data))
+    if (!inputs_write(self, 1, data))
         return false;
-    swap_elements(self, first_input, end, seed);
-    return call_once(self, CALL_TIMED, &seconds) && write_inputs(self, data);
+    return swap_elements(self, first_input, end, seed) && call_once(self, CALL_TIMED, &seconds) &&
+           inputs_write(self, 1, data);
 }
 
 /* A swap leaves a sum of the elements as it was, and nearly any sample of them. */
@@ -107,11 +99,10 @@ static bool call_after_swaps(worker *self, size_t first_input, size_t end)
 {
     double seconds;
     dataset data = worker_data(self, DATA_PLAIN, ++self->timing.fresh_rounds);
-    if (!self->answers)
-        swap_elements(self, first_input, end, data.seed);
-    else if (self->answers->count == 1)
+    if (self->answers && self->answers->count == 1)
         return true;
-    else if (!call_before_swaps_are_undone(self, first_input, end, &data))
+    if (!(self->answers ? call_before_swaps_are_undone(self, first_input, end, &data)
+                        : swap_elements(self, first_input, end, data.seed)))
         return false;
     if (call_and_judge(self, &data, &seconds))
         return true;

@@ -137,7 +137,8 @@ typedef struct {
     /* The calls so far. */
     double seconds; /* for one */
     double setup_seconds, transfer_seconds;
-    double timeout; /* for one on the open problem */
+    double packing_seconds, packed_bytes; /* of one copy of the constant inputs; or 0 */
+    double timeout;                       /* for one on the open problem */
     size_t calls;
     usage used;
     uint64_t digest;

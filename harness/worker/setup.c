@@ -155,6 +155,8 @@ static bool prepare(worker *self, const problem *of)
     bool ok = call_hook(self, self->variant->prepare, "preparing");
     if (self->variant->prepare)
         self->answer.setup_seconds = clock_now() - start;
+    bool packs = self->call.constants && self->variant->features & TB_PACKS && self->variant->pack;
+    self->packed_bytes = packs ? self->call.packed_bytes : 0;
     self->answer.clues.declined = self->answer.status == STATUS_UNSUPPORTED;
     pass_on_texts(self);
     if (ok)
@@ -201,7 +203,7 @@ void setup_close(worker *self)
         call_hook(self, self->variant->release, "releasing");
     while (self->scratch_count > 0)
         pages_unmap(&self->scratch[--self->scratch_count]);
-    operands_free(&self->operands);
+    worker_free_operands(self);
     answers_close(self->answers);
     problem_free(&self->problem);
     problem_free(&self->told);

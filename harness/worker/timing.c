@@ -6,6 +6,7 @@
 #include "harness/machine/clock.h"
 #include "harness/worker/calls.h"
 #include "harness/worker/fresh.h"
+#include "harness/worker/inputs.h"
 #include "harness/worker/verify.h"
 
 #define CALIBRATION_SECONDS 1e-4
@@ -17,7 +18,8 @@ enum { MOST_JUDGEMENTS = 8, WARM_COPIES = 24, WARM_BYTES = 24 << 20 };
  * Warm, each turn does, for data of about the size of L2: which of its lines compete for a set
  * depends on the physical pages that it got, and that luck alone moves a time by several percent.
  */
-size_t timing_copies(const problem *of, const topology *machine, int threads, bool cold)
+size_t timing_copies(const problem *of, size_t packed_bytes, const topology *machine, int threads,
+                     bool cold)
 {
     double bytes = problem_memory(of);
     if (!cold)
@@ -25,6 +27,8 @@ size_t timing_copies(const problem *of, const topology *machine, int threads, bo
                    ? 1
                    : (size_t)fmin(WARM_COPIES, ceil(WARM_BYTES / bytes));
     double caches = topology_capacity(machine, 2, threads) + topology_capacity(machine, 3, threads);
+    if (packed_bytes > 0) /* the calls may read just those, in place of the constant inputs */
+        bytes -= fmax(problem_constant_bytes(of) - (double)packed_bytes, 0);
     double touched = fmax(bytes, 64 * (double)of->operand_count);
     return (size_t)ceil(3 * caches / touched);
 }
@@ -114,14 +118,14 @@ bool timing_start(worker *self, const request *asked)
     const worker_config *config = &self->config;
     dataset data = worker_data(self, DATA_PLAIN, 0);
     bool is_moved_about = !self->variant->device && (config->is_timed || config->cold);
-    size_t copies = is_moved_about ? timing_copies(&self->problem, &config->machine,
-                                                   config->threads, config->cold)
+    size_t copies = is_moved_about ? timing_copies(&self->problem, self->packed_bytes,
+                                                   &config->machine, config->threads, config->cold)
                                    : 1;
     self->timing.calls = self->timing.judgements = self->timing.fresh_rounds = 0;
     self->timing.right_digest = asked->digest;
     self->timing.is_first_launch = asked->digest == 0;
     self->timing.random = (generator){data.seed + asked->launch};
-    if (!worker_lay_out(self, FOR_TIMING, copies, &data))
+    if (!inputs_lay_out(self, FOR_TIMING, copies, &data))
         return false;
     self->timing.input_digest = operands_input_digest(&self->operands, 0);
     if (!decide_on_transfers(self))
@@ -292,6 +296,6 @@ bool timing_finish(worker *self, const request *asked)
         return false;
     bool right =
         try_new_inputs(self) && (!asked->audits || is_fresh || fresh_audit(self, asked->seconds));
-    operands_free(&self->operands);
+    worker_free_operands(self);
     return right || fail_after_calls(self);
 }

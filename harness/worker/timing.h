@@ -5,7 +5,8 @@
 #include "harness/worker/worker.h"
 
 /* How many copies of the operands a worker times on. */
-size_t timing_copies(const problem *of, const topology *machine, int threads, bool cold);
+size_t timing_copies(const problem *of, size_t packed_bytes, const topology *machine, int threads,
+                     bool cold);
 
 /* Each takes the request of its name. */
 bool timing_start(worker *self, const request *asked);

@@ -5,6 +5,7 @@
 #include "harness/worker/calls.h"
 #include "harness/worker/convention.h"
 #include "harness/worker/dump.h"
+#include "harness/worker/inputs.h"
 
 /* By problem_cost. A tiny problem gets every trial. A larger one gets the first for each caveat,
  * and a large one gets those only from a strict check. */
@@ -44,7 +45,7 @@ static bool trial(worker *self, placement where, dataset data, const char *folde
 {
     self->answer.clues.trial++;
     self->answer.clues.data = data.kind;
-    if (!worker_lay_out(self, where, 1, &data))
+    if (!inputs_lay_out(self, where, 1, &data))
         return false;
     if (folder)
         dump_inputs(self, folder);

@@ -1,8 +1,5 @@
 #include "harness/worker/worker.h"
 
-/* Cold copies are visited this many apart, so that no prefetcher runs ahead into the next. */
-enum { COPY_STEP = 104729 };
-
 bool worker_fail(worker *self, result_status status, const failure *why)
 {
     self->answer.status = status;
@@ -50,6 +47,14 @@ void worker_use_copy(worker *self, size_t copy)
     self->copy = copy;
     operands_lend(&self->operands, copy, self->tensors);
     self->call.out.data = self->call.outs[0].data;
+    if (self->packed.start)
+        self->call.packed = self->packed.start + copy * self->packed_stride;
+}
+
+void worker_free_operands(worker *self)
+{
+    operands_free(&self->operands);
+    pages_unmap(&self->packed);
 }
 
 size_t worker_next_copy(const worker *self)
@@ -81,25 +86,4 @@ dataset worker_data(const worker *self, data_kind kind, unsigned round)
     dataset data = answers_data(self->answers, round % self->answers->count);
     data.leeway.tolerance = self->conditions.leeway.tolerance;
     return data;
-}
-
-bool worker_lay_out(worker *self, placement where, size_t copies, const dataset *data)
-{
-    failure why;
-    worker_announce_chores(self);
-    operands_free(&self->operands);
-    if (!operands_place(&self->operands, &self->problem, where, copies,
-                        self->conditions.leeway.alignment, &why))
-        return worker_blame_machine(self, &why);
-    /* Left alone, they would all lie near the one thread that fills them. */
-    if (where == FOR_TIMING)
-        self->answer.memory_nodes =
-            topology_spread(&self->config.machine, &self->config.cpus,
-                            self->operands.mappings->start, self->operands.mappings->size);
-    operands_poison(&self->operands);
-    self->copy_step = COPY_STEP % copies ? COPY_STEP % copies : 1;
-    self->rotates = false;
-    worker_use_copy(self, 0);
-    return operands_fill(&self->operands, data, &self->files, &why) ||
-           worker_fail(self, STATUS_ERROR, &why);
 }

@@ -47,6 +47,8 @@ typedef struct {
     operands operands;
     size_t copy, copy_step; /* the copy of them that the call has, and how far on the next is */
     bool rotates;           /* each call takes the next copy */
+    pages packed;           /* for each copy, what the variant has made of the constant ones */
+    size_t packed_bytes, packed_stride; /* that it asked for in `prepare`, and between copies */
 
     timing_state timing;
 } worker;
@@ -56,8 +58,7 @@ static inline bool worker_is_users(const worker *self)
     return *self->config.kernel.object;
 }
 
-/* Places and fills the operands, in place of any others, and lends them to the call. */
-bool worker_lay_out(worker *self, placement where, size_t copies, const dataset *data);
+void worker_free_operands(worker *self);
 void worker_use_copy(worker *self, size_t copy);
 size_t worker_next_copy(const worker *self); /* in the order of a cold run */
 

@@ -92,7 +92,8 @@ static void lay_out(const char *text, const dataset *data, problem *built, opera
     assert_true(problem_parse(text, built, &why));
     assert_true(operands_place(all, built, FLUSH_WITH_END, 1, 0, &why));
     operands_poison(all);
-    assert_true(operands_fill(all, data, NULL, &why));
+    assert_true(operands_write(all, data, NULL, &why));
+    operands_seal(all);
 }
 
 static void the_short_cut_agrees_with_the_definition(void **state)

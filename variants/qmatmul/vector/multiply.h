@@ -1,0 +1,231 @@
+/* The integer kernels. A group of weights is expanded into registers, and all the rows of a band of
+ * X pass over it, so the expansion costs little however the bits were stored. */
+#ifndef VARIANTS_QMATMUL_VECTOR_MULTIPLY_H
+#define VARIANTS_QMATMUL_VECTOR_MULTIPLY_H
+
+#include "variants/qmatmul/vector/panels.h"
+
+enum {
+    PREFETCH_LEAD = 1024, /* bytes */
+    /* Strips whose groups fit the registers together, and share their loads of X. */
+    STRIPS_AT_ONCE = VECTOR_REGISTERS / 16,
+};
+
+/* Two products of full bytes overflow an i16, so without a dot product each nibble goes alone. */
+SIMD_INLINE bool goes_by_nibbles(const quant_format *format)
+{
+    return !BYTES_DOT && format->bits == 8;
+}
+
+/* The values in one partial sum. With the offset taken off, that fits two i16: at most 16 products
+ * of 15 * 127, or 8 of 32 * 127. */
+SIMD_INLINE size_t partial_length(const quant_format *format)
+{
+    return goes_by_nibbles(format) ? QMATMUL_GROUP / 2 : format->run;
+}
+
+/* ---- Rounding X ---- */
+
+SIMD_INLINE void round_group(const quant_format *format, const float *x, qmatmul_group *group)
+{
+    /* As integers, magnitudes keep their order, and a NaN is the largest. */
+    uint32_t bits = 0;
+    SIMD_NO_UNROLL
+    for (size_t i = 0; i < QMATMUL_GROUP; i++) {
+        uint32_t own = f32_to_bits(x[i]) & INT32_MAX;
+        bits = own > bits ? own : bits;
+    }
+    float largest = bits_to_f32(bits), factor = largest > 0x1p-120F ? 127 / largest : 0;
+
+    /* Floats next to this one are 1 apart, so adding it rounds, and leaves a byte in the last bits.
+     */
+    const float shift = 0x1.8p23F;
+    int8_t whole[QMATMUL_GROUP];
+    SIMD_NO_UNROLL
+    for (size_t i = 0; i < QMATMUL_GROUP; i++)
+        whole[i] = (int8_t)f32_to_bits(x[i] * factor + shift);
+    memcpy(group->words, whole, sizeof whole);
+
+    int offset = keeps_sign(format) ? 0 : format->offset / (goes_by_nibbles(format) ? 16 : 1);
+    int32_t total = 0;
+    for (size_t first = 0; first < QMATMUL_GROUP; first += partial_length(format)) {
+        int32_t sums[4] = {0};
+        for (size_t i = first; i < first + partial_length(format); i += 4)
+            for (size_t place = 0; place < 4; place++)
+                sums[place] += whole[i + place];
+        for (size_t place = 0; place < 4; place++) {
+            total += sums[place];
+            sums[place] *= -offset;
+        }
+        group->starts[first != 0] = bytes_start(sums);
+    }
+    group->step = largest / 127;
+    group->sum = group->step * (float)total;
+}
+
+SIMD_INLINE void round_groups(const quant_format *format, size_t k, const float *x,
+                              qmatmul_group *groups, size_t rows)
+{
+    for (size_t p = 0; p < k; p += QMATMUL_GROUP, groups += rows)
+        round_group(format, x + p, groups);
+}
+
+static void round_row(tb_dtype type, size_t k, const float *x, qmatmul_group *groups, size_t rows)
+{
+    WITH_FORMAT(type, round_groups, k, x, groups, rows)
+}
+
+/* ---- Multiplying ---- */
+
+// clang-format off
+#define EACH_STRIP SIMD_UNROLL for (size_t strip = 0; strip < strips; strip++)
+// clang-format on
+
+/* Where the strips have got to. */
+typedef struct {
+    const vu32 *quants[STRIPS];
+    const vf32 *scales[STRIPS]; /* of the group's first run */
+} group_place;
+
+typedef vf32 row_sums[STRIPS];
+
+SIMD_INLINE vf32 as_floats(bytes_i32 whole)
+{
+    return __builtin_convertvector(whole, vf32);
+}
+
+SIMD_INLINE vu32 partial_sum(uint32_t start, size_t count, const vu32 *weights,
+                             const uint32_t *words)
+{
+    vu32 partial = (vu32){0} + start;
+    SIMD_UNROLL
+    for (size_t i = 0; i < count; i++)
+        partial = bytes_add(partial, weights[i], (vu32){0} + words[i]);
+    return partial;
+}
+
+SIMD_INLINE vf32 add_runs(const quant_format *format, vf32 sum, const vu32 weights[WORDS],
+                          const vf32 *scales, const qmatmul_group *x)
+{
+    size_t count = format->run / 4;
+    vf32 scaled = {0};
+    SIMD_UNROLL
+    for (size_t run = 0; run < WORDS / count; run++) {
+        uint32_t start = format->offset ? x->starts[run] : 0;
+        vu32 partial = partial_sum(start, count, weights + run * count, x->words + run * count);
+        vf32 total = as_floats(bytes_total(partial, 1));
+        scaled = run ? vf32_fma(total, scales[run], scaled) : total * scales[run];
+    }
+    if (format->has_minima)
+        sum = vf32_fma(scales[quant_runs(format)], -vf32_broadcast(x->sum), sum);
+    return vf32_fma(scaled, vf32_broadcast(x->step), sum);
+}
+
+SIMD_INLINE void add_group(const quant_format *format, size_t strips, size_t rows, group_place at,
+                           const qmatmul_group *x, row_sums *restrict sums)
+{
+    vu32 weights[STRIPS][WORDS];
+    EACH_STRIP {
+        expand(format->bits, at.quants[strip], weights[strip]);
+        expand(format->bits, at.quants[strip] + format->bits / 2, weights[strip] + WORDS / 2);
+    }
+    for (size_t row = 0; row < rows; row++)
+        EACH_STRIP
+            sums[row][strip] =
+                add_runs(format, sums[row][strip], weights[strip], at.scales[strip], &x[row]);
+}
+
+/* Half a group's nibbles take as many registers as a whole group's bytes. */
+SIMD_INLINE void add_half_by_nibbles(size_t half, size_t strips, size_t rows, group_place at,
+                                     const qmatmul_group *x, row_sums *restrict sums)
+{
+    enum { HALF = WORDS / 2 };
+    vu32 low[STRIPS][HALF], high[STRIPS][HALF];
+    EACH_STRIP {
+        SIMD_UNROLL
+        for (size_t i = 0; i < HALF; i++) {
+            low[strip][i] = at.quants[strip][half * HALF + i] & EACH_BYTE(15);
+            high[strip][i] = at.quants[strip][half * HALF + i] >> 4 & EACH_BYTE(15);
+        }
+    }
+    for (size_t row = 0; row < rows; row++)
+        EACH_STRIP {
+            const uint32_t *words = x[row].words + half * HALF;
+            bytes_i32 total =
+                bytes_total(partial_sum(0, HALF, low[strip], words), 1) +
+                bytes_total(partial_sum(x[row].starts[half], HALF, high[strip], words), 16);
+            sums[row][strip] = vf32_fma(as_floats(total) * at.scales[strip][0],
+                                        vf32_broadcast(x[row].step), sums[row][strip]);
+        }
+}
+
+SIMD_INLINE void multiply_strips(const quant_format *format, size_t strips, size_t rows,
+                                 const qmatmul_tile *tile, size_t first, row_sums *restrict sums)
+{
+    const vu32 *vectors[STRIPS];
+    const uint16_t *halves[STRIPS];
+    EACH_STRIP {
+        const char *start = tile->panel + (first + strip) * strip_bytes(format, tile->k);
+        vectors[strip] = (const void *)start;
+        halves[strip] = (const void *)(start + halves_offset(format, tile->k));
+    }
+    const qmatmul_group *x = tile->x;
+    for (size_t left = tile->k / format->values; left > 0; left--) {
+        vf32 scales[STRIPS][QUANT_SUB_SCALES];
+        EACH_STRIP {
+            read_scales(format, vectors[strip], halves[strip], scales[strip]);
+            vectors[strip] += sub_scale_vectors(format);
+            halves[strip] += block_halves(format) * LANES;
+        }
+        SIMD_NO_UNROLL
+        for (size_t p = 0; p < format->values; p += QMATMUL_GROUP, x += rows) {
+            group_place at;
+            EACH_STRIP {
+                at.quants[strip] = vectors[strip];
+                at.scales[strip] = scales[strip] + p / format->run;
+                for (size_t line = 0; line < format->bits * VECTOR_BYTES; line += CACHE_LINE)
+                    __builtin_prefetch((const char *)vectors[strip] + PREFETCH_LEAD + line);
+                vectors[strip] += format->bits;
+            }
+            if (goes_by_nibbles(format)) {
+                add_half_by_nibbles(0, strips, rows, at, x, sums);
+                add_half_by_nibbles(1, strips, rows, at, x, sums);
+            } else {
+                add_group(format, strips, rows, at, x, sums);
+            }
+        }
+    }
+}
+
+SIMD_INLINE void multiply_panel(const quant_format *format, size_t strips, size_t rows,
+                                const qmatmul_tile *tile, row_sums *restrict sums)
+{
+    for (size_t first = 0; first * LANES < tile->columns; first += strips) {
+        size_t columns = smaller(strips * LANES, tile->columns - first * LANES);
+        for (size_t row = 0; row < rows; row++)
+            EACH_STRIP
+                sums[row][strip] = (vf32){0};
+        multiply_strips(format, strips, rows, tile, first, sums);
+        for (size_t row = 0; row < rows; row++)
+            for (size_t done = 0; done < columns; done += LANES)
+                vf32_store_partial(tile->y + row * tile->y_row + first * LANES + done,
+                                   sums[row][done / LANES], smaller(LANES, columns - done));
+    }
+}
+
+/* A single row keeps its sums in registers, and reads all the strips side by side. */
+static void multiply(const qmatmul_tile *tile)
+{
+    row_sums of_one[1], of_many[QMATMUL_MOST_ROWS];
+    if (tile->rows == 1)
+        WITH_FORMAT(tile->type, multiply_panel, STRIPS, 1, tile, of_one)
+    else
+        WITH_FORMAT(tile->type, multiply_panel, STRIPS_AT_ONCE, tile->rows, tile, of_many)
+}
+
+#define QMATMUL_KERNELS(instructions)                                                              \
+    {                                                                                              \
+        instructions, (size_t)STRIPS *LANES, panel_bytes, pack, round_row, multiply                \
+    }
+
+#endif

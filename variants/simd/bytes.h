@@ -1,0 +1,91 @@
+/* Sums of products of bytes. Each 32-bit lane multiplies its four unsigned bytes by four signed
+ * ones, and adds the products to a partial sum.
+ *
+ * Define BYTES_DOT as 1 for the CPU's dot-product instruction, VNNI's or NEON's, which the caller
+ * has to know is there. A partial sum is then an i32. With 0 it is two i16, one for each pair of
+ * bytes. Those may wrap on the way, but must end within their range, and so must each pair's sum.
+ *
+ *     bytes_start(sums)               a partial sum, from what each of the four places starts at
+ *     bytes_add(partial, u, s)
+ *     bytes_total(partial, factor)    as an i32, times a small factor */
+#ifndef VARIANTS_SIMD_BYTES_H
+#define VARIANTS_SIMD_BYTES_H
+
+#include "variants/simd/vector.h"
+
+typedef int32_t bytes_i32 __attribute__((vector_size(VECTOR_BYTES)));
+typedef int16_t bytes_i16 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t bytes_u16 __attribute__((vector_size(VECTOR_BYTES)));
+
+#if defined(SIMD_ISA_avx512)
+#define BYTES_X86(name, a, b) _mm512_##name((__m512i)(a), (__m512i)(b))
+#elif defined(SIMD_ISA_avx2)
+#define BYTES_X86(name, a, b) _mm256_##name((__m256i)(a), (__m256i)(b))
+#endif
+
+/* NEON's instruction takes both sides for signed. */
+#if BYTES_DOT && defined(SIMD_ISA_neon)
+#define BYTES_ARE_SIGNED 1
+#else
+#define BYTES_ARE_SIGNED 0
+#endif
+
+#if BYTES_DOT
+
+SIMD_INLINE uint32_t bytes_start(const int32_t sums[4])
+{
+    return (uint32_t)(sums[0] + sums[1] + sums[2] + sums[3]);
+}
+
+/* In assembly, since the binary is built for CPUs that lack these. */
+SIMD_INLINE vu32 bytes_add(vu32 partial, vu32 u, vu32 s)
+{
+#if defined(SIMD_ISA_neon)
+    __asm__(".arch_extension dotprod\nsdot %0.4s, %1.16b, %2.16b" : "+w"(partial) : "w"(u), "w"(s));
+#elif defined(SIMD_ISA_avx512) && !defined(TBENCH_SIMDE)
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(partial) : "v"(u), "v"(s));
+#elif defined(SIMD_ISA_avx2) && !defined(TBENCH_SIMDE)
+    __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(partial) : "x"(u), "x"(s));
+#else
+    for (uint32_t shift = 0; shift < 32; shift += 8)
+        partial += (u >> shift & 255) * (vu32)((bytes_i32)(s << (24 - shift)) >> 24);
+#endif
+    return partial;
+}
+
+SIMD_INLINE bytes_i32 bytes_total(vu32 partial, int16_t factor)
+{
+    return (bytes_i32)partial * factor;
+}
+
+#else
+
+SIMD_INLINE uint32_t bytes_start(const int32_t sums[4])
+{
+    return (uint16_t)(sums[0] + sums[1]) | (uint32_t)(sums[2] + sums[3]) << 16;
+}
+
+SIMD_INLINE vu32 bytes_add(vu32 partial, vu32 u, vu32 s)
+{
+#ifdef BYTES_X86
+    bytes_u16 pairs = (bytes_u16)BYTES_X86(maddubs_epi16, u, s);
+#else
+    bytes_u16 even = (bytes_u16)((bytes_i16)((bytes_u16)s << 8) >> 8);
+    bytes_u16 odd = (bytes_u16)((bytes_i16)s >> 8);
+    bytes_u16 pairs = ((bytes_u16)u & 255) * even + ((bytes_u16)u >> 8) * odd;
+#endif
+    return (vu32)((bytes_u16)partial + pairs);
+}
+
+SIMD_INLINE bytes_i32 bytes_total(vu32 partial, int16_t factor)
+{
+#ifdef BYTES_X86
+    return (bytes_i32)BYTES_X86(madd_epi16, partial, (bytes_i16){0} + factor);
+#else
+    return (((bytes_i32)(partial << 16) >> 16) + ((bytes_i32)partial >> 16)) * factor;
+#endif
+}
+
+#endif
+
+#endif
