@@ -15,7 +15,7 @@ enum { QMATMUL_GROUP = 32, QMATMUL_MOST_ROWS = 64 };
 typedef struct {
     uint32_t words[QMATMUL_GROUP / 4]; /* four signed bytes each */
     uint32_t starts[2];                /* of partial sums, which take W's offset off beforehand */
-    float step, sum;                   /* what a 1 stands for, and all the values added up */
+    float step, minus_sum;             /* what a 1 stands for, and the values' sum, negated */
 } qmatmul_group;
 
 /* A band of rows of X, times one panel. */

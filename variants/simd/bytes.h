@@ -7,7 +7,8 @@
  *
  *     bytes_start(sums)               a partial sum, from what each of the four places starts at
  *     bytes_add(partial, u, s)
- *     bytes_total(partial, factor)    as an i32, times a small factor */
+ *     bytes_total(partial)            as an i32
+ *     bytes_add_signed(total, a, s)   unless BYTES_TAKE_255: both sides signed, and s above -128 */
 #ifndef VARIANTS_SIMD_BYTES_H
 #define VARIANTS_SIMD_BYTES_H
 
@@ -23,11 +24,12 @@ typedef uint16_t bytes_u16 __attribute__((vector_size(VECTOR_BYTES)));
 #define BYTES_X86(name, a, b) _mm256_##name((__m256i)(a), (__m256i)(b))
 #endif
 
-/* NEON's instruction takes both sides for signed. */
-#if BYTES_DOT && defined(SIMD_ISA_neon)
-#define BYTES_ARE_SIGNED 1
+/* Whether an unsigned byte may be over 127. NEON's instruction would take it for negative, and a
+ * pair of such products overflows an i16. */
+#if BYTES_DOT && !defined(SIMD_ISA_neon)
+#define BYTES_TAKE_255 1
 #else
-#define BYTES_ARE_SIGNED 0
+#define BYTES_TAKE_255 0
 #endif
 
 #if BYTES_DOT
@@ -53,9 +55,14 @@ SIMD_INLINE vu32 bytes_add(vu32 partial, vu32 u, vu32 s)
     return partial;
 }
 
-SIMD_INLINE bytes_i32 bytes_total(vu32 partial, int16_t factor)
+SIMD_INLINE bytes_i32 bytes_total(vu32 partial)
 {
-    return (bytes_i32)partial * factor;
+    return (bytes_i32)partial;
+}
+
+SIMD_INLINE bytes_i32 bytes_add_signed(bytes_i32 total, vu32 a, vu32 s)
+{
+    return (bytes_i32)bytes_add((vu32)total, a, s);
 }
 
 #else
@@ -65,25 +72,50 @@ SIMD_INLINE uint32_t bytes_start(const int32_t sums[4])
     return (uint16_t)(sums[0] + sums[1]) | (uint32_t)(sums[2] + sums[3]) << 16;
 }
 
+/* These widen with the sign. */
+SIMD_INLINE bytes_u16 odd_bytes(vu32 s)
+{
+    return (bytes_u16)((bytes_i16)s >> 8);
+}
+
+SIMD_INLINE bytes_u16 even_bytes(vu32 s)
+{
+    return odd_bytes((vu32)((bytes_u16)s << 8));
+}
+
 SIMD_INLINE vu32 bytes_add(vu32 partial, vu32 u, vu32 s)
 {
 #ifdef BYTES_X86
     bytes_u16 pairs = (bytes_u16)BYTES_X86(maddubs_epi16, u, s);
 #else
-    bytes_u16 even = (bytes_u16)((bytes_i16)((bytes_u16)s << 8) >> 8);
-    bytes_u16 odd = (bytes_u16)((bytes_i16)s >> 8);
-    bytes_u16 pairs = ((bytes_u16)u & 255) * even + ((bytes_u16)u >> 8) * odd;
+    bytes_u16 pairs = ((bytes_u16)u & 255) * even_bytes(s) + ((bytes_u16)u >> 8) * odd_bytes(s);
 #endif
     return (vu32)((bytes_u16)partial + pairs);
 }
 
-SIMD_INLINE bytes_i32 bytes_total(vu32 partial, int16_t factor)
+SIMD_INLINE bytes_i32 bytes_total(vu32 partial)
 {
 #ifdef BYTES_X86
-    return (bytes_i32)BYTES_X86(madd_epi16, partial, (bytes_i16){0} + factor);
+    return (bytes_i32)BYTES_X86(madd_epi16, partial, (bytes_i16){0} + 1);
 #else
-    return (((bytes_i32)(partial << 16) >> 16) + ((bytes_i32)partial >> 16)) * factor;
+    return ((bytes_i32)(partial << 16) >> 16) + ((bytes_i32)partial >> 16);
 #endif
+}
+
+/* x86 wants one side unsigned, so the other takes over its signs. */
+SIMD_INLINE bytes_i32 bytes_add_signed(bytes_i32 total, vu32 a, vu32 s)
+{
+#if defined(SIMD_ISA_avx512)
+    __m512i moved = _mm512_mask_sub_epi8((__m512i)s, _mm512_movepi8_mask((__m512i)a),
+                                         _mm512_setzero_si512(), (__m512i)s);
+    vu32 pairs = (vu32)_mm512_maddubs_epi16(_mm512_abs_epi8((__m512i)a), moved);
+#elif defined(SIMD_ISA_avx2)
+    vu32 pairs =
+        (vu32)_mm256_maddubs_epi16(_mm256_abs_epi8((__m256i)a), BYTES_X86(sign_epi8, s, a));
+#else
+    vu32 pairs = (vu32)(even_bytes(a) * even_bytes(s) + odd_bytes(a) * odd_bytes(s));
+#endif
+    return total + bytes_total(pairs);
 }
 
 #endif

@@ -11,19 +11,6 @@ enum {
     STRIPS_AT_ONCE = VECTOR_REGISTERS / 16,
 };
 
-/* Two products of full bytes overflow an i16, so without a dot product each nibble goes alone. */
-SIMD_INLINE bool goes_by_nibbles(const quant_format *format)
-{
-    return !BYTES_DOT && format->bits == 8;
-}
-
-/* The values in one partial sum. With the offset taken off, that fits two i16: at most 16 products
- * of 15 * 127, or 8 of 32 * 127. */
-SIMD_INLINE size_t partial_length(const quant_format *format)
-{
-    return goes_by_nibbles(format) ? QMATMUL_GROUP / 2 : format->run;
-}
-
 /* ---- Rounding X ---- */
 
 SIMD_INLINE void round_group(const quant_format *format, const float *x, qmatmul_group *group)
@@ -46,11 +33,11 @@ SIMD_INLINE void round_group(const quant_format *format, const float *x, qmatmul
         whole[i] = (int8_t)f32_to_bits(x[i] * factor + shift);
     memcpy(group->words, whole, sizeof whole);
 
-    int offset = keeps_sign(format) ? 0 : format->offset / (goes_by_nibbles(format) ? 16 : 1);
+    int offset = keeps_sign(format) ? 0 : format->offset;
     int32_t total = 0;
-    for (size_t first = 0; first < QMATMUL_GROUP; first += partial_length(format)) {
+    for (size_t first = 0; first < QMATMUL_GROUP; first += format->run) {
         int32_t sums[4] = {0};
-        for (size_t i = first; i < first + partial_length(format); i += 4)
+        for (size_t i = first; i < first + format->run; i += 4)
             for (size_t place = 0; place < 4; place++)
                 sums[place] += whole[i + place];
         for (size_t place = 0; place < 4; place++) {
@@ -60,7 +47,7 @@ SIMD_INLINE void round_group(const quant_format *format, const float *x, qmatmul
         group->starts[first != 0] = bytes_start(sums);
     }
     group->step = largest / 127;
-    group->sum = group->step * (float)total;
+    group->minus_sum = group->step * (float)-total;
 }
 
 SIMD_INLINE void round_groups(const quant_format *format, size_t k, const float *x,
@@ -94,14 +81,21 @@ SIMD_INLINE vf32 as_floats(bytes_i32 whole)
     return __builtin_convertvector(whole, vf32);
 }
 
-SIMD_INLINE vu32 partial_sum(uint32_t start, size_t count, const vu32 *weights,
-                             const uint32_t *words)
+/* The partial sum starts with the offset taken off, and so ends within two i16: each has 16
+ * products of at most 15 * 127, or 8 of 32 * 127. Whole bytes have no such room. */
+SIMD_INLINE bytes_i32 run_total(const quant_format *format, uint32_t start, const vu32 *weights,
+                                const uint32_t *words)
 {
-    vu32 partial = (vu32){0} + start;
+    vu32 partial = (vu32){0} + (format->offset ? start : 0);
+    bytes_i32 total = {0};
     SIMD_UNROLL
-    for (size_t i = 0; i < count; i++)
-        partial = bytes_add(partial, weights[i], (vu32){0} + words[i]);
-    return partial;
+    for (size_t i = 0; i < format->run / 4; i++) {
+        if (keeps_sign(format))
+            total = bytes_add_signed(total, weights[i], (vu32){0} + words[i]);
+        else
+            partial = bytes_add(partial, weights[i], (vu32){0} + words[i]);
+    }
+    return keeps_sign(format) ? total : bytes_total(partial);
 }
 
 SIMD_INLINE vf32 add_runs(const quant_format *format, vf32 sum, const vu32 weights[WORDS],
@@ -111,13 +105,12 @@ SIMD_INLINE vf32 add_runs(const quant_format *format, vf32 sum, const vu32 weigh
     vf32 scaled = {0};
     SIMD_UNROLL
     for (size_t run = 0; run < WORDS / count; run++) {
-        uint32_t start = format->offset ? x->starts[run] : 0;
-        vu32 partial = partial_sum(start, count, weights + run * count, x->words + run * count);
-        vf32 total = as_floats(bytes_total(partial, 1));
+        vf32 total = as_floats(
+            run_total(format, x->starts[run], weights + run * count, x->words + run * count));
         scaled = run ? vf32_fma(total, scales[run], scaled) : total * scales[run];
     }
     if (format->has_minima)
-        sum = vf32_fma(scales[quant_runs(format)], -vf32_broadcast(x->sum), sum);
+        sum = vf32_fma(scales[quant_runs(format)], vf32_broadcast(x->minus_sum), sum);
     return vf32_fma(scaled, vf32_broadcast(x->step), sum);
 }
 
@@ -133,30 +126,6 @@ SIMD_INLINE void add_group(const quant_format *format, size_t strips, size_t row
         EACH_STRIP
             sums[row][strip] =
                 add_runs(format, sums[row][strip], weights[strip], at.scales[strip], &x[row]);
-}
-
-/* Half a group's nibbles take as many registers as a whole group's bytes. */
-SIMD_INLINE void add_half_by_nibbles(size_t half, size_t strips, size_t rows, group_place at,
-                                     const qmatmul_group *x, row_sums *restrict sums)
-{
-    enum { HALF = WORDS / 2 };
-    vu32 low[STRIPS][HALF], high[STRIPS][HALF];
-    EACH_STRIP {
-        SIMD_UNROLL
-        for (size_t i = 0; i < HALF; i++) {
-            low[strip][i] = at.quants[strip][half * HALF + i] & EACH_BYTE(15);
-            high[strip][i] = at.quants[strip][half * HALF + i] >> 4 & EACH_BYTE(15);
-        }
-    }
-    for (size_t row = 0; row < rows; row++)
-        EACH_STRIP {
-            const uint32_t *words = x[row].words + half * HALF;
-            bytes_i32 total =
-                bytes_total(partial_sum(0, HALF, low[strip], words), 1) +
-                bytes_total(partial_sum(x[row].starts[half], HALF, high[strip], words), 16);
-            sums[row][strip] = vf32_fma(as_floats(total) * at.scales[strip][0],
-                                        vf32_broadcast(x[row].step), sums[row][strip]);
-        }
 }
 
 SIMD_INLINE void multiply_strips(const quant_format *format, size_t strips, size_t rows,
@@ -187,12 +156,7 @@ SIMD_INLINE void multiply_strips(const quant_format *format, size_t strips, size
                     __builtin_prefetch((const char *)vectors[strip] + PREFETCH_LEAD + line);
                 vectors[strip] += format->bits;
             }
-            if (goes_by_nibbles(format)) {
-                add_half_by_nibbles(0, strips, rows, at, x, sums);
-                add_half_by_nibbles(1, strips, rows, at, x, sums);
-            } else {
-                add_group(format, strips, rows, at, x, sums);
-            }
+            add_group(format, strips, rows, at, x, sums);
         }
     }
 }

@@ -86,10 +86,10 @@ SIMD_INLINE void expand(size_t bits, const vu32 *from, vu32 words[4])
 
 /* ---- Packing ---- */
 
-/* Eight bits with an offset of 128 would be too much for a signed byte. */
+/* Whole bytes are packed without their offset, unless the instructions take any unsigned byte. */
 SIMD_INLINE bool keeps_sign(const quant_format *format)
 {
-    return BYTES_ARE_SIGNED && format->bits == 8;
+    return !BYTES_TAKE_255 && format->bits == 8;
 }
 
 SIMD_INLINE void pack_strip(const quant_format *format, size_t rows, size_t k,
