@@ -97,7 +97,7 @@ static bool narrow(plan *in, settings *options, const char *key, const op *kind,
 /* Whether the op can read the command line's sizes and layouts. */
 static bool takes_shapes(const op *kind, const settings *given)
 {
-    static const char *const keys[] = {"size", "shapes", "layout"};
+    static const char *const keys[] = {"size", "shapes", "model", "tokens", "layout"};
     settings shapes = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         settings_copy_key(&shapes, given, keys[i]);
@@ -111,7 +111,7 @@ static bool takes_shapes(const op *kind, const settings *given)
 
 bool narrow_and_add(plan *to, const op *kind, const settings *run, failure *why)
 {
-    static const char *const sizes[] = {"size", "shapes", "problem", "input"};
+    static const char *const sizes[] = {"size", "shapes", "model", "tokens", "problem", "input"};
     const settings *given = to->options;
     settings options = {0};
     settings_override(&options, run);

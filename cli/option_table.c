@@ -2,6 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/load/compiler.h"
 #include "harness/load/keys.h"
+#include "harness/problem/selection.h"
 
 enum {
     OWN_RUNS =
@@ -20,7 +21,7 @@ static const option table[] = {
     {"size", "SIZES", RUNS, SWEEP,
      "sizes, lists and ranges: 64,100x50x7 or 64..1024 (doubling) or 100..1000+100", NULL},
     {"dtype", "TYPES", RUNS, SWEEP,
-     "f32 (default), f64, f16, bf16, bool, i8 to u64, as far as the op has them; add and sum take "
+     "f32 (default), f64, f16, bf16, bool, i8 to u64, q8_0, q4_0, q4_k, q6_k, as far as the op has them; add and sum take "
      "one for each operand, the output's last: f16:f32:f32", NULL},
     {"layout", "c|f|step|flip|padded", RUNS, SWEEP,
      "row-major (default), axes reversed, every other element, negative strides, or gaps between "
@@ -30,7 +31,11 @@ static const option table[] = {
     {"problem", "TEXT", RUNS, OPTION_IN_SUITE,
      "one problem, as a report spells it", NULL},
     {"shapes", "FILE", RUNS, OPTION_IN_SUITE | OPTION_FILE,
-     "sizes from a text file, one a line, or from benchdnn's matmul and ip shape files", NULL},
+     "sizes from a text file, one a line, or from benchdnn's matmul and ip shape files; for qmatmul also a MODEL.gguf", NULL},
+    {"model", "llama-3-8b", RUNS, OPTION_IN_SUITE,
+     "for qmatmul: the products of this model, with no file", NULL},
+    {"tokens", "COUNTS", RUNS, SWEEP,
+     "how many tokens go through a model's products together (default " PRESET_TOKENS ")", NULL},
     {"input", "FILE.npy", RUNS, OPTION_IN_SUITE | OPTION_FILE,
      "your own operands, in order; they give the size and the types", NULL},
 

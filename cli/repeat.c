@@ -139,8 +139,11 @@ static bool add_problem(plan *to, const repetition *self, const group *results, 
     bool ok = first->definition || (!settings_get(&run, "variant") && !names_others) ||
               (options_from_suite(&run, self->path, &kind, &options, why) &&
                narrow_and_add(to, kind, &options, why));
-    if (to->job_count > jobs && !to->jobs[jobs].problems.items->name)
-        to->jobs[jobs].problems.items->name = text_copy(first->name);
+    listed_problem *added = to->job_count > jobs ? to->jobs[jobs].problems.items : NULL;
+    if (added && !added->name)
+        added->name = text_copy(first->name);
+    if (added && strcmp(added->text, first->problem) == 0)
+        added->part = (model_part){text_copy(first->model), first->model_uses, first->model_share};
     settings_free(&options);
     settings_free(&run);
     return ok || fail_at(why, "%s: %.200s", self->path, first->problem);

@@ -27,12 +27,21 @@ static const probe_set *best_probes(void)
     }
 }
 
+/* In the vectors of those probes. */
+static bool has_dot_products(void)
+{
+    tb_isa isa = cpu_best_isa();
+    return cpu_extensions(isa) &
+           (isa == TB_AVX512 ? TB_CPU_AVX512_VNNI : TB_CPU_AVX_VNNI | TB_CPU_DOTPROD);
+}
+
 typedef struct {
     char *memory;
     size_t share; /* of the memory, for each thread */
     traffic kind;
-    size_t bytes; /* for each thread to move; 0 for arithmetic */
-    double done;  /* by each thread */
+    size_t bytes;                      /* for each thread to move; 0 for arithmetic */
+    bool is_integer, has_dot_products; /* of that arithmetic */
+    double done;                       /* by each thread */
 } attempt;
 
 static void touch(void *argument, int thread, int threads)
@@ -47,7 +56,9 @@ static void work(void *argument, int thread, int threads)
     (void)threads;
     attempt *self = argument;
     const probe_set *probes = best_probes();
-    double done = self->bytes ? 0 : probes->multiply_add(FMA_STEPS);
+    double done = self->bytes        ? 0
+                  : self->is_integer ? probes->multiply_bytes(FMA_STEPS, self->has_dot_products)
+                                     : probes->multiply_add(FMA_STEPS);
     while (self->bytes && done < BYTES_A_TRY)
         done += probes->move(self->kind, self->memory + (size_t)thread * self->share, self->bytes);
     if (thread == 0)
@@ -81,7 +92,8 @@ bool ceilings_measure(const topology *machine, int threads, ceilings *best, fail
 {
     size_t bytes[MEMORY_LEVELS];
     choose_sizes(machine, threads, bytes);
-    attempt what = {.share = bytes[3] > bytes[2] ? bytes[3] : bytes[2]};
+    attempt what = {.share = bytes[3] > bytes[2] ? bytes[3] : bytes[2],
+                    .has_dot_products = has_dot_products()};
     pages memory = pages_map(what.share * (size_t)threads, true);
     if (!memory.start)
         return fail(why, "not enough memory");
@@ -99,7 +111,10 @@ bool ceilings_measure(const topology *machine, int threads, ceilings *best, fail
                 else if (!is_cache || what.kind < TRAFFIC_STREAMED_COPY)
                     improve(&best->gbps[level], &what, threads, is_cache ? TRIES : 1);
                 what.bytes = 0;
+                what.is_integer = false;
                 improve(&best->gflops, &what, threads, TRIES);
+                what.is_integer = true;
+                improve(&best->int8_gops, &what, threads, 1);
             }
         }
     best->gbps[MEMORY_LEVELS - 1] = fmax(best->gbps[MEMORY_LEVELS - 1], best->read_gbps);

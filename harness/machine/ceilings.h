@@ -9,6 +9,7 @@ enum { MEMORY_LEVELS = 4 }; /* L1, L2, L3 and main memory */
 
 typedef struct {
     double gflops; /* in f32 */
+    double int8_gops;
     double gbps[MEMORY_LEVELS];
     double read_gbps; /* from main memory, with nothing written */
 } ceilings;

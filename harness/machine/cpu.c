@@ -53,6 +53,10 @@ unsigned cpu_extensions(tb_isa isa)
     unsigned unused, c = 0, d = 0, more = 0;
     __get_cpuid_count(7, 0, &unused, &unused, &c, &d);
     __get_cpuid_count(7, 1, &more, &unused, &unused, &unused);
+#ifdef TBENCH_SIMDE
+    c |= AVX512_VNNI;
+    more |= AVX_VNNI;
+#endif
     unsigned narrow = more & AVX_VNNI ? TB_CPU_AVX_VNNI : 0;
     unsigned wide = (c & AVX512_VNNI ? TB_CPU_AVX512_VNNI : 0U) |
                     (more & AVX512_BF16 ? TB_CPU_AVX512_BF16 : 0U) |

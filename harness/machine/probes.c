@@ -14,14 +14,15 @@ typedef float vector __attribute__((vector_size(WIDTH), may_alias));
  * KEEP makes the compiler produce a value and forget what it knew of it, at no cost. */
 #if defined(__x86_64__)
 enum { CHAINS = 12 };
-#define KEEP(value) __asm__ volatile("" : "+x"(value))
+#define HELD "x"
 #elif defined(__aarch64__)
 enum { CHAINS = 24 };
-#define KEEP(value) __asm__ volatile("" : "+w"(value))
+#define HELD "w"
 #else
 enum { CHAINS = 12 };
-#define KEEP(value) __asm__ volatile("" : "+m"(value))
+#define HELD "m"
 #endif
+#define KEEP(value) __asm__ volatile("" : "+" HELD(value))
 
 enum { UNROLL = 256 / WIDTH };
 
@@ -44,6 +45,51 @@ static double multiply_add(size_t steps)
         KEEP(sum);
     }
     return 2.0 * CHAINS * (double)steps * WIDTH / sizeof(float);
+}
+
+/* Each adds products of integers to `sum`. The first is the best that a CPU with no dot product can
+ * do, in which sums stay as narrow as the instruction leaves them. */
+#if defined(__AVX2__)
+enum { WIDENED_PRODUCTS = WIDTH };
+#define ADD_WIDENED "vpmaddubsw %2, %2, %1\nvpaddw %1, %0, %0"
+#if defined(__AVX512F__)
+#define ADD_DOTS "vpdpbusd %2, %2, %0"
+#elif !defined(TBENCH_SIMDE)
+#define ADD_DOTS "%{vex%} vpdpbusd %2, %2, %0"
+#endif
+#elif defined(__x86_64__)
+enum { WIDENED_PRODUCTS = WIDTH / 2 };
+#define ADD_WIDENED "movdqa %2, %1\npmaddwd %2, %1\npaddd %1, %0"
+#elif defined(__aarch64__)
+enum { WIDENED_PRODUCTS = WIDTH / 2 };
+#define ADD_WIDENED "smlal %0.8h, %2.8b, %2.8b"
+#define ADD_DOTS ".arch_extension dotprod\nsdot %0.4s, %2.16b, %2.16b"
+#endif
+
+#define REPEAT_BYTES(instructions, steps)                                                          \
+    do {                                                                                           \
+        vector sums[CHAINS] = {0}, product, x = (vector){0} + 0.001F;                              \
+        for (size_t step = 0; step < (steps); step++) {                                            \
+            _Pragma("GCC unroll 24") for (int i = 0; i < CHAINS; i++) __asm__ volatile(            \
+                instructions : "+" HELD(sums[i]), "=&" HELD(product) : HELD(x));                   \
+        }                                                                                          \
+    } while (0)
+
+static double multiply_bytes(size_t steps, bool has_dot_products)
+{
+#ifdef ADD_DOTS
+    if (has_dot_products) {
+        REPEAT_BYTES(ADD_DOTS, steps);
+        return 2.0 * CHAINS * (double)steps * WIDTH;
+    }
+#endif
+    (void)has_dot_products;
+#ifdef ADD_WIDENED
+    REPEAT_BYTES(ADD_WIDENED, steps);
+    return 2.0 * CHAINS * (double)steps * WIDENED_PRODUCTS;
+#else
+    return multiply_add(steps);
+#endif
 }
 
 /* A store that does not first read the line that it overwrites. */
@@ -97,4 +143,4 @@ static double move(traffic kind, char *memory, size_t bytes)
 
 #define PROBES_OF(isa) probes_##isa
 #define PROBES(isa) PROBES_OF(isa)
-const probe_set PROBES(SIMD_ISA) = {multiply_add, move};
+const probe_set PROBES(SIMD_ISA) = {multiply_add, multiply_bytes, move};

@@ -3,6 +3,7 @@
 #ifndef HARNESS_MACHINE_PROBES_H
 #define HARNESS_MACHINE_PROBES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Which mix of reads and writes moves the most differs by level and by CPU, so all are tried. */
@@ -15,9 +16,10 @@ typedef enum {
     TRAFFIC_KINDS,
 } traffic;
 
-/* Each returns how much it did: floating-point operations, or bytes read and written. */
+/* Each returns how much it did: operations, or bytes read and written. */
 typedef struct {
     double (*multiply_add)(size_t steps);
+    double (*multiply_bytes)(size_t steps, bool has_dot_products);
     double (*move)(traffic kind, char *memory, size_t bytes); /* memory is aligned to 64 */
 } probe_set;
 

@@ -20,7 +20,8 @@ typedef struct {
     const method *method;
     problem problem;
     const char *name; /* from a shapes file, or NULL */
-    size_t number;    /* among all the command's problems */
+    model_part part;
+    size_t number; /* among all the command's problems */
     bool is_aside; /* it gets no result: nothing is dumped, and what a kernel prints is dropped */
     const problem *task; /* of a submission that is being tried on other cases, or NULL */
     mishaps *mishaps;

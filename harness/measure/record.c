@@ -20,6 +20,11 @@ static void describe_problem(result *row, const problem_run *in)
     row->definition_digest = text_copy(of->op->digest);
     row->problem = text_copy(of->text);
     row->name = text_copy(in->name);
+    if (in->part.model) {
+        row->model = text_copy(in->part.model);
+        row->model_uses = in->part.uses;
+        row->model_share = in->part.share;
+    }
     row->size = text_copy(of->size);
     row->dtype = text_copy(of->dtype);
     row->m = or_missing(of->m);

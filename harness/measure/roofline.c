@@ -5,6 +5,7 @@
 
 #include "harness/load/registry.h"
 #include "harness/machine/affinity.h"
+#include "harness/machine/cpu.h"
 #include "harness/machine/signals.h"
 #include "harness/measure/worker_handle.h"
 #include "harness/problem/spelling.h"
@@ -33,6 +34,7 @@ void roofline_raise_ceilings(const method *how, report *into, int threads)
     best = best ? best : report_add_ceiling(into);
     best->threads = threads;
     best->gflops = fmax(best->gflops, answer.ceilings.gflops);
+    best->int8_gops = fmax(best->int8_gops, answer.ceilings.int8_gops);
     best->dram_read_gbps = fmax(best->dram_read_gbps, answer.ceilings.read_gbps);
     /* No level is slower than the one beyond it. */
     best->dram_gbps = fmax(best->dram_gbps, answer.ceilings.gbps[3]);
@@ -112,19 +114,20 @@ const report_device *roofline_device_of(const method *how, report *into, const c
                  : add_device(into, has->device_api_name, worker_ask_once(&config, false, asked));
 }
 
-static void rate(result *row, double gflops, double gbps, const char *level)
+static void rate(result *row, double gflops, const char *unit, double gbps, const char *level)
 {
     double computing = row->gflops / gflops, moving = row->gbps / gbps;
     free(row->bound);
     row->efficiency = fmax(computing, moving);
     row->bound = isnan(row->efficiency)
                      ? NULL
-                     : text_copy(computing >= moving || isnan(moving) ? "fma" : level);
+                     : text_copy(computing >= moving || isnan(moving) ? unit : level);
 }
 
 /* What rating needs to know of a result's problem. */
 typedef struct {
     bool is_wide; /* it is computed in f64 */
+    bool is_quantised;
     double bytes_read;
 } workload;
 
@@ -134,8 +137,8 @@ static workload workload_of(const result *row)
     failure why;
     if (!problem_parse(row->problem, &parsed, &why))
         return (workload){0};
-    workload load = {problem_arithmetic(&parsed) == TB_F64,
-                     parsed.bytes - problem_bytes_written(&parsed)};
+    workload load = {problem_arithmetic(&parsed) == TB_F64, op_is_quantised(parsed.op),
+                     row->bytes - problem_bytes_written(&parsed)};
     problem_free(&parsed);
     return load;
 }
@@ -144,8 +147,12 @@ void roofline_rate_on_device(result *row, const report_device *device)
 {
     bool cached = row->bytes <= CACHE_REACH * device->cache && device->cache_gbps > device->gbps;
     row->device = text_copy(device->name);
-    rate(row, workload_of(row).is_wide ? device->gflops_f64 : device->gflops,
-         cached ? device->cache_gbps : device->gbps, cached ? "l2" : "dram");
+    workload load = workload_of(row); /* a device has no ceiling of integers */
+    rate(row,
+         load.is_quantised ? NAN
+         : load.is_wide    ? device->gflops_f64
+                           : device->gflops,
+         "fma", cached ? device->cache_gbps : device->gbps, cached ? "l2" : "dram");
 }
 
 /* Reads wait for memory and streamed writes do not, so reads alone have a lower ceiling than the
@@ -171,7 +178,16 @@ static void rate_on_host(const method *how, const report *of, result *row)
         level++;
     const double gbps[] = {best->l1_gbps, best->l2_gbps, best->l3_gbps,
                            memory_ceiling(how, best, row)};
-    rate(row, best->gflops / (workload_of(row).is_wide ? 2 : 1), gbps[level], levels[level]);
+    workload load = workload_of(row);
+    rate(row, load.is_quantised ? best->int8_gops : best->gflops / (load.is_wide ? 2 : 1),
+         load.is_quantised ? "int8" : "fma", gbps[level], levels[level]);
+}
+
+/* The integer ceiling is that of the vector units. */
+static bool may_use_matrix_units(const result *row)
+{
+    return strcmp(row->bound, "int8") == 0 &&
+           cpu_extensions(cpu_best_isa()) & (TB_CPU_AMX | TB_CPU_I8MM | TB_CPU_SVE | TB_CPU_SME);
 }
 
 void roofline_rate(const method *how, report *into, size_t first_new)
@@ -187,7 +203,8 @@ void roofline_rate(const method *how, report *into, size_t first_new)
         }
         /* Fewer multiplications than `flops` counts, as in Strassen's method, cost some accuracy.
          */
-        if (row->efficiency > (result_has_caveat(row, "accuracy") ? 2 : 1.25))
+        if (row->efficiency > (result_has_caveat(row, "accuracy") ? 2 : 1.25) &&
+            !may_use_matrix_units(row))
             report_warn(
                 into, "%s passes the %s ceiling by far: %s", row->variant, row->bound,
                 row->definition

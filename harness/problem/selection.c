@@ -1,10 +1,13 @@
 #include "harness/problem/selection.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
+#include "harness/problem/gguf.h"
+#include "harness/problem/model.h"
 #include "harness/problem/npy.h"
 #include "harness/problem/shape_file.h"
 #include "harness/problem/spelling.h"
@@ -16,6 +19,7 @@ typedef struct {
     problem_list *list;
     void *seen;      /* a search tree of the list's texts and names */
     double attempts; /* repeats count towards the limit too */
+    model_part part; /* of the problems being added */
 } selector;
 
 /* --set NAME=V1,V2 is another way to give an op's option, and the only way for an op file's. */
@@ -82,7 +86,8 @@ static bool keep(selector *self, const problem *built, const char *name, failure
 {
     if (!check_memory(self, built, why))
         return false;
-    char *key = text_format("%s\n%s", built->text, name ? name : "");
+    char *key = text_format("%s\n%s\n%s", built->text, name ? name : "",
+                            self->part.model ? self->part.model : "");
     if (*(char **)allocated(tsearch(key, &self->seen, compare_texts)) != key) {
         free(key);
         return true;
@@ -90,7 +95,11 @@ static bool keep(selector *self, const problem *built, const char *name, failure
     problem_list *list = self->list;
     list->items = grow(list->items, list->count, sizeof *list->items);
     list->items[list->count] =
-        (listed_problem){text_copy(built->text), text_copy(name), problem_cost(built), list->count};
+        (listed_problem){text_copy(built->text),
+                         text_copy(name),
+                         problem_cost(built),
+                         list->count,
+                         {text_copy(self->part.model), self->part.uses, self->part.share}};
     list->count++;
     return true;
 }
@@ -148,6 +157,80 @@ static bool add_text(selector *self, const char *text, failure *why)
               add_sweep(self, &base, NULL, why);
     settings_free(&base);
     return ok;
+}
+
+/* ---- Models ---- */
+
+static bool add_products(selector *self, const model *of, const char *tokens, failure *why)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < of->count; i++) {
+        const model_product *each = &of->products[i];
+        char *size = text_format("%sx%" PRIu64 "x%" PRIu64, tokens, each->n, each->k);
+        char *name = text_join((const char *const *)each->names.items, each->names.count, ", ");
+        settings base = {0};
+        settings_add(&base, "size", size);
+        settings_add(&base, "dtype", each->dtype);
+        self->part = (model_part){of->name, each->uses,
+                                  each->uses * (double)each->n * (double)each->k / of->weights};
+        ok = add_sweep(self, &base, name, why) || fail_at(why, "%s: %s", of->name, name);
+        self->part = (model_part){0};
+        settings_free(&base);
+        free(name);
+        free(size);
+    }
+    return ok;
+}
+
+static bool read_tokens(const settings *options, text_list *counts, failure *why)
+{
+    text_list preset = text_split(PRESET_TOKENS, ",");
+    const text_list *given =
+        settings_get(options, "tokens") ? settings_all(options, "tokens") : &preset;
+    bool ok = true;
+    for (size_t i = 0; ok && i < given->count; i++)
+        ok = range_expand(given->items[i], MAX_PROBLEMS, counts, why);
+    uint64_t count;
+    for (size_t i = 0; ok && i < counts->count; i++)
+        ok = text_to_whole(counts->items[i], 1, UINT32_MAX, &count, why);
+    text_list_free(&preset);
+    return ok || fail_at(why, "--tokens");
+}
+
+typedef bool model_opener(model *self, const char *name, const char *dtype, failure *why);
+
+/* Each of --dtype makes a model of its own, in which matrices of one shape are one product. */
+static bool add_model(selector *self, const settings *options, model_opener *open, const char *name,
+                      failure *why)
+{
+    if (!op_is_quantised(self->op))
+        return fail(why, "%s is a model, which is for qmatmul and not for %s", name,
+                    self->op->name);
+    const text_list *dtypes = settings_all(options, "dtype");
+    text_list tokens = {0};
+    bool ok = read_tokens(options, &tokens, why);
+    settings_remove(&self->sweep, "dtype");
+    for (size_t i = 0; ok && (i == 0 || i < dtypes->count); i++) {
+        model opened;
+        ok = open(&opened, name, dtypes->count ? dtypes->items[i] : NULL, why);
+        for (size_t j = 0; ok && j < tokens.count; j++)
+            ok = add_products(self, &opened, tokens.items[j], why);
+        for (size_t j = 0; j < opened.notes.count; j++)
+            text_list_add(&self->list->notes, opened.notes.items[j]);
+        model_free(&opened);
+    }
+    settings_copy_key(&self->sweep, options, "dtype");
+    text_list_free(&tokens);
+    return ok;
+}
+
+static bool names_model(const settings *options)
+{
+    const text_list *files = settings_all(options, "shapes");
+    bool any = settings_get(options, "model");
+    for (size_t i = 0; i < files->count; i++)
+        any |= gguf_is_meant(files->items[i]);
+    return any;
 }
 
 /* ---- --input ---- */
@@ -269,7 +352,7 @@ static bool add_inputs(selector *self, const text_list *paths, const char *size,
 static bool names_sizes(const settings *options)
 {
     return settings_get(options, "size") || settings_get(options, "shapes") ||
-           settings_get(options, "problem");
+           settings_get(options, "model") || settings_get(options, "problem");
 }
 
 bool selection_is_explicit(const settings *options)
@@ -281,6 +364,8 @@ static bool add_all(selector *self, const settings *options, failure *why)
 {
     const text_list *inputs = settings_all(options, "input");
     const text_list *sizes = settings_all(options, "size");
+    if (settings_get(options, "tokens") && !names_model(options))
+        return fail(why, "--tokens is for a model, from --shapes MODEL.gguf or --model");
     /* An op file's arrays need not show all its sizes. */
     bool may_have_size = self->op->file && sizes->count == 1;
     if (inputs->count > 0)
@@ -297,7 +382,11 @@ static bool add_all(selector *self, const settings *options, failure *why)
     for (size_t i = 0; ok && i < sizes->count; i++)
         ok = add_size(self, sizes->items[i], NULL, why);
     for (size_t i = 0; ok && i < files->count; i++)
-        ok = shape_file_read(files->items[i], add_size, self, why);
+        ok = gguf_is_meant(files->items[i])
+                 ? add_model(self, options, model_from_file, files->items[i], why)
+                 : shape_file_read(files->items[i], add_size, self, why);
+    if (ok && settings_get(options, "model"))
+        ok = add_model(self, options, model_built_in, settings_get(options, "model"), why);
     for (size_t i = 0; ok && i < texts->count; i++)
         ok = add_text(self, texts->items[i], why) ||
              fail_at(why, "problem '%.80s'", texts->items[i]);
@@ -346,7 +435,9 @@ void problem_list_free(problem_list *list)
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].text);
         free(list->items[i].name);
+        free(list->items[i].part.model);
     }
+    text_list_free(&list->notes);
     free(list->items);
     *list = (problem_list){0};
 }

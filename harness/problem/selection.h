@@ -6,19 +6,30 @@
 
 enum { MAX_PROBLEMS = 100000 };
 
+#define PRESET_TOKENS "1,512"
+
+/* A problem's part in a model. */
+typedef struct {
+    char *model;  /* its name, or NULL */
+    double uses;  /* of this product, for each token */
+    double share; /* of the weights in all the model's products */
+} model_part;
+
 typedef struct {
     char *text;
     char *name;   /* from a shapes file, or NULL */
     double cost;  /* roughly, in operations */
     size_t place; /* in the list as it was made */
+    model_part part;
 } listed_problem;
 
 typedef struct {
     listed_problem *items;
     size_t count;
+    text_list notes; /* on what has been left out */
 } problem_list;
 
-/* Whether the options name any problem: by --size, --shapes, --problem or --input. */
+/* Whether the options name any problem: by --size, --shapes, --model, --problem or --input. */
 bool selection_is_explicit(const settings *options);
 
 /* The cross product of the sizes with --dtype, --layout and the op's own options, without

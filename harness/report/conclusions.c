@@ -6,6 +6,7 @@
 #include "harness/report/figures.h"
 #include "harness/report/groups.h"
 #include "harness/report/summary.h"
+#include "harness/report/throughput.h"
 
 static void write_precision(page *out, const report *source)
 {
@@ -64,6 +65,7 @@ void conclusions_write(page *out, const report *source)
         if (summary)
             page_note(out, TONE_STRONG, "%s", summary);
         free(summary);
+        throughput_write(out, source);
     }
     for (const report_tuning *each = source->tunings;
          each && each < source->tunings + source->tuning_count; each++) {

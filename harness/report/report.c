@@ -93,11 +93,11 @@ char *result_version(const result *self)
 
 double machine_ceiling(const report_machine *self, int threads, const char *bound)
 {
-    static const char *const bounds[] = {"fma", "l1", "l2", "l3", "dram"};
+    static const char *const bounds[] = {"fma", "int8", "l1", "l2", "l3", "dram"};
     for (size_t i = 0; bound && i < self->ceiling_count; i++) {
         const report_ceiling *each = &self->ceilings[i];
-        double rates[] = {each->gflops, each->l1_gbps, each->l2_gbps, each->l3_gbps,
-                          each->dram_gbps};
+        double rates[] = {each->gflops,  each->int8_gops, each->l1_gbps,
+                          each->l2_gbps, each->l3_gbps,   each->dram_gbps};
         for (size_t level = 0; each->threads == threads && level < COUNT_OF(bounds); level++)
             if (strcmp(bound, bounds[level]) == 0)
                 return rates[level];

@@ -44,6 +44,9 @@ typedef struct {
     char *op, *problem, *name, *size, *dtype;
     char *definition, *definition_digest; /* of an op file: its path, and a fingerprint */
     double m, n, k, elements;
+    char *model;        /* of which this is one of the products */
+    double model_uses;  /* for each token */
+    double model_share; /* of the weights in all its products */
 
     char *variant;
     char *params; /* "tile=64", "a=1 b=2", or "" */
@@ -68,7 +71,7 @@ typedef struct {
     double flops, bytes;
     estimate seconds;
     double gflops, gflops_low, gflops_high, gbps, efficiency;
-    char *bound; /* "fma", "l1", "l2", "l3" or "dram" */
+    char *bound; /* "fma", "int8", "l1", "l2", "l3" or "dram" */
     char *baseline;
     estimate speedup;
     char *builds_on;  /* the variant in which this one changes one thing */
@@ -113,7 +116,7 @@ typedef struct {
 
 typedef struct {
     int threads;
-    double gflops, l1_gbps, l2_gbps, l3_gbps, dram_gbps, dram_read_gbps;
+    double gflops, int8_gops, l1_gbps, l2_gbps, l3_gbps, dram_gbps, dram_read_gbps;
 } report_ceiling;
 
 typedef struct {

@@ -45,6 +45,7 @@ const field ceiling_fields[] = {
     {"l3_gbps", FIELD_NUMBER, offsetof(report_ceiling, l3_gbps)},
     {"dram_gbps", FIELD_NUMBER, offsetof(report_ceiling, dram_gbps)},
     {"dram_read_gbps", FIELD_NUMBER, offsetof(report_ceiling, dram_read_gbps)},
+    {"int8_gops", FIELD_NUMBER, offsetof(report_ceiling, int8_gops)},
     {0},
 };
 
@@ -134,6 +135,9 @@ const field later_result_fields[] = {
     {"probe_gbps", FIELD_NUMBER, offsetof(result, probe_gbps.value)},
     {"probe_gbps_low", FIELD_NUMBER, offsetof(result, probe_gbps.low)},
     {"probe_gbps_high", FIELD_NUMBER, offsetof(result, probe_gbps.high)},
+    {"model", FIELD_TEXT, offsetof(result, model)},
+    {"model_uses", FIELD_NUMBER, offsetof(result, model_uses)},
+    {"model_share", FIELD_NUMBER, offsetof(result, model_share)},
     {0},
 };
 

@@ -35,10 +35,11 @@ static void write_facts(page *out, const report_machine *machine)
 static void write_ceilings(page *out, const report_machine *machine)
 {
     grid table = grid_start(
-        "rrrrrrr", "threads|GFLOP/s|L1 GB/s|L2 GB/s|L3 GB/s|memory GB/s|GB/s of reads alone");
+        "rrrrrrrr",
+        "threads|GFLOP/s|int8 GOP/s|L1 GB/s|L2 GB/s|L3 GB/s|memory GB/s|GB/s of reads alone");
     for (size_t i = 0; i < machine->ceiling_count; i++) {
         const report_ceiling *roof = &machine->ceilings[i];
-        double rates[] = {roof->gflops,  roof->l1_gbps,   roof->l2_gbps,
+        double rates[] = {roof->gflops,  roof->int8_gops, roof->l1_gbps,       roof->l2_gbps,
                           roof->l3_gbps, roof->dram_gbps, roof->dram_read_gbps};
         grid_take(&table, TONE_PLAIN, text_format("%d", roof->threads));
         for (size_t j = 0; j < sizeof rates / sizeof *rates; j++)

@@ -71,11 +71,9 @@ static void add_speedup(grid *table, const group *problem, const result *row, bo
 
 static const char *name_of_limit(const char *bound)
 {
-    static const char *const names[][2] = {{"fma", "arithmetic"},
-                                           {"l1", "L1 cache"},
-                                           {"l2", "L2 cache"},
-                                           {"l3", "L3 cache"},
-                                           {"dram", "memory"}};
+    static const char *const names[][2] = {{"fma", "arithmetic"}, {"int8", "integers"},
+                                           {"l1", "L1 cache"},    {"l2", "L2 cache"},
+                                           {"l3", "L3 cache"},    {"dram", "memory"}};
     for (size_t i = 0; bound && i < sizeof names / sizeof *names; i++)
         if (strcmp(bound, names[i][0]) == 0)
             return names[i][1];

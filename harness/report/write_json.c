@@ -5,6 +5,7 @@
 #include "harness/base/json.h"
 #include "harness/base/memory.h"
 #include "harness/report/params.h"
+#include "harness/report/throughput.h"
 #include "harness/report/writers.h"
 
 static cJSON *json_of_field(const field *which, const void *record)
@@ -140,6 +141,7 @@ static cJSON *json_of_report(const report *self)
         add_texts(json_add_record(root, "gate", gate_fields, self), "notes", &self->gate.notes);
     if (self->tuning_count > 0)
         add_tunings(root, self);
+    throughput_add_to_json(root, self);
 
     cJSON *results = json_add(root, "results", cJSON_CreateArray());
     for (size_t i = 0; i < self->result_count; i++)

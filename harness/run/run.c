@@ -52,6 +52,7 @@ static problem_run begin_problem(runner *self, const job *in, size_t index, size
     const listed_problem *listed = &in->problems.items[index];
     problem_run begun = {.method = &in->method,
                          .name = listed->name,
+                         .part = listed->part,
                          .number = number,
                          .mishaps = &self->state.mishaps,
                          .on_progress = on_progress,
@@ -236,6 +237,8 @@ bool run_plan(plan *of, const run_observer *observer, report *into, failure *why
 
     size_t number = 0;
     for (const job *in = of->jobs; in < of->jobs + of->job_count; in++) {
+        for (size_t i = 0; i < in->problems.notes.count; i++)
+            report_warn(into, "%s", in->problems.notes.items[i]);
         run_job(&self, in, number);
         number += in->problems.count;
     }

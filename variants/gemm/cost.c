@@ -66,7 +66,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     double cycles = kernel_cycles(plan, part) + vectors_in(plan, part.m, part.k);
     if (plan->strategy != GEMM_GENERATED)
         cycles += GEMM_CALL_CYCLES;
-    if (plan->strategy == GEMM_PACKED)
+    if (plan->strategy == GEMM_PACKED && !plan->is_prepacked)
         cycles += pack_cycles(plan, p->b, part.k, part.n);
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
         cycles += GEMM_STREAM_CYCLES * (double)part.k;

@@ -32,8 +32,9 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
     size_t a_row = padded_row(depth * size), sums_row = padded_row(plan->task.n * size);
     size_t partial_row = padded_row(plan->problem.n * size);
 
-    size_t b_panels = plan->strategy == GEMM_PACKED ? divide_up(plan->task.n, panel)
-                                                    : plan->strategy == GEMM_DIRECT;
+    size_t b_panels = plan->strategy == GEMM_PACKED && !plan->is_prepacked
+                          ? divide_up(plan->task.n, panel)
+                          : plan->strategy == GEMM_DIRECT;
     size_t b_size = b_panels * padded_row(depth * panel * size);
     size_t a_size = plan->copies_a ? plan->band * a_row : 0;
     size_t sums_size = plan->stages_c ? plan->task.m * sums_row : 0;
@@ -90,6 +91,21 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
     }
 }
 
+/* The same for a B that is packed already. Returns the block that follows, down B or else across.
+ */
+static gemm_runs present_prepacked(const gemm_plan *plan, gemm_block *block, char *all, size_t row,
+                                   size_t column)
+{
+    size_t width = plan->kernels->tile_columns;
+    block->panels = prepacked_panels(plan, all, row, column);
+    block->edge = prepacked_panels(plan, all, row, column + block->n);
+    gemm_panels next = row + block->k < plan->problem.k
+                           ? prepacked_panels(plan, all, row + block->k, column)
+                           : prepacked_panels(plan, all, 0, column + block->n);
+    return (gemm_runs){next.data, next.panel, divide_up(block->n, width),
+                       block->k * (size_t)next.row};
+}
+
 static gemm_matrix copy_a(const task_driver *driver, const gemm_block *block, char *buffer)
 {
     const gemm_kernels *kernels = driver->plan.kernels;
@@ -140,16 +156,23 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
         block.bias =
             is_last && plan->adds_bias ? locate(p->bias, &in[2], 0, 0, t.n.first).data : NULL;
         block.accumulate = step > 0;
-        present_b(plan, &block, gemm_from(b, step, 0), t.k.first + step + block.k == p->k,
-                  workspace);
-        gemm_matrix next_b = is_last ? gemm_from(b, 0, block.n) : gemm_from(b, step + block.k, 0);
+        gemm_runs next_b;
+        if (plan->is_prepacked) {
+            next_b =
+                present_prepacked(plan, &block, driver->call->packed, t.k.first + step, t.n.first);
+        } else {
+            present_b(plan, &block, gemm_from(b, step, 0), t.k.first + step + block.k == p->k,
+                      workspace);
+            next_b = runs_of(is_last ? gemm_from(b, 0, block.n) : gemm_from(b, step + block.k, 0),
+                             block.k, block.n);
+        }
 
         for (size_t row = 0; row < t.m.count; row += block.m) {
             block.m = least(plan->band, t.m.count - row);
             block.a = gemm_from(a, row, step);
             block.c = gemm_from(sums, row, 0);
             if (row + block.m == t.m.count)
-                block.next = runs_of(next_b, block.k, block.n);
+                block.next = next_b;
             else
                 block.next =
                     runs_of(gemm_from(block.a, block.m, 0), plan->copies_a ? block.m : 0, block.k);
@@ -179,8 +202,11 @@ static inline void run_tiny(const task_driver *driver, const tb_call *call)
     for (size_t matrix = 0; matrix < p->batch; matrix++) {
         block.a = locate(p->a, &call->in[plan->swapped], matrix, 0, 0);
         block.c = locate(p->c, &call->out, matrix, 0, 0);
-        present_b(plan, &block, locate(p->b, &call->in[!plan->swapped], matrix, 0, 0), true,
-                  driver->workspaces);
+        if (plan->is_prepacked)
+            present_prepacked(plan, &block, call->packed, 0, 0);
+        else
+            present_b(plan, &block, locate(p->b, &call->in[!plan->swapped], matrix, 0, 0), true,
+                      driver->workspaces);
         plan->multiply(&block);
     }
 }

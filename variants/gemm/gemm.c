@@ -1,12 +1,14 @@
 #include "variants/gemm/gemm.h"
 
 #include "variants/gemm/drivers.h"
+#include "variants/gemm/pieces.h"
 #include "variants/gemm/planner.h"
 
 typedef struct {
     gemm_function *whole; /* or NULL */
     const gemm_driver *driver;
     void *state;
+    gemm_plan plan;
 } prepared;
 
 static bool start_driver(prepared *self, const gemm_plan *plan, const tb_machine *machine)
@@ -14,6 +16,7 @@ static bool start_driver(prepared *self, const gemm_plan *plan, const tb_machine
     self->driver = plan->strategy == GEMM_GENERATED ? &gemm_by_generated_code
                    : plan->strategy == GEMM_SHARED  ? &gemm_by_teams
                                                     : &gemm_by_tasks;
+    self->plan = *plan;
     self->state = self->driver->prepare(plan, machine);
     self->whole =
         self->state && plan->strategy == GEMM_GENERATED ? gemm_whole_function(self->state) : NULL;
@@ -34,9 +37,11 @@ tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem)
         is_ready = start_driver(self, &plan, call->machine);
     }
     (void)snprintf(call->impl, sizeof call->impl, "%s, %s%s, blocks of %zux%zux%zu on %d thread%s",
-                   simd_isa_name(call->machine->isa), strategies[plan.strategy],
+                   simd_isa_name(call->machine->isa),
+                   plan.is_prepacked ? "packed beforehand" : strategies[plan.strategy],
                    plan.swapped ? ", transposed" : "", plan.task.m, plan.task.n, plan.depth,
                    plan.threads, plan.threads == 1 ? "" : "s");
+    call->packed_bytes = plan.is_prepacked ? prepacked_bytes(&plan) : 0;
     return is_ready ? TB_OK : tb_fail(call, TB_ERROR, "no memory for the packed blocks");
 }
 
@@ -44,6 +49,16 @@ tb_status gemm_prepare(tb_call *call)
 {
     gemm_problem problem = gemm_problem_of(call);
     return gemm_prepare_problem(call, &problem);
+}
+
+tb_status gemm_pack(tb_call *call)
+{
+    const gemm_plan *plan = &((const prepared *)call->state)->plan;
+    const gemm_problem *p = &plan->problem;
+    gemm_panels panels = prepacked_panels(plan, call->packed, 0, 0);
+    gemm_matrix b = locate(p->b, &call->in[1], 0, 0, 0);
+    plan->kernels->pack(&panels, &b, p->type, p->k, p->n);
+    return TB_OK;
 }
 
 tb_status gemm_run(tb_call *call)

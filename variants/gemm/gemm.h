@@ -11,6 +11,7 @@ tb_status gemm_prepare(tb_call *call);
 /* Likewise, for a problem that the caller has adjusted. */
 tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem);
 
+tb_status gemm_pack(tb_call *call); /* for a problem that has a constant B */
 tb_status gemm_run(tb_call *call);
 
 #endif

@@ -43,6 +43,23 @@ static inline gemm_matrix locate(gemm_matrix strides, const tb_tensor *tensor, s
     return gemm_from(strides, row, column);
 }
 
+/* Where a plan has B packed beforehand: its panels, from this row and column on. */
+static inline gemm_panels prepacked_panels(const gemm_plan *plan, char *all, size_t row,
+                                           size_t column)
+{
+    size_t width = plan->kernels->tile_columns, panel_row = width * plan->kernels->real_size;
+    size_t panel = padded_row(plan->problem.k * panel_row);
+    return (gemm_panels){all + column / width * panel + row * panel_row, (ptrdiff_t)panel_row,
+                         (ptrdiff_t)panel};
+}
+
+static inline size_t prepacked_bytes(const gemm_plan *plan)
+{
+    size_t width = plan->kernels->tile_columns;
+    return divide_up(plan->problem.n, width) *
+           padded_row(plan->problem.k * width * plan->kernels->real_size);
+}
+
 static inline void finish(const gemm_plan *plan, const tb_call *call, gemm_matrix sums,
                           size_t matrix, range m, range n)
 {

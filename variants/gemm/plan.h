@@ -27,12 +27,13 @@ typedef struct {
     gemm_multiply *multiply;
     gemm_reach reach;
 
-    bool copies_a;  /* to give the kernel real, contiguous rows */
-    bool stages_c;  /* for the same reason, the sums build up in a buffer */
-    bool finishes;  /* a task's sums need the epilogue kernel to become output */
-    bool adds_bias; /* or else the tiles apply the epilogue themselves */
-    bool peels;     /* B's last rows are a block of their own, so only their edge is packed */
-    bool is_tiny;   /* each product of the batch is one call of the kernel, on one thread */
+    bool is_prepacked; /* all of B is packed beforehand, in panels as deep as K */
+    bool copies_a;     /* to give the kernel real, contiguous rows */
+    bool stages_c;     /* for the same reason, the sums build up in a buffer */
+    bool finishes;     /* a task's sums need the epilogue kernel to become output */
+    bool adds_bias;    /* or else the tiles apply the epilogue themselves */
+    bool peels;        /* B's last rows are a block of their own, so only their edge is packed */
+    bool is_tiny;      /* each product of the batch is one call of the kernel, on one thread */
 
     int threads;
     gemm_sizes parts; /* the pieces that each axis is cut into; one of each makes a task */

@@ -44,6 +44,7 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, 
         .multiply = streams                 ? kernels->streams
                     : strategy == GEMM_DOTS ? kernels->dots
                                             : kernels->tiles,
+        .is_prepacked = strategy == GEMM_PACKED && p.has_constant_b,
         .copies_a = !is_real || (p.k > 1 && p.a.column != size) ||
                     (streams && p.m > GEMM_MEMORY_BOUND_ROWS),
         .stages_c = !is_real || (p.n > 1 && p.c.column != size) || streams,
@@ -93,6 +94,10 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
     gemm_strategy asked = (gemm_strategy)(tuning->strategy - 1);
     if (tuning->strategy && allows(asked, &p, tuning, machine))
         return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
+
+    /* Packing widens a half type, and so doubles what a few rows would have to wait for. */
+    if (p.has_constant_b && (tb_size_of(p.type) == kernels->real_size || p.m > GEMM_STREAMED_ROWS))
+        return plan_with(GEMM_PACKED, kernels, p);
 
     bool generates =
         allows(GEMM_GENERATED, &p, tuning, machine) && suits_generated(&p, kernels, machine);
@@ -252,6 +257,7 @@ static void consider_teams(gemm_plan *plan, const tb_machine *machine)
         return;
     gemm_plan shared = *plan;
     shared.strategy = GEMM_SHARED;
+    shared.is_prepacked = false;
     shared.teams = gemm_form_teams((gemm_sizes){p->m, p->n, p->k}, plan->kernels, &plan->tuning,
                                    machine, (size_t)plan->threads);
     shared.threads = (int)gemm_team_threads(&shared.teams);

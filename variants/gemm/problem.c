@@ -63,6 +63,7 @@ gemm_problem gemm_problem_of(const tb_call *call)
 gemm_problem gemm_transposed_problem(gemm_problem problem)
 {
     gemm_problem t = problem;
+    t.has_constant_b = false;
     t.m = problem.n;
     t.n = problem.m;
     t.a = gemm_transposed(problem.b);

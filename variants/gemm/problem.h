@@ -11,6 +11,7 @@ typedef struct {
     tb_dtype type;
     gemm_matrix a, b, c, bias, addend;
     bool has_epilogue, has_addend;
+    bool has_constant_b; /* for a caller to set, if it has gemm_pack for a hook */
 } gemm_problem;
 
 /* A batch that shares one B becomes a single, taller product where the strides allow. */

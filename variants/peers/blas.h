@@ -48,17 +48,19 @@ tb_status blas_prepare(tb_call *call, void *library, bool batches);
 tb_status blas_run(tb_call *call);
 void blas_finish(const tb_call *call); /* dense's epilogue, for a library with a `run` of its own */
 
-/* Registers a library for both ops, given its `load` and `prepare`, and its `run`. */
-#define BLAS_VARIANT(op_name, library, place, text, runner)                                        \
+/* Registers a library for an op, given its `load` and `prepare`, its `run`, and any more of
+ * tb_variant's fields. */
+#define BLAS_VARIANT(op_name, library, place, text, ...)                                           \
     static const tb_variant op_name##_##library = {.op = #op_name,                                 \
                                                    .name = #library,                               \
                                                    .summary = (text),                              \
                                                    .order = (place),                               \
                                                    .dtypes = TB_TYPE(TB_F32) | TB_TYPE(TB_F64),    \
-                                                   .features = TB_THREADED | TB_STRIDED,           \
+                                                   .features =                                     \
+                                                       TB_THREADED | TB_STRIDED | TB_PACKS,        \
                                                    .load = load,                                   \
                                                    .prepare = prepare,                             \
-                                                   .run = (runner)};                               \
+                                                   .run = __VA_ARGS__};                            \
     TB_REGISTER(op_name##_##library)
 
 #endif

@@ -97,18 +97,73 @@ static void choose_shortcut(tb_call *call)
     if (!shortcut.kernel && p->m > 1 && p->n > 1)
         shortcut.direct =
             (mkl_direct *)dlsym(library, shortcut.is_f64 ? "dgemm_direct" : "sgemm_direct");
-    size_t length = strlen(call->impl);
-    (void)snprintf(call->impl + length, sizeof call->impl - length, "%s",
-                   shortcut.kernel   ? ", generated"
-                   : shortcut.direct ? ", direct call"
-                                     : "");
 }
+
+/* ---- Constant weights ---- */
+
+enum { PARAM_PACKS };
+enum { MATRIX_B = 162, PACKED_FORM = 151 };
+
+static struct {
+    size_t (*get_size)(int matrix, int m, int n, int k);
+    void (*pack)(int order, int matrix, int form, int m, int n, int k, float alpha,
+                 const float *from, int leading, float *to);
+    void (*compute)(int order, int a_form, int b_form, int m, int n, int k, const float *a, int lda,
+                    const float *b, int ldb, float beta, float *c, int ldc);
+} packed;
+
+/* One row goes to gemv, and a small product to a shortcut, unless the parameter says otherwise. */
+static tb_status choose_packing(tb_call *call)
+{
+    const library_symbol symbols[] = {{"cblas_sgemm_pack_get_size", &packed.get_size},
+                                      {"cblas_sgemm_pack", &packed.pack},
+                                      {"cblas_sgemm_compute", &packed.compute},
+                                      {0}};
+    const blas_product *p = &shortcut.product;
+    long asked = call->params[PARAM_PACKS];
+    bool pays = p->m > 1 && p->n > 1 && !shortcut.kernel && !shortcut.direct;
+    if (!call->constants || call->out.dtype != TB_F32 || p->swapped || !(asked ? asked == 2 : pays))
+        return TB_OK;
+    tb_status status = library_bind(call, library, symbols);
+    call->packed_bytes = status ? 0 : packed.get_size(MATRIX_B, p->m, p->n, p->k);
+    return status;
+}
+
+/* MKL asks for megabytes more than it uses, and does not say how much that is. */
+static tb_status pack(tb_call *call)
+{
+    const blas_product *p = &shortcut.product;
+    packed.pack(BLAS_ROW_MAJOR, MATRIX_B, blas_form_of(p->b), p->m, p->n, p->k, 1, call->in[1].data,
+                p->b.leading, call->packed);
+    call->packed_bytes = tb_elements(&call->in[1]) * sizeof(float);
+    return TB_OK;
+}
+
+static tb_status run_packed(const tb_call *call)
+{
+    const blas_product *p = &shortcut.product;
+    packed.compute(BLAS_ROW_MAJOR, blas_form_of(p->a), PACKED_FORM, p->m, p->n, p->k,
+                   call->in[0].data, p->a.leading, call->packed, p->b.leading, 0, call->out.data,
+                   p->c.leading);
+    blas_finish(call);
+    return TB_OK;
+}
+
+/* ---- The hooks ---- */
 
 static tb_status prepare(tb_call *call)
 {
     set_num_threads(call->threads);
     choose_shortcut(call);
-    return blas_prepare(call, library, true);
+    tb_status status = blas_prepare(call, library, true);
+    status = status ? status : choose_packing(call);
+    size_t length = strlen(call->impl);
+    (void)snprintf(call->impl + length, sizeof call->impl - length, "%s",
+                   call->packed_bytes ? ", packed beforehand"
+                   : shortcut.kernel  ? ", generated"
+                   : shortcut.direct  ? ", direct call"
+                                      : "");
+    return status;
 }
 
 /* It is column-major, and so computes C' = B' A'. */
@@ -126,6 +181,8 @@ static void call_directly(const void *a, const void *b, void *c)
 
 static tb_status run(tb_call *call)
 {
+    if (call->packed)
+        return run_packed(call);
     if (!shortcut.kernel && !shortcut.direct)
         return blas_run(call);
     void *a = blas_matrix(call, &shortcut.product, 0, 0),
@@ -140,4 +197,6 @@ static tb_status run(tb_call *call)
 }
 
 BLAS_VARIANT(matmul, mkl, 82, "Intel MKL's gemm or gemv, or its shortcuts for small matrices", run)
-BLAS_VARIANT(dense, mkl, 82, "Intel MKL, and then a pass for the epilogue", run)
+BLAS_VARIANT(dense, mkl, 82, "Intel MKL, and then a pass for the epilogue", run, .pack = pack,
+             .params = {
+                 {"packs", "constant weights: 1 leaves them as they are, 2 packs them", 0, 1, 2}})

@@ -1,10 +1,11 @@
-/* Dense through oneDNN's inner product, with the addend and the ReLU fused in as post-ops. The
- * weights stay as they are given: to reorder them beforehand would take work off the clock. */
+/* Dense through oneDNN's inner product, with the addend and the ReLU fused in as post-ops. Constant
+ * weights are reordered beforehand, into whatever layout it likes best. */
 #include "variants/element.h"
 #include "variants/peers/primitive.h"
 
 enum { X, W, BIAS, ADDEND };
 enum { RELU = 0x20 };
+enum { PARAM_PACKS };
 
 /* The role of the first post-op's operand doubled during version 3. A primitive ignores roles
  * that it has no use for, so the addend is given in both. */
@@ -38,7 +39,7 @@ static tb_status load(tb_call *call)
 }
 
 /* The layouts are those of the output and then of the inputs. */
-static dnnl_status describe(const tb_call *call, primitive *self)
+static dnnl_status describe(const tb_call *call, primitive *self, bool packs)
 {
     const dnnl_handle *in = &self->layouts[1];
     dnnl_handle attributes = NULL, post_ops = NULL;
@@ -49,9 +50,12 @@ static dnnl_status describe(const tb_call *call, primitive *self)
     if (!status && call->relu)
         status = dnnl.append_eltwise(post_ops, RELU, 0, 0);
     status = status ? status : dnnl.set_post_ops(attributes, post_ops);
+    if (!status && packs)
+        status = primitive_leave_layout_open(call, 1 + W);
     if (!status)
         status = dnnl.describe(&self->description, self->engine, DNNL_FORWARD_INFERENCE, in[X],
-                               in[W], in[BIAS], self->layouts[0], attributes);
+                               packs ? self->open_layout : in[W], in[BIAS], self->layouts[0],
+                               attributes);
     dnnl.post_ops_destroy(post_ops);
     dnnl.attributes_destroy(attributes);
     return status;
@@ -67,7 +71,8 @@ static tb_status prepare(tb_call *call)
         status = primitive_operand(call, roles[i], i);
     for (size_t i = 0; !status && i < 2 && call->inputs > ADDEND; i++)
         status = primitive_operand(call, addend_roles[i], ADDEND);
-    return status ? status : primitive_finish(call, describe(call, call->state));
+    bool packs = call->constants && call->params[PARAM_PACKS] != 1;
+    return status ? status : primitive_finish(call, describe(call, call->state, packs));
 }
 
 static const tb_variant dense = {
@@ -76,9 +81,11 @@ static const tb_variant dense = {
     .summary = "oneDNN's inner product, with the epilogue fused",
     .order = 83,
     .dtypes = F32_STORAGE_TYPES,
-    .features = TB_THREADED | TB_STRIDED,
+    .features = TB_THREADED | TB_STRIDED | TB_PACKS,
+    .params = {{"packs", "constant weights: 1 leaves them as they are, 2 reorders them", 0, 1, 2}},
     .load = load,
     .prepare = prepare,
+    .pack = primitive_pack,
     .run = primitive_run,
     .release = primitive_release,
 };

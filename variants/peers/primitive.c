@@ -3,7 +3,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { IN_ORDER = 1, QUERY_IMPLEMENTATION = 8 };
+enum { IN_ORDER = 1, ANY_LAYOUT = 1, QUERY_IMPLEMENTATION = 8, QUERY_WEIGHTS = 131 };
 enum { INVALID_ARGUMENTS = 2, UNIMPLEMENTED = 3 };
 
 #define HOW_TO_GET "install oneDNN 3, such as conda-forge's onednn, and put it on LD_LIBRARY_PATH"
@@ -18,6 +18,11 @@ static struct {
     dnnl_status (*stream_wait)(dnnl_handle);
     dnnl_status (*layout_create)(dnnl_handle *, int axes, const int64_t *shape, int type,
                                  const int64_t *strides);
+    dnnl_status (*layout_of_tag)(dnnl_handle *, int axes, const int64_t *shape, int type, int tag);
+    size_t (*layout_size)(dnnl_handle);
+    dnnl_handle (*query_layout)(dnnl_handle description, int what, int index);
+    dnnl_status (*describe_reorder)(dnnl_handle *, dnnl_handle from, dnnl_handle from_engine,
+                                    dnnl_handle to, dnnl_handle to_engine, dnnl_handle attributes);
     dnnl_status (*memory_create)(dnnl_handle *, dnnl_handle layout, dnnl_handle engine, void *data);
     dnnl_status (*memory_set_data)(dnnl_handle, void *data);
     dnnl_status (*query)(dnnl_handle description, int what, int index, void *result);
@@ -32,6 +37,10 @@ static const library_symbol symbols[] = {
     {"dnnl_stream_create", &dnnl.stream_create},
     {"dnnl_stream_wait", &dnnl.stream_wait},
     {"dnnl_memory_desc_create_with_strides", &dnnl.layout_create},
+    {"dnnl_memory_desc_create_with_tag", &dnnl.layout_of_tag},
+    {"dnnl_memory_desc_get_size", &dnnl.layout_size},
+    {"dnnl_primitive_desc_query_md", &dnnl.query_layout},
+    {"dnnl_reorder_primitive_desc_create", &dnnl.describe_reorder},
     {"dnnl_memory_create", &dnnl.memory_create},
     {"dnnl_memory_set_data_handle", &dnnl.memory_set_data},
     {"dnnl_primitive_desc_query", &dnnl.query},
@@ -93,6 +102,7 @@ tb_status primitive_begin(tb_call *call)
     if (!self)
         return tb_fail(call, TB_ERROR, "out of memory");
     self->engine = engine;
+    self->packed = -1;
     return TB_OK;
 }
 
@@ -136,6 +146,35 @@ tb_status primitive_operand(tb_call *call, int role, size_t operand)
                    "describe an operand");
 }
 
+dnnl_status primitive_leave_layout_open(const tb_call *call, int argument)
+{
+    primitive *self = call->state;
+    const tb_tensor *view = operand_of(call, self->operands[argument]);
+    int64_t shape[DNNL_MOST_AXES];
+    for (int axis = 0; axis < view->axes; axis++)
+        shape[axis] = (int64_t)view->shape[axis];
+    self->packed = argument;
+    return dnnl.layout_of_tag(&self->open_layout, view->axes, shape, primitive_type(view->dtype),
+                              ANY_LAYOUT);
+}
+
+/* From the weights as they are given to the layout that the primitive has chosen. */
+static dnnl_status make_reorder(tb_call *call, primitive *self)
+{
+    dnnl_handle chosen = dnnl.query_layout(self->description, QUERY_WEIGHTS, 0), description = NULL;
+    dnnl_handle *memory = &self->arguments[self->packed].memory;
+    call->packed_bytes = dnnl.layout_size(chosen);
+    self->given = *memory;
+    *memory = NULL;
+    dnnl_status status = dnnl.memory_create(memory, chosen, engine, NULL);
+    if (!status)
+        status = dnnl.describe_reorder(&description, self->layouts[self->packed], engine, chosen,
+                                       engine, NULL);
+    status = status ? status : dnnl.create(&self->reorder, description);
+    dnnl.description_destroy(description);
+    return status;
+}
+
 tb_status primitive_finish(tb_call *call, dnnl_status described)
 {
     if (described == UNIMPLEMENTED || described == INVALID_ARGUMENTS)
@@ -146,16 +185,31 @@ tb_status primitive_finish(tb_call *call, dnnl_status described)
     dnnl_status status = described;
     status = status ? status : dnnl.query(self->description, QUERY_IMPLEMENTATION, 0, &kernel);
     status = status ? status : dnnl.create(&self->primitive, self->description);
-    (void)snprintf(call->impl, sizeof call->impl, "oneDNN 3.%d.%d, %s", version[1], version[2],
-                   kernel);
+    if (!status && self->packed >= 0)
+        status = make_reorder(call, self);
+    (void)snprintf(call->impl, sizeof call->impl, "oneDNN 3.%d.%d, %s%s", version[1], version[2],
+                   kernel, self->packed >= 0 ? ", reordered beforehand" : "");
     return checked(call, status, "make the primitive");
+}
+
+tb_status primitive_pack(tb_call *call)
+{
+    const primitive *self = call->state;
+    const dnnl_argument arguments[] = {{DNNL_ARG_SRC_0, self->given},
+                                       {DNNL_ARG_DST, self->arguments[self->packed].memory}};
+    dnnl.memory_set_data(self->given, operand_of(call, self->operands[self->packed])->data);
+    dnnl.memory_set_data(arguments[1].memory, call->packed);
+    dnnl_status status = dnnl.execute(self->reorder, stream, 2, arguments);
+    return checked(call, status ? status : dnnl.stream_wait(stream), "reorder the weights");
 }
 
 tb_status primitive_run(tb_call *call)
 {
     const primitive *self = call->state;
     for (int i = 0; i < self->count; i++)
-        dnnl.memory_set_data(self->arguments[i].memory, operand_of(call, self->operands[i])->data);
+        dnnl.memory_set_data(self->arguments[i].memory,
+                             i == self->packed ? call->packed
+                                               : operand_of(call, self->operands[i])->data);
     dnnl_status status = dnnl.execute(self->primitive, stream, self->count, self->arguments);
     return checked(call, status ? status : dnnl.stream_wait(stream), "run the primitive");
 }
@@ -167,6 +221,9 @@ tb_status primitive_release(tb_call *call)
     if (!self)
         return TB_OK;
     dnnl.destroy(self->primitive);
+    dnnl.destroy(self->reorder);
+    dnnl.memory_destroy(self->given);
+    dnnl.layout_destroy(self->open_layout);
     dnnl.description_destroy(self->description);
     for (int i = 0; i < self->count; i++) {
         dnnl.memory_destroy(self->arguments[i].memory);

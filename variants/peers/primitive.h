@@ -38,6 +38,11 @@ typedef struct {
     dnnl_argument arguments[MOST_ARGUMENTS];
     dnnl_handle layouts[MOST_ARGUMENTS];
     size_t operands[MOST_ARGUMENTS]; /* an input's number, or call->inputs for the output */
+
+    /* For weights whose layout is left to the library. */
+    int packed; /* their argument, or -1 */
+    dnnl_handle open_layout, reorder;
+    dnnl_handle given; /* their memory before the reorder */
 } primitive;
 
 /* Also binds the functions that the variant itself calls. */
@@ -50,8 +55,12 @@ int primitive_type(tb_dtype dtype); /* as oneDNN numbers it */
 tb_status primitive_begin(tb_call *call); /* leaves a `primitive` in call->state */
 /* Adds an argument. A broadcast axis gets length 1, which is how oneDNN says it. */
 tb_status primitive_operand(tb_call *call, int role, size_t operand);
+/* Makes `open_layout`, with which to describe the weights in place of that argument's own layout.
+ * The variant then needs primitive_pack for a hook. */
+dnnl_status primitive_leave_layout_open(const tb_call *call, int argument);
 tb_status primitive_finish(tb_call *call, dnnl_status described);
 
+tb_status primitive_pack(tb_call *call);
 tb_status primitive_run(tb_call *call);
 tb_status primitive_release(tb_call *call);
 

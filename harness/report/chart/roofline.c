@@ -28,14 +28,20 @@ static double intensity_of(const result *self)
     return self->flops / self->bytes;
 }
 
+/* Quantised products have a higher peak, and so a chart of their own. */
+static bool is_under_integer_peak(const entry *item)
+{
+    return *or_empty(item->result->dtype) == 'q' && is_drawable(ceiling_of(item).int8_gops);
+}
+
 static char *key_roof(const entry *item)
 {
     const result *self = item->result;
     if (isnan(rate_of(self, RATE_FLOPS).value) || !is_drawable(intensity_of(self)) ||
         !is_drawable(ceiling_of(item).gflops))
         return NULL;
-    return text_format("%zu\n%d\n%s", item->run, self->device ? 0 : self->threads,
-                       or_empty(self->device));
+    return text_format("%zu\n%d\n%d\n%s", item->run, is_under_integer_peak(item),
+                       self->device ? 0 : self->threads, or_empty(self->device));
 }
 
 static void add_corner(chart_series *roof, double intensity, double gflops)
@@ -43,10 +49,12 @@ static void add_corner(chart_series *roof, double intensity, double gflops)
     chart_add_point(roof, intensity, (estimate){gflops, NAN, NAN}, NULL);
 }
 
-static void add_roofs(chart *plot, report_ceiling ceiling, double least, double most)
+static void add_roofs(chart *plot, const entry *item, double least, double most)
 {
     static const char *const levels[] = {"L1", "L2", "L3", "memory"};
-    double peak = ceiling.gflops, ridge = INFINITY;
+    report_ceiling ceiling = ceiling_of(item);
+    bool is_integer = is_under_integer_peak(item);
+    double peak = is_integer ? ceiling.int8_gops : ceiling.gflops, ridge = INFINITY;
     double rates[] = {ceiling.l1_gbps, ceiling.l2_gbps, ceiling.l3_gbps, ceiling.dram_gbps};
     for (size_t i = 0; i < 4; i++)
         if (is_drawable(rates[i])) {
@@ -55,8 +63,9 @@ static void add_roofs(chart *plot, report_ceiling ceiling, double least, double 
         }
     least = fmin(least, ridge) / 2;
 
-    chart_series *top =
-        chart_add_guide(plot, text_format("f32 peak, %s GFLOP/s", figure_of_number(peak).text));
+    chart_series *top = chart_add_guide(
+        plot, text_format(is_integer ? "int8 peak, %s GOP/s" : "f32 peak, %s GFLOP/s",
+                          figure_of_number(peak).text));
     add_corner(top, isfinite(ridge) ? ridge : least, peak);
     add_corner(top, 2 * most, peak);
     for (size_t i = 0; i < 4; i++)
@@ -110,7 +119,7 @@ static void add_roofline(chart_list *charts, const run_list *runs, const group *
             most = fmax(most, intensity_of(each));
         }
     }
-    add_roofs(plot, ceiling_of(results->entries), least, most);
+    add_roofs(plot, results->entries, least, most);
     groups_free(&variants);
 }
 

@@ -16,6 +16,11 @@ static bool is_bound_by(const entry *item, const char *bound)
     return strcmp(or_empty(item->result->bound), bound) == 0;
 }
 
+static bool is_computing(const entry *item)
+{
+    return is_bound_by(item, "fma") || is_bound_by(item, "int8");
+}
+
 static time_limit limit_of(const entry *item)
 {
     const result *own = item->result;
@@ -24,7 +29,7 @@ static time_limit limit_of(const entry *item)
     /* Where one core was not measured, each counts in full for what it does not share. */
     if (isnan(one))
         one = is_bound_by(item, "l3") || is_bound_by(item, "dram") ? all : all / own->threads;
-    double work = is_bound_by(item, "fma") ? own->flops : own->bytes;
+    double work = is_computing(item) ? own->flops : own->bytes;
     return own->device ? (time_limit){NAN, NAN} : (time_limit){work / one, all / one};
 }
 
@@ -38,7 +43,7 @@ static char *key_limit(const comparison_row *row)
         !isnormal(limit_of(old).seconds_on_one_core / limit_of(now).seconds_on_one_core))
         return NULL;
     /* Data that only one of the machines holds in a cache counts for the caches. */
-    int computing = is_bound_by(old, "fma") + is_bound_by(now, "fma"),
+    int computing = is_computing(old) + is_computing(now),
         streaming = is_bound_by(old, "dram") + is_bound_by(now, "dram");
     return text_copy(computing == 2               ? "arithmetic"
                      : computing + streaming == 2 ? "memory"
