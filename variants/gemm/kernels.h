@@ -88,7 +88,8 @@ typedef struct {
      * whole vectors. */
     gemm_panels panels, edge;
     gemm_reach reach;
-    gemm_runs next; /* for GEMM_FAR: what will be packed after this block */
+    gemm_runs next;          /* for GEMM_FAR: what will be packed after this block */
+    gemm_panels next_panels; /* or, if its data is not NULL, the next block, packed already */
 
     /* `tiles` can also finish a plain dense layer in registers: C = relu(C + bias), unless NULL. */
     const char *bias;

@@ -95,8 +95,8 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
     if (tuning->strategy && allows(asked, &p, tuning, machine))
         return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
 
-    /* Packing widens a half type, and so doubles what a few rows would have to wait for. */
-    if (p.has_constant_b && (tb_size_of(p.type) == kernels->real_size || p.m > GEMM_STREAMED_ROWS))
+    /* A few rows wait for memory, and B as it is can be read in more streams than its panels. */
+    if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
         return plan_with(GEMM_PACKED, kernels, p);
 
     bool generates =

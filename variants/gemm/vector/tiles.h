@@ -111,12 +111,17 @@ static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, l
 /* ---- A block ------------------------------------------------------------------------------- */
 
 /* The last strips of a block fetch the memory that the next block is packed from: each tile takes a
- * line from each of k / STEPS runs. The earlier ones fetch their successor's rows of A, one for
- * each tile, or two if the tiles are fewer than the rows. */
+ * line from each of k / STEPS runs. If it is packed already, each tile takes a stretch of its own
+ * panel. The earlier ones fetch their successor's rows of A, one for each tile, or two if the tiles
+ * are fewer than the rows. */
 static lookahead look_ahead(const tiling *t, size_t rows, size_t strips_left)
 {
     const gemm_runs *next = &t->block->next;
     size_t turns = t->block->k / STEPS, span = t->across * CACHE_LINE;
+    const gemm_panels *panels = &t->block->next_panels;
+    if (panels->data && strips_left < STEPS * PANEL_ROW / CACHE_LINE)
+        return (lookahead){panels->data + strips_left * turns * CACHE_LINE, CACHE_LINE,
+                           panels->panel, 0};
     if (next->count && turns) {
         size_t strips_across = divide_up(next->bytes, span);
         size_t first = strips_left / strips_across * turns,
