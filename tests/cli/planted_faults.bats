@@ -48,3 +48,7 @@ catches() {
 @test "attention's edge cases catch every planted fault" {
     catches attention transformer/attention.c
 }
+
+@test "qmatmul's edge cases catch every planted fault" {
+    catches qmatmul qmatmul.c
+}

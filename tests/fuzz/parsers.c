@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "harness/base/memory.h"
+#include "harness/problem/model.h"
 #include "harness/problem/npy.h"
 #include "harness/problem/selection.h"
 #include "harness/problem/spelling.h"
@@ -47,6 +48,16 @@ static void fuzz_shapes(const char *text, const char *path)
         select_with("shapes", path);
 }
 
+static void fuzz_gguf(const char *text, const char *path)
+{
+    (void)text;
+    model opened;
+    failure why;
+    if (model_from_file(&opened, path, NULL, &why))
+        select_with("shapes", path);
+    model_free(&opened);
+}
+
 static void fuzz_npy(const char *text, const char *path)
 {
     (void)text;
@@ -84,9 +95,9 @@ static void fuzz_reports(const char *text, const char *path)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const names[] = {"sizes", "shapes", "npy", "suites", "reports"};
-    static void (*const parsers[])(const char *, const char *) = {fuzz_sizes, fuzz_shapes, fuzz_npy,
-                                                                  fuzz_suites, fuzz_reports};
+    static const char *const names[] = {"sizes", "shapes", "gguf", "npy", "suites", "reports"};
+    static void (*const parsers[])(const char *, const char *) = {
+        fuzz_sizes, fuzz_shapes, fuzz_gguf, fuzz_npy, fuzz_suites, fuzz_reports};
     const char *name = getenv("PARSER");
     size_t index;
     failure why;

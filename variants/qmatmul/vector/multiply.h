@@ -177,14 +177,22 @@ SIMD_INLINE void multiply_panel(const quant_format *format, size_t strips, size_
     }
 }
 
-/* A single row keeps its sums in registers, and reads all the strips side by side. */
+/* Where memory sets the pace, the sums stay in registers and all the strips are read side by side.
+ */
+SIMD_INLINE void multiply_in(const quant_format *format, const qmatmul_tile *tile)
+{
+    row_sums of_few[2], of_many[QMATMUL_MOST_ROWS];
+    if (tile->rows == 1)
+        multiply_panel(format, STRIPS, 1, tile, of_few);
+    else if (tile->rows == 2 && format->bits == 8)
+        multiply_panel(format, STRIPS, 2, tile, of_few);
+    else
+        multiply_panel(format, STRIPS_AT_ONCE, tile->rows, tile, of_many);
+}
+
 static void multiply(const qmatmul_tile *tile)
 {
-    row_sums of_one[1], of_many[QMATMUL_MOST_ROWS];
-    if (tile->rows == 1)
-        WITH_FORMAT(tile->type, multiply_panel, STRIPS, 1, tile, of_one)
-    else
-        WITH_FORMAT(tile->type, multiply_panel, STRIPS_AT_ONCE, tile->rows, tile, of_many)
+    WITH_FORMAT(tile->type, multiply_in, tile)
 }
 
 #define QMATMUL_KERNELS(instructions)                                                              \
