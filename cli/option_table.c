@@ -21,7 +21,7 @@ static const option table[] = {
     {"size", "SIZES", RUNS, SWEEP,
      "sizes, lists and ranges: 64,100x50x7 or 64..1024 (doubling) or 100..1000+100", NULL},
     {"dtype", "TYPES", RUNS, SWEEP,
-     "f32 (default), f64, f16, bf16, bool, i8 to u64, q8_0, q4_0, q4_k, q6_k, as far as the op has them; add and sum take "
+     "f32 (default), f64, f16, bf16, bool or i8 to u64, as far as the op has them; for qmatmul q8_0 (default), q4_0, q4_k or q6_k; add and sum take "
      "one for each operand, the output's last: f16:f32:f32", NULL},
     {"layout", "c|f|step|flip|padded", RUNS, SWEEP,
      "row-major (default), axes reversed, every other element, negative strides, or gaps between "

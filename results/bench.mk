@@ -1,6 +1,6 @@
 # Races against other people's libraries. Included by the Makefile.
 
-.PHONY: ladder bench bench-random bench-dense
+.PHONY: ladder bench bench-random bench-dense bench-ggml
 
 # A folder whose lib/ holds the libraries. The default is filled from conda-forge.
 PEERS ?= $(BUILD)/peers
@@ -32,5 +32,15 @@ bench-random: $(BUILD)/tbench | $(PEERS)/lib ## the same on random shapes, drawn
 
 bench-dense: $(BUILD)/tbench | $(PEERS)/lib ## the same on the layers of transformers
 	$(call race,$(BUILD)/transformer.json,run transformer)
+
+# The layers of Llama 3 8B, as NxK.
+LLAMA_LAYERS := 4096x4096 1024x4096 14336x4096 4096x14336
+TOKENS ?= 1 2 8 32 128
+
+bench-ggml: $(BUILD)/tbench ## race qmatmul's fast against the ggml whose libraries are in GGML
+	$< qmatmul $(foreach m,$(TOKENS),$(LLAMA_LAYERS:%=--size $(m)x%)) --dtype q8_0,q4_0,q4_k,q6_k \
+	    --variant fast,ggml --library ggml=$(GGML) --param repacks=1,2 --threads 1,2 --time 0.1 \
+	    -o $(BUILD)/ggml.json >/dev/null
+	@jq -r -f results/ggml.jq $(BUILD)/ggml.json
 
 RIVALS := --variant fast,openblas,blis,mkl,onednn,libxsmm

@@ -4,8 +4,9 @@
  *     tbench qmatmul --kernel mine.c --baseline naive
  *     tbench check qmatmul --kernel mine.c
  *
- * It may round x to 8 bits, in blocks of 16 to 256. For other blocks of w, give --dtype. The output
- * holds garbage on entry, and the arrays are aligned only to their elements. */
+ * It may round x to 8 bits, in blocks of 16 to 256. If you change it to read other blocks of w,
+ * run it with their --dtype. The output holds garbage on entry, and the arrays are aligned only to
+ * their elements. */
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -45,6 +45,19 @@ static void add_undefs(char **text, const short_form *all)
     text_append(text, "\n");
 }
 
+/* In C++, as in C, a kernel may take quantised blocks by a pointer to its own type for them. */
+#define ANY_POINTER(qualifier)                                                                     \
+    "struct tb_any { void *tb_to; template <class tb_type> " qualifier                             \
+    " operator tb_type *() const { return (tb_type *)tb_to; } };\n"
+
+static void add_loose_blocks(char **text, const short_form *all)
+{
+    for (const form_parameter *each = all->parameters; each < all->parameters + all->count; each++)
+        if (each->kind == FORM_ARRAY && dtype_of(each->dtype)->blocks)
+            text_append(text, "\nconst tb_any tb_%s = {%s};\n#define %s tb_%s\n", each->name,
+                        each->name, each->name, each->name);
+}
+
 static void add_body(char **text, const adaptation *self, const short_form *all, const char *before,
                      bool on_device)
 {
@@ -87,6 +100,8 @@ char *adapter_in_c(const adaptation *self, bool is_cxx, bool declares)
     char *adapter = c_declaration(self, &all, ADAPTER_FUNCTION),
          *text = text_copy("#include <stddef.h>");
     add_undefs(&text, &all);
+    if (is_cxx)
+        text_append(&text, ANY_POINTER(""));
     if (declares && !has_call)
         text_append(&text, "%s;\n", own);
     text_append(&text, "#pragma GCC diagnostic %s\n",
@@ -96,6 +111,8 @@ char *adapter_in_c(const adaptation *self, bool is_cxx, bool declares)
                            : "ignored \"-Wincompatible-pointer-types\"");
     text_append(&text, "%s__attribute__((visibility(\"default\"))) %s {",
                 is_cxx ? "extern \"C\" " : "", adapter);
+    if (is_cxx && !has_call)
+        add_loose_blocks(&text, &all);
     add_body(&text, self, &all, all.parameters[all.count - 1].kind == FORM_RESULT ? "return " : "",
              false);
     free(adapter);
@@ -178,6 +195,7 @@ static void add_cuda_kernel(char **text, const adaptation *self, const char *bou
     short_form all = form_of(self->op, self->habits.dtype);
     char *numbers = text_copy("");
     add_undefs(text, &all);
+    text_append(text, ANY_POINTER("__device__"));
     text_append(text, CUDA_KERNEL "%s " ADAPTER_FUNCTION "(", bounds);
     for (size_t i = 0; i < all.count; i++) {
         const form_parameter *each = &all.parameters[i];
@@ -192,6 +210,8 @@ static void add_cuda_kernel(char **text, const adaptation *self, const char *bou
         free(type);
     }
     text_append(text, ") {\n%s", numbers);
+    if (!keys_get(self->keys, "call"))
+        add_loose_blocks(text, &all);
     add_body(text, self, &all, "", true);
     free(numbers);
 }

@@ -59,8 +59,9 @@ static bool fit_inputs(const shape *shapes, size_t count, settings *chosen, fail
     }
     if (found)
         settings_set(chosen, "dtype", found);
-    return found || fail(why, "no quantised type has %zu bytes in a row of %zu values",
-                         shapes[W].length[1], k);
+    return found ||
+           fail(why, "W must be u8, and no quantised type has %zu bytes in a row of %zu values",
+                shapes[W].length[1], k);
 }
 
 static data_kind dumped_data(const problem *self)

@@ -10,12 +10,12 @@
 enum {
     ROUND_OF_EXTREMES,     /* long runs of the largest integers, which overflow 16 bits */
     ROUND_OF_NEARLY_WHOLE, /* shows rounding toward zero, and has blocks of zeros */
-    ROUND_OF_UNEVEN,       /* ordinary values, whose size changes every 32 */
+    ROUND_OF_UNEVEN,       /* ordinary values of many sizes, with outliers */
     SHARP_ROUNDS,
 };
 
-/* Every trial decodes all of W, so a model's layer gets only the most telling. */
-#define MANY_WEIGHTS 4e6
+/* Every trial decodes all of W, so a model's largest layers get only the most telling. */
+#define MANY_WEIGHTS 2e7
 
 unsigned qmatmul_rounds(const problem *self, data_kind kind)
 {
@@ -32,6 +32,11 @@ static bool is_round(const dataset *data, unsigned round)
     return data->kind == DATA_SHARP && data->round == round;
 }
 
+static bool has_subnormals(const dataset *data)
+{
+    return data->kind == DATA_SUBNORMAL && !data->leeway.normal;
+}
+
 bool qmatmul_has_random_signs(const dataset *data)
 {
     return data->kind != DATA_GIVEN && !is_round(data, ROUND_OF_EXTREMES);
@@ -39,13 +44,23 @@ bool qmatmul_has_random_signs(const dataset *data)
 
 /* ---- X ---- */
 
-static void fill_ordinary(cursor *x, size_t count, bool is_uneven, generator *random)
+/* A search for the largest most often misses the ends of its block. */
+static size_t place_of_outlier(size_t count, size_t pattern, generator *random)
 {
-    double size = 1;
+    size_t anywhere = random_below(random, count);
+    const size_t places[] = {count - 1, SIZE_MAX, anywhere, anywhere | 15, anywhere & ~(size_t)15};
+    return places[pattern % COUNT_OF(places)];
+}
+
+static void fill_uneven(cursor *x, size_t count, double usual, size_t pattern, generator *random)
+{
+    size_t outlier = place_of_outlier(count, pattern, random);
+    double size = usual;
     for (size_t i = 0; i < count; i++) {
-        if (is_uneven && i % 32 == 0)
-            size = ldexp(1, -(int)random_below(random, 5));
-        cursor_write(x, size * random_real(random));
+        if (i % 32 == 0)
+            size = ldexp(usual, (int)random_below(random, 5));
+        double value = random_real(random);
+        cursor_write(x, i == outlier ? copysign(128 * usual, value) : size * value);
     }
 }
 
@@ -75,15 +90,19 @@ static void fill_activations(const problem *self, const dataset *data, const tb_
 {
     generator random = random_stream(data->seed, 0);
     cursor x = cursor_at(tensor, 0);
-    bool is_uneven = is_round(data, ROUND_OF_UNEVEN);
     for (size_t row = 0; row < self->m; row++) {
         int least_power = (int)random_below(&random, 10) - 12;
+        if (has_subnormals(data)) /* for a step that is kept in f16 */
+            least_power -= row % 2 ? 0 : 12;
         for (size_t first = 0; first < self->k; first += LONGEST_ROUNDED) {
             size_t count = self->k - first < LONGEST_ROUNDED ? self->k - first : LONGEST_ROUNDED;
             size_t pattern = row + first / LONGEST_ROUNDED;
             double step = ldexp(1, least_power + (int)random_below(&random, 3));
-            if (is_uneven || data->kind == DATA_PLAIN || data->kind == DATA_GIVEN)
-                fill_ordinary(&x, count, is_uneven, &random);
+            if (data->kind == DATA_PLAIN || data->kind == DATA_GIVEN)
+                for (size_t i = 0; i < count; i++)
+                    cursor_write(&x, random_real(&random));
+            else if (is_round(data, ROUND_OF_UNEVEN))
+                fill_uneven(&x, count, ldexp(1, least_power + 10), pattern, &random);
             else if (is_round(data, ROUND_OF_EXTREMES))
                 fill_extremes(&x, count, step, pattern);
             else if (is_round(data, ROUND_OF_NEARLY_WHOLE))
@@ -123,7 +142,7 @@ static unsigned least_exponent(const dataset *data, generator *random)
 {
     if (data->kind == DATA_PLAIN || data->kind == DATA_GIVEN || data->leeway.tolerance > 0)
         return USUAL_EXPONENT;
-    if (data->kind == DATA_SUBNORMAL && !data->leeway.normal)
+    if (has_subnormals(data))
         return 0;
     return 1 + (unsigned)random_below(random, F16_EXPONENTS - EXPONENTS_IN_A_ROW);
 }

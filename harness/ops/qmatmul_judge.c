@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     size_t m, n, k, spans;
-    bool has_random_signs, may_be_rounded;
+    bool has_random_signs;
     float *x;
     x_span *x_spans;
     double *factors;   /* of each row in its checksum, or NULL without checksums */
@@ -74,8 +74,6 @@ static bool has_one_step(const float *x, size_t count, double step)
 static double slack_of(const float *x, size_t count)
 {
     double largest = largest_of(x, count), step = largest / LARGEST_WHOLE, slack = 0;
-    if (step > dtype_of(TB_F16)->highest)
-        return INFINITY;
     /* Half a step; and the step itself may be kept in f16, perhaps as a subnormal. */
     if (!has_one_step(x, count, step))
         return step / 2 + largest * 0x1p-11 + fmin(largest, LARGEST_WHOLE * 0x1p-25);
@@ -83,7 +81,7 @@ static double slack_of(const float *x, size_t count)
         double off = fabs(x[i] - step * rint(x[i] / step));
         slack = off > slack ? off : slack;
     }
-    return slack;
+    return slack + largest / INT16_MAX / 2; /* a kernel may as well round to 16 bits */
 }
 
 static void read_activations(reference *self, const tb_tensor *tensor)
@@ -99,7 +97,6 @@ static void read_activations(reference *self, const tb_tensor *tensor)
                 own->magnitude += fabsf(x[i]);
             }
             own->slack = slack_of(x, count);
-            self->may_be_rounded |= own->slack > 0;
         }
 }
 
@@ -151,8 +148,7 @@ static void read_weights(reference *self, const tb_tensor *tensor, size_t row)
             double reach = format->decode(block, w + i);
             own.reach = reach > own.reach ? reach : own.reach;
         }
-        if (self->may_be_rounded)
-            measure_span(&own, w, count);
+        measure_span(&own, w, count);
         self->w_spans[span] = own;
     }
 }

@@ -146,7 +146,8 @@ static bool choose_problems(const plan *self, job *in, const settings *given, fa
     settings options = {0}, typed = {0};
     if (dtype && !in->op->file)
         settings_set(&typed, "dtype", dtype);
-    if (!settings_get(given, "problem") && !settings_get(given, "input"))
+    if (!settings_get(given, "problem") &&
+        (!settings_get(given, "input") || op_is_quantised(in->op)))
         settings_override(&options, &typed);
     settings_override(&options, given);
     if (!selection_is_explicit(given))

@@ -115,6 +115,14 @@ static bool read_metadata(reader *self, gguf_header *header, failure *why)
 
 /* ---- Tensors ---- */
 
+double gguf_values(const gguf_tensor *tensor)
+{
+    double values = 1;
+    for (size_t i = 0; i < tensor->axes; i++)
+        values *= (double)tensor->lengths[i];
+    return values;
+}
+
 const dtype_traits *gguf_quantised_type(uint32_t type)
 {
     for (const dtype_traits *each = dtype_table; each < dtype_table + dtype_count; each++)
@@ -156,11 +164,9 @@ static bool read_tensor(reader *self, gguf_tensor *tensor, failure *why)
     tensor->axes = (uint32_t)axes;
     tensor->type = (uint32_t)type;
 
-    double values = 1;
-    for (size_t i = 0; i < axes; i++)
-        values *= (double)tensor->lengths[i];
     self->data_bytes =
-        fmax(self->data_bytes, (double)offset + values * least_bytes_of_value(tensor->type));
+        fmax(self->data_bytes,
+             (double)offset + gguf_values(tensor) * least_bytes_of_value(tensor->type));
     return true;
 }
 

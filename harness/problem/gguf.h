@@ -29,6 +29,7 @@ bool gguf_is_meant(const char *path);
 /* The caller frees header->tensors, also after a failure. */
 bool gguf_read(const char *path, gguf_header *header, failure *why);
 
+double gguf_values(const gguf_tensor *tensor);
 const dtype_traits *gguf_quantised_type(uint32_t type); /* NULL for one that tbench lacks */
 char *gguf_type_name(uint32_t type);
 

@@ -95,19 +95,21 @@ static bool has_tensor(const gguf_header *header, const char *name)
     return false;
 }
 
-/* NULL for a tensor that is run. Where the embeddings are `tied`, they are the output layer too. */
+/* Where the embeddings are `tied`, they are the output layer too. */
+static bool is_multiplied_by(const gguf_tensor *tensor, bool are_tied)
+{
+    bool is_looked_up = strstr(tensor->name, "_embd.") || strstr(tensor->name, "token_types.");
+    return tensor->axes >= 2 && gguf_values(tensor) > 0 &&
+           (!is_looked_up || (are_tied && strcmp(tensor->name, "token_embd.weight") == 0));
+}
+
+/* NULL for a tensor that is run. */
 static char *reason_to_skip(const gguf_tensor *tensor, bool are_tied, const char *dtype)
 {
-    uint32_t axes = tensor->axes;
-    while (axes > 2 && tensor->lengths[axes - 1] == 1)
-        axes--;
-    if (axes > 2)
+    if (!is_multiplied_by(tensor, are_tied))
+        return text_copy(tensor->axes < 2 ? "not matrices" : "looked up, and not multiplied by");
+    if (gguf_values(tensor) > (double)tensor->lengths[0] * (double)tensor->lengths[1])
         return text_copy("stacks of matrices, such as experts");
-    if (axes < 2 || tensor->lengths[0] == 0 || tensor->lengths[1] == 0)
-        return text_copy("not matrices");
-    if ((strstr(tensor->name, "_embd.") || strstr(tensor->name, "token_types.")) &&
-        !(are_tied && strcmp(tensor->name, "token_embd.weight") == 0))
-        return text_copy("looked up, and not multiplied by");
 
     const dtype_traits *own = gguf_quantised_type(tensor->type);
     tb_dtype asked;
@@ -147,10 +149,12 @@ static char *describe_skipped(const model *self, const setting *skipped)
 static bool add_tensors(model *self, const gguf_header *header, const char *dtype, failure *why)
 {
     settings skipped = {0}; /* the names, by reason */
+    double all_weights = 0;
     bool ok = true, are_tied = header->parts <= 1 && !has_tensor(header, "output.weight");
     for (size_t i = 0; ok && i < header->count; i++) {
         const gguf_tensor *each = &header->tensors[i];
         char *reason = reason_to_skip(each, are_tied, dtype), *kind = kind_of(each->name);
+        all_weights += is_multiplied_by(each, are_tied) ? gguf_values(each) : 0;
         if (reason)
             settings_add(&skipped, skipped.count < MOST_REASONS ? reason : "for other reasons",
                          each->name);
@@ -167,10 +171,11 @@ static bool add_tensors(model *self, const gguf_header *header, const char *dtyp
     }
     for (size_t i = 0; i < skipped.count; i++)
         text_list_take(&self->notes, describe_skipped(self, &skipped.items[i]));
+    /* The name stands beside the tokens a second, which are then not the whole model's. */
+    if (self->weights < 0.995 * all_weights)
+        text_append(&self->name, " (%.0f%% of its weights)", 100 * self->weights / all_weights);
     if (header->parts > 1)
-        text_list_take(&self->notes,
-                       text_format("%s is one of %u parts, and only its own tensors count",
-                                   self->name, header->parts));
+        text_append(&self->name, " (one of %u parts)", header->parts);
     settings_free(&skipped);
     return ok;
 }

@@ -197,11 +197,8 @@ static bool read_tokens(const settings *options, text_list *counts, failure *why
     return ok || fail_at(why, "--tokens");
 }
 
-typedef bool model_opener(model *self, const char *name, const char *dtype, failure *why);
-
 /* Each of --dtype makes a model of its own, in which matrices of one shape are one product. */
-static bool add_model(selector *self, const settings *options, model_opener *open, const char *name,
-                      failure *why)
+static bool add_model(selector *self, const settings *options, const char *name, failure *why)
 {
     if (!op_is_quantised(self->op))
         return fail(why, "%s is a model, which is for qmatmul and not for %s", name,
@@ -212,7 +209,8 @@ static bool add_model(selector *self, const settings *options, model_opener *ope
     settings_remove(&self->sweep, "dtype");
     for (size_t i = 0; ok && (i == 0 || i < dtypes->count); i++) {
         model opened;
-        ok = open(&opened, name, dtypes->count ? dtypes->items[i] : NULL, why);
+        ok = (gguf_is_meant(name) ? model_from_file : model_built_in)(
+            &opened, name, dtypes->count ? dtypes->items[i] : NULL, why);
         for (size_t j = 0; ok && j < tokens.count; j++)
             ok = add_products(self, &opened, tokens.items[j], why);
         for (size_t j = 0; j < opened.notes.count; j++)
@@ -252,7 +250,8 @@ static bool check_file(const operand *wanted, const char *path, const tb_tensor 
         return true;
     char *has = shape_text(&given), *needs = shape_text(&wanted->stored);
     failure_set(why, "%s holds %s of %s, where %s must be %s of %s", path, has,
-                dtype_of(file->dtype)->name, wanted->name, needs, dtype_of(wanted->dtype)->name);
+                dtype_of(file->dtype)->name, wanted->name, needs,
+                dtype_of(dtype_in_files(wanted->dtype))->name);
     free(needs);
     free(has);
     return false;
@@ -382,11 +381,10 @@ static bool add_all(selector *self, const settings *options, failure *why)
     for (size_t i = 0; ok && i < sizes->count; i++)
         ok = add_size(self, sizes->items[i], NULL, why);
     for (size_t i = 0; ok && i < files->count; i++)
-        ok = gguf_is_meant(files->items[i])
-                 ? add_model(self, options, model_from_file, files->items[i], why)
-                 : shape_file_read(files->items[i], add_size, self, why);
+        ok = gguf_is_meant(files->items[i]) ? add_model(self, options, files->items[i], why)
+                                            : shape_file_read(files->items[i], add_size, self, why);
     if (ok && settings_get(options, "model"))
-        ok = add_model(self, options, model_built_in, settings_get(options, "model"), why);
+        ok = add_model(self, options, settings_get(options, "model"), why);
     for (size_t i = 0; ok && i < texts->count; i++)
         ok = add_text(self, texts->items[i], why) ||
              fail_at(why, "problem '%.80s'", texts->items[i]);

@@ -53,7 +53,7 @@ void throughput_write(page *out, const report *source)
         grid_take(&table, TONE_PLAIN, key_variant(each->entries));
         grid_take(&table, TONE_PLAIN, text_format("%d", first->threads));
         grid_add(&table, TONE_STRONG, figure_of_number(rate).text);
-        grid_add(&table, TONE_QUIET, isnan(rate) ? "not every product has one time" : "");
+        grid_add(&table, TONE_QUIET, isnan(rate) ? "it was not timed on every product" : "");
     }
     page_heading(out, "What the products allow");
     page_grid(out, &table);

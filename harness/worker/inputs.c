@@ -8,6 +8,13 @@
 /* Cold copies are visited this many apart, so that no prefetcher runs ahead into the next. */
 enum { COPY_STEP = 104729 };
 
+/* Several copies get one more, which is packed last and then spoilt. A variant that kept the
+ * address from `pack` would otherwise read one copy throughout, and have it in the cache. */
+static size_t with_decoy(size_t copies)
+{
+    return copies + (copies > 1);
+}
+
 /* The others are veiled, or a variant that has kept their addresses could do its work here. */
 bool inputs_pack(worker *self, size_t copies)
 {
@@ -16,9 +23,11 @@ bool inputs_pack(worker *self, size_t copies)
     size_t in_use = self->copy;
     operands_veil_variables(&self->operands);
     double start = clock_now();
-    bool ok = call_pack(self, copies);
-    self->answer.packing_seconds = (clock_now() - start) / (double)copies;
+    bool ok = call_pack(self, with_decoy(copies));
+    self->answer.packing_seconds = (clock_now() - start) / (double)with_decoy(copies);
     self->answer.packed_bytes = fmin((double)self->call.packed_bytes, (double)self->packed_bytes);
+    if (with_decoy(copies) > copies)
+        memset(self->packed.start + copies * self->packed_stride, 0xff, self->packed_bytes);
     operands_veil_variables(&self->operands);
     worker_use_copy(self, in_use);
     return ok;
@@ -43,8 +52,8 @@ static bool place_packed(worker *self, placement where, size_t copies, failure *
     if (self->packed_bytes == 0)
         return true;
     self->packed_stride = round_up(self->packed_bytes, self->packed_bytes < 4096 ? 64 : 4096);
-    if (self->packed_bytes < SIZE_MAX / 2 / copies)
-        self->packed = pages_map(copies * self->packed_stride, where == FOR_TIMING);
+    if (self->packed_bytes < SIZE_MAX / 4 / copies)
+        self->packed = pages_map(with_decoy(copies) * self->packed_stride, where == FOR_TIMING);
     return self->packed.start || fail(why, "the system has no memory for the packed weights");
 }
 

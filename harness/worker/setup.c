@@ -116,7 +116,9 @@ static bool is_supported(const worker *self, const problem *of, failure *why)
         if (!each->has_own_dtype && !(dtypes & TB_TYPE(each->dtype))) {
             char *list = dtype_list(dtypes);
             failure_set(why, "takes only %s%s", list,
-                        variant == &self->kernel.driver ? " (see dtype=)" : "");
+                        variant == &self->kernel.driver ? " (see dtype=)"
+                        : worker_is_users(self)         ? " (see .dtypes)"
+                                                        : "");
             free(list);
             return false;
         }
@@ -155,8 +157,11 @@ static bool prepare(worker *self, const problem *of)
     bool ok = call_hook(self, self->variant->prepare, "preparing");
     if (self->variant->prepare)
         self->answer.setup_seconds = clock_now() - start;
-    bool packs = self->call.constants && self->variant->features & TB_PACKS && self->variant->pack;
-    self->packed_bytes = packs ? self->call.packed_bytes : 0;
+    self->packed_bytes = self->call.constants ? self->call.packed_bytes : 0;
+    if (ok && self->packed_bytes && !(self->variant->features & TB_PACKS && self->variant->pack))
+        ok = worker_fail(
+            self, STATUS_ERROR,
+            &(failure){"it sets packed_bytes, and so needs TB_PACKS and a `pack` hook"});
     self->answer.clues.declined = self->answer.status == STATUS_UNSUPPORTED;
     pass_on_texts(self);
     if (ok)

@@ -41,6 +41,7 @@ END
         ROUNDED_BLOCK=$length passes check qmatmul --kernel right.so --size 1x9x256,5x33x1280 \
             --dtype q8_0,q4_0,q4_k,q6_k
     done
+    IN_16_BITS=1 passes check qmatmul --kernel right.so --size 9x33x256 --dtype q8_0,q6_k
 }
 
 @test "checksums find one wrong element of a large product" {
@@ -55,6 +56,11 @@ END
     run -1 tbench check qmatmul --kernel mine.c --problem 'qmatmul 3x5x64 dtype=q4_0'
     run -0 tbench qmatmul --kernel mine.c --size 3x5x64 --dtype q8_0,q4_0 --time 0.005 -o report.json
     holds '[.results[] | [.status, .caveats]] == [["ok", []], ["unsupported", []]]' report.json
+}
+
+@test "a short form in C++ may take its blocks by their own type" {
+    tbench template qmatmul | sed 's/const void \*w/const block *w/' >typed.cpp
+    passes check qmatmul --kernel typed.cpp --size 3x5x64
 }
 
 @test "qmatmul is rated against the peak of integers" {
@@ -91,6 +97,7 @@ END
            | (.throughput | map(.tokens) == [1, 3] and (.[1].tokens_per_second / $rate - 1 | fabs) < 1e-9)'
     holds '.warnings | join("\n") | test("token_embd.weight .looked up") and test("attn_norm.weight and 2 more")
            and test("attn_v.weight .* q5_k") and test("ffn_up_exps.* experts")'
+    holds '.throughput[0].model == "small.gguf (60% of its weights)"'
     run -0 tbench report report.json
     [[ $output == *'tokens a second'*'leave out attention'* ]]
 }
@@ -146,5 +153,11 @@ END
 @test "a kernel cannot do its work in pack" {
     CHEATS=1 run -1 tbench dense --weights const --size 256x256x16 --kernel "$ROOT/tests/kernels/packer.c" \
         --time 0.005 -o report.json
+    verdict_is packer wrong 'expected'
+}
+
+@test "a kernel that keeps the address of its packed weights is wrong" {
+    KEEPS_ADDRESS=1 run -1 tbench dense --weights const --size 1x256x256 --cache cold --time 0.005 \
+        --kernel "$ROOT/tests/kernels/packer.c" -o report.json
     verdict_is packer wrong 'expected'
 }

@@ -24,12 +24,12 @@ widest() {
 @test "a run ends with its conclusion" {
     made_up --variants 3 >a.json
     run -0 tbench report a.json
-    [[ $(xargs <<<"$output") == *"reorder is the fastest, at 1.84 us a call (35.6 GFLOP/s): 6.32x as fast as unroll, and 40.0x as fast as naive." ]]
+    [[ $(tr -s " \n" " " <<<"$output" | sed "s| $||") == *"reorder is the fastest, at 1.84 us a call (35.6 GFLOP/s): 6.32x as fast as unroll, and 40.0x as fast as naive." ]]
 }
 
 @test "one variant is not compared with itself, but a sweep of threads has its scaling" {
     run -0 tbench matmul --size 16 --variant unroll --time 0.002
-    [[ $output != *"1.000x"* && $(xargs <<<"$output") == *"add --baseline naive." ]]
+    [[ $output != *"1.000x"* && $(tr -s " \n" " " <<<"$output" | sed "s| $||") == *"add --baseline naive." ]]
     passes matmul --size 16 --variant openmp --threads 1,2 --time 0.002 -o run.json
     holds '.results | .[0].scaling == 1 and .[1].scaling > 0 and .[1].scaling != 1'
     run -0 tbench report run.json

@@ -188,7 +188,7 @@ load common
 
 @test "fast passes its battery, and every other variant on the CPU a part of it" {
     passes check --variant fast --shard "0/$THINNING"
-    holds '.results | map(.op) | unique | length == 8'
+    holds '.results | map(.op) | unique | length == 9'
     passes check --shard "1/$((11 * THINNING))"
     holds '.results | map(.variant) | contains(["naive", "openmp", "simd", "unfused"])'
 }

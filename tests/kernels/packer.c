@@ -1,5 +1,6 @@
 /* A dense layer that keeps its weights as doubles. It checks what tbench promises to `pack`, and
- * logs the address that each run reads. With CHEATS, it tries to do its work while packing. */
+ * logs the address that each run reads. With CHEATS, it tries to do its work while packing, and
+ * with KEEPS_ADDRESS to read one copy throughout. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,7 @@ static void multiply(const tb_call *call, const double *w, float *y)
 }
 
 static bool has_worked_ahead;
+static const double *last_packed;
 
 static tb_status pack(tb_call *call)
 {
@@ -40,6 +42,7 @@ static tb_status pack(tb_call *call)
         return tb_fail(call, TB_ERROR, "pack sees more than the weights");
     for (size_t i = 0; i < tb_elements(&call->in[W]); i++)
         ((double *)call->packed)[i] = ((const float *)call->in[W].data)[i];
+    last_packed = call->packed;
     /* The weights are where they were, so the other inputs will be too. */
     has_worked_ahead = getenv("CHEATS") && last_run.in && last_inputs[W].data == call->in[W].data;
     if (has_worked_ahead)
@@ -57,7 +60,7 @@ static tb_status run(tb_call *call)
     if (has_worked_ahead)
         memcpy(call->out.data, call->state, tb_elements(&call->out) * sizeof(float));
     else
-        multiply(call, call->packed, call->out.data);
+        multiply(call, getenv("KEEPS_ADDRESS") ? last_packed : call->packed, call->out.data);
     last_run = *call;
     last_run.in = memcpy(last_inputs, call->in, sizeof last_inputs);
     return TB_OK;

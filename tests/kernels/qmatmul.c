@@ -1,5 +1,5 @@
 /* qmatmul in every type, with planted faults. ROUNDED_BLOCK in the environment is the length of the
- * blocks in which it rounds X, 32 by default, or 0 for none. */
+ * blocks in which it rounds X, 32 by default, or 0 for none. IN_16_BITS makes that finer. */
 #include "tests/kernels/fault.h"
 
 enum { MOST_VALUES = 1 << 16 };
@@ -79,16 +79,23 @@ static weight weight_at(tb_dtype type, const uint8_t *row, size_t p)
 
 static void round_block(size_t count, const float *x, float *wholes, float *steps)
 {
+    bool is_in_16_bits = getenv("IN_16_BITS");
     float largest = 0, levels = FAULT("seven-bit-activations") ? 63 : 127;
-    for (size_t p = 0; p < count; p++)
+    for (size_t p = 0; p < count - (size_t)FAULT("largest-misses-the-last"); p++)
         largest = fmaxf(largest, FAULT("largest-ignores-negatives") ? x[p] : fabsf(x[p]));
+    if (FAULT("outliers-clipped"))
+        largest = fminf(largest, 100);
+    if (FAULT("tiny-blocks-dropped") && largest < 1e-3F)
+        largest = 0;
+    if (is_in_16_bits)
+        levels = INT16_MAX;
     float step = largest / levels;
     for (size_t p = 0; p < count; p++) {
         float scaled = step > 0 || FAULT("divides-by-zero") ? x[p] / step : 0;
         wholes[p] = FAULT("activations-truncated") ? truncf(scaled) : roundf(scaled);
         if (fabsf(wholes[p]) > levels)
             wholes[p] = copysignf(levels, wholes[p]);
-        steps[p] = f16_to_f32(f32_to_f16(step));
+        steps[p] = is_in_16_bits ? step : f16_to_f32(f32_to_f16(step));
     }
 }
 

@@ -63,6 +63,9 @@ static void fields_keep_their_offsets_and_sizes(void **state)
     FIELD(tb_call, outputs, 2248, 8);
     FIELD(tb_call, attributes, 2256, 8);
     FIELD(tb_call, attribute_count, 2264, 8);
+    FIELD(tb_call, constants, 2272, 4);
+    FIELD(tb_call, packed_bytes, 2280, 8);
+    FIELD(tb_call, packed, 2288, 8);
 
     FIELD(tb_attribute, name, 0, 8);
     FIELD(tb_attribute, values, 8, 8);
@@ -107,6 +110,7 @@ static void fields_keep_their_offsets_and_sizes(void **state)
     FIELD(tb_variant, release, 424, 8);
     FIELD(tb_variant, step, 432, 24);
     FIELD(tb_variant, caveats, 456, 16);
+    FIELD(tb_variant, pack, 472, 8);
 }
 
 /* These are elements of arrays, and lie within other structs. The rest may grow at their end. */
@@ -139,6 +143,10 @@ static void constants_keep_their_values(void **state)
     PINNED(TB_U32, 10);
     PINNED(TB_I64, 11);
     PINNED(TB_U64, 12);
+    PINNED(TB_Q8_0, 13);
+    PINNED(TB_Q4_0, 14);
+    PINNED(TB_Q4_K, 15);
+    PINNED(TB_Q6_K, 16);
 
     PINNED(TB_PORTABLE, 0);
     PINNED(TB_AVX2, 1);
@@ -173,6 +181,7 @@ static void constants_keep_their_values(void **state)
 
     PINNED(TB_THREADED, 1);
     PINNED(TB_STRIDED, 2);
+    PINNED(TB_PACKS, 32);
 
     PINNED(TB_CPU_AVX_VNNI, 1);
     PINNED(TB_CPU_AVX512_VNNI, 2);

@@ -197,15 +197,17 @@ static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
     int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
-        shared_depths = 0, claimed = 0;
+        shared_depths = 0, claimed = 0, prepacked = 0;
     random_state = 1;
     for (int trial = 0; trial < 6000; trial++) {
         tb_tensor in[4];
         tb_machine machine = random_machine();
         tb_call call = random_call(in, &machine);
         gemm_problem problem = gemm_problem_of(&call);
+        problem.has_constant_b = problem.has_epilogue && trial % 2;
         gemm_tuning tuning = gemm_tuning_of(&call);
         gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, call.threads);
+        prepacked += plan.is_prepacked;
         strategies[plan.strategy][plan.swapped]++;
         reaches[plan.reach]++;
         peeled += plan.peels;
@@ -214,7 +216,11 @@ static void every_plan_gives_the_exact_product(void **state)
         claimed += plan.threads > 1 && plan.tasks > (size_t)plan.threads * plan.tasks_per_claim;
         assert_in_range(plan.threads, 1, call.threads);
 
-        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_prepare_problem(&call, &problem), TB_OK);
+        if (call.packed_bytes > 0) {
+            call.packed = allocate(call.packed_bytes);
+            assert_int_equal(gemm_pack(&call), TB_OK);
+        }
         for (int run = 0; run < 2; run++) /* the second must not build on the first */
             assert_int_equal(gemm_run(&call), TB_OK);
         assert_right(&call, trial);
@@ -223,7 +229,8 @@ static void every_plan_gives_the_exact_product(void **state)
     for (int strategy = 0; strategy < GEMM_STRATEGIES; strategy++)
         assert_true((strategy == GEMM_GENERATED && !can_generate()) ||
                     (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
-    int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled, fused, shared_depths, claimed};
+    int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled,   fused,
+                   shared_depths,         claimed,           prepacked};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
         assert_in_range(paths[i], 3, INT_MAX);
 }
