@@ -5,7 +5,7 @@
 
 #include "variants/element.h"
 
-/* Elements so many apart. */
+/* A row or a column: its first element, and the stride in elements. */
 typedef struct {
     const void *first;
     ptrdiff_t stride;

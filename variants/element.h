@@ -11,7 +11,7 @@
 
 #include "variants/tbench.h"
 
-/* Those that can hold the operands of arithmetic in f32. */
+/* The float types whose arithmetic is done in f32. */
 #define F32_STORAGE_TYPES (TB_TYPE(TB_F32) | TB_TYPE(TB_F16) | TB_TYPE(TB_BF16))
 
 static inline uint32_t f32_to_bits(float value)
@@ -41,7 +41,7 @@ static inline uint32_t round_off_bits(uint32_t bits, int dropped)
     return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
 }
 
-enum { F16_REBIAS = (127 - 15) << 23 }; /* between the two exponents, where f32 keeps its own */
+enum { F16_REBIAS = (127 - 15) << 23 }; /* the difference of the biases, in f32's exponent field */
 
 static inline float f16_to_f32(uint16_t half)
 {
@@ -76,8 +76,9 @@ static inline uint16_t f32_to_bf16(float value)
     return (uint16_t)pick_bits(isnan(value), bits >> 16 | 0x40, round_off_bits(bits, 16));
 }
 
-/* The first of two steps from f64 to a half type. Rounding twice to nearest can land on a tie that
- * was none. So this truncates, and sets the last bit to record that something was lost. */
+/* The first of two steps from f64 to a half type. Rounding to nearest twice can be wrong, because
+ * the first rounding can create a tie. So this step truncates, and sets the last bit if anything
+ * was lost (rounding to odd). */
 static inline float f64_to_odd_f32(double value)
 {
     float nearest = (float)value;

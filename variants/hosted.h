@@ -11,11 +11,12 @@
 #include "variants/tbench.h"
 
 #define HOSTED_OP "*"
-#define HOSTED_ZERO                                                                                \
-    "tb_zero" /* a kernel that clears (an operand, so many bytes), four to a work-item */
-#define HOSTED_GROUP_SIZE                                                                          \
-    "TB_GROUP_SIZE" /* a macro, which the host defines if the source has it                        \
-                     */
+/* The kernel that zeroes an output. It takes the output and its size in bytes, and each work-item
+ * clears four bytes. */
+#define HOSTED_ZERO "tb_zero"
+/* A macro for the number of work-items in a group. The host defines it if the source mentions
+ * it. */
+#define HOSTED_GROUP_SIZE "TB_GROUP_SIZE"
 
 enum { HOSTED_MOST_ARGUMENTS = 32, HOSTED_NUMBER = -1 };
 

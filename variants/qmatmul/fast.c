@@ -1,6 +1,6 @@
-/* Fast: integer arithmetic on weights that are packed beforehand. Each call rounds X to 8 bits, and
- * then the threads claim tasks, each a band of X's rows times some panels of W. kernels.h has the
- * layout, and vector/multiply.h the loops. */
+/* Fast: integer arithmetic on weights that are packed beforehand. Each call rounds X to 8 bits. The
+ * threads then claim tasks of a few tiles each, where a tile is a band of X's rows times a panel of
+ * W's rows. vector/panels.h describes the packed layout, and vector/multiply.h has the loops. */
 #include <stdatomic.h>
 
 #include "variants/counts.h"
@@ -11,7 +11,7 @@ enum { PARAM_BAND, PARAM_DOTS };
 enum {
     LEAST_BAND = 24,           /* rows; fewer do not pay for expanding the weights */
     TASKS_FOR_A_THREAD = 16,   /* so that threads of unequal speed end together */
-    WORK_FOR_A_THREAD = 200000 /* multiply-adds that are worth waking one for */
+    WORK_FOR_A_THREAD = 200000 /* the fewest multiply-adds that are worth a thread */
 };
 
 typedef struct {
@@ -102,7 +102,7 @@ static size_t rows_in_band(const plan *self, size_t top)
     return smaller(self->band, self->m - top);
 }
 
-/* Each thread takes a part of K, in every row. */
+/* Each thread rounds a part of K in every row, so that all have work even when X has one row. */
 static void round_share(const tb_call *call, size_t thread, size_t threads)
 {
     plan *self = call->state;
@@ -117,6 +117,7 @@ static void round_share(const tb_call *call, size_t thread, size_t threads)
     }
 }
 
+/* Tiles are numbered band by band, so that successive tiles read the same rows of X. */
 static void multiply_tile(const tb_call *call, size_t number)
 {
     const plan *self = call->state;
@@ -141,6 +142,7 @@ static void run_share(void *argument, int thread, int threads)
     call->machine->barrier();
 
     size_t tiles = self->bands * self->panels, each = self->task_panels;
+    /* A thread's first task has its own number, so `run` starts next_task at the thread count. */
     for (size_t task = (size_t)thread; task * each < tiles;
          task = atomic_fetch_add_explicit(&self->next_task, 1, memory_order_relaxed))
         for (size_t number = task * each; number < smaller((task + 1) * each, tiles); number++)

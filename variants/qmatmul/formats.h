@@ -1,9 +1,12 @@
-/* The quantised types. Each stores its weights in blocks, and has its own way to arrange their
- * bits. Taken apart, all come to the same:
+/* The quantised types. Each stores its weights in blocks, and arranges their bits in its own way. A
+ * type's `split` unpacks a block into a quant_block, which has the same form for all types:
  *
  *     weight = scale * sub-scale * (quant - offset) - scale of minima * minimum
  *
- * A further type is a row of `quant_formats` and its `split`, and a case of WITH_FORMAT. */
+ * A quant is the small unsigned integer that is stored for one weight. A run is the neighbouring
+ * weights that share a sub-scale and a minimum.
+ *
+ * To add a type, write its `split`, and add a row to `quant_formats` and a case to WITH_FORMAT. */
 #ifndef VARIANTS_QMATMUL_FORMATS_H
 #define VARIANTS_QMATMUL_FORMATS_H
 
@@ -19,14 +22,14 @@ typedef struct {
 
 typedef struct {
     size_t values, bytes; /* in a block */
-    size_t run;           /* values that share a sub-scale; a whole block has none */
+    size_t run;           /* values in a run; a block of one run has no sub-scale */
     size_t bits;          /* of a quant */
     int offset;
     bool has_minima;
     void (*split)(const uint8_t *restrict from, quant_block *restrict to);
 } quant_format;
 
-/* The first `count` quants are the low nibbles, and the next the high ones. */
+/* Splits `count` bytes into 2 * count quants: first all the low nibbles, then all the high ones. */
 static inline void split_nibbles(const uint8_t *restrict from, size_t count, uint8_t *restrict to)
 {
     for (size_t i = 0; i < count; i++) {
@@ -39,7 +42,7 @@ static inline void split_q8_0(const uint8_t *restrict from, quant_block *restric
 {
     memcpy(to->halves, from, 2);
     for (size_t i = 0; i < 32; i++)
-        to->quants[i] = from[2 + i] ^ 128; /* from signed */
+        to->quants[i] = from[2 + i] ^ 128; /* adds the offset, 128, to a signed byte */
 }
 
 static inline void split_q4_0(const uint8_t *restrict from, quant_block *restrict to)
@@ -48,8 +51,9 @@ static inline void split_q4_0(const uint8_t *restrict from, quant_block *restric
     split_nibbles(from + 2, 16, to->quants);
 }
 
-/* Sub-scales and minima have six bits. The first four of each have a byte, whose two spare bits
- * complete the nibbles of the last four. */
+/* A block has eight sub-scales and eight minima, of six bits each. The first four of each are the
+ * low six bits of a byte. The last four take their low four bits from `nibbles`, and their top two
+ * from the spare bits of those bytes. */
 static inline void split_q4_k(const uint8_t *restrict from, quant_block *restrict to)
 {
     const uint8_t *scales = from + 4, *minima = from + 8, *nibbles = from + 12;
@@ -64,7 +68,8 @@ static inline void split_q4_k(const uint8_t *restrict from, quant_block *restric
         split_nibbles(from + 16 + 32 * i, 32, to->quants + 64 * i);
 }
 
-/* Each half of the quants has 64 bytes of nibbles, and 32 bytes with the two bits above those. */
+/* Each half of a block has 128 quants. Their low four bits take 64 bytes, and their top two bits
+ * take 32 bytes (`pairs`). */
 static inline void split_q6_k(const uint8_t *restrict from, quant_block *restrict to)
 {
     for (size_t half = 0; half < 2; half++) {

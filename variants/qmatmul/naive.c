@@ -1,5 +1,5 @@
-/* Naive: the definition. Each element decodes its row of W, a block at a time, and X stays in f32.
- */
+/* Naive: the definition. For each element of Y, a row of W is decoded a block at a time and
+ * multiplied by a row of X, which stays in f32. */
 #include "variants/qmatmul/formats.h"
 
 static float dot(const quant_format *format, size_t k, const float *x, ptrdiff_t step,

@@ -1,14 +1,16 @@
 /* Sums of products of bytes. Each 32-bit lane multiplies its four unsigned bytes by four signed
  * ones, and adds the products to a partial sum.
  *
- * Define BYTES_DOT as 1 for the CPU's dot-product instruction, VNNI's or NEON's, which the caller
- * has to know is there. A partial sum is then an i32. With 0 it is two i16, one for each pair of
- * bytes. Those may wrap on the way, but must end within their range, and so must each pair's sum.
+ * Define BYTES_DOT before including this. With 1 it uses the dot-product instruction of VNNI or
+ * NEON, and a partial sum is an i32; the caller must check that the CPU has it. With 0 a partial
+ * sum is two i16, one for bytes 0 and 1 and one for bytes 2 and 3. Each pair of products must then
+ * fit an i16. A partial sum may wrap as it grows, but its final value must fit too.
  *
- *     bytes_start(sums)               a partial sum, from what each of the four places starts at
- *     bytes_add(partial, u, s)
- *     bytes_total(partial)            as an i32
- *     bytes_add_signed(total, a, s)   unless BYTES_TAKE_255: both sides signed, and s above -128 */
+ *     bytes_start(sums)               one lane of a partial sum, equal to the total of sums[0..3]
+ *     bytes_add(partial, u, s)        adds the products of unsigned u and signed s
+ *     bytes_total(partial)            converts a partial sum to an i32
+ *     bytes_add_signed(total, a, s)   adds the products of signed a and s to an i32. No byte of s
+ *                                     may be -128. Use it only where BYTES_TAKE_255 is 0 */
 #ifndef VARIANTS_SIMD_BYTES_H
 #define VARIANTS_SIMD_BYTES_H
 
@@ -24,8 +26,8 @@ typedef uint16_t bytes_u16 __attribute__((vector_size(VECTOR_BYTES)));
 #define BYTES_X86(name, a, b) _mm256_##name((__m256i)(a), (__m256i)(b))
 #endif
 
-/* Whether an unsigned byte may be over 127. NEON's instruction would take it for negative, and a
- * pair of such products overflows an i16. */
+/* Whether bytes_add takes unsigned bytes over 127. Only VNNI does: NEON's instruction reads them as
+ * negative, and without a dot product two such products can overflow an i16. */
 #if BYTES_DOT && !defined(SIMD_ISA_neon)
 #define BYTES_TAKE_255 1
 #else
@@ -39,7 +41,8 @@ SIMD_INLINE uint32_t bytes_start(const int32_t sums[4])
     return (uint32_t)(sums[0] + sums[1] + sums[2] + sums[3]);
 }
 
-/* In assembly, since the binary is built for CPUs that lack these. */
+/* In assembly, because the intrinsics need compiler flags that the rest of this build must not
+ * have. */
 SIMD_INLINE vu32 bytes_add(vu32 partial, vu32 u, vu32 s)
 {
 #if defined(SIMD_ISA_neon)
@@ -72,7 +75,7 @@ SIMD_INLINE uint32_t bytes_start(const int32_t sums[4])
     return (uint16_t)(sums[0] + sums[1]) | (uint32_t)(sums[2] + sums[3]) << 16;
 }
 
-/* These widen with the sign. */
+/* These two extend the odd or the even bytes to 16 bits, with their signs. */
 SIMD_INLINE bytes_u16 odd_bytes(vu32 s)
 {
     return (bytes_u16)((bytes_i16)s >> 8);
@@ -102,7 +105,8 @@ SIMD_INLINE bytes_i32 bytes_total(vu32 partial)
 #endif
 }
 
-/* x86 wants one side unsigned, so the other takes over its signs. */
+/* x86 multiplies only unsigned by signed bytes, so it computes a * s as |a| * (s with a's sign
+ * applied). */
 SIMD_INLINE bytes_i32 bytes_add_signed(bytes_i32 total, vu32 a, vu32 s)
 {
 #if defined(SIMD_ISA_avx512)

@@ -27,7 +27,8 @@ SIMD_INLINE void vf32_write_partial(void *array, size_t index, vf32 value, size_
     }
 }
 
-/* To stream, the place must be aligned to the bytes that are written. */
+/* Writes a whole vector. With `streams` it bypasses the caches, and the address must be a multiple
+ * of the number of bytes written. */
 SIMD_INLINE void vf32_write(void *array, size_t index, vf32 value, bool streams, tb_dtype dtype)
 {
     char *place = (char *)array + index * tb_size_of(dtype);
@@ -94,9 +95,8 @@ SIMD_INLINE float vf32_max_lanes(vf32 value)
 
 /* 2^x for x up to 127, to about 3 ulp. It is 1 at 0, and 0 from -126.5 down to -infinity.
  *
- * Adding `shift` rounds x to a whole n, and leaves n + 127 in the low bits, from where a shift
- * makes it the float 2^n. A polynomial gives 2^(x - n); it has the least relative error on [-1/2,
- * 1/2]. */
+ * Adding `shift` rounds x to an integer n, and leaves n + 127 in the low bits. Moving those into
+ * the exponent field gives the float 2^n. A minimax polynomial on [-1/2, 1/2] gives 2^(x - n). */
 SIMD_INLINE vf32 vf32_exp2(vf32 x)
 {
     static const float coefficients[] = {0.00967151299F, 0.0555073358F, 0.240222424F, 0.693147004F,

@@ -138,7 +138,8 @@ SIMD_INLINE void vi32_store_bytes(void *to, vi32 value)
         ((uint8_t *)to)[lane] = (uint8_t)value[lane];
 }
 
-/* From 2^23 on every float is whole, so adding that much rounds a smaller one. */
+/* Every float of magnitude 2^23 or more is an integer already. A smaller one is rounded by adding
+ * 2^23, with its own sign, and subtracting that again. */
 SIMD_INLINE vi32 vf32_round(vf32 value)
 {
     vu32 small = (vu32)((value > -0x1p23F) & (value < 0x1p23F));

@@ -1,6 +1,7 @@
 /* Partial and streamed access for an instruction set with neither masks nor streaming stores. */
 
-/* Lane by lane: a call of memcpy would cost the loop around it all its vector registers. */
+/* These go lane by lane, because a call to memcpy would make the surrounding loop spill all its
+ * vector registers. */
 SIMD_INLINE vu32 vector_load_bytes(const void *from, size_t bytes)
 {
     vu32 value = {0};

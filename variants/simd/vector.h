@@ -16,7 +16,8 @@
  *     vector_load_bytes(from, n)      the first n <= VECTOR_BYTES bytes, n even, and then zeros
  *     vector_store_bytes(to, v, n)
  *
- * Nothing here touches a byte outside the range that it is given, or needs it aligned. */
+ * Nothing here touches a byte outside the range that it is given, and only T_stream needs
+ * alignment. */
 #ifndef VARIANTS_SIMD_VECTOR_H
 #define VARIANTS_SIMD_VECTOR_H
 
@@ -125,7 +126,8 @@ SIMD_INLINE vf32 vf32_load_bf16(const uint16_t *from)
 }
 
 /* Adding just under half a step, and one more where the kept part is odd, rounds to nearest even.
- * The carry could turn a NaN into infinity or zero, so a NaN is cut off and made quiet instead. */
+ * The carry could turn a NaN into infinity or zero, so a NaN is truncated and made quiet
+ * instead. */
 SIMD_INLINE void vf32_store_bf16(uint16_t *to, vf32 value)
 {
     vu32 bits = (vu32)value;

@@ -1,5 +1,6 @@
-/* The integer kernels. A group of weights is expanded into registers, and all the rows of a band of
- * X pass over it, so the expansion costs little however the bits were stored. */
+/* The integer kernels. A group of 32 weights from each row of a strip is expanded to bytes in
+ * registers, and then multiplied by every row in a band of X. The rows thus share the cost of
+ * expanding. panels.h describes strips. */
 #ifndef VARIANTS_QMATMUL_VECTOR_MULTIPLY_H
 #define VARIANTS_QMATMUL_VECTOR_MULTIPLY_H
 
@@ -7,7 +8,7 @@
 
 enum {
     PREFETCH_LEAD = 1024, /* bytes */
-    /* Strips whose groups fit the registers together, and share their loads of X. */
+    /* How many strips' expanded weights fit in the registers at once. They share each load of X. */
     STRIPS_AT_ONCE = VECTOR_REGISTERS / 16,
 };
 
@@ -15,17 +16,19 @@ enum {
 
 SIMD_INLINE void round_group(const quant_format *format, const float *x, qmatmul_group *group)
 {
-    /* As integers, magnitudes keep their order, and a NaN is the largest. */
+    /* Finds the largest magnitude by comparing bits as integers. That order is the same as the
+     * floats', except that a NaN comes out largest, and so reaches the output through `step`. */
     uint32_t bits = 0;
     SIMD_NO_UNROLL
     for (size_t i = 0; i < QMATMUL_GROUP; i++) {
         uint32_t own = f32_to_bits(x[i]) & INT32_MAX;
         bits = own > bits ? own : bits;
     }
+    /* A group so tiny that 127 / largest could overflow is rounded to zeros. */
     float largest = bits_to_f32(bits), factor = largest > 0x1p-120F ? 127 / largest : 0;
 
-    /* Floats next to this one are 1 apart, so adding it rounds, and leaves a byte in the last bits.
-     */
+    /* Floats near `shift` are 1 apart. Adding it therefore rounds to an integer, and leaves that
+     * integer in the float's lowest byte. */
     const float shift = 0x1.8p23F;
     int8_t whole[QMATMUL_GROUP];
     SIMD_NO_UNROLL
@@ -68,7 +71,7 @@ static void round_row(tb_dtype type, size_t k, const float *x, qmatmul_group *gr
 #define EACH_STRIP SIMD_UNROLL for (size_t strip = 0; strip < strips; strip++)
 // clang-format on
 
-/* Where the strips have got to. */
+/* Where the current group's quants and scales are, in each strip. */
 typedef struct {
     const vu32 *quants[STRIPS];
     const vf32 *scales[STRIPS]; /* of the group's first run */
@@ -81,8 +84,11 @@ SIMD_INLINE vf32 as_floats(bytes_i32 whole)
     return __builtin_convertvector(whole, vf32);
 }
 
-/* The partial sum starts with the offset taken off, and so ends within two i16: each has 16
- * products of at most 15 * 127, or 8 of 32 * 127. Whole bytes have no such room. */
+/* The sum of (quant - offset) * x over one run, in each lane.
+ *
+ * Without a dot-product instruction the partial sum is two i16. Because `start` subtracts the
+ * offset, each ends within range: it has 16 products of at most 15 * 127, or 8 of at most 32 * 127.
+ * Q8_0's products would overflow, so they are added to an i32 at every step. */
 SIMD_INLINE bytes_i32 run_total(const quant_format *format, uint32_t start, const vu32 *weights,
                                 const uint32_t *words)
 {
@@ -98,6 +104,8 @@ SIMD_INLINE bytes_i32 run_total(const quant_format *format, uint32_t start, cons
     return keeps_sign(format) ? total : bytes_total(partial);
 }
 
+/* Returns `sum` plus the product of one group of X and one group of weights, with all scales and
+ * minima applied. A group is one run, or two for Q6_K. */
 SIMD_INLINE vf32 add_runs(const quant_format *format, vf32 sum, const vu32 weights[WORDS],
                           const vf32 *scales, const qmatmul_group *x)
 {
@@ -128,6 +136,7 @@ SIMD_INLINE void add_group(const quant_format *format, size_t strips, size_t row
                 add_runs(format, sums[row][strip], weights[strip], at.scales[strip], &x[row]);
 }
 
+/* Adds to `sums` the products over all of K, for `strips` strips of the panel from `first` on. */
 SIMD_INLINE void multiply_strips(const quant_format *format, size_t strips, size_t rows,
                                  const qmatmul_tile *tile, size_t first, row_sums *restrict sums)
 {
@@ -177,8 +186,8 @@ SIMD_INLINE void multiply_panel(const quant_format *format, size_t strips, size_
     }
 }
 
-/* Where memory sets the pace, the sums stay in registers and all the strips are read side by side.
- */
+/* With one row of X, or two for Q8_0, reading W takes most of the time. Those cases get a constant
+ * row count, so that their sums stay in registers, and they read all the strips side by side. */
 SIMD_INLINE void multiply_in(const quant_format *format, const qmatmul_tile *tile)
 {
     row_sums of_few[2], of_many[QMATMUL_MOST_ROWS];

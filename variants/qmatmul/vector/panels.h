@@ -1,9 +1,13 @@
-/* Packed weights: how they lie, and the code that writes and reads them.
+/* The layout of packed weights, and the code that writes and reads it.
  *
- * A panel is STRIPS strips, and a strip has one row of W in each lane. A lane's word holds four
- * quants that are neighbours along K, and more in its spare bits. So W takes no more room than
- * before. A strip is, for each block, the vectors of its sub-scales and those of its quants; and
- * after all those the blocks' f16 scales, which would put the vectors out of line. */
+ * A panel is STRIPS strips. A strip holds LANES rows of W, one in each 32-bit lane of its vectors.
+ * The four bytes of a lane hold four quants that are neighbours along K. Quants of 4 or 6 bits
+ * leave spare bits in each byte, and `squeeze` fills those with further quants, so apart from
+ * padding W is no larger than before.
+ *
+ * For each block in turn, a strip has the vectors of its sub-scales and then those of its quants.
+ * The f16 scales of all the blocks come last, because between the vectors they would break their
+ * alignment. */
 #ifndef VARIANTS_QMATMUL_VECTOR_PANELS_H
 #define VARIANTS_QMATMUL_VECTOR_PANELS_H
 
@@ -54,10 +58,11 @@ static size_t panel_bytes(tb_dtype type, size_t k)
     return STRIPS * strip_bytes(&quant_formats[type], k);
 }
 
-/* ---- Four words of bytes, in as many bits as they need ---- */
+/* ---- Sixteen values, in as many bits as they need ---- */
 
-/* With four bits, the last two words lie above the first two. With six, the last word is dealt out
- * over the tops of the other three. */
+/* Stores 16 bytes, seen as four words, in one lane of bits / 2 vectors. With 4 bits, words 2 and 3
+ * go into the high nibbles of words 0 and 1. With 6 bits, each byte of word 3 is cut into three
+ * pieces of two bits, which go into the top bits of words 0, 1 and 2. */
 SIMD_INLINE void squeeze(size_t bits, const uint8_t bytes[16], size_t lane, vu32 *to)
 {
     uint32_t words[4];
@@ -69,6 +74,7 @@ SIMD_INLINE void squeeze(size_t bits, const uint8_t bytes[16], size_t lane, vu32
                                   : words[i];
 }
 
+/* The inverse of `squeeze`, for all lanes at once. */
 SIMD_INLINE void expand(size_t bits, const vu32 *from, vu32 words[4])
 {
     vu32 last = {0};
@@ -86,7 +92,8 @@ SIMD_INLINE void expand(size_t bits, const vu32 *from, vu32 words[4])
 
 /* ---- Packing ---- */
 
-/* Whole bytes are packed without their offset, unless the instructions take any unsigned byte. */
+/* Whether quants are packed as signed bytes, with no offset. Those of Q8_0 are, unless bytes_add
+ * can take unsigned bytes over 127. */
 SIMD_INLINE bool keeps_sign(const quant_format *format)
 {
     return !BYTES_TAKE_255 && format->bits == 8;
@@ -127,7 +134,8 @@ static void pack(tb_dtype type, size_t rows, size_t k, const uint8_t *blocks, ch
 
 /* ---- A block's scales ---- */
 
-/* For each run its scale, and then for each its minimum. */
+/* Reads a block's scales as floats: scale * sub-scale for each run, and then, if the format has
+ * minima, scale of minima * minimum for each run. */
 SIMD_INLINE void read_scales(const quant_format *format, const vu32 *vectors,
                              const uint16_t *halves, vf32 scales[QUANT_SUB_SCALES])
 {
@@ -139,6 +147,7 @@ SIMD_INLINE void read_scales(const quant_format *format, const vu32 *vectors,
     expand(sub_scale_bits(format), vectors, words);
     SIMD_UNROLL
     for (size_t i = 0; i < QUANT_SUB_SCALES; i++) {
+        /* Byte i % 4 of each lane, extended with its sign. */
         bytes_i32 whole = (bytes_i32)(words[i / 4] << (uint32_t)(24 - i % 4 * 8)) >> 24;
         scales[i] = __builtin_convertvector(whole, vf32) *
                     vf32_load_f16(halves + i / quant_runs(format) * LANES);

@@ -10,7 +10,8 @@ SIMD_INLINE void decode_row(const quant_format *format, size_t k, const uint8_t 
         quant_decode(format, blocks, row + p);
 }
 
-/* Four sums, so that none waits for the one before. */
+/* It keeps four sums, so that no multiply-add waits for the one before. k is a multiple of 32, and
+ * so of the lanes. */
 static float dot(size_t k, const float *x, const float *w)
 {
     vf32 sums[4] = {0};
