@@ -1,4 +1,4 @@
-/* An op of your own: two steps of heat diffusion on a grid, which loses its border in each.
+/* An op of your own: two steps of heat diffusion on a grid. Each step drops the outermost points.
  *
  *     tbench examples/stencil.c --kernel examples/stencil_tuned.c --set rate=0.1,0.25
  */

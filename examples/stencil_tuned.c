@@ -1,5 +1,6 @@
-/* A kernel for stencil.c. It takes both steps in one pass over memory, and computes the first only
- * once: three of its rows take turns in a ring that stays in the cache. */
+/* A kernel for stencil.c. It takes both steps in one pass over memory. The definition computes each
+ * point of the first step five times; this keeps that step's last three rows in a ring buffer,
+ * which stays in the cache. */
 #include <stddef.h>
 
 enum { STRIP = 1024, BAND = 128 };

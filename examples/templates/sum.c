@@ -4,7 +4,8 @@
  *     tbench sum --kernel mine.c --baseline naive
  *     tbench check sum --kernel mine.c
  *
- * The output holds garbage on entry, and the arrays are aligned only to their elements. */
+ * The output holds garbage on entry unless call->accumulate is set, and the arrays are aligned
+ * only to their elements. */
 #include "tbench.h"
 
 static tb_status run(tb_call *call)

@@ -11,8 +11,9 @@ static tb_status prepare_simd(tb_call *call)
     return rows_prepare(call, (rows_job){add_kernel_for(call), 2, ROWS_CACHED});
 }
 
-/* With gaps in every operand, vectors would need a copy of each, one after another. Beyond the
- * caches that costs more than they save, since only one operand is then on its way at a time. */
+/* Whether to use a scalar loop. If every operand has gaps, the vector kernel needs a copy of each,
+ * made one after another. Beyond the caches that is slower, since memory then serves only one
+ * operand at a time. */
 static bool goes_by_elements(const tb_call *call)
 {
     const tb_tensor *tensors[] = {&call->in[0], &call->in[1], &call->out};

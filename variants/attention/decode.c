@@ -13,7 +13,7 @@ bool decode_plan(flash_plan *plan, size_t threads)
         parts++;
     plan->task_rows = rows;
     plan->tasks_per_head = parts;
-    /* A block of K and of V, and the next of K, which is on its way. */
+    /* L1 must hold a block of K, one of V, and the next block of K while that is prefetched. */
     size_t fitting = machine->l1 / (4 * plan->padded_depth * sizeof(float));
     plan->block_keys = smaller(larger(fitting / 16 * 16, 16), MOST_BLOCK_KEYS);
     plan->thread_floats = flash_block_floats(plan) + rows * plan->padded_depth;
@@ -36,7 +36,7 @@ void decode_run_task(const flash_plan *plan, size_t task, float *buffer)
     for (size_t i = 0; i < rows * depth; i++)
         queries[i] *= plan->size.scale * SCORE_TO_POWER;
 
-    query_row own[MOST_DECODED_ROWS]; /* apart from other threads' */
+    query_row own[MOST_DECODED_ROWS]; /* a local copy, to avoid false sharing */
     for (size_t row = 0; row < rows; row++) {
         float *sums = memset(plan->parts[task * rows + row].sums, 0, depth * sizeof *sums);
         own[row] = (query_row){plan->size.depth, queries + row * depth, sums, -INFINITY, 0};

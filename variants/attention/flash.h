@@ -35,7 +35,8 @@ typedef struct {
     _Alignas(64) atomic_size_t next_task;
 } flash_plan;
 
-/* Rows of an operand, counted on through the heads, to and from floats `padded_depth` apart. */
+/* Copy rows between an operand and a buffer of floats whose rows are `padded_depth` apart. Rows are
+ * numbered across all the heads. */
 void flash_read_rows(const flash_plan *plan, size_t input, size_t first, size_t count, float *to);
 void flash_write_rows(const flash_plan *plan, size_t first, size_t count, const float *from);
 
@@ -48,7 +49,8 @@ static inline size_t flash_block_floats(const flash_plan *plan)
     return 2 * plan->block_keys * plan->padded_depth;
 }
 
-/* Each fills in the rest of a plan, but for its buffers. */
+/* Each sets the plan's task_rows, tasks_per_head, block_keys and thread_floats. decode_plan also
+ * allocates `parts`, and returns false when out of memory. */
 void panels_plan(flash_plan *plan, size_t threads);
 bool decode_plan(flash_plan *plan, size_t threads);
 

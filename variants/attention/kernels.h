@@ -44,8 +44,8 @@ typedef struct {
     /* Between adjacent elements of any storage type, and floats. */
     void (*widen)(size_t count, const void *from, tb_dtype dtype, float *to);
     void (*narrow)(size_t count, const float *from, tb_dtype dtype, void *to);
-    /* Of a matrix whose rows and columns are multiples of the lanes; each column is scaled
-     * first. */
+    /* Multiplies each column by its scale, and transposes. `rows` and `columns` are multiples of
+     * the lanes. */
     void (*transpose)(size_t rows, size_t columns, const float *from, const float *scales,
                       float *to);
 } attention_kernels;

@@ -20,7 +20,7 @@ static inline attention_problem attention_problem_of(const tb_call *call)
         q[0], k[0], q[1], k[1], q[2], tb_attribute_of(call, "causal") != 0, 1 / sqrtf((float)q[2])};
 }
 
-/* How many keys a query sees. The queries may be counted on through the heads. */
+/* How many keys a query sees. `query` may be a row number across all the heads. */
 static inline size_t attention_visible(const attention_problem *self, size_t query)
 {
     return self->is_causal ? query % self->queries + 1 + self->keys - self->queries : self->keys;
@@ -32,7 +32,7 @@ static inline size_t attention_group_rows(const attention_problem *self)
     return self->heads / self->kv_heads * self->queries;
 }
 
-/* One row of an operand of any type and layout, counted on through the heads. */
+/* Reads one row of an operand of any type and layout. Rows are numbered across all the heads. */
 static inline void attention_read_row(const tb_tensor *tensor, size_t row, float *to)
 {
     line from = line_from(tensor, row * tensor->shape[2]);

@@ -1,6 +1,7 @@
 /* Unfused: the same GEMM as `fast`, but the epilogue is a pass of its own over the finished output.
- * The gap between the two is what fusion saves, and it grows as K shrinks. The half types are left
- * out, since the product would be rounded on its way through the output, and then again. */
+ * The gap between the two is what fusion saves, and it grows as K shrinks. With constant weights it
+ * also includes packing, which only `fast` does beforehand. The half types are left out, since the
+ * product would be rounded on its way through the output, and then again. */
 #include "variants/gemm/gemm.h"
 
 static tb_status prepare(tb_call *call)

@@ -1,4 +1,4 @@
-/* Moving elements between an operand and its staging buffer; see variants/simd/copy.c. */
+/* Moving elements between an operand and its staging buffer; see vector/copy.c. */
 #ifndef VARIANTS_ELEMENTWISE_COPY_H
 #define VARIANTS_ELEMENTWISE_COPY_H
 

@@ -28,7 +28,7 @@ static inline line line_from(const tb_tensor *tensor, size_t first)
                   (ptrdiff_t)tb_size_of(tensor->dtype)};
 }
 
-/* Of floats, in a form that lets the compiler make a vector loop for the case of no gaps. */
+/* line_at for f32. With the size a constant, the compiler can vectorise the case of stride 1. */
 static inline float *line_f32(line along, size_t index)
 {
     return (float *)along.data + (ptrdiff_t)index * along.stride;

@@ -1,4 +1,4 @@
-/* The vector kernel behind pairwise; see variants/simd/pairwise.c. */
+/* The vector kernel behind pairwise; see vector/pairwise.c. */
 #ifndef VARIANTS_ELEMENTWISE_PAIRWISE_KERNELS_H
 #define VARIANTS_ELEMENTWISE_PAIRWISE_KERNELS_H
 

@@ -1,8 +1,9 @@
-/* The iterator behind the elementwise ops. Whatever the strides, a kernel sees only plain runs.
+/* The iterator behind the elementwise ops. Whatever the strides, a kernel sees only plain runs,
+ * which are elements that are adjacent in memory.
  *
  *     space.c   merges axes
  *     tiling.c  cuts what is left into tiles that fit a cache
- *     walk.c    shares the tiles among threads, and stages those operands that are not plain
+ *     walk.c    shares the tiles among threads, and copies other operands through buffers (staging)
  *
  * A variant calls rows_prepare from its `prepare`, and has rows_walk for its `run`. */
 #ifndef VARIANTS_ELEMENTWISE_ROWS_H

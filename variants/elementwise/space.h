@@ -19,10 +19,12 @@ typedef struct {
     space_operand operands[]; /* the inputs, then the output */
 } index_space;
 
-/* Of the call's first `inputs` inputs and its output, in scratch memory; NULL if there is none. */
+/* The space of the call's first `inputs` inputs and its output, in scratch memory. Returns NULL
+ * when out of memory. */
 index_space *space_create(const tb_call *call, size_t inputs);
 
-/* Sorts the axes from `first` on so that `guide` moves least along the innermost. */
+/* Sorts the axes from `first` on by the strides of `guide`, the shortest innermost. If `guide` is
+ * NULL, all the operands vote on the order. */
 void space_follow(index_space *space, const space_operand *guide, int first);
 
 /* Replaces `axis` and the next by one axis, with the strides of the former. */

@@ -1,4 +1,4 @@
-/* The vector kernels behind sum; see variants/simd/sum_loops.h. */
+/* The vector kernels behind sum; see vector/sum_loops.h. */
 #ifndef VARIANTS_ELEMENTWISE_SUM_KERNELS_H
 #define VARIANTS_ELEMENTWISE_SUM_KERNELS_H
 

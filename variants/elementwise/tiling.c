@@ -28,7 +28,7 @@ static size_t widest_element(const index_space *space)
     return widest;
 }
 
-/* Of all the operands, counting what is broadcast once. */
+/* The bytes of all the operands. A broadcast element counts once. */
 static size_t footprint(const index_space *space)
 {
     size_t total = 0;
@@ -116,9 +116,10 @@ static void tile_lines(rows_plan *plan, const tb_machine *machine, size_t share)
     set_pitches(plan, true);
 }
 
-/* A block is a few cache lines tall, which is how much of a transposed operand is read in one
- * place, and as wide as it can be, for the other operands' sake. Each new place in main memory
- * costs so much that larger blocks pay there, though they spill into the last cache. */
+/* A block is a few cache lines tall, since that much of a transposed operand is then read
+ * contiguously. It is as wide as possible, which gives the other operands long runs. When the
+ * operands exceed L3, each jump in memory costs so much that larger blocks pay, although they
+ * overflow L2. */
 static void tile_blocks(rows_plan *plan, const tb_machine *machine, size_t share)
 {
     const index_space *space = plan->space;
@@ -219,7 +220,8 @@ static const char *tile(rows_plan *plan, const tb_call *call)
     return transposed ? "blocks" : "lines";
 }
 
-/* An odd number of lines, again for the cache sets. */
+/* A buffer takes an odd number of cache lines, so that the buffers start in different cache
+ * sets. */
 static void reserve(rows_plan *plan, size_t buffer, size_t size)
 {
     size_t bytes = plan->extent[1] * (plan->extent[0] * size + ROWS_LINE);
@@ -244,7 +246,8 @@ static bool allocate_buffers(rows_plan *plan, const tb_machine *machine)
     return plan->buffers || !plan->thread_bytes;
 }
 
-/* A few first caches' worth takes several times as long to move as a thread takes to start. */
+/* Each thread gets at least eight times the size of L1, which takes several times as long to move
+ * as the thread takes to start. */
 int rows_threads(const tb_call *call, size_t bytes)
 {
     return (int)larger(1, smaller((size_t)call->threads, bytes / (8 * call->machine->l1)));
@@ -271,8 +274,9 @@ tb_status rows_prepare(tb_call *call, rows_job job)
         plan->extent[axis] = larger(plan->extent[axis], 1);
         plan->tiles *= divide_up(space->shape[axis], plan->extent[axis]);
     }
-    /* An ordinary store first reads its line from memory. An output that is added to is read
-     * anyway, and the line is still in the last cache if the operands take under half of that. */
+    /* Streaming saves the read from memory that an ordinary store begins with. It saves nothing if
+     * the output is added to, and so read anyway, or if the operands take under half of L3, and so
+     * stay there. */
     plan->stream = job.stores == ROWS_STREAMED && bytes > machine->l3 / 2 && !call->accumulate &&
                    !plan->operands[job.inputs].staged;
 

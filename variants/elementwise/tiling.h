@@ -10,7 +10,7 @@
 typedef struct {
     bool staged;     /* goes through a buffer, because its tiles are not plain runs */
     ptrdiff_t pitch; /* bytes from row to row, as the kernel sees them */
-    table places;    /* of the elements of a tile, where two strides cannot say them */
+    table places;    /* each element's offset, where two strides cannot describe a tile */
 } plan_operand;
 
 /* A thread's buffers: one for each input of a batch, and then these. */
@@ -23,7 +23,7 @@ typedef struct {
     size_t extent[TB_MAX_AXES]; /* of a tile, along each axis */
     size_t tiles;
     bool one_run;       /* each row of a tile goes on where the last one ended, in every operand */
-    bool one_plain_run; /* is the whole problem */
+    bool one_plain_run; /* the whole problem is one run, with nothing staged or streamed */
     bool stream;
     int threads;
     char *buffers;

@@ -77,7 +77,8 @@ static void compute_part(const walker *walk, rows_run *run, size_t length, bool 
         run->carry += length * sizeof(double);
 }
 
-/* Only whole cache lines are streamed. Every batch cuts the run alike, and so finds its carry. */
+/* Only whole cache lines are streamed. Every batch of inputs cuts the run at the same places, so
+ * each part finds its own totals in the carry. */
 static void compute_streamed(const walker *walk, rows_run run)
 {
     const index_space *space = walk->plan->space;

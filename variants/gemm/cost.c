@@ -38,8 +38,8 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
         return (double)round_up(part.n, 4) *
                    (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
-    if (plan->strategy ==
-        GEMM_GENERATED) /* it has narrower vectors too, which some CPUs run more of */
+    /* Generated code also has narrower vectors, and some CPUs run more of those in a cycle. */
+    if (plan->strategy == GEMM_GENERATED)
         return (2 * part.n <= plan->kernels->lanes ? 0.35 : 0.5) * c_vectors * k + c_vectors +
                0.5 * vectors_in(plan, part.k, part.n);
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
@@ -48,7 +48,7 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
            c_vectors + ragged_stores + vectors_in(plan, part.k, part.n);
 }
 
-/* Likewise, from the staged sums to the output. */
+/* Cycles to move the staged sums to the output: by vectors, by transposing, or one by one. */
 static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
 {
     const gemm_problem *p = &plan->problem;
@@ -80,9 +80,9 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
 
 /* ---- Many cores ---------------------------------------------------------------------------- */
 
-/* A piece's own cycles show what is done again for each: cutting m packs B again, and cutting n
- * reads A again. But they take those bytes to come freely, and beyond L2 the cores of one cache
- * share a limit. */
+/* Cycles to bring so many bytes from memory. Cutting m makes more pieces read B, and cutting n
+ * makes more read A. gemm_cycles counts the instructions for that, but not the bandwidth, which the
+ * cores of one last-level cache share. */
 static double memory_cycles(double bytes, size_t threads, const tb_machine *machine)
 {
     return bytes / GEMM_L3_BYTES_A_CYCLE /
@@ -94,7 +94,7 @@ static bool fits_l3(const gemm_problem *p, const tb_machine *machine)
     return p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type) <= machine->l3;
 }
 
-/* With A read so many times, B so many, and C so many. */
+/* The traffic if A, B and C each pass through memory the given number of times. */
 static double bytes_moved(const gemm_problem *p, size_t a_times, size_t b_times, size_t c_times)
 {
     double m = (double)p->m, n = (double)p->n, k = (double)p->k;
@@ -141,7 +141,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     const gemm_problem *p = &plan->problem;
     size_t tasks = p->batch * parts.m * parts.n * parts.k;
     double cycles = gemm_cycles(plan, parts) * (double)divide_up(tasks, threads);
-    /* What must be read once, however the work is cut, is no reason to leave a core idle. */
+    /* Only the extra traffic that the cut causes is counted. Every cut reads each operand once, so
+     * that part should not count against using more threads. */
     if (!fits_l3(p, machine))
         cycles += memory_cycles(
             bytes_moved(p, parts.n - 1,
@@ -152,8 +153,9 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         cycles += GEMM_FORK_CYCLES + GEMM_THREAD_CYCLES * (double)threads;
     if (parts.n > 1) /* a line of each row may lie on the cut */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)divide_up(p->m, parts.m);
-    if (parts.k > 1) /* the threads wait for each other, and add up the partial sums, several lines
-                        at a time */
+    /* The threads wait for each other, and then add up the partial sums, several lines at a
+     * time. */
+    if (parts.k > 1)
         cycles += GEMM_THREAD_CYCLES + GEMM_SHARED_LINE_CYCLES / 4.0 * (double)parts.k *
                                            vectors_in(plan, p->m, p->n) /
                                            (double)gemm_adding_threads(plan, threads);
@@ -178,7 +180,8 @@ void gemm_share_among_threads(gemm_plan *plan, const tb_machine *machine, size_t
     plan->threads = 1;
     double best = plan->tuning.splits ? INFINITY : shared_cycles(plan, plan->parts, 1, machine);
 
-    /* Beyond the square root, another thread costs more than it saves. */
+    /* t threads take about best / t + t * GEMM_THREAD_CYCLES, which is least at this square
+     * root. */
     threads = (size_t)fmin((double)threads, sqrt(best / GEMM_THREAD_CYCLES));
     for (size_t k = 1; k <= least(limit.k, threads); k++)
         for (size_t m = 1; m <= least(limit.m, threads / k); m++)

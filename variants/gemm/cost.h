@@ -8,7 +8,7 @@
 /* The largest piece when the axes are cut into `parts`. Columns are cut between panels. */
 gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts);
 
-/* For one core to do that piece, by the plan's strategy. */
+/* The cycles that one core takes for that piece, with the plan's strategy. */
 double gemm_cycles(const gemm_plan *plan, gemm_sizes parts);
 
 /* Sets the plan's `parts` and `threads` to the cut, and the number up to `threads`, that finish

@@ -81,8 +81,8 @@ static void run_tasks(void *argument, int thread, int threads)
     const gemm_plan *plan = &self->plan;
     const tb_call *call = self->call;
     size_t total = plan->problem.batch * self->count;
-    /* A batch is cut into runs of neighbours. The tasks of one product are dealt out, as the longer
-     * ones come first. */
+    /* With a batch, each thread takes consecutive tasks. With one product, the threads take tasks
+     * round-robin, because the longer tasks come first. */
     range own = plan->problem.batch > 1
                     ? part_of((size_t)thread, (size_t)threads, total, 1)
                     : (range){(size_t)thread, divide_up(total - (size_t)thread, (size_t)threads)};
@@ -103,7 +103,8 @@ static void run_tasks(void *argument, int thread, int threads)
 static void drive(void *state, const tb_call *call)
 {
     generated_driver *self = state;
-    if (self->call != call) /* or the other threads would have to fetch the line again */
+    /* A needless store would evict this line from the other threads' caches. */
+    if (self->call != call)
         self->call = call;
     if (self->plan.threads == 1)
         run_tasks(self, 0, 1);

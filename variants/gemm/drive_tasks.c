@@ -79,7 +79,8 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
         gemm_matrix edge = gemm_from(b, 0, whole);
         block->panels = (gemm_panels){b.data, b.row, (ptrdiff_t)panel_row};
         block->edge = (gemm_panels){edge.data, b.row, 0};
-        /* A row's last vector may run on into the rows below, whose lanes are never stored. */
+        /* If B's rows adjoin, a load past the end of a row only reads the next one, into lanes that
+         * are never stored. Otherwise, and in B's last block, the ragged edge is packed. */
         bool may_overrun = !is_bottom && b.row == (ptrdiff_t)plan->problem.n * b.column;
         if (rest & (kernels->lanes - 1) && !may_overrun) {
             kernels->pack(&packed, &edge, plan->problem.type, block->k, rest);
@@ -91,8 +92,8 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
     }
 }
 
-/* The same for a B that is packed already. Returns the block that follows, down B or else across.
- */
+/* As present_b, for a B that is packed already. Returns the next block, for prefetching: the one
+ * below, or at the bottom the one to the right. */
 static gemm_panels present_prepacked(const gemm_plan *plan, gemm_block *block, char *all,
                                      size_t row, size_t column)
 {
@@ -183,7 +184,7 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
     }
 }
 
-/* The same, for a product so small that the loops above would take as long as its arithmetic. */
+/* As run_task, for a product so small that its loops would take as long as the arithmetic. */
 static inline void run_tiny(const task_driver *driver, const tb_call *call)
 {
     const gemm_plan *plan = &driver->plan;
@@ -234,7 +235,8 @@ static void drive(void *state, const tb_call *call)
 {
     task_driver *driver = state;
     const gemm_plan *plan = &driver->plan;
-    if (driver->call != call) /* or the other threads would have to fetch the line again */
+    /* A needless store would evict this line from the other threads' caches. */
+    if (driver->call != call)
         driver->call = call;
     if (plan->is_tiny) {
         run_tiny(driver, call);

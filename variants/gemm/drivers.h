@@ -13,7 +13,8 @@ typedef struct {
 
 extern const gemm_driver gemm_by_tasks, gemm_by_teams, gemm_by_generated_code;
 
-/* Of the last one's state: the code of the whole call, if that is a single piece, or else NULL. */
+/* Given the state of gemm_by_generated_code, returns the function that computes the whole call, or
+ * NULL if no single function does. */
 gemm_function *gemm_whole_function(const void *state);
 
 #endif

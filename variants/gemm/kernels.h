@@ -20,7 +20,7 @@ static inline size_t most(size_t a, size_t b)
     return a > b ? a : b;
 }
 
-/* The equal steps, of about `limit` at most, that cover a length. */
+/* The step that cuts a length into the fewest near-equal parts of at most `limit`. */
 static inline size_t even_step(size_t length, size_t limit)
 {
     return divide_up(length, divide_up(length, most(limit, 1)));
@@ -91,7 +91,8 @@ typedef struct {
     gemm_runs next;          /* for GEMM_FAR: what will be packed after this block */
     gemm_panels next_panels; /* or, if its data is not NULL, the next block, packed already */
 
-    /* `tiles` can also finish a plain dense layer in registers: C = relu(C + bias), unless NULL. */
+    /* If `bias` is not NULL, `tiles` adds it, and applies any ReLU, while C is still in
+     * registers. */
     const char *bias;
     bool relu;
 } gemm_block;

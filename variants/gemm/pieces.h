@@ -16,8 +16,9 @@ typedef struct {
     size_t first, count;
 } range;
 
-/* Takes the next digit off a task's number, and returns that part of an axis, in whole units. The
- * longer parts come first, so that threads that claim them end together. */
+/* Cuts an axis into `parts` at multiples of `unit`, and returns the part *number % parts. It then
+ * divides *number by `parts`, ready for the next axis. The longer parts come first, so that the
+ * threads that claim them end together. */
 static inline range take_part(size_t *number, size_t parts, size_t length, size_t unit)
 {
     if (parts == 1)
@@ -35,7 +36,8 @@ static inline range part_of(size_t part, size_t parts, size_t length, size_t uni
     return take_part(&part, parts, length, unit);
 }
 
-/* The plan knows an operand's strides, and the call its address. */
+/* One matrix of a batch, from this row and column on. The strides come from the plan, and the
+ * address from the call's tensor, since it may change between runs. */
 static inline gemm_matrix locate(gemm_matrix strides, const tb_tensor *tensor, size_t matrix,
                                  size_t row, size_t column)
 {

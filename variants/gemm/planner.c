@@ -9,7 +9,7 @@ static const gemm_sizes uncut = {1, 1, 1};
 
 /* ---- The strategy -------------------------------------------------------------------------- */
 
-/* Among those whose vectors lie along B's rows. */
+/* Chooses among packed, direct and streamed, the strategies whose vectors lie along B's rows. */
 static gemm_strategy row_strategy(const gemm_problem *p, bool is_real, const tb_machine *machine)
 {
     size_t size = tb_size_of(p->type), row = (size_t)labs(p->b.row), b_bytes = p->k * row;
@@ -70,9 +70,9 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     }
 }
 
-/* It reads B in place, which is as good as a packed copy while B stays in L2, and quicker while few
- * rows use it. A tile that is only a line wide suffers more from B's stride. A single row of A does
- * better with the streaming kernel, while B has long rows and is in a cache. */
+/* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
+ * quicker while A has few rows. A tile that is only a cache line wide suffers more from B's stride.
+ * For a single row of A the streaming kernel is better, if B has long rows and fits a cache. */
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const tb_machine *machine)
 {
@@ -86,7 +86,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
-/* Teams are formed later, from a plan that packs. */
+/* Never chooses GEMM_SHARED: consider_teams makes that later, from a GEMM_PACKED plan. */
 static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
@@ -95,7 +95,8 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
     if (tuning->strategy && allows(asked, &p, tuning, machine))
         return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
 
-    /* A few rows wait for memory, and B as it is can be read in more streams than its panels. */
+    /* A constant B is packed beforehand, unless A has few rows. Memory then sets the pace, and an
+     * unpacked B can be read in more streams at once than its panels can. */
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
         return plan_with(GEMM_PACKED, kernels, p);
 
@@ -194,7 +195,7 @@ static void cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
 }
 
-/* A B that does not stay in L2 goes by in blocks, two of which fit there beside C. */
+/* A B that does not fit L2 is cut into blocks, so that two of them fit there beside C. */
 static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_tuning *asked = &plan->tuning;

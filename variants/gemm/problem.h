@@ -11,7 +11,7 @@ typedef struct {
     tb_dtype type;
     gemm_matrix a, b, c, bias, addend;
     bool has_epilogue, has_addend;
-    bool has_constant_b; /* for a caller to set, if it has gemm_pack for a hook */
+    bool has_constant_b; /* set by a variant whose `pack` hook is gemm_pack */
 } gemm_problem;
 
 /* A batch that shares one B becomes a single, taller product where the strides allow. */
@@ -25,8 +25,8 @@ const gemm_kernels *gemm_kernels_for(tb_dtype type, const tb_machine *machine);
 /* Applies dense's epilogue to an output that holds the bare product, as a pass of its own. */
 void gemm_epilogue_pass(const tb_call *call);
 
-/* The same for a caller with threads of its own: how many it is worth, and one's share, given the
- * call. */
+/* The same pass, for a caller with threads of its own. gemm_epilogue_threads says how many are
+ * worth using, and each runs gemm_finish_share with the tb_call as its argument. */
 int gemm_epilogue_threads(const tb_call *call);
 tb_task gemm_finish_share;
 

@@ -32,7 +32,8 @@ gemm_teams gemm_form_teams(gemm_sizes product, const gemm_kernels *kernels,
         even_step(divide_up(product.m, self.down),
                   tuning->mc ? tuning->mc : machine->l3 * GEMM_PANEL_IN_L3 / 16 / size / self.kc);
 
-    /* As many blocks for each member, if there are panels enough. */
+    /* NC is chosen to give each member the same number of blocks. If there are too few panels for
+     * that, the rows are cut too. */
     size_t panel = kernels->tile_columns,
            panels = divide_up(divide_up(product.n, panel), self.across);
     size_t widest =
@@ -49,8 +50,9 @@ gemm_teams gemm_form_teams(gemm_sizes product, const gemm_kernels *kernels,
 
 /* ---- At work ---- */
 
-/* Steps take the two sets of counters, and the two panels, in turn. So one barrier a step is
- * enough: it lies between any use of one and the next. */
+/* The next rows of A to pack, and the next block to multiply. Successive steps alternate between
+ * two sets of these counters, and between two panels of A. One barrier in each step is then enough,
+ * since it separates any two uses of the same set. */
 typedef struct team_claims {
     _Alignas(CACHE_LINE) atomic_size_t rows[2], blocks[2];
 } team_claims;
@@ -93,7 +95,7 @@ static gemm_matrix panel_of(const member *self)
                          (ptrdiff_t)work->kernels->real_size};
 }
 
-/* Whoever has ended the last step first packs the most. */
+/* Members claim rows to pack, so one that finished the previous step early packs more of them. */
 static void pack_panel(const member *self, team_piece whole)
 {
     for (size_t top;
@@ -112,7 +114,8 @@ static void multiply_blocks(const member *self, team_piece whole)
     size_t blocks =
         least(round_up(divide_up(whole.n.count, teams->nc), teams->members / teams->row_parts),
               divide_up(whole.n.count, panel));
-    /* Each starts with the same block as in the last step, whose piece of C it may still have. */
+    /* A member's first block is the same in every step, so that its piece of C may still be in its
+     * cache. */
     for (size_t unit = self->number; unit < blocks * teams->row_parts;
          unit = teams->members + claim(&self->claims->blocks[self->step % 2])) {
         range m = part_of(unit % teams->row_parts, teams->row_parts, whole.m.count, 1),

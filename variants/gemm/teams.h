@@ -31,8 +31,8 @@ struct team_work {
     const tb_call *call;
 
     void (*pack_a)(const team_work *self, const team_piece *at, gemm_matrix to);
-    /* Packs the block of B into `block->panels`, and multiplies. The rest of the block is its to
-     * fill in. */
+    /* Packs the block of B into `block->panels`, and multiplies. `block` arrives with only its
+     * sizes, `a`, `accumulate` and `panels` set. */
     void (*multiply)(const team_work *self, const team_piece *at, gemm_block *block);
 
     /* Set by team_work_allocate. */

@@ -1,4 +1,5 @@
-/* Every constant that a plan depends on, and the parameters that overrule the plan's choices.
+/* The planner's block sizes, thresholds and main costs, and the parameters that overrule its
+ * choices. The cycle counts of single kernels are in cost.c.
  *
  * The names are BLIS's. A register tile is MR x NR, and its loop does KU steps of k a turn. A block
  * of B, KC x NC, stays in L2 while MC rows of A pass over it. (BLIS is column-major, and so has A
@@ -18,30 +19,31 @@ enum {
     GEMM_ONE_LINE_K = 16, /* up to here it is also just a cache line wide */
     GEMM_FAR_A_MR = 6,    /* where A is beyond L2 */
     GEMM_KU = 4,
-    GEMM_UNROLLED_FMAS = 160, /* a tile with no more has no loop */
+    GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 
     /* ---- Blocks ---- */
     GEMM_MC = 1024,      /* beyond here, packing B once more is lost in the noise */
     GEMM_SHORT_MC = 128, /* up to here, fetching the next block of B counts for more than C does */
-    /* KC is L1's bytes over these. Depth saves visits to C, and width saves copies of A. */
+    /* KC is the size of L1 in bytes, divided by one of these. A deeper block reads and writes C
+     * less often, and a wider one copies A less often. */
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
-    /* A block of B takes so many sixteenths of L2. That is well under half, as physical pages fill
-     * its sets unevenly, and less again where the next block is being fetched beside it for much of
-     * the time. */
+    /* The size of a block of B, in sixteenths of L2. It is well under half, because physical pages
+     * fill the cache's sets unevenly. With few rows of A it is smaller still, because the next
+     * block is being prefetched beside it for much of the time. */
     GEMM_BLOCK_IN_L2 = 6,
     GEMM_SHORT_BLOCK_IN_L2 = 4,
     GEMM_PANEL_IN_L3 = 4,         /* likewise, each of the two panels of A that a team shares */
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
-    GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise: up to here it takes B as one block */
-    GEMM_LEAST_KC = 32,           /* of its blocks */
+    GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
+    GEMM_LEAST_KC = 32,           /* of generated code's blocks */
     GEMM_THIN_KC = 8,    /* for a row or two of A: no more streams than the hardware follows */
     GEMM_DIRECT_KC = 64, /* the least for B read in place, which keeps loads of C rare */
     GEMM_ONE_STRIP_KC = 192,
     GEMM_STREAMED_KC = 192,
     GEMM_BAND_STRIPS = 16,    /* copied, multiplied and finished together */
     GEMM_PREFETCHING_KC = 32, /* a shallower tile is over before a prefetch arrives */
-    GEMM_PEELING_KC = 48,     /* to pack fewer rows costs less than another block */
+    GEMM_PEELING_KC = 48,     /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
@@ -56,7 +58,7 @@ enum {
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_GENERATED_B_IN_L2 = 6,     /* sixteenths; up to here, for any number of rows */
-    GEMM_MEMBER_ELEMENTS = 1 << 14, /* of C, at the least */
+    GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_TEAM_THREADS = 4,          /* fewer do as well without sharing their panels */
 
     /* ---- Costs, in cycles of a core with two FMA units ---- */
@@ -81,7 +83,7 @@ typedef enum {
     GEMM_STRATEGIES,
 } gemm_strategy;
 
-/* 0 leaves a choice to the planner, which also passes over one that the problem does not allow. */
+/* 0 leaves a choice to the planner. A choice that the problem does not allow is ignored. */
 typedef struct {
     size_t strategy;   /* 1 + a gemm_strategy */
     size_t transposes; /* 1 for no, 2 for yes */

@@ -10,7 +10,7 @@
 typedef void ladder_step(const tb_call *call, size_t m, size_t n, size_t k, const float *a,
                          const float *b, float *c);
 
-/* Takes a step through the batch. */
+/* Calls `multiply` for each product of the batch. */
 static inline tb_status for_each_product(const tb_call *call, ladder_step *multiply)
 {
     const tb_tensor *a = &call->in[0], *b = &call->in[1], *c = &call->out;
@@ -24,8 +24,9 @@ static inline tb_status for_each_product(const tb_call *call, ladder_step *multi
 
 ladder_step reorder_multiply;
 
-/* The steps in vector/ are compiled once for each instruction set. Their tiles have this side, a
- * patch of C has so many rows, and its width divides STRIP_UNIT. */
+/* The steps in vector/ are compiled once for each instruction set. They cut B into tiles of TILE x
+ * TILE. A patch is the part of C that is held in registers: it has PATCH_ROWS rows, and on every
+ * instruction set its width divides STRIP_UNIT. */
 enum { TILE = 256, PATCH_ROWS = 6, STRIP_UNIT = 64 };
 
 /* c[rows][columns] += a[rows][depth] b[depth][columns]. A pitch is the distance between rows. */

@@ -9,8 +9,8 @@
 
 enum { A, B, C };
 
-/* The shortest side at which a second level pays. Threads share the memory that the sums come from.
- */
+/* The shortest side at which a second level pays. It is longer with threads, since they share the
+ * memory bandwidth that forming the sums needs. */
 enum { TWO_LEVELS_FROM = 2000, TWO_THREADED_LEVELS_FROM = 3000 };
 
 /* For each product, the signs of the blocks 00, 01, 10 and 11 of A, of B and of C. */
@@ -51,7 +51,8 @@ static size_t length_within(size_t length, size_t start, range part)
     return start + part.first < length ? least(part.count, length - start - part.first) : 0;
 }
 
-/* Of each block that is in the product's sum, the same piece. */
+/* The terms of one operand's sum for a product: the piece `at` of each block whose sign is not
+ * 0. */
 static strassen_sum sum_of(const strassen_plan *self, int operand, const team_piece *at)
 {
     const gemm_problem *p = &self->problem;

@@ -12,7 +12,7 @@ SIMD_INLINE void prefetch_row(const float *row, size_t depth)
         __builtin_prefetch(row + d);
 }
 
-/* Meanwhile it asks for the values, so that two streams come from memory all the time. */
+/* It also prefetches this block's values and the next block's keys, so that memory stays busy. */
 static void score_keys(const query_row *row, const key_block *block, float *scores)
 {
     size_t whole = row->depth / VF32_LANES * VF32_LANES;
@@ -61,7 +61,8 @@ static vf32 weigh_row(query_row *row, size_t keys, float *scores)
     return shrink;
 }
 
-/* Of so many vectors from element `d` on. Each has `count` elements. */
+/* Scales the row's sums by `shrink`, and adds the weighted values, for `vectors` vectors from
+ * element `d` on. `count` is the number of lanes in use. */
 SIMD_INLINE void mix_values(const query_row *row, const key_block *block, const float *weights,
                             vf32 shrink, size_t d, size_t vectors, size_t count)
 {

@@ -98,9 +98,9 @@ SIMD_INLINE void transpose_wide(char *to, ptrdiff_t to_pitch, const char *from,
         vf64_store((double *)(to + i * to_pitch), rows[i]);
 }
 
-/* The operand is plain along its rows and the buffer down its columns. The operand is walked along
- * its rows, which are too short for the hardware to prefetch, so the next band of them is asked
- * for on the way. The last squares overlap their neighbours, so there are no edges. */
+/* The operand is contiguous along its rows, and the buffer down its columns. The loops follow the
+ * operand's rows. Those are too short for the hardware to prefetch, so the next band of rows is
+ * prefetched here. The last squares overlap their neighbours, so no edge needs code of its own. */
 SIMD_INLINE void transpose(grid buffer, grid operand, size_t columns, size_t rows, bool loads,
                            ptrdiff_t size)
 {
@@ -143,7 +143,8 @@ static void copy(grid buffer, grid operand, size_t columns, size_t rows, bool lo
         }
         WITH_CONSTANT_SIZE(size, transpose, buffer, operand, rows, columns, loads);
     } else {
-        /* Vectors are reversed as they are loaded. */
+        /* copy_rows has a vector loop for a reversed source, but not for a reversed target, so both
+         * sides are mirrored. */
         if (!loads && operand.step < 0) {
             buffer = mirrored(buffer, columns);
             operand = mirrored(operand, columns);

@@ -24,7 +24,8 @@ SIMD_INLINE vi32 round_between(vf32 value, float least, float most)
     return vf32_round(-vf32_max(-raised, vf32_broadcast(-most)));
 }
 
-/* No float is INT32_MAX: the last below it lacks the low seven bits. */
+/* INT32_MAX is not a float, and the largest float below it is 127 less. So a value that saturates
+ * is clamped to that float, and then gets its low seven bits set. */
 SIMD_INLINE vi32 round_to_i32(vf32 value)
 {
     return round_between(value, -0x1p31F, 0x1.fffffep30F) | ((value >= 0x1p31F) & 0x7f);

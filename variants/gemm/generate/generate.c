@@ -31,10 +31,11 @@ typedef struct {
     size_t depth; /* of a whole block */
     struct {
         size_t first, count; /* steps of k */
-        size_t fetched_rows; /* by each strip, of every GEMM_KU of the next block; 0 in the last */
+        size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU; 0 in the last */
     } block;
 
-    /* How far the pointers have come, while each open loop is in its first turn. */
+    /* How far each pointer register has advanced from its operand's start, at the point being
+     * emitted. Inside a loop, this is for its first turn. */
     offsets moved;
 } generator;
 
@@ -76,8 +77,8 @@ static size_t most_rows(const generator *self, size_t nr)
     return least((self->registers - nr - 1) / nr, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
 }
 
-/* For one step of k: a tile waits for its multiply-adds, its loads or a sum's latency, and the
- * decoder for them all. */
+/* Estimates the cycles for one step of k over all of C, with tiles of mr x nr. A tile takes the
+ * longest of its multiply-adds, its loads and the latency of one sum, plus some time to decode. */
 static double step_cycles(const generator *self, size_t mr, size_t nr)
 {
     double strips = (double)divide_up(self->problem->m, mr),
@@ -87,8 +88,8 @@ static double step_cycles(const generator *self, size_t mr, size_t nr)
     return strips * groups * (fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25);
 }
 
-/* Overlapping pieces must be in one tile, or the second would load sums that the first has added to
- * already. */
+/* Whether tiles of nr pieces would separate the two pieces that overlap. If k has several blocks,
+ * they must be in one tile, or the second would load sums that the first has added to already. */
 static bool parts_an_overlap(const generator *self, size_t nr)
 {
     bool overlaps = !self->code.is_avx512 && self->pieces > 1 && self->pieces > self->whole_pieces;
@@ -96,9 +97,10 @@ static bool parts_an_overlap(const generator *self, size_t nr)
            self->pieces / divide_up(self->pieces, nr) < 2;
 }
 
-/* The tile for a product that waits for memory and not for arithmetic, or zeros. With a row or two
- * of A, B's streams come best when each is asked for a little at a time. With a short k, so do C's
- * stores. And each row of a far A is a stream, of which the hardware follows only a few. */
+/* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
+ * With a row or two of A, B's rows stream best when each is read a line at a time. With a short k,
+ * the same holds for the stores to C. And when A is beyond L2, each of its rows is a stream, and
+ * the hardware prefetches only a few streams. */
 static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
@@ -280,8 +282,9 @@ static void emit_tile(generator *self, tile at)
 
 /* ---- The product ---- */
 
-/* Of the equal parts that cover a length, the first ones may be longer by one. Returns how many
- * parts from `done` on are alike, and their length. */
+/* Cuts a length into near-equal parts of at most `limit`, of which the first may be longer by one.
+ * Sets *part to the length of the part that starts at `done`, and returns how many in a row have
+ * that length. */
 static size_t alike_parts(size_t length, size_t limit, size_t done, size_t *part)
 {
     size_t parts = divide_up(length, limit), longer = length % parts;

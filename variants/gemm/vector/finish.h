@@ -1,8 +1,8 @@
 /* The epilogue: from finished sums, still in cache, to the output in its own type and layout. */
 #include "variants/gemm/vector/pack.h"
 
-/* A term of the sum along one row. One that is absent or broadcast is a vector that stands still.
- */
+/* The bias or the addend, along one row. If it is absent or broadcast, `data` points to one
+ * constant vector and `step` is 0. */
 typedef struct {
     const char *data;
     ptrdiff_t step; /* from one element to the next */

@@ -1,5 +1,5 @@
-/* Packing: whatever an operand's type and layout, the kernels get real panels. The source is far
- * and the copy near, so the loops follow the source's order. */
+/* Packing copies an operand of any type and layout into panels of the type `real`. The source is
+ * likely to be in memory and the copy in a cache, so the loops follow the source's order. */
 #ifndef VARIANTS_GEMM_VECTOR_PACK_H
 #define VARIANTS_GEMM_VECTOR_PACK_H
 

@@ -49,7 +49,8 @@ SIMD_INLINE void prefetch(const void *address)
     __builtin_prefetch(address, 0, 2);
 }
 
-/* max(floor, x) is ReLU or does nothing. With its operands in that order, a NaN stays one. */
+/* max(floor, x) applies ReLU, or does nothing. With the operands in that order, a NaN passes
+ * through. */
 SIMD_INLINE vector floor_for(bool relu)
 {
     return VECTOR(broadcast)(relu ? 0 : (real)-INFINITY);

@@ -110,10 +110,10 @@ static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, l
 
 /* ---- A block ------------------------------------------------------------------------------- */
 
-/* The last strips of a block fetch the memory that the next block is packed from: each tile takes a
- * line from each of k / STEPS runs. If it is packed already, each tile takes a stretch of its own
- * panel. The earlier ones fetch their successor's rows of A, one for each tile, or two if the tiles
- * are fewer than the rows. */
+/* Chooses what a strip prefetches. The last strips of a block fetch the next block of B. If that is
+ * packed already, each tile fetches a stretch of the matching panel; otherwise it fetches a line
+ * from each of k / STEPS runs of the source. The earlier strips fetch the next strip's rows of A:
+ * one row for each tile, or two if there are fewer tiles than rows. */
 static lookahead look_ahead(const tiling *t, size_t rows, size_t strips_left)
 {
     const gemm_runs *next = &t->block->next;

@@ -34,7 +34,7 @@ SIMD_INLINE void write_span(row self, size_t begin, size_t end, bool streams, tb
         vf32_write_partial(self.y, i, scaled(self, i, end - i, dtype), end - i, dtype);
 }
 
-/* Returns the sum of the squares of `next`. */
+/* Writes the row `self` if `writes` is set, and returns the sum of the squares of `next`. */
 SIMD_INLINE float advance(row self, const char *next, size_t cols, bool writes, bool streams,
                           tb_dtype dtype)
 {

@@ -1,6 +1,6 @@
 /* A row takes three passes: its maximum, its exps and their sum, and the division. The first waits
  * for memory, the second for arithmetic and the third for stores. So one loop does the first for
- * the next row, the second for this one, and the third for the last. */
+ * the next row, the second for this one, and the third for the previous one, called `last` here. */
 #include "variants/rowwise/vector/loops.h"
 
 typedef struct {
@@ -40,7 +40,8 @@ SIMD_INLINE vf32 exp_of(const pipeline *self, vf32 scores)
     return vf32_exp2((scores - self->most) * self->scale);
 }
 
-/* The division runs `head` elements ahead of the exps that take their places. */
+/* One turn of the pipeline. The previous row's exps are divided before this row's overwrite them.
+ * The division runs `head` elements ahead, so that its streaming stores are aligned. */
 SIMD_INLINE void advance(pipeline *shared, bool has_last, bool streams, tb_dtype dtype)
 {
     const pipeline self = *shared;
