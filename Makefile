@@ -1,23 +1,34 @@
 # `make` builds build/tbench; `make help` lists the other targets.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PREFIX ?= /usr/local
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 
-# `make deps run` must install before it builds, also under -j.
-ifneq ($(filter deps clean,$(MAKECMDGOALS)),)
-.NOTPARALLEL:
-endif
+# Every core builds, unless -j says otherwise.
+MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
+GOALS ?= $(MAKECMDGOALS)
+
+# Several goals are made one after another: `make deps run` must install before it builds, and no
+# benchmark may run beside another. The rest of this file is for one goal.
+ifneq ($(and $(filter 0,$(MAKELEVEL)),$(word 2,$(MAKECMDGOALS))),)
+.PHONY: $(MAKECMDGOALS) in-turn
+$(MAKECMDGOALS): in-turn
+	@:
+in-turn:
+	@for goal in $(GOALS); do $(MAKE) $$goal GOALS='$(GOALS)' || exit; done
+else
+
+# $(call brief,TEXT) goes before a command, to be shown in its place unless V=1.
+brief = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo '  $(1)';))
 
 # -std=c11 alone would forbid fused multiply-adds.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=fast -fopenmp -pthread -I. -I$(BUILD)/embedded
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LIBRARIES := -lcjson -lhwloc $(if $(filter x86_64,$(ARCH)),-lcpuid) -ldl -lm
-# Users' kernels call these in the binary.
-EXPORTS := -Wl,--export-dynamic-symbol=tb_register '-Wl,--export-dynamic-symbol=TVM*'
+EXPORTS := -Wl,--dynamic-list=harness/load/exports.list
 LINK = $(CC) -fopenmp -pthread $(CFLAGS) $(LDFLAGS) $(EXPORTS)
 
 # The binary is built for the baseline CPU, but for SIMD_SOURCES: those are compiled once for
@@ -47,11 +58,11 @@ run: $(BUILD)/tbench ## build, then run the matmul ladder
 	$(BUILD)/tbench matmul
 
 $(BUILD)/tbench: $(CLI_OBJECTS) $(CORE_OBJECTS)
-	$(LINK) -o $@ $^ $(LIBRARIES)
+	$(call brief,LINK $@)$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/%.o: %.c | $(EMBEDDED) $(VERSION_HEADER)
 	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+	$(call brief,CC   $<)$(COMPILE) -c -o $@ $<
 
 # This step of the ladder shows unrolling alone.
 $(BUILD)/variants/matmul/unroll.o: COMPILE += -fno-tree-vectorize -fno-tree-slp-vectorize
@@ -59,7 +70,7 @@ $(BUILD)/variants/matmul/unroll.o: COMPILE += -fno-tree-vectorize -fno-tree-slp-
 define isa_rule
 $(BUILD)/%.$(1).o: %.c
 	@mkdir -p $$(@D)
-	$$(COMPILE) $$(call isa_flags,$(1)) -c -o $$@ $$<
+	$$(call brief,CC   $$< for $(1))$$(COMPILE) $$(call isa_flags,$(1)) -c -o $$@ $$<
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
@@ -91,8 +102,9 @@ $(VERSION_HEADER): always
 BUILD_PACKAGES := gcc libc6-dev libcjson-dev libhwloc-dev libdlpack-dev \
                   $(if $(filter x86_64,$(ARCH)),libcpuid-dev)
 PEER_PACKAGES := libopenblas-dev libblis-dev libdnnl-dev
-ONLY_BUILDS := $(if $(filter-out deps all run install dist,$(MAKECMDGOALS)),,$(word 2,$(MAKECMDGOALS)))
+ONLY_BUILDS := $(if $(filter-out deps all run install dist,$(GOALS)),,$(word 2,$(GOALS)))
 PACKAGES = $(BUILD_PACKAGES) $(PEER_PACKAGES) $(if $(ONLY_BUILDS),,$(CHECK_PACKAGES))
+AVAILABLE = $(if $(ONLY_BUILDS),,$$(apt-cache show $(SCARCE_PACKAGES) 2>/dev/null | sed -n 's/^Package: //p'))
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
 deps: ## install the packages that the other targets need
@@ -100,12 +112,12 @@ deps: ## install the packages that the other targets need
 	    echo "There is no apt-get here. Install what your system calls these, then leave out 'deps':"; \
 	    echo "  to build: $(strip $(BUILD_PACKAGES)) (and OpenMP)"; \
 	    echo "  to race against (optional): $(PEER_PACKAGES)"; \
-	    echo "  to test and lint: $(CHECK_PACKAGES)"; \
+	    echo "  to test and lint: $(CHECK_PACKAGES) $(SCARCE_PACKAGES)"; \
 	    exit 1; \
 	fi
-	@if [ "$$(dpkg-query -Wf '$${Status}\n' $(PACKAGES) 2>&1 | sort -u)" != 'install ok installed' ]; then \
+	@if [ "$$(dpkg-query -Wf '$${Status}\n' $(PACKAGES) $(AVAILABLE) 2>&1 | sort -u)" != 'install ok installed' ]; then \
 	    echo "Installing $(strip $(PACKAGES))"; \
-	    $(APT) update && $(APT) install -y --no-install-recommends $(PACKAGES); \
+	    $(APT) update && $(APT) install -y --no-install-recommends $(PACKAGES) $(AVAILABLE); \
 	fi
 
 INSTALLED := bin/tbench include/tbench.h share/man/man1/tbench.1 \
@@ -147,3 +159,5 @@ help: ## list these targets
 include tests/checks.mk
 include results/bench.mk
 -include $(CORE_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
+
+endif

@@ -5,9 +5,11 @@
 
 CHECK_PACKAGES := libcmocka-dev bats parallel jq procps locales groff-base \
                   python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
-                  libbenchmark-tools openmpi-bin pocl-opencl-icd oclgrind libclblast-dev \
+                  libbenchmark-tools openmpi-bin pocl-opencl-icd libclblast-dev \
                   g++ gfortran clang libomp-dev libclang-rt-dev clang-format clang-tidy shellcheck mypy \
                   $(if $(filter x86_64,$(ARCH)),qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+# Installed where the system has them. Debian 13 has no oclgrind, so its tests are skipped there.
+SCARCE_PACKAGES := oclgrind
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
@@ -26,7 +28,7 @@ test-tests: ## check that every command-line test fails when tbench does nothing
 	tests/can_fail.sh
 
 $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
-	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+	$(call brief,LINK $@)$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
 # Instrumented loops cannot be vectorised, whatever their pragmas ask. Generated code has no
 # signature for the check of function types to read.
