@@ -8,7 +8,7 @@ openblas) sonames=(libopenblas.so{.0,}) ;;
 blis) sonames=(libblis.so{.4,}) ;;
 mkl) sonames=(libmkl_rt.so{,.3,.2}) ;;
 libxsmm) sonames=(libxsmm.so.1) ;;
-onednn) sonames=(libdnnl.so.{3,2}) ;;
+onednn) sonames=(libdnnl.so{.3,.2,}) ;;
 clblast) sonames=(libclblast.so{.1,}) ;;
 nvrtc) sonames=(libnvrtc.so{.13,.12,.11.2,}) ;;
 *) echo "has_library.sh: unknown library $1" >&2 && exit 2 ;;

@@ -65,6 +65,10 @@ static bool is_listed(const problem_list *cases, const char *text)
 /* NULL if there is none, or if it has had that one or will. */
 static char *case_in_place_of(battery *self, const problem_run *in)
 {
+    if (self->who->variant->traits.is_on_device) { /* which may take only one worker at a time */
+        worker_end(self->worker);
+        self->worker = NULL;
+    }
     interview asking = {self->who, in, NULL};
     char *text = fit_case(&self->fitter, in->problem.text, takes, &asking);
     worker_end(asking.worker);

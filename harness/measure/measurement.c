@@ -86,6 +86,25 @@ void measurement_drop_out(measurement *self, result_status status, const char *r
     keep_text(&self->reason, reason);
 }
 
+bool measurement_uses_device(const measurement *self)
+{
+    return self->who->variant->traits.is_on_device || self->clues.has_accelerator;
+}
+
+bool measurement_may_be_crowded_out(const measurement *self)
+{
+    return measurement_uses_device(self) && self->finished && self->status != STATUS_OK &&
+           self->status != STATUS_WRONG && self->status != STATUS_TIMEOUT;
+}
+
+void measurement_reprieve(measurement *self)
+{
+    self->status = STATUS_OK;
+    self->finished = false;
+    free(self->reason);
+    self->reason = NULL;
+}
+
 /* Nobody can declare a library's caveats for it, since they change with its version and the CPU. */
 const caveat *measurement_forbidden_caveat(const measurement *self)
 {

@@ -48,10 +48,15 @@ void measurement_forget_times(measurement *self);
 
 /* Gives it its verdict. The reason is copied. */
 void measurement_drop_out(measurement *self, result_status status, const char *reason);
+void measurement_reprieve(measurement *self); /* takes that back */
 static inline bool measurement_has_failed(const measurement *self)
 {
     return self->finished && status_is_failure(self->status);
 }
+
+bool measurement_uses_device(const measurement *self);
+/* Whether it has dropped out as one might whose device is taken, or full. */
+bool measurement_may_be_crowded_out(const measurement *self);
 
 /* An undeclared caveat that makes it wrong in this run, or NULL. */
 const caveat *measurement_forbidden_caveat(const measurement *self);

@@ -22,7 +22,8 @@ enum { MOST_LIVE = 32, MOST_LIVE_IN_GRADING = 128 };
 
 typedef struct {
     measurement *measurement;
-    size_t launches, turns;      /* the turns are in each launch */
+    size_t launches, turns; /* the turns are in each launch */
+    size_t shift;
     const measurement *baseline; /* or NULL */
 } schedule;
 
@@ -34,6 +35,7 @@ typedef struct {
     unsigned launch, round; /* these count on from group to group */
     generator random;
     double progress, progress_of_group;
+    size_t shifts; /* of each launch; several if the device has room for only one worker */
 
     /* For sampling on to a precision. */
     double deadline;
@@ -156,7 +158,8 @@ static void shuffle(group *self)
 
 static void advance(group *self, double share_of_group)
 {
-    self->progress += self->is_refining ? 0 : share_of_group * self->progress_of_group;
+    self->progress +=
+        self->is_refining ? 0 : share_of_group * self->progress_of_group / (double)self->shifts;
     self->run->on_progress(self->run->listener, self->progress);
 }
 
@@ -177,21 +180,85 @@ static void run_rounds(group *self)
     }
 }
 
-static void run_launch(group *self, size_t launch)
+/* ---- Launches ---- */
+
+/* The host's workers go with the first of the device's. */
+static size_t shift_of(const group *self, const schedule *own)
+{
+    size_t before = 0;
+    for (const schedule *each = self->schedules; each < own; each++)
+        before += measurement_uses_device(each->measurement);
+    return self->shifts > 1 && measurement_uses_device(own->measurement) ? before : 0;
+}
+
+static bool start_worker(const group *self, measurement *own, int near)
+{
+    bool ok = measurement_launch(own, near, true) && measurement_open(own) &&
+              measurement_start(own, self->launch);
+    if (!ok)
+        measurement_dismiss(own);
+    return ok;
+}
+
+/* Returns one that may have failed only because others had the device, or NULL. */
+static measurement *start_workers(group *self, size_t launch, size_t shift, int near)
+{
+    bool is_device_taken = false;
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        measurement *own = each->measurement;
+        bool is_due = own->status == STATUS_OK && each->shift == shift &&
+                      (launch == 0 || launch < each->launches);
+        if (is_due && !start_worker(self, own, near) && is_device_taken &&
+            measurement_may_be_crowded_out(own))
+            return own;
+        is_device_taken |= own->worker && measurement_uses_device(own);
+        advance(self, launch == 0 ? VERIFYING_SHARE / (double)self->count : 0);
+    }
+    return NULL;
+}
+
+/* A GPU in exclusive-process mode takes one worker, and any GPU may lack the memory for all. If the
+ * one that failed can start alone, the device's workers take it in shifts from now on. */
+static void try_alone(group *self, measurement *own, int near)
+{
+    size_t on_device = 0;
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        measurement_dismiss(each->measurement);
+        on_device += measurement_uses_device(each->measurement);
+    }
+    measurement_reprieve(own);
+    if (!start_worker(self, own, near))
+        return;
+    measurement_dismiss(own);
+    self->shifts = on_device;
+    if (!own->warning)
+        own->warning = text_copy("it cannot share the device with the other variants, so they are "
+                                 "timed one after another and their speed-ups are less precise");
+}
+
+static void finish_workers(group *self, size_t launch)
+{
+    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
+        measurement *own = each->measurement;
+        if (own->worker)
+            measurement_finish(own, launch == 0 && own->who->variant->file);
+        measurement_dismiss(own);
+    }
+}
+
+/* Returns false if the launch has to begin again. */
+static bool run_shift(group *self, size_t launch, size_t shift)
 {
     /* All run on the CPU that the system has found for us, which is likely to be a free one. */
     int near = affinity_current_cpu();
     double start = clock_now();
-    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
-        measurement *own = each->measurement;
-        if (own->status == STATUS_OK && (launch == 0 || launch < each->launches) &&
-            !(measurement_launch(own, near, true) && measurement_open(own) &&
-              measurement_start(own, self->launch)))
-            measurement_dismiss(own);
-        advance(self, launch == 0 ? VERIFYING_SHARE / (double)self->count : 0);
+    measurement *crowded_out = start_workers(self, launch, shift, near);
+    if (crowded_out) {
+        try_alone(self, crowded_out, near);
+        return false;
     }
     if (launch == 0)
-        plan_launches(self, clock_now() - start);
+        plan_launches(self, (clock_now() - start) * (double)self->shifts);
 
     /* The probe has to see the same core as the workers. */
     if (!self->run->method->in_process)
@@ -201,13 +268,25 @@ static void run_launch(group *self, size_t launch)
     start += clock_now() - before_rounds;
     affinity_restore();
 
-    for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
-        measurement *own = each->measurement;
-        if (own->worker)
-            measurement_finish(own, launch == 0 && own->who->variant->file);
-        measurement_dismiss(own);
+    finish_workers(self, launch);
+    self->launch_seconds += clock_now() - start;
+    return true;
+}
+
+/* The shifts number their rounds alike, so that their samples pair up. */
+static void run_launch(group *self, size_t launch)
+{
+    unsigned first_round = self->round, end_round = first_round;
+    self->launch_seconds = 0;
+    for (size_t shift = 0; shift < self->shifts;) {
+        for (schedule *each = self->schedules; shift == 0 && each < self->schedules + self->count;
+             each++)
+            each->shift = shift_of(self, each);
+        self->round = first_round;
+        shift += run_shift(self, launch, shift);
+        end_round = self->round > end_round ? self->round : end_round;
     }
-    self->launch_seconds = clock_now() - start;
+    self->round = end_round;
 }
 
 /* Those that were quicker on inputs that they had seen lose their times, and get only new inputs
@@ -224,6 +303,8 @@ static bool switch_to_fresh_data(group *self)
     }
     return any;
 }
+
+/* ---- Sampling on to a precision ---- */
 
 /* Its speed-up, or if it is compared with nothing, its time. */
 static bool is_precise(const group *self, const schedule *own)
@@ -285,9 +366,11 @@ static void refine(group *self)
     self->is_refining = false;
 }
 
+/* ---- Groups ---- */
+
 static void run_group(group *self)
 {
-    self->launches = 1;
+    self->launches = self->shifts = 1;
     for (size_t launch = 0; launch < self->launches && goes_on(self); self->launch++) {
         run_launch(self, launch);
         launch = switch_to_fresh_data(self) ? 0 : launch + 1;

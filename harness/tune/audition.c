@@ -34,13 +34,13 @@ static double take_turn(measurement *own)
 {
     size_t calls = (size_t)fmax(1, round(TURN_SECONDS / own->call_seconds));
     const reply *answer;
-    return measurement_take_turn(own, own->call_seconds < 0.01, calls,
-                                 (double)calls * own->call_seconds, &answer)
+    return own->worker && measurement_take_turn(own, own->call_seconds < 0.01, calls,
+                                                (double)calls * own->call_seconds, &answer)
                ? answer->seconds
                : NAN;
 }
 
-/* A pacer that has failed after all leaves its last time to go by. */
+/* A pacer that has failed or given way leaves its last time to go by. */
 static double race_pacer(audition *self, measurement *own)
 {
     series ratios = {0};
@@ -63,9 +63,28 @@ static bool verify_and_start(measurement *own, rigour how)
     return measurement_verify(own) && measurement_start(own, 0);
 }
 
+/* The pacer gives way if the device has no room for both. */
+static bool take_stage(audition *self, measurement *own)
+{
+    if (measurement_launch(own, self->cpu, true) && verify_and_start(own, RIGOUR_BRIEF))
+        return true;
+    if (!self->pacer.worker || !measurement_may_be_crowded_out(own))
+        return false;
+    measurement_dismiss(own);
+    measurement_dismiss(&self->pacer);
+    measurement_reprieve(own);
+    if (take_stage(self, own))
+        return true;
+    measurement_dismiss(own);
+    if (!measurement_launch(&self->pacer, self->cpu, true) ||
+        !verify_and_start(&self->pacer, RIGOUR_BRIEF))
+        measurement_dismiss(&self->pacer);
+    return false;
+}
+
 static double time_roughly(audition *self, measurement *own)
 {
-    if (!measurement_launch(own, self->cpu, true) || !verify_and_start(own, RIGOUR_BRIEF))
+    if (!take_stage(self, own))
         return 0;
     if (!self->pacer.who)
         return 1;

@@ -183,6 +183,28 @@ slices=3 3 slices"
     all_launch sum --variant cuda,cuda-local --size 64 --count 3,40 --dtype "$floats,i8,u8,i32"
     all_launch pairwise --variant cuda --size 64 --pred close \
         --dtype "$floats,bool,i8,u8,i16,u16,i32,u32,i64,u64"
+    all_launch qmatmul --variant cuda --size 3x5x256 --dtype q8_0,q4_0,q4_k,q6_k
+}
+
+@test "a GPU that is newer than NVRTC gets PTX, and an older one is left out of a default run" {
+    use_fake_cuda
+    FAKE_SM=990 FAKE_PTX=1 run -1 --separate-stderr tbench check add --size 5 --variant cuda --json
+    holds '.results[0] | .status == "wrong" and (.impl | test("sm_990"))' # so it was launched
+    FAKE_SM=20 run -2 tbench check add --size 5 --variant cuda
+    [[ $output == *'cuda is unavailable: NVRTC'*'cannot compile for sm_20'* ]]
+    FAKE_DRIVER=10020 run -2 tbench check add --size 5 --variant cuda
+    [[ $output == *'too new for this driver'* ]]
+    FAKE_SM=20 passes check add --size 5 --threads 1
+}
+
+@test "NVRTC is found where pip puts it, if the one on the path does not suit the GPU" {
+    use_fake_cuda
+    local folder=venv/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib
+    mkdir -p "$folder"
+    echo 'int builtins;' | cc -shared -fPIC -xc -Wl,-soname,libnvrtc-builtins.so.11.9 -o "$folder/libnvrtc-builtins.so.11.9" -
+    cc -shared -fPIC -o "$folder/libnvrtc.so.11.2" "$ROOT/tests/fixtures/fake_nvrtc.c" -ldl
+    FAKE_SM=20 VIRTUAL_ENV=$PWD/venv run -1 --separate-stderr tbench check add --size 5 --variant cuda --json
+    holds '.results[0].status == "wrong"'
 }
 
 @test "a user's .cl needs no host code, and is rated against the device" {
@@ -233,23 +255,15 @@ slices=3 3 slices"
 }
 
 @test "a full-form kernel on a device of its own is rated against that" {
-    cat >own.c <<'END'
-#include "tbench.h"
-static tb_status describe(tb_call *call, bool measures, tb_device *device)
-{
-    *device = (tb_device){.name = "Abacus", .gflops = 1e6, .gbps = 1e6};
-    return TB_OK;
-}
-static tb_status run(tb_call *call)
-{
-    for (size_t i = 0; i < tb_elements(&call->out); i++)
-        ((float *)call->out.data)[i] = *(float *)tb_locate(call->in, call->out.axes, i) + *(float *)tb_locate(call->in + 1, call->out.axes, i);
-    return TB_OK;
-}
-static const tb_device_api beads = {"beads", NULL, describe};
-static const tb_variant own = {.op = "add", .device = &beads, .run = run};
-TB_REGISTER(own)
-END
-    passes add --kernel own.c --size 999 --time 0.01
+    passes add --kernel "$ROOT/tests/kernels/own_device.c" --size 999 --time 0.01
     holds '.results[0] | .device == "Abacus" and (.efficiency / .gbps * 1e6 - 1 | fabs) < 1e-6'
+}
+
+@test "variants take turns on a device that has room for only one, when timed and when tuned" {
+    local kernel=(--kernel "$ROOT/tests/kernels/own_device.c" -D 'EXCLUSIVE=1,2,3' --size 999 --time 0.02)
+    passes add "${kernel[@]}" --variant naive
+    holds '(.results | length == 4 and all(.speedup > 0 and (.samples | length) > 3))
+           and (.warnings | any(test("cannot share the device")))'
+    passes tune add "${kernel[@]}" --budget 20s
+    holds '.tuning[0].points | length == 3 and all(.speedup > 0)'
 }

@@ -107,3 +107,17 @@ END
     run -0 jq -r -f "$ROOT/results/ratios.jq" report.json
     [[ $output == *"| 1 | 8x8x8 | 0.5 | blis | 1.25 |"*"mean 1.25"* ]]
 }
+
+@test "a BLIS that would read past a transposed B declines, and is not blamed" {
+    needs blis
+    run -0 --separate-stderr tbench check dense --variant blis --size 25x100x100,7x8x9,24x100x100 --threads 1 --json
+    holds '.results | all(.status == "ok" or (.reason | test("out of bounds"))) and .[2].status == "ok"'
+}
+
+@test "oneDNN is found under Debian 13's name for it" {
+    echo 'const int *dnnl_version(void) { static const int v[] = {3, 6, 1}; return v; }' |
+        cc -shared -fPIC -xc -o libdnnl.so.3.31 -
+    "$PYTHON" -c "import ctypes; ctypes.CDLL('libdnnl.so.3')" 2>/dev/null && skip 'libdnnl.so.3 would come first'
+    LD_LIBRARY_PATH=$PWD run -2 tbench check softmax --variant onednn --size 4
+    [[ $output == *'the library has no dnnl_'* ]]
+}

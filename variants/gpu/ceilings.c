@@ -151,7 +151,7 @@ tb_status gpu_describe(tb_call *call, const gpu_api *api, bool measure_ceilings,
         return status;
     *facts = device->facts;
     /* Without a compiler the device is still there, for a peer to use. */
-    if (!measure_ceilings || (api->load_compiler && api->load_compiler(call) != TB_OK))
+    if (!measure_ceilings || (api->load_compiler && api->load_compiler(call, device) != TB_OK))
         return TB_OK;
 
     /* Far beyond any cache. A simulator, which is neither kind of device, would take minutes. */

@@ -107,6 +107,7 @@ void gpu_source_start(gpu_source *source, const gpu_device *device, gpu_basics b
     source->chunk = basics.chunk;
     gpu_define(source, "HAS_F64", device->has_f64);
     gpu_define(source, "IS_CPU", device->cpu_vector_bytes > 0);
+    gpu_define(source, "SHUNS_INLINING", device->shuns_inlining);
     gpu_define(source, "CHUNK", basics.chunk);
     gpu_define(source, "GROUP", basics.group);
 

@@ -14,6 +14,8 @@ enum {
     COMPUTE_CAPABILITY_MINOR = 76,
 };
 
+enum { OUT_OF_MEMORY = 2 };
+
 static struct {
     int (*initialise)(unsigned flags);
     int (*error_text)(int error, const char **text);
@@ -68,8 +70,8 @@ static tb_status check(tb_call *call, int error, const char *action)
         return TB_OK;
     const char *text = NULL;
     cu.error_text(error, &text);
-    return tb_fail(call, TB_ERROR, "CUDA cannot %s: %s (error %d)", action, text ? text : "unknown",
-                   error);
+    return tb_fail(call, error == OUT_OF_MEMORY ? TB_UNSUPPORTED : TB_ERROR,
+                   "CUDA cannot %s: %s (error %d)", action, text ? text : "unknown", error);
 }
 
 static int attribute_of(int handle, int key)
@@ -103,6 +105,7 @@ static void add_device(void)
     };
     cu.name(device->facts.name, sizeof device->facts.name, handle);
     cu.version(&version);
+    device->cuda_major = version / 1000;
     (void)snprintf(device->facts.driver, sizeof device->facts.driver, "CUDA %d.%d, sm_%d",
                    version / 1000, version % 1000 / 10, device->architecture);
 }
@@ -139,18 +142,22 @@ static tb_status connect_device(tb_call *call, gpu_device *device)
     int error = 0;
     if (!device->context)
         error = cu.retain_context(&device->context, handles[device->facts.index]);
-    return check(call, error ? error : cu.set_context(device->context), "open the device");
+    /* In exclusive-process mode, another process may have it. */
+    return check(call, error ? error : cu.set_context(device->context), "open the device")
+               ? TB_UNAVAILABLE
+               : TB_OK;
 }
 
 static tb_status build_program(tb_call *call, gpu_device *device, const char *source,
                                const char *const *flags, void **program)
 {
-    char *cubin;
-    tb_status status = nvrtc_compile(call, source, flags, device->architecture, &cubin);
+    (void)device;
+    char *image;
+    tb_status status = nvrtc_compile(call, source, flags, &image);
     if (status != TB_OK)
         return status;
-    status = check(call, cu.load_module(program, cubin), "load the kernel");
-    free(cubin);
+    status = check(call, cu.load_module(program, image), "load the kernel");
+    free(image);
     return status;
 }
 

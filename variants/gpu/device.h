@@ -20,8 +20,9 @@ typedef struct {
     size_t units; /* multiprocessors, or cores */
     size_t group_limit, local_bytes, buffer_limit;
     size_t cpu_vector_bytes; /* 0 unless the device is a CPU */
-    bool has_f64;
+    bool has_f64, shuns_inlining;
     int architecture; /* CUDA's compute capability: 90 for sm_90 */
+    int cuda_major;   /* the newest CUDA that the driver supports */
 
     void *id, *context, *queue; /* the driver's own */
     gpu_program *programs;      /* all that have been built for it */
@@ -64,7 +65,8 @@ struct gpu_api {
     /* Gives it a context and a queue, which all that follows needs. */
     tb_status (*connect)(tb_call *call, gpu_device *device);
 
-    tb_status (*load_compiler)(tb_call *call); /* NULL where the driver has one */
+    tb_status (*load_compiler)(tb_call *call,
+                               const gpu_device *device); /* NULL where the driver has one */
     tb_status (*build)(tb_call *call, gpu_device *device, const char *source,
                        const char *const *flags, void **program);
     tb_status (*bind)(tb_call *call, void *program, gpu_launch *launch);

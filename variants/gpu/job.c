@@ -11,7 +11,7 @@ tb_status gpu_load(tb_call *call, const gpu_api *api)
 {
     gpu_device *device;
     tb_status status = gpu_open(call, api, &device);
-    return status == TB_OK && api->load_compiler ? api->load_compiler(call) : status;
+    return status == TB_OK && api->load_compiler ? api->load_compiler(call, device) : status;
 }
 
 tb_status gpu_load_opencl(tb_call *call)

@@ -7,6 +7,7 @@
 #include "variants/gpu/device.h"
 
 enum {
+    CL_MEM_OBJECT_ALLOCATION_FAILURE = -4,
     CL_DEVICE_TYPE_CPU = 2,
     CL_DEVICE_TYPE_GPU = 4,
     CL_MEM_READ_WRITE = 1,
@@ -96,6 +97,9 @@ static int device_count;
 
 static tb_status check(tb_call *call, int error, const char *action)
 {
+    if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return tb_fail(call, TB_UNSUPPORTED, "OpenCL cannot %s: the device's memory is full",
+                       action);
     return error ? tb_fail(call, TB_ERROR, "OpenCL cannot %s: error %d", action, error) : TB_OK;
 }
 
@@ -132,6 +136,8 @@ static void add_device(void *platform, void *id)
     cl.device_info(id, CL_DEVICE_NAME, sizeof name, name, NULL);
     cl.platform_info(platform, CL_PLATFORM_NAME, sizeof vendor, vendor, NULL);
     cl.device_info(id, CL_DRIVER_VERSION, sizeof version, version, NULL);
+    /* With always_inline, Mesa 25's gets sum wrong and never finishes building a product. */
+    device->shuns_inlining = strstr(vendor, "rusticl");
     (void)snprintf(device->facts.name, sizeof device->facts.name, "%.127s", name);
     (void)snprintf(device->facts.driver, sizeof device->facts.driver, "OpenCL: %.58s %.58s", vendor,
                    version);
@@ -181,7 +187,7 @@ static tb_status connect_device(tb_call *call, gpu_device *device)
         device->context = cl.create_context(NULL, 1, &device->id, NULL, NULL, &error);
     if (!error && !device->queue)
         device->queue = cl.create_queue(device->context, device->id, 0, &error);
-    return check(call, error, "open the device");
+    return check(call, error, "open the device") ? TB_UNAVAILABLE : TB_OK;
 }
 
 static tb_status build_program(tb_call *call, gpu_device *device, const char *source,

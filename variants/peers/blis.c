@@ -1,12 +1,13 @@
 /* BLIS. */
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "variants/library.h"
 #include "variants/peers/blas.h"
 
 static void *library;
 static void (*set_num_threads)(int64_t);
-static bool is_version_0;
+static int version; /* 101 for 1.1 */
 
 static tb_status load(tb_call *call)
 {
@@ -26,7 +27,9 @@ static tb_status load(tb_call *call)
         return status;
 
     initialise();
-    is_version_0 = get_version()[0] == '0';
+    char *minor;
+    version = 100 * (int)strtol(get_version(), &minor, 10);
+    version += *minor == '.' ? (int)strtol(minor + 1, NULL, 10) : 0;
     const char *kernels = name_of_id(query_id());
     (void)snprintf(call->impl, sizeof call->impl, "BLIS %s, %s", get_version(), kernels);
     blas_warn_if_outdated(
@@ -35,21 +38,26 @@ static tb_status load(tb_call *call)
     return TB_OK;
 }
 
-/* In BLIS 0.9, which Debian 12 has, the f32 kernels for a last few columns read past the end of A
- * or of C. */
-static bool would_overrun(tb_call *call)
+/* The sizes at which an old BLIS's f32 kernels for an edge read past an operand, or NULL. Debian 12
+ * has 0.9, and Debian 13 has 1.2. */
+static const char *overrun_at(tb_call *call)
 {
     blas_product p;
-    return is_version_0 && call->out.dtype == TB_F32 && blas_describe(call, &p) == TB_OK &&
-           p.m > 1 && p.n > 1 && p.n % 4 != 0;
+    if (call->out.dtype != TB_F32 || blas_describe(call, &p) != TB_OK || p.m == 1 || p.n == 1)
+        return NULL;
+    if (version < 100 && p.n % 4 != 0)
+        return "N is no multiple of 4";
+    if (version < 101 && p.b.transposed && p.k % 8 != 0 && p.m % 6 == 1)
+        return "B is transposed, K is no multiple of 8, and M % 6 is 1";
+    return NULL;
 }
 
 static tb_status prepare(tb_call *call)
 {
-    if (would_overrun(call))
-        return tb_fail(
-            call, TB_UNSUPPORTED,
-            "BLIS 0.x reads out of bounds unless N is a multiple of 4; use a current one");
+    const char *sizes = overrun_at(call);
+    if (sizes)
+        return tb_fail(call, TB_UNSUPPORTED,
+                       "this BLIS reads out of bounds where %s; use version 1.1 or later", sizes);
     set_num_threads(call->threads);
     return blas_prepare(call, library, true);
 }

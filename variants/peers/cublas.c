@@ -4,6 +4,7 @@
 
 #include "variants/gpu/blas.h"
 #include "variants/gpu/job.h"
+#include "variants/gpu/toolkit.h"
 
 enum { COMPUTE_32F = 68, COMPUTE_64F = 70, DEFAULT_ALGORITHM = -1, NO_REDUCED_PRECISION_SUMS = 16 };
 
@@ -32,8 +33,11 @@ static tb_status load(tb_call *call)
     gpu_device *device;
     void *library;
     tb_status status = gpu_open(call, &gpu_cuda, &device);
+    glob_t found = toolkit_find(sonames);
     if (status == TB_OK)
-        status = library_open(call, sonames, "install the CUDA toolkit's cuBLAS", &library);
+        status = library_open(call, (const char *const *)found.gl_pathv,
+                              "install the CUDA toolkit's cuBLAS", &library);
+    globfree(&found);
     return status == TB_OK ? library_bind(call, library, symbols) : status;
 }
 

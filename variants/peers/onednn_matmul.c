@@ -21,13 +21,11 @@ static void name_sgemm(tb_call *call)
 
 static tb_status load(tb_call *call)
 {
-    static const char *const sonames[] = {"libdnnl.so.3", "libdnnl.so.2", NULL};
     const int *(*get_version)(void);
     const library_symbol symbols[] = {{"dnnl_version", &get_version}, {"dnnl_sgemm", &sgemm}, {0}};
     const library_symbol of_version_3[] = {{"dnnl_matmul_primitive_desc_create", &describe}, {0}};
     void *library;
-    tb_status status =
-        library_open(call, sonames, "install libdnnl-dev, or conda-forge's onednn", &library);
+    tb_status status = primitive_open(call, &library);
     if (status || (status = library_bind(call, library, symbols)))
         return status;
     version = get_version();

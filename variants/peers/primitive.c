@@ -58,12 +58,24 @@ static tb_status checked(tb_call *call, dnnl_status status, const char *action)
     return status ? tb_fail(call, TB_ERROR, "oneDNN cannot %s: status %d", action, status) : TB_OK;
 }
 
+/* Debian puts the minor version into the soname, as in libdnnl.so.3.6. */
+tb_status primitive_open(tb_call *call, void **library)
+{
+    enum { MINORS = 32 };
+    char names[MINORS][24];
+    const char *sonames[MINORS + 3] = {"libdnnl.so.3", [MINORS + 1] = "libdnnl.so.2"};
+    for (int i = 0; i < MINORS; i++) {
+        (void)snprintf(names[i], sizeof names[i], "libdnnl.so.3.%d", MINORS - 1 - i);
+        sonames[1 + i] = names[i];
+    }
+    return library_open(call, sonames, "install libdnnl-dev, or conda-forge's onednn", library);
+}
+
 tb_status primitive_load(tb_call *call, const library_symbol *more)
 {
     void *library;
     const library_symbol first[] = {{"dnnl_version", &dnnl.version}, {0}};
-    tb_status status =
-        library_open(call, (const char *[]){"libdnnl.so.3", NULL}, HOW_TO_GET, &library);
+    tb_status status = primitive_open(call, &library);
     if (status || (status = library_bind(call, library, first)))
         return status;
     version = dnnl.version();

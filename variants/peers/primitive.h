@@ -45,6 +45,9 @@ typedef struct {
     dnnl_handle given; /* their memory before the reorder */
 } primitive;
 
+/* Opens the newest oneDNN, which may be version 2. */
+tb_status primitive_open(tb_call *call, void **library);
+
 /* Also binds the functions that the variant itself calls. */
 tb_status primitive_load(tb_call *call, const library_symbol *more);
 int primitive_minor_version(void); /* once it is loaded */

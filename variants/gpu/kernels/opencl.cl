@@ -4,7 +4,11 @@
 #endif
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#if SHUNS_INLINING
+#define FUNCTION static inline
+#else
 #define FUNCTION static inline __attribute__((always_inline))
+#endif
 #define SHARED __local
 
 typedef uint2 bytes8;
