@@ -43,7 +43,8 @@ static exit_status carry_out(const invocation *call)
 const command check_command = {
     .name = "check",
     .arguments = "[OP] [options]",
-    .summary = "verify only; given no size, on the op's edge cases, and given no op, on every op's",
+    .summary = "verify without timing. With no size it runs the op's edge cases, and with no op, "
+               "every op's",
     .examples = "tbench check\n"
                 "tbench check matmul --variant fast --size 4096\n"
                 "tbench check matmul --kernel a.c --kernel b.c -o grades.json\n",

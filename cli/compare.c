@@ -70,7 +70,7 @@ static exit_status carry_out(const invocation *call)
 const command compare_command = {
     .name = "compare",
     .arguments = "OLD NEW [MORE...] [options]",
-    .summary = "compare stored reports, the first being the baseline",
+    .summary = "compare saved reports with the first one",
     .examples = "tbench compare old.json new.json --fail-slower 5%\n"
                 "tbench compare laptop.json server.json -o machines.html\n"
                 "tbench compare results/*.json --format md\n",

@@ -9,11 +9,12 @@
 enum { WIDEST = 100 };
 
 const exit_meaning exit_meanings[] = {
-    {EXIT_RIGHT, "all that ran was right"},
+    {EXIT_RIGHT, "every variant that ran was correct"},
     {EXIT_WRONG, "a variant was wrong, crashed, timed out or failed"},
-    {EXIT_USAGE, "bad usage or input, an output that cannot be written, or a named variant that "
-                 "could run nothing"},
-    {EXIT_SLOWER, "--fail-slower tripped"},
+    {EXIT_USAGE,
+     "the usage or input was invalid, an output could not be written, or a variant that you named "
+     "could run none of the problems"},
+    {EXIT_SLOWER, "--fail-slower found a slowdown"},
     {EXIT_INTERRUPTED, "interrupted; the report holds what was finished"},
     {EXIT_RIGHT, NULL},
 };
@@ -52,7 +53,7 @@ void help_overview(FILE *stream)
     for (size_t i = 0; op_at(i); i++)
         help_explain(stream, 14, op_at(i)->name, op_at(i)->summary);
     help_explain(stream, 14, "FILE.c",
-                 "your own, as one plain C function whose arrays have bounds");
+                 "your own op, defined by one plain C function; see docs/op-files.md");
     fputs("\nExamples:\n", stream);
     print_examples(stream, op_command.examples, op_at(0));
     fputs("\nExit status:\n", stream);

@@ -59,7 +59,7 @@ static exit_status carry_out(const invocation *call)
 const command info_command = {
     .name = "info",
     .arguments = "[options]",
-    .summary = "describe the machine and its devices, and measure their ceilings",
+    .summary = "describe the machine and its devices, and measure their peak speed and bandwidth",
     .examples = "tbench info\n"
                 "tbench info --threads 1..max --json\n",
     .bit = FOR_INFO,

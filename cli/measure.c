@@ -22,17 +22,17 @@ typedef struct {
 } watcher;
 
 /* An earlier report is not given up for an empty one. A header waits for the end, since the kernel
- * that is being tuned may include it. */
+ * that is being tuned may include it, and so does a pipe, which can take only one report. */
 static bool save(const watcher *self, bool is_last, failure *why)
 {
     const report *made = self->content.reports;
     bool ok = true;
     for (size_t i = 0; i < self->outputs.paths.count; i++) {
         const char *path = self->outputs.paths.items[i];
-        if (!is_last && text_ends_with(path, ".h"))
+        if (!is_last && (text_ends_with(path, ".h") || self->outputs.held[i]))
             continue;
         if (made->result_count + made->tuning_count > 0 || made->run.complete ||
-            access(path, F_OK) != 0)
+            self->outputs.held[i] || access(path, F_OK) != 0)
             ok &= output_save(path, &self->content, why);
     }
     return ok;
@@ -129,6 +129,7 @@ exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
                          &why) &&
               add_jobs(&ready, call, context, &why) &&
               (ready.job_count > 0 || fail(&why, "none of the ops has all that was asked for")) &&
+              outputs_spare_inputs(&watch.outputs, &why) &&
               gate_check_plan(&ready, tolerance, &why) && plan_finish(&ready, &why);
     exit_status status = ok ? carry_out(call, &ready, &watch, tolerance) : complain(&why);
     plan_free(&ready);

@@ -15,130 +15,143 @@ enum {
     SWEEP = OPTION_LIST | OPTION_IN_SUITE,
 };
 
+#define EXPANSIONS ". {host} and {rank} in its name become the host's name and the shard's number"
+
 /* clang-format off */
 static const option table[] = {
     /* Problems */
     {"size", "SIZES", RUNS, SWEEP,
-     "sizes, lists and ranges: 64,100x50x7 or 64..1024 (doubling) or 100..1000+100", NULL},
+     "a list of sizes, such as 64,100x50x7,4k; or a range: 64..1024 doubles, and 100..1000+100 adds 100", NULL},
     {"dtype", "TYPES", RUNS, SWEEP,
-     "f32 (default), f64, f16, bf16, bool or i8 to u64, as far as the op has them; for qmatmul q8_0 (default), q4_0, q4_k or q6_k; add and sum take "
-     "one for each operand, the output's last: f16:f32:f32", NULL},
+     "the element type: f32 (default), f64, f16, bf16, bool, or i8 to u64, if the op supports it. qmatmul takes "
+     "q8_0 (default), q4_0, q4_k or q6_k. add and sum can take one type for each operand, with the output's last: f16:f32:f32", NULL},
     {"layout", "c|f|step|flip|padded", RUNS, SWEEP,
-     "row-major (default), axes reversed, every other element, negative strides, or gaps between "
-     "the rows; or one for each operand: c:f", NULL},
+     "how operands lie in memory. c or row: row-major (default); f, col or T: column-major; step: every other element; "
+     "flip: negative strides; padded: gaps between rows. c:f gives each operand its own", NULL},
     {"set", "NAME=V1,V2", RUNS, SWEEP,
-     "sweeps a floating scalar of an op file, or an option of a built-in op", NULL},
+     "values for a floating-point parameter of an op file, or for an option of a built-in op", NULL},
     {"problem", "TEXT", RUNS, OPTION_IN_SUITE,
-     "one problem, as a report spells it", NULL},
+     "one problem, written as in a report: 'matmul 64x32x16 dtype=f16'", NULL},
     {"shapes", "FILE", RUNS, OPTION_IN_SUITE | OPTION_FILE,
-     "sizes from a text file, one a line, or from benchdnn's matmul and ip shape files; for qmatmul also a MODEL.gguf", NULL},
+     "read the sizes from a file: one on each line, a CSV or TSV table with a header such as M,N,K, or a benchdnn "
+     "shape file. qmatmul also takes a MODEL.gguf", NULL},
     {"model", "llama-3-8b", RUNS, OPTION_IN_SUITE,
-     "for qmatmul: the products of this model, with no file", NULL},
+     "for qmatmul: run this model's matrix products, without needing its file", NULL},
     {"tokens", "COUNTS", RUNS, SWEEP,
-     "how many tokens go through a model's products together (default " PRESET_TOKENS ")", NULL},
+     "how many tokens a model processes at once (default " PRESET_TOKENS ")", NULL},
     {"input", "FILE.npy", RUNS, OPTION_IN_SUITE | OPTION_FILE,
-     "your own operands, in order; they give the size and the types", NULL},
+     "your own data; give it once for each input, in order. The files set the size, and the types unless --dtype converts them", NULL},
 
     /* Variants */
     {"variant", "NAMES", RUNS, SWEEP,
-     "variants, or all (default: those on the CPU, installed libraries, and a real GPU's)", NULL},
+     "which implementations to run, or all (default: the CPU's, the installed libraries, and the GPU's if there is one)", NULL},
     {"kernel", "FILE", OWN_RUNS, OPTION_FILE,
-     "your own kernels, in " KERNEL_SUFFIXES " files or in a folder; only the variants named besides "
-     "run. The options up to --tolerance can follow a name as keys, for it alone, and so can dtype= "
-     "and output=: 'mine.c function=sgemm align=32'", NULL},
+     "your own kernel: a " KERNEL_SUFFIXES " file, or a folder of them. Built-in variants then run only if you name them. "
+     "The options from --name to --tolerance apply to every kernel. To give one kernel its own, or its own dtype, "
+     "write them after its file: 'mine.c function=sgemm align=32'", NULL},
     {"name", "NAME", OWN_RUNS, 0,
-     "a kernel's name in the report (default: its file's)", NULL},
+     "the kernel's name in the report (default: its file's name)", NULL},
     {"cc", "COMMAND", RUNS, 0,
-     "a kernel's compiler (default: $CC, $CXX or $FC)", NULL},
+     "the compiler for the kernel (default: $CC, $CXX or $FC)", NULL},
     {"flags", "FLAGS", RUNS, 0,
-     "added to a kernel's default flags; -l works", NULL},
+     "compiler and linker flags to add to the default ones", NULL},
     {"with", "FILES", OWN_RUNS, 0,
-     "more source files of a kernel", NULL},
+     "more source files that the kernel needs", NULL},
     {"function", "NAME", RUNS, 0,
-     "a kernel has the short form under this name", NULL},
+     "the kernel's function, if it is not named after the op", NULL},
     {"call", "EXPRESSION", RUNS, 0,
-     "how to call a kernel, with the short form's parameters: 'sgemm(m, n, k, a, k, b, n, c, n)'", NULL},
+     "how to call a function with another signature, using the op's parameter names: 'sgemm(m, n, k, a, k, b, n, c, n)'", NULL},
     {"order", "row|column", RUNS, 0,
-     "a kernel multiplies matrices that are stored in this order (default: row)", NULL},
+     "whether the kernel expects row-major (default) or column-major matrices", NULL},
     {OUTPUT_KEY_OPTION, "set|added", RUNS, 0,
-     "as output=added: a kernel adds into the output, so that is zeroed first, on the clock", NULL},
+     "added: the kernel adds to the output, so tbench zeroes it first, and that counts in the time. After a file, write output=added", NULL},
     {"grid", "X,Y,Z", RUNS, 0,
-     "the groups to launch a .cl or .cu kernel with, in C: '(n+15)/16,(m+15)/16'", NULL},
+     "how many groups (blocks) a .cl or .cu kernel is launched with, as C expressions: '(n+15)/16,(m+15)/16'", NULL},
     {"block", "X,Y,Z", RUNS, 0,
-     "the work-items in each group, likewise (default 1)", NULL},
+     "how many work-items (threads) each group has (default 1)", NULL},
     {"requires", "EXPRESSION", RUNS, 0,
-     "the sizes that a kernel takes, in C: 'm % 8 == 0 && n == k'", NULL},
+     "the sizes that the kernel supports, as a C condition: 'm % 8 == 0 && n == k'", NULL},
     {"align", "BYTES", RUNS, 0,
-     "a kernel needs its operands at multiples of so many bytes", NULL},
+     "the alignment that the kernel needs for its operands", NULL},
     {"values", "finite|normal|both", RUNS, 0,
-     "a kernel takes no NaN and infinity, no subnormals, or neither", NULL},
+     "limit the kernel's inputs. finite: no NaN or infinity; normal: no subnormals; both: none of them", NULL},
     {"tolerance", "SHARE", RUNS, 0,
-     "a kernel may be off by this share of the output's largest value", NULL},
+     "allow the kernel an error of this fraction of the output's largest value", NULL},
     {"cflags", "FLAGS", RUNS, 0,
-     "in place of the default flags for kernels and op files, which are " PRESET_CFLAGS, NULL},
+     "replace the default compiler flags for kernels and op files, which are " PRESET_CFLAGS, NULL},
     {"packed", "SYMBOL", OWN_RUNS, 0,
-     "the kernel is a TVM packed function of this name", NULL},
+     "the kernel is a TVM packed function with this name", NULL},
     {"library", "NAME=PATH", RUNS | FOR_LIST, 0,
-     "the shared library that a library variant loads", NULL},
+     "the shared library to load for a library variant: mkl=/opt/lib/libmkl_rt.so", NULL},
     {"param", "NAME=V1,V2", OWN_RUNS, SWEEP,
-     "sweeps a variant's parameter; tbench list shows them", NULL},
+     "run a variant with each of these values of its parameter; tbench list shows the parameters", NULL},
     {"define", "NAME=V1,V2", OWN_RUNS, OPTION_LIST,
-     "compiles each kernel once for each value of a macro; also -D, and with ranges: TILE=8..256", NULL},
+     "compile each kernel once for each value of a macro. -D is short for this, and ranges work: -D TILE=8..256", NULL},
     {"where", "EXPRESSION", OWN_RUNS, 0,
-     "keeps only such combinations of defines and parameters, in C: 'BM * BN <= 4096'", NULL},
+     "keep only the combinations of macros and parameters that meet this C condition: 'BM * BN <= 4096'", NULL},
     {"tuned", "FILE.json", COMPARES, OPTION_FILE,
-     "runs with the winners in a report of tbench tune, and by default on its problems", NULL},
+     "use the best values from a report of tbench tune; its problems are then the default", NULL},
     {"threads", "COUNTS", RUNS | FOR_INFO, SWEEP,
-     "such as 1,2 or 1..max (default: the cores that this process may use; with --kernel, 1)", NULL},
+     "thread counts, such as 1,2 or 1..max (default: every core that this process may use, or 1 with --kernel)", NULL},
     {"isa", "portable|avx2|avx512|neon", RUNS, SWEEP,
-     "caps the instruction set of tbench's own kernels", NULL},
+     "the widest instruction set that tbench's own kernels may use", NULL},
     {"device", "N", RUNS | FOR_LIST, OPTION_IN_SUITE,
-     "which device, as tbench info numbers them (default: the first GPU)", NULL},
+     "the OpenCL or CUDA device, by its number in tbench info (default: the first GPU)", NULL},
 
     /* Measuring */
     {"baseline", "NAME", COMPARES, OPTION_IN_SUITE,
-     "what speed-ups are against; added if missing (default: the first variant)", NULL},
+     "the variant that speed-ups are measured against; it is added to the run if need be (default: the first)", NULL},
     {"time", "SECONDS", RUNS, OPTION_IN_SUITE,
-     "how long each result is timed, in seconds or as 100ms or 2min (default 0.15)", NULL},
+     "how long to time each result, in seconds or as 100ms or 2min (default 0.15)", NULL},
     {"precision", "PERCENT", TIMES | FOR_TUNE | FOR_GRADE, 0,
-     "go on until each speed-up's interval, or a lone variant's time's, is within this much of it: 1%", NULL},
+     "keep timing until each speed-up is known to within this much, such as 1%. For a single variant, it applies to the time", NULL},
     {"budget", "SECONDS", TIMES | FOR_TUNE | FOR_GRADE, 0,
-     "what the whole command may take to reach --precision (default: 2min a problem), or to tune (60s)", NULL},
+     "the time that the whole command may spend on reaching --precision (default: 2min for each problem) or on tuning (default: 60s)", NULL},
     {"timeout", "SECONDS", RUNS, OPTION_IN_SUITE,
-     "for one call (default: 5, and more as the work grows)", NULL},
+     "how long one call may take (default: 5, and more for large problems)", NULL},
     {"cache", "warm|cold", RUNS, SWEEP,
-     "cold rotates through enough copies of the operands to defeat the last cache", NULL},
+     "warm (default) reuses the operands; cold cycles through so many copies that none stays in a cache", NULL},
     {"seed", "N", RUNS, OPTION_IN_SUITE,
-     "for the data and the order of turns (default 1)", NULL},
+     "the seed for the random data, and for the order in which variants are timed (default 1)", NULL},
     {"fail-slower", "PERCENT", TIMES | FOR_COMPARE, 0,
-     "exit with 3 if anything is, with confidence, this much slower than the baseline: 3%; "
-     "and with 1 if a kernel has a kind of caveat that it has not", NULL},
+     "exit with 3 if a result is clearly more than this much slower than the baseline, such as 3%. "
+     "Exit with 1 if a kernel has a kind of caveat that the baseline does not", NULL},
     {"strict", NULL, OWN_RUNS, 0,
-     "a kernel with an undeclared caveat is wrong, even if that shows only at another size", NULL},
+     "treat a kernel as wrong if it has a caveat that it did not declare, even at a size that is not being timed", NULL},
     {"all-cores", NULL, FOR_COMPARE, 0,
-     "join each run's results on the most threads, although the counts differ", NULL},
+     "compare the results on each machine's highest thread count, even if the counts differ", NULL},
     {"shard", "I/N", OWN_RUNS, 0,
-     "run this share of the problems, I from 0; auto reads the Open MPI, PMI or Slurm rank", NULL},
+     "split the problems into N parts, and run part I, counting from 0. auto takes both numbers from Open MPI, PMI or Slurm", NULL},
     {"in-process", NULL, OWN_RUNS | FOR_INFO, 0,
-     "no worker processes, for gdb, perf and sanitizers; a crash or a hang is then tbench's", NULL},
+     "run kernels in tbench's own process, for gdb, perf and sanitizers. A kernel's crash or hang then stops tbench", NULL},
 
     /* Output */
-    {"format", "table|json|csv|md|gbench", WRITES | FOR_LIST, 0,
-     "for standard output (default: table)", NULL},
+    {"format", "table|json|csv|md|gbench", RUNS | FOR_REPORT, 0,
+     "the format of standard output (default: table); gbench is Google Benchmark's JSON", NULL},
+    {"format", "table|json|csv|md", FOR_COMPARE | FOR_HISTORY, 0,
+     "the format of standard output (default: table)", NULL},
+    {"format", "table|json", FOR_INFO | FOR_LIST, 0,
+     "the format of standard output (default: table)", NULL},
     {"json", NULL, WRITES | FOR_LIST, 0,
      "short for --format json", NULL},
-    {"output", "FILE", WRITES | FOR_PLOT, OPTION_FILE,
-     "also write a .json, .csv, .md, .svg or .html file, or the winners of tuning as a .h; {host} and {rank} expand", NULL},
+    {"output", "FILE", WRITES & ~(FOR_INFO | FOR_TUNE | FOR_REPORT), OPTION_FILE,
+     "also write a .json, .csv, .md, .svg or .html file" EXPANSIONS, NULL},
+    {"output", "FILE", FOR_TUNE | FOR_REPORT, OPTION_FILE,
+     "also write a .json, .csv, .md, .svg or .html file, or a .h file with the best values from tuning" EXPANSIONS, NULL},
+    {"output", "FILE", FOR_INFO, OPTION_FILE,
+     "also write a .json, .md or .html file" EXPANSIONS, NULL},
+    {"output", "FILE", FOR_PLOT, OPTION_FILE,
+     "the .svg or .html file to write", NULL},
     {"chart", "size|ladder|threads|parameters|roofline|machines|race|comparison|history|ranks", FOR_PLOT, 0,
-     "which chart (default: the one that suits the results; a page has them all)", NULL},
+     "which chart to draw (default: the one that suits the results; an .html page has them all)", NULL},
     {"title", "TEXT", (WRITES & ~FOR_INFO) | FOR_PLOT, 0,
-     "the title of an image or a page", NULL},
+     "the title of an .svg image or an .html page", NULL},
     {"variant", "NAMES", PICKS, OPTION_LIST,
-     "only these variants", NULL},
+     "show only these variants", NULL},
     {"problem", "TEXT", PICKS, 0,
-     "only the problems whose text or name has these words in it; may be repeated", NULL},
+     "show only the problems whose text or name has these words; may be repeated", NULL},
     {"size", "SIZES", PICKS, OPTION_LIST,
-     "only the problems of these sizes", NULL},
+     "show only the problems of these sizes", NULL},
     {"label", "TEXT", RUNS, 0,
      "a name for this run in charts and comparisons", NULL},
     {"dump", "DIR", RUNS, OPTION_FILE,
@@ -158,10 +171,18 @@ bool option_at(size_t index, option *found)
     for (size_t i = 0; op_at(i); i++)
         for (const op_option *own = op_at(i)->options; own && own->name; own++)
             if (index-- == 0) {
-                unsigned traits = own->keeps_commas ? OPTION_IN_SUITE : SWEEP;
+                unsigned traits = own->kind == VALUE_LIST ? OPTION_IN_SUITE : SWEEP;
                 *found = (option){own->name, own->value, RUNS, traits, own->summary, op_at(i)};
                 return true;
             }
+    return false;
+}
+
+bool option_named(const char *name, option *found)
+{
+    for (size_t i = 0; option_at(i, found); i++)
+        if (text_equal(found->name, name))
+            return true;
     return false;
 }
 

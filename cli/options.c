@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "cli/lists.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/load/keys.h"
@@ -30,41 +31,6 @@ static void fill_menu(menu *self, const command *of, const op *kind, unsigned tr
         }
 }
 
-static bool find_anywhere(const char *name, option *row)
-{
-    for (size_t i = 0; option_at(i, row); i++)
-        if (text_equal(row->name, name))
-            return true;
-    return false;
-}
-
-/* As a compiler has it. */
-static void add_bare_define(const char *name, settings *options)
-{
-    char *pair = text_format("%s=1", name);
-    settings_add(options, "define", pair);
-    free(pair);
-}
-
-static bool add_list(const option *row, const char *value, settings *options, failure *why)
-{
-    text_list items = text_split(value, ",");
-    bool ok = true, any = false;
-    for (size_t i = 0; ok && i < items.count; i++) {
-        const char *item = items.items[i];
-        if (i > 0 && item[0] == '0' && strspn(item, "0123456789") == 3)
-            ok = fail(why, "--%s: commas in '%.80s' separate values; write a number without them",
-                      row->name, value);
-        else if (i == 0 && strcmp(row->name, "define") == 0 && *item && !strchr(item, '='))
-            add_bare_define(item, options);
-        else if (*item)
-            settings_add(options, row->name, item);
-        any |= *item != '\0';
-    }
-    text_list_free(&items);
-    return ok && (any || fail(why, "--%s needs a value: %s", row->name, row->value));
-}
-
 static bool add_value(const option *row, const char *value, settings *options, failure *why)
 {
     if (!row->value) {
@@ -72,7 +38,7 @@ static bool add_value(const option *row, const char *value, settings *options, f
         return true;
     }
     if (row->traits & OPTION_LIST)
-        return add_list(row, value, options, why);
+        return lists_add(row, value, options, why);
     if (row->traits & OPTION_FILE && !*value)
         return fail(why, "--%s needs a path", row->name);
     char *copy = text_copy(value);
@@ -91,7 +57,7 @@ static bool refuse(const menu *allowed, const char *command_name, const char *wo
     if (text_choose("option", bare, allowed->names, allowed->count, &index, why))
         failure_set(why, name[1] != '-' ? "write --%s, with two dashes" : "--%s takes no value",
                     allowed->names[index]);
-    else if (find_anywhere(bare, &row))
+    else if (option_named(bare, &row))
         failure_set(why, "--%s is no option of %s%s%s", row.name, command_name,
                     row.op ? ", only of " : "", row.op ? row.op->name : "");
     free(name);
@@ -119,7 +85,7 @@ static text_list tidy_words(const invocation *call)
         size_t name_length = is_option && word[1] == '-' ? strcspn(word, "=") : 0;
         char *copy = text_lower(text_format("%.*s", (int)name_length, word));
         option row;
-        bool is_known = name_length > 0 && find_anywhere(copy + 2, &row);
+        bool is_known = name_length > 0 && option_named(copy + 2, &row);
         if (!wants_value)
             in_list =
                 (is_known && (row.traits & OPTION_LIST || row.op)) || strncmp(word, "-D", 2) == 0;
@@ -166,14 +132,11 @@ static struct option known_as(const char *name, const menu *allowed, size_t inde
 /* These keep their abbreviations, whatever options come later. */
 static bool is_of_first_release(const char *name)
 {
-    text_list names = text_split(
+    return text_is_among(
+        name,
         "size dtype layout problem shapes input variant kernel cflags packed library param threads "
         "isa device baseline time timeout cache seed fail-slower all-cores shard in-process format "
-        "json output chart label dump help addend act count scales accumulate pred eps falsy",
-        " ");
-    bool is_listed = text_list_has(&names, name);
-    text_list_free(&names);
-    return is_listed;
+        "json output chart label dump help addend act count scales accumulate pred eps falsy");
 }
 
 /* The option of the first release that the word abbreviates, if there is just one. */
@@ -283,7 +246,7 @@ bool options_from_suite(const settings *run, const char *path, const op **kind, 
             if (index < allowed.count &&
                 !add_from_suite(&allowed.rows[index], &item->values, path, options, why))
                 return false;
-        } else if (!find_anywhere(item->key, &row)) {
+        } else if (!option_named(item->key, &row)) {
             return false;
         } else if (row.op) {
             return fail(why, "\"%s\" is an option of %s only", row.name, row.op->name);

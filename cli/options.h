@@ -22,6 +22,8 @@ typedef struct {
 /* The table's rows, and then the ops' own. False past the last. */
 bool option_at(size_t index, option *found);
 
+bool option_named(const char *name, option *found); /* the first, of any command or op */
+
 /* Whether the command, for that op if one is given, takes it. */
 bool option_applies(const option *self, const command *to, const op *kind);
 

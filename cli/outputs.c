@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/base/file.h"
+#include "harness/base/memory.h"
 #include "harness/plan/shard.h"
 #include "harness/run/describe.h"
 
@@ -32,8 +33,10 @@ static char *expand(const char *pattern, const settings *options)
 {
     size_t rank = 0, ranks;
     failure reported_elsewhere;
-    if (!shard_from_launcher(&rank, &ranks))
+    if (settings_get(options, "shard"))
         shard_parse(settings_get(options, "shard"), &rank, &ranks, &reported_elsewhere);
+    else
+        shard_from_launcher(&rank, &ranks);
     char *host = describe_host(), *number = text_format("%zu", rank);
     char *half = text_replace(pattern, "{host}", host),
          *path = text_replace(half, "{rank}", number);
@@ -43,25 +46,23 @@ static char *expand(const char *pattern, const settings *options)
     return path;
 }
 
-static bool is_among(const char *path, const text_list *others)
-{
-    for (size_t i = 0; i < others->count; i++)
-        if (file_is_same(path, others->items[i]))
-            return true;
-    return false;
-}
-
-static bool check_path(const invocation *call, const char *path, failure *why)
+static bool check_path(const invocation *call, const char *path, FILE **held, failure *why)
 {
     output_format format;
-    if (is_among(path, &call->arguments) ||
-        is_among(path, settings_all(&call->options, "shapes")) ||
-        is_among(path, settings_all(&call->options, "tuned")))
-        return fail(why, "-o %s would overwrite a file that this command reads", path);
     bool has_winners = text_equal(call->words[1], "tune") || text_equal(call->words[1], "report");
     if (text_ends_with(path, ".h") && !has_winners)
         return fail(why, "-o %s: only tbench tune has winners to write as a header", path);
-    return output_format_of_path(path, &format, why) && file_check_writable(path, why);
+    return output_format_of_path(path, &format, why) && file_check_writable(path, why) &&
+           (!file_is_stream(path) || file_hold_stream(path, held, why));
+}
+
+bool outputs_spare_inputs(const outputs *self, failure *why)
+{
+    for (size_t i = 0; i < self->paths.count; i++)
+        if (file_was_input(self->paths.items[i]))
+            return fail(why, "-o %s would overwrite a file that this command reads",
+                        self->paths.items[i]);
+    return true;
 }
 
 bool outputs_open(const invocation *call, outputs *self, failure *why)
@@ -77,9 +78,10 @@ bool outputs_open(const invocation *call, outputs *self, failure *why)
     }
 
     const text_list *patterns = settings_all(&call->options, "output");
+    self->held = patterns->count ? allocate(patterns->count, sizeof(FILE *)) : NULL;
     for (size_t i = 0; i < patterns->count; i++) {
         text_list_take(&self->paths, expand(patterns->items[i], &call->options));
-        if (!check_path(call, self->paths.items[i], why)) {
+        if (!check_path(call, self->paths.items[i], &self->held[i], why)) {
             outputs_free(self);
             return false;
         }
@@ -112,5 +114,10 @@ bool outputs_flush(failure *why)
 
 void outputs_free(outputs *self)
 {
+    for (size_t i = 0; i < self->paths.count; i++)
+        if (self->held[i])
+            fclose(self->held[i]);
+    free(self->held);
+    self->held = NULL;
     text_list_free(&self->paths);
 }

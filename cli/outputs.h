@@ -9,14 +9,16 @@ typedef struct {
     output_format format; /* of standard output */
     terminal terminal;    /* likewise */
     text_list paths;      /* with {host} and {rank} expanded */
+    FILE **held;          /* for each path that is a pipe or a device, and otherwise NULL */
 } outputs;
 
 /* Standard output. $COLUMNS overrides its width. */
 terminal outputs_terminal(void);
 
-/* Checks that each file has a known format, can be written, and is none of the command's inputs.
- * It changes no file. */
+/* Checks that each file has a known format and can be written. It changes no file. */
 bool outputs_open(const invocation *call, outputs *self, failure *why);
+/* Fails if one of them is a file that has been read. */
+bool outputs_spare_inputs(const outputs *self, failure *why);
 
 /* Writes every file, even if one fails. */
 bool outputs_save(const outputs *self, const output_content *content, failure *why);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/problem/shape.h"
 #include "harness/report/groups.h"
 
 static bool has_variant(const result *self, const char *name)
@@ -25,12 +26,14 @@ static bool has_words(const result *self, const char *text)
 /* One number stands for every length. */
 static bool has_size(const result *self, const char *size)
 {
-    text_list lengths = text_split(or_empty(self->size), "x");
-    bool is_each = true;
-    for (size_t i = 0; i < lengths.count; i++)
-        is_each &= strcmp(lengths.items[i], size) == 0;
-    text_list_free(&lengths);
-    return is_each || text_equal(or_empty(self->size), size);
+    shape own, asked;
+    failure is_a_pair;
+    if (!shape_parse(or_empty(self->size), &own, &is_a_pair) ||
+        !shape_parse(size, &asked, &is_a_pair))
+        return text_equal(or_empty(self->size), size);
+    for (bool is_one = asked.axes == 1; is_one && asked.axes < own.axes;)
+        asked.length[asked.axes++] = asked.length[0];
+    return shape_equal(&own, &asked);
 }
 
 typedef struct {

@@ -52,8 +52,7 @@ static exit_status carry_out(const invocation *call)
 const command run_command = {
     .name = "run",
     .arguments = "SUITE|REPORT.json [options]",
-    .summary = "run a built-in suite or a JSON file of runs, or repeat a stored run; options "
-               "override theirs",
+    .summary = "run a built-in suite or a suite file, or repeat the run in a saved report",
     .examples = "tbench run quick\n"
                 "tbench run transformer --variant fast,openblas -o report.html\n"
                 "tbench run theirs.json -o mine.json\n"

@@ -13,7 +13,7 @@ exit_status with_stored_reports(const invocation *call, stored_action *act)
     failure why;
     bool ok = expect_arguments(call, 1, SIZE_MAX, "a report's .json file", &why) &&
               outputs_open(call, &to, &why) && reports_read(&reports, &call->arguments, &why) &&
-              pick_results(&reports, &call->options, &why);
+              outputs_spare_inputs(&to, &why) && pick_results(&reports, &call->options, &why);
 
     output_content content = {
         .reports = reports.items,

@@ -23,8 +23,8 @@ static exit_status carry_out(const invocation *call)
 const command tune_command = {
     .name = "tune",
     .arguments = "OP [options]",
-    .summary =
-        "search the --define and --param values, or else a variant's own ranges, for the fastest",
+    .summary = "find the fastest values of a kernel's macros (--define) or a variant's parameters "
+               "(--param)",
     .examples = "tbench tune matmul --variant tiled --budget 10s\n"
                 "tbench tune matmul --kernel mine.c -D BM=8..256 -D BN=8..256 --where 'BM * BN <= "
                 "4096' -o best.h\n"

@@ -99,8 +99,11 @@ exit_status verdict(const invocation *call, const plan *done, const report *of, 
     if (has_failure(of))
         return EXIT_WRONG;
     const result *idler = first_named_idler(call, done, of);
-    if (idler && !text_list_has(foretold, idler->variant))
-        fprintf(stderr, "tbench: %s is %s: %s\n", idler->variant, status_name(idler->status),
-                idler->reason);
+    if (idler && !text_list_has(foretold, idler->variant)) {
+        failure why;
+        failure_set(&why, "%s is %s: %s", idler->variant, status_name(idler->status),
+                    idler->reason);
+        complain(&why);
+    }
     return idler ? EXIT_USAGE : of_gate;
 }

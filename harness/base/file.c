@@ -3,57 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/base/memory.h"
 #include "harness/base/text.h"
 
-static bool check_encoding(const char *text, size_t length, failure *why)
-{
-    bool marked = strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
-    if (marked || (length >= 2 && !text[0] != !text[1]))
-        return fail(why, "the file is UTF-16; save it as UTF-8");
-    if (strlen(text) != length)
-        return fail(why, "not a text file");
-    return true;
-}
-
-/* `text` has room for limit + 2 bytes. */
-static bool read_all(FILE *stream, size_t limit, char *text, failure *why)
-{
-    struct stat status;
-    bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > limit;
-    size_t length = too_large ? 0 : fread(text, 1, limit + 1, stream);
-    text[length] = '\0';
-    if (ferror(stream))
-        return fail(why, "%s", strerror(errno));
-    if (too_large || length > limit)
-        return fail(why, "the file is larger than the limit of %zu MiB", limit >> 20);
-    if (!check_encoding(text, length, why))
-        return false;
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        memmove(text, text + 3, length - 2);
-    return true;
-}
-
-bool file_read_text(const char *path, size_t limit, char **text, failure *why)
-{
-    FILE *stream = fopen(path, "rbe");
-    if (!stream)
-        return fail(why, "%s: %s", path, strerror(errno));
-    char *buffer = allocated(malloc(limit + 2)); /* pages that stay untouched cost nothing */
-    bool ok = read_all(stream, limit, buffer, why);
-    fclose(stream);
-    if (!ok) {
-        free(buffer);
-        return fail_at(why, "%s", path);
-    }
-    *text = allocated(realloc(buffer, strlen(buffer) + 1));
-    return true;
-}
+/* ---- Writing ---- */
 
 static bool cannot_write(const char *path, failure *why)
 {
@@ -73,10 +31,19 @@ static bool write_and_close(FILE *stream, file_writer *write, const void *conten
     return ok;
 }
 
+/* Where the links lead, even if nothing is there yet. */
 static char *real_target(const char *path)
 {
-    char *target = realpath(path, NULL);
-    return target ? target : text_copy(path);
+    enum { MOST_LINKS = 40 };
+    char *target = text_copy(path), link[PATH_MAX];
+    ssize_t length;
+    for (int i = 0; i < MOST_LINKS && (length = readlink(target, link, sizeof link - 1)) > 0; i++) {
+        link[length] = '\0';
+        char *next = file_beside(target, link);
+        free(target);
+        target = next;
+    }
+    return target;
 }
 
 static mode_t creation_mask;
@@ -103,23 +70,40 @@ static FILE *open_draft(const char *target, char **draft)
     return fdopen(descriptor, "wb");
 }
 
-static bool is_special(const char *path)
+bool file_is_stream(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
+/* It fails, and does not wait, at a pipe that nobody reads. */
+static FILE *open_in_place(const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_TRUNC | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    fcntl(descriptor, F_SETFL, 0);
+    return fdopen(descriptor, "wb");
+}
+
 bool file_replace(const char *path, file_writer *write, const void *content, failure *why)
 {
-    if (is_special(path))
-        return write_and_close(fopen(path, "wbe"), write, content) || cannot_write(path, why);
+    if (file_is_stream(path))
+        return write_and_close(open_in_place(path), write, content) || cannot_write(path, why);
 
     char *target = real_target(path), *draft;
     FILE *stream = open_draft(target, &draft);
-    bool ok = (write_and_close(stream, write, content) && rename(draft, target) == 0) ||
-              cannot_write(path, why);
+    bool is_drafted = write_and_close(stream, write, content);
+    bool ok = is_drafted && rename(draft, target) == 0;
+    int cause = errno;
     if (!ok && stream)
         unlink(draft);
+    errno = cause;
+    /* Nothing can take the place of a mount point, or of another's file in a folder such as /tmp.
+     */
+    if (!ok && is_drafted && (cause == EBUSY || cause == EPERM))
+        ok = write_and_close(open_in_place(target), write, content);
+    ok = ok || cannot_write(path, why);
     free(draft);
     free(target);
     return ok;
@@ -160,6 +144,22 @@ bool file_check_writable(const char *path, failure *why)
     free(target);
     return ok;
 }
+
+bool file_hold_stream(const char *path, FILE **held, failure *why)
+{
+    enum { PATIENCE_MILLISECONDS = 3000, STEP_MILLISECONDS = 20 };
+    for (int waited = 0; !(*held = open_in_place(path)); waited += STEP_MILLISECONDS) {
+        if (errno != ENXIO)
+            return cannot_write(path, why);
+        if (waited >= PATIENCE_MILLISECONDS)
+            return fail(why, "cannot write %s: nothing reads from it; start the reader first",
+                        path);
+        usleep(1000 * STEP_MILLISECONDS);
+    }
+    return true;
+}
+
+/* ---- Paths ---- */
 
 bool file_is_same(const char *a, const char *b)
 {

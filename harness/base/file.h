@@ -6,18 +6,28 @@
 
 #include "harness/base/failure.h"
 
-/* The whole of a UTF-8 file of at most `limit` bytes, less any byte order mark. */
+/* Opens a file to read, and remembers it, so that no output can be made to replace it. */
+FILE *file_open_input(const char *path);
+bool file_was_input(const char *path);
+
+/* The whole of an input of at most `limit` bytes, in UTF-8 and without a byte order mark. */
 bool file_read_text(const char *path, size_t limit, char **text, failure *why);
 
 typedef void file_writer(FILE *stream, const void *content);
 
 /* Writes beside `path` and renames, so a reader, a crash or a full disk finds the old file or the
- * new one, whole. A symbolic link is followed, and a device or a pipe is simply written to. */
+ * new one, whole. A symbolic link is followed. A stream, or a file that nothing can be renamed
+ * to, is simply written to. */
 bool file_replace(const char *path, file_writer *write, const void *content, failure *why);
 bool file_replace_text(const char *path, const char *text, failure *why);
 
 /* Whether file_replace could write there. Changes nothing. */
 bool file_check_writable(const char *path, failure *why);
+
+/* A pipe or a device: what is written there cannot be taken back. */
+bool file_is_stream(const char *path);
+/* Opens one, and waits a moment for a pipe's reader, which sees no end until *held is closed. */
+bool file_hold_stream(const char *path, FILE **held, failure *why);
 
 /* Whether both paths exist and lead to one file. */
 bool file_is_same(const char *a, const char *b);

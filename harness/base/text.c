@@ -129,6 +129,18 @@ bool text_equal(const char *a, const char *b)
     return strcasecmp(a, b) == 0;
 }
 
+bool text_is_among(const char *word, const char *words)
+{
+    size_t length = strlen(word);
+    for (const char *at = words; *at; at += strspn(at, " ")) {
+        size_t own = strcspn(at, " ");
+        if (own == length && length > 0 && strncasecmp(at, word, length) == 0)
+            return true;
+        at += own;
+    }
+    return false;
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);
@@ -184,48 +196,72 @@ bool text_to_seconds(const char *text, double *seconds, failure *why)
     return fail(why, "'%.80s' is not a time, such as 0.5, 100ms, 30s or 2min", text);
 }
 
-/* Levenshtein's distance between the words' beginnings, ignoring case. */
+static size_t least_of(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* How many letters must be added, dropped, changed or swapped with the next to make `a` into `b`.
+ */
 static size_t edit_distance(const char *a, const char *b)
 {
     enum { LONGEST = 64 };
-    size_t row[LONGEST + 1], width = strnlen(b, LONGEST);
-    for (size_t j = 0; j <= width; j++)
-        row[j] = j;
-    for (size_t i = 0; i < LONGEST && a[i]; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= width; j++) {
-            size_t change = diagonal + (strncasecmp(a + i, b + j - 1, 1) != 0);
-            size_t gap = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-            diagonal = row[j];
-            row[j] = change < gap ? change : gap;
+    size_t cost[LONGEST + 1][LONGEST + 1], rows = strnlen(a, LONGEST),
+                                           columns = strnlen(b, LONGEST);
+    for (size_t i = 0; i <= rows; i++)
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0)
+                best = least_of(1 + least_of(cost[i - 1][j], cost[i][j - 1]),
+                                cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                best = least_of(best, 1 + cost[i - 2][j - 2]);
+            cost[i][j] = best;
         }
+    return cost[rows][columns];
+}
+
+/* The name that the word is likely to be a slip for, or the start of; or NULL. Where two are as
+ * likely, a suggestion would be a guess. */
+static const char *near_name(const char *word, const char *const *names, size_t count)
+{
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX, length = strlen(word);
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = edit_distance(word, names[i]);
+        bool is_slip = 3 * distance <= length || 3 * distance <= strlen(names[i]);
+        bool is_start = length >= 3 && strncasecmp(word, names[i], length) == 0;
+        if ((!is_slip && !is_start) || distance > least)
+            continue;
+        bool is_tie = distance == least && !(nearest && strcmp(nearest, names[i]) == 0);
+        nearest = is_tie ? NULL : names[i];
+        least = distance;
     }
-    return row[width];
+    return nearest;
 }
 
 bool text_choose(const char *kind, const char *word, const char *const *names, size_t count,
                  size_t *index, failure *why)
 {
-    size_t nearest = 0, least = SIZE_MAX;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (text_equal(word, names[i])) {
             *index = i;
             return true;
         }
-        size_t distance = edit_distance(word, names[i]);
-        if (distance < least) {
-            least = distance;
-            nearest = i;
-        }
-    }
     if (count == 0)
         return fail(why, "unknown %s '%.80s'; there are none", kind, word);
-    if (least <= 1 + strlen(word) / 3 || count > 20)
-        return fail(why, "unknown %s '%.80s'; did you mean '%s'?", kind, word, names[nearest]);
+    const char *near = near_name(word, names, count);
+    if (near)
+        return fail(why, "unknown %s '%.80s'; did you mean '%s'?", kind, word, near);
 
     char *all = text_join(names, count, ", ");
-    failure_set(why, "unknown %s '%.80s'; did you mean '%s'? The choices are %s", kind, word,
-                names[nearest], all);
+    failure_set(why, "unknown %s '%.80s'; the choices are %s", kind, word, all);
     free(all);
     return false;
 }
@@ -268,6 +304,32 @@ text_list text_split(const char *text, const char *separators)
         text_list_add(&list, text_trim(strsep(&rest, separators)));
     free(copy);
     return list;
+}
+
+text_list text_split_list(const char *text)
+{
+    text_list list = {0};
+    int depth = 0;
+    for (const char *start = text, *at = text;; at++) {
+        depth += *at == '[' || *at == '(';
+        depth -= depth > 0 && (*at == ']' || *at == ')');
+        if (*at && (*at != ',' || depth > 0))
+            continue;
+        char *item = text_format("%.*s", (int)(at - start), start);
+        text_list_add(&list, text_trim(item));
+        free(item);
+        if (!*at)
+            return list;
+        start = at + 1;
+    }
+}
+
+char *text_take_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
+    *end = '\0';
+    return line;
 }
 
 char *text_join(const char *const *items, size_t count, const char *separator)

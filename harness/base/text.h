@@ -32,12 +32,13 @@ uint64_t text_digest(uint64_t digest, const char *text, size_t length);
 
 bool text_equal(const char *a, const char *b);             /* but for letter case */
 bool text_ends_with(const char *text, const char *suffix); /* likewise */
+bool text_is_among(const char *word, const char *words);   /* likewise; spaces part the words */
 
 bool text_to_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value, failure *why);
 bool text_to_real(const char *text, double *value, failure *why);      /* finite */
 bool text_to_seconds(const char *text, double *seconds, failure *why); /* "0.5", "100ms", "2 min" */
 
-/* Finds `word` among `names`, or fails with the nearest: "unknown KIND 'x'; did you mean 'y'?" */
+/* Finds `word` among `names`. The failure suggests a name that is near, or else lists them all. */
 bool text_choose(const char *kind, const char *word, const char *const *names, size_t count,
                  size_t *index, failure *why);
 
@@ -48,6 +49,9 @@ void text_list_add(text_list *list, const char *text); /* copies it */
 void text_list_take(text_list *list, char *text);      /* owns it from now on */
 bool text_list_has(const text_list *list, const char *text);
 text_list text_split(const char *text, const char *separators); /* trimmed; keeps empty items */
+text_list text_split_list(const char *text); /* likewise, at the commas outside brackets */
+/* Cuts off the first line, whatever its line end, and moves *rest past it. */
+char *text_take_line(char **rest);
 char *text_join(const char *const *items, size_t count, const char *separator);
 void text_list_free(text_list *list);
 

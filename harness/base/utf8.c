@@ -41,3 +41,14 @@ void utf8_make_printable(char *text)
             memset(text, '?', (size_t)(next - text));
     }
 }
+
+void utf8_make_lines_printable(char *text, size_t length)
+{
+    for (char *end = text + length; text < end; text++) {
+        char *stop = text + strcspn(text, "\t\n"), kept = *stop;
+        *stop = '\0';
+        utf8_make_printable(text);
+        *stop = (char)(kept || stop == end ? kept : '?');
+        text = stop;
+    }
+}

@@ -2,8 +2,12 @@
 #ifndef HARNESS_BASE_UTF8_H
 #define HARNESS_BASE_UTF8_H
 
+#include <stddef.h>
+
 /* In place: control characters and bytes that are not UTF-8 become '?'. */
 void utf8_make_printable(char *text);
+/* The same for so many bytes and then a zero, among which tabs and newlines stay. */
+void utf8_make_lines_printable(char *text, size_t length);
 
 /* A copy, in which bytes that are not UTF-8 are U+FFFD. */
 char *utf8_repaired(const char *text);

@@ -98,7 +98,7 @@ static bool run(const compiler *self, const char *const *files, bool with_flags,
         text_list_add(&words, *rest);
     while (*rest++);
 
-    bool ok = process_start_program(child, words.items, why);
+    bool ok = process_start_program(child, words.items, self->folder, why);
     text_list_free(&words);
     double seconds = self->seconds > 0 ? self->seconds : COMPILE_SECONDS;
     if (ok && process_end(child, seconds) == PROCESS_LATE)

@@ -1,7 +1,5 @@
 #include "harness/load/kernel_files.h"
 
-#include <errno.h>
-#include <ftw.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -29,25 +27,9 @@ static bool make_folder(kernel_files *self, failure *why)
         return true;
     if (forbids_code(base))
         return fail(why, "%s is mounted noexec, so no kernel can be built there; set TMPDIR", base);
-    char *name = text_format("%s/tbench-XXXXXX", base);
-    self->folder = mkdtemp(name) ? realpath(name, NULL) : NULL;
-    bool ok = self->folder || fail(why, "cannot make %s: %s (see TMPDIR)", name, strerror(errno));
-    free(name);
+    bool ok = temporary_make(&self->temporary, base, why);
+    self->folder = self->temporary.path;
     return ok;
-}
-
-/* perf reads an object's symbols only after the run. It sets this for the program that it runs. */
-static bool is_profiled(void)
-{
-    return getenv("PERF_BUILDID_DIR");
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    if (!is_profiled() || !text_ends_with(path, ".so"))
-        remove(path);
-    return 0;
 }
 
 bool kernel_files_need_compiler(kernel_files *self, failure *why)
@@ -293,9 +275,7 @@ void kernel_files_free(kernel_files *self)
     kernel_sources_free(&self->sources);
     compiler_close(&self->compiler);
     text_list_free(&self->warnings);
-    if (self->folder)
-        nftw(self->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    free(self->folder);
+    temporary_remove(&self->temporary);
     free(self->files);
     *self = (kernel_files){0};
 }

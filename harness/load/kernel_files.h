@@ -3,12 +3,14 @@
 #define HARNESS_LOAD_KERNEL_FILES_H
 
 #include "harness/load/kernel_file.h"
+#include "harness/machine/temporary.h"
 
 typedef struct {
     source_list sources;
     kernel_file **files;
     size_t count;
-    char *folder;         /* temporary */
+    temporary_folder temporary;
+    const char *folder;   /* its path, or NULL */
     bool are_submissions; /* to `tbench grade`; set before opening */
     const char *cflags;
     const char *dtype;      /* the one type that --dtype gives, or NULL */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/base/file.h"
 #include "harness/base/memory.h"
 
 enum { MOST_ALIGNMENT = 4096 };
@@ -146,7 +147,7 @@ static text_list join_spaced_keys(const text_list *words)
 static bool read_pragmas(const char *path, key_reader *read, settings *keys, failure *why)
 {
     static const char start[] = "#pragma tbench ";
-    FILE *source = fopen(path, "r");
+    FILE *source = file_open_input(path);
     char *line = NULL;
     size_t room = 0;
     bool ok = true;

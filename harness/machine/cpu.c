@@ -23,6 +23,13 @@ const char *cpu_microarchitecture(void)
                           : NULL;
 }
 
+const char *cpu_counted_cache(void)
+{
+    struct cpu_id_t cpu;
+    bool is_amd = identify(&cpu) && (cpu.vendor == VENDOR_AMD || cpu.vendor == VENDOR_HYGON);
+    return is_amd ? "L2" : "last level";
+}
+
 char *cpu_name(void)
 {
     struct cpu_id_t cpu;
@@ -85,6 +92,11 @@ const char *cpu_microarchitecture(void)
         __asm__("mrs %0, midr_el1" : "=r"(midr));
 #endif
     return microarchitecture_of_arm(midr);
+}
+
+const char *cpu_counted_cache(void)
+{
+    return "L1";
 }
 
 char *cpu_name(void)

@@ -17,4 +17,7 @@ unsigned cpu_extensions(tb_isa isa); /* its TB_CPU_ bits that go with that instr
 const char *isa_name(tb_isa isa);
 bool isa_parse(const char *text, tb_isa *isa, failure *why); /* of those that this CPU has */
 
+/* The cache whose misses Linux's generic event counts on this CPU: "L1", "L2" or "last level". */
+const char *cpu_counted_cache(void);
+
 #endif

@@ -18,6 +18,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/base/utf8.h"
 #include "harness/machine/affinity.h"
 #include "harness/machine/clock.h"
 #include "harness/machine/signals.h"
@@ -85,13 +86,28 @@ static _Noreturn void execute(const char *program, char *const *arguments)
     _exit(127);
 }
 
-bool process_start_program(process *self, char *const *arguments, failure *why)
+/* A compiler's own children outlive it, and get no signal when we are killed. So the system is told
+ * to kill the whole group when our end of the socket closes. */
+static void die_with_socket(int socket)
+{
+    fcntl(socket, F_SETFD, 0);
+    fcntl(socket, F_SETOWN, -getpid());
+    fcntl(socket, F_SETSIG, SIGKILL);
+    fcntl(socket, F_SETFL, O_ASYNC);
+}
+
+bool process_start_program(process *self, char *const *arguments, const char *temporary_folder,
+                           failure *why)
 {
     if (!spawn(self, why))
         return false;
-    if (self->id == 0)
-        execute(arguments[0], arguments);
-    return true;
+    self->dies_with_socket = true;
+    if (self->id > 0)
+        return true;
+    die_with_socket(self->socket);
+    if (temporary_folder)
+        setenv("TMPDIR", temporary_folder, 1);
+    execute(arguments[0], arguments);
 }
 
 static void set_thread_environment(int threads)
@@ -163,6 +179,22 @@ static void enlarge_stacks(void)
     setenv("OMP_STACKSIZE", size, 1);
 }
 
+/* With random addresses, two workers running the same code differ by 1% or more. Returns the
+ * earlier personality, or -1. */
+static int fix_addresses(void)
+{
+    int usual = personality(0xffffffff);
+    return usual < 0 ? usual : personality((unsigned long)usual | ADDR_NO_RANDOMIZE);
+}
+
+bool process_can_fix_addresses(void)
+{
+    int usual = fix_addresses();
+    if (usual >= 0)
+        personality((unsigned long)usual);
+    return usual >= 0;
+}
+
 bool process_start_self(process *self, const process_setup *setup, failure *why)
 {
     if (!spawn(self, why))
@@ -185,8 +217,7 @@ bool process_start_self(process *self, const process_setup *setup, failure *why)
     set_thread_environment(setup->threads);
     volunteer_for_the_memory_killer();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    /* With random addresses, two workers running the same code differ by 1% or more. */
-    personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+    fix_addresses();
     execute("/proc/self/exe", (char *[]){"tbench", (char *)setup->argument, NULL});
 }
 
@@ -213,10 +244,11 @@ static void take_output(process *self)
         return;
 
     size_t kept = (size_t)got < room ? (size_t)got : room;
-    memcpy(self->printed + self->printed_length, buffer, kept);
+    char *added = memcpy(self->printed + self->printed_length, buffer, kept);
     self->printed_length += kept;
+    utf8_make_lines_printable(added, kept);
     if (self->echoes) {
-        fwrite(buffer, 1, kept, stderr);
+        fwrite(added, 1, kept, stderr);
         fputs(kept == room ? "\n[the rest of this output is dropped]\n" : "", stderr);
     }
 }
@@ -276,11 +308,17 @@ void process_continue(const process *self)
         kill(-self->id, SIGCONT);
 }
 
+static void close_once(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
 process_event process_end(process *self, double seconds)
 {
-    if (self->socket >= 0)
-        close(self->socket);
-    self->socket = -1;
+    if (!self->dies_with_socket)
+        close_once(&self->socket); /* which asks a worker to end */
     if (seconds > 0)
         process_continue(self);
     while (self->id && !has_changed(self, WEXITED) && seconds > 0 && !signals_interrupted())
@@ -294,9 +332,8 @@ process_event process_end(process *self, double seconds)
     }
     self->id = 0;
     take_output(self);
-    if (self->output >= 0)
-        close(self->output);
-    self->output = -1;
+    close_once(&self->output);
+    close_once(&self->socket);
     return signals_interrupted() ? PROCESS_INTERRUPTED : seconds > 0 ? PROCESS_ENDED : PROCESS_LATE;
 }
 
@@ -307,6 +344,5 @@ void process_describe_end(const process *self, failure *why)
         return;
     }
     int number = WTERMSIG(self->wait_status);
-    const char *name = sigabbrev_np(number);
-    failure_set(why, "killed by SIG%s (%s)", name ? name : "RT", strsignal(number));
+    failure_set(why, "killed by %s (%s)", signals_name(number), strsignal(number));
 }

@@ -13,13 +13,16 @@ typedef struct {
     int socket, output;
     int wait_status;
     bool echoes; /* what it prints, to standard error */
+    bool dies_with_socket;
     size_t printed_length;
-    char printed[8192];
+    char printed[8192]; /* with no control characters but tabs and line ends */
 } process;
 
 typedef enum { PROCESS_ANSWERED, PROCESS_ENDED, PROCESS_LATE, PROCESS_INTERRUPTED } process_event;
 
-bool process_start_program(process *self, char *const *arguments, failure *why);
+/* `temporary_folder`, unless it is NULL, is its TMPDIR. */
+bool process_start_program(process *self, char *const *arguments, const char *temporary_folder,
+                           failure *why);
 
 /* How a fresh execution of this binary is to start. */
 typedef struct {
@@ -31,6 +34,9 @@ typedef struct {
 } process_setup;
 
 bool process_start_self(process *self, const process_setup *setup, failure *why);
+
+/* Whether those start without address randomisation. A container may forbid that. */
+bool process_can_fix_addresses(void);
 
 void process_send(const process *self, const void *message, size_t size);
 /* Unless it answers, the process is gone afterwards. */

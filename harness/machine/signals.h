@@ -14,4 +14,6 @@ bool signals_interrupted(void);
 /* Changes whenever the process is continued, as by `fg` after Ctrl-Z. */
 int signals_resumptions(void);
 
+const char *signals_name(int signal_number); /* "SIGSEGV" */
+
 #endif

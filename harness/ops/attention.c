@@ -119,11 +119,11 @@ static const op attention = {
     .order = 8,
     .dtypes = F32_STORAGE_TYPES,
     .options =
-        (const op_option[]){{"kv-heads", "N",
-                             "heads of K and V, each of which serves a run of Q's (default: H)",
-                             false},
-                            {"causal", NULL, "query i sees only the keys up to i + K - Q", false},
-                            {0}},
+        (const op_option[]){
+            {"kv-heads", "N", "heads of K and V, each of which serves a run of Q's (default: H)",
+             VALUE_PLAIN},
+            {"causal", NULL, "query i sees only the keys up to i + K - Q", VALUE_PLAIN},
+            {0}},
     .size_names = "heads queries keys depth",
     .build = build,
     .fit_inputs = fit_inputs,

@@ -115,9 +115,9 @@ static void call_short_form(const problem *self, void (*function)(void), const t
 }
 
 static const op_option options[] = {
-    {"addend", "KIND", "none (default), full, row or scalar", false},
-    {"act", "NAME", "none (default) or relu", false},
-    {"weights", "KIND", "variable (default), or const: W may be packed beforehand", false},
+    {"addend", "KIND", "none (default), full, row or scalar", VALUE_PLAIN},
+    {"act", "NAME", "none (default) or relu", VALUE_PLAIN},
+    {"weights", "KIND", "variable (default), or const: W may be packed beforehand", VALUE_PLAIN},
     {0},
 };
 

@@ -1,4 +1,6 @@
 /* matmul: C[..., M, N] = A[..., M, K] B[..., K, N], with the batch axes broadcast. */
+#include <stdlib.h>
+
 #include "harness/ops/product.h"
 #include "harness/ops/product_data.h"
 
@@ -63,12 +65,32 @@ static bool add_operands(problem *self, const shape *a, const shape *b, failure 
     return true;
 }
 
+static bool check_product(const problem *self, const char *text, failure *why)
+{
+    shape given;
+    if (!shape_parse(text, &given, why))
+        return false;
+    char *actual = shape_text(&problem_output(self)->stored);
+    bool ok = shape_equal(&given, &problem_output(self)->stored) ||
+              fail(why, "the product's shape is %s, not %.80s", actual, text);
+    free(actual);
+    return ok;
+}
+
+/* benchdnn may add C's shape to those of A and B. */
 static bool build(problem *self, const settings *chosen, failure *why)
 {
     const char *size = settings_get(chosen, "size");
+    char *inputs = text_copy(size), *output = NULL;
+    if (strchr(inputs, ':') != strrchr(inputs, ':')) {
+        output = strrchr(inputs, ':');
+        *output++ = '\0';
+    }
     shape pair[2];
-    return (read_size(size, pair, why) && add_operands(self, &pair[0], &pair[1], why)) ||
-           fail_at(why, "size '%.80s'", size);
+    bool ok = read_size(inputs, pair, why) && add_operands(self, &pair[0], &pair[1], why) &&
+              (!output || check_product(self, text_trim(output), why));
+    free(inputs);
+    return ok || fail_at(why, "size '%.80s'", size);
 }
 
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)

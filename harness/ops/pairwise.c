@@ -187,9 +187,9 @@ static const op_option options[] = {
     {"pred", "NAME",
      "eq (default) ne lt le gt ge close far and or xor abs-lt abs-le abs-gt abs-ge "
      "isinf isnan finite nonfinite",
-     false},
-    {"eps", "E", "the distance for close and far (default 1e-5)", false},
-    {"falsy", "C", "the value that and, or and xor take for false (default 0)", false},
+     VALUE_PLAIN},
+    {"eps", "E", "the distance for close and far (default 1e-5)", VALUE_REAL},
+    {"falsy", "C", "the value that and, or and xor take for false (default 0)", VALUE_REAL},
     {0},
 };
 

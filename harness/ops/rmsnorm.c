@@ -109,7 +109,7 @@ static const op rmsnorm = {
     .dtypes = F32_STORAGE_TYPES,
     .options =
         (const op_option[]){
-            {"eps", "NUMBER", "added to the mean of the squares (default 1e-5)", false}, {0}},
+            {"eps", "NUMBER", "added to the mean of the squares (default 1e-5)", VALUE_REAL}, {0}},
     .size_names = "rows cols",
     .build = build,
     .fit_inputs = rowwise_fit_inputs,

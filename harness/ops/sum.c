@@ -207,9 +207,9 @@ static void edge_cases(text_list *cases)
 }
 
 static const op_option options[] = {
-    {"count", "N", "inputs, from 1 to 1024 (default 4)", false},
-    {"scales", "S0,S1,...", "one scale, or one per input (default: all different)", true},
-    {"accumulate", NULL, "add into the output", false},
+    {"count", "N", "inputs, from 1 to 1024 (default 4)", VALUE_PLAIN},
+    {"scales", "S0,S1,...", "one scale, or one per input (default: all different)", VALUE_LIST},
+    {"accumulate", NULL, "add into the output", VALUE_PLAIN},
     {0},
 };
 

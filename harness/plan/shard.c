@@ -17,6 +17,21 @@ static bool read_pair(const char *index, const char *count, size_t *shard, size_
     return true;
 }
 
+/* Slurm gives a batch script rank 0 of all its tasks, although the script runs just once. Only srun
+ * starts a step. */
+static bool is_batch_script(void)
+{
+    return !getenv("SLURM_STEP_ID") && !getenv("SLURM_STEPID");
+}
+
+bool shard_is_stranded(const char *text)
+{
+    size_t rank, ranks;
+    return text && text_equal(text, "auto") && !getenv("OMPI_COMM_WORLD_RANK") &&
+           !getenv("PMI_RANK") && is_batch_script() && shard_from_launcher(&rank, &ranks) &&
+           rank == 0 && ranks > 1;
+}
+
 bool shard_from_launcher(size_t *rank, size_t *ranks)
 {
     /* Slurm comes last, because its variables are also set around an mpirun inside a job. */

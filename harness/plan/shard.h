@@ -9,6 +9,9 @@
 /* False if no launcher has given it one. */
 bool shard_from_launcher(size_t *rank, size_t *ranks);
 
+/* Whether --shard is "auto", and has found a rank whose fellows were never started. */
+bool shard_is_stranded(const char *text);
+
 /* "I/N" or "auto"; NULL is shard 0 of 1. */
 bool shard_parse(const char *text, size_t *shard, size_t *shards, failure *why);
 

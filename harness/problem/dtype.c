@@ -13,20 +13,30 @@ typedef union {
     uint64_t bits;
 } f64_view;
 
+/* "np.float32" as "float32", and "<f4" as "f4". */
+static const char *without_library(const char *text)
+{
+    const char *dot = strrchr(text, '.');
+    return dot && dot[1] ? dot + 1 : text + (*text && strchr("<=|", *text));
+}
+
 bool dtype_parse(const char *text, tb_dtype *dtype, failure *why)
 {
     text_list names = {0};
-    char *word = text_format(" %s ", text);
+    const char *word = without_library(text), *name = text;
     for (size_t i = 0; i < dtype_count; i++) {
-        text_list_add(&names, dtype_table[i].name);
-        if (*text && !strchr(text, ' ') && strcasestr(dtype_table[i].aliases, word))
-            text = dtype_table[i].name;
+        const dtype_traits *type = &dtype_table[i];
+        text_list_add(&names, type->name);
+        /* NumPy's i8 has 64 bits, and ours has 8. Only NumPy writes a byte order in front. */
+        bool is_numpys =
+            word == text + 1 && type->npy && !type->blocks && text_equal(word, type->npy);
+        if (is_numpys || text_is_among(word, type->aliases))
+            name = type->name;
     }
     size_t index = 0;
     bool ok =
-        text_choose("dtype", text, (const char *const *)names.items, names.count, &index, why);
+        text_choose("dtype", name, (const char *const *)names.items, names.count, &index, why);
     *dtype = (tb_dtype)index;
-    free(word);
     text_list_free(&names);
     return ok;
 }

@@ -14,7 +14,7 @@ typedef struct block_format block_format; /* in blocks.h */
 /* A type is a row of these. */
 typedef struct {
     const char *name;
-    const char *aliases;    /* as C and NumPy call it, between spaces */
+    const char *aliases;    /* as C, NumPy and oneDNN call it, with spaces between */
     const char *npy;        /* NumPy's code, or NULL if files hold it as f32 */
     size_t bytes;           /* of an element */
     tb_dtype arithmetic;    /* what it is computed in, at the least */

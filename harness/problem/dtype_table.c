@@ -77,29 +77,29 @@ static uint64_t encode_whole(double value)
 /* The 64-bit integers' limits are the nearest doubles inside their ranges. */
 /* clang-format off */
 const dtype_traits dtype_table[] = {
-    [TB_F32]  = {"f32", " float float32 fp32 ", "f4", 4, TB_F32, -FLT_MAX, FLT_MAX,
+    [TB_F32]  = {"f32", "float float32 fp32 single f4", "f4", 4, TB_F32, -FLT_MAX, FLT_MAX,
                  decode_f32, encode_f32, 24, FLT_MIN, NULL},
-    [TB_F64]  = {"f64", " double float64 fp64 ", "f8", 8, TB_F64, -DBL_MAX, DBL_MAX,
+    [TB_F64]  = {"f64", "double float64 fp64 f8", "f8", 8, TB_F64, -DBL_MAX, DBL_MAX,
                  decode_f64, encode_f64, 53, DBL_MIN, NULL},
-    [TB_F16]  = {"f16", " half float16 fp16 ", "f2", 2, TB_F32, -65504, 65504,
+    [TB_F16]  = {"f16", "half float16 fp16 f2", "f2", 2, TB_F32, -65504, 65504,
                  decode_f16, encode_f16, 11, 0x1p-14, NULL},
-    [TB_BF16] = {"bf16", " bfloat16 ", NULL, 2, TB_F32, -0x1.fep127, 0x1.fep127,
+    [TB_BF16] = {"bf16", "bfloat16", NULL, 2, TB_F32, -0x1.fep127, 0x1.fep127,
                  decode_bf16, encode_bf16, 8, FLT_MIN, NULL},
 #define WHOLE(decoder) decoder, encode_whole, 0, 0, NULL
-    [TB_BOOL] = {"bool", "",        "b1", 1, TB_F32, 0,         1,             WHOLE(decode_u8)},
-    [TB_I8]   = {"i8",  " int8 ",   "i1", 1, TB_F32, INT8_MIN,  INT8_MAX,      WHOLE(decode_i8)},
-    [TB_U8]   = {"u8",  " uint8 ",  "u1", 1, TB_F32, 0,         UINT8_MAX,     WHOLE(decode_u8)},
-    [TB_I16]  = {"i16", " int16 ",  "i2", 2, TB_F32, INT16_MIN, INT16_MAX,     WHOLE(decode_i16)},
-    [TB_U16]  = {"u16", " uint16 ", "u2", 2, TB_F32, 0,         UINT16_MAX,    WHOLE(decode_u16)},
-    [TB_I32]  = {"i32", " int32 ",  "i4", 4, TB_F32, INT32_MIN, INT32_MAX,     WHOLE(decode_i32)},
-    [TB_U32]  = {"u32", " uint32 ", "u4", 4, TB_F32, 0,         UINT32_MAX,    WHOLE(decode_u32)},
-    [TB_I64]  = {"i64", " int64 ",  "i8", 8, TB_F32, -0x1p63,   0x1p63 - 1024, WHOLE(decode_i64)},
-    [TB_U64]  = {"u64", " uint64 ", "u8", 8, TB_F32, 0,         0x1p64 - 2048, WHOLE(decode_u64)},
+    [TB_BOOL] = {"bool", "bool bool_ b1", "b1", 1, TB_F32, 0,         1,             WHOLE(decode_u8)},
+    [TB_I8]   = {"i8",   "int8 s8 i1",    "i1", 1, TB_F32, INT8_MIN,  INT8_MAX,      WHOLE(decode_i8)},
+    [TB_U8]   = {"u8",   "uint8 u1",      "u1", 1, TB_F32, 0,         UINT8_MAX,     WHOLE(decode_u8)},
+    [TB_I16]  = {"i16",  "int16 s16 i2",  "i2", 2, TB_F32, INT16_MIN, INT16_MAX,     WHOLE(decode_i16)},
+    [TB_U16]  = {"u16",  "uint16 u2",     "u2", 2, TB_F32, 0,         UINT16_MAX,    WHOLE(decode_u16)},
+    [TB_I32]  = {"i32",  "int32 s32 i4",  "i4", 4, TB_F32, INT32_MIN, INT32_MAX,     WHOLE(decode_i32)},
+    [TB_U32]  = {"u32",  "uint32 u4",     "u4", 4, TB_F32, 0,         UINT32_MAX,    WHOLE(decode_u32)},
+    [TB_I64]  = {"i64",  "int64 s64",     "i8", 8, TB_F32, -0x1p63,   0x1p63 - 1024, WHOLE(decode_i64)},
+    [TB_U64]  = {"u64",  "uint64",        "u8", 8, TB_F32, 0,         0x1p64 - 2048, WHOLE(decode_u64)},
 #define QUANTISED(blocks) "u1", 1, TB_F32, 0, UINT8_MAX, decode_u8, encode_whole, 0, 0, blocks
-    [TB_Q8_0] = {"q8_0", " q80 ", QUANTISED(&blocks_q8_0)},
-    [TB_Q4_0] = {"q4_0", " q40 ", QUANTISED(&blocks_q4_0)},
-    [TB_Q4_K] = {"q4_k", " q4k ", QUANTISED(&blocks_q4_k)},
-    [TB_Q6_K] = {"q6_k", " q6k ", QUANTISED(&blocks_q6_k)},
+    [TB_Q8_0] = {"q8_0", "q80", QUANTISED(&blocks_q8_0)},
+    [TB_Q4_0] = {"q4_0", "q40", QUANTISED(&blocks_q4_0)},
+    [TB_Q4_K] = {"q4_k", "q4k", QUANTISED(&blocks_q4_k)},
+    [TB_Q6_K] = {"q6_k", "q6k", QUANTISED(&blocks_q6_k)},
 };
 /* clang-format on */
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 
@@ -221,7 +222,7 @@ static bool open_regular(const char *path, reader *self, failure *why)
         return fail(why, "%s", strerror(errno));
     if (!S_ISREG(status.st_mode))
         return fail(why, "it is not a regular file");
-    *self = (reader){.stream = fopen(path, "rbe"),
+    *self = (reader){.stream = file_open_input(path),
                      .size = (uint64_t)status.st_size,
                      .alignment = PRESET_ALIGNMENT};
     return self->stream || fail(why, "%s", strerror(errno));

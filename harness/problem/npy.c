@@ -2,6 +2,7 @@
 #include "harness/problem/npy.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,25 +137,50 @@ static void reverse_each(unsigned char *bytes, size_t count, size_t size)
     }
 }
 
+/* Floats are rounded, but nothing may overflow, and no fraction is dropped for an integer. */
+static bool convert(const unsigned char *from, tb_dtype source, unsigned char *to, tb_dtype target,
+                    size_t count, failure *why)
+{
+    const dtype_traits *type = dtype_of(target);
+    for (size_t i = 0; i < count; i++, from += dtype_bytes(source), to += type->bytes) {
+        long double value = dtype_load_exactly(source, from);
+        bool fits = dtype_is_float(target)
+                        ? !isfinite(value) || isfinite(dtype_round(target, (double)value))
+                        : value >= type->lowest && value <= type->highest && value == floorl(value);
+        if (!fits)
+            return fail(why, "it holds %.9Lg, which %s cannot hold", value, type->name);
+        if (dtype_is_float(target))
+            dtype_store(target, to, (double)value);
+        else
+            dtype_store_bits(target, to, value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value);
+    }
+    return true;
+}
+
+/* A tensor with no data only has the values checked. */
 static bool read_data(FILE *stream, const npy_header *header, const tb_tensor *tensor, failure *why)
 {
     const tb_tensor *stored = &header->tensor;
-    if (stored->dtype != dtype_in_files(tensor->dtype) || stored->axes != tensor->axes ||
+    if (stored->axes != tensor->axes ||
         memcmp(stored->shape, tensor->shape, (size_t)stored->axes * sizeof *stored->shape) != 0)
-        return fail(why, "the array's type or shape has changed since the file was first read");
+        return fail(why, "the array's shape has changed since the file was first read");
 
     tb_tensor view = in_file_order(tensor, header->fortran_order);
-    size_t size = dtype_bytes(view.dtype);
-    unsigned char chunk[CHUNK * sizeof(uint64_t)];
+    tb_dtype source = stored->dtype, target = dtype_in_files(view.dtype);
+    size_t size = dtype_bytes(source);
+    _Alignas(uint64_t) unsigned char chunk[CHUNK * sizeof(uint64_t)], converted[sizeof chunk];
     for (size_t first = 0, count; (count = chunk_length(&view, first)); first += count) {
         if (!read_bytes(stream, chunk, count * size, why))
             return false;
         if (header->swapped)
             reverse_each(chunk, count, size);
         /* NumPy takes any byte but 0 for true, and kernels are promised 1. */
-        for (size_t i = 0; view.dtype == TB_BOOL && i < count; i++)
+        for (size_t i = 0; source == TB_BOOL && i < count; i++)
             chunk[i] = chunk[i] != 0;
-        copy_chunk(&view, first, count, chunk, TO_TENSOR);
+        if (source != target && !convert(chunk, source, converted, target, count, why))
+            return false;
+        if (view.data)
+            copy_chunk(&view, first, count, source == target ? chunk : converted, TO_TENSOR);
     }
     return true;
 }
@@ -170,7 +196,7 @@ static bool read_file(const char *path, npy_header *header, const tb_tensor *ten
     if (!S_ISREG(status.st_mode))
         return fail(why, "not a regular file, which it must be to be read more than once");
 
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = file_open_input(path);
     if (!stream)
         return fail(why, "%s", strerror(errno));
     bool ok = read_header(stream, header, why) &&
@@ -193,6 +219,15 @@ bool npy_load(const char *path, const tb_tensor *tensor, failure *why)
 {
     npy_header header;
     return read_file(path, &header, tensor, why) || fail_at(why, "%s", path);
+}
+
+bool npy_fits(const char *path, tb_dtype dtype, failure *why)
+{
+    tb_tensor nowhere;
+    if (!npy_describe(path, &nowhere, why))
+        return false;
+    nowhere.dtype = dtype;
+    return npy_load(path, &nowhere, why);
 }
 
 /* ---- Writing ------------------------------------------------------------------------------- */

@@ -9,8 +9,11 @@
  * `tensor` gets the type, the shape and the strides of the file's order, and no data. */
 bool npy_describe(const char *path, tb_tensor *tensor, failure *why);
 
-/* Reads the data into `tensor`, which has the file's type and shape, and any strides. */
+/* Reads the data into `tensor`, which has the file's shape, and any strides and type. */
 bool npy_load(const char *path, const tb_tensor *tensor, failure *why);
+
+/* Whether all the file's values can be converted to that type. */
+bool npy_fits(const char *path, tb_dtype dtype, failure *why);
 
 /* Saves a tensor of any strides in C order, atomically. NumPy has no bf16, so that becomes f32. */
 bool npy_save(const char *path, const tb_tensor *tensor, failure *why);

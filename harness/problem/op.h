@@ -9,11 +9,17 @@
 typedef struct judge judge;           /* in harness/check/judge.h */
 typedef struct short_form short_form; /* in form.h */
 
+typedef enum {
+    VALUE_PLAIN,
+    VALUE_REAL, /* a number that may have a fraction */
+    VALUE_LIST, /* one list, and not several values to sweep */
+} value_kind;
+
 typedef struct {
     const char *name;
     const char *value; /* for --help; NULL for a flag */
     const char *summary;
-    bool keeps_commas; /* its value is one list, not several values to sweep */
+    value_kind kind;
 } op_option;
 
 struct op {

@@ -28,7 +28,7 @@ static bool copy_set_values(selector *self, const settings *options, failure *wh
     settings named = {0}, own = {0};
     text_list names = {0};
     for (const op_option *option = self->op->options; option && option->name; option++)
-        if (option->value && !option->keeps_commas)
+        if (option->value && option->kind != VALUE_LIST)
             text_list_add(&names, option->name);
     bool ok = settings_gather(options, "set", &named, why);
     for (size_t i = 0; ok && i < named.count; i++) {
@@ -47,6 +47,9 @@ static bool copy_set_values(selector *self, const settings *options, failure *wh
 
 static bool read_sweep(selector *self, const settings *options, failure *why)
 {
+    const text_list *doubts = settings_all(options, DOUBTS_KEY);
+    for (size_t i = 0; i < doubts->count; i++)
+        text_list_add(&self->list->notes, doubts->items[i]);
     settings_copy_key(&self->sweep, options, "dtype");
     settings_copy_key(&self->sweep, options, "layout");
     for (const op_option *option = self->op->options; !self->op->file && option && option->name;
@@ -192,7 +195,7 @@ static bool read_tokens(const settings *options, text_list *counts, failure *why
         ok = range_expand(given->items[i], MAX_PROBLEMS, counts, why);
     uint64_t count;
     for (size_t i = 0; ok && i < counts->count; i++)
-        ok = text_to_whole(counts->items[i], 1, UINT32_MAX, &count, why);
+        ok = length_parse(counts->items[i], 1, &count, why);
     text_list_free(&preset);
     return ok || fail_at(why, "--tokens");
 }
@@ -242,23 +245,28 @@ static shape without_leading_ones(shape of)
     return kept;
 }
 
-static bool check_file(const operand *wanted, const char *path, const tb_tensor *file, failure *why)
+static bool check_file(const operand *wanted, const char *path, const tb_tensor *file,
+                       bool may_convert, failure *why)
 {
     shape given = shape_of(file), a = without_leading_ones(given),
           b = without_leading_ones(wanted->stored);
+    bool is_convertible = shape_equal(&a, &b) && !dtype_of(wanted->dtype)->blocks;
     if (shape_equal(&a, &b) && file->dtype == dtype_in_files(wanted->dtype))
         return true;
+    if (is_convertible && may_convert)
+        return npy_fits(path, wanted->dtype, why);
     char *has = shape_text(&given), *needs = shape_text(&wanted->stored);
-    failure_set(why, "%s holds %s of %s, where %s must be %s of %s", path, has,
+    failure_set(why, "%s holds %s of %s, where %s must be %s of %s%s", path, has,
                 dtype_of(file->dtype)->name, wanted->name, needs,
-                dtype_of(dtype_in_files(wanted->dtype))->name);
+                dtype_of(dtype_in_files(wanted->dtype))->name,
+                is_convertible ? "; give --dtype to convert the files" : "");
     free(needs);
     free(has);
     return false;
 }
 
 static bool check_files(const char *text, const text_list *paths, const tb_tensor *files,
-                        failure *why)
+                        bool may_convert, failure *why)
 {
     problem built;
     if (!problem_parse(text, &built, why))
@@ -273,7 +281,7 @@ static bool check_files(const char *text, const text_list *paths, const tb_tenso
                    paths->count < least ? inputs : most, paths->count);
     for (size_t i = 0, file = 0; ok && file < paths->count; i++)
         if (built.operands[i].role != ROLE_OUTPUT) {
-            ok = check_file(&built.operands[i], paths->items[file], &files[file], why);
+            ok = check_file(&built.operands[i], paths->items[file], &files[file], may_convert, why);
             file++;
         }
     problem_free(&built);
@@ -324,7 +332,8 @@ static bool add_described(selector *self, const text_list *paths, const tb_tenso
                                                                              &base, why) &&
               add_sweep(self, &base, NULL, why);
     for (size_t i = 0; ok && i < self->list->count; i++)
-        ok = check_files(self->list->items[i].text, paths, files, why);
+        ok = check_files(self->list->items[i].text, paths, files,
+                         settings_get(&self->sweep, "dtype"), why);
     free(dtypes);
     settings_free(&base);
     free(shapes);
@@ -377,12 +386,13 @@ static bool add_all(selector *self, const settings *options, failure *why)
 
     const text_list *files = settings_all(options, "shapes");
     const text_list *texts = settings_all(options, "problem");
+    size_receiver receiver = {self->op->size_names, add_size, self, &self->list->notes};
     bool ok = true;
     for (size_t i = 0; ok && i < sizes->count; i++)
         ok = add_size(self, sizes->items[i], NULL, why);
     for (size_t i = 0; ok && i < files->count; i++)
         ok = gguf_is_meant(files->items[i]) ? add_model(self, options, files->items[i], why)
-                                            : shape_file_read(files->items[i], add_size, self, why);
+                                            : shape_file_read(files->items[i], &receiver, why);
     if (ok && settings_get(options, "model"))
         ok = add_model(self, options, settings_get(options, "model"), why);
     for (size_t i = 0; ok && i < texts->count; i++)

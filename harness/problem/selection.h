@@ -8,6 +8,9 @@ enum { MAX_PROBLEMS = 100000 };
 
 #define PRESET_TOKENS "1,512"
 
+/* Under this key, the options carry warnings of values that may have been meant otherwise. */
+#define DOUBTS_KEY "(doubts)"
+
 /* A problem's part in a model. */
 typedef struct {
     char *model;  /* its name, or NULL */
@@ -26,7 +29,7 @@ typedef struct {
 typedef struct {
     listed_problem *items;
     size_t count;
-    text_list notes; /* on what has been left out */
+    text_list notes; /* warnings of what was left out, or may have been misread */
 } problem_list;
 
 /* Whether the options name any problem: by --size, --shapes, --model, --problem or --input. */

@@ -1,10 +1,10 @@
 #include "harness/problem/shape.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool parse_lengths(const text_list *lengths, int least, shape *result, failure *why)
+static bool parse_lengths(const text_list *lengths, bool in_brackets, int least, shape *result,
+                          failure *why)
 {
     if (lengths->count > TB_MAX_AXES)
         return fail(why, "a shape has at most %d axes", TB_MAX_AXES);
@@ -13,12 +13,39 @@ static bool parse_lengths(const text_list *lengths, int least, shape *result, fa
         const char *text = lengths->items[i];
         if (!*text)
             return fail(why, "a length is missing");
-        if (!text_to_whole(text, (uint64_t)least, SHAPE_MAX_ELEMENTS, &length, why))
-            return fail(why, "'%.40s' is not a length: a whole number from %d to 2^46", text,
-                        least);
+        if (text[0] == '0' && strspn(text, "0123456789") == 3 && i > 0 && in_brackets)
+            return fail(why, "commas within brackets separate axes; write a number without them");
+        if (!length_parse(text, (uint64_t)least, &length, why))
+            return false;
         result->length[result->axes++] = length;
     }
     return true;
+}
+
+static bool is_bracketed(const char *text)
+{
+    return (*text == '[' && text_ends_with(text, "]")) ||
+           (*text == '(' && text_ends_with(text, ")"));
+}
+
+/* As Python prints a list, a tuple or an array: "[3, 4]", "(3,)" or "[3 4]". */
+static text_list split_bracketed(const char *text)
+{
+    char *inside = text_format("%.*s", (int)strlen(text) - 2, text + 1), *rest;
+    text_list lengths = {0};
+    for (char *word = strtok_r(inside, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
+        text_list_add(&lengths, word);
+    free(inside);
+    return lengths;
+}
+
+static text_list split_product(const char *text)
+{
+    char *with_powers = text_replace(text, "**", "^"), *plain = text_replace(with_powers, "×", "x");
+    text_list lengths = text_split(plain, "xX*");
+    free(plain);
+    free(with_powers);
+    return lengths;
 }
 
 static bool parse(const char *text, int least, shape *result, failure *why)
@@ -26,11 +53,9 @@ static bool parse(const char *text, int least, shape *result, failure *why)
     *result = (shape){0};
     if (text_equal(text, "scalar"))
         return true;
-    char *plain = text_replace(text, "×", "x");
-    text_list lengths = text_split(plain, "xX*");
-    bool ok = parse_lengths(&lengths, least, result, why);
+    text_list lengths = is_bracketed(text) ? split_bracketed(text) : split_product(text);
+    bool ok = parse_lengths(&lengths, is_bracketed(text), least, result, why);
     text_list_free(&lengths);
-    free(plain);
     return ok;
 }
 
@@ -107,43 +132,4 @@ bool shape_broadcast(const shape *a, const shape *b, shape *result, failure *why
                         aligned[axis], length);
     }
     return true;
-}
-
-static bool too_many(size_t limit, failure *why)
-{
-    return fail(why, "more than the limit of %zu values", limit);
-}
-
-/* `step` is NULL for a range that doubles. */
-static bool expand(const char *from, const char *to, const char *step, size_t limit,
-                   text_list *list, failure *why)
-{
-    uint64_t first, last, stride = 0;
-    if (!text_to_whole(from, 1, SHAPE_MAX_ELEMENTS, &first, why) ||
-        !text_to_whole(to, 1, SHAPE_MAX_ELEMENTS, &last, why) ||
-        (step && !text_to_whole(step, 1, SHAPE_MAX_ELEMENTS, &stride, why)))
-        return fail(why, "a range is FIRST..LAST or FIRST..LAST+STEP, in whole numbers from 1");
-    if (first > last)
-        return fail(why, "the range ends before it starts");
-    for (uint64_t value = first; value <= last; value += step ? stride : value) {
-        if (list->count >= limit)
-            return too_many(limit, why);
-        text_list_take(list, text_format("%" PRIu64, value));
-    }
-    return true;
-}
-
-bool range_expand(const char *text, size_t limit, text_list *list, failure *why)
-{
-    if (!strstr(text, "..")) {
-        text_list_add(list, text);
-        return list->count <= limit || too_many(limit, why);
-    }
-    char *first = text_copy(text), *step = strstr(first, "..");
-    *step = '\0';
-    step += 2;
-    const char *last = strsep(&step, "+");
-    bool ok = expand(first, last, step, limit, list, why) || fail_at(why, "'%.80s'", text);
-    free(first);
-    return ok;
 }

@@ -2,18 +2,17 @@
 #ifndef HARNESS_PROBLEM_SHAPE_H
 #define HARNESS_PROBLEM_SHAPE_H
 
-#include "harness/base/text.h"
+#include "harness/problem/length.h"
 #include "variants/tbench.h"
 
-/* Far past any memory, and far enough below 2^64 that no sum of sizes in bytes can overflow. */
-#define SHAPE_MAX_ELEMENTS (UINT64_C(1) << 46)
+#define SHAPE_MAX_ELEMENTS MAX_LENGTH
 
 typedef struct {
     int axes;
     size_t length[TB_MAX_AXES];
 } shape;
 
-/* "3x4", "3 X 4", "3×4", "3*4", or "scalar" for no axes. */
+/* "3x4", "3 X 4", "3×4", "3*4", "[3, 4]", or "scalar" for no axes. */
 bool shape_parse(const char *text, shape *result, failure *why);
 bool shape_parse_with_zeros(const char *text, shape *result, failure *why);
 /* "SHAPE" or "SHAPE:SHAPE". A single shape is given as both. */
@@ -27,9 +26,5 @@ bool shape_equal(const shape *a, const shape *b);
 
 /* By NumPy's rules. */
 bool shape_broadcast(const shape *a, const shape *b, shape *result, failure *why);
-
-/* Appends `text`, or if that is a range, its members: "64..1024" doubles and "100..1000+100"
- * steps. The list may grow to `limit` items. */
-bool range_expand(const char *text, size_t limit, text_list *list, failure *why);
 
 #endif

@@ -6,14 +6,17 @@
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/problem/length.h"
+
+#define DIGITS "0123456789"
 
 enum { MAX_BYTES = 16 << 20, MAX_DEPTH = 16, MAX_FILES = 1000 };
 
 typedef struct {
-    size_visitor *visit;
-    void *context;
+    const size_receiver *to;
     int depth, files;
     size_t sizes;
+    bool has_doubted; /* one warning is enough */
 } reader;
 
 static bool read_file(reader *self, const char *path, failure *why);
@@ -31,7 +34,10 @@ static bool read_inner_product(const char *text, char **size, failure *why)
         char *end;
         if (key == COUNT_OF(keys) || !isdigit((unsigned char)at[2]) ||
             (lengths[key] = (double)strtoull(at + 2, &end, 10)) == 0)
-            return fail(why, "'%.80s' is no size, such as 64x32x16 or mb64oc32ic16", text);
+            return fail(why,
+                        "'%.80s' is neither a size, such as 64x32x16 or mb64oc32ic16, nor part of "
+                        "a table's header",
+                        text);
         at = end;
     }
     if (lengths[OC] == 0 || lengths[IC] == 0)
@@ -46,19 +52,19 @@ static bool read_inner_product(const char *text, char **size, failure *why)
     return true;
 }
 
-/* Cuts off a trailing n"name" or _n"name". */
+/* Cuts off a trailing nNAME or _nNAME, whose NAME may be in quotes. No size has an n. */
 static bool take_name(char *token, const char **name, failure *why)
 {
-    char *quote = strchr(token, '"'), *last = strchr(token, '\0') - 1;
+    char *mark = strchr(token, 'n'), *quote = strchr(token, '"'), *last = strchr(token, '\0') - 1;
     *name = NULL;
-    if (!quote)
-        return true;
-    if (quote == token || quote[-1] != 'n' || last == quote || *last != '"')
+    if (quote && (!mark || quote != mark + 1 || last == quote || *last != '"'))
         return fail(why, "a name is written n\"name\", right after its size");
-    *name = quote + 1;
-    *last = quote[-1] = '\0';
-    if (quote - token >= 2 && quote[-2] == '_')
-        quote[-2] = '\0';
+    if (!mark || (!quote && token + strcspn(token, "0123456789") > mark)) /* a mere word */
+        return true;
+    *name = quote ? quote + 1 : mark + 1;
+    if (quote)
+        *last = '\0';
+    mark[mark > token && mark[-1] == '_' ? -1 : 0] = '\0';
     return true;
 }
 
@@ -90,7 +96,7 @@ static bool read_token(reader *self, const char *path, char *token, failure *why
         return false;
     bool is_keyed = isalpha((unsigned char)*token) && strncasecmp(token, "scalar", 6) != 0;
     bool ok = (!is_keyed || read_inner_product(token, &size, why)) &&
-              self->visit(self->context, size ? size : token, name, why);
+              self->to->take(self->to->context, size ? size : token, name, why);
     self->sizes++;
     free(size);
     return ok;
@@ -102,21 +108,42 @@ static bool joins_lengths(char letter)
     return letter && strchr("xX*:\xc3\x97", letter);
 }
 
-/* The next token of a line, or NULL. Spaces within "64 x 64" do not end one. */
+/* How much of the text is a number with commas between its thousands, or 0. Only a group that
+ * starts with 0, as in 1,024, tells such a number from a list. */
+static size_t grouped_number(const char *text)
+{
+    size_t length = strspn(text, DIGITS);
+    bool is_certain = false;
+    if (length == 0 || length > 3)
+        return 0;
+    for (; text[length] == ',' && strspn(text + length + 1, DIGITS) == 3; length += 4)
+        is_certain |= text[length + 1] == '0';
+    return is_certain ? length : 0;
+}
+
+/* The next token of a line, or NULL. Neither the spaces in "64 x 64" nor the commas in "1,024" and
+ * "[64, 64]" end one. */
 static char *next_token(char **line)
 {
-    static const char gaps[] = " \t\f\v,";
+    static const char gaps[] = " \t\f\v,;";
     char *from = *line + strspn(*line, gaps), *token = from, *to = from;
     if (!*from || *from == '#')
         return NULL;
-    for (bool quoted = false; *from && (quoted || *from != '#');) {
-        if (!quoted && strchr(gaps, *from)) {
+    const char *number_end = from;
+    bool in_quotes = false, in_brackets = false, in_name = false;
+    while (*from && (in_quotes || *from != '#')) {
+        if (!in_name && (to == token || !isdigit((unsigned char)to[-1])) && from >= number_end)
+            number_end = from + grouped_number(from);
+        if (!in_quotes && !in_brackets && from >= number_end && strchr(gaps, *from)) {
             char *after = from + strspn(from, " \t");
-            if (after == from || !(joins_lengths(to[-1]) || joins_lengths(*after)))
+            if (after == from || in_name || !(joins_lengths(to[-1]) || joins_lengths(*after)))
                 break;
             from = after;
         } else {
-            quoted ^= *from == '"';
+            in_quotes ^= *from == '"';
+            in_name |= *from == 'n';
+            in_brackets =
+                !in_name && (strchr("[(", *from) || (in_brackets && !strchr("])", *from)));
             *to++ = *from++;
         }
     }
@@ -125,16 +152,48 @@ static char *next_token(char **line)
     return token;
 }
 
-static bool read_line(reader *self, const char *path, char *line, failure *why)
+static bool has_cut_length(const char *line)
 {
-    int bare_numbers = 0;
-    for (char *token; (token = next_token(&line));) {
-        bare_numbers += token[strspn(token, "0123456789")] == '\0';
-        if (bare_numbers > 1)
-            return fail(why, "several numbers on a line: join one size's with x, as in 64x32x16");
+    for (const char *at = line; *at && *at != '#' && *at != '"'; at++)
+        if (*at == ',' && length_seems_cut(line, at))
+            return true;
+    return false;
+}
+
+/* Several sizes may share a line, but a lone number among them may be a count, or part of another.
+ */
+static bool read_line(reader *self, const char *path, size_t number, char *line, failure *why)
+{
+    const char *doubt = has_cut_length(line) ? "a comma in a number" : NULL;
+    size_t tokens = 0, lone_numbers = 0;
+    for (char *token; (token = next_token(&line)); tokens++) {
+        uint64_t length;
+        failure is_more;
+        lone_numbers += length_parse(token, 0, &length, &is_more);
+        if (lone_numbers > 1)
+            return fail(why,
+                        "several numbers on a line: join one size's with x, as in 64x32x16, "
+                        "or put a header above them, such as '%s'",
+                        self->to->size_names);
         if (!read_token(self, path, token, why))
             return false;
     }
+    doubt = doubt ? doubt : lone_numbers ? "a lone number" : NULL;
+    if (doubt && tokens > 1 && !self->has_doubted) {
+        text_list_take(self->to->warnings,
+                       text_format("%s:%zu has %s, and is read as %zu sizes; put each size on a "
+                                   "line of its own, with no commas",
+                                   path, number, doubt, tokens));
+        self->has_doubted = true;
+    }
+    return true;
+}
+
+static bool read_list(reader *self, const char *path, char *text, failure *why)
+{
+    for (size_t number = 1; *text; number++)
+        if (!read_line(self, path, number, text_take_line(&text), why))
+            return fail_at(why, "%s:%zu", path, number);
     return true;
 }
 
@@ -143,21 +202,15 @@ static bool read_file(reader *self, const char *path, failure *why)
     char *text;
     if (!file_read_text(path, MAX_BYTES, &text, why))
         return false;
-    bool ok = true;
-    size_t number = 1;
-    for (char *line = text; ok && *line; number++) {
-        char *end = line + strcspn(line, "\r\n");
-        char *next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
-        *end = '\0';
-        ok = read_line(self, path, line, why) || fail_at(why, "%s:%zu", path, number);
-        line = next;
-    }
+    bool ok = shape_table_is_meant(text, self->to->size_names)
+                  ? shape_table_read(path, text, self->to, &self->sizes, why)
+                  : read_list(self, path, text, why);
     free(text);
     return ok;
 }
 
-bool shape_file_read(const char *path, size_visitor *visit, void *context, failure *why)
+bool shape_file_read(const char *path, const size_receiver *to, failure *why)
 {
-    reader self = {.visit = visit, .context = context};
+    reader self = {.to = to};
     return read_file(&self, path, why) && (self.sizes > 0 || fail(why, "%s has no sizes", path));
 }

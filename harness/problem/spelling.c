@@ -7,6 +7,13 @@
 
 static const char *const layout_names[] = {"c", "f", "step", "flip", "padded"};
 
+/* As BLAS, NumPy and oneDNN call the first two. */
+static const char *const layout_aliases[] = {
+    [LAYOUT_C] = "row rows row-major row_major rowmajor contiguous n ab",
+    [LAYOUT_F] = "col cols column columns col-major col_major colmajor column-major column_major "
+                 "columnmajor fortran transposed t ba",
+};
+
 /* One word for each operand, joined by colons, or the one word that they all are. */
 static char *spell_per_operand(const char *const *words, size_t count)
 {
@@ -19,9 +26,12 @@ static char *spell_per_operand(const char *const *words, size_t count)
 static bool assign_dtypes(problem *self, const text_list *words, failure *why)
 {
     const op *kind = self->op;
-    if (words->count > 1 && !kind->mixes_dtypes)
+    bool is_mixed = false;
+    for (size_t i = 1; i < words->count; i++)
+        is_mixed |= !text_equal(words->items[i], words->items[0]);
+    if (is_mixed && !kind->mixes_dtypes)
         return fail(why, "%s takes one dtype for all its operands", kind->name);
-    if (words->count > 1 && words->count != self->operand_count)
+    if (words->count > 1 && kind->mixes_dtypes && words->count != self->operand_count)
         return fail(why, "give one dtype, or %zu with the output's last, not %zu",
                     self->operand_count, words->count);
 
@@ -54,6 +64,8 @@ static bool assign_layouts(problem *self, const text_list *words, failure *why)
         const char *word = words->count == 1  ? words->items[0]
                            : i < words->count ? words->items[i]
                                               : "c";
+        for (size_t j = 0; j < COUNT_OF(layout_aliases); j++)
+            word = text_is_among(word, layout_aliases[j]) ? layout_names[j] : word;
         size_t index;
         if (!text_choose("layout", word, layout_names, COUNT_OF(layout_names), &index, why))
             return false;

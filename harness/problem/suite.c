@@ -34,6 +34,10 @@ static bool read_value(const char *key, const cJSON *value, settings *run, failu
         char *text = text_of_number(value->valuedouble);
         settings_add(run, key, text);
         free(text);
+    } else if (cJSON_IsArray(value) && text_equal(key, "size")) { /* a shape in a list of them */
+        char *text = allocated(cJSON_PrintUnformatted(value));
+        settings_add(run, key, text);
+        cJSON_free(text);
     } else {
         return fail(why, "\"%.80s\" must be a number, a text, true or false, or a list of them",
                     key);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/utf8.h"
 
 result *report_add_result(report *self)
 {
@@ -124,6 +125,7 @@ void report_warn(report *self, const char *format, ...)
     warning = allocated(vasprintf(&warning, format, arguments) < 0 ? NULL : warning);
     va_end(arguments);
 
+    utf8_make_printable(warning);
     if (!text_list_has(&self->warnings, warning))
         text_list_add(&self->warnings, warning);
     free(warning);

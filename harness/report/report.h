@@ -130,7 +130,8 @@ typedef struct {
     char *host, *cpu, *microarchitecture, *arch, *isa, *os;
     int cores;
     double memory;
-    double l1, l2, l3; /* "caches" in JSON: the bytes of one data cache of each level */
+    double l1, l2, l3;     /* "caches" in JSON: the bytes of one data cache of each level */
+    char *cache_misses_of; /* the cache that the results' cache_misses are of */
     report_ceiling *ceilings;
     size_t ceiling_count;
     report_device *devices;

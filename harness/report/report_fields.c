@@ -148,6 +148,7 @@ const field later_run_fields[] = {
 
 const field later_machine_fields[] = {
     {"microarchitecture", FIELD_TEXT, offsetof(report, machine.microarchitecture)},
+    {"cache_misses_of", FIELD_TEXT, offsetof(report, machine.cache_misses_of)},
     {0},
 };
 

@@ -27,6 +27,7 @@ static void describe_machine(const method *how, report_machine *machine)
         .arch = text_copy(system.machine),
         .isa = text_copy(isa_name(cpu_best_isa())),
         .os = text_format("%s %s", system.sysname, system.release),
+        .cache_misses_of = text_copy(cpu_counted_cache()),
         .cores = how->machine.cores,
         .memory = how->machine.memory,
         .l1 = (double)how->machine.l1,
@@ -41,7 +42,7 @@ static char *describe_source_commit(void)
     char *const words[] = {"git", "rev-parse", "--quiet", "--verify", "HEAD", NULL};
     process git = {0};
     failure no_git;
-    if (!process_start_program(&git, words, &no_git))
+    if (!process_start_program(&git, words, NULL, &no_git))
         return NULL;
     process_end(&git, SECONDS);
     size_t digits = strspn(git.printed, "0123456789abcdef");

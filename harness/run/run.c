@@ -7,6 +7,7 @@
 #include "harness/diagnose/diagnose.h"
 #include "harness/diagnose/examine.h"
 #include "harness/machine/clock.h"
+#include "harness/machine/process.h"
 #include "harness/measure/definition.h"
 #include "harness/measure/record.h"
 #include "harness/plan/shard.h"
@@ -207,6 +208,20 @@ static void warn_of_binding(const plan *of, report *into)
                     rank, of->method.machine.machine_cores);
 }
 
+static void warn_of_surroundings(const plan *of, report *into)
+{
+    warn_of_binding(of, into);
+    if (shard_is_stranded(settings_get(of->options, "shard")))
+        report_warn(into,
+                    "--shard auto runs only part 1 of %zu here, since nothing starts the other "
+                    "tasks of this Slurm job; put srun before tbench, or leave out --shard",
+                    of->shards);
+    if (of->method.mode == MODE_TIME && !of->method.in_process && !process_can_fix_addresses())
+        report_warn(into, "address randomisation cannot be turned off here, as in many containers, "
+                          "so the same code may differ by 1%% or more between workers; in Docker, "
+                          "--security-opt seccomp=unconfined allows it");
+}
+
 static void warn_of_noise(const plan *of, report *into, double seconds, double by_others)
 {
     double cores = by_others / seconds, slowest = INFINITY, fastest = 0;
@@ -231,7 +246,7 @@ bool run_plan(plan *of, const run_observer *observer, report *into, failure *why
                    .state = {.report = into, .kernels = &of->kernels, .sweeps = &of->sweeps},
                    .total = rough_total(of)};
     double start = clock_now(), by_others = usage_by_others(&of->method.machine.allowed);
-    warn_of_binding(of, into);
+    warn_of_surroundings(of, into);
     for (size_t i = 0; i < of->kernels.warnings.count; i++)
         report_warn(into, "%s", of->kernels.warnings.items[i]);
 

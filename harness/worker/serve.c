@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "harness/base/memory.h"
@@ -147,6 +149,14 @@ static bool receive_texts(size_t bytes, text_list *texts)
     return ok;
 }
 
+/* A user's destructor may hang, and there are many workers to end. */
+static void hurry(void)
+{
+    enum { MICROSECONDS = 50000 };
+    signal(SIGALRM, SIG_DFL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = MICROSECONDS}, NULL);
+}
+
 bool serve_parent(void)
 {
     worker_config config;
@@ -168,6 +178,8 @@ bool serve_parent(void)
         text_list_free(&texts);
     }
     own->announce = NULL;
+    if (own->kernel.variant)
+        hurry();
     serve_end(own);
     return true;
 }

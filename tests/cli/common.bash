@@ -88,3 +88,11 @@ verdict_is() {
 THINNING=1
 [[ -z ${SANITIZED-} ]] || THINNING=7
 export THINNING
+
+# selects JSON ARGUMENT...: those arguments choose the problems in the JSON list.
+selects() {
+    local expected=$1
+    shift
+    run -0 --separate-stderr tbench check "$@" --variant naive --json
+    holds "[.results[].problem | sub(\" dtype=f32\"; \"\") | sub(\"^[a-z]+ \"; \"\")] | debug == $expected"
+}

@@ -123,3 +123,45 @@ start_long_run() {
     run -0 env NO_COLOR=1 TERM=xterm script -qec "'$TBENCH' check matmul --variant naive --size 8" /dev/null
     [[ $output == *naive*ok* && $output != *$'\e['[0-9]* ]]
 }
+
+is_empty() {
+    [[ -z $(ls -A "$1") ]]
+}
+
+@test "a signal during compiling leaves no compiler and no file" {
+    mkdir scratch
+    tbench template add >mine.c
+    # Like gcc, it has a child and a temporary file.
+    cat >slow-cc <<'END'
+#!/bin/sh
+case "$*" in *-shared*) mktemp && sh -c 'echo $$ >compiler; exec sleep 100' ;; esac
+cc "$@"
+END
+    chmod +x slow-cc
+    for signal in TERM KILL; do
+        rm -f compiler
+        TMPDIR=$PWD/scratch "$TBENCH" add --kernel mine.c --cc "$PWD/slow-cc" 3>&- &
+        RUN=$!
+        meanwhile test -s compiler
+        kill "-$signal" "$RUN"
+        wait "$RUN" || true
+        eventually is_gone "$(cat compiler)"
+        eventually is_empty scratch
+    done
+}
+
+@test "a destructor that hangs is cut short, and escape codes do not reach the terminal" {
+    cat >odd.c <<'END'
+#include <stdio.h>
+#include <unistd.h>
+#warning ESCAPE[31mcompiled
+__attribute__((constructor)) static void begin(void) { printf("\033]0;title\007\033[2J\xc2\x9b" "hello\tthere\n"); }
+__attribute__((destructor)) static void end(void) { usleep(700000); fclose(fopen("outlived", "w")); pause(); }
+void add(size_t n, const float *x, const float *y, float *out) { while (n--) out[n] = x[n] + y[n]; }
+END
+    sed -i 's/ESCAPE/\x1b/' odd.c
+    passes check add --size 4 --kernel odd.c
+    # shellcheck disable=SC2154 # `run` sets it
+    [[ $stderr == *compiled*$'hello\tthere'* && $stderr != *[$'\e\a']* && $stderr != *$'\xc2\x9b'* ]]
+    [[ ! -e outlived ]]
+}

@@ -34,3 +34,14 @@ launch() {
     launch -n 1 --bind-to core "$TBENCH" matmul --size 4 --variant naive --time 0.01 -o pinned.json
     holds 'any(.warnings[]; contains("--bind-to none"))' pinned.json
 }
+
+@test "in a Slurm job, --shard names the file, and auto without srun says what it leaves out" {
+    export SLURM_PROCID=0 SLURM_NTASKS=3
+    local quick=(check add --size '4,5,6' --variant naive)
+    passes "${quick[@]}" --shard 2/3 -o '{rank}.json'
+    holds '[.results[].size] == ["6"] and .warnings == []' 2.json
+    passes "${quick[@]}" --shard auto
+    holds '.warnings | any(test("only part 1 of 3.*srun"))'
+    SLURM_STEP_ID=0 passes "${quick[@]}" --shard auto
+    holds '.warnings == []'
+}

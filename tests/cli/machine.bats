@@ -61,3 +61,14 @@ use_own_mounts() {
     ulimit -v 2097152
     passes check sum --variant naive,fast --count 1024 --size 35
 }
+
+@test "a run says when addresses stay random, and which cache its misses are of" {
+    [[ -z ${SANITIZED-} ]] || skip "the sanitizers' library must be the first to load"
+    setarch -R true || skip 'this machine cannot turn address randomisation off'
+    passes add --size 4 --variant naive --time 0.003
+    holds '(.warnings | any(test("randomisation")) | not) and (.machine.cache_misses_of | IN("L1", "L2", "last level"))'
+    echo 'int personality(unsigned long wanted) { return wanted == 0xffffffff ? 0 : -1; }' |
+        cc -shared -fPIC -xc -o container.so -
+    LD_PRELOAD=$PWD/container.so passes add --size 4 --variant naive --time 0.003
+    holds '.warnings | any(test("address randomisation cannot be turned off"))'
+}

@@ -127,3 +127,22 @@ absent.npy|No such file
 END
     refused "99" check add --input good.npy --input other.npy
 }
+
+@test "--dtype converts the input files, unless a value would be lost" {
+    numpy <<'END'
+rng = np.random.default_rng(5)
+np.save("a.npy", np.asfortranarray(rng.normal(size=(3, 9000))).astype(">f8"))
+np.save("b.npy", rng.integers(-9, 9, size=(9000, 2)))
+np.save("huge.npy", np.array([1, 7e4]))
+np.save("half.npy", np.array([1, 2.5]))
+END
+    passes check matmul --input a.npy --input b.npy --dtype half --variant naive,fast --dump out
+    numpy <<'END'
+for given, used in ("a", "in0"), ("b", "in1"):
+    used = np.load(f"out/0/{used}.npy")
+    assert used.dtype == np.float16 and (used == np.load(given + ".npy").astype(np.float16)).all()
+END
+    refused 'give --dtype to convert' matmul --input a.npy --input b.npy
+    refused '70000, which f16 cannot hold' add --input huge.npy --input huge.npy --dtype f16
+    refused '2.5, which i32 cannot hold' pairwise --input half.npy --input half.npy --dtype i32
+}

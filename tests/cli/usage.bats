@@ -1,14 +1,6 @@
 # Options, sizes, shape files and suites: as people type them, and when they are wrong.
 load common
 
-# selects JSON ARGUMENT...: those arguments choose the problems in the JSON list.
-selects() {
-    local expected=$1
-    shift
-    run -0 --separate-stderr tbench check "$@" --variant naive --json
-    holds "[.results[].problem | sub(\" dtype=f32\"; \"\") | sub(\"^[a-z]+ \"; \"\")] | debug == $expected"
-}
-
 @test "every command has help with examples, and there is a version" {
     for command in matmul dense add sum pairwise check run list info compare report plot header; do
         run -0 tbench "$command" --help
@@ -48,7 +40,7 @@ selects() {
     refused 'spaces:1: several numbers' matmul --shapes spaces
     echo '--batch=loop' >loop
     refused 'include each other' matmul --shapes loop
-    echo 64 | iconv -t UTF-16 >wide
+    echo 64 | iconv -t UTF-16LE >wide
     refused UTF-16 matmul --shapes wide
     echo '# nothing' >empty
     refused 'no sizes' matmul --shapes empty

@@ -1,0 +1,10 @@
+/* An option's list of values, whose commas may have been meant as part of a number. */
+#ifndef CLI_LISTS_H
+#define CLI_LISTS_H
+
+#include "cli/options.h"
+
+/* Adds each value, and under DOUBTS_KEY any warning. */
+bool lists_add(const option *row, const char *list, settings *options, failure *why);
+
+#endif
