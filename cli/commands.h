@@ -35,7 +35,7 @@ typedef struct {
     const char *op_file; /* of `tbench FILE.c` and `tbench check FILE.c` */
     run_purpose purpose;
     settings options;    /* by their long names; a flag's value is "" */
-    text_list arguments; /* what is no option */
+    text_list arguments; /* the words that are not options */
 } invocation;
 
 typedef struct {
@@ -62,7 +62,8 @@ bool take_op_argument(invocation *call, failure *why);
 /* Prints the failure, and returns EXIT_USAGE. */
 exit_status complain(const failure *why);
 
-/* Fails unless the command has so many arguments. */
+/* Fails unless the command has from `least` to `most` arguments. `what` names the missing ones, or
+ * is a hint if `most` is 0. */
 bool expect_arguments(const invocation *call, size_t least, size_t most, const char *what,
                       failure *why);
 

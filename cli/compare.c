@@ -20,7 +20,7 @@ static bool shares_a_time(const comparison_summary *run)
            0;
 }
 
-/* A gate that has compared nothing must not look like one that was passed. */
+/* --fail-slower must not pass just because there was nothing to compare. */
 static bool check_gate(const comparison *compared, failure *why)
 {
     if (isnan(compared->settings.fail_slower) || compared->broken + compared->too_slow > 0)

@@ -43,7 +43,7 @@ static void explain_ladder(page *out, const op *kind)
     text_list_free(&commands);
 }
 
-/* COUNT_OF(sources) if it has none. */
+/* The index of the variant's file in `sources`, or COUNT_OF(sources) if it has none. */
 static size_t source_of(const tb_variant *variant)
 {
     char *folder = text_format("/%s/", variant->op),
@@ -57,7 +57,7 @@ static size_t source_of(const tb_variant *variant)
     return i;
 }
 
-/* A step's file opens with its idea, in a comment. Returns where the code starts. */
+/* Prints the file's opening comment, which explains the step. Returns where the code starts. */
 static const char *write_idea(page *out, const char *source)
 {
     const char *end = strncmp(source, "/* ", 3) == 0 ? strstr(source, " */\n") : NULL;

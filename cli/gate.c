@@ -4,7 +4,7 @@
 
 #include "harness/report/figures.h"
 
-/* Each outranks those before it. */
+/* From best to worst. The run gets the worst of its results' verdicts. */
 typedef enum { GATE_PASS, GATE_UNSURE, GATE_SLOWER, GATE_LESS_GENERAL, GATE_WRONG } gate_verdict;
 
 static const struct {
@@ -26,7 +26,7 @@ static bool is_users(const plan *done, const result *row)
     return false;
 }
 
-/* A problem's results stand together, and those that were timed name its baseline. */
+/* A problem's results are adjacent in the report, and only the timed ones name the baseline. */
 static const result *baseline_of(const report *of, const result *row)
 {
     const result *first = row, *end = row;
@@ -73,18 +73,18 @@ static gate_verdict judge_speed(const result *row, double limit, failure *note)
         return GATE_SLOWER;
     }
     if (isnan(speedup->high))
-        failure_set(note, "could not tell of %s on %s: no baseline was timed beside it", who.text,
-                    row->problem);
+        failure_set(note, "could not tell if %s is slower on %s: no baseline was timed beside it",
+                    who.text, row->problem);
     else
         failure_set(note,
                     "could not tell if %s is over %g%% slower than %s on %s: its speed-up is %s "
-                    "(%s). --precision narrows that",
+                    "(%s). --precision narrows that interval",
                     who.text, 100 * limit, row->baseline, row->problem,
                     figure_of_ratio(speedup->value).text, figure_of_interval(*speedup).text);
     return GATE_UNSURE;
 }
 
-/* Speed that is bought with generality does not pass. */
+/* However fast it is, a user's kernel fails if it supports less than the baseline does. */
 static gate_verdict judge_result(const plan *done, const report *of, const result *row,
                                  double limit, failure *note)
 {

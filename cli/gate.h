@@ -1,4 +1,4 @@
-/* --fail-slower, in a run. `limit` is its share, or NAN if it was not given. */
+/* --fail-slower, in a run. `limit` is its value (0.03 for 3%), or NAN if it was not given. */
 #ifndef CLI_GATE_H
 #define CLI_GATE_H
 

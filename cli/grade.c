@@ -9,7 +9,7 @@ static bool add_job(plan *to, const invocation *call, const void *context, failu
     const text_list *passed_over = context;
     char *list = text_join((const char *const *)passed_over->items, passed_over->count, ", ");
     if (passed_over->count > 0)
-        text_list_take(&to->kernels.warnings, text_format("not taken for submissions: %s", list));
+        text_list_take(&to->kernels.warnings, text_format("these files are not graded: %s", list));
     free(list);
     return plan_add(to, call->op, &call->options, why);
 }

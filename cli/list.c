@@ -12,7 +12,7 @@
 
 enum { SUMMARY_COLUMN = 18, DETAIL_COLUMN = 20 };
 
-/* What each `load` hook has answered, since variants share them and a driver takes a while. */
+/* Caches each `load` hook's answer, since variants share hooks and a driver is slow to load. */
 typedef struct {
     const plan *plan;
     struct attempt {

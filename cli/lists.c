@@ -55,7 +55,7 @@ static void note_doubt(const option *row, const char *list, size_t count, settin
     free(doubt);
 }
 
-/* As a compiler has it. */
+/* -D NAME means NAME=1, as it does to a compiler. */
 static void add_bare_define(const char *name, settings *options)
 {
     char *pair = text_format("%s=1", name);

@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 
-/* Adds each value, and under DOUBTS_KEY any warning. */
+/* Adds each value to `options`. If a comma is ambiguous, adds a warning under DOUBTS_KEY. */
 bool lists_add(const option *row, const char *list, settings *options, failure *why);
 
 #endif

@@ -21,8 +21,8 @@ typedef struct {
     bool is_unsaved;
 } watcher;
 
-/* An earlier report is not given up for an empty one. A header waits for the end, since the kernel
- * that is being tuned may include it, and so does a pipe, which can take only one report. */
+/* An unfinished report with no results does not replace an existing file. Only the last save writes
+ * a .h file, which the kernel being tuned may include, or a pipe, which takes one report. */
 static bool save(const watcher *self, bool is_last, failure *why)
 {
     const report *made = self->content.reports;
@@ -128,7 +128,7 @@ exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
               plan_start(&ready, mode, call->purpose, &call->options, call->words[0], call->op_file,
                          &why) &&
               add_jobs(&ready, call, context, &why) &&
-              (ready.job_count > 0 || fail(&why, "none of the ops has all that was asked for")) &&
+              (ready.job_count > 0 || fail(&why, "no op supports this combination of options")) &&
               outputs_spare_inputs(&watch.outputs, &why) &&
               gate_check_plan(&ready, tolerance, &why) && plan_finish(&ready, &why);
     exit_status status = ok ? carry_out(call, &ready, &watch, tolerance) : complain(&why);

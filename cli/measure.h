@@ -1,4 +1,4 @@
-/* What `tbench OP`, `check` and `run` share: from a plan to its outputs and an exit status. */
+/* What all the commands that run kernels share: from a plan to its outputs and an exit status. */
 #ifndef CLI_MEASURE_H
 #define CLI_MEASURE_H
 

@@ -36,8 +36,8 @@ static bool has_problem(plan *in, const op *kind, const char *text)
     return named == kind;
 }
 
-/* A kernel with function= or call= could load as several ops, and goes with the first. A device's
- * loads as any, and goes by its function's name. */
+/* A kernel with function= or call= could load as several ops, so it goes to the first job's op. A
+ * .cl or .cu kernel loads as any op, so it goes to the op that its function is named after. */
 static bool is_meant_for(const plan *in, const kernel_source *source, const op *kind)
 {
     const settings *keys = &source->survey.keys;
@@ -53,7 +53,7 @@ static bool is_meant_for(const plan *in, const kernel_source *source, const op *
     return is_meant;
 }
 
-/* Of a folder, any file will do. */
+/* If --kernel names a folder, one file that loads as this op is enough. */
 static bool has_kernel(plan *in, const op *kind, const char *text)
 {
     const source_list *sources = &in->kernels.sources;
@@ -70,8 +70,8 @@ static bool has_kernel(plan *in, const op *kind, const char *text)
     return false;
 }
 
-/* Drops the values that only other ops have, and tells whether that leaves the op a part. What no
- * op has stays, to be refused as usual. */
+/* Drops the option's values that only other ops have. Returns false if that drops them all. A value
+ * that no op has is kept, so that it gets the usual error. */
 static bool narrow(plan *in, settings *options, const char *key, const op *kind,
                    bool (*has)(plan *in, const op *kind, const char *value))
 {

@@ -4,9 +4,9 @@
 
 #include "harness/plan/plan.h"
 
-/* Adds a job of `run`, under as much of the command line as suits the op. It adds none if the op
- * has none of the kernels, variants, types or problems that were asked for, or cannot take sizes or
- * layouts that an earlier job took. */
+/* Adds a job with the settings in `run`, overridden by the command-line options that suit the op.
+ * It adds none if the op has none of the kernels, variants, types or problems that were asked for,
+ * or cannot take sizes or layouts that an earlier job took. */
 bool narrow_and_add(plan *to, const op *kind, const settings *run, failure *why);
 
 #endif

@@ -10,8 +10,7 @@ static bool add_job(plan *to, const invocation *call, const void *context, failu
 static exit_status carry_out(const invocation *call)
 {
     failure why;
-    if (!expect_arguments(call, 0, 0, "sizes follow --size, and each kernel its own --kernel",
-                          &why))
+    if (!expect_arguments(call, 0, 0, "sizes follow --size, and kernels follow --kernel", &why))
         return complain(&why);
     return measure(call, MODE_TIME, add_job, NULL);
 }

@@ -6,7 +6,7 @@
 
 enum {
     OWN_RUNS =
-        FOR_OP | FOR_CHECK | FOR_RUN | FOR_TUNE, /* of one's own kernels, and not a class's */
+        FOR_OP | FOR_CHECK | FOR_RUN | FOR_TUNE, /* the commands that run kernels, except grade */
     RUNS = OWN_RUNS | FOR_GRADE,
     COMPARES = OWN_RUNS & ~FOR_TUNE,
     TIMES = FOR_OP | FOR_RUN,
@@ -197,7 +197,7 @@ bool options_suit_op(const settings *given, const op *kind, failure *why)
     option row;
     for (size_t i = 0; option_at(i, &row); i++)
         if (row.op && settings_get(given, row.name) && !op_find_option(kind, row.name))
-            return fail(why, "--%s is no option of %s, only of %s", row.name, kind->name,
+            return fail(why, "--%s is not an option of %s, only of %s", row.name, kind->name,
                         row.op->name);
     return true;
 }

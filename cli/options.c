@@ -58,14 +58,14 @@ static bool refuse(const menu *allowed, const char *command_name, const char *wo
         failure_set(why, name[1] != '-' ? "write --%s, with two dashes" : "--%s takes no value",
                     allowed->names[index]);
     else if (option_named(bare, &row))
-        failure_set(why, "--%s is no option of %s%s%s", row.name, command_name,
+        failure_set(why, "--%s is not an option of %s%s%s", row.name, command_name,
                     row.op ? ", only of " : "", row.op ? row.op->name : "");
     free(name);
     return false;
 }
 
-/* Options' names ignore letter case, a list may have spaces after its commas, and several
- * files may follow one --kernel. */
+/* Rewrites the command line for getopt: lower-cases long options' names, rejoins a list that has
+ * spaces around its commas, and repeats --kernel before each further file that follows it. */
 static text_list tidy_words(const invocation *call)
 {
     text_list words = {0};
@@ -115,7 +115,7 @@ static bool take(const menu *allowed, int code, const char *word, invocation *ca
                                           : code == 'D' ? "define"
                                                         : "help",
                                           allowed->names, allowed->count, &index, why))
-        return fail(why, "-%c is no option of %s", code, call->words[1]);
+        return fail(why, "-%c is not an option of %s", code, call->words[1]);
     if (strcmp(allowed->names[index], "output") == 0 && text_equal(optarg, "added")) {
         settings_add(&call->options, OUTPUT_KEY_OPTION, optarg);
         return true;
@@ -129,7 +129,7 @@ static struct option known_as(const char *name, const menu *allowed, size_t inde
                            FIRST_CODE + (int)index};
 }
 
-/* These keep their abbreviations, whatever options come later. */
+/* Abbreviations of these options keep working, even if a newer option starts the same way. */
 static bool is_of_first_release(const char *name)
 {
     return text_is_among(
@@ -152,7 +152,8 @@ static bool find_abbreviated(const menu *allowed, const char *word, size_t *inde
     return matches == 1;
 }
 
-/* getopt would find --va ambiguous, so it is told of each such abbreviation as of a whole name. */
+/* getopt would find --va ambiguous (--variant or --values), so each such abbreviation is listed as
+ * an option of its own. */
 static void list_for_getopt(const menu *allowed, struct option *known, text_list *abbreviations)
 {
     size_t count = 0, index;

@@ -7,7 +7,7 @@
 
 enum {
     OPTION_LIST = 1,     /* commas separate its values */
-    OPTION_IN_SUITE = 2, /* it names no code to load and no file to write */
+    OPTION_IN_SUITE = 2, /* a suite may use it: it names no code to load or file to write */
     OPTION_FILE = 4,     /* its value is a path */
 };
 
@@ -24,7 +24,7 @@ bool option_at(size_t index, option *found);
 
 bool option_named(const char *name, option *found); /* the first, of any command or op */
 
-/* Whether the command, for that op if one is given, takes it. */
+/* Whether the command takes the option. A non-NULL `kind` rules out other ops' options. */
 bool option_applies(const option *self, const command *to, const op *kind);
 
 /* Fails if an option was given that only other ops have. */
@@ -32,7 +32,8 @@ bool options_suit_op(const settings *given, const op *kind, failure *why);
 
 bool options_parse(const command *of, invocation *call, failure *why);
 
-/* Checks a suite's run, and spells it as the command line would. `path` is the suite's. */
+/* Checks a suite's run, and turns it into the options that a command line would give. `path` is the
+ * suite's file. */
 bool options_from_suite(const settings *run, const char *path, const op **kind, settings *options,
                         failure *why);
 

@@ -51,7 +51,8 @@ static bool check_path(const invocation *call, const char *path, FILE **held, fa
     output_format format;
     bool has_winners = text_equal(call->words[1], "tune") || text_equal(call->words[1], "report");
     if (text_ends_with(path, ".h") && !has_winners)
-        return fail(why, "-o %s: only tbench tune has winners to write as a header", path);
+        return fail(why, "-o %s: only tbench tune and tbench report write a header of tuned values",
+                    path);
     return output_format_of_path(path, &format, why) && file_check_writable(path, why) &&
            (!file_is_stream(path) || file_hold_stream(path, held, why));
 }

@@ -58,7 +58,7 @@ void progress_start(progress *self)
                        .ends = PTHREAD_COND_INITIALIZER};
     self->next_log = self->started + LOG_SECONDS;
 
-    /* A signal has to reach the main thread, to end its wait for a worker. */
+    /* The ticker blocks all signals, so that they interrupt the main thread's wait for a worker. */
     sigset_t all, usual;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);

@@ -11,8 +11,8 @@
 #include "harness/report/groups.h"
 #include "harness/report/params.h"
 
-/* A report is data, and may come from a stranger: all that is taken from it goes through the checks
- * of a suite, which can name no code to load and no file to write. */
+/* A report may come from a stranger, so each problem's settings go through the same checks as a
+ * suite's run, which cannot name code to load or files to write. */
 typedef struct {
     const char *path;
     group_list problems;
@@ -41,7 +41,8 @@ static const tb_variant *variant_of(const result *row)
     return found;
 }
 
-/* The option of that name in the stored command. Older reports have some settings nowhere else. */
+/* The option's value on the stored command line, or NULL. Older reports record some settings only
+ * there. */
 static char *stored_option(const report *source, const char *name)
 {
     const text_list *words = &source->run.command;
@@ -64,9 +65,8 @@ static void add_threads(plan *to, const entry *item, settings *run)
     int threads = item->result->threads, cores = to->method.machine.cores;
     bool is_too_many = threads > cores && threads <= item->report->machine.cores;
     if (is_too_many && !settings_get(to->options, "threads"))
-        warn(to,
-             text_format("the stored run used %d threads, and this machine has %d cores for them",
-                         threads, cores));
+        warn(to, text_format("the stored run used %d threads, and this machine has only %d cores",
+                             threads, cores));
     add_once(run, "threads", text_format("%d", is_too_many ? cores : threads));
 }
 
@@ -100,7 +100,7 @@ static void add_candidate(plan *to, const entry *item, const tb_variant *variant
         settings_set(run, "baseline", row->variant);
 }
 
-/* As a suite would have it; without "variant" if it has none that can be repeated. */
+/* One problem's results, as a suite's run. It has no "variant" if none of them is built in. */
 static settings run_of(plan *to, const group *results)
 {
     settings run = {0};
@@ -165,12 +165,14 @@ static bool add_jobs(plan *to, const invocation *call, const void *context, fail
 static bool check_repeatable(const invocation *call, const report *source, failure *why)
 {
     if (report_is_in_mode(source, "battery"))
-        return fail(why, "%s is of the edge cases, which tbench check runs", source->path);
+        return fail(why, "%s is a report on the edge cases; repeat it with tbench check",
+                    source->path);
     if (source->result_count > 0 && source->results->definition)
-        return fail(why,
-                    "%s is of the op file %.200s, and no code that a report names is loaded; run "
-                    "that file yourself",
-                    source->path, source->results->definition);
+        return fail(
+            why,
+            "%s is a report on the op file %.200s, and no code that a report names is loaded; run "
+            "that file yourself",
+            source->path, source->results->definition);
     return !selection_is_explicit(&call->options) ||
            fail(why, "a report is repeated on its own problems; for others, use tbench OP");
 }

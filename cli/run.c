@@ -21,8 +21,8 @@ static bool add_jobs(plan *to, const invocation *call, const void *context, fail
     return ok;
 }
 
-/* A file that is no suite may be a report. If it is neither, the fault told is that of the
- * likelier. */
+/* A file that is not a suite may be a report. If it is neither, this prints the error for the one
+ * that it looks more like. */
 static exit_status repeat_report(const invocation *call, const failure *as_suite)
 {
     report_list stored = {0};

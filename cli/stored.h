@@ -11,8 +11,8 @@ typedef exit_status stored_action(const invocation *call, const output_content *
 /* The reports hold only the results that --variant, --problem and --size pick. */
 exit_status with_stored_reports(const invocation *call, stored_action *act);
 
-/* What a command has found in the reports. Images and pages are made from the reports themselves.
- */
+/* A comparison or a history, and how to write it as text. SVG and HTML outputs do not use
+ * `write`. */
 typedef struct {
     void (*write)(FILE *stream, output_format format, const void *subject, terminal shown_on);
     const void *subject;

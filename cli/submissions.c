@@ -22,7 +22,7 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* An archive from a Mac has a folder of shadows. */
+/* Skips hidden files, and the folder of metadata that macOS adds to zip archives. */
 static int is_shown(const struct dirent *file)
 {
     return *file->d_name != '.' && strcmp(file->d_name, "__MACOSX") != 0;
@@ -41,7 +41,7 @@ static text_list paths_in(const char *folder)
     return paths;
 }
 
-/* Headers, notes and results. Any other file is somebody's attempt, even in an unknown language. */
+/* Headers, notes and results. Any other file is a submission, even in an unknown language. */
 static bool is_paperwork(const char *path)
 {
     static const char *const suffixes[] = {".h",    ".hpp",  ".cuh", ".md",  ".txt", ".csv",
@@ -65,7 +65,7 @@ static void add_sources(const char *folder, int depth, text_list *sources)
     text_list_free(&paths);
 }
 
-/* Each is likelier to be the kernel than those before it. */
+/* What a source file seems to be, from the least to the most likely to be the kernel. */
 typedef enum { PART_DRIVER, PART_HELPER, PART_MENTIONS_OP, PART_NAMED_AS_OP } part;
 
 static part part_of(const finder *self, const char *path)
@@ -90,7 +90,7 @@ static void append_quoted(char **text, const char *before, const char *value)
     free(escaped);
 }
 
-/* It goes by the folder's name. The helpers are found beside the kernel. */
+/* Adds the folder's likeliest kernel under the folder's name, with its helper files as with=. */
 static void add_folder(const finder *self, const char *folder)
 {
     text_list sources = {0}, names = text_split(folder, "/");
@@ -129,7 +129,8 @@ static void add_entry(const finder *self, const char *path)
         text_list_add(self->kernels, path);
 }
 
-/* So that `class/` and the shell's list of all that is in it mean the same. */
+/* Tells one student's folder from a class's, so that a class's folder and the shell's list of its
+ * entries give the same submissions. */
 static bool is_one_submission(const finder *self, const char *folder)
 {
     text_list sources = {0};

@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 
-/* Adds a text for --kernel for each, and to `passed_over` the files that are no one's work. */
+/* Adds a --kernel value to `kernels` for each submission, and other files to `passed_over`. */
 bool submissions_find(const invocation *call, text_list *kernels, text_list *passed_over,
                       failure *why);
 

@@ -22,7 +22,8 @@ static bool print_built_in(const op *kind, failure *why)
     return (text && fputs(text, stdout) >= 0) || fail(why, "%s has no template", kind->name);
 }
 
-/* A definition is its own plainest kernel. Its pragmas describe the op, and are left out. */
+/* An op file's function is itself a correct kernel. Its pragmas describe the op, so they are left
+ * out. */
 static void print_definition(const op *kind, char *text)
 {
     printf("/* This kernel is right, and slow. Save it as mine.c, make it faster, and run:\n *\n"
@@ -67,7 +68,7 @@ static exit_status carry_out(const invocation *call)
 const command template_command = {
     .name = "template",
     .arguments = "OP",
-    .summary = "print a kernel to start from, which is right and slow",
+    .summary = "print a kernel to start from, which is correct but slow",
     .examples = "tbench template matmul > mine.c\n"
                 "tbench template my_op.c > mine.c\n",
     .carry_out = carry_out,

@@ -17,7 +17,7 @@ static bool was_named(const invocation *call, const variant_info *variant)
     return baseline && registry_find(op_name, baseline) == own;
 }
 
-/* Its first result, if it has some and in none of them did it run. */
+/* The variant's first result if it ran on no problem; otherwise NULL. */
 static const result *never_ran(const report *of, const char *name)
 {
     const result *first = NULL;
@@ -32,7 +32,7 @@ static const result *never_ran(const report *of, const char *name)
     return first;
 }
 
-/* It may be one of several jobs' variants. */
+/* Whether the variant can run nothing in any of the jobs that have it. */
 static bool will_be_idle(const plan *of, const char *name, failure *why)
 {
     for (const job *in = of->jobs; in < of->jobs + of->job_count; in++)
@@ -53,7 +53,7 @@ text_list verdict_foretell(const invocation *call, const plan *ready)
         for (const variant_info *each = in->variants; each < in->variants + in->variant_count;
              each++) {
             bool is_alone =
-                in->variant_count == 1 && ready->job_count == 1; /* it waits for nothing */
+                in->variant_count == 1 && ready->job_count == 1; /* the run will say so at once */
             failure why;
             if (is_alone || !was_named(call, each) || text_list_has(&asked, each->name))
                 continue;
@@ -79,7 +79,7 @@ static const result *first_named_idler(const invocation *call, const plan *done,
     return NULL;
 }
 
-/* A search may well meet candidates that fail. It has failed itself only if nothing was right. */
+/* In a tuning, some candidates may fail. The command fails only if a search found no right one. */
 static bool has_failure(const report *of)
 {
     for (size_t i = 0; i < of->tuning_count; i++)

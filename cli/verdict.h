@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "harness/plan/plan.h"
 
-/* Before the run: says which of the variants that the command line names can run nothing, and
- * returns their names. */
+/* Before the run, prints an error for each variant that the command line names and that can run
+ * none of the problems. Returns their names, so that `verdict` does not repeat the errors. */
 text_list verdict_foretell(const invocation *call, const plan *ready);
 
 exit_status verdict(const invocation *call, const plan *done, const report *of, exit_status of_gate,

@@ -23,7 +23,7 @@ void failure_prefix(failure *why, const char *format, ...)
     vsnprintf(place.text, sizeof place.text, format, arguments);
     va_end(arguments);
 
-    /* The cause matters most, so a long place gives way to it. */
+    /* If both do not fit, the prefix is shortened, since the cause matters more. */
     int room = (int)sizeof why->text - (int)strlen(cause.text) - (int)sizeof ": ";
     failure_set(why, "%.*s: %s", room > 80 ? room : 80, place.text, cause.text);
 }

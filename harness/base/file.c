@@ -31,7 +31,7 @@ static bool write_and_close(FILE *stream, file_writer *write, const void *conten
     return ok;
 }
 
-/* Where the links lead, even if nothing is there yet. */
+/* Follows symbolic links to the final path, which need not exist yet. */
 static char *real_target(const char *path)
 {
     enum { MOST_LINKS = 40 };
@@ -48,7 +48,7 @@ static char *real_target(const char *path)
 
 static mode_t creation_mask;
 
-/* The mask can be read only by changing it, so that is done before there are threads. */
+/* The umask can be read only by changing it, so it is read before any thread starts. */
 __attribute__((constructor)) static void read_creation_mask(void)
 {
     creation_mask = umask(0);
@@ -76,7 +76,7 @@ bool file_is_stream(const char *path)
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-/* It fails, and does not wait, at a pipe that nobody reads. */
+/* On a pipe that has no reader, this fails with ENXIO instead of blocking. */
 static FILE *open_in_place(const char *path)
 {
     int descriptor = open(path, O_WRONLY | O_TRUNC | O_NONBLOCK | O_CLOEXEC);
@@ -99,8 +99,8 @@ bool file_replace(const char *path, file_writer *write, const void *content, fai
     if (!ok && stream)
         unlink(draft);
     errno = cause;
-    /* Nothing can take the place of a mount point, or of another's file in a folder such as /tmp.
-     */
+    /* rename cannot replace a mount point, or another user's file in a sticky folder such as
+     * /tmp. */
     if (!ok && is_drafted && (cause == EBUSY || cause == EPERM))
         ok = write_and_close(open_in_place(target), write, content);
     ok = ok || cannot_write(path, why);

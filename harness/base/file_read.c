@@ -43,7 +43,8 @@ bool file_was_input(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && is_input(&status);
 }
 
-/* As Excel's "Unicode Text" and PowerShell write it. In place; the result may be longer by half. */
+/* Converts UTF-16, which Excel and PowerShell can write, to UTF-8 in place. `text` needs room for
+ * 1.5 times *length. */
 static bool decode_utf16(char *text, size_t *length, failure *why)
 {
     size_t left = *length, room = 2 * left;

@@ -10,7 +10,7 @@
 
 static const char blanks[] = " \t\r\n";
 
-/* cJSON tells only where it gave up. */
+/* cJSON reports only the position of an error, so this guesses the cause. */
 static bool explain(const char *text, const char *stop, failure *why)
 {
     if (!text[strspn(text, blanks)])

@@ -14,10 +14,10 @@ __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
  *     items[count++] = item; */
 __attribute__((returns_nonnull)) void *grow(void *items, size_t count, size_t size);
 
-/* Passes on what a library allocated, unless that is NULL. */
+/* Returns `memory`. If it is NULL, exits with "out of memory". */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 
-/* Has that called first when memory runs out. */
+/* Sets a function to call before exiting when memory runs out. */
 void memory_on_exhaustion(void (*handler)(void));
 
 #endif

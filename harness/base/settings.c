@@ -114,8 +114,8 @@ bool settings_percentage(const settings *self, const char *key, double *share, f
     if (end == text || (*end && !has_sign) || !isfinite(value) || value < 0)
         return fail(why, "--%s: '%.80s' is not a percentage, such as 3%% or 2.5%%", key, text);
     if (!has_sign && value > 0 && value < 1)
-        return fail(why, "--%s: '%s' could mean %g%% or %g%%; write the sign", key, text, value,
-                    100 * value);
+        return fail(why, "--%s: '%s' could mean %g%% or %g%%; write the sign %% after it", key,
+                    text, value, 100 * value);
     *share = value / 100;
     return true;
 }

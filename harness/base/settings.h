@@ -1,5 +1,5 @@
-/* Options by name, each with the values it was given, in the order of their first mention.
- * The command line, a run of a suite and a problem's text all come down to this. */
+/* Options by name, each with its values, in the order in which the names first appeared. The
+ * command line, a suite's run and a problem's text are all parsed into this. */
 #ifndef HARNESS_BASE_SETTINGS_H
 #define HARNESS_BASE_SETTINGS_H
 
@@ -16,10 +16,10 @@ typedef struct {
 } settings;
 
 void settings_add(settings *self, const char *key, const char *value);
-void settings_set(settings *self, const char *key, const char *value); /* in place of the others */
+void settings_set(settings *self, const char *key, const char *value); /* replaces its values */
 void settings_copy_key(settings *to, const settings *from, const char *key); /* adds its values */
 void settings_remove(settings *self, const char *key);
-/* Gives `self` every key of `other`, with the values of `other` alone. */
+/* Copies every key of `other`, replacing any values that `self` had for that key. */
 void settings_override(settings *self, const settings *other);
 
 const text_list *settings_all(const settings *self, const char *key); /* empty if not given */
@@ -28,7 +28,7 @@ const char *settings_get(const settings *self, const char *key);      /* the las
 /* Whether they have the same keys, with the same last values. */
 bool settings_equal(const settings *a, const settings *b);
 
-/* Extends a shell command by each value of that key. */
+/* Appends " --key VALUE" to a shell command, for each value of the key. */
 void settings_spell(const settings *self, const char *key, char **command);
 
 /* These leave `value` as it is if the key was not given. Their errors start with "--key: ". */
@@ -39,7 +39,7 @@ bool settings_real(const settings *self, const char *key, double *value, failure
 /* "3%" as 0.03; NAN if the key was not given. */
 bool settings_percentage(const settings *self, const char *key, double *share, failure *why);
 
-/* Gathers an option's "a=1", "2", "b=3", as the commas have split them, by name. */
+/* Groups the values of a NAME=V1,V2 option by name: "a=1", "2", "b=3" gives a: 1, 2 and b: 3. */
 bool settings_gather(const settings *self, const char *key, settings *named, failure *why);
 
 /* The cross product: how many ways there are to pick one value for each key, and one such way.

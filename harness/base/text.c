@@ -206,8 +206,7 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* How many letters must be added, dropped, changed or swapped with the next to make `a` into `b`.
- */
+/* The edits that turn `a` into `b`: adding, dropping or changing a letter, or swapping two. */
 static size_t edit_distance(const char *a, const char *b)
 {
     enum { LONGEST = 64 };
@@ -227,8 +226,7 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-/* The name that the word is likely to be a slip for, or the start of; or NULL. Where two are as
- * likely, a suggestion would be a guess. */
+/* The name that `word` most likely misspells or abbreviates. NULL if there is none, or a tie. */
 static const char *near_name(const char *word, const char *const *names, size_t count)
 {
     const char *nearest = NULL;

@@ -1,4 +1,4 @@
-/* Strings, and lists of them, as people type them. What is returned as `char *` is the caller's. */
+/* Strings, and lists of them. The caller frees a returned `char *`, unless it is made in place. */
 #ifndef HARNESS_BASE_TEXT_H
 #define HARNESS_BASE_TEXT_H
 
@@ -19,7 +19,7 @@ __attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...)
 __attribute__((format(printf, 2, 3))) void text_append(char **text, const char *format, ...);
 char *text_replace(const char *text, const char *old, const char *replacement);
 char *text_for_shell(const char *word); /* quoted, where a shell would need that */
-char *text_of_number(double value);     /* the shortest text that reads back the same */
+char *text_of_number(double value);     /* reads back as the same double */
 char *text_of_bytes(double bytes);      /* "1.5 GiB" */
 /* Extends a shell command by " --key value". */
 void text_add_option(char **command, const char *key, const char *value);
@@ -27,12 +27,12 @@ void text_add_option(char **command, const char *key, const char *value);
 char *text_lower(char *text); /* in place */
 char *text_trim(char *text);  /* in place; returns a pointer into `text` */
 
-/* A fingerprint of so many bytes, and of what `digest` stands for. */
+/* Mixes `length` bytes of text into the hash `digest`, and returns the new hash. */
 uint64_t text_digest(uint64_t digest, const char *text, size_t length);
 
-bool text_equal(const char *a, const char *b);             /* but for letter case */
+bool text_equal(const char *a, const char *b);             /* ignores letter case */
 bool text_ends_with(const char *text, const char *suffix); /* likewise */
-bool text_is_among(const char *word, const char *words);   /* likewise; spaces part the words */
+bool text_is_among(const char *word, const char *words);   /* likewise; `words` is "a b c" */
 
 bool text_to_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value, failure *why);
 bool text_to_real(const char *text, double *value, failure *why);      /* finite */
@@ -50,7 +50,7 @@ void text_list_take(text_list *list, char *text);      /* owns it from now on */
 bool text_list_has(const text_list *list, const char *text);
 text_list text_split(const char *text, const char *separators); /* trimmed; keeps empty items */
 text_list text_split_list(const char *text); /* likewise, at the commas outside brackets */
-/* Cuts off the first line, whatever its line end, and moves *rest past it. */
+/* Returns the first line of *rest, cut in place at LF, CR or CRLF, and moves *rest past it. */
 char *text_take_line(char **rest);
 char *text_join(const char *const *items, size_t count, const char *separator);
 void text_list_free(text_list *list);

@@ -7,7 +7,7 @@
 
 #include "harness/base/memory.h"
 
-/* The character that *text starts with, which it moves past; or -1 for a byte that is no UTF-8. */
+/* Returns the character at *text, or -1 for a byte that is not UTF-8, and moves *text past it. */
 static long next_character(char **text)
 {
     static _Thread_local iconv_t decoder;

@@ -6,7 +6,7 @@
 
 /* In place: control characters and bytes that are not UTF-8 become '?'. */
 void utf8_make_printable(char *text);
-/* The same for so many bytes and then a zero, among which tabs and newlines stay. */
+/* The same for `length` bytes, but it keeps tabs and newlines. text[length] must be zero. */
 void utf8_make_lines_printable(char *text, size_t length);
 
 /* A copy, in which bytes that are not UTF-8 are U+FFFD. */

@@ -92,7 +92,7 @@ static bool read_way(const settings *ways, size_t index, candidate *base, failur
     base->threads = (int)strtol(settings_get(&way, "threads"), NULL, 10);
     settings_free(&way);
 
-    /* When these are swept too, they have to tell the results apart. */
+    /* If --isa or --cache has several values, the label includes them to tell the results apart. */
     if (has_several(ways, "isa"))
         text_append(&base->setting, "isa=%s", isa_name(base->isa));
     if (has_several(ways, "cache"))
@@ -102,7 +102,8 @@ static bool read_way(const settings *ways, size_t index, candidate *base, failur
 
 /* ---- One candidate ---- */
 
-/* A name that is a path, or that of another file of the dump, cannot serve as it is. */
+/* The candidate's file name in --dump. Slashes become underscores, and the parameters and threads
+ * are added if the variant's name alone would clash with another file there. */
 static char *dump_name(const candidate *who, bool is_first)
 {
     const char *name = who->variant->name;
@@ -151,7 +152,7 @@ static bool add(const chooser *self, size_t first, const candidate *base, const 
     return true;
 }
 
-/* ---- A variant's ---- */
+/* ---- A variant's candidates ---- */
 
 static bool add_winners(const chooser *self, size_t first, candidate base, failure *why)
 {
@@ -211,12 +212,13 @@ static bool add_variant(const chooser *self, const variant_info *variant, const 
         choice_free(&chosen);
     }
     settings_free(&params);
-    return ok && (self->job->candidate_count > first ||
-                  fail(why, "--where keeps nothing of %s", variant->name));
+    return ok &&
+           (self->job->candidate_count > first ||
+            fail(why, "--where keeps nothing: it rules out all of %s's values", variant->name));
 }
 
-/* A sweep's builds mostly print the same, so only a kernel's first words are shown. A class's would
- * bury the table, which has each first error. */
+/* Shows the compiler's output once for each kernel, since a sweep's builds mostly print the same.
+ * It shows none for graded submissions, whose first errors are in the table. */
 static void show_what_compilers_printed(const job *in)
 {
     const kernel_source *shown = NULL;

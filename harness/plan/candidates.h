@@ -6,12 +6,11 @@
 #include "harness/plan/job.h"
 #include "harness/plan/sweeps.h"
 
-/* For the tuner they have only their defaults, since it goes through the rest itself. */
+/* When tuning, candidates get only default macros and parameters; the search tries the rest. */
 bool candidates_choose(job *self, const settings *options, sweeps *shared, kernel_files *kernels,
                        failure *why);
 
-/* Those of the job's that run on this problem, as plain copies in an array for the caller to free.
- */
+/* The job's candidates that run on this problem, as shallow copies. Free only the array. */
 candidate *candidates_for(const job *self, const char *problem_text, size_t *count);
 
 /* The counts that --threads names, or `preset`, each once. "max" is the machine's cores. */

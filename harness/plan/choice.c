@@ -108,7 +108,7 @@ bool choice_make_candidate(const choice *self, const candidate *base, kernel_fil
                         .cold = base->cold,
                         .setting = text_copy(base->setting),
                         .dump_name = text_copy(base->variant->name)};
-    /* A kernel that does not build without defines has been given some already. */
+    /* With no defines chosen, use those that first_build needed to make the kernel compile. */
     const kernel_file *file = base->variant->file;
     const settings *defines = self->defines.count || !file ? &self->defines : &file->defines;
     if (defines->count > 0)

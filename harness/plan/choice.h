@@ -20,8 +20,8 @@ settings choice_values(const choice *self, const candidate *base);
 bool choice_read_param(const variant_info *variant, const char *name, const char *text, long *value,
                        failure *why);
 
-/* `base` has the variant with its defaults, the threads and the like. A kernel's file for the
- * defines is asked of `kernels`, and may still have to be built. */
+/* `base` gives the variant, threads, instruction set and cache mode. If there are defines, this
+ * requests a build from `kernels`, which the caller must then run with kernel_files_build. */
 bool choice_make_candidate(const choice *self, const candidate *base, kernel_files *kernels,
                            candidate *made, failure *why);
 

@@ -28,7 +28,8 @@ static void try_with(attempt *self, const settings *defines)
     self->builds++;
 }
 
-/* Until the kernel is built its parameters are unknown, so a macro is told by a capital letter. */
+/* The kernel's parameters are unknown until it is built, so this first guesses that the macros are
+ * the names with a capital letter. If that does not build, it defines every name. */
 static void try_winner(attempt *self, const report_tuning *winner)
 {
     settings all = params_of_variant(winner->params), macros = {0};

@@ -48,7 +48,7 @@ static bool check_code_options(const settings *options, bool has_op_file, failur
     if (stray && !settings_get(options, "kernel"))
         return fail(why, "--%s is for a --kernel, and there is none", stray);
     if (packed && (!*packed || strlen(packed) >= sizeof((kernel_entry *)0)->function))
-        return fail(why, "--packed needs the name of a function, of up to 255 letters");
+        return fail(why, "--packed needs the name of a function, of up to 255 characters");
     return true;
 }
 
@@ -73,7 +73,7 @@ static bool read_precision(method *self, const settings *options, failure *why)
     return given != 0 || fail(why, "--precision: give more than 0%%");
 }
 
-/* Their pragmas are read with each macro at its first value. */
+/* The kernels' pragmas are read with each --define macro at its first value. */
 static bool open_kernels(plan *self, failure *why)
 {
     settings first = settings_combination(&self->sweeps.defines, 0);
@@ -138,7 +138,7 @@ static void add_tuned_problems(const report_list *tuned, const op *kind, setting
                 settings_add(options, "problem", source->tunings[i].problem);
 }
 
-/* Where the options are silent, the kernels give the type, and --tuned the problems. */
+/* By default, the type comes from the kernels, and the problems from --tuned. */
 static bool choose_problems(const plan *self, job *in, const settings *given, failure *why)
 {
     method *how = &in->method;
@@ -156,8 +156,9 @@ static bool choose_problems(const plan *self, job *in, const settings *given, fa
                   ? selection_edge_cases(in->op, &options, &in->problems, why)
                   : selection_expand(in->op, &options, how->memory, &in->problems, why);
 
-    /* Caveats are searched for in all the edge cases, whatever problems the options ask for. But a
-     * packed function cannot decline, and an op file has only sizes to vary. */
+    /* The search for caveats uses all the edge cases, whatever problems the options ask for. It
+     * keeps the given options for a --packed function, which cannot decline a problem, and for an
+     * op file, whose cases vary only in size. */
     failure none_suits;
     bool only_sizes_change = settings_get(given, "packed") || in->op->file;
     if (ok && how->has_kernels && how->mode != MODE_BATTERY)
@@ -181,7 +182,8 @@ static void warn_of_unset_scalars(definition *opened, const settings *options)
             is_set |= text_equal(set.items[j].key, each->name);
         failure warning;
         failure_set(&warning,
-                    "%s is %g for want of --set %s=VALUE or `#pragma tbench set.%s=VALUE`",
+                    "%s defaults to %g; choose a value with --set %s=VALUE or `#pragma tbench "
+                    "set.%s=VALUE`",
                     each->name, sizes_start(described).of[i], each->name, each->name);
         if (!is_set)
             definition_warn(opened, warning.text);
@@ -200,7 +202,8 @@ static bool open_op_file(plan *self, job *in, const settings *options, failure *
     return true;
 }
 
-/* So that most faults of a definition show before anything is written. The answers are kept. */
+/* Runs an op file's definition on the first problem, so that most of its faults show before any
+ * output is written. The run reuses the answers. */
 static bool try_definition(const plan *self, const job *in, failure *why)
 {
     if (!self->definition || in->method.mode == MODE_BATTERY || self->shard > 0)

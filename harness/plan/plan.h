@@ -13,7 +13,7 @@ enum { PRESET_SEED = 1, MAX_RESULTS = 1000000, MAX_DEVICE = 1023 };
 
 typedef struct {
     const settings *options; /* from the command line */
-    method method;           /* what the jobs share of it */
+    method method;           /* the settings that every job starts from */
     size_t shard, shards;
     double started; /* on the clock */
     kernel_files kernels;
@@ -29,7 +29,7 @@ typedef struct {
 
 bool plan_start(plan *self, run_mode mode, run_purpose purpose, const settings *options,
                 const char *program, const char *op_file, failure *why);
-/* `options` take the place of the command line's, for what a suite's run may say. `kind` is NULL
+/* Adds a job. `options` are the command line's, or a suite's run merged with them. `kind` is NULL
  * for the op file. */
 bool plan_add(plan *self, const op *kind, const settings *options, failure *why);
 /* The checks that need all the jobs. */

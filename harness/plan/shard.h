@@ -6,10 +6,10 @@
 
 #include "harness/base/failure.h"
 
-/* False if no launcher has given it one. */
+/* Reads the rank from the environment of Open MPI, PMI or Slurm. False if there is none. */
 bool shard_from_launcher(size_t *rank, size_t *ranks);
 
-/* Whether --shard is "auto", and has found a rank whose fellows were never started. */
+/* Whether --shard is "auto" in a Slurm batch script without srun, where only rank 0 runs. */
 bool shard_is_stranded(const char *text);
 
 /* "I/N" or "auto"; NULL is shard 0 of 1. */

@@ -26,7 +26,7 @@ bool sweeps_expand(const settings *options, const char *key, settings *named, fa
     return ok;
 }
 
-/* A result's params have spaces between their pairs. */
+/* A value cannot have spaces, since they separate the NAME=VALUE pairs in a result's params. */
 static bool check_define(const setting *define, failure *why)
 {
     const char *name = define->key;
@@ -34,18 +34,18 @@ static bool check_define(const setting *define, failure *why)
         return fail(why, "--define: '%.80s' is not the name of a macro", name);
     for (size_t i = 0; i < define->values.count; i++)
         if (!*define->values.items[i] || strpbrk(define->values.items[i], " \t\r\n"))
-            return fail(
-                why,
-                "--define %s: a value cannot be empty or have spaces; flags=-D... can say that",
-                name);
+            return fail(why,
+                        "--define %s: a value cannot be empty or have spaces; use flags=-D... for "
+                        "such a value",
+                        name);
     return true;
 }
 
-/* Its values reach a compiler, so they must be no more than words and numbers. */
+/* A report's tuned values are passed to a compiler, so only names and numbers are allowed. */
 static bool check_tuned(const report *source, failure *why)
 {
     if (source->tuning_count == 0)
-        return fail(why, "--tuned %s: this is no report of tbench tune", source->path);
+        return fail(why, "--tuned %s: this is not a report from tbench tune", source->path);
     for (size_t i = 0; i < source->tuning_count; i++) {
         const char *params = source->tunings[i].params;
         if (params && params[strspn(params, NAME_LETTERS " =.+-")])

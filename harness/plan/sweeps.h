@@ -14,7 +14,7 @@ typedef struct {
     where_filter where;
     report_list tuned; /* from --tuned */
 
-    /* The names of parameters, over all the jobs so far. */
+    /* Over all the jobs so far: the names in --param, and the parameters that the variants have. */
     text_list given, taken;
     bool has_broken_kernel; /* whose parameters are therefore unknown */
 } sweeps;
@@ -27,7 +27,8 @@ void sweeps_free(sweeps *self);
 /* An option's NAME=V1,V2, with the ranges written out and without repeats. */
 bool sweeps_expand(const settings *options, const char *key, settings *named, failure *why);
 
-/* Adds the values that `params` lists for a variant, under its own names and in its order. */
+/* Copies the values in `params` that are for this variant's parameters, with the variant's spelling
+ * and order of the names. */
 void sweeps_add_params(settings *to, const settings *params, const variant_traits *has);
 
 void sweeps_note_variant(sweeps *self, const variant_info *variant);

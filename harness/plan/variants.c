@@ -42,7 +42,8 @@ static const char *built_in_op(const job *in)
     return in->op->file ? "" : in->op->name;
 }
 
-/* Among the op's built-in variants, and the first so many of the job's. */
+/* Fails with "unknown variant", and suggests a name from the op's built-in variants and the job's
+ * first `chosen` ones. */
 static bool suggest(const job *in, size_t chosen, const char *name, failure *why)
 {
     text_list names = {0};
@@ -111,7 +112,7 @@ static bool has_gpu(const chooser *self, size_t api)
     return self->gpus->found & bit;
 }
 
-/* A device that is only the CPU again takes part when it is asked for. */
+/* By default, device variants are added only if their device is a GPU. `all` adds them anyway. */
 static void add_every(const chooser *self, bool by_default)
 {
     const tb_variant *descriptor;
@@ -181,7 +182,7 @@ static variant_info variant_in_file(const chooser *self, const kernel_file *file
     return variant;
 }
 
-/* The first of a file's variants goes by the file's name, and the others by their own as well. */
+/* A file's first variant is called `name`, and any others `name:OWN_NAME` or `name:NUMBER`. */
 static void add_file(const chooser *self, const kernel_file *file, const char *name)
 {
     for (size_t i = 0, count = 1; i < count; i++) {

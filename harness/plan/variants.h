@@ -5,8 +5,8 @@
 #include "harness/plan/job.h"
 #include "harness/plan/sweeps.h"
 
-/* Which of the registry's device APIs lead to a GPU, as bits by their index. Asking takes a while.
- */
+/* Caches which device APIs have a GPU, since asking is slow. Each API has the bit of its index in
+ * the registry. */
 typedef struct {
     unsigned asked, found;
 } gpu_search;

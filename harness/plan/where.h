@@ -18,8 +18,8 @@ typedef struct {
 bool where_add(where_filter *self, const char *expression, const compiler *cc, failure *why);
 void where_free(where_filter *self);
 
-/* Whether every clause holds, but for those with a name that `values` lacks. A division by zero
- * counts as false. */
+/* Whether every clause holds. A clause with a name that `values` lacks is skipped. A division by
+ * zero makes its clause false where it traps, as on x86-64. */
 bool where_keeps(const where_filter *self, const settings *values);
 
 #endif

@@ -38,16 +38,17 @@ static float decode_q4_0(const uint8_t *restrict block, float *restrict values)
     return 16 * fabsf(scale);
 }
 
-/* Of Q4_K's twelve bytes, the first four have the scales of runs 0 to 3, and the next four their
- * minima. Runs 4 to 7 have a nibble each in the last four, and two more bits atop the others. */
+/* Unpacks a 6-bit scale or minimum from Q4_K's twelve bytes. For runs 0 to 3, bytes 0-3 hold the
+ * scales and bytes 4-7 the minima. Runs 4 to 7 take their low nibbles from bytes 8-11, and their
+ * high two bits from the tops of bytes 0-7. */
 static float six_bits(const uint8_t *bytes, size_t run, bool is_minimum)
 {
     uint8_t own = bytes[(is_minimum ? 4 : 0) + run % 4], shared = bytes[8 + run % 4];
     return (float)(run < 4 ? own % 64 : own / 64 * 16 + (is_minimum ? shared / 16 : shared % 16));
 }
 
-/* A scale for the scales and one for the minima, those twelve bytes, and eight runs of 32 nibbles.
- * Two runs share their bytes. */
+/* An f16 scale for the scales and one for the minima, the twelve bytes that six_bits reads, and
+ * eight runs of 32 nibbles. Each pair of runs shares 32 bytes. */
 static float decode_q4_k(const uint8_t *restrict block, float *restrict values)
 {
     float of_scales = half_at(block), of_minima = half_at(block + 2), reach = 0;

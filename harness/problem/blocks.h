@@ -17,8 +17,8 @@ struct block_format {
     byte_range halves;     /* the scales in f16 */
     byte_range sub_scales; /* the integer ones, if there are any */
 
-    /* Gives the block's values. Returns its reach: no term that a kernel could form of its scales
-     * and integers, such as an offset that it takes off afterwards, is larger. */
+    /* Writes the block's values, and returns its "reach": a bound on any term that a kernel could
+     * form from the block's scales and integers, such as an offset that it subtracts later. */
     float (*decode)(const uint8_t *block, float *values);
 };
 

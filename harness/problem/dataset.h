@@ -8,7 +8,7 @@
 
 typedef enum {
     DATA_EXACT,     /* whole numbers, which any order of arithmetic gets exactly right */
-    DATA_SHARP,     /* what shows lost precision */
+    DATA_SHARP,     /* values that expose a loss of precision */
     DATA_PLAIN,     /* ordinary values with no structure, fit for timing */
     DATA_GIVEN,     /* the user's files */
     DATA_SPECIAL,   /* NaN, infinity and overflow, for an op whose sharp data has none */
@@ -16,7 +16,7 @@ typedef enum {
     DATA_KINDS,
 } data_kind;
 
-/* What a kernel with caveats is not held to. */
+/* The allowances that a kernel's caveats give it. */
 typedef struct {
     size_t alignment; /* it needs operands at multiples of so many bytes; or 0 */
     bool finite;      /* it needs finite values */
@@ -28,10 +28,10 @@ typedef struct {
     data_kind kind;
     unsigned round;
     uint64_t seed;
-    double effort;  /* the multiply-adds that a reference may spend before it takes a short cut */
-    size_t doubted; /* the index of an element of the output that no short cut may pass over */
+    double effort;  /* the multiply-adds above which a reference may check only a sample */
+    size_t doubted; /* the index of an output element that any such sample must include */
     leeway leeway;
-    const struct expectation *answers; /* that were worked out for it beforehand, or NULL */
+    const struct expectation *answers; /* computed beforehand for this data, or NULL */
 } dataset;
 
 #endif

@@ -75,7 +75,7 @@ double dtype_round(tb_dtype dtype, double value)
     if (dtype == TB_F64 || !isfinite(value))
         return value;
 
-    /* Next to this, doubles lie as far apart as the type's values do, so the addition rounds. */
+    /* Doubles near `shift` are spaced like the type's values near `value`, so adding it rounds. */
     double shift = dtype_spacing(dtype, value) * 0x1p52, size = fabs(value) + shift - shift;
     return copysign(size <= type->highest ? size : INFINITY, value);
 }

@@ -1,5 +1,5 @@
-/* The judge's own knowledge of the element types. It shares no conversion with the variants, so
- * that a fault in one of theirs cannot hide. */
+/* The element types, as the judge sees them. It shares no conversion code with the variants, so a
+ * bug in their conversions cannot cancel out. */
 #ifndef HARNESS_PROBLEM_DTYPE_H
 #define HARNESS_PROBLEM_DTYPE_H
 
@@ -11,13 +11,13 @@
 
 typedef struct block_format block_format; /* in blocks.h */
 
-/* A type is a row of these. */
+/* One row of dtype_table. */
 typedef struct {
     const char *name;
     const char *aliases;    /* as C, NumPy and oneDNN call it, with spaces between */
     const char *npy;        /* NumPy's code, or NULL if files hold it as f32 */
     size_t bytes;           /* of an element */
-    tb_dtype arithmetic;    /* what it is computed in, at the least */
+    tb_dtype arithmetic;    /* the narrowest type that it may be computed in */
     double lowest, highest; /* finite */
     double (*decode)(const void *element);
     uint64_t (*encode)(double value); /* the bits of a value that the type holds */
@@ -68,13 +68,13 @@ double dtype_round(tb_dtype dtype, double value);
 /* Integers wrap here, so that any bits can be stored. */
 void dtype_store_bits(tb_dtype dtype, void *element, uint64_t bits);
 
-/* One of the NaNs of a float type, picked by `random`. They include the signalling ones that
- * truncation turns into an infinity, and those with every bit set, which rounding carries over. */
+/* Stores a NaN of a float type, picked by `random`. The choices include signalling NaNs, which
+ * careless truncation turns into infinity, and all-ones NaNs, which careless rounding overflows. */
 void dtype_store_nan(tb_dtype dtype, void *element, uint64_t random);
 
 void dtype_store_any(tb_dtype dtype, void *element, double value); /* rounded */
 
-/* With a short cut, since most large tensors are f32. */
+/* f32 has a fast path, since most large tensors are f32. */
 static inline double dtype_load(tb_dtype dtype, const void *element)
 {
     return dtype == TB_F32 ? *(const float *)element : dtype_of(dtype)->decode(element);

@@ -1,4 +1,5 @@
-/* An op's short form as a list of parameters, for code that has to write or make a call of it. */
+/* The parameters of an op's short form (a kernel that is one plain C function), for code that
+ * generates or makes a call to it. */
 #ifndef HARNESS_PROBLEM_FORM_H
 #define HARNESS_PROBLEM_FORM_H
 
@@ -9,9 +10,9 @@ enum { MAX_FORM_PARAMETERS = 21, MAX_FORM_NAME = 64 };
 typedef enum { FORM_SIZE, FORM_SCALAR, FORM_ARRAY, FORM_RESULT } form_kind;
 
 typedef struct {
-    char name[MAX_FORM_NAME]; /* of a size or a scalar, also its attribute's */
+    char name[MAX_FORM_NAME]; /* for a size or a scalar, also the attribute's name */
     form_kind kind;
-    tb_dtype dtype; /* but for a size */
+    tb_dtype dtype; /* unused for a size */
     size_t operand; /* of an array or the result */
 } form_parameter;
 
@@ -23,7 +24,7 @@ struct short_form {
 /* The op must have a signature. `dtype` is that of a built-in op's arrays. */
 short_form form_of(const op *kind, tb_dtype dtype);
 
-/* What a kernel calls a size or a parameter. A column-major one has some of them swapped. */
+/* The kernel's name for a size or a parameter, after the op's column_major_swaps if they apply. */
 const char *form_name(const op *kind, const char *name, bool is_column_major);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
     FILE *stream;
     uint64_t size, position;
     uint64_t alignment;
-    double data_bytes; /* that the tensors so far need, at the least */
+    double data_bytes; /* a lower bound on the data of the tensors read so far */
 } reader;
 
 /* ---- Bytes ---- */
@@ -42,7 +42,7 @@ static bool read_bytes(reader *self, void *to, uint64_t bytes, failure *why)
     return fread(to, 1, bytes, self->stream) == bytes || fail(why, "it cannot be read");
 }
 
-/* A seek costs a system call, and a vocabulary is many short strings. */
+/* Short skips are reads, since a seek costs a system call and a vocabulary has many strings. */
 static bool skip_bytes(reader *self, double bytes, failure *why)
 {
     char unused[256];
@@ -62,7 +62,7 @@ static bool read_number(reader *self, size_t bytes, uint64_t *number, failure *w
     return read_bytes(self, number, bytes, why);
 }
 
-/* A longer one is cut, and anything but plain ASCII becomes a question mark. */
+/* Truncates a long name, and turns anything but printable ASCII into a question mark. */
 static bool read_name(reader *self, char name[GGUF_LONGEST_NAME + 1], failure *why)
 {
     uint64_t length;
@@ -82,7 +82,7 @@ static bool read_name(reader *self, char name[GGUF_LONGEST_NAME + 1], failure *w
 
 static bool skip_values(reader *self, uint64_t type, uint64_t count, int depth, failure *why)
 {
-    /* For a string and an array, without their contents. */
+    /* The size of each type of value. For a string or an array, that of its header. */
     static const unsigned char bytes[] = {1, 1, 2, 2, 4, 4, 4, 1, 8, 12, 8, 8, 8};
     if (type >= COUNT_OF(bytes) || depth > MOST_NESTING)
         return fail(why, "it is damaged: its metadata has a value of no known type");
@@ -187,7 +187,7 @@ static bool read_version(reader *self, failure *why)
            fail(why, "it has version %u of GGUF, and tbench reads 2 and 3", (unsigned)version);
 }
 
-/* A header with no data at all will do. */
+/* Refuses truncated tensor data, but accepts a file that is only a header. */
 static bool check_length(const reader *self, failure *why)
 {
     double start = ceil((double)self->position / (double)self->alignment) * (double)self->alignment;
@@ -214,7 +214,7 @@ static bool read_header(reader *self, gguf_header *header, failure *why)
     return ok && check_length(self, why);
 }
 
-/* A pipe could not be read a second time, and may never open. */
+/* Refuses a pipe, which cannot be read twice and may block on opening. */
 static bool open_regular(const char *path, reader *self, failure *why)
 {
     struct stat status;

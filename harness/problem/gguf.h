@@ -13,17 +13,17 @@ enum { GGUF_MOST_AXES = 4, GGUF_LONGEST_NAME = 127 };
 typedef struct {
     char name[GGUF_LONGEST_NAME + 1];
     uint32_t axes;
-    uint64_t lengths[GGUF_MOST_AXES]; /* that of a row first */
+    uint64_t lengths[GGUF_MOST_AXES]; /* the innermost axis first */
     uint32_t type;
 } gguf_tensor;
 
 typedef struct {
     gguf_tensor *tensors;
     size_t count;
-    unsigned parts; /* the files that the model is split into, or 0 */
+    unsigned parts; /* how many files the model is split into, or 0 */
 } gguf_header;
 
-/* By its name, or by its first bytes. */
+/* Whether the file's name ends in .gguf, or its first bytes are "GGUF". */
 bool gguf_is_meant(const char *path);
 
 /* The caller frees header->tensors, also after a failure. */

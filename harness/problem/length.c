@@ -10,7 +10,7 @@
 
 #define DIGITS "0123456789"
 
-/* Whether the text is digits, with that mark between each three. */
+/* Whether the whole text is a number with `mark` as its thousands separator, as in 1,024. */
 static bool is_grouped(const char *text, const char *mark)
 {
     size_t first = strspn(text, DIGITS), width = strlen(mark);
@@ -20,7 +20,7 @@ static bool is_grouped(const char *text, const char *mark)
     return first >= 1 && first <= 3 && *text != '0' && at > text + first && !*at;
 }
 
-/* A copy without marks between the thousands, in which any comma that is left is a point. */
+/* A copy without thousands separators. If it has none, a comma is taken for a decimal point. */
 static char *in_plain_digits(const char *text)
 {
     static const char *const marks[] = {",", ".", "_", "'", " ", "\u2019", "\u00a0", "\u202f"};
@@ -30,7 +30,7 @@ static char *in_plain_digits(const char *text)
     return text_replace(text, ",", ".");
 }
 
-/* NAN if the text is no number. */
+/* NAN if the text is not a number. */
 static double value_of(const char *text)
 {
     static const char *const units[] = {"k ki", "m mi", "g gi"};
@@ -70,7 +70,9 @@ static uint64_t lowest_bit(uint64_t value)
     return value & -value;
 }
 
-/* Lengths tend to be multiples of a large power of two, so the rounder reading is the likelier. */
+/* Lengths tend to be multiples of a large power of two. So the comma seems to group digits if the
+ * joined number is a multiple of 128, and the part after the comma is less round than that and is
+ * not itself a power of two. */
 bool length_seems_cut(const char *text, const char *comma)
 {
     const char *start = comma;

@@ -10,8 +10,8 @@
 /* "4096", "4,096", "4k", "2^12", "4.096e3" or "4096.0". k, M and G are powers of 1024. */
 bool length_parse(const char *text, uint64_t least, uint64_t *length, failure *why);
 
-/* Whether a list such as "16,384x64" was likelier meant to hold 16384 than 16 and 384. `comma`
- * points into `text`. */
+/* Whether a comma seems to be a thousands separator: "16,384x64" more likely means 16384x64 than 16
+ * and 384x64. `comma` points into `text`. */
 bool length_seems_cut(const char *text, const char *comma);
 
 /* Appends `text`, or if that is a range, its members: "64..1024" doubles and "100..1000+100"

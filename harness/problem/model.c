@@ -44,7 +44,7 @@ void model_free(model *self)
 
 /* ---- Built in ---- */
 
-/* In llama.cpp's Q4_K_M, which gives half the layers' attn_v and ffn_down six bits. */
+/* The types are those of llama.cpp's Q4_K_M: half the layers have attn_v and ffn_down in q6_k. */
 static const struct {
     const char *name;
     uint64_t n, k;
@@ -95,7 +95,7 @@ static bool has_tensor(const gguf_header *header, const char *name)
     return false;
 }
 
-/* Where the embeddings are `tied`, they are the output layer too. */
+/* Embedding tables are only looked up, unless they are tied: then they are the output layer too. */
 static bool is_multiplied_by(const gguf_tensor *tensor, bool are_tied)
 {
     bool is_looked_up = strstr(tensor->name, "_embd.") || strstr(tensor->name, "token_types.");
@@ -107,7 +107,7 @@ static bool is_multiplied_by(const gguf_tensor *tensor, bool are_tied)
 static char *reason_to_skip(const gguf_tensor *tensor, bool are_tied, const char *dtype)
 {
     if (!is_multiplied_by(tensor, are_tied))
-        return text_copy(tensor->axes < 2 ? "not matrices" : "looked up, and not multiplied by");
+        return text_copy(tensor->axes < 2 ? "not matrices" : "looked up, not multiplied");
     if (gguf_values(tensor) > (double)tensor->lengths[0] * (double)tensor->lengths[1])
         return text_copy("stacks of matrices, such as experts");
 
@@ -126,7 +126,7 @@ static char *reason_to_skip(const gguf_tensor *tensor, bool are_tied, const char
     return reason;
 }
 
-/* The first tensor of each kind stands for the others. */
+/* The warning names only the first tensor of each kind, and counts the rest. */
 static char *describe_skipped(const model *self, const setting *skipped)
 {
     text_list kinds = {0};
@@ -171,7 +171,7 @@ static bool add_tensors(model *self, const gguf_header *header, const char *dtyp
     }
     for (size_t i = 0; i < skipped.count; i++)
         text_list_take(&self->notes, describe_skipped(self, &skipped.items[i]));
-    /* The name stands beside the tokens a second, which are then not the whole model's. */
+    /* The name is shown beside the tokens per second, so it says if they cover only a part. */
     if (self->weights < 0.995 * all_weights)
         text_append(&self->name, " (%.0f%% of its weights)", 100 * self->weights / all_weights);
     if (header->parts > 1)
@@ -188,7 +188,7 @@ bool model_from_file(model *self, const char *path, const char *dtype, failure *
         gguf_read(path, &header, why) &&
         (add_tensors(self, &header, dtype, why) || fail_at(why, "%s", path)) &&
         (self->count > 0 ||
-         fail(why, "%s has no matrix in a type that qmatmul takes; --dtype gives them all one",
+         fail(why, "%s has no matrix in a type that qmatmul takes; choose a type with --dtype",
               path));
     free(header.tensors);
     return ok;

@@ -20,7 +20,7 @@ typedef struct {
     text_list notes; /* on what is left out */
 } model;
 
-/* With a `dtype`, every matrix has that in place of its own. Free the model after a failure too. */
+/* A non-NULL `dtype` replaces every matrix's type. Call model_free even after a failure. */
 bool model_from_file(model *self, const char *path, const char *dtype, failure *why);
 bool model_built_in(model *self, const char *name, const char *dtype, failure *why);
 void model_free(model *self);

@@ -157,7 +157,7 @@ static bool convert(const unsigned char *from, tb_dtype source, unsigned char *t
     return true;
 }
 
-/* A tensor with no data only has the values checked. */
+/* If tensor->data is NULL, this only checks that the values fit the tensor's type. */
 static bool read_data(FILE *stream, const npy_header *header, const tb_tensor *tensor, failure *why)
 {
     const tb_tensor *stored = &header->tensor;
@@ -194,7 +194,7 @@ static bool read_file(const char *path, npy_header *header, const tb_tensor *ten
     if (S_ISDIR(status.st_mode))
         return fail(why, "a directory, not a .npy file");
     if (!S_ISREG(status.st_mode))
-        return fail(why, "not a regular file, which it must be to be read more than once");
+        return fail(why, "not a regular file; tbench has to read it more than once");
 
     FILE *stream = file_open_input(path);
     if (!stream)

@@ -34,25 +34,25 @@ struct op {
     const op_option *options; /* optional; the list ends with one that has no name */
     const char *size_names;   /* "m n k": the attributes that a kernel's requires= may use */
 
-    /* Reads "size" and the op's options. Adds the operands and the attributes, and sets
-     * `size`, `flops` and, with a space before each that is not at its default, `options`. */
+    /* Reads "size" and the op's options. Adds the operands and the attributes, and sets `size` and
+     * `flops`. Appends " name=value" to `options` for each option that is not at its default. */
     bool (*build)(problem *self, const settings *chosen, failure *why);
-    /* Optional: what has to wait until the operands have their types. */
+    /* Optional: the part of building that needs the operands' types. */
     bool (*adapt_to_dtypes)(problem *self, failure *why);
     /* Optional: sets the size and options that these --input files imply. An op file may have been
      * given its size already. */
     bool (*fit_inputs)(const shape *shapes, size_t count, settings *chosen, failure *why);
 
-    /* Optional: how many rounds of a kind of data it takes to test a kernel, the most telling
-     * first. Without this there is one of exact data and one of sharp. An op that has no exact data
+    /* Optional: how many rounds of this kind of data test a kernel, with the most revealing round
+     * first. The default is one round of exact data and one of sharp. An op that has no exact data
      * asks for plain. */
     unsigned (*rounds)(const problem *self, data_kind kind);
     /* Optional: the data that --dump writes, if that is not plain. */
     data_kind (*dumped_data)(const problem *self);
     /* Writes the inputs and the updated outputs, as they are stored. */
     void (*fill)(const problem *self, const dataset *data, const tb_tensor *stored);
-    /* Tells each output's judge every element's value and bound, given the operands as they were
-     * seen before the call. */
+    /* Gives each output's judge the expected value and error bound of every element. `seen` holds
+     * the operands as they were before the call. */
     void (*reference)(const problem *self, const dataset *data, const tb_tensor *seen,
                       judge *verdict);
     /* Adds problems' texts, without the op's name, for `tbench check`. */
@@ -64,7 +64,8 @@ struct op {
     /* Optional: pairs of its parameters, and then NULL. With each pair swapped, a kernel for
      * column-major operands computes the op on row-major ones. */
     const char *const *column_major_swaps;
-    /* Optional: fails if the short form cannot say this problem, with its pointers so aligned. */
+    /* Optional: fails if the short form cannot express this problem, given pointers of this
+     * alignment. */
     bool (*short_form_takes)(const problem *self, size_t alignment, failure *why);
     void (*call_short_form)(const problem *self, void (*function)(void), const tb_call *call);
 };
@@ -91,7 +92,7 @@ const op_option *op_find_option(const op *kind, const char *name); /* or NULL */
 bool op_choose(const settings *chosen, const char *key, const char *const *names, size_t count,
                size_t *index, failure *why);
 
-/* For `build`: sets an attribute, and spells it among the options unless it is `preset`. */
+/* For `build`: sets an attribute, and adds it to the problem's text unless it equals `preset`. */
 void op_set_number(problem *self, const char *name, double value, double preset);
 
 /* For `edge_cases`: adds "SIZE OPTIONS" for each of the space-separated sizes. */

@@ -22,7 +22,7 @@ typedef struct {
     shape stored; /* as it lies in memory and in a file */
     shape seen;   /* as a variant sees it, broadcast */
     tb_dtype dtype;
-    bool has_own_dtype; /* which its op has set, and --dtype does not */
+    bool has_own_dtype; /* the op fixes its type, and --dtype does not change it */
     bool is_constant;   /* an input that a variant may prepare beforehand */
     layout layout;
     size_t padding; /* LAYOUT_PADDED: the elements left free after each row, and each matrix */
@@ -35,12 +35,12 @@ typedef struct {
 
     operand *operands; /* the inputs, then the outputs */
     size_t operand_count, input_count;
-    tb_attribute *attributes; /* its sizes and settings, under names that are its op's */
+    tb_attribute *attributes; /* its sizes and settings; the op owns the names */
     size_t attribute_count;
 
     size_t m, n, k; /* of a matrix product; otherwise 0 */
     double flops;   /* NAN if they are not known */
-    double work;    /* the flops, or else a guess that serves to plan by */
+    double work;    /* the flops, or an estimate for planning if they are not known */
     double bytes;   /* that a call has to read and write */
 } problem;
 
@@ -62,7 +62,7 @@ static inline size_t problem_outputs(const problem *self)
     return self->operand_count - self->input_count;
 }
 
-/* The first. */
+/* The first output. */
 static inline const operand *problem_output(const problem *self)
 {
     return &self->operands[self->input_count];

@@ -14,11 +14,11 @@
 
 typedef struct {
     const op *op;
-    settings sweep; /* the options that describe a problem, but for its size */
+    settings sweep; /* the options that describe a problem, except its size */
     double memory;
     problem_list *list;
     void *seen;      /* a search tree of the list's texts and names */
-    double attempts; /* repeats count towards the limit too */
+    double attempts; /* problems built so far; repeats count towards the limit too */
     model_part part; /* of the problems being added */
 } selector;
 
@@ -156,7 +156,7 @@ static bool add_text(selector *self, const char *text, failure *why)
     const op *kind = self->op;
     settings base = {0};
     bool ok = problem_split(text, &kind, &base, why) &&
-              (kind == self->op || fail(why, "it is no problem of %s", self->op->name)) &&
+              (kind == self->op || fail(why, "it is not a problem of %s", self->op->name)) &&
               add_sweep(self, &base, NULL, why);
     settings_free(&base);
     return ok;
@@ -200,7 +200,7 @@ static bool read_tokens(const settings *options, text_list *counts, failure *why
     return ok || fail_at(why, "--tokens");
 }
 
-/* Each of --dtype makes a model of its own, in which matrices of one shape are one product. */
+/* Each --dtype value gives a separate model, whose matrices of one shape form one product. */
 static bool add_model(selector *self, const settings *options, const char *name, failure *why)
 {
     if (!op_is_quantised(self->op))
@@ -288,7 +288,8 @@ static bool check_files(const char *text, const text_list *paths, const tb_tenso
     return ok;
 }
 
-/* Of mixed types the output takes the widest; two different types of one width meet in f32. */
+/* The --dtype that the files imply. If their types differ, the output is f64 if any file is, and
+ * otherwise f32. */
 static char *dtypes_of(const op *kind, const tb_tensor *files, size_t count)
 {
     tb_dtype output = files[0].dtype;
@@ -321,7 +322,7 @@ static bool add_described(selector *self, const text_list *paths, const tb_tenso
         shapes[i] = shape_of(&files[i]);
     settings base = {0};
     char *dtypes = dtypes_of(self->op, files, paths->count);
-    if (op_is_quantised(self->op)) /* its files hold mere bytes */
+    if (op_is_quantised(self->op)) /* its files hold raw bytes, of no particular type */
         settings_copy_key(&base, &self->sweep, "dtype");
     else
         settings_add(&base, "dtype", dtypes);
@@ -374,7 +375,8 @@ static bool add_all(selector *self, const settings *options, failure *why)
     const text_list *sizes = settings_all(options, "size");
     if (settings_get(options, "tokens") && !names_model(options))
         return fail(why, "--tokens is for a model, from --shapes MODEL.gguf or --model");
-    /* An op file's arrays need not show all its sizes. */
+    /* An op file may have sizes that its arrays' shapes do not show, so it may take a --size
+     * too. */
     bool may_have_size = self->op->file && sizes->count == 1;
     if (inputs->count > 0)
         return names_sizes(options) && !may_have_size
@@ -424,7 +426,7 @@ bool selection_edge_cases(const op *kind, const settings *options, problem_list 
     text_list cases = {0};
     if (read_sweep(&self, options, why))
         kind->edge_cases(&cases);
-    /* An option may clash with some cases, as a list of layouts does with a count of inputs. */
+    /* Cases that clash with an option are skipped, as when --layout lists too few inputs. */
     bool any = false;
     for (size_t i = 0; i < cases.count; i++) {
         if (settings_get(options, "packed"))

@@ -8,7 +8,7 @@ enum { MAX_PROBLEMS = 100000 };
 
 #define PRESET_TOKENS "1,512"
 
-/* Under this key, the options carry warnings of values that may have been meant otherwise. */
+/* The options hold warnings about ambiguous values, such as --size 16,384, under this key. */
 #define DOUBTS_KEY "(doubts)"
 
 /* A problem's part in a model. */
@@ -40,8 +40,8 @@ bool selection_is_explicit(const settings *options);
 bool selection_expand(const op *kind, const settings *options, double memory, problem_list *list,
                       failure *why);
 
-/* The op's edge cases, smallest first, with the values that the options give in place of theirs.
- * A --packed function cannot say what it supports, so it gets only their sizes. */
+/* The op's edge cases, smallest first. The options override the cases' own settings. A --packed
+ * function cannot say what it supports, so it gets only the cases' sizes. */
 bool selection_edge_cases(const op *kind, const settings *options, problem_list *list,
                           failure *why);
 

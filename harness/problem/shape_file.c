@@ -59,7 +59,7 @@ static bool take_name(char *token, const char **name, failure *why)
     *name = NULL;
     if (quote && (!mark || quote != mark + 1 || last == quote || *last != '"'))
         return fail(why, "a name is written n\"name\", right after its size");
-    if (!mark || (!quote && token + strcspn(token, "0123456789") > mark)) /* a mere word */
+    if (!mark || (!quote && token + strcspn(token, "0123456789") > mark)) /* a word, not a size */
         return true;
     *name = quote ? quote + 1 : mark + 1;
     if (quote)
@@ -108,8 +108,8 @@ static bool joins_lengths(char letter)
     return letter && strchr("xX*:\xc3\x97", letter);
 }
 
-/* How much of the text is a number with commas between its thousands, or 0. Only a group that
- * starts with 0, as in 1,024, tells such a number from a list. */
+/* The length of the comma-grouped number that starts the text, or 0. It counts only if a group
+ * starts with 0, as in 1,024, since otherwise it could be a list. */
 static size_t grouped_number(const char *text)
 {
     size_t length = strspn(text, DIGITS);
@@ -160,8 +160,8 @@ static bool has_cut_length(const char *line)
     return false;
 }
 
-/* Several sizes may share a line, but a lone number among them may be a count, or part of another.
- */
+/* A line may hold several sizes. A bare number among them may really be a count or part of another
+ * size, so one gets a warning and two are an error. */
 static bool read_line(reader *self, const char *path, size_t number, char *line, failure *why)
 {
     const char *doubt = has_cut_length(line) ? "a comma in a number" : NULL;
@@ -172,7 +172,7 @@ static bool read_line(reader *self, const char *path, size_t number, char *line,
         lone_numbers += length_parse(token, 0, &length, &is_more);
         if (lone_numbers > 1)
             return fail(why,
-                        "several numbers on a line: join one size's with x, as in 64x32x16, "
+                        "several numbers on a line: join a size's lengths with x, as in 64x32x16, "
                         "or put a header above them, such as '%s'",
                         self->to->size_names);
         if (!read_token(self, path, token, why))

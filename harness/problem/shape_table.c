@@ -75,7 +75,7 @@ static bool says_nothing(const text_list *cells)
 
 /* ---- The header ---- */
 
-/* Which column holds what. */
+/* The index of each column that is understood, or ABSENT. */
 typedef struct {
     int lengths[TB_MAX_AXES], batch, size, name;
     size_t length_count, found, width;
@@ -105,7 +105,7 @@ static void add_name(char **names, const char *name)
     text_append(names, "%s%.40s", *names ? ", " : "", name);
 }
 
-/* The row is a header if it names all the lengths, or the whole size. */
+/* Reads the cells as column titles. likeness_of decides whether the row really is a header. */
 static header as_header(const text_list *cells, const char *size_names)
 {
     text_list names = text_split(size_names, " ");
@@ -142,7 +142,7 @@ static const char *cell_at(const text_list *cells, int column)
 
 /* ---- Sizes ---- */
 
-/* A comma that groups digits, outside quotes, shifts all the later cells. */
+/* Catches a number such as 1,024 without quotes, whose comma would shift all the later cells. */
 static bool check_width(const header *above, const text_list *cells, char separator, failure *why)
 {
     for (size_t i = 1; i < cells->count; i++) {
@@ -204,7 +204,8 @@ static bool next_row_fits(row_reader rows, const header *above)
 
 typedef enum { NO_HEADER, LACKING_HEADER, WHOLE_HEADER } likeness;
 
-/* "# M N K" and "Shape" may be a mere comment and a title, so the next row has to bear them out. */
+/* How much the first row looks like a header. "# M N K" may be just a comment, and "Shape" a title,
+ * so those count only if the next row holds a size. */
 static likeness likeness_of(row_reader rows, const char *size_names)
 {
     text_list cells = read_row(&rows);
@@ -230,8 +231,8 @@ static bool starts_with_size(const char *line)
     return is_size;
 }
 
-/* The lines above it are titles, so none may be a size. For want of a whole header it takes one
- * that lacks some lengths, so that the reader can say which. */
+/* Finds the header's line and separator, stopping at the first line that starts with a size. If no
+ * header is complete, it takes one that lacks some lengths, so that the error can name them. */
 static bool find_header(const char *text, const char *size_names, row_reader *found)
 {
     likeness best = NO_HEADER;

@@ -7,7 +7,8 @@
 /* Where a file's sizes go. */
 typedef struct {
     const char *size_names; /* the op's, which head a table's columns: "m n k" */
-    /* Gets each size as --size would, and its name or NULL. Its failure gets the file and line. */
+    /* Gets each size, as --size would give it, and its name or NULL. The reader adds the file and
+     * line to a failure. */
     bool (*take)(void *context, const char *size, const char *name, failure *why);
     void *context;
     text_list *warnings;

@@ -14,7 +14,7 @@ static const char *const layout_aliases[] = {
                  "columnmajor fortran transposed t ba",
 };
 
-/* One word for each operand, joined by colons, or the one word that they all are. */
+/* One word for each operand, joined by colons, or a single word if all are the same. */
 static char *spell_per_operand(const char *const *words, size_t count)
 {
     size_t same = 1;
@@ -58,7 +58,7 @@ static bool assign_layouts(problem *self, const text_list *words, failure *why)
 {
     if (words->count > 1 && words->count != self->input_count &&
         words->count != self->operand_count)
-        return fail(why, "give one layout, or %zu for the inputs and perhaps one for the output",
+        return fail(why, "give one layout, or %zu for the inputs and optionally one for the output",
                     self->input_count);
     for (size_t i = 0; i < self->operand_count; i++) {
         const char *word = words->count == 1  ? words->items[0]
@@ -70,7 +70,7 @@ static bool assign_layouts(problem *self, const text_list *words, failure *why)
         if (!text_choose("layout", word, layout_names, COUNT_OF(layout_names), &index, why))
             return false;
         self->operands[i].layout = (layout)index;
-        /* Each has its own, so that a kernel cannot take one operand's pitch for another's. */
+        /* Paddings differ, to catch a kernel that uses one operand's row stride for another. */
         self->operands[i].padding = 3 + 2 * (i % 5);
     }
     return true;

@@ -7,7 +7,8 @@
 
 /* From "size", "dtype", "layout" and the op's own options, each with one value. */
 bool problem_build(const op *kind, const settings *chosen, problem *self, failure *why);
-/* Reads a text, of an op that may be left out if `*kind` is given, into what the above takes. */
+/* Splits a problem's text into the op and settings that problem_build takes. If *kind is set on
+ * entry, the text may leave out the op's name. */
 bool problem_split(const char *text, const op **kind, settings *chosen, failure *why);
 bool problem_parse(const char *text, problem *self, failure *why);
 /* The text of the problem that differs in one setting, or NULL if there is no such problem. */

@@ -39,7 +39,7 @@ static bool read_value(const char *key, const cJSON *value, settings *run, failu
         settings_add(run, key, text);
         cJSON_free(text);
     } else {
-        return fail(why, "\"%.80s\" must be a number, a text, true or false, or a list of them",
+        return fail(why, "\"%.80s\" must be a number, a string, true or false, or a list of them",
                     key);
     }
     return true;
@@ -87,7 +87,7 @@ static bool read_suite(const cJSON *root, suite *self, failure *why)
             (key == 1 && !read_runs(field, self, why)))
             return false;
         if (key == 0 && (!cJSON_IsString(field) || self->description))
-            return fail(why, "\"description\" must be one text");
+            return fail(why, "\"description\" must be a single string");
         if (key == 0)
             self->description = text_copy(field->valuestring);
     }
@@ -105,7 +105,7 @@ bool suite_parse(const char *text, suite *self, failure *why)
     return ok;
 }
 
-/* A built-in suite's name wins over a file's, which "./quick" still reaches. */
+/* A built-in suite hides a file of the same name; "./quick" names the file. */
 static bool find_text(const char *name, char **text, failure *why)
 {
     text_list names = {0};

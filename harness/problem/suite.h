@@ -11,7 +11,7 @@ typedef struct {
     size_t count;
 } suite;
 
-/* The built-in suites; NULL past the last. The name is the caller's. */
+/* The name of a built-in suite, for the caller to free; NULL past the last. */
 char *suite_name_at(size_t index);
 
 bool suite_open(const char *name_or_path, suite *self, failure *why);

@@ -3,8 +3,8 @@
 #include "harness/machine/affinity.h"
 #include "harness/measure/measurement.h"
 
-/* A device's variant is only loaded: preparing it would warm its driver's cache, and so hide its
- * true time of setting up. */
+/* A device variant is loaded but not prepared: that would warm the driver's cache, and make the
+ * setup time that is measured later too short. */
 static bool is_idle(const job *in, const candidate *who, failure *why)
 {
     mishaps unheeded = {0};

@@ -22,10 +22,9 @@ bool run_must_redo(run_state *self, const method *how, const op *kind)
     if (status_is_failure(method_load(how, &(variant_info){.op = kind, .file = file}).status))
         failure_set(&self->mishaps.fault, "%s has changed during the run", file->source->path);
     else
-        report_warn(
-            self->report,
-            "%s has changed during the run; all its results are of the file as it was before",
-            file->source->path);
+        report_warn(self->report,
+                    "%s has changed during the run; all its results are for the earlier version",
+                    file->source->path);
     return true;
 }
 

@@ -23,8 +23,8 @@ void measure_problem(run_state *self, const problem_run *in, const candidate *ca
                      size_t count);
 void check_problem(run_state *self, const problem_run *in, const candidate *who);
 
-/* Whether a user's shared object has been rebuilt. What has just been measured is then of no one
- * kernel, and has to be done again with the snapshot. */
+/* Whether a user's shared object was rebuilt during the run. The latest measurements may then mix
+ * two versions, so the caller must repeat them, which uses the snapshot of the old file. */
 bool run_must_redo(run_state *self, const method *how, const op *kind);
 
 #endif

@@ -7,10 +7,9 @@
 #include "harness/base/memory.h"
 #include "harness/report/grades.h"
 
-/* Two builds of one source can differ by this much, through where their code and data come to lie.
- */
+/* Two builds of one source can differ this much in speed, just from their layout in memory. */
 #define LEAST_LEAD 1.03
-#define WITHOUT_INTERVAL 1.1 /* the doubt about a time from too few calls to have one */
+#define WITHOUT_INTERVAL 1.1 /* the margin for a time with too few calls to have an interval */
 
 void ranking_keep(ranking *self, size_t result_index, const series *turns)
 {
@@ -55,8 +54,8 @@ static void give_rank(const ranker *self, const grade *to, size_t rank)
             row->rank = (double)rank;
 }
 
-/* Those from `first` to `last` share a rank unless the ends can be told apart. Then they are split
- * at the widest gap, which is the least likely to part two that are alike. */
+/* order[first] to order[last] share a rank unless the first clearly beats the last. If it does,
+ * they are split at the widest gap in time, and each part is ranked in the same way. */
 static void rank_stretch(const ranker *self, size_t first, size_t last)
 {
     const grade **order = self->order;

@@ -30,7 +30,7 @@ static void on_progress(void *listener, double share)
                                 self->state.doing ? self->state.doing : self->doing);
 }
 
-/* For one candidate. It need only weigh the problems against each other. */
+/* One candidate's time on a problem, for the progress line. Only the ratios matter. */
 static double rough_seconds(const plan *of, const job *in, size_t index)
 {
     return (of->method.mode == MODE_TIME ? 2 * in->method.seconds : 0.003) +
@@ -80,7 +80,7 @@ static void warn_if_not_tuned(runner *self, const problem_run *in, const candida
         any |= all[i].tuned_for != NULL;
     if (!any && self->plan->sweeps.tuned.count > 0)
         report_warn(self->state.report,
-                    "--tuned has no winner for these variants and threads on %s, so they have "
+                    "--tuned has no winner for these variants and threads on %s, so they use "
                     "their defaults",
                     in->problem.text);
 }
@@ -107,8 +107,8 @@ static void run_problem(runner *self, const job *of, const problem_run *in)
 
 /* ---- Batteries ---- */
 
-/* A caveat is told last, as the failure of the case that showed it, since a kernel that is plainly
- * wrong on a later case should hear of that first. */
+/* An undeclared caveat is recorded after all the cases, as a failure of the case that showed it, so
+ * that a plainly wrong answer on a later case is reported instead. */
 static void record_caveat(runner *self, const battery *done, const job *in)
 {
     const caveat *found = caveats_first_undeclared(&done->caveats, false);
@@ -119,7 +119,7 @@ static void record_caveat(runner *self, const battery *done, const job *in)
     measurement own = measurement_for(done->who, &shown);
     caveats_merge(&own.caveats, &done->caveats);
     convict_of_caveats(&own);
-    record(self->state.report, &own, NULL); /* if that has finished it */
+    record(self->state.report, &own, NULL); /* does nothing unless the caveat failed it */
     measurement_free(&own);
     problem_free(&shown.problem);
 }
@@ -136,7 +136,8 @@ static bool record_case(runner *self, battery *run, measurement *own, bool is_la
     return own->finished && (own->status == STATUS_OK || own->status == STATUS_UNSUPPORTED);
 }
 
-/* Until its first failure. Returns false if it has to be done again. */
+/* Runs the edge cases until the candidate's first failure. Returns false if the kernel's file was
+ * rebuilt meanwhile, so that they have to be run again. */
 static bool run_battery(runner *self, const job *in, const candidate *who, size_t first_number)
 {
     battery run = {.who = who, .cases = &in->problems, .in_full = true};

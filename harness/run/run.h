@@ -15,8 +15,8 @@ typedef struct run_observer {
                         const problem_run *in);
 } run_observer;
 
-/* Sets run.complete unless it is cut short. It fails at once through a fault of the machine's, and
- * at the end if --dump could not be written. */
+/* Sets run.complete unless the run is cut short. A fault of the machine stops the run and fails it.
+ * If --dump cannot be written, the run goes on and fails at the end. */
 bool run_plan(plan *of, const run_observer *observer, report *into, failure *why);
 
 #endif

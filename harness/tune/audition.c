@@ -7,8 +7,8 @@
 
 #define TURN_SECONDS 5e-4
 #define CONTENDING 0.85 /* of the best speed; only such a candidate gets more turns */
-#define HOPELESS 4      /* times the pacer's call */
-#define NEW_PACER 1.3   /* times its speed */
+#define HOPELESS 4      /* a candidate this many times slower than the pacer gets no turns */
+#define NEW_PACER 1.3   /* a candidate this many times faster than the pacer replaces it */
 #define LEAST_TIMEOUT 0.5
 #define LEAST_DEVICE_TIMEOUT 20 /* a first launch may compile */
 
@@ -40,7 +40,8 @@ static double take_turn(measurement *own)
                : NAN;
 }
 
-/* A pacer that has failed or given way leaves its last time to go by. */
+/* The candidate's speed, from turns that alternate with the pacer's. If the pacer has failed or
+ * been dismissed, its last known time is used. */
 static double race_pacer(audition *self, measurement *own)
 {
     series ratios = {0};
@@ -63,7 +64,8 @@ static bool verify_and_start(measurement *own, rigour how)
     return measurement_verify(own) && measurement_start(own, 0);
 }
 
-/* The pacer gives way if the device has no room for both. */
+/* Launches and briefly verifies the candidate. If the device has no room for both, the pacer is
+ * dismissed. */
 static bool take_stage(audition *self, measurement *own)
 {
     if (measurement_launch(own, self->cpu, true) && verify_and_start(own, RIGOUR_BRIEF))

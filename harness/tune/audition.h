@@ -10,19 +10,19 @@
 typedef struct {
     method method; /* the run's, with a short timeout */
     problem_run run;
-    caveats caveats; /* which the kernel is granted */
+    caveats caveats; /* the kernel's known caveats, which every candidate is allowed */
     int cpu;
     measurement pacer; /* has no worker until a candidate has passed */
     double pacer_speed, best_speed;
 } audition;
 
-/* `self` must stay where it is. */
+/* `self` must not be moved afterwards, since it points into itself. */
 void audition_open(audition *self, const problem_run *in, const caveats *known);
 void audition_close(audition *self);
 
-/* Its speed over that of the first candidate that passed, or 0 and why it has failed. One that is
- * the fastest so far has passed every trial but those for caveats. `who` must outlive the audition.
- */
+/* Returns the candidate's speed relative to the first that passed, or 0 with the failure in `why`.
+ * A new fastest candidate must pass every trial except those for caveats. `who` must outlive the
+ * audition. */
 double audition_hear(audition *self, const candidate *who, failure *why);
 
 #endif

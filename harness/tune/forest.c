@@ -23,7 +23,7 @@ typedef struct {
     uint16_t last; /* on the lower side */
 } cut;
 
-/* How much of the variance the cut explains, but for a constant; -1 if one side is empty. */
+/* How much of the variance the cut explains, up to a constant; -1 if one side is empty. */
 static double gain_of(cut where, items known)
 {
     double sums[2] = {0}, counts[2] = {0};
@@ -37,7 +37,7 @@ static double gain_of(cut where, items known)
                : -1;
 }
 
-/* Each cut lies anywhere between two of the known points. */
+/* Picks the best of a few random cuts, each between two known points. False if it finds none. */
 static bool choose_cut(items known, size_t axes, generator *random, cut *best)
 {
     double most = -1;
@@ -102,7 +102,7 @@ size_t forest_most_promising(tried_point *const *tried, size_t tried_count, size
         if (!isnan(tried[i]->speed))
             known.first[known.count++] =
                 (item){&tried[i]->at, tried[i]->speed * tried[i]->speed, 0};
-    if (known.count > MOST_KNOWN) { /* so that a pick stays cheaper than a try */
+    if (known.count > MOST_KNOWN) { /* thin them, so that picking costs less than timing */
         qsort(known.first, known.count, sizeof(item), by_falling_value);
         for (size_t i = MOST_KNOWN / 2; i < MOST_KNOWN; i++)
             known.first[i] =

@@ -32,7 +32,7 @@ static inline point point_at_random(const grid_of_points *grid, generator *rando
     return at;
 }
 
-/* To the next in order. Returns false on coming round to the first. */
+/* Moves to the next point in row-major order. Returns false when it wraps to the first. */
 static inline bool point_advance(const grid_of_points *grid, point *at)
 {
     for (size_t axis = grid->axes; axis-- > 0;) {

@@ -5,9 +5,10 @@
 
 #include "harness/machine/clock.h"
 
-#define LEAST_GAIN 1.01 /* for the low end of a winner's interval, since several are compared */
+#define LEAST_GAIN 1.01 /* a winner's whole interval must exceed this, as several compete */
 
-/* A declared caveat does not excuse one of its kind that had to be found. */
+/* Whether the defaults have each of the row's kinds of caveat. An undeclared caveat must be
+ * undeclared in the defaults too. */
 static bool is_as_general(const result *row, const result *defaults)
 {
     for (size_t i = 0; i < row->caveat_count; i++) {

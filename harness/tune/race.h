@@ -5,7 +5,7 @@
 
 #include "harness/run/measure.h"
 
-#define RACE_SECONDS 4.0 /* that it takes besides its turns, mostly to search for caveats */
+#define RACE_SECONDS 4.0 /* a race's time besides its turns, mostly to search for caveats */
 enum { FINALISTS = 4 };
 
 typedef struct {
@@ -14,9 +14,9 @@ typedef struct {
     size_t count;
 } race;
 
-/* Runs until `in->deadline` at most, adds its results to the report, and its outcome to `entry`.
- * Returns whether it is decided. It is not if all the finalists are ruled out, or if the defaults
- * fail; a finalist then takes their place. */
+/* Times the finalists against the defaults, aiming to end by `in->deadline`. Adds the results to
+ * the report, and the outcome to `entry`. Returns false if another race is needed: all the
+ * finalists were ruled out, or the defaults failed, in which case a finalist takes their place. */
 bool race_run(race *self, run_state *state, const problem_run *in, report_tuning *entry);
 
 #endif

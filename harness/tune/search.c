@@ -49,7 +49,7 @@ size_t search_fastest(const search *self, size_t *places, size_t most)
     return count;
 }
 
-/* One axis or a few, each moved by a step or to anywhere. */
+/* A neighbour of `at`: one axis or a few are each moved by a step, or to a random value. */
 static point near(search *self, point at)
 {
     do {
@@ -62,7 +62,7 @@ static point near(search *self, point at)
     return at;
 }
 
-/* For when few points are left, or few are allowed. */
+/* The fallback when random draws find no point that is both untried and allowed. */
 static tried_point *next_in_order(search *self)
 {
     for (int steps = 0; steps < STEPS_IN_ORDER && !self->is_exhausted; steps++) {

@@ -18,12 +18,12 @@ typedef struct {
     bool is_exhausted;
 } search;
 
-/* Its speed is NAN until the caller sets it. NULL if there is none left, or if none has turned up
- * in a short while; `is_exhausted` tells which. */
+/* The next point to try, whose speed is NAN until the caller sets it. NULL if none is left, or if
+ * none was found in a bounded number of steps; `is_exhausted` tells which. */
 tried_point *search_next(search *self);
 void search_free(search *self);
 
-/* The places in `tried` of the fastest, at most so many of them. Returns how many there are. */
+/* Writes the indices in `tried` of up to `most` points, fastest first. Returns how many. */
 size_t search_fastest(const search *self, size_t *places, size_t most);
 
 #endif

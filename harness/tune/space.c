@@ -5,8 +5,8 @@
 
 enum { FEW_VALUES = 16, MOST_COUNTED = 100000 };
 
-/* All of a short range. Of a long one, its ends, its preset, the powers of two and those times 3/2.
- */
+/* Adds every value of a short range. From a long one, it adds the ends, the default, the powers of
+ * two, and 1.5 times each of those. */
 static void add_range(settings *axes, const char *name, long least, long most, long preset)
 {
     if (preset == 0 && least > 0)

@@ -29,7 +29,7 @@ typedef struct {
     audition audition;
     candidate **candidates;    /* for each of the search's points */
     const candidate *defaults; /* or if those fail, the first point that passes; NULL until then */
-    double hearing_seconds;    /* of the defaults */
+    double hearing_seconds;    /* how long the defaults' audition took */
     report_tuning *entry;
 } tuner;
 
@@ -89,7 +89,7 @@ static void try_point(tuner *self, size_t place)
     self->observer->on_results(self->observer->context);
 }
 
-/* Compiling goes on every core, and timing waits for it to end. */
+/* Compiles a batch of points in parallel, and only then times them, one by one. */
 static void try_batch(tuner *self, double end)
 {
     int cores = self->run->method->machine.cores,
@@ -120,7 +120,7 @@ static double end_of_search(const tuner *self)
            fmin(all / 2, all / 10 + RACE_SECONDS + 3 * FINALISTS * self->hearing_seconds);
 }
 
-/* The fastest are heard again, since the search has favoured those that were lucky. */
+/* Times the fastest points again, since some of them were only lucky the first time. */
 static void hear_semifinalists(tuner *self, double end)
 {
     size_t places[SEMIFINALISTS], count = search_fastest(&self->search, places, SEMIFINALISTS);
@@ -130,7 +130,8 @@ static void hear_semifinalists(tuner *self, double end)
     }
 }
 
-/* The fastest points leave the search for it. Returns whether it is decided. */
+/* Races the fastest points, and zeroes their speeds so that a further race takes the next ones.
+ * Returns whether the race was decisive. */
 static bool hold_race(tuner *self)
 {
     race final = {.defaults = self->defaults};
@@ -263,7 +264,8 @@ static bool check_space(const space *self, failure *why)
                                    why);
         }
     return ok && (space_size(self) > 0 ||
-                  fail(why, "--where keeps nothing of %s", self->base->variant->name));
+                  fail(why, "--where keeps nothing: it rules out all of %s's values",
+                       self->base->variant->name));
 }
 
 bool tune_check_job(const job *of, const sweeps *shared, failure *why)
