@@ -20,9 +20,9 @@ static double float_sample(const samples *from, const void *array, size_t index)
     return dtype_load(from->dtype, (const char *)array + index * dtype_bytes(from->dtype));
 }
 
-/* Three samples of what rounding does to an element. The plain run's error is one. The moves cancel
- * in the mean of the other two, which leaves new roundings, and any jump that lay between them. And
- * their difference, scaled down to a move of one ulp, is how much the inputs' last bits matter. */
+/* Three samples of an element's rounding error. One is the plain run's error. In the mean of the
+ * two moved runs the moves cancel, which leaves new roundings and any jump between the runs. Their
+ * difference, scaled to a move of one ulp, shows how much the inputs' last bits matter. */
 static double float_noise(const samples *from, size_t index, double expected)
 {
     double plain = float_sample(from, from->plain, index) - expected;
@@ -43,8 +43,8 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* A quantile of the noise, which stands in the place of the bounds. With `least` at 0 or more, it
- * is of the noise as a share of the value, among the elements that are larger than that. */
+/* A quantile of the elements' noise, which their `bound` fields hold at this stage. If `least` is 0
+ * or more, it is of the relative noise, among the elements larger than `least`. */
 static double pooled(const samples *from, const expectation *values, double quantile, double least)
 {
     double pool[POOL];
@@ -82,7 +82,8 @@ static bool is_certain(const samples *from, size_t index, double expected)
                 : !from->involves_rounding);
 }
 
-/* An exp may stop short of the subnormals, and its result may then be scaled. */
+/* An error below this is ignored: an exp may flush subnormal results, which may then be scaled
+ * up. */
 static double negligible(tb_dtype dtype)
 {
     return dtype_of(dtype)->least_normal * 0x1p24;
@@ -109,9 +110,10 @@ static void bound_floats(const samples *from, expectation *values)
     }
 }
 
-/* An integer is exact, unless the data's last bits decide it. Where they decide many counts, as in
- * a histogram, one whose runs agree may do so by chance. And where it is rounded from floats but no
- * input could be moved, an element near a tie may have been missed. */
+/* An integer must be exact, unless it depends on the data's last bits. If many elements do, as in a
+ * histogram, one whose runs agree may do so by chance, so it gets the common bound. If the op
+ * rounds floats but has no float input to move, an element near a tie may have been missed, so a
+ * few may be off by one. */
 static void bound_integers(const samples *from, expectation *values)
 {
     const void *runs[] = {from->plain, from->moved[0], from->moved[1]};

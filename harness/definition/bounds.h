@@ -19,9 +19,9 @@ typedef struct {
 
 typedef struct {
     size_t judged;        /* elements with a finite bound */
-    size_t tight, vague;  /* of the larger of those: whether the bound is less than they are */
+    size_t tight, vague;  /* large elements whose bound is below their size, or is not */
     size_t conflicts;     /* elements that are a NaN in higher precision alone */
-    size_t vague_example; /* the index of one of either */
+    size_t vague_example; /* the index of a vague or conflicting element */
     double typical;       /* the root mean square */
 } bounds_tally;
 

@@ -6,7 +6,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/random.h"
 
-/* Of elements, and of work. */
+/* The most elements and work in a default size, and in an edge case. */
 static const struct limits {
     double elements, work;
 } preset_limits = {2e6, 3e7}, case_limits = {2e5, 4e6};
@@ -55,7 +55,7 @@ static bool is_valid(const search *self, const argument_values *given, bool *is_
     return true;
 }
 
-/* One of the things that a requires= tends to ask for. */
+/* Changes one size at random, in a way that a requires= often asks for. */
 static void change_a_size(search *self, argument_values *given)
 {
     size_t which = any_size(self);
@@ -123,8 +123,9 @@ bool cases_guess_preset(const size_space *space, argument_values *preset, failur
            fail(why, "no default size suits it; give one, as in `#pragma tbench size=64x1000`");
 }
 
-/* A small default, such as a filter's width or a stride, is what kernels are written for. So every
- * other case keeps those. No size goes far past its default, since the work may grow steeply. */
+/* Kernels are often written for a small default size, such as a filter's width or a stride, so
+ * every second case keeps those sizes. No size goes far past its default, since the work may grow
+ * steeply. */
 static argument_values draw_case(search *self, size_t number)
 {
     size_t last = COUNT_OF(tiers) - 1, tier = number * COUNT_OF(tiers) / CASES;

@@ -30,7 +30,8 @@ static interval usual_interval(tb_dtype dtype, data_scale scale)
     return (interval){fmax(-most, type->lowest), most};
 }
 
-/* The small one shrinks towards zero, or the end that is nearest to it. Integers then repeat. */
+/* At SCALE_SMALL the interval shrinks towards zero, or towards its end nearest to zero. Integer
+ * values then repeat often. */
 static interval interval_of(const parameter *array, const struct parameter_figures *found,
                             data_scale scale)
 {

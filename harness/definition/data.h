@@ -5,8 +5,8 @@
 #include "harness/definition/outline.h"
 #include "harness/problem/dataset.h"
 
-/* By a dataset's round, modulo their number. An exp that overflows shows only on large values, and
- * a forgotten epsilon only on small ones. */
+/* The scale is a dataset's round modulo SCALES. An exp that overflows shows only on large values,
+ * and a forgotten epsilon only on small ones. */
 typedef enum { SCALE_ONE, SCALE_LARGE, SCALE_SMALL, SCALES } data_scale;
 
 /* Writes the inputs and the updated outputs. */

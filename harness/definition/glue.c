@@ -57,7 +57,8 @@ static void add_call(char **code, const signature *of, const char *callee)
     text_append(code, ");\n");
 }
 
-/* The declaration makes an inline function a real one. The word `double` would be rewritten. */
+/* The extern declaration forces an inline function to be emitted. __typeof__(0.) stands for
+ * `double`, which precision_rewrite would change. */
 static void add_run(char **code, const signature *of)
 {
     text_append(code,

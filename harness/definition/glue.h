@@ -15,8 +15,8 @@ typedef void glue_invoke(void (*kernel)(void), const double *values, void *const
 /* tb_run: calls the definition. Beside it, tb_element_bytes[] has the size of each parameter. */
 typedef void glue_run(const double *values, void *const *arrays);
 
-/* Each returns the code of tb_run. The second adds the others, and tb_definition, which points to
- * the function even if that is static. `keys` are the file's pragmas. */
+/* Both return the code of tb_run. glue_in_full adds tb_evaluate, tb_invoke, and tb_definition,
+ * which points to the function even if that is static. `keys` are the file's pragmas. */
 char *glue_for_running(const signature *of);
 char *glue_in_full(const signature *of, const settings *keys);
 

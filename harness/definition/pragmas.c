@@ -60,7 +60,7 @@ static bool copy_value(const char *value, char *room, size_t size, failure *why)
            fail(why, "it is longer than the limit of %zu letters", size - 1);
 }
 
-/* As C writes a float, too. */
+/* Also accepts C's suffix, as in 0.5f. */
 static bool read_preset(const char *value, parameter *scalar, failure *why)
 {
     char *number = text_copy(value);

@@ -1,4 +1,4 @@
-/* The keys of an op file's `#pragma tbench`, held against its parameters. */
+/* Checks the keys of an op file's `#pragma tbench` against its parameters, and applies them. */
 #ifndef HARNESS_DEFINITION_PRAGMAS_H
 #define HARNESS_DEFINITION_PRAGMAS_H
 

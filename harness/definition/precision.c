@@ -23,7 +23,7 @@ typedef struct {
     precision wanted;
     const token_list *source;
     FILE *output;
-    text_list jittered; /* the definitions of the functions that it has called for */
+    text_list jittered; /* the code of the replacement functions that the source needs */
 } rewriter;
 
 static real_type becomes(const rewriter *self, bool is_float)

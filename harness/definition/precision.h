@@ -18,8 +18,8 @@ static inline precision precision_wide(bool is_single)
     return (precision){REAL_DOUBLE, is_single ? REAL_DOUBLE : REAL_LONG_DOUBLE, false};
 }
 
-/* The probe shows how far rounding moves them. A kernel on floats need not sum in double because
- * the definition does. */
+/* The probe build shows how far rounding moves the outputs. For a single-precision op it turns
+ * double into float, since a kernel need not sum in double just because the definition does. */
 static inline precision precision_probe(bool is_single)
 {
     return (precision){REAL_FLOAT, is_single ? REAL_FLOAT : REAL_DOUBLE, true};

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Neither 0 nor 1, which would hide a kernel that forgets it. */
+/* A scalar's default. With 0 or 1, a kernel that ignores the scalar could pass. */
 #define UNSET_SCALAR 0.75
 
 static size_t count_sizes(const outline *of, char **names)

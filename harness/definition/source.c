@@ -74,7 +74,8 @@ static void start_outline(op_source *self, const char *path)
         own->parameters[own->count++] = (parameter){.name = "result", .kind = PARAMETER_ARRAY};
 }
 
-/* The compiler's line starts with what the glue has blamed, and then a place that means nothing. */
+/* An error in the glue starts with the words that glue.c's blame() set, and a meaningless
+ * position. */
 static bool build_as_written(const op_source *self, const char *path, failure *why)
 {
     char *glue = glue_in_full(&self->signature, &self->keys);

@@ -22,7 +22,7 @@ bool source_finish(op_source *self, const figures *types, failure *why);
 void source_free(op_source *self);
 
 bool source_uses_openmp(const op_source *self);
-/* Whether it may count on a float's bits or size, which no other build would have the same. */
+/* Whether the source may depend on a float's bits or size, which differ in the other builds. */
 bool source_may_pun(const op_source *self);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
     size_t count;
 } token_list;
 
-token_list tokens_of(char *text); /* which it owns from now on */
+token_list tokens_of(char *text); /* takes ownership of `text` */
 void tokens_free(token_list *self);
 
 bool token_is(const token *self, const char *text);

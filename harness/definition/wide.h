@@ -6,8 +6,8 @@
 #include "harness/check/operands.h"
 #include "harness/definition/objects.h"
 
-/* On copies of these operands, which are row-major. `outputs` has a place for each operand, and
- * those of the outputs get the expected values. */
+/* Runs on widened copies of the operands, which must be row-major. `outputs` is indexed by operand,
+ * and each output's entry gets its expected values. */
 bool wide_run(definition_build wide, const operands *on, expectation *const *outputs, failure *why);
 
 /* Takes the expected values from a plain array, whose elements have so many bytes. */

@@ -30,10 +30,11 @@ static measurement try_case(battery *self, const problem_run *in)
 typedef struct {
     const candidate *who;
     const problem_run *beside;
-    worker_handle *worker; /* of its own, so that these questions are no part of the history */
+    worker_handle *worker; /* a separate one, to keep these questions out of the history */
 } interview;
 
-/* A kernel that fails at the very question has not declined. */
+/* Whether the kernel accepts the problem. A failure while it prepares does not count as
+ * declining. */
 static bool takes(void *context, const char *text)
 {
     interview *self = context;
@@ -62,10 +63,10 @@ static bool is_listed(const problem_list *cases, const char *text)
     return false;
 }
 
-/* NULL if there is none, or if it has had that one or will. */
+/* A similar case that the kernel accepts. NULL if there is none, or the battery has it already. */
 static char *case_in_place_of(battery *self, const problem_run *in)
 {
-    if (self->who->variant->traits.is_on_device) { /* which may take only one worker at a time */
+    if (self->who->variant->traits.is_on_device) { /* a device may allow only one worker */
         worker_end(self->worker);
         self->worker = NULL;
     }
@@ -115,7 +116,7 @@ measurement battery_try(battery *self, problem_run *in)
         own.clues.symptom = SYMPTOM_EXPLAINED;
         return own;
     }
-    /* Only its `prepare` and its requires= can mind a size. */
+    /* Only a kernel with a `prepare` of its own or a requires= can decline a size. */
     bool minds_sizes = who->variant->file &&
                        (!who->variant->traits.is_short_form || who->variant->file->expressions);
     char *other = own.clues.declined && minds_sizes ? case_in_place_of(self, in) : NULL;

@@ -1,4 +1,4 @@
-/* One candidate's way through its op's edge cases. One worker takes them in turn, so that what a
+/* Runs one candidate on its op's edge cases. One worker takes them in turn, so that state which a
  * kernel keeps from one problem shows in the next. */
 #ifndef HARNESS_DIAGNOSE_BATTERY_H
 #define HARNESS_DIAGNOSE_BATTERY_H
@@ -26,8 +26,8 @@ void battery_free(battery *self);
 
 #define SEARCH_SECONDS 1.0
 
-/* Spends about so long on the edge cases, and returns the caveats that they show. Any failure on
- * them is a `sizes` caveat. `spent` is as for diagnose(). */
+/* Spends about `seconds` on the edge cases, and returns the caveats that they show. A failure that
+ * no other caveat explains is a `sizes` caveat. `spent` is as for diagnose(). */
 caveats battery_search(const candidate *who, const problem_run *beside, double seconds,
                        double *spent);
 

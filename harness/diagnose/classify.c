@@ -34,7 +34,7 @@ static leeway widest(leeway had)
     return had;
 }
 
-/* Takes back one part of the leeway, as far as it was not there before. Returns whether it was. */
+/* Resets one kind of leeway in `given` to its value in `had`. Returns whether that changed it. */
 static bool withdraw(caveat_kind kind, const leeway *had, leeway *given)
 {
     leeway before = *given;
@@ -87,7 +87,7 @@ static void note(measurement *failed, caveat_kind kind, const outcome *without)
                 &failed->caveats);
 }
 
-/* Takes back each part of the leeway that it can do without. */
+/* Withdraws each kind of leeway in turn, and notes a caveat for each that the kernel needs. */
 static bool find_needed_leeway(measurement *failed, experiment passing)
 {
     const leeway had = failed->caveats.leeway;
@@ -126,8 +126,7 @@ static void find_tolerance(measurement *failed, experiment test, const outcome *
         if (!experiment_passes(&test))
             break;
         enough = test.conditions.leeway.tolerance;
-        if (enough <
-            DBL_EPSILON) /* then it is no matter of accuracy, but of a zero's sign or a tie */
+        if (enough < DBL_EPSILON) /* so the cause is a zero's sign or a tie, not accuracy */
             return;
     }
     if (enough == 0)

@@ -72,7 +72,8 @@ static char *find_cause(measurement *failed, experiment same, const text_list *h
         char *found = again.passes == 0 ? find_mistake(&same, &again.last_failure, end) : NULL;
         return found ? found : blame_threads(failed, &same, again.passes > 0 || again.varies, end);
     }
-    /* The clock's many calls are not made again, and the default size says nothing of another. */
+    /* The timed calls are not repeated here, and passing at the default size proves nothing about
+     * another size. */
     if (again.passes < REPEATS || same.problem != failed->run->problem.text ||
         (failed->verified && failed->run->method->mode == MODE_TIME))
         return NULL;
@@ -106,7 +107,7 @@ void diagnose(measurement *failed, const text_list *history, double *spent)
         failed->finished = false;
         return;
     }
-    /* These mistakes are not a device's, and each launch would build its kernels again. */
+    /* These mistakes do not apply to a device, and each launch would build its kernels again. */
     if (*spent >= DIAGNOSIS_SECONDS || who->variant->traits.is_on_device)
         return;
 

@@ -1,4 +1,4 @@
-/* Looks for the cause of a failure, by experiment. What cannot be shown is not said. */
+/* Looks for the cause of a failure, and reports only what an experiment has shown. */
 #ifndef HARNESS_DIAGNOSE_DIAGNOSE_H
 #define HARNESS_DIAGNOSE_DIAGNOSE_H
 

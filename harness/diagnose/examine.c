@@ -12,7 +12,7 @@ bool examine(measurement *own, bool in_full)
             return has_restarted;
         measurement_dismiss(own);
         if (!classify(own)) {
-            own->finished = !run_is_cut_short(own->run->mishaps); /* or it might be a caveat */
+            own->finished = !run_is_cut_short(own->run->mishaps); /* if cut short, no verdict */
             return has_restarted;
         }
         measurement_restart(own);

@@ -9,7 +9,7 @@
  * start again in a new worker. */
 bool examine(measurement *own, bool in_full);
 
-/* Makes it wrong if it has a caveat that is forbidden, and has not failed otherwise. */
+/* Marks the measurement as wrong if it has a forbidden caveat, and has not failed otherwise. */
 void convict_of_caveats(measurement *own);
 
 #endif

@@ -24,7 +24,7 @@ outcome outcome_of(const measurement *own)
     return seen;
 }
 
-/* Launches *kept, unless it is there. */
+/* Launches a worker into *kept, unless there is one already. */
 static outcome try_problem(const experiment *self, const char *text, bool in_full,
                            worker_handle **kept)
 {
@@ -50,7 +50,7 @@ outcome experiment_run(const experiment *self)
 {
     worker_handle *kept = NULL;
     bool is_ready = true;
-    /* As they were taken the first time: a search for caveats only verifies. */
+    /* Replays the earlier cases as they first ran: a search for caveats only verifies them. */
     for (size_t i = 0; is_ready && self->history && i < self->history->count; i++)
         is_ready = try_problem(self, self->history->items[i], !self->run->is_aside, &kept).passed;
     outcome seen = is_ready ? try_problem(self, self->problem, self->in_full, &kept) : (outcome){0};

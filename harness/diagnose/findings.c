@@ -34,8 +34,8 @@ void findings_free(findings **all)
     }
 }
 
-/* Where a caveat decides the exit status, the clock must not decide whether it is found. A check of
- * given problems is otherwise about those alone. */
+/* If a caveat can decide the exit status, the search has no time limit, so that its result does not
+ * depend on the machine's speed. Otherwise a `check` of given problems does not search at all. */
 static double seconds_to_search(const findings *self, const method *how)
 {
     const variant_info *variant = self->who.variant;

@@ -15,7 +15,7 @@ typedef struct findings {
     double diagnosis_seconds;
 } findings;
 
-/* Adds them to the list, if they are not there. */
+/* Returns the candidate's entry in the list, and adds one if there is none. */
 findings *findings_of(findings **all, const candidate *who);
 void findings_free(findings **all);
 

@@ -10,7 +10,7 @@
 
 static const size_t grains[] = {1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 240, 256, 512, 1024};
 
-/* Over the last three axes. */
+/* The rules to try. Their masks cover the last three axes. */
 static const fitting_rule forms[] = {
     {.tied = 0},
     {.tied = 3},
@@ -39,7 +39,8 @@ static void read_lengths(attempt *self)
             self->lengths[self->count++] = strtoul(size + at, NULL, 10);
 }
 
-/* The smallest lengths count grains, so that 1x2x3 keeps its three different ones. */
+/* Rounds up to a multiple of the grain. Lengths up to 3 are multiplied by it instead, so that 1x2x3
+ * keeps three different lengths. */
 static size_t fit_length(const attempt *self, const fitting_rule *rule, size_t axis)
 {
     if (rule->ones >> axis & 1)
@@ -90,7 +91,8 @@ static bool works(const attempt *self, const fitting_rule *rule)
     return is_taken;
 }
 
-/* A kernel that needs a round N must still meet an odd M. */
+/* Makes each axis's grain as small as the kernel allows: one that needs a round N must still be
+ * tried on an odd M. */
 static void refine(const attempt *self, fitting_rule *rule)
 {
     for (size_t axis = 0; axis < self->count; axis++)
@@ -118,7 +120,7 @@ static bool find_rule(const attempt *self, fitting_rule *found)
     return false;
 }
 
-/* All that its text says, but for its lengths. */
+/* The number of the problem's axes, and its options. */
 static char *kind_of(const attempt *self)
 {
     const problem *of = self->declined;

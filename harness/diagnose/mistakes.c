@@ -74,7 +74,8 @@ static bool can_zero_output(const experiment *failing, const outcome *seen)
            !problem_updates(&failing->run->problem);
 }
 
-/* One that leaves zeros unwritten passes on zeros too, but also on its own answer. */
+/* A kernel that skips writing zeros also passes on a zeroed output. Unlike one that adds into the
+ * output, it still passes when the output holds its own earlier answer. */
 static char *adding_into_output(const experiment *failing, const outcome *seen)
 {
     experiment test = *failing;
@@ -99,8 +100,8 @@ static bool is_plain_product(const problem *of)
     return of->op->uneven_size && problem_output(of)->stored.axes == 2;
 }
 
-/* Whether it is right on the operands of `real` when told of `told`, perhaps only with a zeroed
- * output, which the phrase then says too. */
+/* Returns a copy of `phrase` if the kernel is right on the operands of `real` when told of `told`,
+ * and otherwise NULL. If it also needs a zeroed output, the text says so. */
 static char *if_right_on(const experiment *failing, const char *real, const char *told,
                          const char *phrase)
 {
@@ -121,7 +122,7 @@ static char *if_right_on(const experiment *failing, const char *real, const char
                : NULL;
 }
 
-/* The failing problem, if it can tell its axes apart, or else the op's uneven one. */
+/* The failing problem, or the op's uneven size if the failing one's axes cannot be told apart. */
 static problem telling_problem(const experiment *failing, bool needs_unequal_axes)
 {
     problem of;

@@ -4,7 +4,7 @@
 
 #include "variants/hosted.h"
 
-/* In words that C, C++, OpenCL C and CUDA share. A half type is given as its bits. */
+/* Uses only type names that C, C++, OpenCL C and CUDA share. A half type is given as its bits. */
 static char *c_type(tb_dtype dtype)
 {
     static const char *const integers[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
@@ -69,7 +69,7 @@ static void add_body(char **text, const adaptation *self, const short_form *all,
 
 /* ---- On the host ---- */
 
-/* No input is const, since most kernels would not take one that is. */
+/* The input pointers are not const, since many kernels declare theirs without const. */
 static char *c_declaration(const adaptation *self, const short_form *all, const char *function)
 {
     char *parameters = NULL, *returned = NULL;

@@ -14,7 +14,7 @@ typedef struct {
     kernel_habits habits;
 } adaptation;
 
-/* To follow the kernel's own text. With `declares`, it can stand alone. */
+/* The code is appended to the kernel's source. With `declares`, it can be compiled on its own. */
 char *adapter_in_c(const adaptation *self, bool is_cxx, bool declares);
 char *adapter_in_fortran(const adaptation *self, const char *source);
 

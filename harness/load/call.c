@@ -4,7 +4,7 @@
 
 #include "harness/base/memory.h"
 
-/* Contract 1 began with a field for each of these. No later attribute gets one. */
+/* These attributes had fields of their own in the first contract. Newer attributes get none. */
 static void fill_named_fields(tb_call *call, const problem *of)
 {
     const tb_attribute *scales = problem_attribute(of, "scales");

@@ -40,11 +40,11 @@ bool compiler_split(const char *text, const char *source, text_list *words, fail
 /* With this, the short form needs no header even for size_t. */
 #define PRELUDE "#ifndef __ASSEMBLER__\n#include <stddef.h>\n#endif\n"
 
-/* Without the two that bind, a helper that is not static would not be inlined, and one named `step`
- * would be the C library's. */
+/* Without the last two flags, a helper that is not static would not be inlined, and one named
+ * `step` would resolve to the C library's. */
 #define BUILDING "-shared", "-fPIC", "-fno-semantic-interposition", "-Wl,-Bsymbolic"
 
-/* The line that tells most: one about a full disk, or else the first error. */
+/* The most useful line of the compiler's output: one about a full disk, or else the first error. */
 static const char *telling_line(const char *printed)
 {
     const char *signs[] = {strerror(ENOSPC), strerror(EDQUOT), "cannot run ", "error:", "Error:"};
@@ -62,7 +62,7 @@ static void add_all(text_list *words, const text_list *more)
         text_list_add(words, more->items[i]);
 }
 
-/* Under a name that the compiler cannot take for an option. */
+/* Adds the file under a name that the compiler cannot mistake for an option. */
 static void add_file(text_list *words, const compiler *self, const char *path)
 {
     const language *own = language_is_header(path) ? self->language : language_of(path);

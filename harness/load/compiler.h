@@ -14,7 +14,8 @@ typedef struct {
     char *description;   /* its version and flags */
     const char *headers; /* the folder that has tbench.h */
 
-    /* A plain copy of a compiler can have these changed, and work beside the first. */
+    /* A shallow copy of a compiler may change these fields, and run at the same time as the
+     * original. */
     const char *folder;
     const text_list *more_flags; /* or NULL */
     double seconds;              /* that one run may take, or 0 for two minutes */
@@ -41,25 +42,26 @@ bool compiler_split(const char *text, const char *source, text_list *words, fail
 bool compiler_check(const compiler *self, const char *source, failure *why);
 bool compiler_preprocess(const compiler *self, const char *source, bool keeps_macros,
                          const char *output, failure *why);
-/* Of files in any of the host's languages. It also gives all that the compiler has printed. */
+/* Builds a shared object from files in any host language. *printed gets the compiler's output. */
 bool compiler_build(const compiler *self, const text_list *files, const char *object,
                     char **printed, failure *why);
-/* Of the source with this text after it. */
+/* Builds the source with `text` appended. */
 bool compiler_build_sequel(const compiler *self, const char *source, const char *text,
                            const char *object, failure *why);
-/* Of a text that has been through the preprocessor, and never with -ffast-math. */
+/* Builds a text that is already preprocessed, and never with -ffast-math. */
 bool compiler_build_expanded(const compiler *self, const char *text, const char *object,
                              failure *why);
-/* Of a text of tbench's own in C, and so without the user's flags. */
+/* Builds C that tbench has generated, without the user's flags. */
 bool compiler_build_text(const compiler *self, const char *text, const char *object, failure *why);
 
 /* Writes STEM.s, and in STEM.remarks which loops were vectorised and why others were not. */
 bool compiler_explain(const compiler *self, const char *source, const char *stem, failure *why);
 
-/* Whether the source still compiles with this text after it, all of whose types must match. */
+/* Whether the source compiles with `text` appended. Mismatched pointer types count as errors. */
 bool compiler_accepts(const compiler *self, const char *source, const char *text);
 
-/* After a failure, in `why`: whether it is the machine's and not the source's. */
+/* Whether the failure in `why` is the machine's fault, not the source's. If so, `why` is
+ * rewritten. */
 bool compiler_is_broken(const compiler *self, failure *why);
 
 #endif

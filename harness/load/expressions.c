@@ -15,7 +15,7 @@ bool expressions_are_among(const settings *keys)
     return keys_get(keys, "requires") || keys_get(keys, "grid") || keys_get(keys, "block");
 }
 
-/* An error then starts with the key, in place of a file's name. */
+/* The #line makes a compiler error start with the key, in place of a file's name. */
 static void add_lengths(char **source, const settings *keys, const char *key)
 {
     const char *lengths = keys_get(keys, key);
@@ -26,7 +26,7 @@ static void add_lengths(char **source, const settings *keys, const char *key)
                 key, lengths ? lengths : "1", key);
 }
 
-/* Its sizes, and then its short form's scalars. */
+/* The names of the op's sizes, and then of its short form's scalars. */
 static text_list numbers_of(const op *kind, size_t *sizes)
 {
     text_list names = *kind->size_names ? text_split(kind->size_names, " ") : (text_list){0};
@@ -38,7 +38,8 @@ static text_list numbers_of(const op *kind, size_t *sizes)
     return names;
 }
 
-/* So that one list can hold both, an operand is an imaginary number: its place, counted from 1. */
+/* So that one list can hold both numbers and operands, an operand is written as an imaginary
+ * number: its index, counted from 1. */
 static void add_arguments(char **source, const expression_texts *texts)
 {
     short_form all = form_of(texts->op, TB_F32);

@@ -21,7 +21,7 @@ typedef struct {
 bool expressions_build(const compiler *cc, const expression_texts *texts, const char *object,
                        failure *why);
 
-/* In a worker. Until they have been loaded, they take every problem. */
+/* The expressions as a worker loads them. If none are loaded, every problem is accepted. */
 typedef struct {
     /* Returns how many arguments there are, or -1 if requires= does not hold. */
     int (*evaluate)(const double *numbers, size_t *grid, size_t *block, double _Complex *arguments);

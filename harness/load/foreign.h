@@ -1,5 +1,5 @@
-/* A user's function that is no tb_variant of its own. Hooks of tbench's drive it, and find this in
- * call->state. */
+/* A user's function that has no tb_variant of its own. tbench's hooks call it, and find this struct
+ * in call->state. */
 #ifndef HARNESS_LOAD_FOREIGN_H
 #define HARNESS_LOAD_FOREIGN_H
 
@@ -23,7 +23,7 @@ typedef struct {
     hosted_launch launch;
 } foreign_function;
 
-/* Whether the op's short form can say the problem. */
+/* Whether the op's short form can express the problem. */
 static inline tb_status foreign_check_problem(const foreign_function *self, tb_call *call)
 {
     const op *kind = self->problem->op;

@@ -70,7 +70,7 @@ static const loaded_file *load_file(const char *path)
     static loaded_file *all;
     loaded_file fresh = {.next = all};
     if (!all)
-        pages_guard_next_mapping(); /* so that an overrun of its static arrays ends there */
+        pages_guard_next_mapping(); /* so that an overrun of its static arrays faults */
     registry_divert(&fresh.caught);
     fresh.library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     registry_divert(NULL);

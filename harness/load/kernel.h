@@ -19,8 +19,8 @@ typedef struct {
 
 typedef struct {
     const tb_variant *variant;
-    tb_variant driver;        /* which that is, for all but the full form */
-    foreign_function foreign; /* likewise */
+    tb_variant driver;        /* what `variant` points to, except in the full form */
+    foreign_function foreign; /* unused in the full form */
     expressions expressions;
     size_t alignment;     /* that its operands need, or 0 */
     size_t registrations; /* the variants of this op that its file has */

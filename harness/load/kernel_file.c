@@ -16,7 +16,7 @@ static bool is_in(const kernel_file *self, language_id id)
     return self->source->language->id == id;
 }
 
-/* Under the kernel's own name, which is what a profiler shows. */
+/* A path for a build product. It keeps the kernel's name, since that is what a profiler shows. */
 static char *place_for(const kernel_file *self, const char *suffix)
 {
     char *stem = file_stem(self->source->path),
@@ -57,9 +57,8 @@ static bool compiles_in(const kernel_file *self, tb_dtype dtype)
     return compiles;
 }
 
-/* A short form's parameters do not tell which blocks it reads, so it takes those that are asked
- * for.
- */
+/* A short form's parameters do not show its quantised type, so without dtype= it gets the type that
+ * the command asks for. */
 static void adopt_asked_blocks(kernel_file *self, const char *asked)
 {
     failure told_elsewhere;
@@ -67,7 +66,8 @@ static void adopt_asked_blocks(kernel_file *self, const char *asked)
         dtype_parse(asked ? asked : self->op->preset_dtype, &self->habits.dtype, &told_elsewhere);
 }
 
-/* --dtype chooses the problem's type. It is the kernel's too, if the compiler shows as much. */
+/* --dtype chooses the problem's type. A C or C++ kernel gets that type too if it compiles with it
+ * and not with f32; any other kernel does if it has function= or call=. */
 static void adopt_asked_dtype(kernel_file *self, const char *asked)
 {
     tb_dtype dtype;
@@ -83,7 +83,8 @@ static void adopt_asked_dtype(kernel_file *self, const char *asked)
 
 /* ---- Its object ---- */
 
-/* Without a snapshot the run goes on all the same, unless the object is rebuilt. */
+/* Copies the object, in case it is rebuilt during the run. If it is not, a failed copy is
+ * harmless. */
 static void watch_object(kernel_file *self)
 {
     self->object = allocated(realpath(self->source->path, NULL));
@@ -261,7 +262,7 @@ static bool build_expressions(kernel_file *self, const char *surveyed, const com
         ok = adapter_device_call(&wanted, is_in(self, LANGUAGE_CUDA), &self->function, &arguments,
                                  why);
     }
-    char *macros = text_copy(surveyed); /* which are none if the preprocessor has failed */
+    char *macros = text_copy(surveyed); /* empty if the preprocessor has failed */
     for (size_t i = 0; !*surveyed && i < self->defines.count; i++)
         text_append(&macros, "#define %s %s\n", self->defines.items[i].key,
                     self->defines.items[i].values.items[0]);

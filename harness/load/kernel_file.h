@@ -28,7 +28,7 @@ typedef struct {
     char *impl;        /* the compiler and its flags, or NULL */
     char *printed;     /* by the compiler */
     char *reason;      /* why it does not build */
-    failure fault;     /* the user's or the machine's, if its text is not empty */
+    failure fault;     /* bad usage or a machine fault, if its text is not empty */
 
     /* A user's own object is loaded where it lies, since it may look for files beside it. */
     bool is_watched;

@@ -75,7 +75,8 @@ static void warn_if_repeated(kernel_files *self, const settings *options, const 
                         option, key, values->items[0]));
 }
 
-/* Either would make every build of a sweep the same. */
+/* Warns if the source overrides or never uses the macro, since every build would then be the
+ * same. */
 static void warn_of_define(kernel_files *self, const kernel_source *source, const char *name)
 {
     char *line = text_format("#define %s ", name), *text = NULL;
@@ -133,7 +134,8 @@ static void open_submission(kernel_files *self, kernel_source *source)
     free(keys);
 }
 
-/* The one that --dtype names. Of quantised types it is the first, also in a --problem. */
+/* The type that --dtype names, if it names just one. Otherwise the first quantised type in --dtype
+ * or --problem, or NULL. */
 static const char *dtype_asked_for(const settings *options)
 {
     const text_list *dtypes = settings_all(options, "dtype");

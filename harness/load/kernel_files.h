@@ -15,7 +15,7 @@ typedef struct {
     const char *cflags;
     const char *dtype;      /* the one type that --dtype gives, or NULL */
     compiler compiler;      /* for C */
-    double compile_seconds; /* that one of the next builds may take, or 0 for the usual */
+    double compile_seconds; /* the time limit of each later build, or 0 for the default */
     text_list warnings;
 } kernel_files;
 
@@ -32,8 +32,8 @@ bool kernel_files_need_compiler(kernel_files *self, failure *why);
 const kernel_file *kernel_files_ask_for(kernel_files *self, const kernel_source *source,
                                         const op *kind, const settings *defines);
 
-/* Builds those that are new, so many at a time. It fails for bad usage, and through the machine's
- * fault. A file that does not compile just has no `object`. */
+/* Builds the files that are not built yet, `at_once` at a time. It fails only for bad usage or a
+ * machine fault. A file that does not compile just has no `object`. */
 bool kernel_files_build(kernel_files *self, int at_once, failure *why);
 
 /* The type that all the kernels have declared, or NULL. */

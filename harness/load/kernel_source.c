@@ -302,7 +302,7 @@ bool kernel_source_open(kernel_source *self, const char *cflags, const text_list
         return false;
     if (!self->survey.has_pragmas)
         return true;
-    /* They may choose the compiler and its flags. */
+    /* The pragmas may choose another compiler, flags or files. */
     settings all = {0};
     settings_override(&all, &self->survey.keys);
     bool may_differ = keys_get(&all, "cc") || keys_get(&all, "flags") || keys_get(&all, "with");

@@ -7,10 +7,9 @@
 
 /* What the preprocessor shows of a source. */
 typedef struct {
-    settings keys; /* its text's, the options', and else its pragmas' */
-    settings
-        ignored;  /* a submission's pragmas that do not count, with values that take them back */
-    char *macros; /* lines of #define and #undef */
+    settings keys;    /* from --kernel, or else the options, or else its pragmas */
+    settings ignored; /* a submission's ignored pragmas, with values that cancel them */
+    char *macros;     /* lines of #define and #undef */
     bool has_pragmas, has_full_form, uses_openmp, uses_intrinsics;
 } source_survey;
 
@@ -36,8 +35,8 @@ typedef struct {
     size_t count;
 } source_list;
 
-/* One for each --kernel, or for each kernel's file in a folder that it names. What is wrong with a
- * submission is its flaw, and no failure. */
+/* Lists a source for each --kernel, or for each kernel file in a folder that it names. A bad
+ * submission does not fail the call; it gets a `flaw`. */
 bool kernel_sources_list(const settings *options, bool are_submissions, source_list *list,
                          failure *why);
 void kernel_sources_free(source_list *list);
@@ -47,7 +46,7 @@ void kernel_sources_free(source_list *list);
 bool kernel_source_open(kernel_source *self, const char *cflags, const text_list *defines,
                         const char *folder, failure *why);
 
-/* With `cc`, a copy of the source's compiler. */
+/* Preprocesses the source with `cc`, which is a copy of the source's compiler. */
 bool kernel_source_survey(const kernel_source *self, const compiler *cc, source_survey *found,
                           failure *why);
 void source_survey_free(source_survey *self);

@@ -11,7 +11,8 @@
 
 enum { MOST_ALIGNMENT = 4096 };
 
-/* The last two are the names of other options. */
+/* A kernel's keys. --dtype and --output mean something else, so the last two have no such
+ * option. */
 static const char *const names[] = {"name",  "cc",     "flags",     "with",  "function",
                                     "call",  "order",  "grid",      "block", "requires",
                                     "align", "values", "tolerance", "dtype", "output"};
@@ -44,7 +45,7 @@ static bool split_words(const char *text, text_list *words, failure *why)
     return !quote || fail(why, "a %c is not closed", quote);
 }
 
-/* An op file's keys. The last two stand for all that start as they do. */
+/* An op file's keys. In the last two, NAME stands for any parameter's name. */
 static const char *const op_names[] = {"requires", "size",     "flops",
                                        "updates",  "set.NAME", "range.NAME"};
 
@@ -81,7 +82,7 @@ static bool read_op_key(const char *name, const char *value, settings *keys, fai
     return true;
 }
 
-/* A kernel often starts as a copy of its op's file. */
+/* Ignores an op file's keys, since a kernel often starts as a copy of its op's file. */
 static bool read_kernel_pragma(const char *name, const char *value, settings *keys, failure *why)
 {
     settings of_op = {0};

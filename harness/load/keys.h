@@ -7,7 +7,7 @@
 #include "harness/problem/dataset.h"
 #include "harness/problem/dtype.h"
 
-/* --output names files, so the key of that name has this for its option. */
+/* --output names the report's files, so the option for the key output= has this name instead. */
 #define OUTPUT_KEY_OPTION "kernel-output"
 
 /* The options that stand for keys; NULL past the last. */
@@ -20,11 +20,11 @@ bool keys_split_kernel(const char *text, char **path, settings *keys, failure *w
 bool keys_read_pragmas(const char *path, settings *keys, failure *why);
 bool keys_read_op_pragmas(const char *path, settings *keys, failure *why);
 
-/* Gives `keys` those that are among the options, in place of its own. */
+/* Overrides `keys` with the keys that were given as options. */
 void keys_take_options(settings *keys, const settings *options);
 
-/* Takes out the keys that would loosen a task, or rename a kernel or give it an unfair build. Each
- * goes into `dropped` with the value that takes it back. */
+/* Removes the keys that would loosen a task, rename a kernel or give it an unfair build. Each goes
+ * into `dropped` with a value that cancels it. */
 void keys_drop_liberties(settings *keys, settings *dropped);
 
 /* The keys that say how a kernel is to be called and judged. */

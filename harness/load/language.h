@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     language_id id;
     const char *name, *suffixes;
-    const char *variable, *compiler; /* that names the host's compiler, and its default */
+    const char *variable, *compiler; /* the environment variable, and the default compiler */
     const char *as;                  /* for the compiler's -x; NULL to go by the suffix */
     const char *runtime;             /* the library that its code needs, or NULL */
     const char *device_api;          /* that builds and runs it, or NULL on the host */

@@ -1,5 +1,4 @@
-/* Calls a function that TVM generated, and plays the little of TVM's runtime that such code uses.
- */
+/* Calls a function that TVM generated, and implements the few runtime functions that it needs. */
 #ifndef HARNESS_LOAD_PACKED_H
 #define HARNESS_LOAD_PACKED_H
 

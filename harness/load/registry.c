@@ -9,7 +9,7 @@ static const tb_variant **variants;
 static size_t count;
 static registration *diverted;
 
-/* One that gives no order comes at the end of the ladder. */
+/* A variant that sets no order comes at the end of the ladder. */
 static bool precedes(const tb_variant *a, const tb_variant *b)
 {
     int difference = (a->order ? a->order : 49) - (b->order ? b->order : 49);

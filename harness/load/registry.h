@@ -1,4 +1,5 @@
-/* The variants that have called tb_register: the built-in ones, and then a user's. */
+/* The built-in variants, which call tb_register at start-up. A user's registrations are diverted,
+ * and are not listed here. */
 #ifndef HARNESS_LOAD_REGISTRY_H
 #define HARNESS_LOAD_REGISTRY_H
 

@@ -23,7 +23,8 @@ variant_traits variant_traits_of(const tb_variant *descriptor)
     }
     if (!descriptor->device)
         return found;
-    /* A user's way to a device is rated by tbench's own of that name. */
+    /* If a user's device API has the name of a built-in one, the built-in one measures its
+     * ceilings. */
     const char *api = descriptor->device->name ? descriptor->device->name : "device";
     snprintf(found.device_api_name, MAX_NAME, "%s", api);
     found.is_on_device = true;

@@ -7,7 +7,7 @@
 enum { MAX_NAME = 64 };
 #define OWN_DEVICE_API SIZE_MAX
 
-/* As much of its descriptor as the parent needs, which never loads a user's. */
+/* What the parent needs of a variant's descriptor. The parent never loads a user's descriptor. */
 typedef struct {
     char name[MAX_NAME];
     char builds_on[MAX_NAME]; /* or "" */
@@ -15,7 +15,7 @@ typedef struct {
     size_t registrations; /* for the op, in its file */
     bool threaded, is_slow, is_short_form;
     bool is_library;   /* other people's code, behind a built-in variant */
-    bool is_on_device; /* through: */
+    bool is_on_device; /* if so, the next two fields name the API */
     size_t device_api; /* one of the registry's, or OWN_DEVICE_API */
     char device_api_name[MAX_NAME];
     struct {

@@ -5,7 +5,8 @@
 static const char *const names[CAVEAT_KINDS] = {"sizes", "alignment", "special-values",
                                                 "subnormals", "accuracy"};
 
-/* By its keys, and in its descriptor. A submission cannot loosen its task. */
+/* What the variant declares in its keys and its descriptor. A submission's descriptor is ignored,
+ * so that it cannot loosen its task. */
 static leeway leeway_declared(const variant_info *variant)
 {
     leeway declared = variant->file ? variant->file->habits.leeway : (leeway){0};

@@ -40,10 +40,10 @@ static reply ask(definition *self, request asked, const text_list *texts, double
 
 /* ---- The file's expressions ---- */
 
-/* These are kept, so that a problem that has been built once can always be built again. */
+/* Evaluations are cached, so that a problem that has been built once can always be built again. */
 typedef struct {
     argument_values given;
-    char figures[]; /* as far as there are parameters */
+    char figures[]; /* cut off after the last parameter */
 } evaluation;
 
 static int compare_arguments(const void *a, const void *b)
@@ -158,9 +158,9 @@ static reply derive_without(definition *self, omissions without, const text_list
     return ask(self, (request){.kind = ASK_DERIVE, .without = without}, texts, ANSWER_SECONDS);
 }
 
-/* Another precision can break a sound definition, so a fault counts only if it is there as written.
- * The wide build is given up only if it does not load, or if the source may count on a float's
- * bits. */
+/* A build in another precision can break a sound definition, so a failure is retried with the
+ * definition as written in place of the probe. The wide build is dropped only if it does not load,
+ * or if the source may depend on a float's bits. */
 static reply derive(definition *self, bool only_given, const text_list *texts)
 {
     omissions without = {.generated_data = only_given};

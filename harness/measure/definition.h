@@ -1,4 +1,5 @@
-/* An op file as the parent sees it. All its code runs in a worker, which this keeps. */
+/* An op file as the parent sees it. All of the file's code runs in a worker, which this module
+ * starts and keeps. */
 #ifndef HARNESS_MEASURE_DEFINITION_H
 #define HARNESS_MEASURE_DEFINITION_H
 
@@ -18,13 +19,13 @@ typedef enum {
     ANSWERS_FAILED,
 } answers_state;
 
-/* Sees to it that a problem's answers are in a file, whose path is the caller's to free. `inputs`
- * are the files of --input. */
+/* Derives a problem's answers into a file, unless that exists already. The caller frees *path.
+ * `inputs` are the files of --input. */
 answers_state definition_answer(definition *self, const char *problem_text, const text_list *inputs,
                                 char **path, failure *why);
 void definition_forget(const definition *self, const char *problem_text, const text_list *inputs);
 
-/* What the report should say of it. Only the first of the edge cases that were skipped is told. */
+/* Warnings about the op file, for the report. Only the first skipped edge case gets one. */
 const text_list *definition_warnings(const definition *self);
 void definition_warn(definition *self, const char *text);
 void definition_note_skipped(definition *self, const failure *why);

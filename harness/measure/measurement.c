@@ -5,17 +5,19 @@
 
 #include "harness/measure/definition.h"
 
-/* A check also calls a kernel over and over: for about this long in all of a job's problems, or for
- * ten times as long if that is what a few calls take. */
+/* A check also calls a kernel repeatedly. That takes about this long over all of a job's problems,
+ * or up to ten times as long if it is needed to make FEW_CALLS calls. */
 #define STAMINA_SECONDS 0.1
 enum { FEW_CALLS = 32, MANY_CALLS = 100000, STAMINA_TURNS = 8 };
 
 #define MOST_FLOPS_OF_THE_SLOW 1e10
 
-/* For a worker to announce what it does next. */
+/* How long a worker may take to answer, or to announce its next deadline. */
 enum { ANSWER_SECONDS = 60 };
 
-/* tbench's own variants are left to `check`, and without workers no failure can be looked into. */
+/* Without --strict, a timed run seeks caveats only in users' kernels, and leaves built-in variants
+ * to `check`. It seeks none with --in-process, since classifying a failure needs worker
+ * processes. */
 static rigour rigour_for(const candidate *who, const method *how)
 {
     if (who->variant->file && !variant_is_kernel(who->variant))
@@ -105,7 +107,8 @@ void measurement_reprieve(measurement *self)
     self->reason = NULL;
 }
 
-/* Nobody can declare a library's caveats for it, since they change with its version and the CPU. */
+/* `check` excuses a library's non-fatal caveats unless --strict is given. They cannot be declared,
+ * since they change with the library's version and the CPU. */
 const caveat *measurement_forbidden_caveat(const measurement *self)
 {
     const method *how = self->run->method;
@@ -128,7 +131,8 @@ static void take_note(measurement *self, const reply *answer)
         self->run->mishaps->trouble = answer->trouble;
 }
 
-/* NULL unless all is well. */
+/* Returns NULL if the request fails, the measurement has failed already, or the run is cut
+ * short. */
 static const reply *ask(measurement *self, request asked, const text_list *texts, double seconds)
 {
     mishaps *so_far = self->run->mishaps;
@@ -206,7 +210,7 @@ bool measurement_open(measurement *self)
     return open_problem(self, "");
 }
 
-/* Where a caveat is a failure, the dump of the trial that showed it has to stay. */
+/* If this problem has shown a forbidden caveat, the dump of that trial must not be overwritten. */
 static bool dumps(const measurement *self)
 {
     const problem_run *in = self->run;
@@ -215,7 +219,7 @@ static bool dumps(const measurement *self)
     return in->method->dump_folder && !in->is_aside && !has_shown_it;
 }
 
-/* A definition need not make sense where a size is next to nothing: one element has no variance. */
+/* A definition need not make sense at a size of 2 or less: one element has no variance, say. */
 static bool is_degenerate(const problem *of)
 {
     text_list names = text_split(of->op->size_names, " ");
@@ -226,7 +230,8 @@ static bool is_degenerate(const problem *of)
     return any;
 }
 
-/* Where an op file has no answers the run ends, unless the problem is one that tbench made up. */
+/* If an op file gives no answers for a problem, the run ends. A problem that tbench made up is
+ * skipped instead, if it is run on the side or is a degenerate edge case. */
 static bool find_answers(measurement *self)
 {
     const problem_run *in = self->run;
@@ -323,8 +328,8 @@ bool measurement_check(measurement *self)
     double affordable = budget / self->call_seconds;
     size_t calls = (size_t)fmax(fmin(affordable, MANY_CALLS), fmin(10 * affordable, FEW_CALLS));
     if (calls == 0 && self->call_seconds >= SLOW_CALL_SECONDS)
-        calls = 1; /* starting has made none */
-    /* Each turn ends in a look at the output, so the first few are single calls. */
+        calls = 1; /* measurement_start skips its calls for so slow a kernel */
+    /* The output is judged only at the end of a turn, so the first few turns are single calls. */
     for (size_t turn = 1; calls > 0; turn++) {
         size_t part = turn < STAMINA_TURNS && in->method->mode != MODE_BATTERY ? 1 : calls;
         double seconds = fmax(budget, (double)part * self->call_seconds);

@@ -13,7 +13,7 @@ typedef struct {
     worker_handle *worker;
     conditions conditions;
     caveats caveats;
-    char *answers; /* the path of an op file's, once it is being verified */
+    char *answers; /* the path of an op file's answers, set when verification starts */
 
     /* For experiments. */
     const char *told; /* the problem that the kernel is told of, or NULL for the real one */
@@ -23,7 +23,7 @@ typedef struct {
     char *reason, *impl, *warning;
     char *reproduce; /* if the failure has a command of its own */
     clues clues;
-    bool verified; /* so a failure came later, on the clock */
+    bool verified; /* it passed verification, so any failure came from the later calls */
     bool finished;
     bool needs_history; /* it fails only after the battery's earlier cases */
     bool has_race;
@@ -34,7 +34,7 @@ typedef struct {
     series seconds, probe_gflops, probe_gbps;
     bool is_precise; /* as --precision asks */
     usage used;
-    double calls; /* that `used` covers */
+    double calls; /* the number of calls that `used` covers */
     int threads_used, memory_nodes;
     uint64_t digest;
 } measurement;
@@ -42,33 +42,33 @@ typedef struct {
 measurement measurement_for(const candidate *who, const problem_run *in);
 void measurement_free(measurement *self);
 
-/* Forgets all but its caveats and its conditions, to be tried anew. */
+/* Resets everything but its caveats and conditions, so that it can be tried again. */
 void measurement_restart(measurement *self);
 void measurement_forget_times(measurement *self);
 
-/* Gives it its verdict. The reason is copied. */
+/* Finishes the measurement with this status. The reason is copied. */
 void measurement_drop_out(measurement *self, result_status status, const char *reason);
-void measurement_reprieve(measurement *self); /* takes that back */
+void measurement_reprieve(measurement *self); /* undoes measurement_drop_out */
 static inline bool measurement_has_failed(const measurement *self)
 {
     return self->finished && status_is_failure(self->status);
 }
 
 bool measurement_uses_device(const measurement *self);
-/* Whether it has dropped out as one might whose device is taken, or full. */
+/* Whether its failure could be due to other workers holding the device or filling its memory. */
 bool measurement_may_be_crowded_out(const measurement *self);
 
 /* An undeclared caveat that makes it wrong in this run, or NULL. */
 const caveat *measurement_forbidden_caveat(const measurement *self);
 
-/* Each of these returns whether the measurement is still all right. One whose run is cut short is
- * not, but it is not finished either, so it gets no result. */
+/* Each of these returns whether the measurement can go on. If the run is cut short they return
+ * false but leave it unfinished, so it gets no result. */
 
-/* Starts a worker near that CPU, and loads the variant. */
+/* Starts a worker near the CPU `near`, and loads the variant. */
 bool measurement_launch(measurement *self, int near, bool for_timing);
 bool measurement_open(measurement *self);
 bool measurement_verify(measurement *self); /* opens the problem first */
-bool measurement_check(measurement *self);  /* all that a timed run would check, and no time kept */
+bool measurement_check(measurement *self);  /* a timed run's checks, without the times */
 
 bool measurement_start(measurement *self, unsigned launch);
 /* The turn is cut short if it takes far longer than `seconds`. */

@@ -23,7 +23,7 @@ typedef struct {
     bool in_process; /* --in-process */
     bool has_kernels;
     bool is_tuning, is_grading;
-    double precision; /* to which to go on sampling, or 0 */
+    double precision; /* the target of --precision, or 0 */
     double budget;    /* seconds for the whole command, or 0 */
     topology machine;
     double memory;           /* available */
@@ -31,8 +31,8 @@ typedef struct {
     const char *dump_folder; /* or NULL */
 
     definition *definition;  /* of an op file, or NULL */
-    const char *op_folder;   /* where that has been built */
-    double seconds, timeout; /* the latter is 0 for the default */
+    const char *op_folder;   /* where the op file has been built */
+    double seconds, timeout; /* a timeout of 0 means the default */
     uint64_t seed;
     int device;
     text_list inputs; /* the files of --input */
@@ -50,17 +50,17 @@ typedef struct {
     int threads;
     tb_isa isa;
     bool cold;
-    char *setting; /* the end of its label that tells --isa and --cache, or NULL */
+    char *setting; /* the part of its label that shows --isa and --cache, or NULL */
     char *dump_name;
-    variant_info *own_variant; /* which `variant` is, if it has defines */
+    variant_info *own_variant; /* with --define, `variant` points to this owned copy */
     const char *tuned_for; /* the one problem that it runs, in place of the others of its variant;
                               or NULL */
 } candidate;
 
 void candidate_free(candidate *self);
 
-/* What to tell a worker that runs no candidate, and one that does. Its threads are placed around
- * the CPU `near`. */
+/* The configuration of a worker that runs no candidate (an errand), and of one that does. The
+ * worker's threads are placed around the CPU `near`. */
 worker_config method_errand(const method *self, int threads, int near);
 worker_config method_worker(const method *self, const candidate *who, int near);
 

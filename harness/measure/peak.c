@@ -8,7 +8,7 @@
 #define MARGIN 2       /* for a ceiling that was measured low, and for Strassen's method */
 #define WIDER_UNITS 32 /* what narrow types and matrix units may gain on f32 vectors */
 
-/* For each thread. Below these nothing is refused, however slow the ceilings' loops were built. */
+/* Rates per thread that are always accepted, even if the ceilings were measured lower. */
 #define LEAST_GFLOPS 200
 #define LEAST_GBPS 400
 
@@ -51,8 +51,8 @@ static bool is_within(rates reached, rates limits)
     return reached.gflops <= limits.gflops && reached.gbps <= limits.gbps;
 }
 
-/* A device has peaks of its own, a user's data may be mostly zeros, and an op file need not touch
- * all of its arrays. */
+/* The host's peak does not limit a kernel on a device, on the user's data (which may be mostly
+ * zeros), or of an op file (which need not touch all of its arrays). */
 static bool can_be_judged(const measurement *own)
 {
     const problem_run *in = own->run;
@@ -71,7 +71,8 @@ void peak_check(measurement *own, report *into)
     if (is_within(reached, limits_for(own, 0, 0)))
         return;
 
-    /* One thread's ceilings, since a busy machine slows a team far more. They get a second try. */
+    /* Uses one thread's ceilings, since a busy machine slows several threads far more. They are
+     * measured a second time before the kernel is failed. */
     const report_ceiling *best = roofline_ceilings(own->run->method, into, 1);
     for (int tries = 0; best && tries < 2; tries++) {
         double gflops = fmax(best->gflops, series_quantile(&own->probe_gflops, 1));

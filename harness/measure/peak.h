@@ -1,11 +1,11 @@
-/* A rate that the machine cannot reach is no rate of a kernel that does the work. */
+/* Catches kernels that skip work: they seem to run faster than the machine can. */
 #ifndef HARNESS_MEASURE_PEAK_H
 #define HARNESS_MEASURE_PEAK_H
 
 #include "harness/measure/measurement.h"
 
-/* Makes a user's timed kernel wrong if it is far past the peak. The report gets any ceilings that
- * this has to measure. */
+/* Marks a user's timed kernel as wrong if it is far past the peak. Any ceilings that this has to
+ * measure are added to the report. */
 void peak_check(measurement *own, report *into);
 
 #endif

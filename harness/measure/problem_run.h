@@ -7,10 +7,10 @@
 /* What has gone wrong in a run through no variant's fault. */
 typedef struct {
     failure trouble; /* the run goes on */
-    failure fault;   /* it cannot */
+    failure fault;   /* the run must end */
 } mishaps;
 
-/* Hears whose worker is about to be busy. */
+/* Is told the variant's name before each request to its worker. */
 typedef struct {
     void (*on_variant)(void *context, const char *name);
     void *context;
@@ -23,17 +23,17 @@ typedef struct {
     model_part part;
     size_t number; /* among all the command's problems */
     bool is_aside; /* it gets no result: nothing is dumped, and what a kernel prints is dropped */
-    const problem *task; /* of a submission that is being tried on other cases, or NULL */
+    const problem *task; /* the graded problem, while a submission is on edge cases; or NULL */
     mishaps *mishaps;
-    double deadline; /* on the clock, for sampling to a precision */
+    double deadline; /* when sampling to a precision must stop, by clock_now() */
 
-    /* Hears now and then what share of it is done. */
+    /* Is called now and then with the share of this problem that is done. */
     void (*on_progress)(void *listener, double share);
     void *listener;
     const variant_watcher *watcher; /* or NULL */
 } problem_run;
 
-/* `text` must have been spelled from a problem. */
+/* `text` must be a valid problem's text; anything else aborts. */
 void problem_run_set_problem(problem_run *self, const char *text);
 
 /* A run on the side, for an experiment or a search. Its problem is the caller's to free. */

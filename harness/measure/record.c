@@ -95,7 +95,7 @@ static void describe_timing(result *row, const measurement *own, const measureme
         row->samples[i] = own->seconds.items[i].value;
         mean += row->samples[i] / (double)row->sample_count;
     }
-    /* Waits just before and after the clock are counted too, so the idle time caps them. */
+    /* The waits include some just outside the timed calls, so they are capped at the idle time. */
     double waited = own->used.of[USED_WAIT_SECONDS] / own->calls;
     double idle = fmax(mean - row->cpu_seconds / row->threads, 0);
     row->preempted = (waited > idle ? idle : waited) / mean;
@@ -108,7 +108,7 @@ static void describe_timing(result *row, const measurement *own, const measureme
         row->speedup = series_ratio(&baseline->seconds, &own->seconds);
 }
 
-/* A library is right to keep a short call to itself. */
+/* Only long calls count, since a library is right to run a short one on fewer threads. */
 static bool leaves_threads_idle(const measurement *own)
 {
     const candidate *who = own->who;
@@ -167,7 +167,7 @@ result *record(report *into, const measurement *own, const measurement *baseline
     caveats_record(&own->caveats, row);
     if (own->status <= STATUS_WRONG)
         row->max_error = own->max_error;
-    /* A NaN or a stray write has no share of a bound. */
+    /* A failure such as a NaN or a stray write exceeds no bound, so its max_error would mislead. */
     if (own->status == STATUS_WRONG && row->max_error <= 1)
         row->max_error = NAN;
     if (status_is_failure(own->status))

@@ -4,11 +4,12 @@
 
 #include "harness/measure/measurement.h"
 
-/* `baseline` may be NULL. An measurement that was interrupted, or that is optional and unavailable,
+/* `baseline` may be NULL. A measurement that was interrupted, or that is optional and unavailable,
  * leaves no result. Returns the result, or NULL. */
 result *record(report *into, const measurement *own, const measurement *baseline);
 
-/* Gives a timed result its gain and its scaling, where `all` has what those are against. */
+/* Sets a timed result's gain over the variant that it builds on, and its scaling over itself on one
+ * thread, if those measurements are among `all`. */
 void record_kin(result *row, const measurement *own, const measurement *all, size_t count);
 
 #endif

@@ -155,8 +155,8 @@ void roofline_rate_on_device(result *row, const report_device *device)
          "fma", cached ? device->cache_gbps : device->gbps, cached ? "l2" : "dram");
 }
 
-/* Reads wait for memory and streamed writes do not, so reads alone have a lower ceiling than the
- * best mix. It binds where the bytes read are themselves beyond the caches. */
+/* Reads wait for memory and streamed writes do not, so pure reads have a lower ceiling than the
+ * best mix of both. That lower ceiling applies if the bytes read do not fit in the caches. */
 static double memory_ceiling(const method *how, const report_ceiling *best, const result *row)
 {
     double read = workload_of(row).bytes_read;
@@ -192,7 +192,7 @@ static bool may_use_matrix_units(const result *row)
 
 void roofline_rate(const method *how, report *into, size_t first_new)
 {
-    int passed = 0; /* the threads of a ceiling that a result has passed */
+    int passed = 0; /* the thread count of the last ceiling that a result exceeded, or 0 */
     for (size_t i = first_new; i < into->result_count; i++) {
         result *row = &into->results[i];
         rate_on_host(how, into, row);

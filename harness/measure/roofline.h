@@ -9,10 +9,10 @@ const report_ceiling *roofline_ceilings(const method *how, report *into, int thr
 /* Measures them again, and keeps the best of each. */
 void roofline_raise_ceilings(const method *how, report *into, int threads);
 
-/* The same for one device of one of the registry's APIs, or with -1 for the default one. NULL if it
- * is not there. */
+/* Like roofline_ceilings, for a device of one of the registry's APIs. An index of -1 means the
+ * default device. NULL if there is no such device. */
 const report_device *roofline_device(const method *how, report *into, size_t api, int index);
-/* Of the device that a candidate runs on. */
+/* The same, for the device that a candidate runs on. */
 const report_device *roofline_device_of(const method *how, report *into, const candidate *who);
 
 /* What a worker says of a device, with its ceilings if `measure` is set. */
@@ -20,8 +20,8 @@ reply roofline_ask_device(const method *how, size_t api, int index, bool measure
 
 void roofline_rate_on_device(result *row, const report_device *device);
 
-/* Gives every timed result on the host its efficiency and bound. One that passes a ceiling shows
- * that the machine was slow when that was measured, so it is measured again. */
+/* Gives every timed result on the host its efficiency and bound. If a result exceeds a ceiling, the
+ * machine was slow when that ceiling was measured, so it is measured again. */
 void roofline_rate(const method *how, report *into, size_t first_new);
 
 #endif

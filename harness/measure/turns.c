@@ -12,17 +12,17 @@
 
 #define TURN_SECONDS 1e-3
 #define WARM_UP_BELOW_SECONDS 0.05 /* a longer call warms the caches for itself */
-#define PATIENCE 8                 /* times --time, for a slow variant to get an interval */
+#define PATIENCE 8                 /* a slow variant may take this many times --time */
 #define VERIFYING_SHARE 0.4        /* of a group's time, for the progress line */
 #define WORKER_BYTES 64e6          /* besides its operands */
 
 enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, LAUNCHES_AT_FIRST_LOOK = 8 };
-/* A ranking sets each against each, and not only against a baseline, so more are alive together. */
+/* The most workers alive at once. Grading allows more, since its ranking compares every pair. */
 enum { MOST_LIVE = 32, MOST_LIVE_IN_GRADING = 128 };
 
 typedef struct {
     measurement *measurement;
-    size_t launches, turns; /* the turns are in each launch */
+    size_t launches, turns; /* `turns` is per launch */
     size_t shift;
     const measurement *baseline; /* or NULL */
 } schedule;
@@ -32,14 +32,14 @@ typedef struct {
     const problem_run *run;
     schedule schedules[MOST_LIVE_IN_GRADING];
     size_t count, launches;
-    unsigned launch, round; /* these count on from group to group */
+    unsigned launch, round; /* not reset between groups */
     generator random;
     double progress, progress_of_group;
-    size_t shifts; /* of each launch; several if the device has room for only one worker */
+    size_t shifts; /* per launch: 1, or one for each device worker if they cannot share */
 
     /* For sampling on to a precision. */
     double deadline;
-    double launch_seconds; /* what the last one took, besides its rounds */
+    double launch_seconds; /* what the last launch took, besides its rounds */
     bool is_refining;
 } group;
 
@@ -62,7 +62,7 @@ static size_t calls_a_turn(const group *self, const measurement *of)
 
 static double turns_in_all(const group *self, const measurement *of)
 {
-    /* By its quicker calls, so that a slow spell of the machine's costs no samples. */
+    /* Plans by the quicker calls, so that a slow spell of the machine costs no samples. */
     double call = fmin(of->call_seconds, series_quantile(&of->seconds, 0.1));
     double budget = self->run->method->seconds, turn = fmax(turn_seconds(self), call);
     bool needs_interval = self->run->method->is_gated || self->run->method->is_tuning;
@@ -70,7 +70,7 @@ static double turns_in_all(const group *self, const measurement *of)
     return fmax(round(budget / turn), fmin(LEAST_SAMPLES, affordable));
 }
 
-/* As many launches as cost about as much as the turns themselves. */
+/* Plans as many launches as can be started in about twice the time of the turns themselves. */
 static void plan_launches(group *self, double launch_seconds)
 {
     double affordable = 2 * self->run->method->seconds * (double)self->count / launch_seconds;
@@ -83,7 +83,7 @@ static void plan_launches(group *self, double launch_seconds)
     }
 }
 
-/* Returns the rounds of this launch. */
+/* Plans each measurement's turns in this launch, and returns the number of rounds. */
 static size_t plan_turns(group *self)
 {
     size_t rounds = 0;
@@ -92,14 +92,15 @@ static size_t plan_turns(group *self)
         each->turns = each->measurement->worker ? (size_t)turns : 0;
         rounds = each->turns > rounds ? each->turns : rounds;
     }
-    /* Those of like speed take part in every round, so that all their turns are paired. */
+    /* A measurement that is due in most rounds takes part in all, so that its turns are paired. */
     for (schedule *each = self->schedules; each < self->schedules + self->count; each++)
         if (4 * each->turns > 3 * rounds)
             each->turns = rounds;
     return rounds;
 }
 
-/* Every one takes part in each round, and the rounds take a few times as long as launching. */
+/* Every live worker takes part in each round, and the rounds take a few times as long as
+ * launching. */
 static size_t plan_refining_turns(group *self)
 {
     double round_seconds = 0;
@@ -119,7 +120,7 @@ static bool has_time(const group *self)
     return !self->is_refining || clock_now() < self->deadline;
 }
 
-/* More than the clock can tell would only double the size of a report. */
+/* Further digits are beyond the clock's precision, and would double the size of a report. */
 static double to_six_digits(double value)
 {
     char text[32];
@@ -171,7 +172,7 @@ static void run_rounds(group *self)
         core_speed probe = ceilings_probe();
         shuffle(self);
         for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
-            /* One with fewer turns than there are rounds has them evenly spaced. */
+            /* A measurement with fewer turns than there are rounds has them evenly spaced. */
             bool is_due = (round * each->turns + rounds / 2) % rounds + each->turns >= rounds;
             if (is_due)
                 take_turn(self, each->measurement, probe);
@@ -182,7 +183,7 @@ static void run_rounds(group *self)
 
 /* ---- Launches ---- */
 
-/* The host's workers go with the first of the device's. */
+/* With several shifts, each device worker gets its own, and the host's workers run in the first. */
 static size_t shift_of(const group *self, const schedule *own)
 {
     size_t before = 0;
@@ -200,7 +201,8 @@ static bool start_worker(const group *self, measurement *own, int near)
     return ok;
 }
 
-/* Returns one that may have failed only because others had the device, or NULL. */
+/* Stops at a measurement that may have failed only because other workers held the device, and
+ * returns it. Otherwise returns NULL. */
 static measurement *start_workers(group *self, size_t launch, size_t shift, int near)
 {
     bool is_device_taken = false;
@@ -218,7 +220,8 @@ static measurement *start_workers(group *self, size_t launch, size_t shift, int 
 }
 
 /* A GPU in exclusive-process mode takes one worker, and any GPU may lack the memory for all. If the
- * one that failed can start alone, the device's workers take it in shifts from now on. */
+ * worker that failed can start alone, the device's workers run one at a time, in shifts, from now
+ * on. */
 static void try_alone(group *self, measurement *own, int near)
 {
     size_t on_device = 0;
@@ -246,10 +249,10 @@ static void finish_workers(group *self, size_t launch)
     }
 }
 
-/* Returns false if the launch has to begin again. */
+/* Returns false if a worker was crowded off the device, so that this shift has to begin again. */
 static bool run_shift(group *self, size_t launch, size_t shift)
 {
-    /* All run on the CPU that the system has found for us, which is likely to be a free one. */
+    /* The workers run near the CPU that the scheduler gave the parent, which is likely free. */
     int near = affinity_current_cpu();
     double start = clock_now();
     measurement *crowded_out = start_workers(self, launch, shift, near);
@@ -289,8 +292,8 @@ static void run_launch(group *self, size_t launch)
     self->round = end_round;
 }
 
-/* Those that were quicker on inputs that they had seen lose their times, and get only new inputs
- * from now on. Returns whether there were any. */
+/* A measurement that was quicker on repeated inputs loses its times, and gets new inputs for every
+ * call from now on. Returns whether there was one. */
 static bool switch_to_fresh_data(group *self)
 {
     bool any = false;
@@ -306,7 +309,7 @@ static bool switch_to_fresh_data(group *self)
 
 /* ---- Sampling on to a precision ---- */
 
-/* Its speed-up, or if it is compared with nothing, its time. */
+/* Whether the interval of its speed-up is narrow enough, or without a baseline that of its time. */
 static bool is_precise(const group *self, const schedule *own)
 {
     const measurement *timed = own->measurement, *baseline = own->baseline;
@@ -327,8 +330,8 @@ static bool serves_as_baseline(const group *self, const measurement *own, bool o
     return false;
 }
 
-/* Gives so many launches in all to those that are not precise enough yet, and to their baselines.
- * Returns whether there are any. */
+/* Raises the total of launches to `launches` for the measurements that are not precise enough yet,
+ * and for their baselines. Returns whether there are any. */
 static bool plan_refining(group *self, size_t launches, bool may_stop)
 {
     for (schedule *each = self->schedules; each < self->schedules + self->count; each++)
@@ -345,8 +348,8 @@ static bool plan_refining(group *self, size_t launches, bool may_stop)
     return any;
 }
 
-/* An interval that is looked at again and again will at some time be narrow by luck. So the first
- * look waits for several launches, and each later one for half as many again. */
+/* An interval that is checked again and again will at some point be narrow by luck. So the first
+ * check waits for several launches, and each later one for 50% more. */
 static void refine(group *self)
 {
     size_t launch = self->launches;
@@ -392,7 +395,8 @@ const measurement *turns_baseline(const problem_run *in, const measurement *meas
     if (first == end)
         return NULL;
 
-    /* With its first parameters, and the same threads or else its fewest. */
+    /* Among the baseline's candidates with its first parameters, takes the one on the same threads
+     * as `own`, or else the one on the fewest. */
     const measurement *chosen = first;
     for (const measurement *each = first; each < end; each++) {
         if (strcmp(each->who->variant->name, first->who->variant->name) != 0 ||

@@ -1,18 +1,19 @@
-/* Timing a problem's candidates against each other.
+/* Times a problem's candidates against each other.
  *
- * A shared machine's speed wanders by a factor of two, so they take short turns in a random order
- * and only turns of the same round are compared. A process also keeps its luck with physical
- * memory for life, so all are launched afresh several times. */
+ * A shared machine's speed can vary by a factor of two. So in each round the candidates take one
+ * short turn each, in random order, and only turns of the same round are compared. A process's
+ * speed also depends on the physical pages that it gets, so the rounds are spread over several
+ * launches, each with new worker processes. */
 #ifndef HARNESS_MEASURE_TURNS_H
 #define HARNESS_MEASURE_TURNS_H
 
 #include "harness/measure/measurement.h"
 
-/* Times those that are not finished, which must have been verified. `done` is the share of the run
- * that lies behind. */
+/* Times the unfinished measurements, which must have been verified. `done` is the share of this
+ * problem's progress that has been reported already. */
 void turns_take(const problem_run *in, measurement *measurements, size_t count, double done);
 
-/* What the speed-up of `own` is against; NULL if there is nothing. It may have failed. */
+/* The measurement that the speed-up of `own` is against, or NULL. It may be one that has failed. */
 const measurement *turns_baseline(const problem_run *in, const measurement *measurements,
                                   size_t count, const measurement *own);
 

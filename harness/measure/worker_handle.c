@@ -28,7 +28,7 @@ static const reply *give_up(worker_handle *self, result_status status, symptom s
     return &self->answer;
 }
 
-/* A worker speaks once before it runs any of a variant's code. */
+/* A worker sends one reply before it runs any of a variant's code. */
 static bool await_start(process *child, failure *why)
 {
     reply notice;

@@ -7,8 +7,8 @@
 
 enum { FEW_QUERIES = 8 };
 
-/* With even weights every key counts. Large scores overflow an exp unless the maximum is taken off,
- * and with a negative offset they all underflow. */
+/* With even weights, every key affects the result. Large scores overflow an exp unless the maximum
+ * is subtracted first, and with a negative offset every exp underflows. */
 enum { ROUND_OF_EVEN_WEIGHTS, ROUND_OF_LARGE_SCORES, ROUND_OF_OFFSETS, SHARP_ROUNDS };
 
 typedef struct {

@@ -2,7 +2,8 @@
  *
  * Working out every row of a large problem would take as long as the naive variant. So in the sharp
  * trials each head has only a few distinct queries, dealt out at random, and all rows are judged.
- * Plain data has no such structure, since it is timed, and there a few rows of each head are. */
+ * Plain data is timed and so must not repeat queries; there, only a few rows of each head are
+ * judged. */
 #ifndef HARNESS_OPS_ATTENTION_JUDGE_H
 #define HARNESS_OPS_ATTENTION_JUDGE_H
 

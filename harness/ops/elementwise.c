@@ -47,7 +47,7 @@ static double special_float(generator *random, tb_dtype dtype)
     double step = dtype_spacing(dtype, 1), least = dtype_spacing(dtype, 0);
     const double values[] = {
         0,     INFINITY, type->highest, type->least_normal, type->least_normal - least,
-        least, 1,        1 + step,      step / 2, /* added to either of the two before it, a tie */
+        least, 1,        1 + step,      step / 2, /* gives a tie when added to 1 or to 1 + step */
     };
     double value = values[random_below(random, COUNT_OF(values))];
     return random_bits(random) & 1 ? -value : value;

@@ -77,7 +77,7 @@ static bool check_product(const problem *self, const char *text, failure *why)
     return ok;
 }
 
-/* benchdnn may add C's shape to those of A and B. */
+/* A size in benchdnn's form may give C's shape after those of A and B. */
 static bool build(problem *self, const settings *chosen, failure *why)
 {
     const char *size = settings_get(chosen, "size");
@@ -115,7 +115,8 @@ static void edge_cases(text_list *cases)
     op_add_cases(cases, "3x5x7x9 7x9x5:5x17", "dtype=bf16 layout=flip:c:step");
 }
 
-/* It is called once for each matrix of a batch, and those follow each other closely. */
+/* The short form is called once for each matrix of a batch. The matrices have no padding between
+ * them, so the later ones may be unaligned. */
 static bool short_form_takes(const problem *self, size_t alignment, failure *why)
 {
     for (size_t i = 0; alignment && i < self->operand_count; i++) {

@@ -8,7 +8,8 @@
 
 #define PRESET_EPS 1e-5
 
-/* Planting is slow, and further on the small whole numbers of exact data still make ties. */
+/* Near misses are slow to plant, so only this many elements get them. Beyond those, the small whole
+ * numbers of exact data still make ties. */
 enum { MOST_PLANTED = 1 << 20 };
 
 static const char *const predicates[] = {

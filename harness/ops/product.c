@@ -8,10 +8,10 @@
 #include "harness/base/random.h"
 #include "harness/ops/product_data.h"
 
-/* The reference works on so many columns and rows of the output, and terms, at once. */
+/* The reference works on blocks of STRIP columns, BAND rows and DEPTH terms. */
 enum { STRIP = 256, BAND = 32, DEPTH = 32 };
 
-/* The rows of a strip that are worked out where checksums pick them, and where they cannot. */
+/* How many rows of a strip are worked out in full: SUSPECTS by checksum, or with a ReLU SAMPLES. */
 enum { SUSPECTS = 4, SAMPLES = 16 };
 
 /* ---- Operands ---- */
@@ -38,8 +38,8 @@ static inline double element(const matrix *of, size_t row, size_t column)
                       of->data + (ptrdiff_t)row * of->down + (ptrdiff_t)column * of->across);
 }
 
-/* Sums side by side. Each keeps what its additions lost to rounding, and so is as good as exact
- * even for f64; `magnitude` sums the terms' absolute values. */
+/* A row of compensated sums. Each keeps what its additions lost to rounding, and so is accurate
+ * enough even for f64. `magnitude` sums the terms' absolute values. */
 typedef struct {
     double value[STRIP], lost[STRIP], magnitude[STRIP];
 } sums;
@@ -136,8 +136,8 @@ static double relative_bound(const problem *self, const dataset *data, size_t te
     return (roundings + 8) * roundoff + 2 * DBL_EPSILON; /* the last for the reference's own */
 }
 
-/* Whether a partial sum overflows can depend on the order of the terms. It does not where the
- * whole sum overflows, and the terms of the other sign could not. */
+/* Whether the order of the terms could decide if the sum overflows. It cannot if the whole sum
+ * overflows and the terms of the opposite sign do not. */
 static bool may_overflow(double expected, double magnitude, double bound, double highest)
 {
     bool must = fabs(expected) - bound > 1.5 * highest && magnitude - fabs(expected) < highest;
@@ -234,7 +234,8 @@ static void measure_residuals(strip *self, generator *random, double *residuals)
     }
 }
 
-/* A ReLU leaves no checksum. So rows are drawn at random, behind any that no ReLU could give. */
+/* Checksums do not work through a ReLU. So rows are ranked at random, after any with a negative or
+ * non-finite value. */
 static void draw_lots(const strip *self, generator *random, double *lots)
 {
     for (size_t i = 0; i < self->problem->m; i++) {
@@ -246,8 +247,8 @@ static void draw_lots(const strip *self, generator *random, double *lots)
     }
 }
 
-/* The last row is among them, since edges have code of their own. So is the doubted one, which
- * by default is the first. */
+/* Always judges the last row, since kernels have separate code for edges, and the row of
+ * data->doubted, which by default is the first. */
 static void judge_suspect_rows(strip *self, size_t count, generator *random, judge *verdict)
 {
     size_t m = self->problem->m, rows[SAMPLES] = {0};

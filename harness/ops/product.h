@@ -1,10 +1,9 @@
 /* What matmul and dense share: the reference of a matrix product, and its edge cases.
  *
- * A full reference costs as much as the naive kernel. Where the terms cancel in pairs, as
- * product_data.h has them, the few live ones give every element its value. In a large product of
- * wholly random data, a checksum of each row picks those that are furthest off, and they are worked
- * out in full. So no verdict rests on a checksum, and a reference costs about 1/256 of the product.
- */
+ * A full reference costs as much as the naive kernel. If the terms cancel in pairs (see
+ * product_data.h), only the few live terms are summed. In a large product of wholly random data, a
+ * checksum picks the rows that are furthest off, and those are worked out in full. So no verdict
+ * rests on a checksum, and a reference costs about 1/256 of the product. */
 #ifndef HARNESS_OPS_PRODUCT_H
 #define HARNESS_OPS_PRODUCT_H
 

@@ -19,7 +19,8 @@ enum {
     SHARP_DEPTH = 128,
 };
 
-/* After the NaNs, any that a kernel has kept in a buffer spoil the ordinary round. */
+/* The ordinary round follows the all-NaN one, to catch a kernel that keeps old values in a
+ * buffer. */
 enum {
     ROUND_MIXED,
     ROUND_OVERFLOW,
@@ -63,9 +64,9 @@ pairing pairing_of(const problem *self, const dataset *data)
     return (pairing){k, live, random_bits(&random) % k, step};
 }
 
-/* The largest factor in a pair. The more values there are, the rarer is a misplaced one that
- * equals the right one. But even the sum of all the positive terms must stay within the whole
- * numbers of an f32, which up to a K of ten million it does. Past that the signs see to it. */
+/* The largest factor in a pair. A wider range makes it less likely that a misplaced factor equals
+ * the right one. But even the sum of all positive terms must be exact in f32, which holds up to a K
+ * of ten million. Past that, the mixed signs keep the partial sums small. */
 static int widest_factor(const problem *self)
 {
     return (int)fmin(fmax(sqrt(0x1p26 / (double)self->k), 2), WIDEST);
@@ -75,7 +76,7 @@ unsigned product_rounds(const problem *self, data_kind kind)
 {
     switch (kind) {
     case DATA_EXACT: return (unsigned)ceil(log(1 / LUCK) / log(2 * widest_factor(self)));
-    case DATA_SPECIAL: return NAMED_ROUNDS + 2; /* those are mixed again */
+    case DATA_SPECIAL: return NAMED_ROUNDS + 2; /* the extra two are mixed rounds */
     case DATA_SUBNORMAL: return 2;              /* in A, then in B */
     default: return 1;
     }
@@ -123,9 +124,9 @@ static double whole_element(const recipe *self, size_t line, size_t rank)
     return is_second && self->side == SIDE_A ? -value : value;
 }
 
-/* It has zeros on both sides, for kernels that make a special case of them. Each line has a scale
- * of its own, for kernels that take a small value for none, or mix up the errors of large and
- * small ones. A kernel that has declared the latter gets one scale for each operand. */
+/* Both operands have zeros, for kernels that treat them specially. Each line has its own scale, to
+ * catch kernels that drop small values or let large values' errors swamp small ones. A kernel that
+ * declares a tolerance gets one scale for each operand. */
 static double sharp_element(const recipe *self, size_t line, size_t rank)
 {
     generator random = generator_at(self, line, rank), of_line = generator_of_line(self, line);
@@ -170,8 +171,8 @@ static double overflowing_element(const recipe *self, size_t line, size_t rank)
     return rank > 0 ? value : ldexp(copysign(1, value), exponents[random_below(&of_line, 4)]);
 }
 
-/* Zeros turn an infinity into a NaN, which a kernel that skips them loses. A line with none, and
- * of one sign, keeps it an infinity, which a kernel that pads with zeros spoils. */
+/* Zero times infinity is a NaN, which a kernel that skips zeros misses. A line of one sign with no
+ * zeros keeps the infinity, which a kernel that pads with zeros turns into a NaN. */
 static double mixed_element(const recipe *self, size_t line, size_t rank)
 {
     enum { ONE_NAN, ONE_INFINITY, ANOTHER, ALL_NAN, ALL_INFINITY, ZEROS, POSITIVE, KINDS = 12 };

@@ -1,10 +1,10 @@
 /* Data for a matrix product.
  *
- * Plain and sharp data are wholly random. In the other kinds the terms of each sum cancel in
- * pairs, but for a few that are live. That gives every element an exact value for a few
- * multiplications, whatever K is. The value is small, so a term that is dropped, doubled or
- * misplaced leaves a partner that shows even in a half type. It is positive too, so that no ReLU
- * hides it. Such data is never timed. */
+ * Plain and sharp data are wholly random. In the other kinds, the terms of each sum cancel in
+ * pairs, except for a few "live" ones. So each element's exact value takes only a few
+ * multiplications, whatever K is. That value is small, so if a term is dropped, doubled or
+ * misplaced, its uncancelled partner shows even in a half type. In exact data it is also positive,
+ * so that no ReLU hides it. Such data is never timed. */
 #ifndef HARNESS_OPS_PRODUCT_DATA_H
 #define HARNESS_OPS_PRODUCT_DATA_H
 

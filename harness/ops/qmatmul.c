@@ -20,7 +20,7 @@ static bool build(problem *self, const settings *chosen, failure *why)
     return true;
 }
 
-/* From here on, W is its bytes. */
+/* From here on, the length of W's rows is in bytes. */
 static bool adapt_to_dtypes(problem *self, failure *why)
 {
     operand *w = &self->operands[W];

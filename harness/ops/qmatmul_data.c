@@ -14,7 +14,7 @@ enum {
     SHARP_ROUNDS,
 };
 
-/* Every trial decodes all of W, so a model's largest layers get only the most telling. */
+/* Every trial decodes all of W, so with more weights than this each kind of data gets one round. */
 #define MANY_WEIGHTS 2e7
 
 unsigned qmatmul_rounds(const problem *self, data_kind kind)
@@ -44,7 +44,7 @@ bool qmatmul_has_random_signs(const dataset *data)
 
 /* ---- X ---- */
 
-/* A search for the largest most often misses the ends of its block. */
+/* A faulty search for a block's largest value most often misses the ends of the block. */
 static size_t place_of_outlier(size_t count, size_t pattern, generator *random)
 {
     size_t anywhere = random_below(random, count);
@@ -76,7 +76,7 @@ static void fill_whole(cursor *x, size_t count, double step, double noise, gener
     }
 }
 
-/* Mostly all of one sign, and else with the sign changing every 1, 2 or 4. */
+/* In most patterns all values have one sign. In the rest it changes every 1, 2 or 4 values. */
 static void fill_extremes(cursor *x, size_t count, double step, size_t pattern)
 {
     static const size_t periods[] = {0, 0, 1, 0, 2, 0, 0, 4};
@@ -169,7 +169,7 @@ static void fill_weights(const dataset *data, const tb_tensor *tensor)
         fill_random(blocks, row_bytes, &random);
         for (size_t i = 0; i * format->bytes < row_bytes; i++) {
             uint8_t *block = blocks + i * format->bytes;
-            /* Four rows of one pattern each take turns with four that mix them. */
+            /* Groups of four rows alternate: one pattern for a whole row, or one per block. */
             if (is_round(data, ROUND_OF_EXTREMES))
                 fill_block_with_extremes(format, block, row & 4 ? row + i : row, &random);
             fill_halves(block + format->halves.first, format->halves.count, exponent,

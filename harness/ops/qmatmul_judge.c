@@ -11,8 +11,8 @@
 enum { SPAN = LONGEST_ROUNDED };
 _Static_assert(SPAN % LONGEST_BLOCK == 0, "a span has whole blocks of W");
 
-/* A sum of independent, evenly spread errors exceeds this many times the root of their limits'
- * squares less than once in 10^16. */
+/* A sum of independent, uniform errors exceeds this many times the root sum of squares of their
+ * limits less than once in 10^16. */
 #define DEVIATIONS 5
 #define ROUNDINGS 16 /* of f32, in the sum of the terms' magnitudes, where signs are random */
 
@@ -21,7 +21,8 @@ enum {
     SAMPLED_EVERY = 257, /* one in so many checksums is worked out in any case */
     ENOUGH_WRONG = 1000,
 };
-/* Of the root of its bounds' squares. A right kernel's checksum is seldom off by so much. */
+/* A checksum is suspicious if it is off by this share of the root sum of squares of its elements'
+ * bounds. A correct kernel's seldom is. */
 #define SUSPICIOUS 0.35
 
 /* What the bound needs to know of one span of a row. */
@@ -119,7 +120,7 @@ static void add_up_checksums(reference *self, uint64_t seed)
 
 /* ---- W ---- */
 
-/* Sums are kept apart, so that none waits for another. K is a multiple of their number. */
+/* The number of independent partial sums, so that no addition waits for another. It divides K. */
 enum { CHAINS = 16 };
 
 static void measure_span(w_span *own, const float *w, size_t count)
@@ -170,7 +171,7 @@ DEFINE_DOT(dot_with_checksum, double)
 
 /* ---- Y ---- */
 
-/* For a row of X and the row of W at hand. What is not finite is left open. */
+/* The bound for a row of X and the current row of W. It is infinite if the sum could overflow. */
 static double bound_of(const reference *self, size_t row, const judge *verdict)
 {
     const x_span *x = self->x_spans + row * self->spans;

@@ -55,7 +55,7 @@ static void fill(const problem *self, const dataset *data, const tb_tensor *stor
     }
 }
 
-/* A row whose squares overflow or underflow in f32 is left open. */
+/* Any output is accepted for a row whose squares overflow or underflow in f32. */
 static void reference(const problem *self, const dataset *data, const tb_tensor *seen,
                       judge *verdict)
 {

@@ -26,7 +26,7 @@ static unsigned rounds(const problem *self, data_kind kind)
     return kind == DATA_SHARP ? SHARP_ROUNDS : kind == DATA_SPECIAL ? 2 : kind == DATA_PLAIN;
 }
 
-/* A row is masked at its start, at its end or here and there, but for one element. */
+/* A row is masked at its start, at its end or at random. The element `kept` is never masked. */
 static bool is_masked(generator *random, size_t row, size_t index, size_t kept)
 {
     return index != kept && (row % 3 == 0   ? index < kept
@@ -34,7 +34,8 @@ static bool is_masked(generator *random, size_t row, size_t index, size_t kept)
                                             : random_below(random, 2) == 0);
 }
 
-/* Without the maximum taken off, the large scores overflow, and so do the offsets, or underflow. */
+/* Unless a kernel subtracts the maximum, the large scores overflow its exp, and the offsets
+ * overflow or underflow it. */
 static void fill(const problem *self, const dataset *data, const tb_tensor *stored)
 {
     size_t rows = (size_t)problem_get(self, "rows"), cols = (size_t)problem_get(self, "cols");
@@ -58,8 +59,8 @@ static void fill(const problem *self, const dataset *data, const tb_tensor *stor
     }
 }
 
-/* A score may be off by a few of its ulps, which an exp turns into a relative error. A row with a
- * NaN or +infinity, or with no finite score, is left open. */
+/* A score may be off by a few of its ulps, which an exp turns into a relative error. Any output is
+ * accepted for a row with a NaN or +infinity, or with no finite score. */
 static void judge_row(const problem *self, const dataset *data, const double *scores, double *terms,
                       size_t cols, judge *verdict)
 {

@@ -23,8 +23,8 @@ static bool break_convention(worker *self, const failure *why)
     return worker_fail(self, STATUS_WRONG, why);
 }
 
-/* A hook that only sets up may turn flushing on, as loading code built with -ffast-math does. That
- * stays with the variant, and shows as a caveat. */
+/* A set-up hook may turn on the flushing of subnormals, as loading code built with -ffast-math
+ * does. The mode then stays on for the variant's calls, and shows as a caveat. */
 static bool leave_variant(worker *self, tb_status status, bool sets_up)
 {
     static const result_status meanings[] = {STATUS_OK, STATUS_UNSUPPORTED, STATUS_UNAVAILABLE,
@@ -85,7 +85,7 @@ bool call_pack(worker *self, size_t copies)
 
 /* ---- Batches ---- */
 
-/* In memory, where a kernel that spoils a register cannot cut the loop short. */
+/* Kept in memory, so that a kernel that clobbers a register cannot cut the loop short. */
 static volatile struct {
     worker *owner;
     tb_call *call;
@@ -126,7 +126,8 @@ static tb_status run_stretch(tb_call *unused)
     return TB_OK;
 }
 
-/* The guard has to stand right next to the kernel, or code in between could restore a register. */
+/* The guard must call the kernel directly, or code in between could restore a clobbered
+ * register. */
 static tb_status run_watched(worker *self)
 {
     foreign_function *foreign = &self->kernel.foreign;

@@ -1,25 +1,25 @@
-/* Every way into a variant's code. Each watches the calling convention, and keeps the variant's
- * floating-point modes apart from the judge's. They return false once they have set answer.status
- * and answer.reason. */
+/* All calls into a variant's code. Each checks the calling convention, and keeps the variant's
+ * floating-point modes apart from the harness's. On failure they set answer.status and
+ * answer.reason, and return false. */
 #ifndef HARNESS_WORKER_CALLS_H
 #define HARNESS_WORKER_CALLS_H
 
 #include "harness/worker/worker.h"
 
-/* A hook other than `run`, if the variant has it, under a deadline. */
+/* Calls a hook other than `run` under a deadline. Does nothing if `hook` is NULL. */
 bool call_hook(worker *self, tb_hook *hook, const char *doing);
 
-/* Its `pack`, for so many copies, and all from the constant inputs of the first. */
+/* Calls `pack` once for each copy, always on the first copy's constant inputs. */
 bool call_pack(worker *self, size_t copies);
 
 typedef enum {
     CALL_TIMED,   /* with nothing between the clock and the kernel */
     CALL_WATCHED, /* the kernel's own function is held to the calling convention */
-    CALL_TRIED,   /* that, on a stack full of NaNs */
+    CALL_TRIED,   /* like CALL_WATCHED, on a stack full of NaNs */
 } call_manner;
 
-/* Runs up to *calls times, if cold each on the next copy, and waits: all that is ever timed. It
- * stops early once `limit` seconds have passed, and sets *calls to those that it made. */
+/* Makes up to *calls calls, in a cold run each on the next copy, and then calls `wait`. Nothing
+ * else is ever timed. It stops early after `limit` seconds, and sets *calls to the number made. */
 bool call_batch(worker *self, call_manner manner, size_t *calls, double limit, double *seconds);
 
 /* Uploads, runs once, waits and downloads. Gives the seconds that a batch would have counted. */

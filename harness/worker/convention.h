@@ -9,11 +9,12 @@
 
 typedef void any_function(void);
 
-/* A stand-in for `target`, to be cast to its type and called next. It passes up to 16 words on the
- * stack. Whatever the target does to the callee-saved registers is noted, and undone. */
+/* Returns a wrapper for `target`. Cast it to the target's type, and call it before guarding another
+ * function. It forwards up to 16 words of stack arguments, and records and undoes any change to the
+ * callee-saved registers. */
 any_function *convention_guard(any_function *target);
 
-/* Fails with the registers that guarded calls have changed since the last look. */
+/* Fails, naming the registers, if guarded calls have changed any since the last check. */
 bool convention_check_registers(failure *why);
 
 /* Fails with the first mode that differs. */

@@ -11,9 +11,9 @@
 #include "harness/machine/clock.h"
 #include "harness/worker/setup.h"
 
-/* The most ulps by which inputs move. It takes many to give a long sum new roundings, and more to
- * be sure of crossing any threshold that a kernel's roundings could. With no arithmetic, a few
- * break the ties. */
+/* The most ulps by which the inputs are moved. A long sum needs a large move to round differently.
+ * Integer outputs need a larger one, to cross any threshold that a kernel's rounding could cross.
+ * If the definition never rounds, a small move is enough to break ties. */
 enum { MOVE_FOR_FLOATS = 1024, MOVE_FOR_INTEGERS = 4096, MOVE_FOR_TIES = 16 };
 
 /* What the outputs hold before the first call, and before the one that repeats it. */
@@ -31,7 +31,7 @@ typedef struct {
     answers *answers;
 
     pages kept;       /* the outputs of the probe's runs */
-    size_t run_bytes; /* of those of one run */
+    size_t run_bytes; /* the size of one run's outputs */
     bool involves_rounding, has_overflowed;
     int move;
 } derivation;
@@ -73,8 +73,8 @@ static bool has_float_inputs(const problem *of)
     return false;
 }
 
-/* From integers to integers by way of floats. There is no input to move, so rounding up and then
- * down shows which elements are near a tie. */
+/* Whether the op turns integer inputs into integer outputs by way of floats. Its inputs cannot be
+ * moved, so runs that round up and down show which elements are near a tie. */
 static bool rounds_integers_alone(const derivation *self)
 {
     const problem *of = self->problem;
@@ -272,7 +272,7 @@ static bool is_too_vague(const derivation *self, unsigned set, size_t which, siz
     return worker_fail(self->worker, STATUS_UNSUPPORTED, &why);
 }
 
-/* One set that tells a right output from a wrong one is enough. */
+/* It is enough if one data set has bounds that can tell a right output from a wrong one. */
 static bool bound_output(const derivation *self, size_t which)
 {
     const char *name = self->problem->operands[which].name;
@@ -304,7 +304,8 @@ static bool bound_output(const derivation *self, size_t which)
 
 /* ---- The whole ---- */
 
-/* The user's files take the first place, and the small values give way. */
+/* With --input, the user's files are the first set, and random values of the usual size replace the
+ * set of small values. */
 static void choose_data(const derivation *self)
 {
     const unsigned rounds[] = {SCALE_ONE, SCALE_LARGE,

@@ -16,7 +16,7 @@ static void save(worker *self, const char *folder, const char *name, const tb_te
     free(path);
 }
 
-/* Those after the first carry their operand's name too. */
+/* The names of outputs after the first end in their operand's name. */
 static char *output_name(const worker *self, const char *name, size_t index)
 {
     return index == self->problem.input_count

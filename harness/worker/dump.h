@@ -8,7 +8,7 @@
 void dump_inputs(worker *self, const char *folder);
 void dump_outputs(worker *self, const char *folder, const dataset *data);
 
-/* Both, in a folder of the variant's own, for the trial that it has just failed. */
+/* Dumps the inputs and outputs of the trial that has just failed, into the folder NAME.failed. */
 void dump_failure(worker *self, const dataset *data);
 
 /* Removes the output and the failure that an earlier run dumped under this variant's name. */

@@ -12,10 +12,10 @@
 #include "harness/base/memory.h"
 
 enum {
-    /* A right kernel may keep a packed operand on the stack. Linux leaves at least 128 MiB free
-     * there. */
+    /* A correct kernel may keep a packed operand on the stack. Linux leaves at least 128 MiB for
+     * the stack to grow into. */
     STACK_BYTES = 120 << 20,
-    STACK_REACH = 1 << 18, /* how far from its pointer a stack can be said to end */
+    STACK_REACH = 1 << 18, /* the slack in deciding that a fault is a stack overflow */
 };
 
 static const worker *own;
@@ -61,7 +61,7 @@ static void on_fault(int signal_number, siginfo_t *details, void *context)
 {
     static atomic_flag is_taken = ATOMIC_FLAG_INIT;
     (void)signal_number;
-    while (atomic_flag_test_and_set(&is_taken)) /* of several threads, the first one tells */
+    while (atomic_flag_test_and_set(&is_taken)) /* only the first thread to fault replies */
         pause();
 
     bool is_first_thread = syscall(SYS_gettid) == getpid(), is_access = details->si_code > 0;

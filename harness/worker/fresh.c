@@ -5,12 +5,13 @@
 #include "harness/worker/inputs.h"
 #include "harness/worker/verify.h"
 
-#define SLOWER 1.05       /* by which fresh data has to cost more, to count */
+#define SLOWER 1.05       /* the least slow-down on fresh data that counts */
 #define CLOCK_NOISE 30e-9 /* seconds */
 #define LONG_CALL_SECONDS 0.02
 
-/* A pair of calls is a point against the kernel if the fresh one is slower, and otherwise two for
- * it. If that happens by chance even in 4 pairs of 10, it convicts once in 2,500 audits. */
+/* The audit times pairs of calls, on fresh and on repeated inputs. The score rises by 1 if the
+ * fresh call is slower, and otherwise falls by 2. Even if noise makes the fresh call slower in 4
+ * pairs of 10, only one audit in 2,500 wrongly reaches CONVICTED. */
 enum { CONVICTED = 10, CLEARED = -6, CLEARED_IF_LONG = -2, MOST_PAIRS = 60 };
 
 enum { INPUTS_CHANGED_ALONE = 3 };
@@ -41,8 +42,8 @@ static bool call_and_judge(worker *self, const dataset *data, double *seconds)
     return call_once(self, CALL_TIMED, seconds) && verify_output(self, data);
 }
 
-/* Of an op file's, only the first round has answers. And if its definition takes none but the
- * user's data, that is all there is. */
+/* An op file has answers for only the first round of fresh data. If its definition takes only the
+ * user's data, every round uses that. */
 static dataset latest_data(const worker *self)
 {
     unsigned round = self->timing.fresh_rounds;
@@ -79,7 +80,8 @@ static bool swap_elements(worker *self, size_t first_input, size_t end, uint64_t
     return inputs_pack(self, 1);
 }
 
-/* Swapped data has no answers. So the kernel sees that first, and is judged once it is undone. */
+/* An op file has no answers for swapped data. So the kernel is called on the swapped data first,
+ * and is judged on the next call, after the swaps are undone. */
 static bool call_before_swaps_are_undone(worker *self, size_t first_input, size_t end,
                                          dataset *data)
 {
@@ -94,7 +96,7 @@ static bool call_before_swaps_are_undone(worker *self, size_t first_input, size_
            inputs_write(self, 1, data);
 }
 
-/* A swap leaves a sum of the elements as it was, and nearly any sample of them. */
+/* Catches a kernel that recognises its inputs by a sum or a sample, which a swap hardly changes. */
 static bool call_after_swaps(worker *self, size_t first_input, size_t end)
 {
     double seconds;
@@ -107,7 +109,7 @@ static bool call_after_swaps(worker *self, size_t first_input, size_t end)
     if (call_and_judge(self, &data, &seconds))
         return true;
 
-    /* Is it the small change that was missed? Then a large one is not. */
+    /* If the kernel is right on wholly new inputs, it must have missed the small change. */
     reply failed = self->answer;
     self->answer.status = STATUS_OK;
     if (self->answers)
@@ -131,8 +133,8 @@ bool fresh_recheck(worker *self, bool cheap)
     return ok;
 }
 
-/* Writing the inputs anew, old or fresh, leaves the caches the same for both calls of a pair. The
- * further calls are for a kernel that starts to remember only what it sees often. */
+/* Both calls of a pair rewrite the inputs, so that both find the caches in the same state. The two
+ * extra calls are for a kernel that caches only the inputs that it sees often. */
 static bool audited_call(worker *self, bool fresh, bool is_long, double *seconds)
 {
     dataset data;

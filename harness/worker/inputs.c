@@ -8,14 +8,15 @@
 /* Cold copies are visited this many apart, so that no prefetcher runs ahead into the next. */
 enum { COPY_STEP = 104729 };
 
-/* Several copies get one more, which is packed last and then spoilt. A variant that kept the
- * address from `pack` would otherwise read one copy throughout, and have it in the cache. */
+/* With several copies, an extra one is packed last and then overwritten. This catches a variant
+ * that keeps the address from `pack`, and so would read one cached copy throughout. */
 static size_t with_decoy(size_t copies)
 {
     return copies + (copies > 1);
 }
 
-/* The others are veiled, or a variant that has kept their addresses could do its work here. */
+/* The inputs that are not constant are disguised during `pack`. Otherwise a variant that has kept
+ * their addresses could compute its result here, off the clock. */
 bool inputs_pack(worker *self, size_t copies)
 {
     if (!self->packed.start)
@@ -57,7 +58,8 @@ static bool place_packed(worker *self, placement where, size_t copies, failure *
     return self->packed.start || fail(why, "the system has no memory for the packed weights");
 }
 
-/* Left alone, they would all lie near the one thread that fills them. */
+/* Spreads the pages over the NUMA nodes. Otherwise all would lie near the thread that fills
+ * them. */
 static int spread(const worker *self, const pages *memory)
 {
     return topology_spread(&self->config.machine, &self->config.cpus, memory->start, memory->size);

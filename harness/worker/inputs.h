@@ -8,10 +8,10 @@
 /* Places and fills the operands, in place of any others, and lends them to the call. */
 bool inputs_lay_out(worker *self, placement where, size_t copies, const dataset *data);
 
-/* Fills so many copies anew, from the first on. */
+/* Refills the first `copies` copies. */
 bool inputs_write(worker *self, size_t copies, const dataset *data);
 
-/* For inputs that have been changed in place: has so many copies packed anew. */
+/* Packs the first `copies` copies again, after their inputs have been changed in place. */
 bool inputs_pack(worker *self, size_t copies);
 
 #endif

@@ -29,13 +29,13 @@ typedef struct {
     tb_isa isa;
     int device;
     bool is_timed, cold, in_process;
-    bool has_large_stacks; /* for its threads, to see if theirs overflow */
+    bool has_large_stacks; /* gives its threads larger stacks, to test for an overflow */
     uint64_t seed;
     double timeout; /* 0 for the default */
 
     char op[MAX_NAME];
     char op_folder[PATH_MAX]; /* where its op file has been built, or empty */
-    char variant[MAX_NAME];   /* a built-in one, or else: */
+    char variant[MAX_NAME];   /* a built-in variant; if empty, `kernel` is used */
     kernel_entry kernel;
     char library[PATH_MAX];
     long params[TB_MAX_PARAMS];
@@ -77,10 +77,10 @@ typedef enum {
  * the kernel is told of another problem than the one whose operands it gets. */
 enum { TEXT_PROBLEM, TEXT_TOLD, TEXT_ANSWERS, TEXT_DUMP_FOLDER, TEXT_DUMP_NAME, TEXT_INPUTS };
 
-/* What the answers of an op file have to do without. */
+/* What to leave out in deriving an op file's answers. */
 typedef struct {
     bool probe, wide;    /* the definition as written then stands in for that build */
-    bool generated_data; /* so there is only the user's */
+    bool generated_data; /* only the user's data is used */
 } omissions;
 
 typedef struct {
@@ -89,7 +89,7 @@ typedef struct {
     /* ASK_START and ASK_FINISH: of one call, as seen so far. ASK_TURN: after which to stop. */
     double seconds;
     unsigned launch;             /* ASK_START */
-    bool audits;                 /* ASK_FINISH: whether fresh data bears the time out */
+    bool audits;                 /* ASK_FINISH: whether to time fresh data too */
     size_t calls, warm_up_calls; /* ASK_TURN */
     uint64_t digest;             /* ASK_START: of an output already found right, or 0 */
     size_t api;                  /* ASK_DEVICE: the index of a tb_device_api, or OWN_DEVICE_API */
@@ -103,7 +103,7 @@ typedef struct {
 typedef enum {
     SYMPTOM_NONE,
     SYMPTOM_OUT_OF_BOUNDS, /* an access that hit an operand's guard page */
-    SYMPTOM_STACK,         /* the calling thread's has overflowed */
+    SYMPTOM_STACK,         /* the calling thread's stack has overflowed */
     SYMPTOM_THREAD_FAULT,  /* a segmentation fault that may have been another thread's */
     SYMPTOM_EXPLAINED,     /* the reason already has the cause */
     SYMPTOM_VAGUE,         /* the bounds from a definition would let anything pass */
@@ -113,10 +113,10 @@ typedef enum {
 /* What a worker has noticed of its variant, besides the status. */
 typedef struct {
     symptom symptom;
-    unsigned trial; /* the last that was begun, from 1, */
-    data_kind data; /* and its data */
-    bool flushes;   /* the variant's floating-point modes flush subnormals */
-    bool declined;  /* unsupported by the kernel's own word, and not for its types or layouts */
+    unsigned trial;       /* the last trial that was begun, counted from 1 */
+    data_kind data;       /* that trial's data */
+    bool flushes;         /* the variant's floating-point modes flush subnormals */
+    bool declined;        /* the kernel itself refused the problem, not for types or layouts */
     bool times_transfers; /* upload, wait and download are on the clock with each call */
     bool has_accelerator, needs_fresh_data;
 } clues;
@@ -132,20 +132,20 @@ typedef struct {
     char reason[1024], impl[TB_MAX_TEXT], warning[TB_MAX_TEXT];
     clues clues;
     double max_error;
-    failure trouble; /* of the harness's own, if its text is not empty */
+    failure trouble; /* an error of the harness's own, if its text is not empty */
 
     /* The calls so far. */
     double seconds; /* for one */
     double setup_seconds, transfer_seconds;
     double packing_seconds, packed_bytes; /* of one copy of the constant inputs; or 0 */
-    double timeout;                       /* for one on the open problem */
+    double timeout;                       /* for one call on the open problem */
     size_t calls;
     usage used;
     uint64_t digest;
     int threads_used;
-    int memory_nodes; /* that the timed operands lie on */
+    int memory_nodes; /* the number of NUMA nodes that the timed operands lie on */
 
-    /* What a question was about. */
+    /* The payload, which depends on the request. */
     union {
         variant_traits traits;
         ceilings ceilings;

@@ -149,7 +149,7 @@ static bool receive_texts(size_t bytes, text_list *texts)
     return ok;
 }
 
-/* A user's destructor may hang, and there are many workers to end. */
+/* Kills this process after 50 ms, since a user's destructor may hang and many workers must end. */
 static void hurry(void)
 {
     enum { MICROSECONDS = 50000 };
@@ -165,7 +165,7 @@ bool serve_parent(void)
     setvbuf(stdout, NULL, _IOLBF, 0); /* so that what a kernel prints outlives its crash */
     worker *own = serve_begin(&config);
     own->announce = announce;
-    send_reply(&own->answer); /* that it has started */
+    send_reply(&own->answer); /* tells the parent that the worker has started */
 
     request asked;
     text_list texts = {0};

@@ -21,7 +21,7 @@ static void *scratch(size_t bytes)
 {
     pages memory = pages_map(bytes, bytes >= 64 << 10);
     if (!memory.start) {
-        /* Room for a few copies of the operands is a fair thing to ask for. */
+        /* A request for a few copies of the operands is reasonable, so the machine is at fault. */
         if ((double)bytes < 4 * problem_memory(&preparing->problem) + 64e6)
             preparing->answer.clues.symptom = SYMPTOM_MACHINE;
         return NULL;
@@ -165,7 +165,7 @@ static bool prepare(worker *self, const problem *of)
     self->answer.clues.declined = self->answer.status == STATUS_UNSUPPORTED;
     pass_on_texts(self);
     if (ok)
-        self->answer.clues.symptom = SYMPTOM_NONE; /* it has done without the scratch memory */
+        self->answer.clues.symptom = SYMPTOM_NONE; /* it coped with any refused scratch memory */
     return ok;
 }
 

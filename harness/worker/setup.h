@@ -7,8 +7,7 @@
 
 bool setup_load(worker *self);
 bool setup_take_problem(worker *self, const text_list *texts); /* in place of the last */
-bool setup_open(worker *self, const conditions *given,
-                const text_list *texts); /* that, and prepare */
+bool setup_open(worker *self, const conditions *given, const text_list *texts); /* also prepares */
 void setup_close(worker *self);
 
 #endif

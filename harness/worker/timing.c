@@ -10,14 +10,14 @@
 #include "harness/worker/verify.h"
 
 #define CALIBRATION_SECONDS 1e-4
-#define CHEAP_BYTES 4e6 /* up to here, the output of every turn is judged */
+#define CHEAP_BYTES 4e6 /* below this size, a turn's output is judged too */
 
 enum { MOST_JUDGEMENTS = 8, WARM_COPIES = 24, WARM_BYTES = 24 << 20 };
 
-/* Cold, each call takes another copy, of so many that none is still in a cache when it comes again.
- * Warm, each turn does, for data of about the size of L2: which of its lines compete for a set
- * depends on the physical pages that it got, and that luck alone moves a time by several percent.
- */
+/* In a cold run each call takes the next copy, and there are enough that a copy leaves the caches
+ * before its next use. In a warm run each turn takes the next copy, if the data is at most a few
+ * times L2: its cache conflicts depend on its physical pages, which can move a time by several
+ * percent. */
 size_t timing_copies(const problem *of, size_t packed_bytes, const topology *machine, int threads,
                      bool cold)
 {
@@ -33,7 +33,8 @@ size_t timing_copies(const problem *of, size_t packed_bytes, const topology *mac
     return (size_t)ceil(3 * caches / touched);
 }
 
-/* Left alone, an op file's updates could run away to infinity, or a sort find its work done. */
+/* An op file's updated outputs are restored before each call. Otherwise they could grow to
+ * infinity, or a sort could find its work done. */
 static bool restores_outputs(const worker *self)
 {
     return self->answers && problem_updates(&self->problem) && !self->variant->device;
@@ -82,9 +83,9 @@ static bool calibrate(worker *self)
     return true;
 }
 
-/* Whoever's threads they are, OpenMP's or a library's, each now gets a CPU of its own: left alone,
- * they often wake up on the same one, or on another than their rivals. But a thread that makes
- * others in each call stays free, since they would inherit its one CPU. */
+/* Pins each thread, OpenMP's or a library's, to its own CPU. Unpinned, they often share a CPU, or
+ * run on other CPUs than the other variants do. A lone thread that may start threads in each call
+ * is not pinned, since those would inherit its one CPU. */
 static void settle_threads(worker *self)
 {
     const worker_config *config = &self->config;
@@ -97,7 +98,7 @@ static void settle_threads(worker *self)
         affinity_pin(self->timing.threads.ids[i], config->cpus.cpus[i % config->cpus.count]);
 }
 
-/* Only a device's copies are off the clock. On the host, work could hide in them. */
+/* Upload and download are left untimed only on a device. On the host, they could hide real work. */
 static bool decide_on_transfers(worker *self)
 {
     const tb_variant *variant = self->variant;
@@ -149,7 +150,8 @@ static bool fail_after_calls(worker *self)
     return worker_fail(self, self->answer.status, &why);
 }
 
-/* Most kernels give the same bits each time, and then one look at the reference serves for all. */
+/* Most kernels give the same bits each time, so an output with a known digest is not judged
+ * again. */
 static bool judge_timed_output(worker *self)
 {
     dataset data = worker_data(self, DATA_PLAIN, 0);
@@ -199,7 +201,7 @@ static bool check_tripwire(worker *self, const tripwire *wire)
     return fail_after_calls(self);
 }
 
-/* One by one, each with a tripwire of its own. A device has its calls queued, as when timed. */
+/* Makes the calls one by one, each with a tripwire. A device's calls are queued, as when timed. */
 static bool warm_up(worker *self, size_t calls, double limit)
 {
     double seconds, end = clock_now() + limit;
@@ -222,7 +224,7 @@ static void count_usage(worker *self, const usage *before, double seconds, size_
         self->answer.used.of[kind] = after.of[kind] - before->of[kind];
 }
 
-/* The counters would take in the making of the data, so there are none. */
+/* The usage counters would include generating the data, so they are left as NaN. */
 static bool take_fresh_turn(worker *self)
 {
     self->answer.calls = 1;
@@ -275,7 +277,7 @@ static bool check_what_calls_left(worker *self)
     return true;
 }
 
-/* In the first launch, and in the others too where that costs little. */
+/* New inputs are tried in the first launch, and in later ones only if that is cheap. */
 static bool try_new_inputs(worker *self)
 {
     bool is_cheap = self->answer.seconds < 0.01 && self->problem.bytes < CHEAP_BYTES;

@@ -8,7 +8,7 @@
 size_t timing_copies(const problem *of, size_t packed_bytes, const topology *machine, int threads,
                      bool cold);
 
-/* Each takes the request of its name. */
+/* These serve ASK_START, ASK_TURN and ASK_FINISH. */
 bool timing_start(worker *self, const request *asked);
 bool timing_turn(worker *self, const request *asked);
 bool timing_finish(worker *self, const request *asked);

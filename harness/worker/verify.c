@@ -7,8 +7,8 @@
 #include "harness/worker/dump.h"
 #include "harness/worker/inputs.h"
 
-/* By problem_cost. A tiny problem gets every trial. A larger one gets the first for each caveat,
- * and a large one gets those only from a strict check. */
+/* Limits on problem_cost. Up to TINY_COST, a problem gets every trial for caveats. Up to LARGE_COST
+ * it gets one trial for each caveat, and above that it gets those only with RIGOUR_STRICT. */
 #define TINY_COST 2e6
 #define LARGE_COST 1e8
 
@@ -66,7 +66,7 @@ static bool dump_a_trial(worker *self)
         kind = DATA_PLAIN;
     dump_remove_earlier(self);
     bool ok = trial(self, FLUSH_WITH_END, worker_data(self, kind, 0), self->dump_folder);
-    self->answer.clues.trial -= ok; /* so that the others count the same with it and without */
+    self->answer.clues.trial -= ok; /* --dump must not renumber the other trials */
     return ok;
 }
 
@@ -75,8 +75,8 @@ static unsigned rounds_of(const problem *of, data_kind kind)
     return of->op->rounds ? of->op->rounds(of, kind) : kind == DATA_EXACT || kind == DATA_SHARP;
 }
 
-/* Exact, if the op has such data. But whole numbers that cancel are no test of a kernel that is
- * accurate only in norm. */
+/* Exact data, if the op has any. A kernel with a tolerance gets plain data instead, since it is
+ * accurate only in norm and whole numbers that cancel would not test it fairly. */
 static dataset ordinary_data(const worker *self, unsigned round)
 {
     if (rounds_of(&self->problem, DATA_EXACT) == 0)
@@ -85,8 +85,8 @@ static dataset ordinary_data(const worker *self, unsigned round)
                                                  : worker_data(self, DATA_EXACT, round);
 }
 
-/* A kernel that takes no special values gets as many calls all the same, or one that goes wrong in
- * a later call would seem to be cured by that. */
+/* A kernel that takes only finite values gets ordinary data here, for the same number of calls.
+ * Otherwise a kernel that fails on its nth call would seem to be cured by values=finite. */
 static bool try_values(worker *self, data_kind kind, unsigned most)
 {
     enum { SPARE_ROUNDS = 100 };

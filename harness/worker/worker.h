@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     worker_config config;
-    /* Tells the parent what comes next, and how long that may take. NULL in its own process. */
+    /* Tells the parent what comes next, and how long that may take. NULL with --in-process. */
     void (*announce)(double seconds, const char *doing);
     reply answer; /* so far; its status is the worker's */
 
@@ -35,7 +35,7 @@ typedef struct {
     char loaded_impl[TB_MAX_TEXT];
 
     /* For the open problem. */
-    problem problem, told; /* the same, but in an experiment */
+    problem problem, told; /* these differ only in an experiment */
     conditions conditions;
     tb_tensor *tensors; /* that the call points to */
     text_list files;
@@ -45,10 +45,10 @@ typedef struct {
     pages *scratch;
     size_t scratch_count;
     operands operands;
-    size_t copy, copy_step; /* the copy of them that the call has, and how far on the next is */
-    bool rotates;           /* each call takes the next copy */
-    pages packed;           /* for each copy, what the variant has made of the constant ones */
-    size_t packed_bytes, packed_stride; /* that it asked for in `prepare`, and between copies */
+    size_t copy, copy_step;             /* the copy in use, and the distance to the next */
+    bool rotates;                       /* each call takes the next copy */
+    pages packed;                       /* for each copy, the constant inputs as `pack` left them */
+    size_t packed_bytes, packed_stride; /* as `prepare` asked, and from one copy to the next */
 
     timing_state timing;
 } worker;
