@@ -57,7 +57,7 @@ static bool apply_updates(const text_list *values, outline *to, failure *why)
 static bool copy_value(const char *value, char *room, size_t size, failure *why)
 {
     return (size_t)snprintf(room, size, "%s", value) < size ||
-           fail(why, "it is longer than the limit of %zu letters", size - 1);
+           fail(why, "it is longer than the limit of %zu characters", size - 1);
 }
 
 /* Also accepts C's suffix, as in 0.5f. */

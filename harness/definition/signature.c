@@ -123,7 +123,7 @@ static bool read_parameter(const token *first, const token *end, declaration *ow
     if (own->bounds.count > MAX_ARRAY_AXES)
         return fail(why, "%.64s has more than the limit of %d axes", own->name, MAX_ARRAY_AXES);
     return name->length < MAX_IDENTIFIER ||
-           fail(why, "a name is longer than the limit of %d letters", MAX_IDENTIFIER - 1);
+           fail(why, "a name is longer than the limit of %d characters", MAX_IDENTIFIER - 1);
 }
 
 static bool read_parameters(const token *opening, signature *self, failure *why)
@@ -158,7 +158,7 @@ bool signature_read(const token_list *source, const char *stem, signature *self,
         self->returns = NULL;
     }
     if (found.name->length >= MAX_IDENTIFIER)
-        return fail(why, "a name is longer than the limit of %d letters", MAX_IDENTIFIER - 1);
+        return fail(why, "a name is longer than the limit of %d characters", MAX_IDENTIFIER - 1);
     return read_parameters(found.name + 1, self, why);
 }
 

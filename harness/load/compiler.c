@@ -28,7 +28,7 @@ bool compiler_split(const char *text, const char *source, text_list *words, fail
 {
     wordexp_t split;
     if (wordexp(text ? text : "", &split, WRDE_NOCMD) != 0)
-        return fail(why, "%s: cannot split '%.200s' into words; see to its quotes", source, text);
+        return fail(why, "%s: cannot split '%.200s' into words; check its quotes", source, text);
     for (size_t i = 0; i < split.we_wordc; i++)
         text_list_add(words, split.we_wordv[i]);
     wordfree(&split);

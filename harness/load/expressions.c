@@ -137,7 +137,8 @@ bool expressions_evaluate(const expressions *self, const problem *of, hosted_lau
         double place = cimag(arguments[i]);
         if (place != 0 &&
             (creal(arguments[i]) != 0 || place < 1 || place > (double)of->operand_count))
-            return fail(why, "call= can pass an operand to OpenCL only as it is");
+            return fail(why,
+                        "call= can pass an operand to OpenCL only by its name, with no arithmetic");
         launch->arguments[i] = (hosted_argument){(int)place - 1, creal(arguments[i])};
     }
     launch->argument_count = (size_t)count;

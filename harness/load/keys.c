@@ -227,7 +227,7 @@ static bool read_tolerance(const char *text, leeway *declared, failure *why)
 {
     return text_to_real(text, &declared->tolerance, why) &&
            ((declared->tolerance >= 0 && declared->tolerance < 1) ||
-            fail(why, "give a share of the output's largest value, below 1, such as 1e-3"));
+            fail(why, "give a fraction of the output's largest value, below 1, such as 1e-3"));
 }
 
 static bool read_choice(const settings *keys, const char *key, const char *usual, const char *other,

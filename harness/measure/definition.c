@@ -212,7 +212,7 @@ static char *explain(const definition *self, const char *problem_text, const rep
                       : "cannot be used",
         problem_text, answer->reason,
         has_strayed || has_crashed
-            ? ". See to its bounds; `#pragma tbench requires=\"n > 2\"` rules sizes out, and "
+            ? ". Check its array bounds; `#pragma tbench requires=\"n > 2\"` rules sizes out, and "
               "`range.NAME=\"0..n-1\"` keeps an input's values in bounds"
             : "");
 }

@@ -206,7 +206,7 @@ void roofline_rate(const method *how, report *into, size_t first_new)
         if (row->efficiency > (result_has_caveat(row, "accuracy") ? 2 : 1.25) &&
             !may_use_matrix_units(row))
             report_warn(
-                into, "%s passes the %s ceiling by far: %s", row->variant, row->bound,
+                into, "%s exceeds the %s ceiling by far: %s", row->variant, row->bound,
                 row->definition
                     ? "the op may touch less than all of its arrays, or do less than its flops="
                     : "it may not be doing all the work in each call");

@@ -114,7 +114,7 @@ static const reply *await_reply(worker_handle *self, double seconds)
         if (heard.magic != REPLY_MAGIC) {
             process_end(&self->child, 0);
             return give_up(self, STATUS_ERROR, SYMPTOM_EXPLAINED,
-                           &(failure){"wrote to a descriptor not its own"});
+                           &(failure){"wrote to a file descriptor that belongs to tbench"});
         }
         if (heard.allowance <= 0) {
             process_stop(&self->child);

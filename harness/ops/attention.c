@@ -27,7 +27,8 @@ static bool read_options(problem *self, const settings *chosen, const size_t *le
         return fail(why, "--kv-heads: %zu heads cannot be shared out evenly among %zu",
                     length[HEADS], (size_t)kv_heads);
     if (is_causal && length[QUERIES] > length[KEYS])
-        return fail(why, "--causal needs at least as many keys as queries, or the first sees none");
+        return fail(
+            why, "--causal needs at least as many keys as queries, or the first query sees no key");
     op_set_number(self, "kv-heads", (double)kv_heads, (double)length[HEADS]);
     problem_set(self, "causal", is_causal);
     if (is_causal)

@@ -261,7 +261,7 @@ static bool is_too_vague(const derivation *self, unsigned set, size_t which, siz
     failure_set(&why,
                 "it plainly disagrees with itself in higher precision, where %s is not %.9g but "
                 "%.9g. Write it more stably, or give its inputs a range.NAME=; and it must not "
-                "count on a float's size",
+                "depend on a float's size",
                 element,
                 dtype_load(output->dtype, kept_output(self, set, PLAIN_RUN, which) +
                                               index * dtype_bytes(output->dtype)),
