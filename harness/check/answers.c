@@ -22,7 +22,7 @@ answers *answers_create(const char *path, const problem *of, unsigned count, fai
         elements += (size_t)shape_elements(&problem_output(of)[i].stored);
     size_t bytes = sizeof(answers) + count * elements * sizeof(expectation);
 
-    /* On a full disk, a write to a mapping that has no blocks would be a crash. */
+    /* Reserve the blocks now: on a full disk, a later write through the mapping would crash. */
     int file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     int error = file < 0 ? 0 : posix_fallocate(file, 0, (off_t)bytes);
     if (error) {

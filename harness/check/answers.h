@@ -1,5 +1,5 @@
-/* A problem's expected values and bounds, worked out once for a few sets of data. They lie in a
- * file, which every worker maps. */
+/* A problem's expected values and error bounds, computed once for a few sets of data. They are kept
+ * in a file that every worker maps. */
 #ifndef HARNESS_CHECK_ANSWERS_H
 #define HARNESS_CHECK_ANSWERS_H
 
@@ -8,10 +8,11 @@
 
 enum { MOST_ANSWER_SETS = 3 };
 
-/* A bound for integers. Of the elements that have it, one and one in a thousand may be off by 1. */
+/* A special bound for integers. Elements that have it may be off by 1, but only a few of them: one,
+ * plus one for every thousand elements of the output. */
 #define RARELY_OFF_BY_ONE 0.5
 
-/* For one element. */
+/* What one element of an output must be. */
 typedef struct expectation {
     union {
         double expected;
@@ -38,10 +39,11 @@ static inline expectation *answers_of_set(const answers *self, unsigned set)
     return (expectation *)self->values + set * self->elements;
 }
 
-/* One of the sets, which points to its answers. */
+/* The dataset with this index, with `answers` pointing at its expected values. */
 dataset answers_data(const answers *self, unsigned set);
 
-/* A reference from one set's answers. With none, it passes over every element. */
+/* Judges the outputs against one set's expected values. If `values` is NULL, every element counts
+ * as passed over. */
 void answers_judge(const expectation *values, size_t outputs, judge *verdicts);
 
 #endif

@@ -18,7 +18,8 @@ static double largest_value(const tb_tensor *tensor)
 
 judge judge_start(const tb_tensor *output, leeway granted, void *record)
 {
-    /* A wrong element cannot buy slack by being the largest: it is then off by all of itself. */
+    /* The tolerance scales with the output's largest value. A huge wrong element cannot pass that
+     * way, since its error is about as large as the element itself. */
     double least_bound = granted.tolerance > 0 ? granted.tolerance * largest_value(output) : 0;
     return (judge){.output = cursor_at(output, 0),
                    .record = record,
@@ -54,7 +55,8 @@ static bool is_right(const judge *self, double value, double expected, double bo
                                                value <= dtype_round(dtype, expected + bound));
 }
 
-/* Rounding to the output's type is part of what is allowed, so a right element is at most 1. */
+/* The error as a share of what is allowed. That includes rounding to the output's type, so a right
+ * element scores at most 1. */
 static double share_of_bound(tb_dtype dtype, double value, double expected, double bound)
 {
     if (value == expected || value == dtype_round(dtype, expected))
@@ -83,7 +85,7 @@ void judge_next(judge *self, double expected, double bound)
     if (self->record)
         dtype_store(dtype, (char *)self->record + index * dtype_bytes(dtype), expected);
 
-    /* Nearly every element is right, and no worse than the worst so far. */
+    /* Fast path: nearly every element is right, and no worse than the worst so far. */
     if (bound == 0
             ? is_identical(value, dtype == TB_BOOL ? expected : dtype_round(dtype, expected))
             : fabs(value - expected) <= (self->max_error < 1 ? self->max_error : 1) * bound &&

@@ -1,4 +1,4 @@
-/* Holds an output against a reference, element by element. */
+/* Compares an output with a reference, element by element. */
 #ifndef HARNESS_CHECK_JUDGE_H
 #define HARNESS_CHECK_JUDGE_H
 
@@ -16,15 +16,15 @@ typedef struct {
 typedef struct judge {
     cursor output;
     void *record;      /* if not NULL, a plain array that gets the expected values */
-    bool signed_zeros; /* for a reference to set: 0 is not -0 */
+    bool signed_zeros; /* set by the reference if 0 and -0 must be told apart */
 
     leeway leeway;
-    double least_bound; /* what a declared tolerance comes to */
+    double least_bound; /* the kernel's declared tolerance, as an absolute bound */
 
     size_t judged, wrong;
-    size_t passed_over;   /* for a reference to set: elements that it did not work out */
+    size_t passed_over;   /* set by the reference: the elements that it skipped */
     double max_error;     /* the worst, as a share of its bound */
-    judged_element first; /* of those that are wrong */
+    judged_element first; /* the wrong element with the lowest index */
 } judge;
 
 judge judge_start(const tb_tensor *output, leeway granted, void *record);
@@ -37,11 +37,12 @@ void judge_seek(judge *self, size_t index);
  * for results that the op leaves open. */
 void judge_next(judge *self, double expected, double bound);
 
-/* The same for an integer output, in all 64 bits. */
+/* Like judge_next, for an integer output. All 64 bits are compared. */
 void judge_next_whole(judge *self, long double expected, double bound);
 
-/* What a declared tolerance comes to for a sum of so many terms, whose absolute values add up to
- * `magnitude`. It counts where an output has so few elements that all may have cancelled. */
+/* The error that a declared tolerance allows in a sum of `terms` terms whose absolute values add up
+ * to `magnitude`. This matters in a small output, where every sum may cancel and leave
+ * `least_bound` near 0. */
 static inline double judge_tolerated(const judge *self, double magnitude, size_t terms)
 {
     double tolerance = self->leeway.tolerance;

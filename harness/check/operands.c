@@ -8,7 +8,7 @@
 #include "harness/problem/blocks.h"
 #include "harness/problem/npy.h"
 
-/* As a float of any type this is a NaN, and it is no bool. */
+/* Memory filled with this byte is a NaN in every float type, and is not a valid bool. */
 enum { POISON = 0xff };
 
 static size_t first_output(const operands *self)
@@ -21,8 +21,8 @@ static size_t span_of(const operands *self, size_t index)
     return operand_span(&self->problem->operands[index]);
 }
 
-/* Small operands start on a cache line. Large ones start on a page and leave one free, so that in
- * huge pages equal sizes do not all fall on the same cache sets. */
+/* Small operands start on a cache line. Large ones start on a page and are followed by a spare
+ * page, so that operands of equal size in huge pages do not map to the same cache sets. */
 static size_t timing_slot(const operand *of, size_t alignment, size_t *used)
 {
     enum { LINE = 64, PAGE = 4096 };
@@ -56,7 +56,7 @@ static bool place_for_timing(operands *self, size_t alignment)
     return self->mappings[0].start;
 }
 
-/* The bytes from the start of a page to an operand's. */
+/* How many bytes into its first page an operand starts. */
 static size_t skew_of(const operands *self, size_t index)
 {
     size_t size = dtype_alignment(self->problem->operands[index].dtype);
@@ -145,8 +145,8 @@ void operands_poison(const operands *self)
         memset(self->mappings[i].start, POISON, self->mappings[i].size);
 }
 
-/* Takes out the values that a kernel is not held to. Those just above the subnormals go with them,
- * since their products and differences are subnormal. */
+/* Replaces with 1 the values that the kernel's caveats excuse it from. Values just above the
+ * subnormals are replaced too, since their products and differences are subnormal. */
 static void tame(const tb_tensor *tensor, leeway granted)
 {
     if (!dtype_is_float(tensor->dtype) || !(granted.finite || granted.normal))
@@ -361,7 +361,7 @@ void *operands_element(const operands *self, size_t copy, size_t which, size_t i
     return (char *)cursor_next(&place) + copy * self->copy_stride;
 }
 
-/* Of whole cache lines, in independent lanes so that it keeps up with memory. */
+/* Hashes whole cache lines, in independent lanes so that it keeps up with memory. */
 static uint64_t digest(const char *from, const char *to)
 {
     uint64_t lanes[8] = {0}, sum = 0;

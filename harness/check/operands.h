@@ -6,18 +6,18 @@
 #include "harness/machine/pages.h"
 #include "harness/problem/op.h"
 
-/* In all but the first, each operand lies between guard pages, and the inputs are read-only. */
+/* Except with FOR_TIMING, each operand lies between guard pages, and the inputs are read-only. */
 typedef enum {
     FOR_TIMING,       /* side by side in huge pages */
     FLUSH_WITH_END,   /* each operand ends at a guard page */
-    FLUSH_WITH_START, /* each starts at one */
+    FLUSH_WITH_START, /* each operand starts right after one */
 
-    /* Each starts a little way into a page, for kernels that count on alignment. */
-    SKEWED_APART, /* no two alike */
+    /* These start operands a little way into a page, to catch kernels that assume alignment. */
+    SKEWED_APART, /* by 1 to 7 elements, a different number for each */
     SKEWED_ALIKE, /* all by one element */
-    SKEWED_BY_16, /* bytes */
+    SKEWED_BY_16, /* all by 16 bytes */
     SKEWED_BY_32,
-    SKEWED_OUTPUT, /* that one alone */
+    SKEWED_OUTPUT, /* only the outputs, by one element */
     SKEWED_FIRST_INPUT,
     SKEWED_SECOND_INPUT,
     SKEWED_OTHER_INPUTS,
@@ -27,18 +27,19 @@ typedef enum {
 typedef struct {
     const problem *problem;
     placement placement;
-    pages *mappings; /* one for each operand, or FOR_TIMING one for all */
+    pages *mappings; /* one for each operand; with FOR_TIMING, one for all */
     char **starts;
     tb_tensor *stored;
-    tb_tensor *seen;            /* before the call: an output has data here only if it is updated */
-    pages *earlier;             /* for each operand, where that data is kept */
-    size_t copies, copy_stride; /* FOR_TIMING: the whole set repeats, so many bytes apart */
+    tb_tensor *seen;            /* as the reference sees them: an output has data only if updated */
+    pages *earlier;             /* for each updated output, its values before the call */
+    size_t copies, copy_stride; /* with FOR_TIMING: copies of the set, and bytes between them */
 } operands;
 
-/* The bytes of one copy FOR_TIMING. */
+/* The bytes that one copy of the operands takes when placed FOR_TIMING. */
 double operands_footprint(const problem *of);
 
-/* Each operand moves as far as `alignment` needs, if that is not 0. It is at most a page. */
+/* Unless `alignment` is 0, each operand starts at a multiple of it, whatever the placement. It must
+ * be at most a page. */
 bool operands_place(operands *self, const problem *of, placement where, size_t copies,
                     size_t alignment, failure *why);
 void operands_free(operands *self);
@@ -48,18 +49,20 @@ void operands_poison(const operands *self);
 /* Writes all that a call reads, from `files` if the data is DATA_GIVEN. */
 bool operands_write(const operands *self, const dataset *data, const text_list *files,
                     failure *why);
-/* Notes the outputs, and protects the inputs or makes the copies. */
+/* Call once the data is written. It saves the updated outputs, and then makes the inputs read-only
+ * or, with FOR_TIMING, fills the other copies. */
 void operands_seal(const operands *self);
-/* Before they are sealed: scrambles the inputs that are not constant. A second call undoes it. */
+/* Scrambles the inputs that are not constant. A second call undoes that. Use it only before
+ * operands_seal. */
 void operands_veil_variables(const operands *self);
 
 void operands_zero_outputs(const operands *self);
-/* Takes the updated outputs as they stand for their earlier values. */
+/* Saves the current values of the updated outputs in `earlier`. */
 void operands_note_outputs(const operands *self);
-/* Gives those of one copy their earlier values again. */
+/* Writes the saved values back into one copy's updated outputs. */
 void operands_restore_outputs(const operands *self, size_t copy);
-/* Swaps two elements, or blocks, of an input of the first copy FOR_TIMING, and changes nothing
- * else. */
+/* Swaps two random elements, or quantised blocks, of one input. It changes only the first copy, and
+ * needs the placement FOR_TIMING. */
 void operands_swap_elements(const operands *self, size_t input, uint64_t seed);
 
 /* Points a tensor for each operand at one copy. */
@@ -68,15 +71,15 @@ void operands_lend(const operands *self, size_t copy, tb_tensor *tensors);
 /* Fails if anything around or between the outputs' elements has been written. */
 bool operands_check_surroundings(const operands *self, failure *why);
 
-/* That, and the outputs of one copy. `expected` is NULL, or a plain array for each output, which
- * gets the expected values. */
+/* Checks the surroundings, and judges one copy's outputs against the op's reference. `expected` is
+ * NULL, or a plain array for each output, which gets the expected values. */
 bool operands_judge(const operands *self, size_t copy, const dataset *data, const pages *expected,
                     double *max_error, failure *why);
 
 /* The element with this row-major index, of one operand of a copy. */
 void *operands_element(const operands *self, size_t copy, size_t which, size_t index);
 
-/* Fingerprints, of a copy FOR_TIMING. None is 0, which is free to mean that there is none. */
+/* Hashes of one copy placed FOR_TIMING. They are never 0, so callers can use 0 for "no hash". */
 uint64_t operands_input_digest(const operands *self, size_t copy);
 uint64_t operands_output_digest(const operands *self, size_t copy);
 

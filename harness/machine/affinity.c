@@ -5,7 +5,8 @@
 static cpu_set_t at_start;
 
 /* Under OMP_PROC_BIND the OpenMP runtime shrinks the mask to one CPU before main, and every later
- * thread and child would inherit that. Only a .preinit_array entry runs earlier still. */
+ * thread and child would inherit that. So the mask is saved from .preinit_array, which runs
+ * first. */
 static void remember(void)
 {
     sched_getaffinity(0, sizeof at_start, &at_start);

@@ -10,7 +10,7 @@
 #include "harness/machine/pool.h"
 #include "harness/machine/probes.h"
 
-/* The tries of each figure are spread over the whole measurement, to outlast a slow spell. */
+/* Each ceiling is tried in several sweeps, so that a short slowdown cannot spoil all its tries. */
 enum { SWEEPS = 4, TRIES = 4, FMA_STEPS = 50000, BYTES_A_TRY = 8 << 20 };
 enum { PROBE_STEPS = 20000, PROBE_BYTES = 24 << 10, PROBE_PASSES = 200 };
 
@@ -27,7 +27,7 @@ static const probe_set *best_probes(void)
     }
 }
 
-/* In the vectors of those probes. */
+/* Whether the CPU has integer dot products at the vector width of best_probes(). */
 static bool has_dot_products(void)
 {
     tb_isa isa = cpu_best_isa();
@@ -40,7 +40,7 @@ typedef struct {
     size_t share; /* of the memory, for each thread */
     traffic kind;
     size_t bytes;                      /* for each thread to move; 0 for arithmetic */
-    bool is_integer, has_dot_products; /* of that arithmetic */
+    bool is_integer, has_dot_products; /* which arithmetic, if `bytes` is 0 */
     double done;                       /* by each thread */
 } attempt;
 
@@ -74,7 +74,8 @@ static void improve(double *best, attempt *what, int threads, int tries)
     }
 }
 
-/* For each thread: well inside a level, and well past the one before. */
+/* Each thread's working set for each level: well inside that level, and well past the one
+ * before. */
 static void choose_sizes(const topology *machine, int threads, size_t bytes[MEMORY_LEVELS])
 {
     double l2 = topology_capacity(machine, 2, threads), l3 = topology_capacity(machine, 3, threads);
@@ -130,8 +131,8 @@ static double probe_arithmetic(void)
     return 1e-9 * done / (clock_now() - start);
 }
 
-/* In L1, and in narrow vectors, so that it needs as many instructions a cycle as the core can give.
- */
+/* Moves data within L1 in narrow vectors, so that the limit is the core's instructions per
+ * cycle. */
 static double probe_traffic(void)
 {
     static _Alignas(4096) char memory[PROBE_BYTES];

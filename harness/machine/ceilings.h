@@ -14,11 +14,13 @@ typedef struct {
     double read_gbps; /* from main memory, with nothing written */
 } ceilings;
 
-/* On the pool. Each figure is the best of many short tries, since noise only ever slows one. */
+/* Runs on the thread pool. Each figure is the best of many short tries, since noise can only slow a
+ * try down. */
 bool ceilings_measure(const topology *machine, int threads, ceilings *best, failure *why);
 
-/* How fast this thread's core is just now, by two loops of some tens of microseconds. A neighbour
- * that shares the core takes little from multiply-adds, and much from loads and stores. */
+/* The current speed of this thread's core, from two loops of some tens of microseconds. Other work
+ * on the same physical core barely slows the multiply-adds, but slows the loads and stores a
+ * lot. */
 typedef struct {
     double gflops, gbps;
 } core_speed;

@@ -40,8 +40,8 @@ char *cpu_name(void)
                        cpu.ext_model);
 }
 
-/* Asked of the compiler's runtime, since libcpuid ignores whether the system has enabled AVX and
- * misses AVX-512 on AMD. Every CPU with AVX2 and FMA has F16C too. */
+/* Uses the compiler's runtime, since libcpuid ignores whether the system has enabled AVX and misses
+ * AVX-512 on AMD. Every CPU with AVX2 and FMA has F16C too. */
 bool cpu_has(tb_isa isa)
 {
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
@@ -83,7 +83,7 @@ unsigned cpu_extensions(tb_isa isa)
            (second & I8MM ? TB_CPU_I8MM : 0U) | (second & SME ? TB_CPU_SME : 0U);
 }
 
-/* The kernel answers a read of this register, where it says that it will. */
+/* MIDR_EL1 is privileged, but Linux emulates reads of it if it reports HWCAP_CPUID. */
 const char *cpu_microarchitecture(void)
 {
     unsigned long midr = 0;

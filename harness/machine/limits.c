@@ -30,7 +30,7 @@ static double read_number(const char *folder, const char *name, int position)
     return value > 0 ? value : INFINITY;
 }
 
-/* Each reads both versions of control groups. */
+/* quota_in and memory_in read the files of both cgroup v1 and v2. */
 static double quota_in(const char *folder)
 {
     return fmin(read_number(folder, "cpu.max", 0) / read_number(folder, "cpu.max", 1),

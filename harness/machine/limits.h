@@ -1,4 +1,5 @@
-/* What the system lets this process have. `root` is "" but for tests, which fake /proc and /sys. */
+/* The CPU and memory limits of this process. `root` is "", except in tests that fake /proc and
+ * /sys. */
 #ifndef HARNESS_MACHINE_LIMITS_H
 #define HARNESS_MACHINE_LIMITS_H
 

@@ -54,8 +54,8 @@ void pages_unmap(pages *self)
     *self = (pages){0};
 }
 
-/* Linux takes the highest gap that fits. So once the gaps above a guard are filled, that is the one
- * just below it. */
+/* Linux puts a new mapping in the highest gap that fits. So this maps a guard and fills the gaps
+ * above it, which leaves the space just below the guard for the next mapping. */
 void pages_guard_next_mapping(void)
 {
     enum {

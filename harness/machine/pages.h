@@ -17,7 +17,8 @@ size_t page_size(void);
 
 /* Zeroed and not yet touched. With `huge`, whole huge pages where the system offers them. */
 pages pages_map(size_t bytes, bool huge);
-/* In small pages, for one of `count` mappings, whose margins together stay within bounds. */
+/* Like pages_map without `huge`, for one of `count` mappings. The margins shrink when there are
+ * many, to limit the address space that they take together. */
 pages pages_map_one_of(size_t count, size_t bytes);
 void pages_make_read_only(const pages *self);
 void pages_unmap(pages *self);
@@ -27,7 +28,7 @@ static inline size_t round_up(size_t value, size_t step)
     return (value + step - 1) / step * step;
 }
 
-/* Sees to it that inaccessible pages follow whatever this process maps next. */
+/* Arranges for inaccessible pages to follow whatever this process maps next. */
 void pages_guard_next_mapping(void);
 
 #endif

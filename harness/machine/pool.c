@@ -10,12 +10,13 @@
 #include "harness/machine/affinity.h"
 #include "harness/machine/clock.h"
 
-/* Waking a sleeper takes tens of microseconds, so between calls a thread spins this long first. */
+/* Waking a thread takes tens of microseconds, so an idle thread spins this long before it
+ * sleeps. */
 #define SPIN_SECONDS 1e-3
 
 enum { LINE = 128 }; /* cache lines travel in pairs on x86 */
 
-/* A task reaches a thread in one cache line, and its end comes back in the same one. */
+/* One for each thread. The task and the signal that it is done share a cache line. */
 typedef struct {
     alignas(LINE) atomic_bool busy;
     atomic_bool asleep;
@@ -28,12 +29,13 @@ typedef struct {
 static mailbox mailboxes[MAX_THREADS];
 static cpu_list placement;
 static int made = 1;
-static _Thread_local int team = 1; /* the threads of the task that this thread is in */
+static _Thread_local int team = 1; /* how many threads run this thread's current task */
 
 static alignas(LINE) atomic_int arrived;
 static alignas(LINE) atomic_uint phase;
 
-/* One step of a wait. Now and then it yields, in case the awaited thread needs this very CPU. */
+/* One step of a busy wait. Now and then it yields, in case the awaited thread needs this CPU.
+ * Returns whether it yielded. */
 static bool spin(unsigned *steps)
 {
 #if defined(__x86_64__)
@@ -56,7 +58,8 @@ static void await_task(mailbox *box)
         if (give_up == 0) {
             give_up = clock_now() + SPIN_SECONDS;
         } else if (clock_now() > give_up) {
-            /* Either this sees the task or its sender sees `asleep`. A spare alarm is harmless. */
+            /* Either this thread sees `busy`, or pool_run sees `asleep` and posts the semaphore. An
+             * extra post is harmless. */
             atomic_store(&box->asleep, true);
             while (!atomic_load(&box->busy))
                 sem_wait(&box->alarm);

@@ -6,7 +6,7 @@
 #include "harness/machine/topology.h"
 #include "variants/tbench.h"
 
-/* Where threads that are made from now on run. The caller, thread 0, is left where it is. */
+/* Sets the CPUs for threads that are made from now on. The caller, thread 0, is not moved. */
 void pool_place(const cpu_list *cpus);
 
 void pool_run(int threads, tb_task *task, void *argument);

@@ -47,8 +47,9 @@ static double multiply_add(size_t steps)
     return 2.0 * CHAINS * (double)steps * WIDTH / sizeof(float);
 }
 
-/* Each adds products of integers to `sum`. The first is the best that a CPU with no dot product can
- * do, in which sums stay as narrow as the instruction leaves them. */
+/* Both macros add products of integers to a sum. ADD_DOTS uses a dot-product instruction.
+ * ADD_WIDENED is the best that a CPU without one can do, and does not widen its sums any
+ * further. */
 #if defined(__AVX2__)
 enum { WIDENED_PRODUCTS = WIDTH };
 #define ADD_WIDENED "vpmaddubsw %2, %2, %1\nvpaddw %1, %0, %0"

@@ -71,7 +71,7 @@ static bool spawn(process *self, failure *why)
     setsockopt(self->socket, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 30},
                sizeof(struct timeval));
     if (ok) {
-        setpgid(self->id, self->id); /* here too, so that it holds whichever runs first */
+        setpgid(self->id, self->id); /* the child does this too, as either may run first */
     } else {
         self->id = 0;
         process_end(self, 0);
@@ -86,8 +86,8 @@ static _Noreturn void execute(const char *program, char *const *arguments)
     _exit(127);
 }
 
-/* A compiler's own children outlive it, and get no signal when we are killed. So the system is told
- * to kill the whole group when our end of the socket closes. */
+/* PR_SET_PDEATHSIG kills only the direct child, not the processes that a compiler starts. So ask
+ * Linux to send SIGKILL to the child's whole group when the parent's end of the socket closes. */
 static void die_with_socket(int socket)
 {
     fcntl(socket, F_SETFD, 0);
@@ -157,7 +157,8 @@ static void volunteer_for_the_memory_killer(void)
         dprintf(file, "1000");
 }
 
-/* glibc fills the blocks that malloc hands out only if they do not come from its thread cache. */
+/* An untimed worker has glibc fill new malloc blocks (M_PERTURB). glibc skips blocks from its
+ * thread cache, so this turns that cache off. */
 static void let_heap_be_filled(void)
 {
     const char *others = getenv("GLIBC_TUNABLES");
@@ -166,7 +167,7 @@ static void let_heap_be_filled(void)
     free(tunables);
 }
 
-/* A new thread's stack is as large as this limit was when the program began. */
+/* glibc sizes new threads' stacks by the limit at program start, so it must be set before exec. */
 static void enlarge_stacks(void)
 {
     struct rlimit stack;
@@ -223,7 +224,7 @@ bool process_start_self(process *self, const process_setup *setup, failure *why)
 
 void process_send(const process *self, const void *message, size_t size)
 {
-    /* A failure shows as the lack of an answer. */
+    /* Errors are ignored here: the caller finds out when no answer comes. */
     for (ssize_t sent = 0; size > 0 && (sent >= 0 || errno == EINTR);) {
         sent = send(self->socket, message, size, MSG_NOSIGNAL);
         message = (const char *)message + (sent > 0 ? sent : 0);
@@ -260,8 +261,8 @@ static bool has_changed(const process *self, int states)
            details.si_pid != 0;
 }
 
-/* Waits a little, and returns the seconds to charge: never many, so that the time that the parent
- * spends suspended counts against no deadline. */
+/* Waits for the socket or for output, and returns the seconds to count against a deadline. That is
+ * capped, so that time for which the parent was suspended does not count. */
 static double wait_a_little(process *self, int socket, int milliseconds)
 {
     struct pollfd watched[] = {{socket, POLLIN, 0}, {self->output, POLLIN, 0}};

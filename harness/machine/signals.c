@@ -15,7 +15,7 @@ static void note(int signal_number)
         interrupted = 1;
 }
 
-/* One that is ignored stays so, as under nohup. */
+/* A signal that is already ignored stays ignored, as SIGHUP is under nohup. */
 static void watch_unless_ignored(int signal_number, const struct sigaction *action)
 {
     struct sigaction before;

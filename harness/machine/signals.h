@@ -4,11 +4,11 @@
 
 #include <stdbool.h>
 
-/* With `only_once`, a second interrupt kills: the way out of a kernel that hangs in this process.
- */
+/* With `only_once`, a second Ctrl-C kills tbench. That is how a user escapes from a kernel that
+ * hangs under --in-process. */
 void signals_watch(bool only_once);
 
-/* Ctrl-C, SIGTERM or a hang-up. */
+/* Whether SIGINT, SIGTERM or SIGHUP has arrived. */
 bool signals_interrupted(void);
 
 /* Changes whenever the process is continued, as by `fg` after Ctrl-Z. */

@@ -13,7 +13,8 @@
 
 #include "harness/base/text.h"
 
-/* perf reads an object's symbols only after the run. It sets this for the program that it runs. */
+/* perf sets this variable for the program that it runs. It reads symbols only after the run, so the
+ * .so files must then be kept. */
 static bool is_profiled(void)
 {
     return getenv("PERF_BUILDID_DIR");
@@ -32,8 +33,9 @@ static void remove_tree(const char *path)
     nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-/* It leaves our session and closes our files, so that no signal to the job reaches it and no reader
- * of our output waits for it. */
+/* The janitor: waits for the pipe to close, and then removes the folder. It calls setsid so that
+ * signals to tbench's job miss it, and closes inherited files so that no reader of tbench's output
+ * waits for it. */
 static _Noreturn void keep_watch(const char *path, int lifeline)
 {
     enum { FEW_DESCRIPTORS = 256, DYING_MICROSECONDS = 50000 };
@@ -50,7 +52,7 @@ static _Noreturn void keep_watch(const char *path, int lifeline)
     _exit(EXIT_SUCCESS);
 }
 
-/* If that fails, the folder is still removed at any ordinary end. */
+/* If no janitor can be started, temporary_remove still removes the folder on a normal exit. */
 static void start_janitor(temporary_folder *self)
 {
     int ends[2];

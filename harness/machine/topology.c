@@ -59,7 +59,7 @@ static void read_caches(hwloc_topology_t machine, topology *self)
 {
     hwloc_obj_t cpu = hwloc_get_pu_obj_by_os_index(machine, (unsigned)self->allowed.cpus[0]);
     size_t *sizes[] = {&self->l1, &self->l2, &self->l3};
-    self->l1 = 32 << 10; /* for a system that tells of no caches */
+    self->l1 = 32 << 10; /* defaults, for a system that reports no caches */
     self->l2 = 256 << 10;
     self->cores_per_l3 = 1;
     for (hwloc_obj_t part = cpu; part; part = part->parent) {
@@ -114,7 +114,7 @@ cpu_list topology_place(const topology *self, int threads, int near)
 
 int topology_spread(const topology *self, const cpu_list *cpus, void *start, size_t bytes)
 {
-    static hwloc_topology_t machine; /* which is slow to load */
+    static hwloc_topology_t machine; /* kept, since it is slow to load */
     if (self->nodes < 2 || cpus->count < 2)
         return 1;
     machine = machine ? machine : load();

@@ -79,7 +79,8 @@ usage usage_read(const thread_census *threads)
     getrusage(RUSAGE_SELF, &own);
     now.of[USED_PAGE_FAULTS] = (double)(own.ru_minflt + own.ru_majflt);
 
-    /* The process's clock lags up to a tick behind each running thread until that one's is read. */
+    /* The process's clock lags up to a tick behind each running thread. Reading a thread's own
+     * clock brings it up to date. */
     for (int i = 1; i < threads->count; i++)
         thread_seconds(threads->ids[i]);
     now.of[USED_CPU_SECONDS] = clock_read(CLOCK_PROCESS_CPUTIME_ID);
@@ -104,7 +105,7 @@ void usage_take_census(thread_census *census)
 
 bool usage_has_had_other_threads(void)
 {
-    double all = clock_read(CLOCK_PROCESS_CPUTIME_ID); /* first, so that alone it is the smaller */
+    double all = clock_read(CLOCK_PROCESS_CPUTIME_ID); /* first, so a lone thread gives false */
     return all > clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -121,7 +122,7 @@ int usage_working_threads(const thread_census *since)
     return working + (by_departed > share);
 }
 
-/* Any character device counts, but for /dev/null and its kin, and terminals. */
+/* Any open character device counts, except terminals and memory devices such as /dev/null. */
 bool usage_has_accelerator(void)
 {
     bool found = false;

@@ -10,7 +10,7 @@
 /* Running totals, over all threads; NAN for what the system does not count. */
 typedef enum {
     USED_CPU_SECONDS,
-    USED_WAIT_SECONDS, /* ready to run while another had the core; of the first thread only */
+    USED_WAIT_SECONDS, /* spent waiting for a core; of the first thread only */
     USED_PAGE_FAULTS,
     USED_CYCLES,
     USED_INSTRUCTIONS,
@@ -22,7 +22,7 @@ typedef struct {
     double of[USED_KINDS];
 } usage;
 
-/* The process's threads at one moment, oldest first, with the CPU time that each had had. */
+/* The process's threads at one moment, oldest first, with the CPU time that each had used. */
 typedef struct {
     int count;
     pid_t ids[MAX_THREADS];

@@ -1,5 +1,4 @@
-/* What a report comes to, in sentences after its tables: its summary, the precision, tuning and the
- * gate. */
+/* The sentences after a report's tables: its summary, the precision, tuning and the gate. */
 #ifndef HARNESS_REPORT_CONCLUSIONS_H
 #define HARNESS_REPORT_CONCLUSIONS_H
 

@@ -13,7 +13,8 @@ typedef struct {
 } csv;
 
 void csv_text(csv *self, const char *text); /* NULL leaves the cell empty */
-/* Adds a cell for each of the record's fields, or without a record their names. */
+/* Adds a cell for each of the record's fields. If `record` is NULL, the cells are the fields'
+ * names. */
 void csv_add_record(csv *self, const field *fields, const void *record);
 void csv_end_row(csv *self);
 

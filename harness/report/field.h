@@ -1,4 +1,4 @@
-/* A plain field of a record, described once for all that reads, writes or frees it. */
+/* Describes a field of a struct once, for all the code that reads, writes or frees it. */
 #ifndef HARNESS_REPORT_FIELD_H
 #define HARNESS_REPORT_FIELD_H
 

@@ -20,7 +20,7 @@ typedef enum {
 enum { USUAL_COLUMNS = 80, FEWEST_COLUMNS = 40 };
 
 typedef struct {
-    size_t columns; /* 0 for a file or a pipe, whose tables get the usual */
+    size_t columns; /* 0 for a file or a pipe, which gets USUAL_COLUMNS */
     bool has_colour;
 } terminal;
 

@@ -8,7 +8,7 @@
 
 typedef struct {
     const result *first;
-    entry fault;                  /* the result that keeps it from a rank, if one does */
+    entry fault;                  /* its first result that is not ok, if any */
     group widest;                 /* its results on the most threads that it was given */
     double seconds, gflops, gbps; /* geometric means of those */
     double share_of_best;         /* of the fastest submission's speed */

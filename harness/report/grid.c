@@ -5,8 +5,8 @@
 
 #include "harness/base/memory.h"
 
-/* A text column is narrowed to the first to make room for an optional one, and to the second if it
- * must be. */
+/* A text column may shrink to ROOMY_TEXT to make room for an optional column, and to NARROWEST_TEXT
+ * if the table still does not fit. */
 enum { ROOMY_TEXT = 28, NARROWEST_TEXT = 8, GAP = 2 };
 
 grid grid_start(const char *alignment, const char *headings)
@@ -90,7 +90,7 @@ static void drop_optional(const grid *table, size_t *widths, size_t room)
     free(kept);
 }
 
-/* The widths come with the headings on one line. */
+/* Shrinks `widths` to fit in `room`. On entry, they allow for each heading on one line. */
 static void fit_widths(const grid *table, size_t *widths, size_t room)
 {
     size_t columns = strlen(table->alignment), limit = room;
@@ -128,7 +128,7 @@ static void write_terminal_line(const page *out, const grid_cell *row, const cha
     fputc('\n', out->stream);
 }
 
-/* Headings end on one line, and other cells start on one. */
+/* Wrapped headings are aligned at the bottom, and other cells at the top. */
 static void write_terminal_row(const page *out, const grid_cell *row, const char *alignment,
                                const size_t *widths, bool heading)
 {
@@ -196,7 +196,7 @@ static void write_grid(page *out, const grid *table, size_t columns)
     bool html = out->markup == MARKUP_HTML;
     page_start_block(out);
     fputs(html ? "<table>\n" : "", out->stream);
-    /* A table of facts has no headings, but Markdown cannot do without their row. */
+    /* A table of names and values has no headings, but Markdown needs a heading row anyway. */
     bool headless = !*table->cells->text && out->markup != MARKUP_MARKDOWN;
     for (size_t i = headless ? columns : 0; i < table->count; i += columns)
         if (html)

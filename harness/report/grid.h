@@ -1,5 +1,5 @@
-/* A table on a page. In a terminal it is made to fit: it does without its optional columns as far
- * as it must, and then wraps its headings and its texts, but never a number. */
+/* A table on a page. To fit a terminal, it drops optional columns as needed, and then wraps its
+ * headings and its texts, but never a number. */
 #ifndef HARNESS_REPORT_GRID_H
 #define HARNESS_REPORT_GRID_H
 
@@ -13,7 +13,7 @@ typedef struct {
 /* It is filled row by row. Columns that stay empty are not shown. */
 typedef struct {
     const char *alignment; /* a letter for each column: 'l' for texts, 'r' for numbers */
-    const char *optional;  /* some of the headings, the most useful first; or NULL */
+    const char *optional;  /* headings that may be dropped, most useful first; or NULL */
     grid_cell *cells;      /* the headings first */
     size_t count;
 } grid;

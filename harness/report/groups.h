@@ -9,7 +9,7 @@ static inline const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-/* Both are false of NULL. */
+/* Both return false for NULL. */
 static inline bool result_has_run(const result *self)
 {
     return self && (self->status == STATUS_OK || status_is_failure(self->status));
@@ -20,7 +20,8 @@ static inline bool result_is_timed(const result *self)
     return self && self->status == STATUS_OK && self->seconds.value > 0;
 }
 
-/* Work with a depth is quoted in FLOP/s even when it is thin; the rest streams. */
+/* Whether a result's rate is shown in FLOP/s and not in GB/s. That is so for any product with a K,
+ * however thin, and for other work with at least one FLOP per byte. */
 static inline bool result_counts_in_flops(const result *self)
 {
     return self->flops > 0 && (self->k > 0 || !(self->flops < self->bytes));
@@ -52,18 +53,18 @@ void group_add(group *self, entry item);
 void group_add_report(group *self, const report *source, size_t run);
 void group_free(group *self);
 
-/* The place of the group with this key, which is made if it is new. Takes over `key`. */
+/* The index of the group with this key, which is made if it is new. Takes ownership of `key`. */
 size_t groups_place(group_list *self, char *key);
-/* Likewise, but counts the key: returns how often it has been counted before. */
+/* Counts the key, and returns how often it was counted before. Takes ownership of `key`. */
 size_t groups_tally(group_list *self, char *key);
 group_list groups_of(const group *all, group_key *key);
 void groups_free(group_list *self);
 
 /* Keys that also serve as titles. */
 char *key_work(const entry *item);              /* the problem */
-char *key_problem(const entry *item);           /* that, and the problem's name */
+char *key_problem(const entry *item);           /* the problem and its name */
 char *key_timed_problem(const entry *item);     /* the same, of a timed result only */
-char *key_name(const entry *item);              /* the variant's */
+char *key_name(const entry *item);              /* the variant's name */
 char *key_variant(const entry *item);           /* with its parameters */
 char *key_versioned_variant(const entry *item); /* and with a library's version */
 

@@ -24,7 +24,7 @@ const char *tone_class(page_tone tone)
 /* Returns the end of as much of the text as fits in *columns, and sets that to its width. */
 static const char *fit(const char *text, size_t *columns)
 {
-    /* The program keeps the C locale, for its numbers' sake, and widths need a Unicode one. */
+    /* tbench uses the C locale so that numbers have one format, but wcwidth needs a Unicode one. */
     static locale_t unicode;
     if (!unicode)
         unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);

@@ -1,4 +1,4 @@
-/* Where reports go: a stream in a named format, or files whose extensions name theirs. */
+/* Writes reports to a stream in a given format, or to a file in the format of its extension. */
 #ifndef HARNESS_REPORT_OUTPUT_H
 #define HARNESS_REPORT_OUTPUT_H
 
@@ -11,7 +11,8 @@ bool output_format_of_path(const char *path, output_format *format, failure *why
 /* Any report can be written in any format, even one with no results. */
 void output_write(FILE *stream, output_format format, const output_content *content);
 
-/* Whether the reports hold what their chart needs. If not, an image would only say so. */
+/* Fails if the reports lack the results that the chart needs. An image would then hold only a note
+ * saying so. */
 bool output_check_chart(const output_content *content, failure *why);
 
 /* Replaces the file atomically. */

@@ -12,10 +12,10 @@ typedef struct {
     page_markup markup;
     size_t width; /* of a terminal */
     bool is_file, started, gap_due;
-    text_list sections; /* the headings of those so far */
+    text_list sections; /* the headings of the HTML sections so far */
 } page;
 
-/* Any format but Markdown and HTML is taken for a terminal's. */
+/* Any format but Markdown and HTML gives terminal text. */
 page page_for(FILE *stream, output_format format, terminal shown_on);
 bool page_is_terminal(const page *self);
 

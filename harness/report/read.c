@@ -135,7 +135,8 @@ static bool read_caveat(const cJSON *item, void *target, failure *why)
            (self->kind || fail(why, "\"kind\" is missing"));
 }
 
-/* Before results said so, only a library's `impl` had a version and no compiler's flags. */
+/* For old reports, which have no `library` field. In those, only a library's `impl` has a version
+ * and no compiler flags. */
 static bool seems_library(const result *self)
 {
     char *version = version_in(self->impl);

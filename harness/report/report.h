@@ -33,7 +33,7 @@ typedef struct {
     double value, low, high;
 } estimate;
 
-/* A way in which a kernel that is right on the problem at hand is not a general one. */
+/* A case, such as other sizes, in which a kernel fails although it is right on this problem. */
 typedef struct {
     char *kind; /* "sizes", "alignment", "special-values", "subnormals" or "accuracy" */
     bool declared;
@@ -44,9 +44,9 @@ typedef struct {
     char *op, *problem, *name, *size, *dtype;
     char *definition, *definition_digest; /* of an op file: its path, and a fingerprint */
     double m, n, k, elements;
-    char *model;        /* of which this is one of the products */
-    double model_uses;  /* for each token */
-    double model_share; /* of the weights in all its products */
+    char *model;        /* the model that this product belongs to, if any */
+    double model_uses;  /* how often the model runs it for each token */
+    double model_share; /* its share of the weights in all the model's products */
 
     char *variant;
     char *params; /* "tile=64", "a=1 b=2", or "" */
@@ -56,7 +56,7 @@ typedef struct {
     bool library;         /* other people's code, whose name and version are in `impl` */
     char *device;         /* the name of one of the machine's devices, or NULL on the host */
     char *cache;          /* "warm" or "cold" */
-    double memory_nodes;  /* over which the operands were interleaved */
+    double memory_nodes;  /* the NUMA nodes over which the operands were interleaved */
     char *isa_cap;        /* from --isa */
     double asked_seconds; /* from --time */
 
@@ -66,7 +66,7 @@ typedef struct {
     double max_error;
     report_caveat *caveats;
     size_t caveat_count;
-    double declined; /* of the edge cases; on a variant's last result in a battery */
+    double declined; /* unsupported edge cases; on a variant's last result in a battery */
 
     double flops, bytes;
     estimate seconds;
@@ -74,12 +74,12 @@ typedef struct {
     char *bound; /* "fma", "int8", "l1", "l2", "l3" or "dram" */
     char *baseline;
     estimate speedup;
-    char *builds_on;  /* the variant in which this one changes one thing */
-    estimate gain;    /* the speed-up over that */
+    char *builds_on;  /* the variant from which this one differs by one change */
+    estimate gain;    /* the speed-up over `builds_on` */
     estimate scaling; /* the speed-up over itself on one thread */
     double rank;      /* among the submissions of `tbench grade` */
     char *stopped_by; /* with --precision: "precision" or "budget" */
-    char *gate;       /* with --fail-slower: as the report's verdict, for this result */
+    char *gate;       /* with --fail-slower: the gate's verdict on this result */
     double setup_seconds, transfer_seconds;
     double cpu_seconds, page_faults, cycles, instructions, cache_misses; /* per call */
 
@@ -168,15 +168,16 @@ typedef struct {
     char *path; /* the file that it was read from, if any */
 } report;
 
-/* Each list ends with a field that has no name. The first four are parts of `report`. */
+/* Each list ends with a field that has no name. The first four lists describe members of
+ * `report`. */
 extern const field tbench_fields[], run_fields[], machine_fields[], cache_fields[];
 extern const field ceiling_fields[], device_fields[], result_fields[], caveat_fields[];
-extern const field gate_fields[]; /* a part of `report` too */
+extern const field gate_fields[]; /* also members of `report` */
 extern const field tuning_fields[], point_fields[];
-/* More of those records' fields, which CSV has after all its other columns. */
+/* Fields that were added later. CSV has them after the older ones, so that no column moves. */
 extern const field later_result_fields[], later_run_fields[], later_machine_fields[];
 
-/* Each appends an item with nothing measured. The pointer holds until the next is appended. */
+/* Each appends an item with nothing measured. The pointer is valid until the next is appended. */
 result *report_add_result(report *self);
 report_ceiling *report_add_ceiling(report *self);
 report_device *report_add_device(report *self);
@@ -184,7 +185,7 @@ report_tuning *report_add_tuning(report *self);
 report_point *tuning_add_point(report_tuning *self);
 report_caveat *result_add_caveat(result *self);
 
-void report_drop_results(report *self, size_t kept); /* all but the first so many */
+void report_drop_results(report *self, size_t kept); /* all but the first `kept` */
 void report_keep_results(report *self, bool (*keeps)(const result *, const void *),
                          const void *context);
 
@@ -194,7 +195,7 @@ char *result_caveat_kinds(const result *self); /* "sizes, alignment", or NULL */
 /* The part of an `impl` that has a version, such as "OpenBLAS 0.3.21"; or NULL. */
 char *version_in(const char *impl);
 
-char *result_version(const result *self); /* that, of a variant that is no user's kernel */
+char *result_version(const result *self); /* the same, but NULL for a user's kernel */
 
 bool report_is_in_mode(const report *self, const char *mode);
 /* "Zen 3, AMD EPYC (family 25, model 1)", as far as it is known. */

@@ -20,8 +20,8 @@ static char *folder_of(const report *source)
     return folder;
 }
 
-/* Shards belong together when they agree on all but their index. A folder with several of the files
- * keeps them from the others, and an index that comes again starts the next run. */
+/* Shards form one run if they agree on shard count, label and tbench's commit. If a folder holds
+ * several of the files, those join only each other. A repeated shard index starts a new run. */
 static char *key_of_shard(const report *source, group_list *folders, group_list *seen)
 {
     size_t folder = groups_place(folders, folder_of(source));
@@ -57,7 +57,7 @@ static char *name_of(const named_run *run, size_t place, naming way)
     return slash ? memmove(name, slash + 1, strlen(slash)) : name;
 }
 
-/* Whether that gave each run a name of its own. */
+/* Names the runs in this way, and returns whether the names are all different. */
 static bool name_runs(run_list *self, naming way)
 {
     group_list names = {0};
@@ -112,7 +112,7 @@ void runs_free(run_list *self)
     *self = (run_list){0};
 }
 
-/* Two runs' warnings that differ only in their figures are one. */
+/* The warning without its numbers, so that the same warning from two runs is shown once. */
 static char *kind_of_warning(const char *warning)
 {
     char *kind = text_copy(warning), *end = kind;

@@ -15,20 +15,20 @@ typedef struct {
 typedef struct {
     named_run *items;
     size_t count;
-    group reports; /* without results */
+    group reports; /* an entry for each report, with no `result` */
     group all;     /* every result of every run */
 } run_list;
 
 run_list runs_of(const report *reports, size_t count);
 void runs_free(run_list *self);
 
-/* Of more runs than this, tables and charts show each as a whole. */
+/* With more runs than this, tables and charts show one mean for each run. */
 enum { FEW_RUNS = 4 };
 
 /* Each warning of the reports once, and which runs are incomplete. */
 text_list runs_warnings(const run_list *self);
 
-/* Whether there are several runs on one kind of CPU, for which this is worth saying. */
+/* Whether three or more runs share a CPU model, so that HISTORY_HINT is worth showing. */
 bool runs_may_be_history(const run_list *self);
 #define HISTORY_HINT                                                                               \
     "If these runs are a series in time, tbench history finds the one at which each result "       \

@@ -56,7 +56,8 @@ static double student_t(size_t freedom)
     return freedom <= COUNT_OF(table) ? table[freedom - 1] : 1.96 + 2.7 / (double)freedom;
 }
 
-/* The factor within which the launches' medians place their common centre. */
+/* The 95% margin of the geometric mean of the launches' medians, as a factor. NAN with too few
+ * launches. */
 static double launch_factor(const series *self)
 {
     double sum = 0, squares = 0, first = NAN;

@@ -4,10 +4,11 @@
 
 #include "harness/report/report.h"
 
-/* For an interval. Six is the fewest samples whose extremes hold the median 95 times in 100. */
+/* The least that an interval needs. Six is the fewest samples whose range contains the true median
+ * 95% of the time. */
 enum { LEAST_SAMPLES = 6, LEAST_LAUNCHES = 3 };
 
-/* A positive measurement. Those of one launch come from one process, and share its luck. */
+/* A positive measurement. Samples of one launch come from one process, so they share its bias. */
 typedef struct {
     double value;
     unsigned launch, round;

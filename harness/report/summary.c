@@ -69,7 +69,8 @@ static char *summary_of_check(const group *all)
 
 /* ---- Times ---- */
 
-/* Speed-ups over one baseline were measured side by side, so they tell more than the times do. */
+/* If so, their speed-ups are compared and not their times, since speed-ups come from paired samples
+ * and so are less noisy. */
 static bool share_baseline(const group *problem, const result *a, const result *b)
 {
     return a->speedup.value > 0 && b->speedup.value > 0 &&
@@ -91,7 +92,7 @@ static estimate lead_of(const group *problem, const result *a, const result *b)
     return (estimate){own.value / other.value, own.low / other.high, own.high / other.low};
 }
 
-/* Of those that are not `except`, or the same on other threads. */
+/* Leaves out `except`, on any number of threads. `except` may be NULL. */
 static const entry *fastest_of(const group *problem, const result *except)
 {
     const entry *best = NULL;
@@ -181,7 +182,8 @@ static int by_wins(const void *first, const void *second)
                                 : strcmp(a->key, b->key);
 }
 
-/* Its speed over that of the best other, as a geometric mean over the problems that both ran. */
+/* The named variant's speed relative to the best other variant, as a geometric mean over the
+ * problems on which both ran. */
 static double mean_lead(const group_list *problems, const char *name)
 {
     double sum = 0, count = 0;

@@ -1,4 +1,4 @@
-/* What a run comes to, in a sentence or two. */
+/* A run's outcome, in a sentence or two. */
 #ifndef HARNESS_REPORT_SUMMARY_H
 #define HARNESS_REPORT_SUMMARY_H
 

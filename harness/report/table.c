@@ -71,7 +71,8 @@ static void write_failure(page *out, const entry *item)
     free(variant);
 }
 
-/* Those that were found, each only once in a report, and none that a failure has just told of. */
+/* Writes each undeclared caveat once for each report, unless the failure's reason already has
+ * it. */
 static void write_caveats(page *out, const result *row, text_list *told)
 {
     for (size_t i = 0; i < row->caveat_count; i++) {
@@ -107,7 +108,7 @@ static char *key_excuse(const entry *item)
                        or_empty(row->reason));
 }
 
-/* A note for each key, behind the variants that share it. */
+/* A note for each distinct key, after the names of the variants that share it. */
 static void write_footnotes(page *out, const group *all, group_key *key)
 {
     group_list notes = groups_of(all, key);
@@ -128,8 +129,8 @@ static char *key_problem_that_ran(const entry *item)
     return result_has_run(item->result) ? key_problem(item) : NULL;
 }
 
-/* Sorts out the variants that describe themselves alike for all problems: that is said once, at the
- * end. The rest are left in groups by problem. */
+/* Variants whose `impl` is the same for all problems go to `steady`, to be described once at the
+ * end. The other variants' results are returned, grouped by problem. */
 static group_list split_descriptions(const group *all, group *steady)
 {
     group changing = {0};
@@ -215,7 +216,7 @@ static void write_battery(page *out, const group *all)
     group_list candidates = groups_of(all, key_candidate_that_ran);
     grid table = grid_start("llrllrrrl", "op|variant|threads|status|caveats|cases passed|cases "
                                          "declined|error over allowed|smallest failure");
-    table.optional = "smallest failure|error over allowed"; /* each failure is told below */
+    table.optional = "smallest failure|error over allowed"; /* failures are listed below */
     for (size_t i = 0; i < candidates.count; i++)
         add_battery_row(&table, &candidates.items[i]);
     page_gap(out);

@@ -6,7 +6,7 @@
 #include "harness/report/report.h"
 
 void table_of_results(page *out, const report *source);
-void table_of_report(page *out, const report *source); /* those, its warnings and its conclusions */
+void table_of_report(page *out, const report *source); /* with title, warnings and conclusions */
 void table_of_machine(page *out, const report_machine *machine);
 
 #endif

@@ -1,4 +1,4 @@
-/* The tokens a second that a model's products allow. It is worked out from a report's results. */
+/* The tokens per second that a model's matmuls allow, computed from a report's results. */
 #ifndef HARNESS_REPORT_THROUGHPUT_H
 #define HARNESS_REPORT_THROUGHPUT_H
 

@@ -89,7 +89,8 @@ static void add_timing(grid *table, const group *problem, const result *row, lay
     add_speedup(table, problem, row, shown.compares);
     grid_add(table, tone_of(row->scaling),
              figure_of_ratio(row->threads > 1 ? row->scaling.value : NAN).text);
-    /* Where the step before is the baseline of just two, its gain is the speed-up. */
+    /* If the only other row is both the baseline and the previous step, the gain would just repeat
+     * the speed-up. */
     bool has_gain =
         row->gain.value > 0 && (problem->count > 2 || row->gain.value != row->speedup.value);
     grid_take(table, tone_of(row->gain),

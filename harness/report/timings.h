@@ -7,11 +7,11 @@
 
 void table_of_timings(page *out, const group *problem);
 
-/* What the speed-up of `row` is against, among its problem's results; or NULL. */
+/* The result among `problem` that the speed-up of `row` is measured against, or NULL. */
 const result *baseline_among(const group *problem, const result *row);
 
-/* Whether its speed-up is far from the ratio of the two times. Both are medians, the first of pairs
- * of turns, so that happens only where most turns were disturbed. */
+/* Whether the row's speed-up is far from the ratio of the two median times. The speed-up is a
+ * median over pairs of turns, so this happens only if most turns were disturbed. */
 bool speedup_contradicts_times(const group *problem, const result *row);
 
 #endif

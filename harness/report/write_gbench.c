@@ -10,7 +10,7 @@
 #include "harness/report/statistics.h"
 #include "harness/report/writers.h"
 
-/* The fewest with which compare.py trusts its U test. */
+/* The fewest repetitions with which compare.py trusts its U test. */
 enum { REPETITIONS = 9 };
 
 static void add_context(cJSON *root, const report *source)
@@ -100,7 +100,8 @@ static void add_rates(cJSON *row, const result *timed, double nanoseconds)
     add_counter(row, "FLOPS", 1e9 * timed->flops / nanoseconds);
 }
 
-/* Dashboards key their series by name, and only these rows have names of their own. */
+/* Dashboards key their series by name. The repetitions share one name, and only the aggregates have
+ * unique ones. */
 static void add_aggregates(const benchmark_writer *self, const series *times)
 {
     const result *timed = self->benchmark->entries->result;

@@ -5,7 +5,7 @@
 #include "harness/report/params.h"
 #include "harness/report/writers.h"
 
-/* A header has room for one value of a macro, so the later winners are switched off. */
+/* A macro can have only one value, so the winners after the first go inside `#if 0`. */
 static void write_winner(FILE *stream, const report_tuning *winner, bool is_first)
 {
     char *said = conclusion_of_tuning(winner), *comment = text_replace(said, "*/", "* /");

@@ -13,13 +13,13 @@
 #include "harness/report/table.h"
 #include "harness/report/writers.h"
 
-/* More than these are folded. */
+/* Charts beyond OPEN_CHARTS start folded, and so does a table of more than OPEN_RESULTS results. */
 enum { OPEN_CHARTS = 4, OPEN_RESULTS = 40 };
 
 typedef struct {
     const output_content *content;
     const run_list *runs;
-    history history; /* if that is what the page is of */
+    history history; /* set only for a history page */
 } page_subject;
 
 static bool is_comparison(const page_subject *self)
@@ -29,7 +29,7 @@ static bool is_comparison(const page_subject *self)
 
 /* ---- The opening ---- */
 
-/* Of many runs, each machine once. */
+/* A row for each run, or with more than FEW_RUNS runs, for each distinct machine. */
 static void write_machines(page *out, const run_list *runs)
 {
     group_list seen = {0};
@@ -100,7 +100,8 @@ static void write_charts(page *out, const page_subject *self, const chart_kind *
     charts_free(&charts);
 }
 
-/* Of several runs, those that set them side by side; each run's own page has the others. */
+/* The other kinds of chart, folded. With several runs, it leaves out the ladder and parameter
+ * charts, which show only one run each. */
 static void write_other_charts(page *out, const page_subject *self, const chart_kind *shown)
 {
     page_section(out, "More charts");

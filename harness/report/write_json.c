@@ -51,7 +51,7 @@ static void write_sample(FILE *stream, double seconds)
     fputs(text, stream);
 }
 
-/* Samples are most of a report, so they share a node. */
+/* Samples are most of a report, so a result's samples are one raw cJSON node, to save memory. */
 static cJSON *json_of_samples(const result *self)
 {
     if (self->sample_count == 0)
@@ -86,7 +86,7 @@ static void add_machine(cJSON *root, const report *self)
         json_add_record(devices, NULL, device_fields, &self->machine.devices[i]);
 }
 
-/* The label again, as an object with numbers where there are any. */
+/* Adds `params` again as an object, in which numeric values are JSON numbers. */
 static void add_parameters(cJSON *parent, const char *label)
 {
     cJSON *object =

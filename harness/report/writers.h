@@ -11,7 +11,7 @@ void write_json(FILE *stream, const output_content *content);
 void write_csv(FILE *stream, const output_content *content);
 void write_gbench(FILE *stream, const output_content *content);
 void write_header(FILE *stream, const output_content *content);
-/* These two need the content's comparison. */
+/* These two need `content->compared` to be set. */
 void write_svg(FILE *stream, const output_content *content);
 void write_html(FILE *stream, const output_content *content);
 

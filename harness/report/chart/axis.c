@@ -21,7 +21,7 @@ static void add_tick(axis *self, double value)
 
 axis axis_logarithmic(double least, double most, chart_unit unit)
 {
-    /* A little air keeps markers off the frame. */
+    /* Padding keeps markers off the frame. */
     double air = pow(fmax(most / least, 2), 0.04), base = unit == UNIT_AMOUNT ? 10 : 2;
     axis self = {.least = least / air, .most = most * air, .logarithmic = true};
     int first = (int)floor(log(self.least) / log(base)),

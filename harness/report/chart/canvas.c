@@ -49,7 +49,7 @@ double text_width(const char *text)
     return width;
 }
 
-/* Names tend to differ at one end or the other, so it is the middle that goes. */
+/* Cuts out the middle of a long text, since names tend to differ at their ends. */
 static char *shortened(const char *text, double room)
 {
     if (room <= 0 || text_width(text) <= room)
@@ -147,7 +147,7 @@ void draw_box(FILE *stream, const chart_series *series, double x, double y, doub
             width, height, series_colour(series));
     write_tooltip(stream, series->name);
     fputs("</rect>\n", stream);
-    /* Bars have no marker, so stripes stand for that too. */
+    /* Bars have no markers, so their stripes show both the style and the marker. */
     size_t stripes = series->style + 2 * (series->marker - series->colour);
     if (stripes > 0)
         fprintf(stream,

@@ -24,7 +24,7 @@ typedef struct {
 double text_width(const char *text);
 void draw_text(FILE *stream, double x, double middle, const char *text, text_style style);
 void draw_line(FILE *stream, double x1, double y1, double x2, double y2, const char *colour);
-/* Where an interval goes on beyond the axis. It points to the right at 0 degrees. */
+/* Marks an interval that goes on beyond the axis. At 0 degrees it points to the right. */
 void draw_arrowhead(FILE *stream, double x, double y, double degrees, const char *colour);
 void draw_header(FILE *stream, const chart *self);
 

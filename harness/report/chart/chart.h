@@ -38,7 +38,7 @@ typedef struct {
     chart_shape shape;
     char *title, *subtitle;
     const char *x_label, *y_label; /* bars lie on their side, so their y runs across */
-    text_list labels;              /* those two, if they are not constants */
+    text_list labels;              /* owns x_label and y_label, if they are not constants */
     chart_unit x_unit;
     group_list categories; /* of bars, dots and cells; the runs of a timeline */
     bool hides_legend;
@@ -56,9 +56,11 @@ typedef struct {
 
 chart_list charts_for(const comparison *compared);
 
-/* Each takes over the texts. The pointer holds until the next of its kind is added. */
+/* These functions take ownership of their `char *` arguments. A returned pointer is valid until the
+ * next item of that kind is added. */
 chart *charts_add(chart_list *self, chart_shape shape, char *title, char *subtitle);
-/* In the variant's colour, and in the style of so many threads; 0 for the plain one. */
+/* The series gets the variant's colour, and the line style for `threads`; 0 gives the plain
+ * style. */
 chart_series *chart_add_series(const chart_list *list, chart *self, char *name, const char *variant,
                                int threads);
 chart_series *chart_add_run(chart *self, const run_list *runs, size_t run);

@@ -104,7 +104,7 @@ static void draw_bar(FILE *stream, const axis *scale, const chart_series *series
         draw_whisker(stream, scale, bar->y, middle, INK);
         end = fmax(origin, fmax(tip, axis_place(scale, bar->y.high)));
     }
-    /* A white ground keeps the grid from running through the words. */
+    /* A white background keeps the grid from running through the words. */
     fprintf(stream, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%d\" fill=\"white\"/>\n",
             end + 4, middle - BAR_HEIGHT / 2.0, fmin(text_width(bar->note), NOTE_ROOM) + 2,
             BAR_HEIGHT);
@@ -148,7 +148,7 @@ double draw_bars(FILE *stream, const chart *source)
     draw_line(stream, origin, top, origin, bottom, FAINT_INK);
 
     for (size_t turn = 0; turn < source->series_count; turn++) {
-        /* Of dots, the first series comes last, to lie on top. */
+        /* Dots are drawn in reverse order, so that the first series lies on top. */
         size_t i = source->shape == SHAPE_RATIO_DOTS ? source->series_count - 1 - turn : turn;
         for (size_t j = 0; j < source->series[i].count; j++) {
             const chart_point *bar = &source->series[i].points[j];

@@ -153,7 +153,7 @@ static double final_value(const chart_series *series)
     return series->count ? series->points[series->count - 1].y.value : 0;
 }
 
-/* The legend reads from top to bottom as the lines end, with the guides first. */
+/* The legend has the guides first, and then the lines by the height of their last points. */
 static int by_height(const void *first, const void *second)
 {
     const chart_series *a = first, *b = second;

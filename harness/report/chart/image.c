@@ -19,7 +19,7 @@ static double draw_chart(FILE *stream, const chart *source)
     }
 }
 
-/* Returns where they end. */
+/* Returns the y coordinate below the last note. */
 static double draw_notes(FILE *stream, const text_list *notes, const char *colour, double top)
 {
     for (size_t i = 0; i < notes->count; i++) {

@@ -4,7 +4,8 @@
 
 #include "harness/report/chart/chart.h"
 
-/* Of one kind. A suite of a thousand problems would make a file that no viewer opens. */
+/* The most charts of one kind. A suite of a thousand problems would otherwise make a file that no
+ * viewer opens. */
 enum { MOST_CHARTS = 48 };
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
 
 void image_write(FILE *stream, const image *self);
 
-/* Says that a list is cut short, or gives NULL if it is not. */
+/* A note that only the first MOST_CHARTS are shown, or NULL if the list has no more than that. */
 char *remark_on_the_rest(const chart_list *charts);
 
 #endif

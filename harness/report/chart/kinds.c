@@ -57,7 +57,8 @@ static bool has_library(const run_list *runs)
     return false;
 }
 
-/* The longest sweep tells most. Shapes that form no sweep are a race if a library ran. */
+/* Prefers the chart of the longest sweep. If the shapes form no sweep and a library ran, it picks
+ * the race chart. */
 static chart_maker *suiting_one(const comparison *compared)
 {
     const report *source = compared->runs.items->first;

@@ -33,7 +33,7 @@ static bool is_free(const label_space *self, box area)
 void space_draw_label(label_space *self, double x, double y, const char *text)
 {
     double width = fmin(text_width(text), LABEL_ROOM);
-    /* Right and then left, beside the point and then ever further above and below it. */
+    /* Tries right and then left of the point: level with it, then ever further above and below. */
     for (int place = 0; place < 4 * (2 * MOST_LINES_AWAY + 1); place++) {
         int half_lines = place / 4, side = place % 2 ? -1 : 1;
         double middle = y + (place % 4 < 2 ? -1 : 1) * half_lines * FONT / 2.0;

@@ -16,8 +16,8 @@ typedef struct {
 } label_space;
 
 void space_keep_clear(label_space *self, double x, double y); /* for a marker */
-/* As near as there is room, with a line to the point if that is not beside it; or else not at all.
- */
+/* Draws the label in the nearest free place, with a line to the point unless it is right beside it.
+ * With no free place, it draws nothing. */
 void space_draw_label(label_space *self, double x, double y, const char *text);
 
 #endif

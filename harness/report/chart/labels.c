@@ -77,8 +77,8 @@ static bool versions_vary(const group *variant)
     return vary;
 }
 
-/* Whether any one run tried several thread counts. Machines that each use all their cores do not.
- */
+/* Whether a single run tried several thread counts. Counts that differ only between machines are no
+ * sweep. */
 static bool sweeps_threads(const group *variant)
 {
     group_list runs = groups_of(variant, key_run);

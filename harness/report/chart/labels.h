@@ -24,8 +24,8 @@ bool threads_vary(const group *results);
 
 enum { WITH_THREADS = 1, WITH_RUN = 2 };
 
-/* Regroups the timed results by variant, under names that add a library's version, and what is
- * asked for, where those vary. */
+/* Groups the timed results by variant. Where they vary, the library's version, and the threads or
+ * run that `with` asks for, split the groups further and are added to their names. */
 group_list candidates_of(const group *results, const run_list *runs, int with);
 
 chart_series *add_candidate_series(const chart_list *charts, chart *self, const group *candidate);

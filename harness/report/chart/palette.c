@@ -5,8 +5,8 @@
 
 #include "harness/base/memory.h"
 
-/* All show on white and on a dark ground. The first six are Okabe and Ito's, which colour-blind
- * readers can tell apart, and go to the variants that meet most often. */
+/* All are visible on white and on a dark background. The first six are Okabe and Ito's, which
+ * colour-blind readers can tell apart. They go to the variants that most often share a chart. */
 static const struct {
     const char *code, *variants;
 } colours[] = {
@@ -36,8 +36,8 @@ static size_t own_colour(const char *variant)
     return found;
 }
 
-/* Any other variant's colour follows from its name, unless one in the same file has that already.
- */
+/* A variant that is not in the table gets a colour from a hash of its name, or the next free one if
+ * that is taken. */
 static void choose_colours(palette *self)
 {
     bool taken[COLOURS + 1] = {false};

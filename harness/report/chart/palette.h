@@ -6,7 +6,7 @@
 
 typedef struct {
     text_list variants;
-    size_t *colours; /* of those */
+    size_t *colours; /* one for each variant */
     int *threads;    /* the counts that ran, in ascending order */
     size_t thread_count;
 } palette;
@@ -14,7 +14,7 @@ typedef struct {
 palette palette_of(const run_list *runs);
 void palette_free(palette *self);
 
-/* Colours are numbered. Runs take them in turn. */
+/* Colours are numbered. In a chart of runs, run i has colour i. */
 size_t palette_colour(const palette *self, const char *variant);
 const char *colour_code(size_t colour);
 

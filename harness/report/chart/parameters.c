@@ -32,7 +32,8 @@ static void add_timing(sweep *self, const char *label, estimate rate)
     self->timings[self->count++] = (timing){params_of(label), rate};
 }
 
-/* A search's points have only their speed-ups over the defaults, which are its first result. */
+/* A tuning's points store only their speed-ups over the defaults. The first result is of the
+ * defaults, so its rate turns those into rates. */
 static void add_timings(sweep *self, const group *results, rate_kind kind)
 {
     const result *first = results->entries->result;
@@ -93,7 +94,7 @@ static estimate best_at(const sweep *self, const setting *x, size_t column, cons
     return best;
 }
 
-/* The ratio of its best value's rate to its worst's. */
+/* How much a parameter matters: the rate at its best value over the rate at its worst. */
 static double effect_of(const sweep *self, const setting *axis)
 {
     double least = INFINITY, most = 0;

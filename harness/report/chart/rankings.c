@@ -1,4 +1,4 @@
-/* A problem at a time: its variants' speed-ups, its runs side by side, and a class's ranks. */
+/* Bar charts: a problem's speed-ups, a problem's runs side by side, and a class's ranks. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,7 +15,8 @@ static const result *first_timed(const group *results)
     return NULL;
 }
 
-/* Without a paired speed-up, as when the baseline failed, the first time stands in for it. */
+/* Without a paired speed-up, as when the baseline failed, it compares with the first timed
+ * result. */
 static estimate speedup_of(const result *self, const result *first)
 {
     estimate speedup = self->speedup;
@@ -88,7 +89,7 @@ void chart_ladders(chart_list *charts, const run_list *runs)
 {
     group_list ladders = groups_of(&runs->all, key_ladder);
     for (size_t i = 0; i < ladders.count; i++) {
-        /* A threaded baseline is another yardstick at each thread count. */
+        /* A threaded baseline has another time at each thread count, so each count gets a chart. */
         group_list yardsticks = groups_of(&ladders.items[i], key_if_baseline);
         group_list parts =
             groups_of(&ladders.items[i], yardsticks.count > 1 ? key_threads : key_run);
@@ -161,8 +162,7 @@ void chart_ranks(chart_list *charts, const run_list *runs)
             char *label = each->first->rank > 0 ? text_format("%.0f. %s", each->first->rank, name)
                                                 : text_copy(name);
             chart_series *series = chart_add_series(charts, bars, name, each->first->variant, 0);
-            series->marker = series->colour; /* a class has more members than there are colours, and
-                                                each bar has a name */
+            series->marker = series->colour; /* no stripes: colours repeat, but bars are named */
             double percent = 100 * each->share_of_best;
             chart_add_point(series, (double)groups_place(&bars->categories, label),
                             (estimate){percent, percent, percent},

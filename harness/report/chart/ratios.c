@@ -11,13 +11,14 @@
 
 #define FAR_BEHIND 0.5
 
-/* Speed-ups over one baseline were measured side by side, so they tell more than the times do. */
+/* The speed of `own` relative to `best`. It prefers their speed-ups over the baseline to their
+ * times, since those come from paired samples and so are less noisy. */
 static estimate ratio_to(const result *own, const result *best)
 {
     bool is_paired = own->speedup.value > 0 && best->speedup.value > 0;
     double ratio = is_paired ? own->speedup.value / best->speedup.value
                              : best->seconds.value / own->seconds.value;
-    /* The baseline's own speed-up has no doubt, which leaves the other's. */
+    /* Combines the two intervals. The baseline's own has no width, and so adds nothing. */
     double up = is_paired ? hypot(log(own->speedup.high / own->speedup.value),
                                   log(best->speedup.value / best->speedup.low))
                           : NAN;
@@ -140,7 +141,7 @@ void chart_races(chart_list *charts, const run_list *runs)
 
 /* ---- A comparison ---- */
 
-/* Two runs need no colours of their own, so the variants keep theirs. */
+/* With two runs, dots have their variants' colours. With more, they have their runs' colours. */
 static chart_series *series_of_mean(const chart_list *charts, chart *dots,
                                     const comparison_summary *mean)
 {

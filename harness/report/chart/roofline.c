@@ -7,7 +7,8 @@
 #include "harness/report/chart/labels.h"
 #include "harness/report/figures.h"
 
-/* A device's ceilings take the shape of the host's. All is 0 when none were measured. */
+/* A device's ceilings are returned in the same struct as a CPU's. All are 0 if none were
+ * measured. */
 static report_ceiling ceiling_of(const entry *item)
 {
     const report_machine *machine = &item->report->machine;
@@ -77,8 +78,8 @@ static void add_roofs(chart *plot, const entry *item, double least, double most)
         }
 }
 
-/* With one problem, the variant. With several, the legend has those, and the best point of each
- * problem names it. */
+/* With one problem, a point is labelled with its variant. With several, the legend names the
+ * variants, and only each problem's fastest point gets a label: the problem. */
 static char *label_of(const group *results, const result *own)
 {
     bool has_other_problems = false, is_best = true;

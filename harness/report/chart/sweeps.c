@@ -172,7 +172,7 @@ void chart_sizes(chart_list *charts, const run_list *runs)
     groups_free(&families);
 }
 
-/* What the best line would do if each thread added as much as its first did. */
+/* Adds a guide for perfect scaling, from the best rate per thread among the lines' first points. */
 static void add_ideal(chart *plot)
 {
     double per_thread = 0, least = INFINITY, most = 0;

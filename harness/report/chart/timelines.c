@@ -109,7 +109,7 @@ static void add_timeline(chart_list *charts, const history *found, size_t series
     }
 }
 
-/* Those that changed; or all, if none did. */
+/* Charts the results that changed, or all of them if none did. */
 void chart_histories(chart_list *charts, const run_list *runs)
 {
     history found = history_of(runs);

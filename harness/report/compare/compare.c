@@ -14,7 +14,7 @@ static char *key_work_of_run(const entry *item)
     return key;
 }
 
-/* Each run's results on the most threads that it gave that variant for that problem. */
+/* For each run, problem and variant, keeps only the results with the most threads. */
 static group keep_widest(const group *all)
 {
     group kept = {0};

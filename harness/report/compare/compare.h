@@ -1,4 +1,4 @@
-/* Stored runs set against the first of them, result by result. */
+/* Compares stored runs with the first of them, result by result. */
 #ifndef HARNESS_REPORT_COMPARE_COMPARE_H
 #define HARNESS_REPORT_COMPARE_COMPARE_H
 

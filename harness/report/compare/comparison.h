@@ -20,7 +20,8 @@ typedef enum {
     VERDICT_COUNT,
 } row_verdict;
 
-/* One result of a later run, and the same in the baseline. An absent one has no `result`. */
+/* A result of a later run, and the matching one of the baseline. If a run lacks it, that entry's
+ * `result` is NULL. */
 typedef struct {
     entry baseline, later;
     size_t run;
@@ -34,7 +35,7 @@ typedef struct {
 } comparison_row;
 
 typedef struct {
-    comparison_row *items; /* a problem's are together */
+    comparison_row *items; /* the rows of one problem are adjacent */
     size_t count;
 } row_list;
 
@@ -42,7 +43,7 @@ typedef struct {
 typedef struct {
     char *name;
     size_t run;
-    const result *example; /* one of the later run's */
+    const result *example; /* one of the later run's results in this mean */
     size_t matched;        /* rows that were timed in both runs */
     size_t verdicts[VERDICT_COUNT];
     estimate speedup;
@@ -57,10 +58,11 @@ typedef struct {
     size_t count;
 } summary_list;
 
-/* The runs' results joined in one way, and summed up in several. */
+/* The rows from one way of matching the runs' results, and their means by run, limit, op and
+ * variant. */
 typedef struct {
     row_list rows;
-    summary_list runs;                  /* one for each, the baseline too */
+    summary_list runs;                  /* one for each run, the baseline included */
     summary_list limits, ops, variants; /* a limit is "arithmetic", "caches" or "memory" */
 } comparison_join;
 
@@ -73,21 +75,22 @@ typedef struct {
 /* One of several hosts with the same CPU and build. */
 typedef struct {
     const report *report;
-    double speed;      /* against the median one */
-    const char *basis; /* "results", or "probe" when it shares none with the others */
+    double speed;      /* relative to the median host */
+    const char *basis; /* "results", or "probe" if it has no result in common with other hosts */
     bool slow;
 } comparison_node;
 
 typedef struct {
     double fail_slower; /* a share, such as 0.05; NAN for no gate */
-    bool all_cores;     /* joins each run's results on the most threads, however many those are */
+    bool all_cores;     /* matches each run's results on its most threads, even if those differ */
 } comparison_settings;
 
 typedef struct comparison {
     comparison_settings settings;
     run_list runs;
     comparison_join main;
-    /* Without `all_cores`, what that would add: results on the most threads, where those differ. */
+    /* The extra rows that `all_cores` would give: each run's results on its most threads, where the
+     * counts differ. Empty if `all_cores` is set. */
     comparison_join widest;
     comparison_difference *differences;
     comparison_node *nodes;

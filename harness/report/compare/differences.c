@@ -7,7 +7,8 @@
 #include "harness/report/compare/steps.h"
 #include "harness/report/figures.h"
 
-/* A variant may describe itself anew for each problem, and one example is enough. */
+/* Keeps one value for each subject and run. A variant's description may differ from problem to
+ * problem, and one example is enough. */
 static void add(comparison *self, group_list *seen, const char *what, const char *value, size_t run)
 {
     if (groups_tally(seen, text_format("%s\n%zu", what, run)) > 0)
@@ -50,7 +51,7 @@ static char *name_definition(const result *of)
                : text_copy("built in");
 }
 
-/* The same code may lie at another path. */
+/* Compares digests and not paths, since the same op file may be at another path. */
 static void contrast_definitions(comparison *self, group_list *seen, const result *old,
                                  const result *now, size_t run)
 {

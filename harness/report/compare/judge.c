@@ -9,9 +9,9 @@
 
 /* A row is "same" when its whole interval lies this close to 1. */
 static const double SAME_WITHIN = 1.05;
-/* What differs between two runs and shows in neither: where the system put their memory. */
+/* An allowance for what neither run can measure: where the system put its memory. */
 static const double UNSEEN = 1.01;
-/* The doubt about a time from too few calls to have an interval. */
+/* The uncertainty that is assumed for a time with too few samples to have an interval. */
 static const double WITHOUT_INTERVAL = 1.1;
 enum { SAMPLES_FOR_A_DECILE = 30 };
 
@@ -31,7 +31,8 @@ bool same_machine(const report *a, const report *b)
            a->machine.cores == b->machine.cores;
 }
 
-/* The probes tell of a machine's mood only on one kind of CPU, and nothing of a device's. */
+/* Whether the probes can show a change in the machine's speed. They can only for the same CPU and
+ * instruction set, and never for a result on a device. */
 static bool probes_tell(const comparison_row *row)
 {
     const report_machine *a = &row->baseline.report->machine, *b = &row->later.report->machine;
@@ -69,8 +70,8 @@ static sample_summary summarise(const result *self)
     return summary;
 }
 
-/* Where the time of an undisturbed call lies. Disturbances only ever add time, so the fastest
- * samples repeat from run to run far better than the median does. */
+/* Bounds on the time of a call that nothing disturbed. Disturbances only ever add time, so the
+ * fastest samples repeat from run to run far better than the median does. */
 static range undisturbed_seconds(const result *self)
 {
     estimate median = self->seconds;
@@ -81,8 +82,8 @@ static range undisturbed_seconds(const result *self)
     if (self->sample_count >= SAMPLES_FOR_A_DECILE)
         time.most = fmin(time.most, samples.decile);
 
-    /* On a crowded core no long call gets through whole. What remains without the waits is still
-     * too much, as each of them also cost the call its caches. */
+    /* On a busy core, every long call is preempted. The time without the waits is still too long,
+     * since each preemption also evicts the call's data from the caches. */
     if (self->preempted > 0.05 && self->preempted < 1) {
         double running = samples.mean * (1 - self->preempted);
         time.least = fmin(time.least, running / (1 + self->preempted / 2));
@@ -97,8 +98,8 @@ static void widen(range *drift, double ratio)
         *drift = (range){fmin(drift->least, ratio), fmax(drift->most, ratio)};
 }
 
-/* A neighbour on the same physical core slows every call of a kernel but only some of the far
- * shorter probes, so each percentile counts. */
+/* Other work on the same physical core slows every call of a kernel, but only some of the far
+ * shorter probes. So the probes' 10th and 90th percentiles count as well as their medians. */
 static void widen_by_probe(range *drift, estimate old, estimate now)
 {
     widen(drift, now.low / old.low);
@@ -106,8 +107,8 @@ static void widen_by_probe(range *drift, estimate old, estimate now)
     widen(drift, now.high / old.high);
 }
 
-/* By how much the machine's speed may have changed. A kernel need follow none of the measures, so 1
- * is always possible. */
+/* The range of factors by which the machine's speed may have changed. It always includes 1, since a
+ * kernel may be unaffected by what the probes measure. */
 static range drift_in(const comparison_row *row)
 {
     const result *old = row->baseline.result, *now = row->later.result;
@@ -115,7 +116,7 @@ static range drift_in(const comparison_row *row)
     widen_by_probe(&drift, old->probe_gflops, now->probe_gflops);
     widen_by_probe(&drift, old->probe_gbps, now->probe_gbps);
 
-    /* Other cores share these two levels, which no probe feels. */
+    /* Other cores share L3 and memory, and the probes use neither. So compare their ceilings. */
     const char *bound = or_empty(old->bound);
     if (strcmp(bound, "l3") == 0 || strcmp(bound, "dram") == 0)
         widen(&drift, machine_ceiling(&row->later.report->machine, old->threads, bound) /
@@ -132,7 +133,8 @@ static bool versions_differ(const result *old, const result *now)
     return differ;
 }
 
-/* The interval holds the ratio of the medians, and that of undisturbed calls under any drift. */
+/* The interval contains the ratio of the medians, and the ratio of undisturbed calls for any drift
+ * in the range. */
 static estimate speedup_of(const result *old, const result *now, range drift)
 {
     range before = undisturbed_seconds(old), after = undisturbed_seconds(now);

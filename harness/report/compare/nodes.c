@@ -41,8 +41,8 @@ static void add_rate(series *rates, double rate)
         series_add(rates, (sample){.value = rate});
 }
 
-/* The median, but of two the better: else the slow one of two hosts would seem half as slow.
- * Frees the rates. */
+/* The median rate, or the higher one if there are just two: their median would halve the slow
+ * host's lag. Frees the rates. */
 static double usual_rate(series *rates)
 {
     double usual = series_quantile(rates, rates->count == 2 ? 1 : 0.5);
@@ -89,7 +89,7 @@ static void add_nodes(comparison *self, const group *kind, group_list *hosts)
     for (size_t i = 0; i < rows.count; i++)
         rate_row(&rows.items[i], hosts, means);
 
-    /* Shards share no problem, which leaves the probe that all of them ran. */
+    /* Shards have no problem in common, so their hosts are compared by the probe instead. */
     double probe = usual_probe(hosts);
     for (size_t i = 0; i < hosts->count; i++) {
         bool shares = means[i].count > 0;

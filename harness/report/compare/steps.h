@@ -19,7 +19,8 @@ void find_nodes(comparison *self);
 /* The gate's verdict, and the rows that are broken or too slow. */
 void write_regressions(page *out, const comparison *self);
 
-/* Between two machines, a library in two versions tells of neither alone. */
+/* A row is unfair if both the machine and the library's version differ, since its speed-up cannot
+ * be put down to either. */
 static inline bool row_is_fair(const comparison_row *row)
 {
     return !row->versions_differ || same_machine(row->baseline.report, row->later.report);

@@ -26,7 +26,8 @@ static time_limit limit_of(const entry *item)
     const result *own = item->result;
     double all = machine_ceiling(&item->report->machine, own->threads, own->bound);
     double one = machine_ceiling(&item->report->machine, 1, own->bound);
-    /* Where one core was not measured, each counts in full for what it does not share. */
+    /* If the one-thread ceiling was not measured, assume that L3 and memory are shared, and that
+     * the other ceilings scale with the threads. */
     if (isnan(one))
         one = is_bound_by(item, "l3") || is_bound_by(item, "dram") ? all : all / own->threads;
     double work = is_computing(item) ? own->flops : own->bytes;

@@ -1,4 +1,4 @@
-/* What a comparison comes to: which run is faster, where, and why. */
+/* A comparison's conclusions: which run is faster, where, and why. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 /* Ops whose speed-ups are closer than this are not told apart. */
 static const double NOTABLE = 1.1;
 
-/* The page speaks of the faster of two runs, so that its ratios are above 1. */
+/* The text makes the faster of two runs its subject, so that the main ratio is above 1. */
 typedef struct {
     const char *faster, *slower;
     double power; /* -1 if the baseline is the faster */

@@ -64,7 +64,7 @@ static void add_summaries(grid *table, const comparison *self, const summary_lis
     }
 }
 
-/* By variant, or of many runs by run. */
+/* The means by variant and by op. With more than FEW_RUNS runs, only the means by run. */
 static void write_means(page *out, const comparison *self)
 {
     bool by_run = self->runs.count > FEW_RUNS;
@@ -130,7 +130,8 @@ static char *text_of_threads(const comparison_row *row)
     return text_format("%d", now->threads);
 }
 
-/* Across machines, times say which machine is faster, and these which is better used. */
+/* Each side's share of its machine's peak. Times say which machine is faster, and these say which
+ * is better used. */
 static char *text_of_shares(const comparison_row *row)
 {
     const entry *old = &row->baseline, *now = &row->later;
@@ -164,7 +165,8 @@ static bool is_unpaired(const comparison_row *row)
     return row->verdict == VERDICT_MISSING || row->verdict == VERDICT_NEW;
 }
 
-/* Adds the rows to the tables of their problems. Two checks have thousands that only passed. */
+/* Adds the rows to the tables of their problems. Rows that only passed are left out, since two
+ * reports of `tbench check` have thousands. */
 static void sort_rows(const comparison *self, const row_list *rows, group_list *problems,
                       grid **tables)
 {

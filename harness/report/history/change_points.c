@@ -13,8 +13,8 @@ static const double OUTLYING = 3.5;
 /* In variances: a step that fits worse than the best by this much is ruled out. */
 static const double RULED_OUT = 6;
 
-/* From the differences between neighbours, which a step disturbs only once. Their median sets a
- * limit, and those within it give the estimate. */
+/* Estimates the noise from the differences between neighbours, since a step changes only one of
+ * those. Differences far above their median are left out. */
 static double noise_of(const double *values, size_t count)
 {
     series steps = {0};
@@ -30,8 +30,9 @@ static double noise_of(const double *values, size_t count)
     return sqrt(squares / kept);
 }
 
-/* In variances. It grows with the places at which chance can strike, and with the doubt about the
- * noise of a short series. Pure noise then has a step about once in a hundred series. */
+/* The cost of a further level, in variances. It is higher for a long series, which has more places
+ * for a chance step, and for a very short one, whose noise is poorly known. Pure noise then shows a
+ * step in about one series in a hundred. */
 static double penalty_for(size_t count)
 {
     return (2 * log((double)count) + 4.5) * (1 + 14 / (double)count);
@@ -80,7 +81,7 @@ static double error_of(const running_sums *self, size_t start, size_t end)
 static size_t *partition(const running_sums *self, double penalty)
 {
     size_t *ends = allocate(self->count + 1, sizeof *ends);
-    double *costs = allocate(self->count + 1, sizeof *costs); /* of all from there on */
+    double *costs = allocate(self->count + 1, sizeof *costs); /* of the values from here on */
     for (size_t start = self->count; start-- > 0;) {
         costs[start] = INFINITY;
         for (size_t end = self->count; end > start; end--) {

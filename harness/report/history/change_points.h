@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { FEWEST_POINTS = 4 }; /* fewer do not show how noisy they are */
+enum { FEWEST_POINTS = 4 }; /* with fewer values, the noise cannot be estimated */
 
 typedef struct {
     size_t first;            /* the first value of the new level */
-    size_t earliest, latest; /* where else that may be, with about 95% confidence */
+    size_t earliest, latest; /* the range for `first`, with about 95% confidence */
     double before, after;    /* the two levels */
-    bool is_confirmed;       /* by a second value */
+    bool is_confirmed;       /* false if only the last value is at the new level */
 } change_point;
 
 typedef struct {
@@ -20,8 +20,8 @@ typedef struct {
     double noise; /* the standard deviation about a level */
 } change_point_list;
 
-/* The noise is taken to be at least `least_noise`, and a step under `least_step` is none. A lone
- * value that stands out from both its neighbours is left out. The caller frees `items`. */
+/* The noise is taken to be at least `least_noise`, and steps under `least_step` are ignored. So is
+ * a lone value that stands out from both its neighbours. The caller frees `items`. */
 change_point_list change_points_of(const double *values, size_t count, double least_noise,
                                    double least_step);
 

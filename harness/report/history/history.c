@@ -10,7 +10,8 @@
 #include "harness/report/history/change_points.h"
 #include "harness/report/statistics.h"
 
-/* As shares of a time. Where the system puts a run's memory alone moves it by about the first. */
+/* Both are fractions of a time. Where the system puts a run's memory is enough to move a time by
+ * about LEAST_NOISE. */
 static const double LEAST_NOISE = 0.005, LEAST_CHANGE = 0.02;
 
 static double start_of(const named_run *run)
@@ -54,7 +55,7 @@ static char *title_of(const entry *item)
     return title;
 }
 
-/* Of a problem that a run repeats, the first result counts. */
+/* If a run repeats a problem, only its first result counts. */
 static group_list series_of(const run_list *runs)
 {
     group_list all = {0}, seen = {0};
@@ -89,8 +90,8 @@ static double probe_level(const group *timed, size_t start, size_t end, size_t o
     return level;
 }
 
-/* A probe that made at least half of the step shows that the machine changed, and maybe not the
- * code. */
+/* If a probe's speed changed by at least half as much as the result's, the cause may be the machine
+ * and not the code. */
 static void note_probes(char **text, const group *timed, size_t step, double speedup)
 {
     enum { REACH = 5 };
@@ -127,7 +128,7 @@ static history_change *add_change(history *self, entry previous, entry first)
     return added;
 }
 
-/* A series is no steadier from run to run than its median is within one. */
+/* The noise from run to run is at least the uncertainty of the median within one run. */
 static double least_noise_of(const group *timed)
 {
     series widths = {0};

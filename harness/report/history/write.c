@@ -20,7 +20,7 @@ static double speedup_of(const history_change *change)
 
 /* ---- For people ---- */
 
-/* The larger the step, the more; and a change of status most of all. */
+/* How important a change is. A change of status outranks any change of speed. */
 static double weight_of(const history_change *change)
 {
     return isnan(speedup_of(change)) ? INFINITY : fabs(log(speedup_of(change)));
