@@ -35,7 +35,7 @@ char *conclusion_of_tuning(const report_tuning *self)
     else if (strcmp(self->outcome, "unconfirmed") == 0)
         text_append(&text, "the best so far is %s, which no final race has confirmed.", winner);
     else if (strcmp(self->outcome, "none") == 0)
-        text_append(&text, "nothing was right.");
+        text_append(&text, "no candidate was correct.");
     else
         text_append(&text, "nothing beats the defaults%s%s.", *or_empty(self->params) ? ", " : "",
                     or_empty(self->params));

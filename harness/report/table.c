@@ -274,7 +274,8 @@ void table_of_report(page *out, const report *source)
     for (size_t i = 0; i < source->warnings.count; i++)
         page_note(out, TONE_WARNING, "warning: %s", source->warnings.items[i]);
     if (!source->run.complete)
-        page_note(out, TONE_WARNING, "The run is incomplete: this is what it had finished.");
+        page_note(out, TONE_WARNING,
+                  "The run is incomplete: these are the results that it finished.");
     conclusions_write(out, source);
 }
 

@@ -180,7 +180,7 @@ void chart_comparisons(chart_list *charts, const run_list *runs)
                               runs->count == 2 ? runs->items[1].name : "", runs->items->name);
     chart *dots = charts_add(
         charts, SHAPE_RATIO_DOTS, title,
-        text_copy("Each dot is a geometric mean over the problems, and its line spans them."));
+        text_copy("Each dot is a geometric mean over the problems, and its line is their range."));
     dots->y_label = "ratio of speeds";
     dots->hides_legend = runs->count == 2 || runs->count > FEW_RUNS;
     for (size_t run = 0; run < runs->count && run < FEW_RUNS; run++)

@@ -43,8 +43,8 @@ static void append_ops(char **text, const summary_list *ops, size_t run, viewpoi
             !most || pow(each->speedup.value / most->speedup.value, view.power) > 1 ? each : most;
     }
     if (most && pow(most->speedup.value / least->speedup.value, view.power) > NOTABLE)
-        text_append(text, " By op, %s goes from %s on %s to %s on %s.", view.faster,
-                    ratio_from(view, least->speedup.value).text, least->name,
+        text_append(text, " By op, the speed-up of %s ranges from %s on %s to %s on %s.",
+                    view.faster, ratio_from(view, least->speedup.value).text, least->name,
                     ratio_from(view, most->speedup.value).text, most->name);
 }
 
@@ -86,7 +86,7 @@ static void write_lead(page *out, const comparison *self, const comparison_join 
         text_append(&text, "%s is %s as fast as %s", view.faster,
                     ratio_from(view, mean->speedup.value).text, view.slower);
     else
-        text_append(&text, "%s and %s cannot be told apart: %s reads %s as fast", view.faster,
+        text_append(&text, "%s and %s cannot be told apart: %s measured %s as fast", view.faster,
                     view.slower, view.faster, ratio_from(view, mean->speedup.value).text);
     text_append(&text, ", %s %s.", mean->matched > 1 ? "as a geometric mean of" : "in",
                 figure_of_count(mean->matched, "result").text);
@@ -95,9 +95,9 @@ static void write_lead(page *out, const comparison *self, const comparison_join 
     bool is_one_machine = same_machine(self->runs.items->first, self->runs.items[run].first);
     size_t sure = mean->verdicts[VERDICT_FASTER] + mean->verdicts[VERDICT_SLOWER];
     if (is_one_machine && mean->matched > 1 && sure == 0)
-        text_append(&text, " None of them has surely changed.");
+        text_append(&text, " No single result has clearly changed.");
     else if (is_one_machine && mean->matched > 1)
-        text_append(&text, " In %s, %zu are surely faster and %zu surely slower.",
+        text_append(&text, " Clear changes in %s: %zu faster, %zu slower.",
                     self->runs.items[run].name, mean->verdicts[VERDICT_FASTER],
                     mean->verdicts[VERDICT_SLOWER]);
     page_gap(out);
@@ -158,10 +158,10 @@ static void write_unfair(page *out, const comparison *self)
         for (size_t i = 0; i < lists[list]->count; i++) {
             const comparison_row *row = &lists[list]->items[i];
             if (!row_is_fair(row) && groups_tally(&variants, key_name(&row->later)) == 0)
-                page_note(
-                    out, TONE_WARNING,
-                    "%s is another version on each machine, so it is kept out of the means above.",
-                    row->later.result->variant);
+                page_note(out, TONE_WARNING,
+                          "The machines have different versions of %s, so it is left out of the "
+                          "means above.",
+                          row->later.result->variant);
         }
     groups_free(&variants);
 }
@@ -170,7 +170,7 @@ void comparison_write_answer(page *out, const comparison *self)
 {
     if (self->runs.count == 1)
         page_note(out, TONE_STRONG,
-                  "These are the shards of one run, so there is nothing to set them against. To "
+                  "These are the shards of one run, so there is nothing to compare them with. To "
                   "compare two runs, give the files of both.");
     else if (self->matched + self->widest.rows.count == 0)
         page_note(out, TONE_WARNING, "No result was timed in both the baseline and a later run.");

@@ -205,7 +205,7 @@ static void write_unpaired(page *out, const comparison *self, size_t run, row_ve
         free(name);
     }
     if (names)
-        page_note(out, TONE_QUIET, "%s in %s: %s, of %s.", verdict == VERDICT_NEW ? "Only" : "Not",
+        page_note(out, TONE_QUIET, "%s in %s: %s (%s).", verdict == VERDICT_NEW ? "Only" : "Not",
                   name_of_run(self, run), figure_of_count(count, "result").text, names);
     groups_free(&seen);
     free(names);
@@ -228,7 +228,7 @@ void comparison_write_rows(page *out, const comparison *self)
     for (size_t run = 1; run < self->runs.count; run++) {
         size_t passed = self->main.runs.items[run].verdicts[VERDICT_PASSED];
         if (passed > 0)
-            page_note(out, TONE_QUIET, "Right in %s and the baseline, but not timed in both: %s.",
+            page_note(out, TONE_QUIET, "Correct in %s and the baseline, but not timed in both: %s.",
                       name_of_run(self, run), figure_of_count(passed, "result").text);
         write_unpaired(out, self, run, VERDICT_MISSING);
         write_unpaired(out, self, run, VERDICT_NEW);

@@ -34,8 +34,9 @@ static void write_doubt(page *out, const comparison *self, const comparison_row 
 {
     char *place = place_of(self, worst);
     page_note(out, TONE_WARNING,
-              "The runs vary too much to clear %zu of %s. The slowest reads %s (%s), in %s. "
-              "Measure both again on a quieter machine, or race both kernels in one run.",
+              "The runs vary too much to rule out a slowdown in %zu of %s. The lowest speed-up "
+              "among those is %s (%s), in %s. Measure both runs again on a quieter machine, or "
+              "time both kernels in one run.",
               self->may_be_too_slow, figure_of_count(self->matched, "result").text,
               figure_of_ratio(worst->speedup.value).text, figure_of_interval(worst->speedup).text,
               place);

@@ -36,7 +36,7 @@ static void write_greatest(page *out, const history *self, size_t changed)
          *when = history_name_of_run(self, greatest->first.run);
     page_note(out, TONE_STRONG, "%zu of %s changed in %zu runs. %s%s: %s in %s.", changed,
               figure_of_count(self->series_count, "result").text, self->runs->count,
-              self->change_count > 1 ? "Most of all, " : "",
+              self->change_count > 1 ? "The biggest change is in " : "",
               self->series[greatest->series].results.key, what, when);
     free(what);
     free(when);
@@ -64,8 +64,8 @@ void history_write_answer(page *out, const history *self)
         page_note(out, TONE_WARNING, "These reports have no result that ran.");
     if (noises.count < self->series_count)
         page_note(out, TONE_WARNING,
-                  "With fewer than %d timed runs, which is too few to tell a change from noise: "
-                  "%zu of %s. tbench compare takes two runs.",
+                  "Fewer than %d timed runs are too few to tell a change from noise. That applies "
+                  "to %zu of %s. To compare two runs, use tbench compare.",
                   FEWEST_POINTS, self->series_count - noises.count,
                   figure_of_count(self->series_count, "result").text);
     free(noises.items);
