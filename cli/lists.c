@@ -31,20 +31,12 @@ static bool is_decimal_comma(const char *list)
            !strpbrk(at + whole + 1, ",.");
 }
 
-static bool has_cut_length(const char *list)
-{
-    for (const char *comma = list; (comma = strchr(comma, ',')); comma++)
-        if (length_seems_cut(list, comma))
-            return true;
-    return false;
-}
-
 static void note_doubt(const option *row, const char *list, size_t count, settings *options)
 {
     bool is_of_lengths = is_named(row, "size") || is_named(row, "tokens");
     const char *advice = takes_fractions(row, list) && is_decimal_comma(list)
                              ? "if you meant one number, write it with a decimal point"
-                         : is_of_lengths && count > 1 && has_cut_length(list)
+                         : is_of_lengths && count > 1 && length_seems_cut(list)
                              ? "if a comma was meant to group digits, leave it out"
                              : NULL;
     if (!advice)
@@ -69,11 +61,11 @@ bool lists_add(const option *row, const char *list, settings *options, failure *
     bool ok = true, any = false;
     for (size_t i = 0; ok && i < items.count; i++) {
         const char *item = items.items[i];
-        if (i > 0 && item[0] == '0' && strspn(item, DIGITS) == 3)
+        if (i > 0 && !is_named(row, "define") && item[0] == '0' && strspn(item, DIGITS) == 3)
             ok = fail(why, "--%s: commas in '%.80s' separate values; write a number without them%s",
                       row->name, list,
                       takes_fractions(row, list) ? ", and decimals with a point" : "");
-        else if (i == 0 && is_named(row, "define") && *item && !strchr(item, '='))
+        else if (is_named(row, "define") && *item && !strchr(list, '='))
             add_bare_define(item, options);
         else if (*item)
             settings_add(options, row->name, item);

@@ -1,6 +1,8 @@
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/help.h"
 #include "cli/options.h"
@@ -110,6 +112,16 @@ static exit_status dispatch(int count, char **words)
     return status;
 }
 
+/* After `2>&-`, the next socket to be opened would become standard error. A closed standard output
+ * must still fail to be written. */
+static void fill_standard_descriptors(void)
+{
+    int descriptor;
+    while ((descriptor = open("/dev/null", O_RDONLY)) >= 0 && descriptor <= STDERR_FILENO)
+        continue;
+    close(descriptor);
+}
+
 int main(int count, char **words)
 {
     /* So that a kernel's setlocale cannot change how this thread reads and writes numbers. */
@@ -121,6 +133,8 @@ int main(int count, char **words)
     /* A closed pipe or a file size limit is an error to handle, with reports still to be saved. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, every child would seem to succeed */
+    fill_standard_descriptors();
     exit_status status = dispatch(count, words);
     failure why;
     return (int)(outputs_flush(&why) ? status : complain(&why));

@@ -1,5 +1,6 @@
 #include "cli/submissions.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -68,6 +69,16 @@ static void add_sources(const char *folder, int depth, text_list *sources)
 /* What a source file seems to be, from the least to the most likely to be the kernel. */
 typedef enum { PART_DRIVER, PART_HELPER, PART_MENTIONS_OP, PART_NAMED_AS_OP } part;
 
+static bool has_main(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "main")); at += strlen("main")) {
+        const char *after = at + strlen("main");
+        if (at > text && isspace((unsigned char)at[-1]) && after[strspn(after, " ")] == '(')
+            return true;
+    }
+    return false;
+}
+
 static part part_of(const finder *self, const char *path)
 {
     char *text = NULL, *stem = file_stem(path);
@@ -75,7 +86,7 @@ static part part_of(const finder *self, const char *path)
     bool is_text = file_read_text(path, MOST_SOURCE_BYTES, &text, &unread);
     part found = !is_text                          ? PART_DRIVER
                  : text_equal(stem, self->op_name) ? PART_NAMED_AS_OP
-                 : strstr(text, " main(")          ? PART_DRIVER
+                 : has_main(text)                  ? PART_DRIVER
                  : strcasestr(text, self->op_name) ? PART_MENTIONS_OP
                                                    : PART_HELPER;
     free(stem);

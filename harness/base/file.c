@@ -86,6 +86,13 @@ static FILE *open_in_place(const char *path)
     return fdopen(descriptor, "wb");
 }
 
+/* A file that can be written may still be a mount point, or lie in a folder that we cannot change.
+ */
+static bool forbids_replacing(int error)
+{
+    return error == EBUSY || error == EPERM || error == EACCES || error == EROFS;
+}
+
 bool file_replace(const char *path, file_writer *write, const void *content, failure *why)
 {
     if (file_is_stream(path))
@@ -93,15 +100,13 @@ bool file_replace(const char *path, file_writer *write, const void *content, fai
 
     char *target = real_target(path), *draft;
     FILE *stream = open_draft(target, &draft);
-    bool is_drafted = write_and_close(stream, write, content);
-    bool ok = is_drafted && rename(draft, target) == 0;
+    bool ok = write_and_close(stream, write, content) && rename(draft, target) == 0;
     int cause = errno;
     if (!ok && stream)
         unlink(draft);
+    bool goes_in_place = !ok && forbids_replacing(cause) && access(target, W_OK) == 0;
     errno = cause;
-    /* rename cannot replace a mount point, or another user's file in a sticky folder such as
-     * /tmp. */
-    if (!ok && is_drafted && (cause == EBUSY || cause == EPERM))
+    if (goes_in_place)
         ok = write_and_close(open_in_place(target), write, content);
     ok = ok || cannot_write(path, why);
     free(draft);
@@ -125,13 +130,10 @@ bool file_check_writable(const char *path, failure *why)
     if (stat(path, &status) == 0) {
         if (S_ISDIR(status.st_mode))
             return fail(why, "cannot write %s: it is a directory", path);
-        if (access(path, W_OK) != 0)
-            return cannot_write(path, why);
-        if (!S_ISREG(status.st_mode))
-            return true;
-    } else if (errno != ENOENT) {
-        return cannot_write(path, why);
+        return access(path, W_OK) == 0 || cannot_write(path, why);
     }
+    if (errno != ENOENT)
+        return cannot_write(path, why);
 
     char *target = real_target(path), *draft;
     FILE *stream = open_draft(target, &draft);

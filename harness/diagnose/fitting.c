@@ -124,7 +124,8 @@ static bool find_rule(const attempt *self, fitting_rule *found)
 static char *kind_of(const attempt *self)
 {
     const problem *of = self->declined;
-    return text_format("%zu%s", self->count, strstr(of->text, of->size) + strlen(of->size));
+    return text_format("%zu%s", self->count,
+                       strstr(strchr(of->text, ' '), of->size) + strlen(of->size));
 }
 
 char *fit_case(fitter *self, const char *declined, fitting_test *takes, void *context)

@@ -125,6 +125,7 @@ void pool_run(int threads, tb_task *task, void *argument)
     for (int i = 1; i < threads; i++)
         while (atomic_load_explicit(&mailboxes[i].busy, memory_order_acquire))
             spin(&steps);
+    team = 1;
 }
 
 void pool_barrier(void)

@@ -173,6 +173,8 @@ static void enlarge_stacks(void)
     struct rlimit stack;
     rlim_t bytes = (rlim_t)LARGE_STACK_MIB << 20;
     getrlimit(RLIMIT_STACK, &stack);
+    if (stack.rlim_cur != RLIM_INFINITY && stack.rlim_cur > bytes)
+        bytes = stack.rlim_cur;
     stack.rlim_cur = stack.rlim_max < bytes ? stack.rlim_max : bytes;
     setrlimit(RLIMIT_STACK, &stack);
     char size[16];

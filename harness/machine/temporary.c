@@ -40,7 +40,7 @@ static _Noreturn void keep_watch(const char *path, int lifeline)
 {
     enum { FEW_DESCRIPTORS = 256, DYING_MICROSECONDS = 50000 };
     setsid();
-    prctl(PR_SET_NAME, "tbench-janitor");
+    prctl(PR_SET_NAME, "janitor"); /* which `pkill tbench` spares */
     for (int descriptor = 0; descriptor < FEW_DESCRIPTORS; descriptor++)
         if (descriptor != lifeline)
             close(descriptor);

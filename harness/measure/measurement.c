@@ -88,14 +88,9 @@ void measurement_drop_out(measurement *self, result_status status, const char *r
     keep_text(&self->reason, reason);
 }
 
-bool measurement_uses_device(const measurement *self)
-{
-    return self->who->variant->traits.is_on_device || self->clues.has_accelerator;
-}
-
 bool measurement_may_be_crowded_out(const measurement *self)
 {
-    return measurement_uses_device(self) && self->finished && self->status != STATUS_OK &&
+    return self->who->variant->traits.is_on_device && self->finished && self->status != STATUS_OK &&
            self->status != STATUS_WRONG && self->status != STATUS_TIMEOUT;
 }
 

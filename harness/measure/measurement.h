@@ -54,7 +54,6 @@ static inline bool measurement_has_failed(const measurement *self)
     return self->finished && status_is_failure(self->status);
 }
 
-bool measurement_uses_device(const measurement *self);
 /* Whether its failure could be due to other workers holding the device or filling its memory. */
 bool measurement_may_be_crowded_out(const measurement *self);
 

@@ -40,6 +40,7 @@ typedef struct {
     /* For sampling on to a precision. */
     double deadline;
     double launch_seconds; /* what the last launch took, besides its rounds */
+    double round_seconds;  /* what its rounds took */
     bool is_refining;
 } group;
 
@@ -108,6 +109,8 @@ static size_t plan_refining_turns(group *self)
         round_seconds += each->measurement->worker
                              ? fmax(turn_seconds(self), each->measurement->call_seconds)
                              : 0;
+    if (round_seconds == 0)
+        return 0;
     size_t rounds =
         (size_t)fmin(fmax(3 * self->launch_seconds / round_seconds, LEAST_SAMPLES), MOST_TURNS);
     for (schedule *each = self->schedules; each < self->schedules + self->count; each++)
@@ -161,7 +164,7 @@ static void advance(group *self, double share_of_group)
 {
     self->progress +=
         self->is_refining ? 0 : share_of_group * self->progress_of_group / (double)self->shifts;
-    self->run->on_progress(self->run->listener, self->progress);
+    self->run->on_progress(self->run->listener, fmin(self->progress, 1));
 }
 
 static void run_rounds(group *self)
@@ -183,13 +186,18 @@ static void run_rounds(group *self)
 
 /* ---- Launches ---- */
 
+static bool uses_device(const measurement *own)
+{
+    return own->who->variant->traits.is_on_device;
+}
+
 /* With several shifts, each device worker gets its own, and the host's workers run in the first. */
 static size_t shift_of(const group *self, const schedule *own)
 {
     size_t before = 0;
     for (const schedule *each = self->schedules; each < own; each++)
-        before += measurement_uses_device(each->measurement);
-    return self->shifts > 1 && measurement_uses_device(own->measurement) ? before : 0;
+        before += uses_device(each->measurement);
+    return self->shifts > 1 && uses_device(own->measurement) ? before : 0;
 }
 
 static bool start_worker(const group *self, measurement *own, int near)
@@ -213,7 +221,7 @@ static measurement *start_workers(group *self, size_t launch, size_t shift, int 
         if (is_due && !start_worker(self, own, near) && is_device_taken &&
             measurement_may_be_crowded_out(own))
             return own;
-        is_device_taken |= own->worker && measurement_uses_device(own);
+        is_device_taken |= own->worker && uses_device(own);
         advance(self, launch == 0 ? VERIFYING_SHARE / (double)self->count : 0);
     }
     return NULL;
@@ -227,16 +235,17 @@ static void try_alone(group *self, measurement *own, int near)
     size_t on_device = 0;
     for (schedule *each = self->schedules; each < self->schedules + self->count; each++) {
         measurement_dismiss(each->measurement);
-        on_device += measurement_uses_device(each->measurement);
+        on_device += uses_device(each->measurement);
     }
     measurement_reprieve(own);
     if (!start_worker(self, own, near))
         return;
     measurement_dismiss(own);
     self->shifts = on_device;
-    if (!own->warning)
-        own->warning = text_copy("it cannot share the device with the other variants, so they are "
-                                 "timed one after another and their speed-ups are less precise");
+    text_append(&own->warning,
+                "%sit cannot share the device with the other variants, so they are timed one after "
+                "another and their speed-ups are less precise",
+                own->warning ? "; " : "");
 }
 
 static void finish_workers(group *self, size_t launch)
@@ -260,7 +269,7 @@ static bool run_shift(group *self, size_t launch, size_t shift)
         try_alone(self, crowded_out, near);
         return false;
     }
-    if (launch == 0)
+    if (launch == 0 && shift == 0)
         plan_launches(self, (clock_now() - start) * (double)self->shifts);
 
     /* The probe has to see the same core as the workers. */
@@ -268,11 +277,10 @@ static bool run_shift(group *self, size_t launch, size_t shift)
         affinity_pin(0, topology_place(&self->run->method->machine, 1, near).cpus[0]);
     double before_rounds = clock_now();
     run_rounds(self);
-    start += clock_now() - before_rounds;
+    self->round_seconds += clock_now() - before_rounds;
     affinity_restore();
 
     finish_workers(self, launch);
-    self->launch_seconds += clock_now() - start;
     return true;
 }
 
@@ -280,7 +288,8 @@ static bool run_shift(group *self, size_t launch, size_t shift)
 static void run_launch(group *self, size_t launch)
 {
     unsigned first_round = self->round, end_round = first_round;
-    self->launch_seconds = 0;
+    double start = clock_now();
+    self->round_seconds = 0;
     for (size_t shift = 0; shift < self->shifts;) {
         for (schedule *each = self->schedules; shift == 0 && each < self->schedules + self->count;
              each++)
@@ -290,6 +299,7 @@ static void run_launch(group *self, size_t launch)
         end_round = self->round > end_round ? self->round : end_round;
     }
     self->round = end_round;
+    self->launch_seconds = clock_now() - start - self->round_seconds;
 }
 
 /* A measurement that was quicker on repeated inputs loses its times, and gets new inputs for every

@@ -27,7 +27,9 @@ static char *in_plain_digits(const char *text)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (is_grouped(text, marks[i]))
             return text_replace(text, marks[i], "");
-    return text_replace(text, ",", ".");
+    const char *comma = strchr(text, ',');
+    return comma && strspn(comma + 1, DIGITS) == 3 ? text_copy(text) /* "1,000k" is refused */
+                                                   : text_replace(text, ",", ".");
 }
 
 /* NAN if the text is not a number. */
@@ -73,7 +75,7 @@ static uint64_t lowest_bit(uint64_t value)
 /* Lengths tend to be multiples of a large power of two. So the comma seems to group digits if the
  * joined number is a multiple of 128, and the part after the comma is less round than that and is
  * not itself a power of two. */
-bool length_seems_cut(const char *text, const char *comma)
+static bool seems_cut_at(const char *text, const char *comma)
 {
     const char *start = comma;
     while (start > text && isdigit((unsigned char)start[-1]))
@@ -82,6 +84,17 @@ bool length_seems_cut(const char *text, const char *comma)
         return false;
     uint64_t tail = strtoull(comma + 1, NULL, 10), whole = 1000 * strtoull(start, NULL, 10) + tail;
     return whole % 128 == 0 && lowest_bit(whole) > lowest_bit(tail) && tail != lowest_bit(tail);
+}
+
+bool length_seems_cut(const char *list)
+{
+    bool in_brackets = false;
+    for (const char *at = list; *at && *at != '#' && *at != '"'; at++) {
+        in_brackets = strchr("[(", *at) || (in_brackets && !strchr("])", *at));
+        if (*at == ',' && !in_brackets && seems_cut_at(list, at))
+            return true;
+    }
+    return false;
 }
 
 /* ---- Ranges ---- */

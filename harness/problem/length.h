@@ -10,9 +10,8 @@
 /* "4096", "4,096", "4k", "2^12", "4.096e3" or "4096.0". k, M and G are powers of 1024. */
 bool length_parse(const char *text, uint64_t least, uint64_t *length, failure *why);
 
-/* Whether a comma seems to be a thousands separator: "16,384x64" more likely means 16384x64 than 16
- * and 384x64. `comma` points into `text`. */
-bool length_seems_cut(const char *text, const char *comma);
+/* Whether a list has a comma that probably groups digits, as "16,384x64" does. */
+bool length_seems_cut(const char *list);
 
 /* Appends `text`, or if that is a range, its members: "64..1024" doubles and "100..1000+100"
  * steps. The list may grow to `limit` items. */

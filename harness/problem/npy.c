@@ -142,11 +142,14 @@ static bool convert(const unsigned char *from, tb_dtype source, unsigned char *t
                     size_t count, failure *why)
 {
     const dtype_traits *type = dtype_of(target);
+    long double highest = target == TB_I64   ? (long double)INT64_MAX /* which no double holds */
+                          : target == TB_U64 ? (long double)UINT64_MAX
+                                             : type->highest;
     for (size_t i = 0; i < count; i++, from += dtype_bytes(source), to += type->bytes) {
         long double value = dtype_load_exactly(source, from);
         bool fits = dtype_is_float(target)
                         ? !isfinite(value) || isfinite(dtype_round(target, (double)value))
-                        : value >= type->lowest && value <= type->highest && value == floorl(value);
+                        : value >= type->lowest && value <= highest && value == floorl(value);
         if (!fits)
             return fail(why, "it holds %.9Lg, which %s cannot hold", value, type->name);
         if (dtype_is_float(target))

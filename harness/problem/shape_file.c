@@ -152,19 +152,11 @@ static char *next_token(char **line)
     return token;
 }
 
-static bool has_cut_length(const char *line)
-{
-    for (const char *at = line; *at && *at != '#' && *at != '"'; at++)
-        if (*at == ',' && length_seems_cut(line, at))
-            return true;
-    return false;
-}
-
 /* A line may hold several sizes. A bare number among them may really be a count or part of another
  * size, so one gets a warning and two are an error. */
 static bool read_line(reader *self, const char *path, size_t number, char *line, failure *why)
 {
-    const char *doubt = has_cut_length(line) ? "a comma in a number" : NULL;
+    const char *doubt = length_seems_cut(line) ? "a comma in a number" : NULL;
     size_t tokens = 0, lone_numbers = 0;
     for (char *token; (token = next_token(&line)); tokens++) {
         uint64_t length;

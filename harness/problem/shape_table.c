@@ -15,8 +15,9 @@ enum { MOST_LINES_ABOVE_HEADER = 100, ABSENT = -1 };
 
 typedef struct {
     const char *at;
-    size_t line;    /* of `at` */
-    char separator; /* a space stands for any run of spaces and tabs */
+    size_t line;      /* of `at` */
+    char separator;   /* a space stands for any run of spaces and tabs */
+    bool is_unclosed; /* a quote has run on to the end of the text */
 } row_reader;
 
 static bool ends_cell(const row_reader *self, char letter)
@@ -28,6 +29,13 @@ static bool ends_cell(const row_reader *self, char letter)
 static void skip_spaces(row_reader *self)
 {
     self->at += strspn(self->at, self->separator == '\t' ? " " : " \t");
+}
+
+static void skip_line(row_reader *self)
+{
+    self->at += strcspn(self->at, "\r\n");
+    self->at += strncmp(self->at, "\r\n", 2) == 0 ? 2 : *self->at != '\0';
+    self->line++;
 }
 
 /* Within quotes, anything is text, and two quotes stand for one. */
@@ -45,32 +53,45 @@ static void read_cell(row_reader *self, text_list *cells)
         else
             fputc(*(self->at += in_quotes && *self->at == '"'), stream);
     }
+    self->is_unclosed = in_quotes;
     fclose(stream);
     text_list_add(cells, text_trim(cell));
     free(cell);
 }
 
+static bool is_comment(row_reader row)
+{
+    skip_spaces(&row);
+    return *row.at == '#';
+}
+
+/* "# M N K" has three cells, and "#,M,N,K" has four. */
 static text_list read_row(row_reader *self)
 {
     text_list cells = {0};
+    if (is_comment(*self)) {
+        self->at = strchr(self->at, '#') + 1;
+        skip_spaces(self);
+    }
     for (;; self->at++) {
         skip_spaces(self);
         read_cell(self, &cells);
         if (!*self->at || *self->at == '\r' || *self->at == '\n')
             break;
     }
-    self->at += strncmp(self->at, "\r\n", 2) == 0 ? 2 : *self->at != '\0';
-    self->line++;
+    skip_line(self);
     return cells;
 }
 
-/* An empty row, a comment, or the rule under a Markdown table's header. */
-static bool says_nothing(const text_list *cells)
+/* Moves past comments, empty rows, and the rule under a Markdown table's header. */
+static void skip_remarks(row_reader *self)
 {
-    bool is_empty = true;
-    for (size_t i = 0; i < cells->count; i++)
-        is_empty &= !cells->items[i][strspn(cells->items[i], "-:=")];
-    return is_empty || *cells->items[0] == '#';
+    while (*self->at) {
+        size_t length = strcspn(self->at, "\r\n");
+        if (!is_comment(*self) && strspn(self->at, SEPARATORS "-:=\"") < length)
+            return;
+        skip_line(self);
+    }
 }
 
 /* ---- The header ---- */
@@ -113,7 +134,7 @@ static header as_header(const text_list *cells, const char *size_names)
     while (*size_names && self.length_count < names.count && self.length_count < TB_MAX_AXES)
         self.lengths[self.length_count++] = ABSENT;
     for (size_t i = 0; i < cells->count; i++) {
-        const char *title = cells->items[i] + strspn(cells->items[i], "# ");
+        const char *title = cells->items[i];
         int *column = column_for(&self, &names, title);
         self.has_numbers |= *title && !title[strspn(title, "0123456789x")];
         if (column && *column == ABSENT)
@@ -142,13 +163,21 @@ static const char *cell_at(const text_list *cells, int column)
 
 /* ---- Sizes ---- */
 
+static bool is_length_column(const header *above, size_t column)
+{
+    for (size_t i = 0; i < above->length_count; i++)
+        if (above->lengths[i] == (int)column)
+            return true;
+    return false;
+}
+
 /* Catches a number such as 1,024 without quotes, whose comma would shift all the later cells. */
 static bool check_width(const header *above, const text_list *cells, char separator, failure *why)
 {
     for (size_t i = 1; i < cells->count; i++) {
         const char *cell = cells->items[i];
-        bool is_group = separator == ',' && cell[0] == '0' && strlen(cell) == 3 &&
-                        strspn(cell, "0123456789") == 3;
+        bool is_group = is_length_column(above, i) && separator == ',' && cell[0] == '0' &&
+                        strlen(cell) == 3 && strspn(cell, "0123456789") == 3;
         if (i >= above->width && *cell == '#')
             break;
         if (is_group || (i >= above->width && *cell))
@@ -188,11 +217,8 @@ static bool read_size(const header *above, const text_list *cells, char **size, 
 
 static bool next_row_fits(row_reader rows, const header *above)
 {
-    text_list cells = {0};
-    do {
-        text_list_free(&cells);
-        cells = read_row(&rows);
-    } while (*rows.at && says_nothing(&cells));
+    skip_remarks(&rows);
+    text_list cells = read_row(&rows);
     char *size;
     failure does_not;
     bool fits =
@@ -208,13 +234,14 @@ typedef enum { NO_HEADER, LACKING_HEADER, WHOLE_HEADER } likeness;
  * so those count only if the next row holds a size. */
 static likeness likeness_of(row_reader rows, const char *size_names)
 {
+    bool is_remark = is_comment(rows);
     text_list cells = read_row(&rows);
     header found = as_header(&cells, size_names);
-    bool is_prose = *cells.items[0] == '#' || rows.separator == ' ';
+    bool is_prose = is_remark || rows.separator == ' ';
     bool is_whole = has_lengths(&found) ? !is_prose || next_row_fits(rows, &found)
                                         : found.size != ABSENT && !is_prose && !found.has_numbers &&
                                               next_row_fits(rows, &found);
-    bool is_lacking = found.missing && found.found > 1 && *cells.items[0] != '#';
+    bool is_lacking = found.missing && found.found > 1 && !is_remark;
     header_free(&found);
     text_list_free(&cells);
     return is_whole ? WHOLE_HEADER : is_lacking ? LACKING_HEADER : NO_HEADER;
@@ -226,7 +253,8 @@ static bool starts_with_size(const char *line)
     shape pair[2];
     bool is_pair;
     failure is_not;
-    bool is_size = shape_parse_pair(word, pair, &is_pair, &is_not) && pair[0].axes > 1;
+    bool is_size = shape_parse_pair(word, pair, &is_pair, &is_not) &&
+                   (pair[0].axes > 1 || strlen(word) == strcspn(line, "\r\n"));
     free(word);
     return is_size;
 }
@@ -239,7 +267,7 @@ static bool find_header(const char *text, const char *size_names, row_reader *fo
     for (row_reader rows = {.at = text, .line = 1};
          best != WHOLE_HEADER && *rows.at && rows.line <= MOST_LINES_ABOVE_HEADER &&
          !starts_with_size(rows.at);
-         rows.line++) {
+         skip_line(&rows)) {
         size_t length = strcspn(rows.at, "\r\n");
         bool is_one_word = strcspn(rows.at, SEPARATORS) >= length;
         for (const char *each = SEPARATORS; (rows.separator = *each); each++) {
@@ -249,8 +277,6 @@ static bool find_header(const char *text, const char *size_names, row_reader *fo
             *found = own > best ? rows : *found;
             best = own > best ? own : best;
         }
-        rows.at += length;
-        rows.at += strncmp(rows.at, "\r\n", 2) == 0 ? 2 : *rows.at != '\0';
     }
     return best != NO_HEADER;
 }
@@ -293,17 +319,15 @@ bool shape_table_read(const char *path, const char *text, const size_receiver *t
     row_reader rows = {0};
     header current = {0};
     bool ok = find_header(text, to->size_names, &rows);
-    while (ok && *rows.at) {
+    for (; ok && *rows.at; skip_remarks(&rows)) {
         size_t line = rows.line;
-        /* One table may follow another. */
-        bool is_header = likeness_of(rows, to->size_names) != NO_HEADER;
+        bool is_header =
+            likeness_of(rows, to->size_names) != NO_HEADER; /* of a further table too */
         text_list cells = read_row(&rows);
-        if (is_header) {
-            ok = take_header(&current, &cells, path, to, why);
-        } else if (!says_nothing(&cells)) {
-            ok = take_row(&current, &cells, rows.separator, to, why);
-            ++*count;
-        }
+        *count += !is_header;
+        ok = rows.is_unclosed ? fail(why, "a quote is never closed")
+             : is_header      ? take_header(&current, &cells, path, to, why)
+                              : take_row(&current, &cells, rows.separator, to, why);
         ok = ok || fail_at(why, "%s:%zu", path, line);
         text_list_free(&cells);
     }

@@ -1,5 +1,6 @@
 #include "harness/report/runs.h"
 
+#include <ctype.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,9 +117,11 @@ void runs_free(run_list *self)
 static char *kind_of_warning(const char *warning)
 {
     char *kind = text_copy(warning), *end = kind;
-    for (; *warning; warning++)
-        if (!strchr("0123456789.", *warning))
+    for (; *warning; warning++) {
+        bool in_name = end > kind && !isspace((unsigned char)end[-1]); /* such as k1.c */
+        if (in_name || !strchr("0123456789.", *warning))
             *end++ = *warning;
+    }
     *end = '\0';
     return kind;
 }

@@ -22,10 +22,13 @@ static void write_winner(FILE *stream, const report_tuning *winner, bool is_firs
 void write_header(FILE *stream, const output_content *content)
 {
     size_t written = 0;
+    bool has_winner = false;
     for (const report *source = content->reports; source < content->reports + content->count;
          source++)
-        for (size_t i = 0; i < source->tuning_count; i++)
-            write_winner(stream, &source->tunings[i], written++ == 0);
+        for (size_t i = 0; i < source->tuning_count; i++, written++) {
+            write_winner(stream, &source->tunings[i], !has_winner);
+            has_winner |= source->tunings[i].params != NULL;
+        }
     if (written == 0)
         fputs("/* The report has no tuning. */\n", stream);
 }

@@ -165,3 +165,11 @@ END
     [[ $stderr == *compiled*$'hello\tthere'* && $stderr != *[$'\e\a']* && $stderr != *$'\xc2\x9b'* ]]
     [[ ! -e outlived ]]
 }
+
+@test "an ignored SIGCHLD and closed descriptors change no verdict" {
+    echo 'void add(' >broken.c
+    run -1 env --ignore-signal=CHLD "$TBENCH" check add --size 4 --kernel broken.c -o report.json
+    holds '.results[0].reason | test("error: expected")' report.json
+    tbench check add --size 4 --variant naive -o report.json <&- 2>&-
+    holds '.results[0].status == "ok"' report.json
+}

@@ -55,7 +55,7 @@ Shape\n\tm\tn\tk\n0\t2\t3\t1\xc2\xa0024\n1\t5\t6\t7.0\n
 # M N K\n  2   3  1k  # first\n  5   6   7\n
 | M | N | K |\n|--:|--:|--:|\n| 2 | 3 | 1024 |\n| 5 | 6 | 7 |\n
 size\n2x3x1024\n[5, 6, 7]\n
-M,N,K\n2,3,1024\nK,N,M\n7,6,5\n
+M,N,K\n#N,M,K\n2,3,1024\nK,N,M\n7,6,5\n
 END
     iconv -t UTF-16 1.csv >wide.csv
     for file in *.csv; do
@@ -69,6 +69,8 @@ END
     printf 'Layer,Batch,M,N,K,GFLOPS\n"a ""b"",\nc",1,2,3,4,9\nshape,5,2,3,4,\n' >layers.csv
     selects '["2x3x4", "5x2x3x4"]' matmul --shapes layers.csv
     holds '[.results[].name] == ["a \"b\",\nc", "shape"] and .warnings == ["layers.csv: these columns are ignored: GFLOPS"]'
+    printf 'name,M,N,K,id\n"#1",2,3,4,001\n' >hash.csv
+    selects '["2x3x4"]' matmul --shapes hash.csv
     printf 'cols,rows\n8,3\n' >rows.csv
     selects '["3x8"]' softmax --shapes rows.csv
     while IFS='|' read -r text table; do
@@ -81,6 +83,9 @@ bad.csv:2: the row has more cells|M,N,K\n16,384,3,4
 bad.csv:2: the row has more cells|M,N,K,name\n1,024,3,4
 bad.csv:2: 'Total' is not a length|M,N,K\nTotal,3,4
 has no sizes|M,N,K\n
+bad.csv:2: a quote is never closed|M,N,K,name\n2,3,4,"a\n5,6,7,b
+bad.csv:2: 'M' is neither|64\nM,N,K\n2,3,4
+bad.csv:2: '2,500k' is not a length|M,N,K\n"2,500k",3,4
 put a header above them|2,3,4\n
 END
 }

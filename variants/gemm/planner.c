@@ -86,6 +86,14 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
+/* Whether B comes from so far away that fetching it sets the pace. Packing it beforehand then gains
+ * nothing: dots read several rows at once, while a panel is a single stream. */
+static bool waits_for_b(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t near = p->m <= GEMM_MEMORY_BOUND_ROWS ? machine->l2 : machine->l3 / 2;
+    return p->m <= GEMM_UNPACKED_ROWS && p->n * p->k * tb_size_of(p->type) > near;
+}
+
 /* Never chooses GEMM_SHARED: consider_teams makes that later, from a GEMM_PACKED plan. */
 static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
                                  const tb_machine *machine)
@@ -95,8 +103,6 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
     if (tuning->strategy && allows(asked, &p, tuning, machine))
         return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
 
-    /* A constant B is packed beforehand, unless A has few rows. Memory then sets the pace, and an
-     * unpacked B can be read in more streams at once than its panels can. */
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
         return plan_with(GEMM_PACKED, kernels, p);
 
@@ -107,7 +113,11 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
                             : row_strategy(&p, tb_size_of(p.type) == kernels->real_size, machine),
                   kernels, p);
     bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_STREAMED_ROWS;
-    return can_dot ? cheaper(plan, plan_with(GEMM_DOTS, kernels, p)) : plan;
+    if (!can_dot)
+        return plan;
+    gemm_plan dots = plan_with(GEMM_DOTS, kernels, p), as_priced = plan;
+    as_priced.is_prepacked &= !waits_for_b(&p, machine);
+    return gemm_cycles(&dots, uncut) < gemm_cycles(&as_priced, uncut) ? dots : plan;
 }
 
 static gemm_plan choose_orientation(const gemm_problem *problem, const gemm_tuning *tuning,

@@ -48,6 +48,8 @@ enum {
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
     GEMM_MEMORY_BOUND_ROWS = 2,
+    /* Up to this many rows, even a constant B is left unpacked if it is larger than the caches. */
+    GEMM_UNPACKED_ROWS = 8,
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,

@@ -143,7 +143,8 @@ static char *key_family(const entry *item)
     const result *self = item->result;
     if (!result_is_timed(self))
         return NULL;
-    char *key = key_work(item), *size = *or_empty(self->size) ? strstr(key, self->size) : NULL;
+    char *key = key_work(item),
+         *size = *or_empty(self->size) ? strstr(strchrnul(key, ' '), self->size) : NULL;
     if (!size) {
         free(key);
         return text_format("%s %s", self->op, or_empty(self->dtype));
