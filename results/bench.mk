@@ -1,6 +1,6 @@
 # Races against other people's libraries. Included by the Makefile.
 
-.PHONY: ladder bench bench-random bench-dense bench-ggml
+.PHONY: ladder bench bench-random bench-dense bench-const bench-ggml
 
 # A folder whose lib/ holds the libraries. The default is filled from conda-forge.
 PEERS ?= $(BUILD)/peers
@@ -33,6 +33,11 @@ bench-random: $(BUILD)/tbench | $(PEERS)/lib ## the same on random shapes, drawn
 bench-dense: $(BUILD)/tbench | $(PEERS)/lib ## the same on the layers of transformers
 	$(call race,$(BUILD)/transformer.json,run transformer)
 
+CONST_LAYERS := 1x4096x4096,8x4096x4096,32x4096x4096,128x2304x768,128x768x768,128x3072x768,128x768x3072,512x1024x1024
+
+bench-const: $(BUILD)/tbench | $(PEERS)/lib ## the same with weights that may be packed beforehand
+	$(call race,$(BUILD)/const.json,dense --weights const --size $(CONST_LAYERS) $(PACKERS))
+
 # The layers of Llama 3 8B, as NxK.
 LLAMA_LAYERS := 4096x4096 1024x4096 14336x4096 4096x14336
 TOKENS ?= 1 2 8 32 128
@@ -44,3 +49,4 @@ bench-ggml: $(BUILD)/tbench ## race qmatmul's fast against the ggml whose librar
 	@jq -r -f results/ggml.jq $(BUILD)/ggml.json
 
 RIVALS := --variant fast,openblas,blis,mkl,onednn,libxsmm
+PACKERS := --variant fast,mkl,onednn

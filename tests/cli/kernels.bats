@@ -152,3 +152,18 @@ END
     holds "contains($(jq -c '.results |= .[:3]' "$frozen/report.json"))"
     holds ".results | length == $(jq '.results | length' "$frozen/report.json")"
 }
+
+@test "the frozen kernel, op file, report and tuning of release 1.1 still work" {
+    local frozen=$ROOT/tests/frozen/1.1
+    passes dense --weights const --act relu --size 5x7x9 --kernel "$frozen/kernel.c" --baseline naive --time 0.003
+    holds '.results[] | select(.variant == "widened") | .builds_on == "naive" and .caveats[0].declared'
+    passes check "$frozen/op.c" --size 6x40 --kernel "$frozen/op.c"
+    holds '.results[0].problem | test("^normalize 6x40 .*eps=0.001")'
+    for report in report tuning; do
+        tbench report "$frozen/$report.json" --json >again.json
+        jq --slurpfile old "$frozen/$report.json" 'contains($old[0])' again.json >verdict.json
+        holds . verdict.json
+    done
+    passes matmul --variant tiled --tuned "$frozen/tuning.json" --threads 1 --time 0.003
+    holds "any(.results[]; .params == $(jq '.tuning[0].params' "$frozen/tuning.json"))"
+}

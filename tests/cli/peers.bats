@@ -110,7 +110,7 @@ END
 
 @test "a BLIS that would read past a transposed B declines, and is not blamed" {
     needs blis
-    run -0 --separate-stderr tbench check dense --variant blis --size 25x100x100,7x8x9,24x100x100 --threads 1 --json
+    run -0 --separate-stderr tbench check dense --variant blis --size 25x100x100,10x100x9,24x100x100 --threads 1 --json
     holds '.results | all(.status == "ok" or (.reason | test("out of bounds"))) and .[2].status == "ok"'
 }
 

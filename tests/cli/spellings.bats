@@ -93,7 +93,7 @@ END
 @test "types and layouts by their other names" {
     selects '["4", "4 dtype=f16", "4 dtype=f64"]' add --size 4 \
         --dtype 'float32,single,f4,<f4,np.float32,half,torch.float16,f8'
-    selects '["4 dtype=i8", "4 dtype=i64", "4 dtype=i32"]' pairwise --size 4 --dtype 'i8,s8,<i8,i4'
+    selects '["4 dtype=i8 pred=eq", "4 dtype=i64 pred=eq", "4 dtype=i32 pred=eq"]' pairwise --size 4 --dtype 'i8,s8,<i8,i4'
     selects '["2x2x2", "2x2x2 layout=f", "2x2x2 layout=c:f:c"]' matmul --size 2 --layout row,Row-Major,col,T,N:T
 }
 

@@ -325,6 +325,25 @@ static void small_products_stay_on_one_thread(void **state)
         assert_int_equal(plan_of(1, size, size, size, 64).threads, 1);
 }
 
+static void constant_weights_are_packed_unless_memory_sets_the_pace(void **state)
+{
+    (void)state;
+    tb_machine machine = {.isa = best_isa(), .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20};
+    for (size_t m = 1; m <= 64; m *= 64) {
+        gemm_problem layer = {.batch = 1,
+                              .m = m,
+                              .n = 4096,
+                              .k = 4096,
+                              .type = TB_F32,
+                              .has_constant_b = true,
+                              .a = {NULL, 4 * 4096L, 4},
+                              .b = {NULL, 4, 4 * 4096L},
+                              .c = {NULL, 4 * 4096L, 4}};
+        assert_int_equal(gemm_choose_plan(&layer, &(gemm_tuning){0}, &machine, 1).is_prepacked,
+                         m > 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -332,6 +351,7 @@ int main(void)
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
+        cmocka_unit_test(constant_weights_are_packed_unless_memory_sets_the_pace),
         cmocka_unit_test(small_products_stay_on_one_thread),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);

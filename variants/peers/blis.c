@@ -47,8 +47,8 @@ static const char *overrun_at(tb_call *call)
         return NULL;
     if (version < 100 && p.n % 4 != 0)
         return "N is no multiple of 4";
-    if (version < 101 && p.b.transposed && p.k % 8 != 0 && p.m % 6 == 1)
-        return "B is transposed, K is no multiple of 8, and M % 6 is 1";
+    if (version < 101 && p.b.transposed && p.k % 8 != 0 && p.m % 3 == 1)
+        return "B is transposed, K is no multiple of 8, and M % 3 is 1";
     return NULL;
 }
 
