@@ -156,7 +156,7 @@ END
 @test "the frozen kernel, op file, report and tuning of release 1.1 still work" {
     local frozen=$ROOT/tests/frozen/1.1
     passes dense --weights const --act relu --size 5x7x9 --kernel "$frozen/kernel.c" --baseline naive --time 0.003
-    holds '.results[] | select(.variant == "widened") | .builds_on == "naive" and .caveats[0].declared'
+    holds '.results[] | select(.variant == "kernel") | .builds_on == "naive" and .caveats[0].declared'
     passes check "$frozen/op.c" --size 6x40 --kernel "$frozen/op.c"
     holds '.results[0].problem | test("^normalize 6x40 .*eps=0.001")'
     for report in report tuning; do
