@@ -16,11 +16,25 @@ static bool identify(struct cpu_id_t *cpu)
     return cpuid_get_raw_data(&raw) >= 0 && cpu_identify(&raw, cpu) >= 0;
 }
 
+typedef struct {
+    int family, model, stepping;
+} signature;
+
+/* Read directly, since libcpuid 0.7 has moved these fields and deprecates the old ones. */
+static signature read_signature(void)
+{
+    unsigned bits = 0, unused;
+    __get_cpuid(1, &bits, &unused, &unused, &unused);
+    unsigned family = bits >> 8 & 15;
+    return (signature){.family = (int)(family + (family == 15 ? bits >> 20 & 255 : 0)),
+                       .model = (int)((bits >> 4 & 15) | (bits >> 12 & 0xf0)),
+                       .stepping = (int)(bits & 15)};
+}
+
 const char *cpu_microarchitecture(void)
 {
-    struct cpu_id_t cpu;
-    return identify(&cpu) ? microarchitecture_of_x86(cpu.ext_family, cpu.ext_model, cpu.stepping)
-                          : NULL;
+    signature own = read_signature();
+    return microarchitecture_of_x86(own.family, own.model, own.stepping);
 }
 
 const char *cpu_counted_cache(void)
@@ -36,8 +50,8 @@ char *cpu_name(void)
     if (!identify(&cpu))
         return NULL;
     /* A virtual machine's brand is often just "AMD EPYC", so the family and model go with it. */
-    return text_format("%s (family %d, model %d)", text_trim(cpu.brand_str), cpu.ext_family,
-                       cpu.ext_model);
+    return text_format("%s (family %d, model %d)", text_trim(cpu.brand_str),
+                       read_signature().family, read_signature().model);
 }
 
 /* Uses the compiler's runtime, since libcpuid ignores whether the system has enabled AVX and misses
