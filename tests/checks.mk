@@ -3,7 +3,7 @@
 .PHONY: test test-unit test-cli test-tests sanitize sanitize-threads lint format fuzz noise \
         precision tuner false-blame compare-gate compare-scale history-power
 
-CHECK_PACKAGES := libcmocka-dev bats parallel jq procps locales groff-base \
+CHECK_PACKAGES := libcmocka-dev bats parallel git jq procps locales groff-base \
                   python3-numpy python3-scipy python3-matplotlib python3-jsonschema \
                   libbenchmark-tools openmpi-bin pocl-opencl-icd libclblast-dev \
                   g++ gfortran clang libomp-dev libclang-rt-dev clang-format clang-tidy shellcheck mypy \

@@ -162,7 +162,9 @@ static void volunteer_for_the_memory_killer(void)
 static void let_heap_be_filled(void)
 {
     const char *others = getenv("GLIBC_TUNABLES");
-    char *tunables = text_format("glibc.malloc.tcache_count=0:%s", others ? others : "");
+    char *tunables = text_copy("glibc.malloc.tcache_count=0");
+    if (others && *others) /* a newer glibc ignores the whole list if it ends in a colon */
+        text_append(&tunables, ":%s", others);
     setenv("GLIBC_TUNABLES", tunables, 1);
     free(tunables);
 }

@@ -149,7 +149,9 @@ END
     holds '[.results[] | [.problem, .variant, .params, .threads]]
            == '"$(jq -c '[.results[] | [.problem, .variant, .params, .threads]]' "$frozen/report.json")"
     run -0 --separate-stderr tbench report "$frozen/report.json" --json
-    holds "contains($(jq -c '.results |= .[:3]' "$frozen/report.json"))"
+    # jq 1.7 compares numbers as they are written, until it has computed with them.
+    holds "def computed: walk(if type == \"number\" then . + 0 else . end);
+           computed | contains($(jq -c '.results |= .[:3]' "$frozen/report.json") | computed)"
     holds ".results | length == $(jq '.results | length' "$frozen/report.json")"
 }
 

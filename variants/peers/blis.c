@@ -39,7 +39,7 @@ static tb_status load(tb_call *call)
 }
 
 /* The sizes at which an old BLIS's f32 kernels for an edge read past an operand, or NULL. Debian 12
- * has 0.9, and Debian 13 has 1.2. */
+ * has 0.9. */
 static const char *overrun_at(tb_call *call)
 {
     blas_product p;
