@@ -11,7 +11,8 @@ static const struct limits {
     double elements, work;
 } preset_limits = {2e6, 3e7}, case_limits = {2e5, 4e6};
 
-enum { CASES = 64, REPAIRS = 48, CHANGES_IN_A_REPAIR = 6, SMALL = 16 };
+#define SMALL 16
+enum { CASES = 64, REPAIRS = 48, CHANGES_IN_A_REPAIR = 6 };
 
 /* Around the widths of vectors, and of the tiles that are made of them. */
 static const double tiers[][8] = {

@@ -11,7 +11,7 @@
 #include "harness/base/memory.h"
 #include "harness/machine/process.h"
 
-enum { COMPILE_SECONDS = 120 };
+#define COMPILE_SECONDS 120
 
 static const struct {
     const char *file, *text;

@@ -11,7 +11,8 @@
 #include "harness/machine/probes.h"
 
 /* Each ceiling is tried in several sweeps, so that a short slowdown cannot spoil all its tries. */
-enum { SWEEPS = 4, TRIES = 4, FMA_STEPS = 50000, BYTES_A_TRY = 8 << 20 };
+#define BYTES_A_TRY (8 << 20)
+enum { SWEEPS = 4, TRIES = 4, FMA_STEPS = 50000 };
 enum { PROBE_STEPS = 20000, PROBE_BYTES = 24 << 10, PROBE_PASSES = 200 };
 
 static const probe_set *best_probes(void)

@@ -1,11 +1,11 @@
 #include "harness/machine/probes.h"
 
 #if defined(__AVX512F__)
-enum { WIDTH = 64 };
+#define WIDTH 64
 #elif defined(__AVX2__)
-enum { WIDTH = 32 };
+#define WIDTH 32
 #else
-enum { WIDTH = 16 };
+#define WIDTH 16
 #endif
 
 typedef float vector __attribute__((vector_size(WIDTH), may_alias));
@@ -13,7 +13,7 @@ typedef float vector __attribute__((vector_size(WIDTH), may_alias));
 /* Enough independent chains to fill every FMA pipe for its whole latency, within the registers.
  * KEEP makes the compiler produce a value and forget what it knew of it, at no cost. */
 #if defined(__x86_64__)
-enum { CHAINS = 12 };
+#define CHAINS 12
 #define HELD "x"
 #elif defined(__aarch64__)
 enum { CHAINS = 24 };
@@ -87,7 +87,7 @@ static double multiply_bytes(size_t steps, bool has_dot_products)
     (void)has_dot_products;
 #ifdef ADD_WIDENED
     REPEAT_BYTES(ADD_WIDENED, steps);
-    return 2.0 * CHAINS * (double)steps * WIDENED_PRODUCTS;
+    return 2.0 * CHAINS * (double)steps * (double)WIDENED_PRODUCTS;
 #else
     return multiply_add(steps);
 #endif

@@ -23,7 +23,8 @@
 #include "harness/machine/clock.h"
 #include "harness/machine/signals.h"
 
-enum { SLICE_MILLISECONDS = 100, LARGE_STACK_MIB = 256 };
+#define SLICE_MILLISECONDS 100
+enum { LARGE_STACK_MIB = 256 };
 
 static bool cannot_start(failure *why)
 {

@@ -16,7 +16,8 @@
 #define VERIFYING_SHARE 0.4        /* of a group's time, for the progress line */
 #define WORKER_BYTES 64e6          /* besides its operands */
 
-enum { MOST_TURNS = 300, MOST_LAUNCHES = 12, LAUNCHES_AT_FIRST_LOOK = 8 };
+#define MOST_TURNS 300
+enum { MOST_LAUNCHES = 12, LAUNCHES_AT_FIRST_LOOK = 8 };
 /* The most workers alive at once. Grading allows more, since its ranking compares every pair. */
 enum { MOST_LIVE = 32, MOST_LIVE_IN_GRADING = 128 };
 

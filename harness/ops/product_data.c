@@ -191,7 +191,7 @@ static double mixed_element(const recipe *self, size_t line, size_t rank)
         return INFINITY;
     if (kind <= ANOTHER && is_the_one)
         return copysign(INFINITY, value);
-    return kind == POSITIVE ? fabs(value) : fabs(value) == SMALL ? 0 : value;
+    return kind == POSITIVE ? fabs(value) : fabs(value) == (double)SMALL ? 0 : value;
 }
 
 /* One side has nothing but zeros at the first places along K, and the other its infinities there:

@@ -10,7 +10,8 @@
 #include "harness/problem/op.h"
 
 /* The blocks in which a kernel may round X, and the largest whole number that it rounds to. */
-enum { SHORTEST_ROUNDED = 16, LONGEST_ROUNDED = 256, LARGEST_WHOLE = 127 };
+#define LARGEST_WHOLE 127
+enum { SHORTEST_ROUNDED = 16, LONGEST_ROUNDED = 256 };
 
 unsigned qmatmul_rounds(const problem *self, data_kind kind);
 void qmatmul_fill(const problem *self, const dataset *data, const tb_tensor *stored);

@@ -4,7 +4,7 @@
 
 #include "harness/problem/op.h"
 
-enum { MAX_PROBLEMS = 100000 };
+#define MAX_PROBLEMS 100000
 
 #define PRESET_TOKENS "1,512"
 

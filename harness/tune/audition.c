@@ -12,7 +12,8 @@
 #define LEAST_TIMEOUT 0.5
 #define LEAST_DEVICE_TIMEOUT 20 /* a first launch may compile */
 
-enum { FIRST_PAIRS = 2, MOST_PAIRS = 9, TIMEOUT_IN_CALLS = 30 };
+#define TIMEOUT_IN_CALLS 30
+enum { FIRST_PAIRS = 2, MOST_PAIRS = 9 };
 
 void audition_open(audition *self, const problem_run *in, const caveats *known)
 {

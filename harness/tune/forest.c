@@ -5,7 +5,8 @@
 
 #include "harness/base/memory.h"
 
-enum { TREES = 16, CUTS_COMPARED = 3, CUTS_DRAWN = 24, LEAF_SIZE = 2, MOST_KNOWN = 1024 };
+#define TREES 16
+enum { CUTS_COMPARED = 3, CUTS_DRAWN = 24, LEAF_SIZE = 2, MOST_KNOWN = 1024 };
 
 /* A tried point, or a proposal with the sums of the trees' predictions. */
 typedef struct {

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEW_VALUES = 16, MOST_COUNTED = 100000 };
+#define FEW_VALUES 16
+#define MOST_COUNTED 100000
 
 /* Adds every value of a short range. From a long one, it adds the ends, the default, the powers of
  * two, and 1.5 times each of those. */

@@ -12,7 +12,8 @@
 #define CALIBRATION_SECONDS 1e-4
 #define CHEAP_BYTES 4e6 /* below this size, a turn's output is judged too */
 
-enum { MOST_JUDGEMENTS = 8, WARM_COPIES = 24, WARM_BYTES = 24 << 20 };
+#define WARM_BYTES (24 << 20)
+enum { MOST_JUDGEMENTS = 8, WARM_COPIES = 24 };
 
 /* In a cold run each call takes the next copy, and there are enough that a copy leaves the caches
  * before its next use. In a warm run each turn takes the next copy, if the data is at most a few

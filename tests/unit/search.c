@@ -64,8 +64,8 @@ static void it_beats_as_many_random_tries_in_a_vast_space(void **state)
         }
         size_t fastest;
         assert_int_equal(search_fastest(&self, &fastest, 1), 1);
-        searched += speed_at(&self.tried[fastest]->at) / SEEDS;
-        drawn += best_drawn / SEEDS;
+        searched += speed_at(&self.tried[fastest]->at) / (double)SEEDS;
+        drawn += best_drawn / (double)SEEDS;
         search_free(&self);
     }
     assert_true(searched > 0.9);

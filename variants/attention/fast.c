@@ -22,7 +22,7 @@ static tb_status prepare(tb_call *call)
     plan->uses_panels = plan->group_rows > smaller(plan->kernels->lanes * 3 / 4, MOST_DECODED_ROWS);
 
     double work = (double)tb_elements(&call->out) * (double)size.keys;
-    size_t threads = (size_t)fmin(call->threads, fmax(work / THREAD_WORK, 1));
+    size_t threads = (size_t)fmin(call->threads, fmax(work / (double)THREAD_WORK, 1));
     if (plan->uses_panels)
         panels_plan(plan, threads);
     else if (!decode_plan(plan, threads))

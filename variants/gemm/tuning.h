@@ -62,18 +62,18 @@ enum {
     GEMM_GENERATED_B_IN_L2 = 6,     /* sixteenths; up to here, for any number of rows */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_TEAM_THREADS = 4,          /* fewer do as well without sharing their panels */
-
-    /* ---- Costs, in cycles of a core with two FMA units ---- */
-    GEMM_FMA_LATENCY = 4,
-    GEMM_CALL_CYCLES = 120,       /* of the compiled loops around the first tile */
-    GEMM_SHARED_LINE_CYCLES = 64, /* to take a cache line from another core */
-    GEMM_FORK_CYCLES = 3000,      /* to start other threads and wait for them... */
-    GEMM_THREAD_CYCLES = 300,     /* ...and for each of them besides */
-    GEMM_CLAIM_CYCLES = 100000,   /* the work that is worth a claim */
-    GEMM_STREAM_CYCLES = 16,      /* to start a stream afresh */
-    GEMM_USUAL_NC = 256,          /* for estimates: A is read again for each block of columns */
-    GEMM_L3_BYTES_A_CYCLE = 16,   /* from memory, for all the cores of one last-level cache */
 };
+
+/* ---- Costs, in cycles of a core with two FMA units ---- */
+#define GEMM_FMA_LATENCY 4
+#define GEMM_CALL_CYCLES 120       /* of the compiled loops around the first tile */
+#define GEMM_SHARED_LINE_CYCLES 64 /* to take a cache line from another core */
+#define GEMM_FORK_CYCLES 3000      /* to start other threads and wait for them... */
+#define GEMM_THREAD_CYCLES 300     /* ...and for each of them besides */
+#define GEMM_CLAIM_CYCLES 100000   /* the work that is worth a claim */
+#define GEMM_STREAM_CYCLES 16      /* to start a stream afresh */
+#define GEMM_USUAL_NC 256          /* for estimates: A is read again for each block of columns */
+#define GEMM_L3_BYTES_A_CYCLE 16   /* from memory, for all the cores of one last-level cache */
 
 typedef enum {
     GEMM_PACKED,    /* B is copied into L2 a block at a time, and all of A's rows pass over it */

@@ -62,7 +62,7 @@ static tb_status prepare(tb_call *call)
     self->panel_bytes = self->kernels->panel_bytes(call->in[1].dtype, k);
 
     size_t tiles = self->bands * self->panels;
-    size_t worth = (size_t)((double)m * (double)n * (double)k / WORK_FOR_A_THREAD);
+    size_t worth = (size_t)((double)m * (double)n * (double)k / (double)WORK_FOR_A_THREAD);
     size_t threads = smaller(smaller((size_t)call->threads, tiles), larger(worth, 1));
     self->threads = (int)threads;
     self->task_panels = divide_up(tiles, threads * TASKS_FOR_A_THREAD);

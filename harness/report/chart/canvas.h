@@ -5,7 +5,11 @@
 #include "harness/report/chart/chart.h"
 #include "harness/report/figures.h"
 
-enum { MARGIN = 20, FONT = 13, HEADER_HEIGHT = 64, AXIS_HEIGHT = 56, LEGEND_STEP = 20 };
+#define MARGIN 20
+#define FONT 13
+#define HEADER_HEIGHT 64
+#define AXIS_HEIGHT 56
+#define LEGEND_STEP 20
 
 /* A page in dark mode replaces these, and "white". */
 #define INK "#222222"

@@ -69,7 +69,7 @@ chart_point *chart_add_point(chart_series *self, double x, estimate y, char *not
 void charts_free(chart_list *self);
 
 /* Draws a chart CHART_WIDTH wide with its top at 0, and returns its height. */
-enum { CHART_WIDTH = 900 };
+#define CHART_WIDTH 900
 double draw_plot(FILE *stream, const chart *source);
 double draw_bars(FILE *stream, const chart *source);
 double draw_heat_map(FILE *stream, const chart *source); /* a row for each series */

@@ -5,7 +5,11 @@
 #include "harness/base/memory.h"
 #include "harness/report/chart/canvas.h"
 
-enum { BAR_STEP = 18, BAR_HEIGHT = 15, CATEGORY_GAP = 8, LABEL_ROOM = 360, NOTE_ROOM = 360 };
+#define BAR_STEP 18
+#define BAR_HEIGHT 15
+#define CATEGORY_GAP 8
+#define LABEL_ROOM 360
+#define NOTE_ROOM 360
 
 typedef struct {
     double top;

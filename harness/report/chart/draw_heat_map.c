@@ -4,7 +4,10 @@
 #include "harness/report/chart/canvas.h"
 #include "harness/report/markup.h"
 
-enum { ROW_HEIGHT = 26, LEFT = 110, WIDEST_CELL = 110, MOST_HEIGHT = 900 };
+#define ROW_HEIGHT 26
+#define LEFT 110
+#define WIDEST_CELL 110
+#define MOST_HEIGHT 900
 
 /* From a pale yellow to a dark blue, which also reads in grey. */
 static void draw_cell(FILE *stream, double x, double y, double width, double height, double share,

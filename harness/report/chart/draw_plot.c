@@ -7,7 +7,11 @@
 #include "harness/report/chart/canvas.h"
 #include "harness/report/chart/label_space.h"
 
-enum { LEFT = 84, PLOT_HEIGHT = 380, TIMELINE_HEIGHT = 220, KEY_WIDTH = 36, LEGEND_ROOM = 230 };
+#define LEFT 84
+#define PLOT_HEIGHT 380
+#define TIMELINE_HEIGHT 220
+#define KEY_WIDTH 36
+#define LEGEND_ROOM 230
 
 typedef struct {
     FILE *stream;

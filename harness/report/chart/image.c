@@ -6,7 +6,9 @@
 #include "harness/report/chart/canvas.h"
 #include "harness/report/markup.h"
 
-enum { TITLE_HEIGHT = 36, LINE_HEIGHT = 18, LINE_LENGTH = 110 };
+#define TITLE_HEIGHT 36
+#define LINE_HEIGHT 18
+enum { LINE_LENGTH = 110 };
 
 static double draw_chart(FILE *stream, const chart *source)
 {

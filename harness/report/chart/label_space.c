@@ -5,7 +5,8 @@
 #include "harness/base/memory.h"
 #include "harness/report/chart/canvas.h"
 
-enum { MARKER_REACH = 4, NEAR = 8, FAR = 22, MOST_LINES_AWAY = 6, LABEL_ROOM = 420 };
+#define MARKER_REACH 4
+enum { NEAR = 8, FAR = 22, MOST_LINES_AWAY = 6, LABEL_ROOM = 420 };
 
 static void take(label_space *self, box area)
 {

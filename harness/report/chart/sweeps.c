@@ -190,7 +190,7 @@ static void add_ideal(chart *plot)
     enum { STEPS = 32 }; /* it is a curve, since the threads' axis is logarithmic */
     chart_series *ideal = chart_add_guide(plot, text_copy("ideal scaling"));
     for (int step = 0; step <= STEPS; step++) {
-        double threads = least * pow(most / least, (double)step / STEPS);
+        double threads = least * pow(most / least, (double)step / (double)STEPS);
         chart_add_point(ideal, threads, (estimate){per_thread * threads, NAN, NAN}, NULL);
     }
 }
