@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "cli/options.h"
@@ -26,11 +27,12 @@ void help_explain(FILE *stream, int column, const char *term, const char *text)
     int at = fprintf(stream, "  %s", term);
     for (const char *word = text; *word; word += strspn(word, " ")) {
         int length = (int)strcspn(word, " ");
-        if (word == text ? at >= column - 1 : at + 1 + length > width) {
+        if (word == text ? *term && at >= column - 1 : at + 1 + length > width) {
             fputc('\n', stream);
             at = 0;
         }
-        at += fprintf(stream, "%*s%.*s", at < column ? column - at : 1, "", length, word);
+        at += fprintf(stream, "%*s%.*s", at < column || (word == text && !*term) ? column - at : 1,
+                      "", length, word);
         word += length;
     }
     fputc('\n', stream);
@@ -80,7 +82,10 @@ static void explain_option(FILE *stream, const option *row, const op *kind)
 void help_command(FILE *stream, const command *of, const op *kind)
 {
     fprintf(stream, "Usage: tbench %s %s\n", kind ? kind->name : of->name, of->arguments);
-    help_explain(stream, 0, "", of->summary);
+    char *sentence = text_format("%c%s.", toupper((unsigned char)*of->summary), of->summary + 1);
+    fputc('\n', stream);
+    help_explain(stream, 2, "", sentence);
+    free(sentence);
     if (kind) {
         char *dtypes = dtype_list(kind->dtypes);
         fprintf(stream, "\nComputes: %s\nSizes:    %s (default %s)\nTypes:    %s\n", kind->summary,

@@ -47,6 +47,18 @@ static void note_doubt(const option *row, const char *list, size_t count, settin
     free(doubt);
 }
 
+static void note_numpy_code(const char *dtype, settings *options)
+{
+    tb_dtype meant;
+    failure never;
+    if (!text_is_among(dtype, "f8 i4 u4") || !dtype_parse(dtype, &meant, &never))
+        return;
+    char *doubt = text_format("--dtype %s is read as NumPy's code for %s, whose digit counts bytes",
+                              dtype, dtype_of(meant)->name);
+    settings_add(options, DOUBTS_KEY, doubt);
+    free(doubt);
+}
+
 /* -D NAME means NAME=1, as it does to a compiler. */
 static void add_bare_define(const char *name, settings *options)
 {
@@ -69,6 +81,8 @@ bool lists_add(const option *row, const char *list, settings *options, failure *
             add_bare_define(item, options);
         else if (*item)
             settings_add(options, row->name, item);
+        if (is_named(row, "dtype"))
+            note_numpy_code(item, options);
         any |= *item != '\0';
     }
     note_doubt(row, list, items.count, options);

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "cli/options.h"
 #include "harness/base/memory.h"
 #include "harness/load/compiler.h"
@@ -192,12 +194,22 @@ bool option_applies(const option *self, const command *to, const op *kind)
     return (is_general || self->commands & to->bit) && (!kind || !self->op || self->op == kind);
 }
 
+bool option_refuse(const option *self, const char *taker, failure *why)
+{
+    char *owners = NULL;
+    for (size_t i = 0; op_at(i); i++)
+        if (op_find_option(op_at(i), self->name))
+            text_append(&owners, "%s%s", owners ? " and " : ", only of ", op_at(i)->name);
+    failure_set(why, "--%s is not an option of %s%s", self->name, taker, owners ? owners : "");
+    free(owners);
+    return false;
+}
+
 bool options_suit_op(const settings *given, const op *kind, failure *why)
 {
     option row;
     for (size_t i = 0; option_at(i, &row); i++)
         if (row.op && settings_get(given, row.name) && !op_find_option(kind, row.name))
-            return fail(why, "--%s is not an option of %s, only of %s", row.name, kind->name,
-                        row.op->name);
+            return option_refuse(&row, kind->name, why);
     return true;
 }

@@ -58,8 +58,7 @@ static bool refuse(const menu *allowed, const char *command_name, const char *wo
         failure_set(why, name[1] != '-' ? "write --%s, with two dashes" : "--%s takes no value",
                     allowed->names[index]);
     else if (option_named(bare, &row))
-        failure_set(why, "--%s is not an option of %s%s%s", row.name, command_name,
-                    row.op ? ", only of " : "", row.op ? row.op->name : "");
+        option_refuse(&row, command_name, why);
     free(name);
     return false;
 }
@@ -249,8 +248,8 @@ bool options_from_suite(const settings *run, const char *path, const op **kind, 
                 return false;
         } else if (!option_named(item->key, &row)) {
             return false;
-        } else if (row.op) {
-            return fail(why, "\"%s\" is an option of %s only", row.name, row.op->name);
+        } else if (row.op && *kind) {
+            return option_refuse(&row, (*kind)->name, why);
         } else {
             return fail(why,
                         "\"%s\" is for the command line only: a suite describes problems, "

@@ -29,6 +29,8 @@ bool option_applies(const option *self, const command *to, const op *kind);
 
 /* Fails if an option was given that only other ops have. */
 bool options_suit_op(const settings *given, const op *kind, failure *why);
+/* Fails, saying that this op or command does not take the option, and which ops do. */
+bool option_refuse(const option *self, const char *taker, failure *why);
 
 bool options_parse(const command *of, invocation *call, failure *why);
 

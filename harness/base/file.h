@@ -8,6 +8,7 @@
 
 /* Opens a file for reading, and records it for file_was_input, so that -o can refuse it. */
 FILE *file_open_input(const char *path);
+void file_note_input(const char *path); /* for a file that only a compiler opens */
 bool file_was_input(const char *path);
 
 /* Reads a whole file of at most `limit` bytes. *text is UTF-8, without a byte order mark. */

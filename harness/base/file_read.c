@@ -24,17 +24,21 @@ static bool is_input(const struct stat *file)
     return false;
 }
 
-FILE *file_open_input(const char *path)
+void file_note_input(const char *path)
 {
-    FILE *stream = fopen(path, "rbe");
     struct stat status;
     pthread_mutex_lock(&inputs.lock);
-    if (stream && fstat(fileno(stream), &status) == 0 && !is_input(&status)) {
+    if (stat(path, &status) == 0 && !is_input(&status)) {
         inputs.files = grow(inputs.files, inputs.count, sizeof status);
         inputs.files[inputs.count++] = status;
     }
     pthread_mutex_unlock(&inputs.lock);
-    return stream;
+}
+
+FILE *file_open_input(const char *path)
+{
+    file_note_input(path);
+    return fopen(path, "rbe");
 }
 
 bool file_was_input(const char *path)

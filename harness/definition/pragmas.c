@@ -71,12 +71,23 @@ static bool read_preset(const char *value, parameter *scalar, failure *why)
     return ok;
 }
 
+/* C would take "0,5" for its comma operator, and silently give 5. */
+static bool check_commas(const char *expression, failure *why)
+{
+    text_list parts = text_split_list(expression);
+    bool is_one = parts.count == 1;
+    text_list_free(&parts);
+    return is_one || fail(why, "'%.80s' has a comma; write decimals with a point", expression);
+}
+
 static bool apply_key(const char *key, const char *value, outline *to, failure *why)
 {
     const char *dot = strchr(key, '.');
     parameter *named;
     if (strcmp(key, "size") == 0)
         return copy_value(value, to->preset_size, sizeof to->preset_size, why);
+    if (strcmp(key, "updates") != 0 && strncmp(key, "set.", 4) != 0 && !check_commas(value, why))
+        return false;
     if (strcmp(key, "requires") == 0)
         return copy_value(value, to->requirement, sizeof to->requirement, why);
     if (!dot)

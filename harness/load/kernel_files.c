@@ -100,6 +100,7 @@ static void warn_of_define(kernel_files *self, const kernel_source *source, cons
 static bool open_source(kernel_files *self, kernel_source *source, const text_list *defines,
                         failure *why)
 {
+    file_note_input(source->path);
     bool is_object = source->language->id == LANGUAGE_OBJECT;
     if (is_object && forbids_code(source->path))
         return fail(why, "its file system is mounted noexec, so it cannot be loaded from there");

@@ -67,6 +67,7 @@ enum { WIDENED_PRODUCTS = WIDTH / 2 };
 #define ADD_DOTS ".arch_extension dotprod\nsdot %0.4s, %2.16b, %2.16b"
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): asm takes only a bare string */
 #define REPEAT_BYTES(instructions, steps)                                                          \
     do {                                                                                           \
         vector sums[CHAINS] = {0}, product, x = (vector){0} + 0.001F;                              \
@@ -75,6 +76,7 @@ enum { WIDENED_PRODUCTS = WIDTH / 2 };
                 instructions : "+" HELD(sums[i]), "=&" HELD(product) : HELD(x));                   \
         }                                                                                          \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static double multiply_bytes(size_t steps, bool has_dot_products)
 {

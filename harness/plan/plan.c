@@ -193,6 +193,7 @@ static void warn_of_unset_scalars(definition *opened, const settings *options)
 
 static bool open_op_file(plan *self, job *in, const settings *options, failure *why)
 {
+    file_note_input(self->op_file);
     if (!definition_open(&self->definition, self->op_file, &in->method, &self->kernels, why))
         return false;
     in->op = op_at(0);

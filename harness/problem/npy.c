@@ -229,6 +229,9 @@ bool npy_fits(const char *path, tb_dtype dtype, failure *why)
     tb_tensor nowhere;
     if (!npy_describe(path, &nowhere, why))
         return false;
+    if (nowhere.dtype == TB_U16 && dtype == TB_BF16)
+        return fail(why, "%s holds u16, which could be numbers or bf16's bits; save it as f32",
+                    path);
     nowhere.dtype = dtype;
     return npy_load(path, &nowhere, why);
 }

@@ -15,6 +15,9 @@ static bool parse_lengths(const text_list *lengths, bool in_brackets, int least,
             return fail(why, "a length is missing");
         if (text[0] == '0' && strspn(text, "0123456789") == 3 && i > 0 && in_brackets)
             return fail(why, "commas within brackets separate axes; write a number without them");
+        if (strchr(text, ',') && !strstr(text, ",0")) /* only "1,024" has just one meaning */
+            return fail(why, "'%.40s' could be one length or two; leave out the comma, or write x",
+                        text);
         if (!length_parse(text, (uint64_t)least, &length, why))
             return false;
         result->length[result->axes++] = length;

@@ -1,98 +1,13 @@
 #include "harness/problem/shape_table.h"
 
-#include <stdio.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/memory.h"
+#include "harness/base/rows.h"
 #include "harness/problem/shape.h"
 
-#define SEPARATORS "\t;,| "
-
 enum { MOST_LINES_ABOVE_HEADER = 100, ABSENT = -1 };
-
-/* ---- Rows ---- */
-
-typedef struct {
-    const char *at;
-    size_t line;      /* of `at` */
-    char separator;   /* a space stands for any run of spaces and tabs */
-    bool is_unclosed; /* a quote has run on to the end of the text */
-} row_reader;
-
-static bool ends_cell(const row_reader *self, char letter)
-{
-    return letter == self->separator || letter == '\r' || letter == '\n' ||
-           (letter == '\t' && self->separator == ' ');
-}
-
-static void skip_spaces(row_reader *self)
-{
-    self->at += strspn(self->at, self->separator == '\t' ? " " : " \t");
-}
-
-static void skip_line(row_reader *self)
-{
-    self->at += strcspn(self->at, "\r\n");
-    self->at += strncmp(self->at, "\r\n", 2) == 0 ? 2 : *self->at != '\0';
-    self->line++;
-}
-
-/* Within quotes, anything is text, and two quotes stand for one. */
-static void read_cell(row_reader *self, text_list *cells)
-{
-    char *cell;
-    size_t length;
-    FILE *stream = allocated(open_memstream(&cell, &length));
-    bool in_quotes = *self->at == '"';
-    for (self->at += in_quotes; *self->at && (in_quotes || !ends_cell(self, *self->at));
-         self->at++) {
-        self->line += *self->at == '\n';
-        if (in_quotes && self->at[0] == '"' && self->at[1] != '"')
-            in_quotes = false;
-        else
-            fputc(*(self->at += in_quotes && *self->at == '"'), stream);
-    }
-    self->is_unclosed = in_quotes;
-    fclose(stream);
-    text_list_add(cells, text_trim(cell));
-    free(cell);
-}
-
-static bool is_comment(row_reader row)
-{
-    skip_spaces(&row);
-    return *row.at == '#';
-}
-
-/* "# M N K" has three cells, and "#,M,N,K" has four. */
-static text_list read_row(row_reader *self)
-{
-    text_list cells = {0};
-    if (is_comment(*self)) {
-        self->at = strchr(self->at, '#') + 1;
-        skip_spaces(self);
-    }
-    for (;; self->at++) {
-        skip_spaces(self);
-        read_cell(self, &cells);
-        if (!*self->at || *self->at == '\r' || *self->at == '\n')
-            break;
-    }
-    skip_line(self);
-    return cells;
-}
-
-/* Moves past comments, empty rows, and the rule under a Markdown table's header. */
-static void skip_remarks(row_reader *self)
-{
-    while (*self->at) {
-        size_t length = strcspn(self->at, "\r\n");
-        if (!is_comment(*self) && strspn(self->at, SEPARATORS "-:=\"") < length)
-            return;
-        skip_line(self);
-    }
-}
 
 /* ---- The header ---- */
 
@@ -135,7 +50,9 @@ static header as_header(const text_list *cells, const char *size_names)
         self.lengths[self.length_count++] = ABSENT;
     for (size_t i = 0; i < cells->count; i++) {
         const char *title = cells->items[i];
-        int *column = column_for(&self, &names, title);
+        char *bare = text_format("%.*s", (int)strcspn(title, "(["), title); /* as in "M (rows)" */
+        int *column = column_for(&self, &names, text_trim(bare));
+        free(bare);
         self.has_numbers |= *title && !title[strspn(title, "0123456789x")];
         if (column && *column == ABSENT)
             *column = (int)i;
@@ -153,7 +70,7 @@ static header as_header(const text_list *cells, const char *size_names)
 
 static bool has_lengths(const header *self)
 {
-    return self->found > 0 && !self->missing;
+    return self->found > 0 && self->found == self->length_count;
 }
 
 static const char *cell_at(const text_list *cells, int column)
@@ -181,8 +98,8 @@ static bool check_width(const header *above, const text_list *cells, char separa
         if (i >= above->width && *cell == '#')
             break;
         if (is_group || (i >= above->width && *cell))
-            return fail(why, "the row has more cells than the header; write numbers without "
-                             "commas or spaces, or put them in quotes");
+            return fail(why, "the row has more cells than the header; give every column a title, "
+                             "and put a number that has commas or spaces in quotes");
     }
     return true;
 }
@@ -217,8 +134,9 @@ static bool read_size(const header *above, const text_list *cells, char **size, 
 
 static bool next_row_fits(row_reader rows, const header *above)
 {
-    skip_remarks(&rows);
-    text_list cells = read_row(&rows);
+    while (*rows.at && (rows_at_blank(rows) || rows_at_comment(rows)))
+        rows_skip_line(&rows);
+    text_list cells = rows_read(&rows);
     char *size;
     failure does_not;
     bool fits =
@@ -234,8 +152,8 @@ typedef enum { NO_HEADER, LACKING_HEADER, WHOLE_HEADER } likeness;
  * so those count only if the next row holds a size. */
 static likeness likeness_of(row_reader rows, const char *size_names)
 {
-    bool is_remark = is_comment(rows);
-    text_list cells = read_row(&rows);
+    bool is_remark = rows_at_comment(rows);
+    text_list cells = rows_read(&rows);
     header found = as_header(&cells, size_names);
     bool is_prose = is_remark || rows.separator == ' ';
     bool is_whole = has_lengths(&found) ? !is_prose || next_row_fits(rows, &found)
@@ -267,10 +185,10 @@ static bool find_header(const char *text, const char *size_names, row_reader *fo
     for (row_reader rows = {.at = text, .line = 1};
          best != WHOLE_HEADER && *rows.at && rows.line <= MOST_LINES_ABOVE_HEADER &&
          !starts_with_size(rows.at);
-         skip_line(&rows)) {
+         rows_skip_line(&rows)) {
         size_t length = strcspn(rows.at, "\r\n");
-        bool is_one_word = strcspn(rows.at, SEPARATORS) >= length;
-        for (const char *each = SEPARATORS; (rows.separator = *each); each++) {
+        bool is_one_word = strcspn(rows.at, ROW_SEPARATORS) >= length;
+        for (const char *each = ROW_SEPARATORS; (rows.separator = *each); each++) {
             likeness own = is_one_word || memchr(rows.at, *each, length)
                                ? likeness_of(rows, size_names)
                                : NO_HEADER;
@@ -289,48 +207,94 @@ bool shape_table_is_meant(const char *text, const char *size_names)
 
 /* ---- Reading it ---- */
 
-static bool take_row(const header *above, const text_list *cells, char separator,
-                     const size_receiver *to, failure *why)
+typedef struct {
+    const char *path;
+    const size_receiver *to;
+    row_reader rows;
+    header current;
+    bool is_header_commented, has_doubted;
+    size_t count;
+} table_reader;
+
+/* A row with no lengths at all is a section's title. */
+static bool take_row(table_reader *self, const text_list *cells, failure *why)
 {
+    const header *above = &self->current;
+    bool is_title = has_lengths(above) && !isdigit((unsigned char)*cells->items[0]);
+    for (size_t i = 0; i < above->length_count; i++)
+        is_title &= !*cell_at(cells, above->lengths[i]);
+    if (is_title)
+        return true;
+
     const char *name = cell_at(cells, above->name);
     char *size = NULL;
-    bool ok = check_width(above, cells, separator, why) && read_size(above, cells, &size, why) &&
-              to->take(to->context, size, *name ? name : NULL, why);
+    bool ok = check_width(above, cells, self->rows.separator, why) &&
+              read_size(above, cells, &size, why) &&
+              self->to->take(self->to->context, size, *name ? name : NULL, why);
     free(size);
+    self->count++;
     return ok;
 }
 
-static bool take_header(header *current, const text_list *cells, const char *path,
-                        const size_receiver *to, failure *why)
+static bool take_header(table_reader *self, const text_list *cells, failure *why)
 {
-    header_free(current);
-    *current = as_header(cells, to->size_names);
-    if (!has_lengths(current) && current->size == ABSENT)
-        return fail(why, "the header has no column for %s", current->missing);
-    if (current->ignored)
-        text_list_take(to->warnings, text_format("%s: these columns are ignored: %.200s", path,
-                                                 current->ignored));
-    return true;
+    header found = as_header(cells, self->to->size_names);
+    if (found.ignored)
+        text_list_take(self->to->warnings, text_format("%s: these columns are ignored: %.200s",
+                                                       self->path, found.ignored));
+    bool ok = has_lengths(&found) || found.size != ABSENT ||
+              fail(why, "the header has no column for %s", found.missing);
+    header_free(&found);
+    found.missing = found.ignored = NULL;
+    self->current = found;
+    return ok;
+}
+
+/* A comment that is as wide as the table may be a row, whose first cell is "#1" or "#N/A". */
+static void skip_comment(table_reader *self)
+{
+    row_reader ahead = self->rows;
+    text_list cells = rows_read(&ahead);
+    if (cells.count == self->current.width && cells.count > 1 && ahead.separator != ' ' &&
+        !self->has_doubted) {
+        text_list_take(self->to->warnings,
+                       text_format("%s:%zu starts with #, so it is skipped as a comment",
+                                   self->path, self->rows.line));
+        self->has_doubted = true;
+    }
+    text_list_free(&cells);
+    rows_skip_line(&self->rows);
+}
+
+/* One table may follow another. Its header may be in a comment only if the first one's is. */
+static bool take_line(table_reader *self, failure *why)
+{
+    bool is_first = self->current.width == 0, is_comment = rows_at_comment(self->rows);
+    bool is_header = (is_first || !is_comment || self->is_header_commented) &&
+                     likeness_of(self->rows, self->to->size_names) != NO_HEADER;
+    self->is_header_commented |= is_first && is_comment;
+    if (!is_header && is_comment) {
+        skip_comment(self);
+        return true;
+    }
+    bool is_blank = rows_at_blank(self->rows);
+    text_list cells = rows_read(&self->rows);
+    bool ok = self->rows.is_unclosed ? fail(why, "a quote is never closed")
+              : is_header            ? take_header(self, &cells, why)
+                                     : is_blank || take_row(self, &cells, why);
+    text_list_free(&cells);
+    return ok;
 }
 
 bool shape_table_read(const char *path, const char *text, const size_receiver *to, size_t *count,
                       failure *why)
 {
-    row_reader rows = {0};
-    header current = {0};
-    bool ok = find_header(text, to->size_names, &rows);
-    for (; ok && *rows.at; skip_remarks(&rows)) {
-        size_t line = rows.line;
-        bool is_header =
-            likeness_of(rows, to->size_names) != NO_HEADER; /* of a further table too */
-        text_list cells = read_row(&rows);
-        *count += !is_header;
-        ok = rows.is_unclosed ? fail(why, "a quote is never closed")
-             : is_header      ? take_header(&current, &cells, path, to, why)
-                              : take_row(&current, &cells, rows.separator, to, why);
-        ok = ok || fail_at(why, "%s:%zu", path, line);
-        text_list_free(&cells);
+    table_reader self = {.path = path, .to = to};
+    bool ok = find_header(text, to->size_names, &self.rows);
+    while (ok && *self.rows.at) {
+        size_t line = self.rows.line;
+        ok = take_line(&self, why) || fail_at(why, "%s:%zu", path, line);
     }
-    header_free(&current);
+    *count += self.count;
     return ok;
 }

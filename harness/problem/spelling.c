@@ -162,7 +162,7 @@ static bool read_word(const op *kind, char *word, settings *chosen, failure *why
 bool problem_split(const char *text, const op **kind, settings *chosen, failure *why)
 {
     static const char spaces[] = " \t\r\n";
-    char *copy = text_copy(text), *rest;
+    char *copy = text_replace(text, ", ", ","), *rest; /* "[2, 3]" is one word */
     char *word = strtok_r(copy, spaces, &rest);
     bool ok = word || fail(why, "the problem is empty");
     if (ok && (!*kind || (isalpha((unsigned char)*word) && strncmp(word, "scalar", 6) != 0))) {

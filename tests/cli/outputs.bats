@@ -12,6 +12,9 @@ QUICK=(--size '4,5,6' --variant naive --time 0.003)
     refused 'would overwrite' run ./suite.json -o link.csv
     refused 'would overwrite' run ./suite.json -o suite.json
     cmp sizes.csv original
+    tbench template add >mine.c
+    ln -s mine.c mine.json
+    refused 'would overwrite' add --kernel mine.c -o mine.json
 }
 
 @test "a dangling link is followed, or refused before measuring" {

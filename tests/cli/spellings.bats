@@ -9,6 +9,8 @@ load common
     refused 'could mean 1 or 1000' add --size 1.000
     refused 'not a length' add --size 1.5
     refused 'not a length' add --size 4kb
+    refused 'one length or two' softmax --problem 'softmax 2,128'
+    selects '["2x3"]' softmax --problem 'softmax [2, 3]'
     refused 'separate axes' add --size '[1,024, 8]'
     echo '{"runs": [{"op": "add", "size": [[2, 3], 4, "1k"]}]}' >suite.json
     passes run ./suite.json --variant naive --time 0.003
@@ -28,6 +30,8 @@ load common
     holds '.warnings == []'
     passes check sum --size 4 --variant naive --set count=2,3
     holds '.warnings == []'
+    printf '%s\n' '#pragma tbench range.x=0,5..1,5' 'void copy(int n, const float x[n], float y[n]) { while (n--) y[n] = x[n]; }' >copy.c
+    refused 'write decimals with a point' copy.c
 }
 
 @test "a list of shapes: grouped digits, lone numbers, and benchdnn's forms" {
@@ -55,7 +59,9 @@ Shape\n\tm\tn\tk\n0\t2\t3\t1\xc2\xa0024\n1\t5\t6\t7.0\n
 # M N K\n  2   3  1k  # first\n  5   6   7\n
 | M | N | K |\n|--:|--:|--:|\n| 2 | 3 | 1024 |\n| 5 | 6 | 7 |\n
 size\n2x3x1024\n[5, 6, 7]\n
-M,N,K\n#N,M,K\n2,3,1024\nK,N,M\n7,6,5\n
+M,N,K\n2,3,1024\nK,N,M\n7,6,5\n
+# M,N,K\n2,3,1024\n# K,N,M\n7,6,5\n
+layer,M (tokens),N [out],K\nAttention,,,\n,2,3,1024\n,5,6,7\n
 END
     iconv -t UTF-16 1.csv >wide.csv
     for file in *.csv; do
@@ -71,6 +77,9 @@ END
     holds '[.results[].name] == ["a \"b\",\nc", "shape"] and .warnings == ["layers.csv: these columns are ignored: GFLOPS"]'
     printf 'name,M,N,K,id\n"#1",2,3,4,001\n' >hash.csv
     selects '["2x3x4"]' matmul --shapes hash.csv
+    printf 'M,N,K\n#N,M,K\n2,3,4\n' >comment.csv
+    selects '["2x3x4"]' matmul --shapes comment.csv
+    holds '.warnings == ["comment.csv:2 starts with #, so it is skipped as a comment"]'
     printf 'cols,rows\n8,3\n' >rows.csv
     selects '["3x8"]' softmax --shapes rows.csv
     while IFS='|' read -r text table; do
@@ -94,6 +103,7 @@ END
     selects '["4", "4 dtype=f16", "4 dtype=f64"]' add --size 4 \
         --dtype 'float32,single,f4,<f4,np.float32,half,torch.float16,f8'
     selects '["4 dtype=i8 pred=eq", "4 dtype=i64 pred=eq", "4 dtype=i32 pred=eq"]' pairwise --size 4 --dtype 'i8,s8,<i8,i4'
+    holds '.warnings[0] | test("i4 is read as NumPy.s code for i32")'
     selects '["2x2x2", "2x2x2 layout=f", "2x2x2 layout=c:f:c"]' matmul --size 2 --layout row,Row-Major,col,T,N:T
 }
 

@@ -14,6 +14,7 @@ for text in 64 2x3x4x5 '1x2×3:4x3x5' 4..64 1..9+2 'sum 3x4 dtype=i8:f16:u8 scal
     printf %s "$text" >"$corpus/sizes/$number"
 done
 printf '# a\r\n2 x 3x4 5x6:6x7_n"b #"\nmb3ic2ih2oc5n"c" --reset --batch=d\n' >"$corpus/shapes/0"
+printf 'Title\r\nname;K;m;"N (out)"\r\n"a""b";1.024;2^3;4k\n# M,N\n' >"$corpus/shapes/1"
 python3 tests/cli/made_up_model.py "$corpus/gguf/0" header-only
 cp configs/*.json "$corpus/suites"
 "$tbench" matmul --variant naive,fast --size 2,3 --threads 1,2 --time 0.003 --dump "$corpus/npy" \

@@ -63,7 +63,7 @@ static tb_status prepare(tb_call *call)
 
     size_t tiles = self->bands * self->panels;
     size_t worth = (size_t)((double)m * (double)n * (double)k / (double)WORK_FOR_A_THREAD);
-    size_t threads = smaller(smaller((size_t)call->threads, tiles), larger(worth, 1));
+    size_t threads = larger(smaller(smaller((size_t)call->threads, tiles), worth), 1);
     self->threads = (int)threads;
     self->task_panels = divide_up(tiles, threads * TASKS_FOR_A_THREAD);
     call->packed_bytes = self->panels * self->panel_bytes;

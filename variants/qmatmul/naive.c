@@ -5,7 +5,7 @@
 static float dot(const quant_format *format, size_t k, const float *x, ptrdiff_t step,
                  const uint8_t *blocks)
 {
-    float sum = 0, weights[QUANT_LONGEST_BLOCK];
+    float sum = 0, weights[QUANT_LONGEST_BLOCK] = {0};
     for (size_t first = 0; first < k; first += format->values, blocks += format->bytes) {
         quant_decode(format, blocks, weights);
         for (size_t p = 0; p < format->values; p++)
