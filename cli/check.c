@@ -1,7 +1,7 @@
 /* tbench check [OP] */
 #include "cli/measure.h"
 #include "cli/narrow.h"
-#include "cli/options.h"
+#include "cli/option_table.h"
 
 static bool add_jobs(plan *to, const invocation *call, const void *context, failure *why)
 {

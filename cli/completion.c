@@ -1,7 +1,7 @@
 /* tbench completion: a bash script, from the tables of commands, ops and options. */
 #include <stdlib.h>
 
-#include "cli/options.h"
+#include "cli/option_table.h"
 #include "harness/load/registry.h"
 #include "harness/problem/suite.h"
 

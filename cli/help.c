@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "cli/options.h"
+#include "cli/option_table.h"
 #include "cli/outputs.h"
 #include "harness/report/page.h"
 

@@ -1,6 +1,6 @@
 /* tbench manual: the man page, from the tables of commands, ops and options. */
 #include "cli/help.h"
-#include "cli/options.h"
+#include "cli/option_table.h"
 #include "version.inc"
 
 static void put(const char *text)

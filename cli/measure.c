@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/gate.h"
-#include "cli/options.h"
+#include "cli/option_table.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/verdict.h"

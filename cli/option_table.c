@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "cli/options.h"
+#include "cli/option_table.h"
 #include "harness/base/memory.h"
 #include "harness/load/compiler.h"
 #include "harness/load/keys.h"
