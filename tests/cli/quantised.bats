@@ -65,6 +65,7 @@ END
 
 @test "qmatmul is rated against the peak of integers" {
     passes qmatmul --size 32x64x1024 --dtype q4_0 --variant fast --threads 1 --time 0.01
+    # shellcheck disable=SC2016 # $peak is jq's
     holds '.machine.ceilings[0].int8_gops as $peak | .results[0]
            | .bound == "int8" and (.efficiency * $peak / .gflops - 1 | fabs) < 1e-6
              and .bytes == 4 * 32 * 1024 + 64 * 32 * 18 + 4 * 32 * 64 and .setup_seconds > 0'
@@ -93,6 +94,7 @@ END
     holds '[.results[] | select(.m == 3) | [.size, .dtype, .model_uses, .name]] == [
         ["3x32x256", "q4_k", 6, "attn_q, attn_k"], ["3x8x512", "q4_0", 1, "ffn_down"],
         ["3x8x512", "q6_k", 2, "ffn_down"], ["3x48x256", "q6_k", 1, "output"]]'
+    # shellcheck disable=SC2016 # $rate is jq's
     holds '(3 / ([.results[] | select(.m == 3) | .seconds * .model_uses] | add)) as $rate
            | (.throughput | map(.tokens) == [1, 3] and (.[1].tokens_per_second / $rate - 1 | fabs) < 1e-9)'
     holds '.warnings | join("\n") | test("token_embd.weight .looked up") and test("attn_norm.weight and 2 more")

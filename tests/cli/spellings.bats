@@ -50,7 +50,8 @@ load common
 @test "a table of shapes gives the same problems however it was saved" {
     local index=0
     while IFS= read -r table; do
-        printf '%b' "$table" >"$((index += 1)).csv"
+        index=$((index + 1))
+        printf '%b' "$table" >"$index.csv"
     done <<'END'
 M,N,K\n2,3,1024\n5,6,7
 \xef\xbb\xbf"Sizes: M, N, K",,\r\n,,\r\nk,m,n\r\n"1,024",2,3\r\n,,\r\n7,5,6\r\n
