@@ -189,8 +189,10 @@ load common
 @test "fast passes its battery, and every other variant on the CPU a part of it" {
     passes check --variant fast --shard "0/$THINNING"
     holds '.results | map(.op) | unique | length == 9'
-    passes check --shard "1/$((11 * THINNING))"
-    holds '.results | map(.variant) | contains(["naive", "openmp", "simd", "unfused"])'
+    # So small a part may have only cases that a variant declines.
+    run -0 --separate-stderr tbench check --shard "1/$((11 * THINNING))" --json
+    holds '.results | all(.status == "ok" or .status == "unsupported")
+           and (map(select(.status == "ok").variant) | contains(["naive", "openmp", "simd", "unfused"]))'
 }
 
 @test "the tuned variants pass with portable code on three threads" {

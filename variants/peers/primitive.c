@@ -62,7 +62,7 @@ static tb_status checked(tb_call *call, dnnl_status status, const char *action)
 tb_status primitive_open(tb_call *call, void **library)
 {
     enum { MINORS = 32 };
-    char names[MINORS][24];
+    char names[MINORS][32];
     const char *sonames[MINORS + 3] = {"libdnnl.so.3", [MINORS + 1] = "libdnnl.so.2"};
     for (int i = 0; i < MINORS; i++) {
         (void)snprintf(names[i], sizeof names[i], "libdnnl.so.3.%d", MINORS - 1 - i);
