@@ -64,7 +64,11 @@ enum { WIDENED_PRODUCTS = WIDTH / 2 };
 #elif defined(__aarch64__)
 enum { WIDENED_PRODUCTS = WIDTH / 2 };
 #define ADD_WIDENED "smlal %0.8h, %2.8b, %2.8b"
-#define ADD_DOTS ".arch_extension dotprod\nsdot %0.4s, %2.16b, %2.16b"
+#ifdef __ARM_FEATURE_DOTPROD
+#define ADD_DOTS "sdot %0.4s, %2.16b, %2.16b"
+#else
+#define ADD_DOTS ".arch armv8.2-a+dotprod\nsdot %0.4s, %2.16b, %2.16b"
+#endif
 #endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): asm takes only a bare string */

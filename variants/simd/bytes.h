@@ -46,7 +46,11 @@ SIMD_INLINE uint32_t bytes_start(const int32_t sums[4])
 SIMD_INLINE vu32 bytes_add(vu32 partial, vu32 u, vu32 s)
 {
 #if defined(SIMD_ISA_neon)
-    __asm__(".arch_extension dotprod\nsdot %0.4s, %1.16b, %2.16b" : "+w"(partial) : "w"(u), "w"(s));
+#ifdef __ARM_FEATURE_DOTPROD
+    __asm__("sdot %0.4s, %1.16b, %2.16b" : "+w"(partial) : "w"(u), "w"(s));
+#else /* the assembler has to be told of a newer CPU than the compiler builds for */
+    __asm__(".arch armv8.2-a+dotprod\nsdot %0.4s, %1.16b, %2.16b" : "+w"(partial) : "w"(u), "w"(s));
+#endif
 #elif defined(SIMD_ISA_avx512) && !defined(TBENCH_SIMDE)
     __asm__("vpdpbusd %2, %1, %0" : "+v"(partial) : "v"(u), "v"(s));
 #elif defined(SIMD_ISA_avx2) && !defined(TBENCH_SIMDE)
