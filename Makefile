@@ -95,8 +95,8 @@ $(VERSION_HEADER): always
 	@mkdir -p $(@D)
 	@printf '#define BUILD_%s "%s"\n' VERSION '$(VERSION)' CFLAGS '$(subst ",,$(CFLAGS))' \
 	    COMMIT "$$(git describe --always --dirty --exclude '*' 2>/dev/null)" \
-	    COMPILER "$$($(CC) --version | head -n 1)" >$@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	    COMPILER "$$($(CC) --version | head -n 1)" >$@.$$$$; \
+	cmp -s $@.$$$$ $@ && rm $@.$$$$ || mv $@.$$$$ $@
 
 # Packages of Debian and Ubuntu. The peers are optional, and `make deps run` leaves out the tests'.
 BUILD_PACKAGES := gcc libc6-dev libcjson-dev libhwloc-dev libdlpack-dev \

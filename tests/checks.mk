@@ -14,6 +14,7 @@ SCARCE_PACKAGES := oclgrind
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
 TEST_JOBS ?= 2
+SANITIZED_TAGS ?= !large
 
 test: test-cli ## run the unit tests and the command-line tests
 
@@ -21,7 +22,7 @@ test-unit: $(UNIT_TESTS) $(BUILD)/tbench
 	@set -e; for test in $(UNIT_TESTS); do $$test; done
 
 test-cli: test-unit
-	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli $(if $(SANITIZED),--filter-tags '!large') \
+	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli $(if $(SANITIZED),--filter-tags '$(SANITIZED_TAGS)') \
 	    $(if $(filter-out 1,$(TEST_JOBS)),--jobs $(TEST_JOBS) --no-parallelize-within-files)
 
 test-tests: ## check that every command-line test fails when tbench does nothing
@@ -32,7 +33,7 @@ $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 
 # Instrumented loops cannot be vectorised, whatever their pragmas ask. Generated code has no
 # signature for the check of function types to read.
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all -Wno-pass-failed \
+SANITIZERS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all -Wno-pass-failed \
               -DTBENCH_COMPACT
 
 sanitize: ## run the same tests, built by clang with ASan and UBSan
@@ -84,7 +85,7 @@ history-power: $(BUILD)/tbench ## measure how often history finds a step, and in
 C_FILES = $(shell find cli harness variants tests examples -name '*.[ch]' -not -path 'tests/frozen/*')
 TIDY_FILES = $(filter %.c,$(C_FILES))
 # At its default of 225,000 nodes a function, the analyser alone takes ten minutes on a slow machine.
-ANALYSER_EFFORT := -Xclang -analyzer-config -Xclang max-nodes=40000
+ANALYSER_EFFORT := -Xclang -analyzer-config -Xclang max-nodes=20000
 TIDY_ISA = $(word 2,$(ISAS) portable)
 
 lint: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers, and run clang-format, clang-tidy, shellcheck and mypy

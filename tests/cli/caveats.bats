@@ -10,6 +10,7 @@ caveats_are() {
            | (map(.kind) | join(\" \")) == \"$*\" and all(.declared | not)" report.json
 }
 
+# bats test_tags=slow
 @test "a timed kernel stays ok, and each caveat comes with the smallest case's command" {
     matmuls plain cubes_only aligned_to_32 skips_zeros flushes_inputs
     run -0 tbench matmul "${KERNELS[@]}" --size 16,32 --time 0.01 -o report.json
@@ -54,6 +55,7 @@ caveats_are() {
     caveats_are plus
 }
 
+# bats test_tags=slow
 @test "the battery goes on past a caveat, so that a plain fault is told first" {
     matmuls skips_zeros skips_zeros_and_a_term
     run -1 tbench check matmul "${KERNELS[@]}" -o report.json
@@ -108,6 +110,7 @@ caveats_are() {
     holds '[.results[].caveats[].detail] == ["align=32", "align=128", "align=64"]'
 }
 
+# bats test_tags=slow
 @test "each choice of threads has its own caveats, in whatever order they run" {
     matmuls drops_spare_rows
     for threads in 1,2 2,1; do

@@ -7,6 +7,7 @@ launch() {
     mpirun --allow-run-as-root --oversubscribe "$@" </dev/null
 }
 
+# bats test_tags=slow
 @test "ranks split a suite, each problem exactly once, and their files read as one run" {
     command -v mpirun >/dev/null || missing openmpi-bin
     echo '{"runs": [{"op": "matmul", "size": [4, 5, 6, 7], "variant": ["naive", "reorder"]},

@@ -38,6 +38,7 @@ tells_ways_apart() {
     done
 }
 
+# bats test_tags=slow
 @test "derived bounds tell right from wrong in reductions and a scan" {
     tells_ways_apart 1 dot norm logsumexp scan
 }
@@ -50,6 +51,7 @@ tells_ways_apart() {
     tells_ways_apart 3 hash heat fir gather argmax histogram quantise
 }
 
+# bats test_tags=slow
 @test "the examples' kernels are right, and are timed against their definitions" {
     for name in conv2d stencil transpose; do
         passes "$ROOT/examples/$name.c" --kernel "$ROOT/examples/${name}_tuned.c" --size 19 --time 0.01
@@ -76,6 +78,7 @@ assert np.load('given/0/reference.npy').tolist() == [[0, 3, 6], [9, 12, 15]]"
     refused "did you mean 'by'" scale.c --set bye=1
 }
 
+# bats test_tags=slow
 @test "a kernel of an op file meets guard pages, caveats and the gate" {
     scale_op
     scale_kernel right 'for (size_t i = 0; i < n; i++) y[i] = by * x[i];'

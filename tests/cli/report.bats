@@ -3,6 +3,7 @@
 load common
 load reports
 
+# bats test_tags=slow
 @test "real reports of every mode validate against the schema" {
     passes matmul --size 8 --variant naive,tiled --time 0.01 --label $'\xff' -o time.json
     passes check add --size 4x3:3 --variant naive -o check.json

@@ -25,6 +25,7 @@ load common
     done
 }
 
+# bats test_tags=slow
 @test "grade ranks what passes, and gives each other submission its cause" {
     mkdir -p class/ada
     tbench template matmul >class/ada/matmul.c

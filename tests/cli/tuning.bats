@@ -32,6 +32,7 @@ TUNABLE=(add --size 16 --kernel "$ROOT/tests/kernels/tunable.c")
     refused 'is not a time' matmul --time 3parsecs
 }
 
+# bats test_tags=slow
 @test "the gate's verdict is in the report, and says when it could not tell" {
     local gate=("${TUNABLE[@]}" --time 10ms --requires 'n < 99' -o report.json -o report.md)
     run -3 tbench "${gate[@]}" -D X=3,1 --fail-slower 10%
@@ -45,6 +46,7 @@ TUNABLE=(add --size 16 --kernel "$ROOT/tests/kernels/tunable.c")
     holds '.gate.verdict == "could not tell"' report.json
 }
 
+# bats test_tags=slow
 @test "the tuner finds the best, and nothing wins that is wrong, less general, crashes, hangs or does not build" {
     run -0 tbench tune "${TUNABLE[@]}" --requires 'n < 999' -D X=2,3,7..11+1 -D Y=1,2 --where 'X < 7 || Y == 1' --precision 20% \
         -o tuned.json -o best.h -o chart.svg
@@ -65,6 +67,7 @@ jsonschema.validate(json.load(open('tuned.json')), json.load(open('$ROOT/docs/re
     refused 'more than names and numbers' "${TUNABLE[@]}" --tuned crafted.json
 }
 
+# bats test_tags=slow
 @test "the tuner says if nothing beats the defaults, or nothing is right" {
     run -0 tbench tune "${TUNABLE[@]}" -D X=6 --precision 20% -o tuned.json
     [[ $output == *'nothing beats the defaults'* ]]
@@ -74,6 +77,7 @@ jsonschema.validate(json.load(open('tuned.json')), json.load(open('$ROOT/docs/re
     refused 'nothing to tune' tune matmul --variant naive
 }
 
+# bats test_tags=slow
 @test "a kernel that needs its macros is tuned, with a stand-in that --where keeps, and then runs tuned" {
     printf '#if U > 1\n#pragma tbench output=added\n#endif\nvoid add(size_t n, float *x, float *y, float *out)
             { while (n--) out[n] = (U > 1 ? out[n] + x[n] : x[n]) + y[n]; }' >bare.c

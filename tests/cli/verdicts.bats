@@ -1,6 +1,7 @@
 # No wrong kernel gets a time, and no right one is refused.
 load common
 
+# bats test_tags=slow
 @test "wrong values get no time, and say where" {
     local wrong=(writes_nothing writes_zeros one_nan one_wrong adds_into_output reduced_precision
         positive_only no_remainder stops_at_a_zero)
@@ -90,6 +91,7 @@ load common
     verdict_is changes_input wrong 'input B, which must not be changed'
 }
 
+# bats test_tags=slow
 @test "a kernel that goes wrong later loses its time, and fails a check too" {
     local late=(replays_by_address stops_working works_every_other_time changes_input_later)
     matmuls "${late[@]}"
@@ -160,6 +162,7 @@ load common
     passes check matmul "${KERNELS[@]}" --size 64,2x2x1000000 --seed 2
 }
 
+# bats test_tags=slow
 @test "a kernel that prints or sets a decimal-comma locale spoils nothing" {
     localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
     matmuls prints sets_locale
