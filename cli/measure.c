@@ -121,7 +121,8 @@ exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
     plan ready = {0};
     double tolerance;
     failure why;
-    signals_watch(settings_get(&call->options, "in-process"));
+    bool in_process = settings_get(&call->options, "in-process");
+    signals_watch(in_process, true); /* while input is read */
     bool ok = check_op_options(call, &why) &&
               settings_percentage(&call->options, "fail-slower", &tolerance, &why) &&
               outputs_open(call, &watch.outputs, &why) &&
@@ -131,7 +132,10 @@ exit_status measure(const invocation *call, run_mode mode, job_source *add_jobs,
               (ready.job_count > 0 || fail(&why, "no op supports this combination of options")) &&
               outputs_spare_inputs(&watch.outputs, &why) &&
               gate_check_plan(&ready, tolerance, &why) && plan_finish(&ready, &why);
-    exit_status status = ok ? carry_out(call, &ready, &watch, tolerance) : complain(&why);
+    signals_watch(in_process, false); /* while reports are written */
+    exit_status status = ok                      ? carry_out(call, &ready, &watch, tolerance)
+                         : signals_interrupted() ? EXIT_INTERRUPTED
+                                                 : complain(&why);
     plan_free(&ready);
     outputs_free(&watch.outputs);
     return status;

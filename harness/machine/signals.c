@@ -24,11 +24,11 @@ static void watch_unless_ignored(int signal_number, const struct sigaction *acti
         sigaction(signal_number, action, NULL);
 }
 
-void signals_watch(bool only_once)
+void signals_watch(bool only_once, bool ends_waits)
 {
     struct sigaction noted = {.sa_handler = note, .sa_flags = SA_RESTART};
     sigaction(SIGCONT, &noted, NULL);
-    noted.sa_flags |= only_once ? (int)SA_RESETHAND : 0;
+    noted.sa_flags = (ends_waits ? 0 : SA_RESTART) | (only_once ? (int)SA_RESETHAND : 0);
     sigaction(SIGINT, &noted, NULL);
     sigaction(SIGTERM, &noted, NULL);
     watch_unless_ignored(SIGHUP, &noted);

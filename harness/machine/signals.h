@@ -5,8 +5,9 @@
 #include <stdbool.h>
 
 /* With `only_once`, a second Ctrl-C kills tbench. That is how a user escapes from a kernel that
- * hangs under --in-process. */
-void signals_watch(bool only_once);
+ * hangs under --in-process. With `ends_waits`, an interrupt makes a blocked system call fail,
+ * such as a read from a pipe that nobody writes to. */
+void signals_watch(bool only_once, bool ends_waits);
 
 /* Whether SIGINT, SIGTERM or SIGHUP has arrived. */
 bool signals_interrupted(void);

@@ -161,3 +161,11 @@ load reports
     run -0 --separate-stderr tbench compare new/*.json --json
     holds '.nodes | map(select(.slow) | [.host, .basis]) == [["node1", "probe"]]'
 }
+
+@test "warnings about different files are not merged" {
+    for number in 1 2; do
+        jq ".warnings = [\"k$number.c has changed\"]" "$ROOT/tests/frozen/report.json" >"$number.json"
+    done
+    run -0 tbench compare 1.json 2.json
+    [[ $output == *k1.c*k2.c* ]]
+}

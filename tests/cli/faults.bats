@@ -45,6 +45,12 @@ kill_a_pair_of_workers() {
     holds '.results | length >= 2' report.json
 }
 
+# Bit 14 of the mask of caught signals is SIGTERM's.
+waits_with_handler() {
+    local state caught
+    read -r state caught < <(ps -o stat=,caught= -p "$RUN") && [[ $state == S* ]] && ((0x$caught >> 14 & 1))
+}
+
 is_gone() {
     [[ $(ps -o stat= -p "$1") != [^Z]* ]]
 }
@@ -172,4 +178,14 @@ END
     holds '.results[0].reason | test("error: expected")' report.json
     tbench check add --size 4 --variant naive -o report.json <&- 2>&-
     holds '.results[0].status == "ok"' report.json
+}
+
+@test "an interrupt ends the wait for a file of shapes" {
+    mkfifo shapes
+    "$TBENCH" add --shapes shapes 3>&- &
+    RUN=$!
+    meanwhile waits_with_handler
+    kill -TERM "$RUN"
+    eventually is_gone "$RUN"
+    ends_with 130
 }

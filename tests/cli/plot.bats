@@ -108,3 +108,10 @@ EOF
     MPLBACKEND=agg "$PYTHON" "$ROOT/examples/plot.py" run.json out.svg
     grep -q "matmul reorder" out.svg
 }
+
+@test "a size that is part of the op's name stays on the size chart" {
+    echo 'void copy16(int n, const float x[n], float y[n]) { while (n--) y[n] = x[n]; }' >copy16.c
+    passes copy16.c --size 16,32,64 --time 0.003 -o sizes.json
+    sed 's/copy16/copy/g' sizes.json >control.json
+    tbench plot sizes.json --chart size | sed 's/copy16/copy/g' | cmp - <(tbench plot control.json --chart size)
+}

@@ -112,3 +112,9 @@ EOF
     holds 'map(select(.run_type == "iteration")) | length == 2 and
            all(.utest.time_pvalue < 0.01 and all(.measurements[]; .time - 1 | fabs < 1e-9))' diff.json
 }
+
+@test "a header's active values are the first winner's, even after a problem that had none" {
+    jq '.tuning |= [(.[0] | .params = null | .outcome = "none"), .[0]]' "$ROOT/tests/frozen/1.1/tuning.json" >two.json
+    tbench report two.json -o best.h >/dev/null
+    cc -E -dM best.h | grep -q '^#define tile '
+}

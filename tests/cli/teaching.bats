@@ -25,13 +25,12 @@ load common
     done
 }
 
-# bats test_tags=slow
 @test "grade ranks what passes, and gives each other submission its cause" {
     mkdir -p class/ada
-    tbench template matmul >class/ada/matmul.c
-    echo 'int main(void) { return 0; }' >class/ada/driver.c
-    sed 's/float sum = 0;/for (volatile int wait = 0; wait < 3000; wait++) {} &/' class/ada/matmul.c >'class/slow one.c'
-    { echo '#pragma tbench requires="n % 2 == 0" tolerance=9' && sed 's/j < n;/j < n \/ 2 * 2;/' class/ada/matmul.c; } >class/even.c
+    tbench template matmul >class/ada/mine.c
+    printf '/* Runs matmul. */\nint\nmain (void) { return 0; }\n' >class/ada/driver.c
+    sed 's/float sum = 0;/for (volatile int wait = 0; wait < 3000; wait++) {} &/' class/ada/mine.c >'class/slow one.c'
+    { echo '#pragma tbench requires="n % 2 == 0" tolerance=9' && sed 's/j < n;/j < n \/ 2 * 2;/' class/ada/mine.c; } >class/even.c
     echo 'not C' >class/broken.c
     echo 'print(1)' >class/script.py
     echo notes >class/README.md
