@@ -116,5 +116,5 @@ EOF
 @test "a header's active values are the first winner's, even after a problem that had none" {
     jq '.tuning |= [(.[0] | .params = null | .outcome = "none"), .[0]]' "$ROOT/tests/frozen/1.1/tuning.json" >two.json
     tbench report two.json -o best.h >/dev/null
-    cc -E -dM best.h | grep -q '^#define tile '
+    [[ $(cc -E -dM best.h) == *'#define tile '* ]]
 }
