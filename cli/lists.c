@@ -73,7 +73,7 @@ bool lists_add(const option *row, const char *list, settings *options, failure *
     bool ok = true, any = false;
     for (size_t i = 0; ok && i < items.count; i++) {
         const char *item = items.items[i];
-        if (i > 0 && !is_named(row, "define") && item[0] == '0' && strspn(item, DIGITS) == 3)
+        if (i > 0 && !is_named(row, "define") && length_is_cut_off(item))
             ok = fail(why, "--%s: commas in '%.80s' separate values; write a number without them%s",
                       row->name, list,
                       takes_fractions(row, list) ? ", and decimals with a point" : "");

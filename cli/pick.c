@@ -31,7 +31,8 @@ static bool has_size(const result *self, const char *size)
     if (!shape_parse(or_empty(self->size), &own, &is_a_pair) ||
         !shape_parse(size, &asked, &is_a_pair))
         return text_equal(or_empty(self->size), size);
-    for (bool is_one = asked.axes == 1; is_one && asked.axes < own.axes;)
+    bool is_one = asked.axes == 1;
+    while (is_one && asked.axes < own.axes)
         asked.length[asked.axes++] = asked.length[0];
     return shape_equal(&own, &asked);
 }

@@ -19,8 +19,7 @@ static void skip_spaces(row_reader *self)
 
 void rows_skip_line(row_reader *self)
 {
-    self->at += strcspn(self->at, "\r\n");
-    self->at += strncmp(self->at, "\r\n", 2) == 0 ? 2 : *self->at != '\0';
+    self->at += text_line_length(self->at);
     self->line++;
 }
 

@@ -322,12 +322,10 @@ text_list text_split_list(const char *text)
     }
 }
 
-char *text_take_line(char **rest)
+size_t text_line_length(const char *text)
 {
-    char *line = *rest, *end = line + strcspn(line, "\r\n");
-    *rest = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
-    *end = '\0';
-    return line;
+    size_t length = strcspn(text, "\r\n");
+    return length + (strncmp(text + length, "\r\n", 2) == 0 ? 2 : text[length] != '\0');
 }
 
 char *text_join(const char *const *items, size_t count, const char *separator)

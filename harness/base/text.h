@@ -50,8 +50,8 @@ void text_list_take(text_list *list, char *text);      /* owns it from now on */
 bool text_list_has(const text_list *list, const char *text);
 text_list text_split(const char *text, const char *separators); /* trimmed; keeps empty items */
 text_list text_split_list(const char *text); /* likewise, at the commas outside brackets */
-/* Returns the first line of *rest, cut in place at LF, CR or CRLF, and moves *rest past it. */
-char *text_take_line(char **rest);
+/* The length of the first line, with its line end of whatever style. */
+size_t text_line_length(const char *text);
 char *text_join(const char *const *items, size_t count, const char *separator);
 void text_list_free(text_list *list);
 

@@ -67,6 +67,11 @@ bool length_parse(const char *text, uint64_t least, uint64_t *length, failure *w
     return true;
 }
 
+bool length_is_cut_off(const char *text)
+{
+    return text[0] == '0' && strspn(text, DIGITS) == 3;
+}
+
 static uint64_t lowest_bit(uint64_t value)
 {
     return value & -value;

@@ -10,6 +10,9 @@
 /* "4096", "4,096", "4k", "2^12", "4.096e3" or "4096.0". k, M and G are powers of 1024. */
 bool length_parse(const char *text, uint64_t least, uint64_t *length, failure *why);
 
+/* Whether the text after a comma starts like the 024 of 1,024, as no number of its own would. */
+bool length_is_cut_off(const char *text);
+
 /* Whether a list has a comma that probably groups digits, as "16,384x64" does. */
 bool length_seems_cut(const char *list);
 

@@ -7,6 +7,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/problem/gguf.h"
+#include "harness/problem/input_files.h"
 #include "harness/problem/model.h"
 #include "harness/problem/npy.h"
 #include "harness/problem/shape_file.h"
@@ -236,108 +237,20 @@ static bool names_model(const settings *options)
 
 /* ---- --input ---- */
 
-static shape without_leading_ones(shape of)
-{
-    shape kept = {0};
-    for (int axis = 0; axis < of.axes; axis++)
-        if (of.length[axis] != 1 || kept.axes > 0)
-            kept.length[kept.axes++] = of.length[axis];
-    return kept;
-}
-
-static bool check_file(const operand *wanted, const char *path, const tb_tensor *file,
-                       bool may_convert, failure *why)
-{
-    shape given = shape_of(file), a = without_leading_ones(given),
-          b = without_leading_ones(wanted->stored);
-    bool is_convertible = shape_equal(&a, &b) && !dtype_of(wanted->dtype)->blocks;
-    if (shape_equal(&a, &b) && file->dtype == dtype_in_files(wanted->dtype))
-        return true;
-    if (is_convertible && may_convert)
-        return npy_fits(path, wanted->dtype, why);
-    char *has = shape_text(&given), *needs = shape_text(&wanted->stored);
-    failure_set(why, "%s holds %s of %s, where %s must be %s of %s%s", path, has,
-                dtype_of(file->dtype)->name, wanted->name, needs,
-                dtype_of(dtype_in_files(wanted->dtype))->name,
-                is_convertible ? "; give --dtype to convert the files" : "");
-    free(needs);
-    free(has);
-    return false;
-}
-
-static bool check_files(const char *text, const text_list *paths, const tb_tensor *files,
-                        bool may_convert, failure *why)
-{
-    problem built;
-    if (!problem_parse(text, &built, why))
-        return false;
-    /* The outputs that are read too may follow the inputs. */
-    size_t inputs = built.input_count, most = inputs;
-    size_t least = inputs - (inputs > 0 && built.operands[inputs - 1].role == ROLE_UNUSED);
-    for (size_t i = inputs; i < built.operand_count; i++)
-        most += built.operands[i].role == ROLE_UPDATED;
-    bool ok = (paths->count >= least && paths->count <= most) ||
-              fail(why, "%s takes %zu inputs here, not %zu", built.op->name,
-                   paths->count < least ? inputs : most, paths->count);
-    for (size_t i = 0, file = 0; ok && file < paths->count; i++)
-        if (built.operands[i].role != ROLE_OUTPUT) {
-            ok = check_file(&built.operands[i], paths->items[file], &files[file], may_convert, why);
-            file++;
-        }
-    problem_free(&built);
-    return ok;
-}
-
-/* The --dtype that the files imply. If their types differ, the output is f64 if any file is, and
- * otherwise f32. */
-static char *dtypes_of(const op *kind, const tb_tensor *files, size_t count)
-{
-    tb_dtype output = files[0].dtype;
-    char *text = NULL;
-    for (size_t i = 0; kind->mixes_dtypes && i < count; i++) {
-        tb_dtype each = files[i].dtype;
-        if (each != output)
-            output = each == TB_F64 || output == TB_F64 ? TB_F64 : TB_F32;
-        text_append(&text, "%s:", dtype_of(each)->name);
-    }
-    text_append(&text, "%s", dtype_of(output)->name);
-    return text;
-}
-
-static bool fit_two_inputs(const shape *shapes, size_t count, settings *chosen, failure *why)
-{
-    if (count != 2)
-        return fail(why, "two files are needed, not %zu", count);
-    char *size = shape_pair_text(&shapes[0], &shapes[1]);
-    settings_set(chosen, "size", size);
-    free(size);
-    return true;
-}
-
 static bool add_described(selector *self, const text_list *paths, const tb_tensor *files,
                           const char *size, failure *why)
 {
-    shape *shapes = allocate(paths->count, sizeof *shapes);
-    for (size_t i = 0; i < paths->count; i++)
-        shapes[i] = shape_of(&files[i]);
     settings base = {0};
-    char *dtypes = dtypes_of(self->op, files, paths->count);
-    if (op_is_quantised(self->op)) /* its files hold raw bytes, of no particular type */
+    if (op_is_quantised(self->op))
         settings_copy_key(&base, &self->sweep, "dtype");
-    else
-        settings_add(&base, "dtype", dtypes);
     if (size)
         settings_add(&base, "size", size);
-
-    bool ok = (self->op->fit_inputs ? self->op->fit_inputs : fit_two_inputs)(shapes, paths->count,
-                                                                             &base, why) &&
+    bool ok = input_files_imply(self->op, files, paths->count, &base, why) &&
               add_sweep(self, &base, NULL, why);
     for (size_t i = 0; ok && i < self->list->count; i++)
-        ok = check_files(self->list->items[i].text, paths, files,
-                         settings_get(&self->sweep, "dtype"), why);
-    free(dtypes);
+        ok = input_files_match(self->list->items[i].text, paths, files,
+                               settings_get(&self->sweep, "dtype"), why);
     settings_free(&base);
-    free(shapes);
     return ok;
 }
 

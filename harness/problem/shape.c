@@ -13,7 +13,7 @@ static bool parse_lengths(const text_list *lengths, bool in_brackets, int least,
         const char *text = lengths->items[i];
         if (!*text)
             return fail(why, "a length is missing");
-        if (text[0] == '0' && strspn(text, "0123456789") == 3 && i > 0 && in_brackets)
+        if (in_brackets && i > 0 && length_is_cut_off(text))
             return fail(why, "commas within brackets separate axes; write a number without them");
         if (strchr(text, ',') && !strstr(text, ",0")) /* only "1,024" has just one meaning */
             return fail(why, "'%.40s' could be one length or two; leave out the comma, or write x",

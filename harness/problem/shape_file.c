@@ -117,7 +117,7 @@ static size_t grouped_number(const char *text)
     if (length == 0 || length > 3)
         return 0;
     for (; text[length] == ',' && strspn(text + length + 1, DIGITS) == 3; length += 4)
-        is_certain |= text[length + 1] == '0';
+        is_certain |= length_is_cut_off(text + length + 1);
     return is_certain ? length : 0;
 }
 
@@ -183,9 +183,13 @@ static bool read_line(reader *self, const char *path, size_t number, char *line,
 
 static bool read_list(reader *self, const char *path, char *text, failure *why)
 {
-    for (size_t number = 1; *text; number++)
-        if (!read_line(self, path, number, text_take_line(&text), why))
+    for (size_t number = 1; *text; number++) {
+        char *line = text;
+        text += text_line_length(line);
+        line[strcspn(line, "\r\n")] = '\0';
+        if (!read_line(self, path, number, line, why))
             return fail_at(why, "%s:%zu", path, number);
+    }
     return true;
 }
 

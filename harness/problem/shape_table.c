@@ -93,8 +93,8 @@ static bool check_width(const header *above, const text_list *cells, char separa
 {
     for (size_t i = 1; i < cells->count; i++) {
         const char *cell = cells->items[i];
-        bool is_group = is_length_column(above, i) && separator == ',' && cell[0] == '0' &&
-                        strlen(cell) == 3 && strspn(cell, "0123456789") == 3;
+        bool is_group = is_length_column(above, i) && separator == ',' && strlen(cell) == 3 &&
+                        length_is_cut_off(cell);
         if (i >= above->width && *cell == '#')
             break;
         if (is_group || (i >= above->width && *cell))
