@@ -92,11 +92,12 @@ static estimate lead_of(const group *problem, const result *a, const result *b)
     return (estimate){own.value / other.value, own.low / other.high, own.high / other.low};
 }
 
-/* Leaves out `except`, on any number of threads. `except` may be NULL. */
-static const entry *fastest_of(const group *problem, const result *except)
+/* `among` is the problem, or a part of it. Leaves out `except`, which may be NULL, on any number of
+ * threads. */
+static const entry *fastest_of(const group *problem, const group *among, const result *except)
 {
     const entry *best = NULL;
-    for (const entry *item = problem->entries; item < problem->entries + problem->count; item++) {
+    for (const entry *item = among->entries; item < among->entries + among->count; item++) {
         bool is_excepted = except && strcmp(item->result->variant, except->variant) == 0 &&
                            strcmp(item->result->params, except->params) == 0;
         if (!is_excepted && (!best || lead_of(problem, item->result, best->result).value > 1))
@@ -159,7 +160,8 @@ static void append_race(char **text, const group *problem, const entry *best, co
 
 static char *summary_of_problem(const group *problem)
 {
-    const entry *best = fastest_of(problem, NULL), *next = fastest_of(problem, best->result);
+    const entry *best = fastest_of(problem, problem, NULL);
+    const entry *next = fastest_of(problem, problem, best->result);
     char *text = NULL;
     append_name(&text, best);
     if (next) {
@@ -191,9 +193,8 @@ static double mean_lead(const group_list *problems, const char *name)
          problem++) {
         group_list variants = groups_of(problem, key_variant);
         size_t place = groups_place(&variants, text_copy(name));
-        const entry *own =
-            variants.items[place].count ? fastest_of(&variants.items[place], NULL) : NULL;
-        const entry *other = own ? fastest_of(problem, own->result) : NULL;
+        const entry *own = fastest_of(problem, &variants.items[place], NULL);
+        const entry *other = own ? fastest_of(problem, problem, own->result) : NULL;
         sum += other ? log(lead_of(problem, own->result, other->result).value) : 0;
         count += other != NULL;
         groups_free(&variants);
@@ -206,7 +207,7 @@ static char *summary_of_problems(const group_list *problems)
     group_list winners = {0};
     const result *quickest = NULL, *slowest = NULL;
     for (size_t i = 0; i < problems->count; i++) {
-        const entry *best = fastest_of(&problems->items[i], NULL);
+        const entry *best = fastest_of(&problems->items[i], &problems->items[i], NULL);
         groups_tally(&winners, key_variant(best));
         quickest = !quickest || best->result->seconds.value < quickest->seconds.value ? best->result
                                                                                       : quickest;

@@ -50,3 +50,9 @@ widest() {
     [[ ${lines[0]} == "tbench: unroll is unsupported"* ]]
 }
 
+
+@test "the mean lead over several problems sets each variant's best threads against the other's" {
+    made_up --sizes 2 --threads 1,2 >a.json
+    run -0 tbench report a.json
+    [[ $(tr -s " \n" " " <<<"$output") == *"On average, unroll is 40.0x as fast as the best of the others"* ]]
+}
