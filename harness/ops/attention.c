@@ -84,7 +84,8 @@ static void edge_cases(text_list *cases)
                  "1x17x7x33 2x1x257x64 1x3x1000x80 1x33x65x17 2x64x64x64 1x65x129x24 1x131x97x128 "
                  "1x5x37x200 3x1x4099x32 1x257x300x12",
                  "dtype=f32");
-    op_add_cases(cases, "1x1x1x1 1x2x2x3 2x5x9x8 1x1x70x16 2x33x33x20 1x70x131x16 1x200x200x8",
+    op_add_cases(cases,
+                 "1x1x1x1 1x2x2x3 2x5x9x8 1x1x70x16 2x33x33x20 1x70x131x16 1x200x200x8 1x3x1001x8",
                  "causal");
     op_add_cases(cases, "2x1x9x5 6x1x131x32 4x19x23x16", "kv-heads=2");
     op_add_cases(cases, "3x2x67x24 12x1x50x16 3x50x61x8", "kv-heads=1 causal");

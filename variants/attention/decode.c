@@ -13,9 +13,6 @@ bool decode_plan(flash_plan *plan, size_t threads)
         parts++;
     plan->task_rows = rows;
     plan->tasks_per_head = parts;
-    /* L1 must hold a block of K, one of V, and the next block of K while that is prefetched. */
-    size_t fitting = machine->l1 / (4 * plan->padded_depth * sizeof(float));
-    plan->block_keys = smaller(larger(fitting / 16 * 16, 16), MOST_BLOCK_KEYS);
     plan->thread_floats = flash_block_floats(plan) + rows * plan->padded_depth;
 
     size_t count = heads * parts * rows, pitch = round_up(plan->padded_depth, LINE_FLOATS);
@@ -24,6 +21,28 @@ bool decode_plan(flash_plan *plan, size_t threads)
     for (size_t i = 0; sums && plan->parts && i < count; i++)
         plan->parts[i] = (query_row){.depth = plan->size.depth, .sums = sums + i * pitch};
     return sums && plan->parts;
+}
+
+/* Takes `count` rows through the keys from `begin` up to `end`: first in streams of equal length,
+ * and then the few keys that are left over. */
+static void attend(const flash_plan *plan, size_t head, size_t begin, size_t end, query_row *rows,
+                   size_t count, float *buffer)
+{
+    size_t length = (end - begin) / KEY_STREAMS, rest = (end - begin) % KEY_STREAMS,
+           firsts[KEY_STREAMS];
+    for (size_t done = 0; done < length; done += MOST_BLOCK_KEYS / KEY_STREAMS) {
+        for (size_t i = 0; i < KEY_STREAMS; i++)
+            firsts[i] = begin + i * length + done;
+        size_t keys = smaller(MOST_BLOCK_KEYS, (length - done) * KEY_STREAMS);
+        key_streams block = flash_streams(plan, head, firsts, keys, buffer);
+        plan->kernels->attend_rows(rows, count, &block);
+    }
+    if (rest == 0)
+        return;
+    for (size_t i = 0; i < KEY_STREAMS; i++)
+        firsts[i] = smaller(end - rest + i, end - 1);
+    key_streams block = flash_streams(plan, head, firsts, rest, buffer);
+    plan->kernels->attend_rows(rows, count, &block);
 }
 
 void decode_run_task(const flash_plan *plan, size_t task, float *buffer)
@@ -41,15 +60,12 @@ void decode_run_task(const flash_plan *plan, size_t task, float *buffer)
         float *sums = memset(plan->parts[task * rows + row].sums, 0, depth * sizeof *sums);
         own[row] = (query_row){plan->size.depth, queries + row * depth, sums, -INFINITY, 0};
     }
-    for (size_t key = begin; key < end; key += plan->block_keys) {
-        key_block block = flash_block(plan, head, key, end, buffer);
-        for (size_t row = 0, count = block.count; row < rows; row++) {
-            size_t visible = attention_visible(&plan->size, row);
-            block.count = smaller(count, visible - key);
-            if (key < visible)
-                plan->kernels->attend_row(&own[row], &block);
-        }
-    }
+    /* Under a causal mask the first row sees the fewest keys. The few more that others see are all
+     * in the last part. */
+    size_t common = smaller(end, attention_visible(&plan->size, 0));
+    attend(plan, head, begin, common, own, rows, buffer);
+    for (size_t row = 1; row < rows && common < end; row++)
+        attend(plan, head, common, attention_visible(&plan->size, row), &own[row], 1, buffer);
     memcpy(&plan->parts[task * rows], own, rows * sizeof *own);
 }
 

@@ -32,9 +32,9 @@ static tb_status prepare(tb_call *call)
     plan->thread_floats = round_up(plan->thread_floats, PAGE_FLOATS);
     plan->buffers =
         call->machine->scratch((size_t)plan->threads * plan->thread_floats * sizeof(float));
-    (void)snprintf(call->impl, sizeof call->impl, "%s, %zu %s by %zu keys on %d thread%s",
+    (void)snprintf(call->impl, sizeof call->impl, "%s, %zu %s by %d keys on %d thread%s",
                    simd_isa_name(call->machine->isa), plan->task_rows,
-                   plan->uses_panels ? "queries in panels" : "single queries", plan->block_keys,
+                   plan->uses_panels ? "queries in panels" : "single queries", MOST_BLOCK_KEYS,
                    plan->threads, plan->threads == 1 ? "" : "s");
     return plan->buffers ? TB_OK : tb_fail(call, TB_ERROR, "no memory for the blocks");
 }

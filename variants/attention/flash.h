@@ -16,15 +16,12 @@
 
 #define SCORE_TO_POWER 1.44269504F /* log2(e) */
 
-enum { MOST_DECODED_ROWS = 7 };
-
 typedef struct {
     const tb_call *call;
     const attention_kernels *kernels;
     attention_problem size;
     size_t padded_depth; /* whole vectors */
-    size_t block_keys;
-    size_t group_rows; /* that share a head of K and V */
+    size_t group_rows;   /* that share a head of K and V */
     size_t task_rows, tasks_per_head, tasks;
     bool uses_panels;
     int threads;
@@ -44,12 +41,17 @@ void flash_write_rows(const flash_plan *plan, size_t first, size_t count, const 
  * has room for flash_block_floats(), unless they are rows of floats already. */
 key_block flash_block(const flash_plan *plan, size_t head, size_t first, size_t end, float *buffer);
 
+/* `count` keys from the streams that start at the keys `firsts`. They are copied to `buffer` only
+ * if their elements are not adjacent. */
+key_streams flash_streams(const flash_plan *plan, size_t head, const size_t firsts[KEY_STREAMS],
+                          size_t count, float *buffer);
+
 static inline size_t flash_block_floats(const flash_plan *plan)
 {
-    return 2 * plan->block_keys * plan->padded_depth;
+    return 2 * (size_t)MOST_BLOCK_KEYS * plan->padded_depth;
 }
 
-/* Each sets the plan's task_rows, tasks_per_head, block_keys and thread_floats. decode_plan also
+/* Each sets the plan's task_rows, tasks_per_head and thread_floats. decode_plan also
  * allocates `parts`, and returns false when out of memory. */
 void panels_plan(flash_plan *plan, size_t threads);
 bool decode_plan(flash_plan *plan, size_t threads);

@@ -10,13 +10,27 @@
 
 #include "variants/simd/isa.h"
 
-enum { MOST_BLOCK_KEYS = 96 };
+enum { MOST_BLOCK_KEYS = 96, MOST_DECODED_ROWS = 7, KEY_STREAMS = 4 };
 
 typedef struct {
     const float *k, *v;
     size_t k_pitch, v_pitch; /* floats from one key to the next */
     size_t first, count;     /* of the keys */
 } key_block;
+
+typedef struct {
+    const char *first[KEY_STREAMS];
+    ptrdiff_t pitch; /* in bytes */
+} streamed_rows;
+
+/* A block whose keys come from several places in turn. One core reads four streams that lie far
+ * apart nearly twice as fast as it reads one. The last turn reads every stream, whatever `count`
+ * is. */
+typedef struct {
+    streamed_rows k, v;
+    tb_dtype dtype;
+    size_t count; /* of the keys, in all the streams together */
+} key_streams;
 
 /* Many queries, one in each lane. The arrays are [depth][width] or [width]. */
 typedef struct {
@@ -39,7 +53,7 @@ typedef struct {
 typedef struct {
     size_t lanes, panel_width;
     void (*attend_panel)(const query_panel *panel, const key_block *block);
-    void (*attend_row)(query_row *row, const key_block *block);
+    void (*attend_rows)(query_row *rows, size_t count, const key_streams *block);
 
     /* Between adjacent elements of any storage type, and floats. */
     void (*widen)(size_t count, const void *from, tb_dtype dtype, float *to);

@@ -25,7 +25,6 @@ void panels_plan(flash_plan *plan, size_t threads)
     if (all_rows < threads * width)
         plan->task_rows = round_up(divide_up(all_rows, threads), plan->kernels->lanes);
     plan->tasks_per_head = divide_up(plan->group_rows, plan->task_rows);
-    plan->block_keys = MOST_BLOCK_KEYS;
     plan->thread_floats = flash_block_floats(plan) + floats_of_staging(plan) +
                           floats_of_panels(plan, plan->task_rows);
 }
@@ -87,7 +86,7 @@ void panels_run_task(const flash_plan *plan, size_t task, float *buffer)
                                 memory + floats_of_panels(plan, i * width));
         keys = larger(keys, panels[i].most_visible);
     }
-    for (size_t key = 0; key < keys; key += plan->block_keys) {
+    for (size_t key = 0; key < keys; key += MOST_BLOCK_KEYS) {
         key_block block = flash_block(plan, head, key, keys, buffer);
         for (size_t i = 0; i < count; i++)
             if (key < panels[i].most_visible)
