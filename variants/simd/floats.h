@@ -93,22 +93,44 @@ SIMD_INLINE float vf32_max_lanes(vf32 value)
 
 #define LOG2_E 1.44269504F
 
-/* 2^x for x up to 127, to about 3 ulp. It is 1 at 0, and 0 from -126.5 down to -infinity.
+enum { MOST_EXPS = 4 };
+
+/* Sets each of `count` vectors to 2^x, for x up to 127, to about 3 ulp. That is 1 at 0, and 0 from
+ * -126.5 down to -infinity. The vectors take each step together: one's steps form a chain too long
+ * for a CPU to see past.
  *
  * Adding `shift` rounds x to an integer n, and leaves n + 127 in the low bits. Moving those into
  * the exponent field gives the float 2^n. A minimax polynomial on [-1/2, 1/2] gives 2^(x - n). */
-SIMD_INLINE vf32 vf32_exp2(vf32 x)
+SIMD_INLINE void vf32_exp2_each(vf32 *x, size_t count)
 {
     static const float coefficients[] = {0.00967151299F, 0.0555073358F, 0.240222424F, 0.693147004F,
                                          1};
     const float shift = 0x1.8p23F + 127;
-    x = vf32_max(vf32_broadcast(-127), x);
-    vf32 shifted = x + shift, fraction = x - (shifted - shift);
-    vf32 power = vf32_broadcast(0.00132647273F);
+    vf32 shifted[MOST_EXPS], power[MOST_EXPS];
     SIMD_UNROLL
-    for (size_t i = 0; i < sizeof coefficients / sizeof *coefficients; i++)
-        power = vf32_fma(power, fraction, vf32_broadcast(coefficients[i]));
-    return power * (vf32)((vu32)shifted << 23);
+    for (size_t j = 0; j < count; j++)
+        x[j] = vf32_max(vf32_broadcast(-127), x[j]);
+    SIMD_UNROLL
+    for (size_t j = 0; j < count; j++) {
+        shifted[j] = x[j] + shift;
+        x[j] -= shifted[j] - shift;
+        power[j] = vf32_broadcast(0.00132647273F);
+    }
+    SIMD_UNROLL
+    for (size_t i = 0; i < sizeof coefficients / sizeof *coefficients; i++) {
+        SIMD_UNROLL
+        for (size_t j = 0; j < count; j++)
+            power[j] = vf32_fma(power[j], x[j], vf32_broadcast(coefficients[i]));
+    }
+    SIMD_UNROLL
+    for (size_t j = 0; j < count; j++)
+        x[j] = power[j] * (vf32)((vu32)shifted[j] << 23);
+}
+
+SIMD_INLINE vf32 vf32_exp2(vf32 x)
+{
+    vf32_exp2_each(&x, 1);
+    return x;
 }
 
 #endif

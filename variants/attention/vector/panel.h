@@ -16,33 +16,43 @@ typedef struct {
     const vf32 *shrink; /* by which c is scaled and added to; or NULL to set it */
 } tile_product;
 
+typedef vf32 tile_sums[TILE_ROWS][PANEL_VECTORS];
+
+/* With `sets`, the products replace the sums. */
+SIMD_INLINE void add_outer_product(tile_sums sums, const float *a, size_t row_stride,
+                                   const float *b, size_t rows, size_t vectors, bool sets)
+{
+    vf32 columns[PANEL_VECTORS];
+    SIMD_UNROLL
+    for (size_t j = 0; j < vectors; j++)
+        columns[j] = vf32_load(b + j * VF32_LANES);
+    SIMD_UNROLL
+    for (size_t i = 0; i < rows; i++) {
+        vf32 element = vf32_broadcast(a[i * row_stride]);
+        SIMD_UNROLL
+        for (size_t j = 0; j < vectors; j++)
+            sums[i][j] =
+                sets ? element * columns[j] : vf32_accumulate(sums[i][j], element, columns[j]);
+    }
+}
+
 SIMD_INLINE void multiply_tile(const tile_product *self, size_t first_row, size_t rows,
                                size_t vectors, bool adds)
 {
     float *c = self->c + first_row * vectors * VF32_LANES;
-    const float *a = self->a + first_row * self->row_stride, *b = self->b;
-    vf32 sums[TILE_ROWS][PANEL_VECTORS];
+    const float *a = self->a + first_row * self->row_stride;
+    tile_sums sums;
     SIMD_UNROLL
-    for (size_t i = 0; i < rows; i++) {
+    for (size_t i = 0; adds && i < rows; i++) {
         SIMD_UNROLL
         for (size_t j = 0; j < vectors; j++)
-            sums[i][j] =
-                adds ? vf32_load(c + (i * vectors + j) * VF32_LANES) * self->shrink[j] : (vf32){0};
+            sums[i][j] = vf32_load(c + (i * vectors + j) * VF32_LANES) * self->shrink[j];
     }
-    for (size_t left = self->steps; left > 0;
-         left--, a += self->step_stride, b += vectors * VF32_LANES) {
-        vf32 columns[PANEL_VECTORS];
-        SIMD_UNROLL
-        for (size_t j = 0; j < vectors; j++)
-            columns[j] = vf32_load(b + j * VF32_LANES);
-        SIMD_UNROLL
-        for (size_t i = 0; i < rows; i++) {
-            vf32 element = vf32_broadcast(a[i * self->row_stride]);
-            SIMD_UNROLL
-            for (size_t j = 0; j < vectors; j++)
-                sums[i][j] = vf32_accumulate(sums[i][j], element, columns[j]);
-        }
-    }
+    if (!adds)
+        add_outer_product(sums, a, self->row_stride, self->b, rows, vectors, true);
+    for (size_t step = adds ? 0 : 1; step < self->steps; step++)
+        add_outer_product(sums, a + step * self->step_stride, self->row_stride,
+                          self->b + step * vectors * VF32_LANES, rows, vectors, false);
     SIMD_UNROLL
     for (size_t i = 0; i < rows; i++) {
         SIMD_UNROLL
@@ -75,6 +85,19 @@ SIMD_INLINE void mask_scores(const query_panel *panel, const key_block *block, s
         }
 }
 
+SIMD_INLINE void exponentiate(vf32 *scores, size_t keys, const vf32 *most, vf32 *total,
+                              size_t vectors)
+{
+    vf32 weights[MOST_EXPS];
+    SIMD_UNROLL
+    for (size_t i = 0; i < keys * vectors; i++)
+        weights[i] = scores[i] - most[i % vectors];
+    vf32_exp2_each(weights, keys * vectors);
+    SIMD_UNROLL
+    for (size_t i = 0; i < keys * vectors; i++)
+        total[i % vectors] += scores[i] = weights[i];
+}
+
 /* Turns the scores into weights, and gives the factors by which the earlier ones shrink. */
 SIMD_INLINE void weigh(const query_panel *panel, size_t keys, vf32 *scores, vf32 *shrink,
                        size_t vectors)
@@ -94,11 +117,11 @@ SIMD_INLINE void weigh(const query_panel *panel, size_t keys, vf32 *scores, vf32
         total[j] = vf32_load(panel->total + j * VF32_LANES) * shrink[j];
         vf32_store(panel->most + j * VF32_LANES, most[j]);
     }
-    for (size_t key = 0; key < keys; key++) {
-        SIMD_UNROLL
-        for (size_t j = 0; j < vectors; j++)
-            total[j] += scores[key * vectors + j] = vf32_exp2(scores[key * vectors + j] - most[j]);
-    }
+    size_t key = 0, together = MOST_EXPS / vectors;
+    for (; key + together <= keys; key += together)
+        exponentiate(scores + key * vectors, together, most, total, vectors);
+    for (; key < keys; key++)
+        exponentiate(scores + key * vectors, 1, most, total, vectors);
     SIMD_UNROLL
     for (size_t j = 0; j < vectors; j++)
         vf32_store(panel->total + j * VF32_LANES, total[j]);

@@ -3,6 +3,10 @@
  * the next row, the second for this one, and the third for the previous one, called `last` here. */
 #include "variants/rowwise/vector/loops.h"
 
+/* Streaming stores go out in runs. Mixed line by line with ordinary stores, they cost a Zen 1 a
+ * third of its speed. */
+enum { RUN_BYTES = 512 };
+
 typedef struct {
     const char *next, *row;
     char *last;  /* in y */
@@ -35,9 +39,9 @@ SIMD_INLINE void divide(const pipeline *self, size_t begin, size_t end, bool str
                            dtype);
 }
 
-SIMD_INLINE vf32 exp_of(const pipeline *self, vf32 scores)
+SIMD_INLINE vf32 exponent_of(const pipeline *self, vf32 scores)
 {
-    return vf32_exp2((scores - self->most) * self->scale);
+    return (scores - self->most) * self->scale;
 }
 
 /* One turn of the pipeline. The previous row's exps are divided before this row's overwrite them.
@@ -46,34 +50,39 @@ SIMD_INLINE void advance(pipeline *shared, bool has_last, bool streams, tb_dtype
 {
     const pipeline self = *shared;
     size_t head = has_last ? unaligned_head(self.last, streams, dtype) : 0, i = 0;
+    size_t run = streams ? RUN_BYTES / tb_size_of(dtype) : STEP;
     vf32 most = vf32_broadcast(-INFINITY), sum = {0};
     if (has_last)
         divide(&self, 0, head, false, dtype);
     for (; i + head + STEP <= self.cols; i += STEP) {
         vf32 scores[CHAINS], exps[CHAINS];
         prefetch_step(self.next, i, dtype);
-        if (has_last)
-            divide(&self, i + head, i + head + STEP, streams, dtype);
+        if (has_last && i % run == 0)
+            divide(&self, i + head, streams ? smaller(i + head + run, self.cols) : i + head + run,
+                   streams, dtype);
         SIMD_UNROLL
         for (size_t j = 0; j < CHAINS; j++) {
             scores[j] = vf32_read(self.next, i + j * LANES, LANES, dtype);
-            exps[j] = exp_of(&self, vf32_read(self.row, i + j * LANES, LANES, dtype));
-            vf32_store(self.exps + i + j * LANES, exps[j]);
+            exps[j] = exponent_of(&self, vf32_read(self.row, i + j * LANES, LANES, dtype));
         }
         most = vf32_max(most,
                         vf32_max(vf32_max(scores[0], scores[1]), vf32_max(scores[2], scores[3])));
+        vf32_exp2_each(exps, CHAINS);
+        SIMD_UNROLL
+        for (size_t j = 0; j < CHAINS; j++)
+            vf32_store(self.exps + i + j * LANES, exps[j]);
         sum += (exps[0] + exps[1]) + (exps[2] + exps[3]);
     }
 
     if (has_last)
-        divide(&self, i + head, self.cols, streams, dtype);
+        divide(&self, round_up(i, run) + head, self.cols, streams, dtype);
     most = fold_max(self.next, i, self.cols, most, dtype);
     for (; i < self.cols; i += LANES) {
         size_t count = self.cols - i;
         vf32 scores = count >= LANES
                           ? vf32_read(self.row, i, LANES, dtype)
                           : vf32_first(vf32_read(self.row, i, count, dtype), count, -INFINITY);
-        vf32 exps = exp_of(&self, scores);
+        vf32 exps = vf32_exp2(exponent_of(&self, scores));
         vf32_store(self.exps + i, exps);
         sum += exps;
     }
