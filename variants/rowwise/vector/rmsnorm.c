@@ -46,15 +46,16 @@ SIMD_INLINE float advance(row self, const char *next, size_t cols, bool writes, 
         prefetch_step(next, i, dtype);
         if (writes && !streams)
             prefetch_step(self.y, i, dtype);
+        vf32 results[CHAINS]; /* all read first: a compiler moves no load above a store to y */
         SIMD_UNROLL
         for (size_t j = 0; j < CHAINS; j++) {
             vf32 value = vf32_read(next, i + j * LANES, LANES, dtype);
             sums[j] = vf32_fma(value, value, sums[j]);
+            results[j] = writes ? scaled(self, i + head + j * LANES, LANES, dtype) : value;
         }
         SIMD_UNROLL
         for (size_t j = 0; writes && j < CHAINS; j++)
-            vf32_write(self.y, i + head + j * LANES,
-                       scaled(self, i + head + j * LANES, LANES, dtype), streams, dtype);
+            vf32_write(self.y, i + head + j * LANES, results[j], streams, dtype);
     }
     if (writes)
         write_span(self, i + head, cols, streams, dtype);
