@@ -216,15 +216,25 @@ static void add_cuda_kernel(char **text, const adaptation *self, const char *bou
     free(numbers);
 }
 
+/* What a kernel takes from the C headers, which NVRTC lacks. The types are spelled as in the
+ * toolkit's own headers, which declare them again. */
+#define CUDA_STANDARD_NAMES                                                                        \
+    "typedef unsigned int uint, uint32_t; typedef int int32_t; typedef unsigned long ulong;\n"     \
+    "typedef long long int64_t; typedef unsigned long long uint64_t;\n"                            \
+    "typedef short int16_t; typedef unsigned short ushort, uint16_t;\n"                            \
+    "typedef signed char int8_t; typedef unsigned char uint8_t;\n"                                 \
+    "#define INFINITY __int_as_float(0x7f800000)\n#define NAN __int_as_float(0x7fffffff)\n"        \
+    "#define FLT_MAX 3.402823466e38f\n#define FLT_MIN 1.175494351e-38f\n"                          \
+    "#define FLT_EPSILON 1.192092896e-7f\n#define DBL_MAX 1.7976931348623157e308\n"                \
+    "#define INT_MAX 0x7fffffff\n#define INT_MIN (-INT_MAX - 1)\n"                                 \
+    "#define M_PI 3.14159265358979323846\n"
+
 /* One kernel cannot call another, so the user's become device functions. Their launch bounds go to
  * the one that calls them. */
 char *adapter_in_cuda(const adaptation *self, const char *source)
 {
     char *text = text_format(
-        "typedef unsigned int uint, uint32_t; typedef int int32_t; typedef long int64_t;\n"
-        "typedef unsigned long ulong, uint64_t; typedef unsigned short ushort, uint16_t;\n"
-        "typedef short int16_t; typedef unsigned char uint8_t; typedef signed char int8_t;\n"
-        "#define INFINITY __int_as_float(0x7f800000)\n#define FLT_MAX 3.402823466e38f\n"
+        CUDA_STANDARD_NAMES
         "#undef __global__\n#define __global__ __device__ __attribute__((always_inline))\n"
         "#undef __launch_bounds__\n#define __launch_bounds__(...)\n"
         "%s",

@@ -150,8 +150,14 @@ static bool adopt_object(const kernel_entry *entry, const op *kind, user_kernel 
                          failure *why)
 {
     const loaded_file *file = load_file(entry->object);
-    if (!file)
-        return fail(why, "does not load: %s", loader_error(entry->object));
+    if (!file) {
+        const char *cause = loader_error(entry->object);
+        return fail(
+            why, "does not load: %s%s", cause,
+            strstr(cause, "undefined symbol")
+                ? "; add the file that defines it with with=, or the library with flags=-lNAME"
+                : "");
+    }
 
     kernel->environment = file->environment;
     find_openmp(file->library, kernel);

@@ -226,20 +226,30 @@ static bool find_companions(kernel_source *self, const char *list, failure *why)
     return ok;
 }
 
-/* NVRTC has none of the host's headers, and a kernel needs nothing that these declare. */
-static bool write_empty_headers(const char *folder, failure *why)
+/* NVRTC has none of the host's headers. The adapter declares what a kernel takes from these. */
+#define HOST_HEADERS                                                                               \
+    "algorithm assert.h cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cublas_v2.h "  \
+    "cuda.h cuda_runtime.h device_launch_parameters.h float.h iostream limits.h math.h stddef.h "  \
+    "stdint.h stdio.h stdlib.h"
+/* NVRTC finds these in its toolkit. The host's preprocessor only has to get past them. */
+#define TOOLKIT_HEADERS                                                                            \
+    "cooperative_groups.h cooperative_groups/memcpy_async.h cooperative_groups/reduce.h "          \
+    "cuda/barrier cuda/pipeline cuda_bf16.h cuda_fp16.h cuda_fp8.h cuda_pipeline.h mma.h"
+
+/* Writes an empty header for each name, and adds their folder to the flags. */
+static bool add_empty_headers(const kernel_source *self, const char *folder, const char *list,
+                              text_list *flags, failure *why)
 {
-    text_list names = text_split(
-        "algorithm assert.h cassert cfloat cmath cstddef cstdint cstdio cstdlib cublas_v2.h "
-        "cuda.h cuda_runtime.h device_launch_parameters.h float.h iostream math.h stddef.h "
-        "stdint.h stdio.h stdlib.h",
-        " ");
-    bool ok = file_make_folder(folder, why);
+    text_list names = text_split(list, " ");
+    bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++) {
-        char *path = text_format("%s/%s", folder, names.items[i]);
-        ok = file_replace_text(path, "", why);
+        char *path = text_format("%s/%s/%s", self->compiler.headers, folder, names.items[i]);
+        char *parent = file_beside(path, "");
+        ok = file_make_folder(parent, why) && file_replace_text(path, "", why);
+        free(parent);
         free(path);
     }
+    text_list_take(flags, text_format("-I%s/%s", self->compiler.headers, folder));
     text_list_free(&names);
     return ok;
 }
@@ -250,10 +260,9 @@ static bool set_device_flags(kernel_source *self, const char *given, failure *wh
     text_list *flags = &self->device_flags, *own = &self->compiler.flags;
     text_list_free(flags);
     bool ok = true;
-    if (self->language->id ==
-        LANGUAGE_CUDA) { /* first, so that -I can bring in the toolkit's others */
-        text_list_take(flags, text_format("-I%s/empty", self->compiler.headers));
-        ok = write_empty_headers(flags->items[0] + strlen("-I"), why);
+    if (self->language->id == LANGUAGE_CUDA) {
+        ok = add_empty_headers(self, "host", HOST_HEADERS, flags, why) &&
+             add_empty_headers(self, "toolkit", TOOLKIT_HEADERS, own, why);
         text_list_add(flags, "-default-device");
     }
     ok = ok && compiler_split(given, "flags=", flags, why);

@@ -102,23 +102,6 @@ static bool read_way(const settings *ways, size_t index, candidate *base, failur
 
 /* ---- One candidate ---- */
 
-/* The candidate's file name in --dump. Slashes become underscores, and the parameters and threads
- * are added if the variant's name alone would clash with another file there. */
-static char *dump_name(const candidate *who, bool is_first)
-{
-    const char *name = who->variant->name;
-    bool is_taken =
-        !is_first || strcmp(name, "expected") == 0 || strcmp(name, "initial") == 0 ||
-        (strncmp(name, "in", 2) == 0 && name[2] && !name[2 + strspn(name + 2, "0123456789")]);
-    char *full = !is_taken ? text_copy(name)
-                           : text_format("%s %s%sthreads=%d", name, who->params,
-                                         *who->params ? " " : "", who->threads);
-    for (char *letter = full; *letter; letter++)
-        if (*letter == '/' || (*letter == ' ' && is_taken))
-            *letter = '_';
-    return full;
-}
-
 /* Values that are spelled differently, as 8 and 08, may be the same. */
 static bool is_repeated(const job *in, size_t first, const candidate *who)
 {
@@ -139,14 +122,13 @@ static bool add(const chooser *self, size_t first, const candidate *base, const 
     candidate who;
     if (in->candidate_count == MAX_CANDIDATES)
         return too_many(why);
-    bool ok = choice_make_candidate(chosen, base, self->kernels, &who, why);
+    bool ok =
+        choice_make_candidate(chosen, base, in->candidate_count == first, self->kernels, &who, why);
     who.tuned_for = base->tuned_for;
     if (!ok || is_repeated(in, first, &who)) {
         candidate_free(&who);
         return ok;
     }
-    free(who.dump_name);
-    who.dump_name = dump_name(&who, in->candidate_count == first);
     in->candidates = grow(in->candidates, in->candidate_count, sizeof who);
     in->candidates[in->candidate_count++] = who;
     return true;

@@ -1,6 +1,7 @@
 #include "harness/plan/choice.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/memory.h"
 #include "harness/report/params.h"
@@ -98,16 +99,32 @@ static void set_defines(candidate *who, const settings *defines, kernel_files *k
     }
 }
 
-bool choice_make_candidate(const choice *self, const candidate *base, kernel_files *kernels,
-                           candidate *made, failure *why)
+/* The candidate's file name in --dump. Slashes become underscores, and the parameters and threads
+ * are added if the variant's name alone would clash with another file there. */
+static char *dump_name(const candidate *who, bool is_first)
+{
+    const char *name = who->variant->name;
+    bool is_taken =
+        !is_first || strcmp(name, "expected") == 0 || strcmp(name, "initial") == 0 ||
+        (strncmp(name, "in", 2) == 0 && name[2] && !name[2 + strspn(name + 2, "0123456789")]);
+    char *full = !is_taken ? text_copy(name)
+                           : text_format("%s %s%sthreads=%d", name, who->params,
+                                         *who->params ? " " : "", who->threads);
+    for (char *letter = full; *letter; letter++)
+        if (*letter == '/' || (*letter == ' ' && is_taken))
+            *letter = '_';
+    return full;
+}
+
+bool choice_make_candidate(const choice *self, const candidate *base, bool is_first,
+                           kernel_files *kernels, candidate *made, failure *why)
 {
     *made = (candidate){.variant = base->variant,
                         .params = text_copy(""),
                         .threads = base->threads,
                         .isa = base->isa,
                         .cold = base->cold,
-                        .setting = text_copy(base->setting),
-                        .dump_name = text_copy(base->variant->name)};
+                        .setting = text_copy(base->setting)};
     /* With no defines chosen, use those that first_build needed to make the kernel compile. */
     const kernel_file *file = base->variant->file;
     const settings *defines = self->defines.count || !file ? &self->defines : &file->defines;
@@ -120,5 +137,6 @@ bool choice_make_candidate(const choice *self, const candidate *base, kernel_fil
             return false;
     if (base->setting)
         text_append(&made->params, "%s%s", *made->params ? " " : "", base->setting);
+    made->dump_name = dump_name(made, is_first);
     return true;
 }

@@ -21,8 +21,9 @@ bool choice_read_param(const variant_info *variant, const char *name, const char
                        failure *why);
 
 /* `base` gives the variant, threads, instruction set and cache mode. If there are defines, this
- * requests a build from `kernels`, which the caller must then run with kernel_files_build. */
-bool choice_make_candidate(const choice *self, const candidate *base, kernel_files *kernels,
-                           candidate *made, failure *why);
+ * requests a build from `kernels`, which the caller must then run with kernel_files_build. Only a
+ * variant's first candidate goes by its plain name in --dump. */
+bool choice_make_candidate(const choice *self, const candidate *base, bool is_first,
+                           kernel_files *kernels, candidate *made, failure *why);
 
 #endif

@@ -148,6 +148,7 @@ static bool run_battery(runner *self, const job *in, const candidate *who, size_
         if (!is_mine(self->plan, first_number + i))
             continue;
         problem_run current = begin_problem(self, in, i, first_number + i, 1);
+        explain_builds(&self->state, &current, who, 1);
         measurement own = battery_try(&run, &current);
         bool is_last = i + self->plan->shards >= in->problems.count;
         is_passing = record_case(self, &run, &own, is_last && into->result_count == results_before);

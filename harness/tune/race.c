@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/machine/clock.h"
+#include "harness/run/explain.h"
 
 #define LEAST_GAIN 1.01 /* a winner's whole interval must exceed this, as several compete */
 
@@ -33,6 +34,7 @@ static void time_all(const race *self, run_state *state, problem_run in)
     double spare = fmax(in.deadline - clock_now() - RACE_SECONDS, 0.5);
     how.seconds = fmin(how.seconds, spare / (8 * (double)(self->count + 1)));
     in.method = &how;
+    explain_builds(state, &in, all, self->count + 1);
     measure_problem(state, &in, all, self->count + 1);
 }
 

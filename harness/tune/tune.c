@@ -100,7 +100,7 @@ static void try_batch(tuner *self, double end)
          self->search.count < first + (size_t)at_once && (next = search_next(&self->search));) {
         choice chosen = space_choice(&self->space, &next->at);
         candidate *who = allocate(1, sizeof *who);
-        choice_make_candidate(&chosen, self->space.base, self->state->kernels, who,
+        choice_make_candidate(&chosen, self->space.base, false, self->state->kernels, who,
                               &why); /* checked beforehand */
         self->candidates = grow(self->candidates, self->search.count - 1, sizeof(candidate *));
         self->candidates[self->search.count - 1] = who;

@@ -125,4 +125,10 @@ PLAIN='(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)'
     grep -q '^add:' out/0/mine.s
     grep -qi vectorized out/0/mine.remarks
     [[ $(find temporary -type f -printf %f) == mine.so ]]
+    passes check add --kernel mine.c --dump battery
+    grep -q '^add:' battery/0/mine.s
+    sed -i 's/for (/for (volatile int again = 0; again < TIMES; again++) &/; 1i #ifndef TIMES\n#define TIMES 50\n#endif' mine.c
+    passes tune add --size 9 --kernel mine.c -D TIMES=9,1 --budget 20s --time 0.01 --dump tuned
+    grep -q '^add:' tuned/0/mine_TIMES=1_threads=1.s
+    run -1 cmp -s tuned/0/mine{,_TIMES=1_threads=1}.s
 }

@@ -254,6 +254,18 @@ slices=3 3 slices"
     [[ $output == *'does not build'*add* ]]
 }
 
+@test "a user's .cu finds the headers of NVRTC's toolkit, and grid= still sees its macros" {
+    use_fake_cuda
+    mkdir -p kit/lib kit/include
+    local folders=("${LD_LIBRARY_PATH//:/ }" "$(ldconfig -p | sed -n 's|.* => \(.*\)/libnvrtc.*|\1|p')")
+    # shellcheck disable=SC2068 # each holds several folders
+    find -H ${folders[@]} -maxdepth 1 -name 'libnvrtc*.so*' -exec ln -sf -t kit/lib {} +
+    echo 'typedef long long int64_t; __device__ float from_the_kit();' >kit/include/cuda_fp16.h
+    printf '%s\n' '#include <climits>' '#include <cuda_fp16.h>' '#define N 32' \
+        '__global__ void add(int n, float *x, float *y, float *out) { *out = sizeof from_the_kit() + INT_MAX; }' >k.cu
+    LD_LIBRARY_PATH=$PWD/kit/lib:$LD_LIBRARY_PATH all_launch add --size 99 --kernel 'k.cu grid=(n+N-1)/N block=N'
+}
+
 @test "a full-form kernel on a device of its own is rated against that" {
     passes add --kernel "$ROOT/tests/kernels/own_device.c" --size 999 --time 0.01
     holds '.results[0] | .device == "Abacus" and (.efficiency / .gbps * 1e6 - 1 | fabs) < 1e-6'

@@ -8,6 +8,10 @@
 
 enum { MOST_OPTIONS = 1024, MOST_ARCHITECTURES = 256 };
 
+/* Where a toolkit has its headers, as seen from its libraries. */
+static const char *const header_folders[] = {"../include", "../include/cccl"};
+enum { HEADER_FOLDERS = sizeof header_folders / sizeof *header_folders };
+
 typedef int size_getter(void *program, size_t *bytes);
 typedef int text_getter(void *program, char *text);
 
@@ -20,6 +24,7 @@ typedef struct {
     int (*destroy)(void **program);
 
     void *library;
+    char folder[PATH_MAX]; /* that it lies in */
     int major, minor;
     int target; /* the newest architecture that it knows and the device can run */
 } compiler;
@@ -49,6 +54,7 @@ static tb_status open_compiler(tb_call *call, const gpu_device *device, compiler
     if (status != TB_OK)
         return status;
     version(&self->major, &self->minor);
+    dlinfo(self->library, RTLD_DI_ORIGIN, self->folder);
     if (self->major > device->cuda_major)
         return tb_fail(
             call, TB_UNAVAILABLE,
@@ -70,10 +76,8 @@ static tb_status open_compiler(tb_call *call, const gpu_device *device, compiler
 /* NVRTC asks the loader for these by name, which fails off its path unless they are loaded. */
 static void load_builtins(const compiler *self)
 {
-    char folder[PATH_MAX], path[2 * PATH_MAX];
-    if (dlinfo(self->library, RTLD_DI_ORIGIN, folder) != 0)
-        return;
-    (void)snprintf(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", folder, self->major,
+    char path[2 * PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", self->folder, self->major,
                    self->minor);
     dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
@@ -134,8 +138,13 @@ tb_status nvrtc_compile(tb_call *call, const char *source, const char *const *fl
 
     const char *options[MOST_OPTIONS] = {target};
     int count = 1;
-    while (flags && *flags && count < MOST_OPTIONS)
+    while (flags && *flags && count < MOST_OPTIONS - HEADER_FOLDERS)
         options[count++] = *flags++;
+    char includes[HEADER_FOLDERS][2 * PATH_MAX];
+    for (int i = 0; i < HEADER_FOLDERS; i++) {
+        (void)snprintf(includes[i], sizeof includes[i], "-I%s/%s", nvrtc.folder, header_folders[i]);
+        options[count++] = includes[i];
+    }
 
     tb_status status;
     if (nvrtc.compile(program, count, options) == 0) {
