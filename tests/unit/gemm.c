@@ -307,6 +307,16 @@ static void many_cores_share_their_panels_and_spare_the_memory(void **state)
     }
 }
 
+static void a_row_times_a_far_matrix_is_streamed_in_whole_rows(void **state)
+{
+    (void)state;
+    gemm_plan plan = plan_of(1, 3, 4000, 4000, 2);
+    assert_int_equal(plan.strategy, GEMM_STREAMED);
+    assert_int_equal(plan.reach, GEMM_FAR);
+    assert_int_equal(plan.parts.k, 2);
+    assert_int_equal(plan_of(1, 1, 1000, 100, 1).reach, GEMM_NEAR);
+}
+
 static void large_products_of_any_shape_occupy_64_cores(void **state)
 {
     (void)state;
@@ -348,6 +358,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
+        cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),

@@ -69,7 +69,8 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     if (plan->strategy == GEMM_PACKED && !plan->is_prepacked)
         cycles += pack_cycles(plan, p->b, part.k, part.n);
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
-        cycles += GEMM_STREAM_CYCLES * (double)part.k;
+        cycles += (plan->reach == GEMM_FAR ? GEMM_FAR_STREAM_CYCLES : GEMM_STREAM_CYCLES) *
+                  (double)part.k;
     if (plan->copies_a)
         cycles +=
             pack_cycles(plan, p->a, part.m, part.k) * (double)divide_up(part.n, GEMM_USUAL_NC);

@@ -67,11 +67,13 @@ typedef struct {
 
 /* ---- Kernels ------------------------------------------------------------------------------- */
 
-/* Where the tiles' operands come from, and so what is worth prefetching. */
+/* Where the operands come from, and so what is worth prefetching. */
 typedef enum {
     GEMM_NEAR,    /* the caches: nothing */
     GEMM_WALKING, /* B is read in place from beyond L1: its later panels */
-    GEMM_FAR, /* B is packed, but all else is beyond L2: A, C and the source of the next block */
+    /* For `tiles`, B is packed, but all else is beyond L2: A, C and the source of the next block.
+     * For `streams` and `dots`, B is in memory: the next lines of each stream. */
+    GEMM_FAR,
 } gemm_reach;
 
 /* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows. */
@@ -79,6 +81,7 @@ typedef struct {
     size_t m, n, k;
     gemm_matrix a, c;
     bool accumulate;
+    gemm_reach reach;
 
     /* For `streams` and `dots`: B as it is. */
     gemm_matrix b;
@@ -87,7 +90,6 @@ typedef struct {
     /* For `tiles`: B's whole panels, and the narrower one after them, whose rows can be read in
      * whole vectors. */
     gemm_panels panels, edge;
-    gemm_reach reach;
     gemm_runs next;          /* for GEMM_FAR: what will be packed after this block */
     gemm_panels next_panels; /* or, if its data is not NULL, the next block, packed already */
 

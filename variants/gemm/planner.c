@@ -9,6 +9,13 @@ static const gemm_sizes uncut = {1, 1, 1};
 
 /* ---- The strategy -------------------------------------------------------------------------- */
 
+/* Whether B comes from memory, or from a last-level cache so large that it is hardly quicker. */
+static bool is_b_far(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->batch * p->n * p->k * tb_size_of(p->type) >
+           least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
+}
+
 /* Chooses among packed, direct and streamed, the strategies whose vectors lie along B's rows. */
 static gemm_strategy row_strategy(const gemm_problem *p, bool is_real, const tb_machine *machine)
 {
@@ -72,7 +79,7 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
 
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
  * quicker while A has few rows. A tile that is only a cache line wide suffers more from B's stride.
- * For a single row of A the streaming kernel is better, if B has long rows and fits a cache. */
+ * For a single row of A the streaming kernel is better, if B has long rows. */
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const tb_machine *machine)
 {
@@ -80,7 +87,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     if (b_bytes <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16)
         return true;
     if (p->m == 1)
-        return b_bytes > machine->l3 / 2 || row < GEMM_STREAMED_ROW;
+        return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;
     if (kernels->tile_columns * kernels->real_size <= CACHE_LINE)
         return p->m <= GEMM_IN_PLACE_ROWS && row % ((size_t)2 * GEMM_CROWDED_ROW) != 0;
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
@@ -105,6 +112,11 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
 
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
         return plan_with(GEMM_PACKED, kernels, p);
+
+    if (p.m <= GEMM_FAR_STREAMED_ROWS && is_b_far(&p, machine) &&
+        p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
+        allows(GEMM_STREAMED, &p, tuning, machine))
+        return plan_with(GEMM_STREAMED, kernels, p);
 
     bool generates =
         allows(GEMM_GENERATED, &p, tuning, machine) && suits_generated(&p, kernels, machine);
@@ -287,6 +299,9 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
 {
     gemm_plan plan = choose_orientation(problem, tuning, machine);
     plan.tuning = *tuning;
+    if ((plan.strategy == GEMM_STREAMED || plan.strategy == GEMM_DOTS) &&
+        is_b_far(&plan.problem, machine))
+        plan.reach = GEMM_FAR;
     gemm_share_among_threads(&plan, machine, (size_t)threads);
     if (plan.strategy == GEMM_GENERATED) {
         cut_for_generated_code(&plan, machine);

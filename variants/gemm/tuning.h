@@ -51,14 +51,17 @@ enum {
     /* Up to this many rows, even a constant B is left unpacked if it is larger than the caches. */
     GEMM_UNPACKED_ROWS = 8,
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
+    GEMM_FAR_STREAMED_ROWS = 4, /* so few wait for a far B, which streams read fastest */
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
-    GEMM_STREAMED_ROW = 3072, /* bytes; long enough for a stream */
-    GEMM_CROWDED_ROW = 512,   /* rows at a multiple of this fall in a few sets of L1 */
+    GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
+    GEMM_FAR_STREAMED_ROW = 128, /* likewise in a far B, for each row of A */
+    GEMM_CROWDED_ROW = 512,      /* rows at a multiple of this fall in a few sets of L1 */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
+    GEMM_FAR_B_IN_L2S = 8,          /* a B of so many times L2 is far, however large L3 is */
     GEMM_GENERATED_B_IN_L2 = 6,     /* sixteenths; up to here, for any number of rows */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_TEAM_THREADS = 4,          /* fewer do as well without sharing their panels */
@@ -71,7 +74,8 @@ enum {
 #define GEMM_FORK_CYCLES 3000      /* to start other threads and wait for them... */
 #define GEMM_THREAD_CYCLES 300     /* ...and for each of them besides */
 #define GEMM_CLAIM_CYCLES 100000   /* the work that is worth a claim */
-#define GEMM_STREAM_CYCLES 16      /* to start a stream afresh */
+#define GEMM_STREAM_CYCLES 16      /* to start a stream afresh... */
+#define GEMM_FAR_STREAM_CYCLES 256 /* ...and one from memory */
 #define GEMM_USUAL_NC 256          /* for estimates: A is read again for each block of columns */
 #define GEMM_L3_BYTES_A_CYCLE 16   /* from memory, for all the cores of one last-level cache */
 

@@ -32,6 +32,8 @@ enum {
     TILE_COLUMNS = TILE_VECTORS * LANES,
 };
 
+enum { STREAM_LEAD = 256 }; /* bytes by which a stream from far memory is prefetched into L1 */
+
 /* Calls an inline function with the operands' type as a constant, its first argument. */
 #define WITH_TYPE(type, function, ...)                                                             \
     (REAL == TB_F64 || (type) == REAL ? function(REAL, __VA_ARGS__)                                \

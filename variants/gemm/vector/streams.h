@@ -7,15 +7,19 @@
 enum { STREAMS = TILE_ROWS };
 
 /* C += A B for `depth` rows of B and `vectors` of its columns, the last with `lanes` in use. */
-SIMD_INLINE void add_patch(tb_dtype type, int depth, int vectors, size_t lanes, size_t m,
-                           gemm_matrix a, gemm_matrix b, gemm_matrix c)
+SIMD_INLINE void add_patch(tb_dtype type, bool is_far, int depth, int vectors, size_t lanes,
+                           size_t m, gemm_matrix a, gemm_matrix b, gemm_matrix c)
 {
     vector patch[STREAMS][TILE_VECTORS];
     SIMD_UNROLL
     for (int p = 0; p < depth; p++, b.data += b.row) {
         SIMD_UNROLL
-        for (int j = 0; j < vectors; j++)
-            patch[p][j] = load(type, b.data + size_of(type) * LANES * j, lanes);
+        for (int j = 0; j < vectors; j++) {
+            ptrdiff_t offset = size_of(type) * LANES * j;
+            patch[p][j] = load(type, b.data + offset, lanes);
+            if (is_far && offset % CACHE_LINE == 0)
+                __builtin_prefetch(b.data + offset + STREAM_LEAD);
+        }
     }
     do {
         vector sums[TILE_VECTORS], *c_row = (vector *)(void *)c.data;
@@ -24,7 +28,8 @@ SIMD_INLINE void add_patch(tb_dtype type, int depth, int vectors, size_t lanes, 
             sums[j] = load(REAL, c_row + j, LANES);
         SIMD_UNROLL
         for (int p = 0; p < depth; p++) {
-            vector a_element = VECTOR(broadcast)(((const real *)(void *)a.data)[p]);
+            vector a_element =
+                VECTOR(broadcast)(*(const real *)(void *)gemm_from(a, 0, (size_t)p).data);
             SIMD_UNROLL
             for (int j = 0; j < vectors; j++)
                 sums[j] = VECTOR(fma)(a_element, patch[p][j], sums[j]);
@@ -37,39 +42,64 @@ SIMD_INLINE void add_patch(tb_dtype type, int depth, int vectors, size_t lanes, 
     } while (--m);
 }
 
-SIMD_INLINE void add_streams(tb_dtype type, int depth, size_t m, const gemm_block *block,
-                             size_t step)
+/* Takes `depth` rows of B that are `apart` rows from each other. */
+SIMD_INLINE void add_streams(tb_dtype type, bool is_far, int depth, size_t m,
+                             const gemm_block *block, size_t step, size_t apart)
 {
     gemm_matrix a = gemm_from(block->a, 0, step), b = gemm_from(block->b, step, 0), c = block->c;
-    size_t n = block->n, j = 0;
+    a.column = (ptrdiff_t)(apart * sizeof(real));
+    b.row *= (ptrdiff_t)apart;
     /* A single row of A stays in registers, once the compiler sees that no store changes it. */
     real lone_row[STREAMS];
-    if (__builtin_constant_p(m))
-        a.data = memcpy(lone_row, a.data, (size_t)depth * sizeof(real));
-    b.column = size_of(type);
-    c.column = sizeof(real);
-    for (; j + TILE_COLUMNS <= n; j += TILE_COLUMNS)
-        add_patch(type, depth, TILE_VECTORS, LANES, m, a, gemm_from(b, 0, j), gemm_from(c, 0, j));
-    for (; j < n; j += LANES)
-        add_patch(type, depth, 1, least(LANES, n - j), m, a, gemm_from(b, 0, j),
-                  gemm_from(c, 0, j));
+    if (__builtin_constant_p(m)) {
+        SIMD_UNROLL
+        for (size_t p = 0; p < (size_t)depth; p++)
+            memcpy(&lone_row[p], gemm_from(a, 0, p).data, sizeof(real));
+        a = (gemm_matrix){(char *)lone_row, 0, sizeof(real)};
+    }
+    for (size_t patches = block->n / TILE_COLUMNS; patches > 0; patches--) {
+        add_patch(type, is_far, depth, TILE_VECTORS, LANES, m, a, b, c);
+        b.data += TILE_COLUMNS * size_of(type);
+        c.data += TILE_COLUMNS * sizeof(real);
+    }
+    for (size_t left = block->n % TILE_COLUMNS, lanes; (lanes = least(LANES, left));
+         left -= lanes) {
+        add_patch(type, false, depth, 1, lanes, m, a, b, c);
+        b.data += LANES * size_of(type);
+        c.data += LANES * sizeof(real);
+    }
 }
 
-SIMD_INLINE void add_all_streams(tb_dtype type, const gemm_block *block)
+/* From far memory, each stream has its own stretch of B's rows, so that it runs on from one row
+ * into the next. */
+SIMD_INLINE void add_all_streams(tb_dtype type, bool is_far, size_t m, const gemm_block *block)
 {
-    size_t step = 0;
-    for (; block->m == 1 && step + STREAMS <= block->k; step += STREAMS)
-        add_streams(type, STREAMS, 1, block, step);
-    for (; step + STREAMS <= block->k; step += STREAMS)
-        add_streams(type, STREAMS, block->m, block, step);
+    size_t stretch = block->k / STREAMS;
+    for (size_t turn = 0; turn < stretch; turn++)
+        add_streams(type, is_far, STREAMS, m, block, is_far ? turn : turn * STREAMS,
+                    is_far ? stretch : 1);
     SIMD_NO_UNROLL
-    for (; step < block->k; step++)
-        add_streams(type, 1, block->m, block, step);
+    for (size_t step = stretch * STREAMS; step < block->k; step++)
+        add_streams(type, false, 1, m, block, step, 1);
 }
+
+/* Each is a function of its own, or the compiler would keep their pointers in memory. */
+#define DEFINE_STREAMS(name, is_far, m)                                                            \
+    static __attribute__((noinline)) void name(const gemm_block *restrict block)                   \
+    {                                                                                              \
+        WITH_TYPE(block->b_type, add_all_streams, is_far, m, block);                               \
+    }
+DEFINE_STREAMS(add_near_row, false, 1)
+DEFINE_STREAMS(add_near_rows, false, block->m)
+DEFINE_STREAMS(add_far_row, true, 1)
+DEFINE_STREAMS(add_far_rows, true, block->m)
 
 static void multiply_by_streams(const gemm_block *restrict block)
 {
     for (size_t i = 0; i < block->m && !block->accumulate; i++)
         memset(gemm_from(block->c, i, 0).data, 0, round_up(block->n, LANES) * sizeof(real));
-    WITH_TYPE(block->b_type, add_all_streams, block);
+    if (block->reach == GEMM_FAR)
+        (block->m == 1 ? add_far_row : add_far_rows)(block);
+    else
+        (block->m == 1 ? add_near_row : add_near_rows)(block);
 }
