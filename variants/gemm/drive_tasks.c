@@ -68,15 +68,20 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
     const gemm_kernels *kernels = plan->kernels;
     size_t width = kernels->tile_columns, panel_row = width * kernels->real_size;
     size_t rest = block->n & (width - 1), whole = block->n - rest;
+    gemm_matrix edge = gemm_from(b, 0, whole);
     gemm_panels packed = {buffer, (ptrdiff_t)panel_row,
                           (ptrdiff_t)padded_row(block->k * panel_row)};
 
     if (plan->strategy == GEMM_PACKED) {
-        kernels->pack(&packed, &b, plan->problem.type, block->k, block->n);
         block->panels = block->edge = packed;
         block->edge.data += (ptrdiff_t)(whole / width) * packed.panel;
+        if (plan->tiles_pack)
+            block->unpacked = b;
+        if (!plan->tiles_pack)
+            kernels->pack(&packed, &b, plan->problem.type, block->k, block->n);
+        else if (rest)
+            kernels->pack(&block->edge, &edge, plan->problem.type, block->k, rest);
     } else if (plan->strategy == GEMM_DIRECT) {
-        gemm_matrix edge = gemm_from(b, 0, whole);
         block->panels = (gemm_panels){b.data, b.row, (ptrdiff_t)panel_row};
         block->edge = (gemm_panels){edge.data, b.row, 0};
         /* If B's rows adjoin, a load past the end of a row only reads the next one, into lanes that
@@ -144,6 +149,7 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
     gemm_matrix sums = place_for_sums(driver, &t, workspace);
 
     gemm_block block;
+    block.unpacked.data = NULL;
     block.n = t.n.count;
     block.reach = plan->reach;
     block.relu = driver->call->relu;
@@ -177,6 +183,7 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
             if (plan->copies_a)
                 block.a = copy_a(driver, &block, workspace + driver->a_offset);
             plan->multiply(&block);
+            block.unpacked.data = NULL;
             if (is_last && plan->finishes)
                 finish(plan, driver->call, block.c, t.matrix, (range){t.m.first + row, block.m},
                        t.n);
@@ -190,6 +197,7 @@ static inline void run_tiny(const task_driver *driver, const tb_call *call)
     const gemm_plan *plan = &driver->plan;
     const gemm_problem *p = &plan->problem;
     gemm_block block;
+    block.unpacked.data = NULL;
     block.m = p->m;
     block.n = p->n;
     block.k = p->k;

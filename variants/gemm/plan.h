@@ -28,6 +28,7 @@ typedef struct {
     gemm_reach reach;
 
     bool is_prepacked; /* all of B is packed beforehand, in panels as deep as K */
+    bool tiles_pack;   /* the first strip of tiles packs a block of B, as it reads it */
     bool copies_a;     /* to give the kernel real, contiguous rows */
     bool stages_c;     /* for the same reason, the sums build up in a buffer */
     bool finishes;     /* a task's sums need the epilogue kernel to become output */

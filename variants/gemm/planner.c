@@ -259,6 +259,9 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
     if (plan->strategy == GEMM_PACKED && plan->depth >= GEMM_PREFETCHING_KC &&
         bytes > machine->l2 / 2)
         plan->reach = GEMM_FAR;
+    plan->tiles_pack = plan->strategy == GEMM_PACKED && largest.m <= GEMM_TILES_PACK_ROWS &&
+                       tb_size_of(p->type) == kernels->real_size &&
+                       p->b.column == (ptrdiff_t)kernels->real_size;
     if (plan->strategy == GEMM_DIRECT) {
         if (largest.m > kernels->tile_rows && largest.m <= GEMM_IN_PLACE_ROWS &&
             plan->depth * largest.n * kernels->real_size > machine->l1)

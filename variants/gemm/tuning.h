@@ -55,6 +55,7 @@ enum {
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
+    GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
     GEMM_FAR_STREAMED_ROW = 128, /* likewise in a far B, for each row of A */

@@ -1,5 +1,6 @@
 /* A block of C, covered with register tiles. Each height and width of tile has its own copy of the
  * code, so the edges of a matrix waste no whole vector. */
+#include "variants/gemm/vector/pack.h"
 #include "variants/gemm/vector/tile.h"
 
 /* Tiles of one shape that cover part of a block. */
@@ -65,6 +66,38 @@ SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
     }
 }
 
+/* The first strip of whole tiles reads B where it lies, and packs it for the others on the way. The
+ * stores hide behind the arithmetic. */
+SIMD_INLINE void multiply_packing(int rows, const tiling *t)
+{
+    enum { PACKING_LEAD = 8 }; /* rows of B */
+    const gemm_block *block = t->block;
+    const real *a[TILE_ROWS];
+    find_rows(rows, a, t->a, block->a.row);
+    ptrdiff_t b_row = block->unpacked.row;
+    for (size_t panel = 0, depth = block->k; panel < t->across; panel++) {
+        const char *from = block->unpacked.data + panel * PANEL_ROW;
+        char *to = t->b->data + (ptrdiff_t)panel * t->b->panel, *c = t->c + panel * PANEL_ROW;
+        tile sums;
+        prefetch_rows(rows, c, block->c.row);
+        EACH_SUM(rows, TILE_VECTORS)
+        sums[i][j] = (vector){0};
+#pragma GCC unroll 2
+        for (size_t p = 0; p < depth; p++, from += b_row, to += PANEL_ROW) {
+            prefetch_rows(1, from + PACKING_LEAD * b_row, 0);
+            vector copy[TILE_VECTORS];
+            SIMD_UNROLL
+            for (ptrdiff_t j = 0; j < TILE_VECTORS; j++)
+                copy[j] = load(REAL, from + j * VECTOR_BYTES, LANES);
+            add_outer_product(rows, TILE_VECTORS, sums, a, p, (const char *)copy);
+            SIMD_UNROLL
+            for (ptrdiff_t j = 0; j < TILE_VECTORS; j++)
+                store(REAL, to + j * VECTOR_BYTES, copy[j], LANES);
+        }
+        store_tile(rows, TILE_VECTORS, block, sums, c, panel * PANEL_ROW);
+    }
+}
+
 #define EACH_HEIGHT(X, vectors)                                                                    \
     X(1, vectors) X(2, vectors) X(3, vectors) X(4, vectors) X(5, vectors) X(6, vectors)
 #if VECTOR_REGISTERS == 32
@@ -108,6 +141,18 @@ static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, l
         near_kernels[rows - 1][TILE_VECTORS - 1](t);
 }
 
+static __attribute__((noinline)) void packing_kernel(size_t rows, const tiling *t)
+{
+    if (rows == TILE_ROWS) {
+        multiply_packing(TILE_ROWS, t);
+    } else if (rows == TILE_ROWS - 1) {
+        multiply_packing(TILE_ROWS - 1, t);
+    } else {
+        pack(t->b, &t->block->unpacked, REAL, t->block->k, t->across * TILE_COLUMNS);
+        near_kernels[rows - 1][TILE_VECTORS - 1](t);
+    }
+}
+
 /* ---- A block ------------------------------------------------------------------------------- */
 
 /* Chooses what a strip prefetches. The last strips of a block fetch the next block of B. If that is
@@ -147,9 +192,12 @@ static void multiply_strips(const gemm_block *block)
     char *c = block->c.data;
     for (size_t i = 0, down; i < strips; i += down) {
         size_t rows = height + (i < taller), alike = (i < taller ? taller : strips) - i;
-        down = block->reach == GEMM_FAR && whole ? 1 : least(MOST_STRIPS, alike);
+        bool packs = i == 0 && block->unpacked.data;
+        down = (packs || block->reach == GEMM_FAR) && whole ? 1 : least(MOST_STRIPS, alike);
         tiling body = {block, &block->panels, a, c, 0, down, whole, LANES};
-        if (whole && block->reach == GEMM_FAR)
+        if (whole && packs)
+            packing_kernel(rows, &body);
+        else if (whole && block->reach == GEMM_FAR)
             far_kernel(rows, &body, look_ahead(&body, rows, strips - 1 - i));
         else if (whole && block->reach == GEMM_WALKING)
             walking_kernel(rows, &body);
