@@ -78,13 +78,15 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
 }
 
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
- * quicker while A has few rows. A tile that is only a cache line wide suffers more from B's stride.
- * For a single row of A the streaming kernel is better, if B has long rows. */
+ * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
+ * rows. A tile that is only a cache line wide suffers more from B's stride. */
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const tb_machine *machine)
 {
     size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
-    if (b_bytes <= machine->l2 * GEMM_GENERATED_B_IN_L2 / 16)
+    bool is_shallow = p->k < GEMM_PREFETCHING_KC;
+    if (b_bytes <=
+        machine->l2 * (is_shallow ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2) / 16)
         return true;
     if (p->m == 1)
         return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;

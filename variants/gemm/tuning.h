@@ -12,12 +12,14 @@
 enum {
     /* ---- Generated register tiles; the compiled ones are in vector/real.h ---- */
     GEMM_MOST_MR = 16,
-    GEMM_CROWDED_MR = 8,  /* where the rows compete for the ways of L1 */
-    GEMM_MOST_NR = 6,     /* in vectors */
-    GEMM_SHALLOW_K = 24,  /* up to here a large C's stores set the pace... */
-    GEMM_SHALLOW_MR = 4,  /* ...and a tile has so many rows */
-    GEMM_ONE_LINE_K = 16, /* up to here it is also just a cache line wide */
-    GEMM_FAR_A_MR = 6,    /* where A is beyond L2 */
+    GEMM_CROWDED_MR = 8,     /* where the rows compete for the ways of L1 */
+    GEMM_MOST_NR = 6,        /* in vectors */
+    GEMM_SHALLOW_K = 24,     /* up to here a large C's stores set the pace... */
+    GEMM_SHALLOW_MR = 4,     /* ...and a tile has so many rows */
+    GEMM_ONE_LINE_K = 16,    /* up to here it is also just a cache line wide */
+    GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
+    GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */
+    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 

@@ -6,7 +6,7 @@
 
 #include "variants/gemm/generate/x86.h"
 
-/* AHEAD points into the next block of B, which is fetched while this one is used. */
+/* AHEAD points to what is prefetched: the next block of B, or else later rows of A. */
 enum { A, B, C, AHEAD, OPERANDS };
 
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     bool b_is_near; /* it stays in L1, and so costs no more to load than A */
     size_t mr, nr;  /* the largest tile, in rows and pieces */
 
+    bool fetches_a;
     size_t depth; /* of a whole block */
     struct {
         size_t first, count; /* steps of k */
@@ -160,7 +161,8 @@ static void end_loop(generator *self, const loop *open, offsets step)
 {
     if (open->turns == 1)
         return;
-    for (int operand = 0; operand < (self->depth < self->problem->k ? OPERANDS : AHEAD);
+    for (int operand = 0;
+         operand < (self->depth < self->problem->k || self->fetches_a ? OPERANDS : AHEAD);
          operand++) {
         x86_advance(&self->code, pointers[operand],
                     open->at_top.of[operand] + step.of[operand] - self->moved.of[operand]);
@@ -192,7 +194,7 @@ static size_t width_of(const generator *self, const tile *at, size_t j)
 }
 
 /* The strips share out the next block's rows, so that it comes at an even pace. */
-static void emit_prefetches(generator *self, const tile *at, size_t step)
+static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
 {
     size_t share = self->block.fetched_rows, turn = (step - self->block.first) % GEMM_KU;
     size_t row = step - turn + self->depth + at->strip * share;
@@ -204,10 +206,28 @@ static void emit_prefetches(generator *self, const tile *at, size_t step)
                                                  (ptrdiff_t)(left + i % lines * CACHE_LINE)));
 }
 
+/* The bytes of A that a strip of so many rows prefetches, for each piece and each step of k. The
+ * fetching runs straight through memory, as one stream. */
+static ptrdiff_t pace_in_a(const generator *self, size_t rows)
+{
+    return (ptrdiff_t)divide_up(rows * (size_t)self->problem->a.row,
+                                self->pieces * self->problem->k);
+}
+
+static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
+{
+    const gemm_problem *p = self->problem;
+    size_t turn = step % GEMM_KU, pace = (size_t)pace_in_a(self, at->rows), row = (size_t)p->a.row;
+    size_t first = at->top * row + most(at->rows * row, GEMM_FAR_A_LEAD) +
+                   (at->first_piece * p->k + (step - turn) * at->pieces) * pace;
+    for (size_t line = turn; line * CACHE_LINE < GEMM_KU * at->pieces * pace; line += GEMM_KU)
+        x86_prefetch(&self->code, address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
+}
+
 static void emit_step(generator *self, const tile *at, size_t step)
 {
     const gemm_problem *p = self->problem;
-    emit_prefetches(self, at, step);
+    (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
     for (size_t j = 0; j < at->pieces; j++) {
         piece part = piece_at(self, at->first_piece + j);
         x86_load(&self->code, part.width, (int)(FIRST_B_REGISTER + j),
@@ -238,8 +258,10 @@ static void emit_steps(generator *self, const tile *at)
         loop turns = start_loop(self, X86_RCX, count / GEMM_KU);
         for (size_t i = 0; i < GEMM_KU; i++)
             emit_step(self, at, step + i);
+        ptrdiff_t ahead =
+            self->fetches_a ? (ptrdiff_t)at->pieces * pace_in_a(self, at->rows) : p->b.row;
         end_loop(self, &turns,
-                 (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, 0, GEMM_KU * p->b.row}});
+                 (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, 0, GEMM_KU * ahead}});
         step = end - count % GEMM_KU;
     }
     for (; step < end; step++)
@@ -304,7 +326,10 @@ static void emit_strip(generator *self, size_t strip, size_t top, size_t rows)
             (tile){
                 .strip = strip, .top = top, .rows = rows, .first_piece = first, .pieces = pieces});
         ptrdiff_t bytes = (ptrdiff_t)(pieces * self->widest);
-        end_loop(self, &across, (offsets){{0, bytes, bytes, bytes}});
+        ptrdiff_t ahead = self->fetches_a
+                              ? (ptrdiff_t)(pieces * self->problem->k) * pace_in_a(self, rows)
+                              : bytes;
+        end_loop(self, &across, (offsets){{0, bytes, bytes, ahead}});
     }
 }
 
@@ -319,9 +344,10 @@ static void emit_block(generator *self, size_t first, size_t count)
         turns = alike_parts(p->m, self->mr, top, &rows);
         loop down = start_loop(self, X86_R8, turns);
         emit_strip(self, strip, top, rows);
+        ptrdiff_t in_a = (ptrdiff_t)rows * p->a.row,
+                  in_b = (ptrdiff_t)self->block.fetched_rows * p->b.row;
         end_loop(self, &down,
-                 (offsets){{(ptrdiff_t)rows * p->a.row, 0, (ptrdiff_t)rows * p->c.row,
-                            (ptrdiff_t)self->block.fetched_rows * p->b.row}});
+                 (offsets){{in_a, 0, (ptrdiff_t)rows * p->c.row, self->fetches_a ? in_a : in_b}});
     }
 }
 
@@ -334,6 +360,8 @@ static void emit_product(generator *self)
     self->moved = (offsets){{0}};
     if (self->tail[0].is_masked)
         x86_set_mask(&self->code, self->row_bytes - self->tail[0].start);
+    if (self->fetches_a)
+        x86_copy(&self->code, pointers[AHEAD], pointers[A]);
     if (blocks > 1) {
         x86_copy(&self->code, pointers[AHEAD], pointers[B]);
         emit_block(self, 0, self->depth);
@@ -347,6 +375,16 @@ static void emit_product(generator *self)
     }
     emit_block(self, last, p->k - last);
     x86_return_zero(&self->code);
+}
+
+/* A is beyond L2, its rows nearly adjoin, and so little is done with each that fetching it counts.
+ */
+static bool is_a_worth_fetching(const generator *self, const tb_machine *machine)
+{
+    const gemm_problem *p = self->problem;
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type), length = (ptrdiff_t)p->k * size;
+    return self->depth == p->k && self->pieces <= GEMM_FAR_A_VECTORS && p->a.column == size &&
+           p->a.row >= length && p->a.row <= 2 * length && p->m * (size_t)length > machine->l2;
 }
 
 /* Offsets in the code have 32 bits. */
@@ -383,6 +421,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const ge
                       .widest = is_avx512 ? 64 : 32,
                       .registers = is_avx512 ? 32 : 16};
     cut_into_pieces(&self);
+    self.fetches_a = is_a_worth_fetching(&self, machine);
     choose_tile(&self, tuning, machine);
     emit_product(&self); /* to learn its length */
 
