@@ -28,7 +28,7 @@ typedef struct {
     bool b_is_near; /* it stays in L1, and so costs no more to load than A */
     size_t mr, nr;  /* the largest tile, in rows and pieces */
 
-    bool fetches_a;
+    bool fetches_a, fetches_c;
     size_t depth; /* of a whole block */
     struct {
         size_t first, count; /* steps of k */
@@ -110,8 +110,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *ma
         return (gemm_tuning){.nr = line};
     if (p->k <= GEMM_SHALLOW_K && p->m * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
-        return (gemm_tuning){.mr = p->k == 1 ? 1 : GEMM_SHALLOW_MR,
-                             .nr = p->k <= GEMM_ONE_LINE_K ? line : 2};
+        return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? line : 2};
     size_t a_row = (size_t)labs(p->a.row);
     if (p->m * a_row > machine->l2 && a_row >= GEMM_NARROW_ROW &&
         self->row_bytes > self->widest / 2)
@@ -273,6 +272,15 @@ static x86_address address_in_c(const generator *self, size_t row, piece part)
     return address_of(self, C, (ptrdiff_t)row * self->problem->c.row + (ptrdiff_t)part.start);
 }
 
+/* The tile below this one. */
+static void emit_prefetches_of_c(generator *self, const tile *at)
+{
+    for (size_t i = 0; i < at->rows; i++)
+        for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
+            x86_prefetch(&self->code, address_in_c(self, at->top + at->rows + i,
+                                                   piece_at(self, at->first_piece + j)));
+}
+
 static void emit_tile(generator *self, tile at)
 {
     size_t sums = at.rows * at.pieces;
@@ -289,6 +297,8 @@ static void emit_tile(generator *self, tile at)
         } else {
             x86_zero(&self->code, sum_register(&at, 0, 0, i));
         }
+    if (self->fetches_c)
+        emit_prefetches_of_c(self, &at);
     emit_steps(self, &at);
 
     for (size_t i = 0; i < at.rows; i++)
@@ -422,6 +432,8 @@ gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const ge
                       .registers = is_avx512 ? 32 : 16};
     cut_into_pieces(&self);
     self.fetches_a = is_a_worth_fetching(&self, machine);
+    self.fetches_c = problem->k <= GEMM_SHALLOW_K && problem->m * self.row_bytes > machine->l2 &&
+                     self.pieces > 1;
     choose_tile(&self, tuning, machine);
     emit_product(&self); /* to learn its length */
 
