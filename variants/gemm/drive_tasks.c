@@ -99,13 +99,16 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
 
 /* As present_b, for a B that is packed already. Returns the next block, for prefetching: the one
  * below, or at the bottom the one to the right. */
-static gemm_panels present_prepacked(const gemm_plan *plan, gemm_block *block, char *all,
-                                     size_t row, size_t column)
+static gemm_runs present_prepacked(const gemm_plan *plan, gemm_block *block, char *all, size_t row,
+                                   size_t column)
 {
     block->panels = prepacked_panels(plan, all, row, column);
     block->edge = prepacked_panels(plan, all, row, column + block->n);
-    return row + block->k < plan->problem.k ? prepacked_panels(plan, all, row + block->k, column)
-                                            : block->edge;
+    gemm_panels next = row + block->k < plan->problem.k
+                           ? prepacked_panels(plan, all, row + block->k, column)
+                           : block->edge;
+    return (gemm_runs){next.data, next.panel, divide_up(block->n, plan->kernels->tile_columns),
+                       block->k * (size_t)next.row};
 }
 
 static gemm_matrix copy_a(const task_driver *driver, const gemm_block *block, char *buffer)
@@ -159,10 +162,10 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
         block.bias =
             is_last && plan->adds_bias ? locate(p->bias, &in[2], 0, 0, t.n.first).data : NULL;
         block.accumulate = step > 0;
-        gemm_matrix next_b = is_last ? gemm_from(b, 0, block.n) : gemm_from(b, step + block.k, 0);
-        gemm_panels next_panels = {0};
+        gemm_runs next_b = runs_of(
+            is_last ? gemm_from(b, 0, block.n) : gemm_from(b, step + block.k, 0), block.k, block.n);
         if (plan->is_prepacked)
-            next_panels =
+            next_b =
                 present_prepacked(plan, &block, driver->call->packed, t.k.first + step, t.n.first);
         else
             present_b(plan, &block, gemm_from(b, step, 0), t.k.first + step + block.k == p->k,
@@ -172,14 +175,10 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
             block.m = least(plan->band, t.m.count - row);
             block.a = gemm_from(a, row, step);
             block.c = gemm_from(sums, row, 0);
-            bool is_bottom = row + block.m == t.m.count;
-            block.next_panels = is_bottom ? next_panels : (gemm_panels){0};
-            if (is_bottom)
-                block.next =
-                    plan->is_prepacked ? (gemm_runs){0} : runs_of(next_b, block.k, block.n);
-            else
-                block.next =
-                    runs_of(gemm_from(block.a, block.m, 0), plan->copies_a ? block.m : 0, block.k);
+            block.next = row + block.m == t.m.count
+                             ? next_b
+                             : runs_of(gemm_from(block.a, block.m, 0), plan->copies_a ? block.m : 0,
+                                       block.k);
             if (plan->copies_a)
                 block.a = copy_a(driver, &block, workspace + driver->a_offset);
             plan->multiply(&block);

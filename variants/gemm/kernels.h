@@ -90,9 +90,8 @@ typedef struct {
     /* For `tiles`: B's whole panels, and the narrower one after them, whose rows can be read in
      * whole vectors. */
     gemm_panels panels, edge;
-    gemm_matrix unpacked;    /* if its data is not NULL, the first strip fills `panels` from here */
-    gemm_runs next;          /* for GEMM_FAR: what will be packed after this block */
-    gemm_panels next_panels; /* or, if its data is not NULL, the next block, packed already */
+    gemm_matrix unpacked; /* if its data is not NULL, the first strip fills `panels` from here */
+    gemm_runs next;       /* for GEMM_FAR: what will be read after this block */
 
     /* If `bias` is not NULL, `tiles` adds it, and applies any ReLU, while C is still in
      * registers. */

@@ -8,14 +8,6 @@ enum {
     STEPS = 4, /* of k in one turn of the inner loop */
 };
 
-/* Each turn prefetches two lines from far memory, `pair` bytes apart: from `data` on, `turn` bytes
- * further for each turn, and `tile` bytes further for each tile. Spread so thinly, they hide behind
- * the arithmetic. */
-typedef struct {
-    const char *data;
-    ptrdiff_t turn, tile, pair;
-} lookahead;
-
 typedef vector tile[TILE_ROWS][TILE_VECTORS];
 
 /* Loops over row i and vector j. */
@@ -50,8 +42,7 @@ SIMD_INLINE void prefetch_rows(int rows, const char *data, ptrdiff_t row)
 }
 
 SIMD_INLINE void multiply_tile(gemm_reach reach, int rows, int vectors, tile sums,
-                               const real *const a[], size_t depth, const char *b, ptrdiff_t b_row,
-                               lookahead ahead)
+                               const real *const a[], size_t depth, const char *b, ptrdiff_t b_row)
 {
     /* A tile too small to hide the FMA's latency keeps the odd steps' sums apart. */
     bool is_small = rows * vectors <= 4;
@@ -59,11 +50,7 @@ SIMD_INLINE void multiply_tile(gemm_reach reach, int rows, int vectors, tile sum
     EACH_SUM(rows, vectors)
     sums[i][j] = odd_sums[i][j] = (vector){0};
     size_t p = 0;
-    for (; p < depth - depth % STEPS; p += STEPS, ahead.data += ahead.turn) {
-        if (reach == GEMM_FAR) {
-            prefetch(ahead.data);
-            prefetch(ahead.data + ahead.pair);
-        }
+    for (; p < depth - depth % STEPS; p += STEPS) {
         SIMD_UNROLL
         for (size_t step = 0; step < STEPS; step++, b += b_row) {
             if (reach == GEMM_WALKING)

@@ -1,5 +1,6 @@
 /* A block of C, covered with register tiles. Each height and width of tile has its own copy of the
  * code, so the edges of a matrix waste no whole vector. */
+#include "variants/gemm/vector/lookahead.h"
 #include "variants/gemm/vector/pack.h"
 #include "variants/gemm/vector/tile.h"
 
@@ -36,8 +37,7 @@ SIMD_INLINE void multiply_tiling(gemm_reach reach, int rows, int vectors, const 
         char *c = c_strip, *end = c + t->across * (size_t)vectors * VECTOR_BYTES;
         do {
             tile sums;
-            multiply_tile(reach, rows, vectors, sums, a, block->k, b, t->b->row,
-                          (lookahead){.data = b});
+            multiply_tile(reach, rows, vectors, sums, a, block->k, b, t->b->row);
             if (reach == GEMM_NEAR && t->last_lanes < LANES)
                 store_ragged_tile(rows, vectors, t->last_lanes % LANES, block, sums, c, t->column);
             else
@@ -49,20 +49,37 @@ SIMD_INLINE void multiply_tiling(gemm_reach reach, int rows, int vectors, const 
     } while (--strips);
 }
 
-/* One strip of whole tiles over packed panels, for operands that come from beyond L2. */
+/* One strip of whole tiles over packed panels, for operands that come from beyond L2. A tile's
+ * first turns also fetch a line of its C each, since all at once would stall the loads of B. */
 SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
 {
+    enum { ROW_LINES = (PANEL_ROW + CACHE_LINE - 1) / CACHE_LINE };
     const gemm_block *block = t->block;
     const real *a[TILE_ROWS];
     find_rows(rows, a, t->a, block->a.row);
-    const char *b = t->b->data;
-    for (char *c = t->c, *end = c + t->across * PANEL_ROW; c != end; c += PANEL_ROW) {
+    size_t depth = block->k, c_depth = (size_t)rows * ROW_LINES * STEPS;
+    for (size_t panel = 0; panel < t->across; panel++) {
+        const char *b = t->b->data + (ptrdiff_t)panel * t->b->panel;
+        char *c = t->c + panel * PANEL_ROW;
+        if (depth < c_depth)
+            prefetch_rows(rows, c, block->c.row);
         tile sums;
-        prefetch_rows(rows, c, block->c.row);
-        multiply_tile(GEMM_FAR, rows, TILE_VECTORS, sums, a, block->k, b, PANEL_ROW, ahead);
-        store_tile(rows, TILE_VECTORS, block, sums, c, (size_t)(c - t->c));
-        b += t->b->panel;
-        ahead.data += ahead.tile;
+        EACH_SUM(rows, TILE_VECTORS)
+        sums[i][j] = (vector){0};
+        size_t p = 0;
+        for (; p < depth - depth % STEPS; p += STEPS) {
+            fetch_ahead(&ahead);
+            if (p < c_depth)
+                prefetch(c + (ptrdiff_t)(p / STEPS / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
+                         p / STEPS % ROW_LINES * CACHE_LINE);
+            SIMD_UNROLL
+            for (size_t step = 0; step < STEPS; step++, b += PANEL_ROW)
+                add_outer_product(rows, TILE_VECTORS, sums, a, p + step, b);
+        }
+        SIMD_NO_UNROLL
+        for (; p < depth; p++, b += PANEL_ROW)
+            add_outer_product(rows, TILE_VECTORS, sums, a, p, b);
+        store_tile(rows, TILE_VECTORS, block, sums, c, panel * PANEL_ROW);
     }
 }
 
@@ -131,8 +148,14 @@ static __attribute__((noinline)) void walking_kernel(size_t rows, const tiling *
         near_kernels[rows - 1][TILE_VECTORS - 1](t);
 }
 
-static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, lookahead ahead)
+static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, size_t strip,
+                                                 size_t strips)
 {
+    const gemm_block *block = t->block;
+    gemm_runs next_rows = {t->a + (ptrdiff_t)rows * block->a.row, block->a.row, rows,
+                           block->k * sizeof(real)};
+    lookahead ahead =
+        look_ahead(&next_rows, &block->next, t->across * (block->k / STEPS), strip, strips);
     if (rows == TILE_ROWS)
         multiply_far(TILE_ROWS, t, ahead);
     else if (rows == TILE_ROWS - 1)
@@ -155,31 +178,6 @@ static __attribute__((noinline)) void packing_kernel(size_t rows, const tiling *
 
 /* ---- A block ------------------------------------------------------------------------------- */
 
-/* Chooses what a strip prefetches. The last strips of a block fetch the next block of B. If that is
- * packed already, each tile fetches a stretch of the matching panel; otherwise it fetches a line
- * from each of k / STEPS runs of the source. The earlier strips fetch the next strip's rows of A:
- * one row for each tile, or two if there are fewer tiles than rows. */
-static lookahead look_ahead(const tiling *t, size_t rows, size_t strips_left)
-{
-    const gemm_runs *next = &t->block->next;
-    size_t turns = t->block->k / STEPS, span = t->across * CACHE_LINE;
-    const gemm_panels *panels = &t->block->next_panels;
-    if (panels->data && strips_left < STEPS * PANEL_ROW / CACHE_LINE)
-        return (lookahead){panels->data + strips_left * turns * CACHE_LINE, CACHE_LINE,
-                           panels->panel, 0};
-    if (next->count && turns) {
-        size_t strips_across = divide_up(next->bytes, span);
-        size_t first = strips_left / strips_across * turns,
-               offset = strips_left % strips_across * span;
-        if (first < next->count)
-            return (lookahead){next->data + (ptrdiff_t)first * next->stride + offset, next->stride,
-                               CACHE_LINE, 0};
-    }
-    ptrdiff_t a_row = t->block->a.row;
-    return (lookahead){t->a + (ptrdiff_t)rows * a_row, STEPS * sizeof(real), a_row,
-                       t->across < rows ? (ptrdiff_t)t->across * a_row : 0};
-}
-
 /* Strips differ in height by one at most: 13 rows are 5 + 4 + 4, since in 6 + 6 + 1 the last would
  * have too few accumulators to hide the FMA's latency. */
 static void multiply_strips(const gemm_block *block)
@@ -198,7 +196,7 @@ static void multiply_strips(const gemm_block *block)
         if (whole && packs)
             packing_kernel(rows, &body);
         else if (whole && block->reach == GEMM_FAR)
-            far_kernel(rows, &body, look_ahead(&body, rows, strips - 1 - i));
+            far_kernel(rows, &body, i, strips);
         else if (whole && block->reach == GEMM_WALKING)
             walking_kernel(rows, &body);
         else if (whole)
