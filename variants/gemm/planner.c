@@ -299,6 +299,16 @@ static void consider_teams(gemm_plan *plan, const tb_machine *machine)
         *plan = shared;
 }
 
+/* Intel's servers do not keep lines in the L2 of several cores for long. Threads that all read one
+ * B from there can be slower than a single thread, so each had better pack a copy. */
+static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
+{
+    gemm_sizes part = gemm_largest_part(plan, plan->parts);
+    size_t bytes = part.k * part.n * plan->kernels->real_size;
+    return plan->parts.m > 1 && part.n > plan->kernels->tile_columns / 2 && bytes > GEMM_SHARED_B &&
+           bytes <= machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
+}
+
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,
                            const tb_machine *machine, int threads)
 {
@@ -308,6 +318,12 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
         is_b_far(&plan.problem, machine))
         plan.reach = GEMM_FAR;
     gemm_share_among_threads(&plan, machine, (size_t)threads);
+    if (plan.strategy == GEMM_GENERATED && !tuning->strategy && shares_b_in_l2(&plan, machine)) {
+        gemm_tuning packing = *tuning;
+        packing.strategy = GEMM_PACKED + 1;
+        packing.transposes = plan.swapped ? 2 : 1;
+        return gemm_choose_plan(problem, &packing, machine, threads);
+    }
     if (plan.strategy == GEMM_GENERATED) {
         cut_for_generated_code(&plan, machine);
         return plan;

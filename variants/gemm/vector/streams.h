@@ -57,13 +57,17 @@ SIMD_INLINE void add_streams(tb_dtype type, bool is_far, int depth, size_t m,
             memcpy(&lone_row[p], gemm_from(a, 0, p).data, sizeof(real));
         a = (gemm_matrix){(char *)lone_row, 0, sizeof(real)};
     }
-    for (size_t patches = block->n / TILE_COLUMNS; patches > 0; patches--) {
-        add_patch(type, is_far, depth, TILE_VECTORS, LANES, m, a, b, c);
-        b.data += TILE_COLUMNS * size_of(type);
-        c.data += TILE_COLUMNS * sizeof(real);
+    /* Such a row leaves only the memory to wait for, which is quickest a line from each stream. */
+    size_t vectors = is_far && __builtin_constant_p(m)
+                         ? least(TILE_VECTORS, CACHE_LINE / LANES / (size_t)size_of(type))
+                         : TILE_VECTORS;
+    size_t columns = vectors * LANES;
+    for (size_t patches = block->n / columns; patches > 0; patches--) {
+        add_patch(type, is_far, depth, (int)vectors, LANES, m, a, b, c);
+        b.data += (ptrdiff_t)columns * size_of(type);
+        c.data += columns * sizeof(real);
     }
-    for (size_t left = block->n % TILE_COLUMNS, lanes; (lanes = least(LANES, left));
-         left -= lanes) {
+    for (size_t left = block->n % columns, lanes; (lanes = least(LANES, left)); left -= lanes) {
         add_patch(type, false, depth, 1, lanes, m, a, b, c);
         b.data += LANES * size_of(type);
         c.data += LANES * sizeof(real);
@@ -71,15 +75,15 @@ SIMD_INLINE void add_streams(tb_dtype type, bool is_far, int depth, size_t m,
 }
 
 /* From far memory, each stream has its own stretch of B's rows, so that it runs on from one row
- * into the next. */
+ * into the next. An odd stretch keeps the streams out of each other's banks of memory. */
 SIMD_INLINE void add_all_streams(tb_dtype type, bool is_far, size_t m, const gemm_block *block)
 {
-    size_t stretch = block->k / STREAMS;
-    for (size_t turn = 0; turn < stretch; turn++)
-        add_streams(type, is_far, STREAMS, m, block, is_far ? turn : turn * STREAMS,
-                    is_far ? stretch : 1);
+    size_t turns = block->k / STREAMS, stretch = is_far && turns ? (turns - 1) | 1 : 0;
+    for (size_t turn = 0; turn < turns; turn++)
+        add_streams(type, is_far, STREAMS, m, block, turn < stretch ? turn : turn * STREAMS,
+                    turn < stretch ? stretch : 1);
     SIMD_NO_UNROLL
-    for (size_t step = stretch * STREAMS; step < block->k; step++)
+    for (size_t step = turns * STREAMS; step < block->k; step++)
         add_streams(type, false, 1, m, block, step, 1);
 }
 
