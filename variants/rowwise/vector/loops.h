@@ -7,7 +7,7 @@
 #include "variants/simd/floats.h"
 
 enum { LANES = VF32_LANES, CHAINS = 4, STEP = CHAINS * LANES };
-enum { CACHE_LINE = 64, PREFETCH_BYTES = 2048 };
+enum { CACHE_LINE = 64, PAGE = 4096, PREFETCH_BYTES = 2048, PREFETCHED_PAGES = 4 };
 
 /* Elements before the first one from which a row can be written in whole vectors. */
 SIMD_INLINE size_t unaligned_head(const char *row, bool streams, tb_dtype dtype)
@@ -16,11 +16,26 @@ SIMD_INLINE size_t unaligned_head(const char *row, bool streams, tb_dtype dtype)
     return streams ? (-(uintptr_t)row % (LANES * size)) / size : 0;
 }
 
-SIMD_INLINE void prefetch_step(const char *row, size_t index, tb_dtype dtype)
+/* One stream cannot keep memory busy, and each page is a stream of its own to the hardware. So
+ * while one group of pages is read, the pages of the next group are fetched by turns. */
+SIMD_INLINE ptrdiff_t far_lead(const char *address)
+{
+    size_t group = (size_t)PREFETCHED_PAGES * PAGE, at = (uintptr_t)address % group;
+    size_t line = at / CACHE_LINE;
+    return (ptrdiff_t)(group - at + line % PREFETCHED_PAGES * PAGE +
+                       line / PREFETCHED_PAGES * CACHE_LINE);
+}
+
+SIMD_INLINE void prefetch_step(const char *row, size_t index, bool is_far, tb_dtype dtype)
 {
     SIMD_UNROLL
-    for (size_t offset = 0; offset < STEP * tb_size_of(dtype); offset += CACHE_LINE)
-        __builtin_prefetch(row + index * tb_size_of(dtype) + offset + PREFETCH_BYTES);
+    for (size_t offset = 0; offset < STEP * tb_size_of(dtype); offset += CACHE_LINE) {
+        const char *line = row + index * tb_size_of(dtype) + offset;
+        if (is_far)
+            __builtin_prefetch(line + far_lead(line), 0, 2);
+        else
+            __builtin_prefetch(line + PREFETCH_BYTES);
+    }
 }
 
 /* Calls loop(block, streams, dtype) with constants, so that each pair gets code of its own. */

@@ -43,9 +43,9 @@ SIMD_INLINE float advance(row self, const char *next, size_t cols, bool writes, 
     if (writes)
         write_span(self, 0, head, false, dtype);
     for (; i + head + STEP <= cols; i += STEP) {
-        prefetch_step(next, i, dtype);
+        prefetch_step(next, i, streams, dtype);
         if (writes && !streams)
-            prefetch_step(self.y, i, dtype);
+            prefetch_step(self.y, i, false, dtype);
         vf32 results[CHAINS]; /* all read first: a compiler moves no load above a store to y */
         SIMD_UNROLL
         for (size_t j = 0; j < CHAINS; j++) {
