@@ -158,8 +158,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         cycles += GEMM_SHARED_LINE_CYCLES * (double)divide_up(p->m, parts.m);
     /* Cutting the rows of a large B that is read in place leaves runs too short to stream. */
     size_t size = tb_size_of(p->type);
-    if (plan->strategy == GEMM_GENERATED && parts.n > 1 && p->n * size / parts.n <= PAGE &&
-        p->k * p->n * size > machine->l2 / 2)
+    if (plan->strategy == GEMM_GENERATED && parts.n > 1 &&
+        p->n * size / parts.n < (size_t)2 * PAGE && p->k * p->n * size > machine->l2 / 2)
         cycles += GEMM_FAR_STREAM_CYCLES * (double)divide_up(p->k, parts.k);
     /* The threads wait for each other, and then add up the partial sums, several lines at a
      * time. */

@@ -1,0 +1,120 @@
+/* The shape of a generated tile, and what it prefetches. */
+#include <math.h>
+
+#include "variants/gemm/generate/generator.h"
+
+/* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
+ * piece ends with the row, and overlaps the one before. */
+static void cut_into_pieces(generator *self)
+{
+    size_t row = self->row_bytes, rest = row % self->widest, width = 4;
+    self->pieces = self->whole_pieces = row / self->widest;
+    if (rest == 0)
+        return;
+    while (width < rest)
+        width *= 2;
+    if (self->code.is_avx512 || width <= row) {
+        self->tail[0] = self->code.is_avx512 ? (piece){row - rest, width, width > rest}
+                                             : (piece){row - width, width, false};
+        self->pieces++;
+        return;
+    }
+    self->tail[0] = (piece){0, width / 2, false};
+    self->tail[1] = (piece){row - width / 2, width / 2, false};
+    self->pieces += 2;
+}
+
+/* Rows that lie a multiple of a KiB apart fall in a few sets of L1, and must not outnumber its
+ * ways. */
+static size_t most_rows(const generator *self, size_t nr)
+{
+    const gemm_problem *p = self->problem;
+    bool is_crowded = p->a.row % 1024 == 0 || p->c.row % 1024 == 0;
+    return least((self->registers - nr - 1) / nr, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
+}
+
+/* Estimates the cycles for one step of k over all of C, with tiles of mr x nr. A tile takes the
+ * longest of its multiply-adds, its loads and the latency of one sum, plus some time to decode. */
+static double step_cycles(const generator *self, size_t mr, size_t nr)
+{
+    double strips = (double)divide_up(self->problem->m, mr),
+           groups = (double)divide_up(self->pieces, nr);
+    double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
+    double sums = rows * pieces, loads = rows + pieces * (self->b_is_near ? 1 : 2.5);
+    return strips * groups * (fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25);
+}
+
+/* Whether tiles of nr pieces would separate the two pieces that overlap. If k has several blocks,
+ * they must be in one tile, or the second would load sums that the first has added to already. */
+static bool parts_an_overlap(const generator *self, size_t nr)
+{
+    bool overlaps = !self->code.is_avx512 && self->pieces > 1 && self->pieces > self->whole_pieces;
+    return overlaps && self->depth < self->problem->k &&
+           self->pieces / divide_up(self->pieces, nr) < 2;
+}
+
+/* Where vectors are as wide as lines and C's rows are not, every store is split between two lines.
+ * Only a run of adjacent stores puts the halves together again. */
+static gemm_tuning shallow_tile(const generator *self)
+{
+    const gemm_problem *p = self->problem;
+    if (self->widest == CACHE_LINE && p->c.row % CACHE_LINE != 0)
+        return (gemm_tuning){.mr = self->fetches_c ? GEMM_SHALLOW_MR : 0, .nr = GEMM_SPLIT_NR};
+    return (gemm_tuning){.mr = GEMM_SHALLOW_MR,
+                         .nr = p->k <= GEMM_ONE_LINE_K ? CACHE_LINE / self->widest : 2};
+}
+
+/* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
+ * With a row or two of A, B's rows stream best when each is read a line at a time. With a short k,
+ * the same holds for the stores to C. And when A is beyond L2, each of its rows is a stream, and
+ * the hardware prefetches only a few streams. */
+static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *machine)
+{
+    const gemm_problem *p = self->problem;
+    size_t line = CACHE_LINE / self->widest;
+    if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k)
+        return (gemm_tuning){.nr = line};
+    if (p->k <= GEMM_SHALLOW_K && p->m * self->row_bytes > machine->l1 &&
+        self->row_bytes >= GEMM_NARROW_ROW)
+        return shallow_tile(self);
+    size_t a_row = (size_t)labs(p->a.row);
+    if (p->m * a_row > machine->l2 && a_row >= GEMM_NARROW_ROW &&
+        self->row_bytes > self->widest / 2)
+        return (gemm_tuning){.mr = GEMM_FAR_A_MR};
+    return (gemm_tuning){0};
+}
+
+static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
+{
+    gemm_tuning asked = tuning->mr || tuning->nr ? *tuning : memory_bound_tile(self, machine);
+    double best = INFINITY;
+    for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
+        size_t mr = least(most_rows(self, nr), asked.mr ? asked.mr : SIZE_MAX);
+        double cycles = nr == least(asked.nr, self->pieces) ? 0 : step_cycles(self, mr, nr);
+        if (cycles < best && !parts_an_overlap(self, nr)) {
+            best = cycles;
+            self->mr = mr;
+            self->nr = nr;
+        }
+    }
+}
+
+/* A is beyond L2, its rows nearly adjoin, and so little is done with each that fetching it counts.
+ */
+static bool is_a_worth_fetching(const generator *self, const tb_machine *machine)
+{
+    const gemm_problem *p = self->problem;
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type), length = (ptrdiff_t)p->k * size;
+    return self->depth == p->k && self->pieces <= GEMM_FAR_A_VECTORS && p->a.column == size &&
+           p->a.row >= length && p->a.row <= 2 * length && p->m * (size_t)length > machine->l2;
+}
+
+void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
+{
+    const gemm_problem *p = self->problem;
+    cut_into_pieces(self);
+    self->fetches_a = is_a_worth_fetching(self, machine);
+    self->fetches_c =
+        p->k <= GEMM_FAR_C_K && p->m * self->row_bytes > machine->l2 && self->pieces > 1;
+    choose_tile(self, tuning, machine);
+}
