@@ -18,6 +18,7 @@ enum {
     GEMM_SHALLOW_MR = 4,     /* ...and a tile has so many rows */
     GEMM_ONE_LINE_K = 16,    /* up to here it is also just a cache line wide */
     GEMM_SPLIT_NR = 4,       /* or so many vectors, if each store straddles two lines */
+    GEMM_ONE_ROW_K = 4,      /* up to here such a tile has one row, if C is in L2 */
     GEMM_FAR_C_K = 96,       /* up to here a C beyond L2 is prefetched */
     GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
     GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */

@@ -58,8 +58,10 @@ static bool parts_an_overlap(const generator *self, size_t nr)
 static gemm_tuning shallow_tile(const generator *self)
 {
     const gemm_problem *p = self->problem;
+    size_t near_mr = p->k <= GEMM_ONE_ROW_K ? 1 : GEMM_MOST_MR;
     if (self->widest == CACHE_LINE && p->c.row % CACHE_LINE != 0)
-        return (gemm_tuning){.mr = self->fetches_c ? GEMM_SHALLOW_MR : 0, .nr = GEMM_SPLIT_NR};
+        return (gemm_tuning){.mr = self->fetches_c ? GEMM_SHALLOW_MR : near_mr,
+                             .nr = GEMM_SPLIT_NR};
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR,
                          .nr = p->k <= GEMM_ONE_LINE_K ? CACHE_LINE / self->widest : 2};
 }
