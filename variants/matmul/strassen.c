@@ -9,10 +9,6 @@
 
 enum { A, B, C };
 
-/* The shortest side at which a second level pays. It is longer with threads, since they share the
- * memory bandwidth that forming the sums needs. */
-enum { TWO_LEVELS_FROM = 2000, TWO_THREADED_LEVELS_FROM = 3000 };
-
 /* For each product, the signs of the blocks 00, 01, 10 and 11 of A, of B and of C. */
 static const signed char recipe[7][3][4] = {
     {{1, 0, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, 1}},  {{0, 0, 1, 1}, {1, 0, 0, 0}, {0, 0, 1, -1}},
@@ -99,16 +95,25 @@ static void multiply(const team_work *work, const team_piece *at, gemm_block *bl
     self->kernels->multiply(block, &c);
 }
 
+/* A second level pays only for long sides. They are longer with threads, which share the memory
+ * bandwidth that forming the sums needs, and on servers with a large L2, whose cores get little of
+ * that bandwidth. */
+static size_t best_levels(const gemm_problem *p, const tb_call *call)
+{
+    size_t side = call->threads > 1 ? 3000 : 2000;
+    if (call->machine->l2 > 1 << 20)
+        side += side / 2;
+    return least(p->m, least(p->n, p->k)) < side ? 1 : 2;
+}
+
 static tb_status prepare(tb_call *call)
 {
     strassen_plan *self = call->state = call->machine->scratch(sizeof *self);
     if (!self)
         return tb_fail(call, TB_ERROR, "out of memory");
     gemm_problem p = self->problem = gemm_problem_of(call);
-    size_t two_levels_from = call->threads > 1 ? TWO_THREADED_LEVELS_FROM : TWO_LEVELS_FROM;
-    size_t levels = self->levels = call->params[0] ? (size_t)call->params[0]
-                                   : least(p.m, least(p.n, p.k)) < two_levels_from ? 1
-                                                                                   : 2;
+    size_t levels = self->levels =
+        call->params[0] ? (size_t)call->params[0] : best_levels(&p, call);
     self->kernels = SIMD_CHOOSE(strassen_table, call->machine->isa);
     self->work = (team_work){.sizes = {divide_up(p.m, 1U << levels), divide_up(p.n, 1U << levels),
                                        divide_up(p.k, 1U << levels)},
