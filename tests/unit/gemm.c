@@ -317,6 +317,17 @@ static void a_row_times_a_far_matrix_is_streamed_in_whole_rows(void **state)
     assert_int_equal(plan_of(1, 1, 1000, 100, 1).reach, GEMM_NEAR);
 }
 
+static void threads_share_neither_a_large_b_in_l2_nor_its_short_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_of(1, 384, 384, 384, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_of(1, 384, 384, 384, 2).strategy, GEMM_PACKED);
+    assert_int_equal(plan_of(1, 128, 128, 128, 2).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_of(1, 5, 1878, 2100, 2).parts.k, 2);
+}
+
 static void large_products_of_any_shape_occupy_64_cores(void **state)
 {
     (void)state;
@@ -359,6 +370,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
+        cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
