@@ -96,9 +96,28 @@ static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
         x86_prefetch(&self->code, address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
 }
 
+static x86_address address_in_c(const generator *self, size_t row, piece part)
+{
+    return address_of(self, C, (ptrdiff_t)row * self->problem->c.row + (ptrdiff_t)part.start);
+}
+
+static void emit_store(generator *self, const tile *at, size_t i, size_t j)
+{
+    piece part = piece_at(self, at->first_piece + j);
+    x86_store(&self->code, part.width, address_in_c(self, at->top + i, part),
+              sum_register(at, 0, i, j), part.is_masked);
+}
+
+/* A sum starts as its first product, unless it was loaded from C. The last step stores each sum as
+ * soon as it is whole, since a burst of a dozen stores would stall a Zen 3 for 30 cycles. */
 static void emit_step(generator *self, const tile *at, size_t step)
 {
     const gemm_problem *p = self->problem;
+    size_t done = step - self->block.first, set = done % at->sets;
+    bool adds = done >= at->sets || (set == 0 && self->block.first > 0);
+    bool stores = at->sets == 1 && done + 1 == self->block.count;
+    bool broadcasts = !self->code.is_avx512 || at->pieces > 1;
+
     (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
     for (size_t j = 0; j < at->pieces; j++) {
         piece part = piece_at(self, at->first_piece + j);
@@ -109,40 +128,39 @@ static void emit_step(generator *self, const tile *at, size_t step)
     for (size_t i = 0; i < at->rows; i++) {
         x86_address a = address_of(
             self, A, (ptrdiff_t)(at->top + i) * p->a.row + (ptrdiff_t)step * p->a.column);
-        if (self->code.is_avx512 && at->pieces == 1) {
-            x86_multiply_add_element(&self->code, width_of(self, at, 0),
-                                     sum_register(at, step % at->sets, i, 0), a, FIRST_B_REGISTER);
-            continue;
+        if (broadcasts)
+            x86_broadcast(&self->code, width_of(self, at, 0), A_REGISTER, a);
+        for (size_t j = 0; j < at->pieces; j++) {
+            int sum = sum_register(at, set, i, j), b = (int)(FIRST_B_REGISTER + j);
+            if (broadcasts)
+                x86_multiply(&self->code, width_of(self, at, j), adds, sum, A_REGISTER, b);
+            else
+                x86_multiply_element(&self->code, width_of(self, at, j), adds, sum, a, b);
+            if (stores)
+                emit_store(self, at, i, j);
         }
-        x86_broadcast(&self->code, width_of(self, at, 0), A_REGISTER, a);
-        for (size_t j = 0; j < at->pieces; j++)
-            x86_multiply_add(&self->code, width_of(self, at, j),
-                             sum_register(at, step % at->sets, i, j), A_REGISTER,
-                             (int)(FIRST_B_REGISTER + j));
     }
 }
 
+/* The steps that start the sums, and the one that stores them, stand outside the loop. */
 static void emit_steps(generator *self, const tile *at)
 {
     const gemm_problem *p = self->problem;
     size_t step = self->block.first, count = self->block.count, end = step + count;
-    if (count * at->rows * at->pieces > GEMM_UNROLLED_FMAS && count >= (size_t)2 * GEMM_KU) {
-        loop turns = start_loop(self, X86_RCX, count / GEMM_KU);
+    if (count * at->rows * at->pieces > GEMM_UNROLLED_FMAS && count > (size_t)2 * GEMM_KU) {
+        while (step < self->block.first + at->sets)
+            emit_step(self, at, step++);
+        loop turns = start_loop(self, X86_RCX, (end - 1 - step) / GEMM_KU);
         for (size_t i = 0; i < GEMM_KU; i++)
             emit_step(self, at, step + i);
         ptrdiff_t ahead =
             self->fetches_a ? (ptrdiff_t)at->pieces * pace_in_a(self, at->rows) : p->b.row;
         end_loop(self, &turns,
                  (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, 0, GEMM_KU * ahead}});
-        step = end - count % GEMM_KU;
+        step += turns.turns * GEMM_KU;
     }
-    for (; step < end; step++)
-        emit_step(self, at, step);
-}
-
-static x86_address address_in_c(const generator *self, size_t row, piece part)
-{
-    return address_of(self, C, (ptrdiff_t)row * self->problem->c.row + (ptrdiff_t)part.start);
+    while (step < end)
+        emit_step(self, at, step++);
 }
 
 /* The tile below this one. */
@@ -162,26 +180,21 @@ static void emit_tile(generator *self, tile at)
            2 * at.sets <= least(GEMM_KU, self->block.count / 8) &&
            2 * at.sets * sums + at.pieces < self->registers)
         at.sets *= 2;
-    for (size_t i = 0; i < at.sets * sums; i++)
-        if (i < sums && self->block.first > 0) {
-            piece part = piece_at(self, at.first_piece + i % at.pieces);
-            x86_load(&self->code, part.width, sum_register(&at, 0, 0, i),
-                     address_in_c(self, at.top + i / at.pieces, part), part.is_masked);
-        } else {
-            x86_zero(&self->code, sum_register(&at, 0, 0, i));
-        }
+    for (size_t i = 0; i < sums && self->block.first > 0; i++) {
+        piece part = piece_at(self, at.first_piece + i % at.pieces);
+        x86_load(&self->code, part.width, sum_register(&at, 0, 0, i),
+                 address_in_c(self, at.top + i / at.pieces, part), part.is_masked);
+    }
     if (self->fetches_c)
         emit_prefetches_of_c(self, &at);
     emit_steps(self, &at);
 
-    for (size_t i = 0; i < at.rows; i++)
+    for (size_t i = 0; i < at.rows && at.sets > 1; i++)
         for (size_t j = 0; j < at.pieces; j++) {
-            piece part = piece_at(self, at.first_piece + j);
             for (size_t set = 1; set < at.sets; set++)
                 x86_add(&self->code, width_of(self, &at, j), sum_register(&at, 0, i, j),
                         sum_register(&at, set, i, j));
-            x86_store(&self->code, part.width, address_in_c(self, at.top + i, part),
-                      sum_register(&at, 0, i, j), part.is_masked);
+            emit_store(self, &at, i, j);
         }
 }
 

@@ -132,15 +132,6 @@ void x86_broadcast(x86_code *code, size_t width, int to, x86_address from)
                                          .access = element_size(code)});
 }
 
-/* vxorps */
-void x86_zero(x86_code *code, int to)
-{
-    emit_instruction(
-        code,
-        (instruction){
-            .map = MAP_0F, .opcode = 0x57, .width = 16, .first = to, .second = to, .third = to});
-}
-
 /* vaddps or vaddpd */
 void x86_add(x86_code *code, size_t width, int to, int other)
 {
@@ -154,28 +145,28 @@ void x86_add(x86_code *code, size_t width, int to, int other)
                                          .third = other});
 }
 
-/* vfmadd231ps or vfmadd231pd */
-static instruction multiply_add(const x86_code *code, size_t width, int sum, int b)
+/* vfmadd231ps or vmulps, or their forms for f64 */
+static instruction multiplication(const x86_code *code, size_t width, bool adds, int to, int b)
 {
-    return (instruction){.prefix = PREFIX_66,
-                         .map = MAP_0F38,
-                         .opcode = 0xb8,
+    return (instruction){.prefix = adds || code->is_f64 ? PREFIX_66 : NO_PREFIX,
+                         .map = adds ? MAP_0F38 : MAP_0F,
+                         .opcode = adds ? 0xb8 : 0x59,
                          .width = width,
                          .is_wide = code->is_f64,
-                         .first = sum,
+                         .first = to,
                          .second = b};
 }
 
-void x86_multiply_add(x86_code *code, size_t width, int sum, int a, int b)
+void x86_multiply(x86_code *code, size_t width, bool adds, int to, int a, int b)
 {
-    instruction self = multiply_add(code, width, sum, b);
+    instruction self = multiplication(code, width, adds, to, b);
     self.third = a;
     emit_instruction(code, self);
 }
 
-void x86_multiply_add_element(x86_code *code, size_t width, int sum, x86_address a, int b)
+void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_address a, int b)
 {
-    instruction self = multiply_add(code, width, sum, b);
+    instruction self = multiplication(code, width, adds, to, b);
     self.memory = &a;
     self.access = element_size(code);
     self.broadcasts = true;

@@ -35,11 +35,11 @@ void x86_set_mask(x86_code *code, size_t bytes);
 void x86_load(x86_code *code, size_t width, int to, x86_address from, bool is_masked);
 void x86_store(x86_code *code, size_t width, x86_address to, int from, bool is_masked);
 void x86_broadcast(x86_code *code, size_t width, int to, x86_address from);
-void x86_zero(x86_code *code, int to);
 void x86_add(x86_code *code, size_t width, int to, int other);
-void x86_multiply_add(x86_code *code, size_t width, int sum, int a, int b);
-void x86_multiply_add_element(x86_code *code, size_t width, int sum, x86_address a,
-                              int b); /* AVX-512 */
+
+/* to = a * b, or with `adds`, to += a * b. The form with an element in memory needs AVX-512. */
+void x86_multiply(x86_code *code, size_t width, bool adds, int to, int a, int b);
+void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_address a, int b);
 
 void x86_prefetch(x86_code *code, x86_address line); /* into L2 */
 void x86_copy(x86_code *code, x86_register to, x86_register from);
