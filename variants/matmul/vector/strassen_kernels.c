@@ -106,39 +106,39 @@ SIMD_INLINE void add_tile(const strassen_term *term, size_t top, size_t left, ti
     }
 }
 
-/* While it is computed, a tile fetches its places in C, a few lines at a time, and a row of the
- * next strip of A. */
+/* While it is computed, a tile fetches its places in C, a row for each stretch of k, and its share
+ * of the next strip of A. All of k goes through one loop, whose sums gcc then keeps in registers.
+ */
 SIMD_INLINE void multiply_whole_tile(const gemm_block *block, const strassen_sum *into, size_t top,
-                                     size_t left, tile sums)
+                                     size_t left, size_t pace_in_a, tile sums)
 {
     const real *a[TILE_ROWS];
     SIMD_UNROLL
     for (size_t i = 0; i < TILE_ROWS; i++)
         a[i] = (const real *)(void *)gemm_from(block->a, top + i, 0).data;
     const char *b = block->panels.data + (ptrdiff_t)(left / TILE_COLUMNS) * block->panels.panel;
+    const char *next_a = gemm_from(block->a, top + TILE_ROWS, 0).data +
+                         left / TILE_COLUMNS * (block->k / STEPS) * pace_in_a;
+    const char *c_rows[STRASSEN_MOST_TERMS * TILE_ROWS];
+    for (size_t t = 0; t < into->count; t++)
+        for (size_t i = 0; i < TILE_ROWS; i++)
+            c_rows[t * TILE_ROWS + i] = gemm_from(into->terms[t].matrix, top + i, left).data;
     EACH_SUM(TILE_ROWS, TILE_VECTORS)
     sums[i][j] = (vector){0};
 
-    size_t p = 0, stretch = block->k / (STRASSEN_MOST_TERMS * TILE_ROWS + 1) / STEPS * STEPS;
-    for (size_t row = 0; row < into->count * TILE_ROWS; row++) {
-        const char *c =
-            gemm_from(into->terms[row / TILE_ROWS].matrix, top + row % TILE_ROWS, left).data;
+    size_t p = 0, rows = into->count * TILE_ROWS,
+           stretch = block->k / (STRASSEN_MOST_TERMS * TILE_ROWS + 1) / STEPS * STEPS;
+    for (size_t row = 0; row < rows; row++) {
         SIMD_UNROLL
         for (size_t line = 0; line < PANEL_ROW; line += CACHE_LINE)
-            prefetch(c + line);
-        for (size_t end = p + stretch; p < end; p += STEPS) {
+            prefetch(c_rows[row] + line);
+        size_t end = row + 1 < rows ? p + stretch : block->k - block->k % STEPS;
+        for (; p < end; p += STEPS, next_a += pace_in_a) {
+            prefetch(next_a);
             SIMD_UNROLL
             for (size_t step = 0; step < STEPS; step++, b += PANEL_ROW)
                 add_outer_product(TILE_ROWS, TILE_VECTORS, sums, a, p + step, b);
         }
-    }
-    const char *next_a = gemm_from(block->a, top + TILE_ROWS, 0).data +
-                         left / TILE_COLUMNS * (block->k - p) / STEPS * CACHE_LINE;
-    for (; p + STEPS <= block->k; p += STEPS, next_a += CACHE_LINE) {
-        prefetch(next_a);
-        SIMD_UNROLL
-        for (size_t step = 0; step < STEPS; step++, b += PANEL_ROW)
-            add_outer_product(TILE_ROWS, TILE_VECTORS, sums, a, p + step, b);
     }
     SIMD_NO_UNROLL
     for (; p < block->k; p++, b += PANEL_ROW)
@@ -147,10 +147,12 @@ SIMD_INLINE void multiply_whole_tile(const gemm_block *block, const strassen_sum
 
 static void multiply(const gemm_block *block, const strassen_sum *into)
 {
+    size_t turns = most(1, divide_up(block->n, TILE_COLUMNS) * (block->k / STEPS));
+    size_t pace_in_a = least(CACHE_LINE, divide_up(TILE_ROWS * (size_t)block->a.row, turns));
     for (size_t top = 0; top < block->m; top += TILE_ROWS)
         for (size_t left = 0; left < block->n; left += TILE_COLUMNS) {
             tile sums;
-            multiply_whole_tile(block, into, top, left, sums);
+            multiply_whole_tile(block, into, top, left, pace_in_a, sums);
             for (size_t t = 0; t < into->count; t++)
                 add_tile(&into->terms[t], top, left, sums);
         }
