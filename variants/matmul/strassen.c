@@ -100,7 +100,7 @@ static void multiply(const team_work *work, const team_piece *at, gemm_block *bl
  * that bandwidth. */
 static size_t best_levels(const gemm_problem *p, const tb_call *call)
 {
-    size_t side = call->threads > 1 ? 3000 : 2000;
+    size_t side = call->threads > 1 ? 4000 : 2000;
     if (call->machine->l2 > 1 << 20)
         side += side / 2;
     return least(p->m, least(p->n, p->k)) < side ? 1 : 2;
@@ -122,6 +122,8 @@ static tb_status prepare(tb_call *call)
                              .pack_a = pack_a,
                              .multiply = multiply};
     gemm_tuning tuning = {.kc = (size_t)call->params[1], .nc = (size_t)call->params[2]};
+    if (!tuning.kc) /* With two levels, each block of k costs up to four passes over parts of C. */
+        tuning.kc = levels * call->machine->l1 / GEMM_L1_PER_KC;
     self->work.teams = gemm_form_teams(self->work.sizes, self->work.kernels, &tuning, call->machine,
                                        (size_t)call->threads);
     (void)snprintf(call->impl, sizeof call->impl, "%s, %zu level%s",

@@ -83,6 +83,7 @@ static __attribute__((noinline)) void add_ragged_tile(const strassen_term *term,
         }
 }
 
+/* As in store_tile, all loads come before all stores. */
 SIMD_INLINE void add_tile(const strassen_term *term, size_t top, size_t left, tile sums)
 {
     tile changed;
@@ -97,13 +98,14 @@ SIMD_INLINE void add_tile(const strassen_term *term, size_t top, size_t left, ti
     vector sign = vf32_broadcast(term->sign);
     if (term->accumulates) {
         EACH_SUM(TILE_ROWS, TILE_VECTORS)
-        store(REAL, c + i * c_row + j * VECTOR_BYTES,
-              vf32_fma(sign, sums[i][j], load(REAL, c + i * c_row + j * VECTOR_BYTES, LANES)),
-              LANES);
+        changed[i][j] =
+            vf32_fma(sign, sums[i][j], load(REAL, c + i * c_row + j * VECTOR_BYTES, LANES));
     } else {
         EACH_SUM(TILE_ROWS, TILE_VECTORS)
-        store(REAL, c + i * c_row + j * VECTOR_BYTES, sign * sums[i][j], LANES);
+        changed[i][j] = sign * sums[i][j];
     }
+    EACH_SUM(TILE_ROWS, TILE_VECTORS)
+    store(REAL, c + i * c_row + j * VECTOR_BYTES, changed[i][j], LANES);
 }
 
 /* While it is computed, a tile fetches its places in C, a row for each stretch of k, and its share
