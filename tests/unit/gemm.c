@@ -328,6 +328,19 @@ static void threads_share_neither_a_large_b_in_l2_nor_its_short_rows(void **stat
     assert_int_equal(plan_of(1, 5, 1878, 2100, 2).parts.k, 2);
 }
 
+static void with_avx2_few_rows_read_few_streams_and_few_columns_become_dots(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    tb_machine zen = {
+        .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
+    assert_int_equal(plan_on(&zen, 1, 5, 3453, 1337, 1).depth, 16);
+    assert_int_equal(plan_on(&zen, 1, 24, 3453, 1337, 1).depth, 32);
+    assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
+    assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
+}
+
 static void large_products_of_any_shape_occupy_64_cores(void **state)
 {
     (void)state;
@@ -371,6 +384,7 @@ int main(void)
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
+        cmocka_unit_test(with_avx2_few_rows_read_few_streams_and_few_columns_become_dots),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),

@@ -33,6 +33,17 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
+/* Of generated code, for a vector of C and a step of k. With AVX-512, a short row takes a narrower
+ * vector, and CPUs run more of those in a cycle. AVX2 has no good masks, so it covers such a row
+ * with two vectors, unless one fits exactly. */
+static double generated_step_cycles(const gemm_plan *plan, size_t columns)
+{
+    size_t lanes = plan->kernels->lanes;
+    if (lanes * plan->kernels->real_size == CACHE_LINE)
+        return 2 * columns <= lanes ? 0.35 : 0.5;
+    return columns < lanes && lanes % columns != 0 ? 1 : 0.5;
+}
+
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     double k = (double)part.k, c_vectors = vectors_in(plan, part.m, part.n);
@@ -40,9 +51,8 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
         return (double)round_up(part.n, 4) *
                    (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
-    /* Generated code also has narrower vectors, and some CPUs run more of those in a cycle. */
     if (plan->strategy == GEMM_GENERATED)
-        return (2 * part.n <= plan->kernels->lanes ? 0.35 : 0.5) * c_vectors * k + c_vectors +
+        return generated_step_cycles(plan, part.n) * c_vectors * k + c_vectors +
                0.5 * vectors_in(plan, part.k, part.n);
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
     double ragged_stores = part.n % plan->kernels->lanes ? 3 * (double)part.m : 0;

@@ -77,6 +77,11 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     }
 }
 
+static bool has_narrow_tiles(const gemm_kernels *kernels)
+{
+    return kernels->tile_columns * kernels->real_size <= CACHE_LINE;
+}
+
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
  * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
  * rows. A tile that is only a cache line wide suffers more from B's stride. */
@@ -90,7 +95,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
         return true;
     if (p->m == 1)
         return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;
-    if (kernels->tile_columns * kernels->real_size <= CACHE_LINE)
+    if (has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && row % ((size_t)2 * GEMM_CROWDED_ROW) != 0;
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
@@ -219,13 +224,24 @@ static void cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
 }
 
+/* Each row of a block of B is a stream, and the hardware follows only so many. That counts when the
+ * tiles take a line from each in turn, and have few rows of A to keep them busy. Returns the depth
+ * that this allows, or 0 where it does not count. */
+static size_t streams_followed(const gemm_kernels *kernels, size_t rows)
+{
+    if (rows <= GEMM_MEMORY_BOUND_ROWS)
+        return GEMM_THIN_KC;
+    return rows <= GEMM_FEW_ROWS && has_narrow_tiles(kernels) ? GEMM_FEW_ROWS_KC : 0;
+}
+
 /* A B that does not fit L2 is cut into blocks, so that two of them fit there beside C. */
 static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
-    size_t least_kc = part.m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_THIN_KC : GEMM_LEAST_KC;
+    size_t streams = streams_followed(plan->kernels, part.m),
+           least_kc = streams ? streams : GEMM_LEAST_KC;
     bool stays = part.k * part.n <= l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
     size_t nc = asked->nc ? asked->nc : stays ? part.n : l2 / 2 / (part.m + 2 * least_kc);
     plan->parts.n = least(divide_up(plan->problem.n, panel),
@@ -233,9 +249,8 @@ static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     plan->task = gemm_largest_part(plan, plan->parts);
     size_t kc = asked->kc ? asked->kc
                 : stays   ? part.k
-                : part.m <= GEMM_MEMORY_BOUND_ROWS
-                    ? GEMM_THIN_KC
-                    : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
+                : streams ? streams
+                          : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
 }
 

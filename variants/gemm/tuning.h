@@ -42,8 +42,9 @@ enum {
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
-    GEMM_THIN_KC = 8,    /* for a row or two of A: no more streams than the hardware follows */
-    GEMM_DIRECT_KC = 64, /* the least for B read in place, which keeps loads of C rare */
+    GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
+    GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
+    GEMM_DIRECT_KC = 64,   /* the least for B read in place, which keeps loads of C rare */
     GEMM_ONE_STRIP_KC = 192,
     GEMM_STREAMED_KC = 192,
     GEMM_BAND_STRIPS = 16,    /* copied, multiplied and finished together */
@@ -57,6 +58,7 @@ enum {
     GEMM_UNPACKED_ROWS = 8,
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
     GEMM_FAR_STREAMED_ROWS = 4, /* so few wait for a far B, which streams read fastest */
+    GEMM_FEW_ROWS = 12,
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,

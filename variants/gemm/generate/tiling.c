@@ -33,6 +33,14 @@ static size_t most_rows(const generator *self, size_t nr)
     return least((self->registers - nr - 1) / nr, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
 }
 
+/* In loads from L1. It is highest where vectors narrower than a line walk down a whole B in L2. */
+static double cost_of_loading_b(const generator *self)
+{
+    if (self->b_is_near)
+        return 1;
+    return self->widest < CACHE_LINE && self->depth == self->problem->k ? 3.5 : 2.5;
+}
+
 /* Estimates the cycles for one step of k over all of C, with tiles of mr x nr. A tile takes the
  * longest of its multiply-adds, its loads and the latency of one sum, plus some time to decode. */
 static double step_cycles(const generator *self, size_t mr, size_t nr)
@@ -40,7 +48,7 @@ static double step_cycles(const generator *self, size_t mr, size_t nr)
     double strips = (double)divide_up(self->problem->m, mr),
            groups = (double)divide_up(self->pieces, nr);
     double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
-    double sums = rows * pieces, loads = rows + pieces * (self->b_is_near ? 1 : 2.5);
+    double sums = rows * pieces, loads = rows + pieces * cost_of_loading_b(self);
     return strips * groups * (fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25);
 }
 
