@@ -97,7 +97,8 @@ static estimate lead_of(const group *problem, const result *a, const result *b)
 static const entry *fastest_of(const group *problem, const group *among, const result *except)
 {
     const entry *best = NULL;
-    for (const entry *item = among->entries; item < among->entries + among->count; item++) {
+    for (size_t i = 0; i < among->count; i++) {
+        const entry *item = &among->entries[i];
         bool is_excepted = except && strcmp(item->result->variant, except->variant) == 0 &&
                            strcmp(item->result->params, except->params) == 0;
         if (!is_excepted && (!best || lead_of(problem, item->result, best->result).value > 1))

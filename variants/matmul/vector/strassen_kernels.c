@@ -109,8 +109,7 @@ SIMD_INLINE void add_tile(const strassen_term *term, size_t top, size_t left, ti
 }
 
 /* While it is computed, a tile fetches its places in C, a row for each stretch of k, and its share
- * of the next strip of A. All of k goes through one loop, whose sums gcc then keeps in registers.
- */
+ * of the next strip of A. There is one loop for all of k, since gcc spills sums in a second. */
 SIMD_INLINE void multiply_whole_tile(const gemm_block *block, const strassen_sum *into, size_t top,
                                      size_t left, size_t pace_in_a, tile sums)
 {

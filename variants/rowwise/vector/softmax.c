@@ -56,8 +56,7 @@ SIMD_INLINE void advance(pipeline *shared, bool has_last, bool streams, tb_dtype
         divide(&self, 0, head, false, dtype);
     for (; i + head + STEP <= self.cols; i += STEP) {
         vf32 scores[CHAINS], exps[CHAINS];
-        /* With narrower vectors the exponentials set the pace, and the plain prefetch costs less.
-         */
+        /* With narrow vectors the exponentials set the pace, and a plain prefetch is cheaper. */
         prefetch_step(self.next, i, streams && LANES >= 16, dtype);
         if (has_last && i % run == 0)
             divide(&self, i + head, streams ? smaller(i + head + run, self.cols) : i + head + run,
