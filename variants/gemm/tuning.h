@@ -58,7 +58,7 @@ enum {
     GEMM_UNPACKED_ROWS = 8,
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
     GEMM_FAR_STREAMED_ROWS = 4, /* so few wait for a far B, which streams read fastest */
-    GEMM_FEW_ROWS = 12,
+    GEMM_FEW_ROWS = 12,         /* up to here, narrow generated tiles wait for B's streams */
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
