@@ -35,7 +35,8 @@ TUNABLE=(add --size 16 --kernel "$ROOT/tests/kernels/tunable.c")
 # bats test_tags=slow
 @test "the gate's verdict is in the report, and says when it could not tell" {
     local gate=("${TUNABLE[@]}" --time 10ms --requires 'n < 99' -o report.json -o report.md)
-    run -3 tbench "${gate[@]}" -D X=3,1 --fail-slower 10%
+    # Of a few samples, one late wake-up would widen the interval past the limit.
+    run -3 tbench "${gate[@]}" -D X=3,6 -D Y=2 --precision 50% --fail-slower 10%
     holds '.gate.verdict == "slower" and .gate.limit == 0.1 and [.results[].gate] == ["pass", "slower"]' report.json
     grep -q 'gate at 10%: slower' report.md
     for _ in 1 2 3 4 5; do # identical code at a limit of 0 is undecided 19 times in 20
