@@ -33,6 +33,24 @@ SIMD_INLINE void add_outer_product(int rows, int vectors, tile sums, const real 
     }
 }
 
+/* The empty statement hides the index from the compiler, which would otherwise advance each row of
+ * A by itself. Where two threads share a core, those additions take slots from the multiply-adds.
+ */
+SIMD_INLINE size_t next_turn(size_t p)
+{
+    p += STEPS;
+    __asm__("" : "+r"(p));
+    return p;
+}
+
+/* One turn of a whole tile over a packed panel, from step p on. */
+SIMD_INLINE void take_turn(int rows, tile sums, const real *const a[], size_t p, const char **b)
+{
+    SIMD_UNROLL
+    for (size_t step = 0; step < STEPS; step++, *b += PANEL_ROW)
+        add_outer_product(rows, TILE_VECTORS, sums, a, p + step, *b);
+}
+
 SIMD_INLINE void prefetch_rows(int rows, const char *data, ptrdiff_t row)
 {
     SIMD_UNROLL

@@ -57,24 +57,27 @@ SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
     const gemm_block *block = t->block;
     const real *a[TILE_ROWS];
     find_rows(rows, a, t->a, block->a.row);
-    size_t depth = block->k, c_depth = (size_t)rows * ROW_LINES * STEPS;
+    size_t depth = block->k, c_lines = (size_t)rows * ROW_LINES;
+    c_lines = c_lines * STEPS <= depth ? c_lines : 0;
     for (size_t panel = 0; panel < t->across; panel++) {
         const char *b = t->b->data + (ptrdiff_t)panel * t->b->panel;
         char *c = t->c + panel * PANEL_ROW;
-        if (depth < c_depth)
+        if (c_lines == 0)
             prefetch_rows(rows, c, block->c.row);
         tile sums;
         EACH_SUM(rows, TILE_VECTORS)
         sums[i][j] = (vector){0};
         size_t p = 0;
-        for (; p < depth - depth % STEPS; p += STEPS) {
+        SIMD_NO_UNROLL
+        for (size_t line = 0; line < c_lines; line++, p = next_turn(p)) {
+            prefetch(c + (ptrdiff_t)(line / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
+                     line % ROW_LINES * CACHE_LINE);
             fetch_ahead(&ahead);
-            if (p < c_depth)
-                prefetch(c + (ptrdiff_t)(p / STEPS / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
-                         p / STEPS % ROW_LINES * CACHE_LINE);
-            SIMD_UNROLL
-            for (size_t step = 0; step < STEPS; step++, b += PANEL_ROW)
-                add_outer_product(rows, TILE_VECTORS, sums, a, p + step, b);
+            take_turn(rows, sums, a, p, &b);
+        }
+        for (; p < depth - depth % STEPS; p = next_turn(p)) {
+            fetch_ahead(&ahead);
+            take_turn(rows, sums, a, p, &b);
         }
         SIMD_NO_UNROLL
         for (; p < depth; p++, b += PANEL_ROW)

@@ -134,11 +134,9 @@ SIMD_INLINE void multiply_whole_tile(const gemm_block *block, const strassen_sum
         for (size_t line = 0; line < PANEL_ROW; line += CACHE_LINE)
             prefetch(c_rows[row] + line);
         size_t end = row + 1 < rows ? p + stretch : block->k - block->k % STEPS;
-        for (; p < end; p += STEPS, next_a += pace_in_a) {
+        for (; p < end; p = next_turn(p), next_a += pace_in_a) {
             prefetch(next_a);
-            SIMD_UNROLL
-            for (size_t step = 0; step < STEPS; step++, b += PANEL_ROW)
-                add_outer_product(TILE_ROWS, TILE_VECTORS, sums, a, p + step, b);
+            take_turn(TILE_ROWS, sums, a, p, &b);
         }
     }
     SIMD_NO_UNROLL
