@@ -341,6 +341,18 @@ static void with_avx2_few_rows_read_few_streams_and_few_columns_become_dots(void
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
 }
 
+static void with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1(void **state)
+{
+    (void)state;
+    tb_machine machine = {
+        .isa = TB_PORTABLE, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
+    for (int threads = 1; threads <= 2; threads++) {
+        assert_int_equal(plan_on(&machine, 1, 1000, 1000, 1024, threads).strategy, GEMM_SHARED);
+        assert_int_equal(plan_on(&machine, 1, 1024, 1024, 1000, threads).strategy, GEMM_PACKED);
+        assert_int_equal(plan_on(&machine, 1, 1024, 256, 1024, threads).strategy, GEMM_PACKED);
+    }
+}
+
 static void large_products_of_any_shape_occupy_64_cores(void **state)
 {
     (void)state;
@@ -385,6 +397,7 @@ int main(void)
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(with_avx2_few_rows_read_few_streams_and_few_columns_become_dots),
+        cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),

@@ -290,6 +290,16 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
                     plan->reach == GEMM_NEAR && !plan->peels && !plan->copies_a && !plan->finishes;
 }
 
+/* Whether A is worth copying once, as teams do, though few threads share the copy. Tasks either
+ * read it in place, where rows that lie whole pages apart fall in one set of L1, or copy it again
+ * for each block of B. Wide tiles use each element of A for longer, and suffer less. */
+static bool is_a_worth_packing(const gemm_plan *plan)
+{
+    const gemm_problem *p = &plan->problem;
+    return has_narrow_tiles(plan->kernels) && !plan->is_prepacked && p->m >= GEMM_PACKED_A_ROWS &&
+           p->n >= GEMM_PACKED_A_COLUMNS && (plan->copies_a || p->a.row % GEMM_L1_WAY == 0);
+}
+
 /* Teams write the output in place, and each of their members must have enough to do between two
  * barriers. */
 static void consider_teams(gemm_plan *plan, const tb_machine *machine)
@@ -308,9 +318,10 @@ static void consider_teams(gemm_plan *plan, const tb_machine *machine)
     shared.depth = shared.teams.kc;
     shared.parts = uncut;
     choose_epilogue(&shared);
-    if (plan->tuning.strategy || (plan->threads >= GEMM_TEAM_THREADS &&
-                                  p->m * p->n >= (size_t)plan->threads * GEMM_MEMBER_ELEMENTS &&
-                                  gemm_teams_pay(&shared, plan, machine)))
+    bool pays = (plan->threads >= GEMM_TEAM_THREADS && gemm_teams_pay(&shared, plan, machine)) ||
+                (shared.threads == plan->threads && is_a_worth_packing(plan));
+    if (plan->tuning.strategy ||
+        (pays && p->m * p->n >= (size_t)plan->threads * GEMM_MEMBER_ELEMENTS))
         *plan = shared;
 }
 

@@ -67,13 +67,16 @@ enum {
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
     GEMM_FAR_STREAMED_ROW = 128, /* likewise in a far B, for each row of A */
     GEMM_CROWDED_ROW = 512,      /* rows at a multiple of this fall in a few sets of L1 */
+    GEMM_L1_WAY = 4096,          /* and at a multiple of this, in one */
+    GEMM_PACKED_A_ROWS = 64,     /* the least for which a copy of all A pays... */
+    GEMM_PACKED_A_COLUMNS = 512, /* ...and the least columns of B */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_FAR_B_IN_L2S = 8,      /* a B of so many times L2 is far, however large L3 is */
     GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
-    GEMM_TEAM_THREADS = 4,          /* fewer do as well without sharing their panels */
+    GEMM_TEAM_THREADS = 4,          /* fewer save no traffic worth a barrier */
 };
 
 /* ---- Costs, in cycles of a core with two FMA units ---- */
