@@ -2,6 +2,7 @@
 #include "variants/gemm/planner.h"
 
 #include "variants/gemm/cost.h"
+#include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/teams.h"
 
@@ -27,7 +28,8 @@ static gemm_strategy row_strategy(const gemm_problem *p, bool is_real, const tb_
      * crowd into a few sets of the cache, and they are not in DRAM. */
     bool is_small = b_bytes <= machine->l1 && p->m * p->k * size <= machine->l2 / 2;
     bool is_narrow = p->n * size <= GEMM_NARROW_ROW;
-    bool is_walkable = row <= machine->l2 / GEMM_L2_PER_WALKED_ROW && row % GEMM_CROWDED_ROW != 0 &&
+    bool is_walkable = row <= machine->l2 / GEMM_L2_PER_WALKED_ROW &&
+                       gemm_crowding(p->b, GEMM_DIRECT_KC) < (size_t)2 * GEMM_SPARE_WAYS &&
                        b_bytes <= machine->l3 / GEMM_L3_PER_WALKED_B;
     bool has_few_rows =
         p->m <= GEMM_IN_PLACE_ROWS && (is_narrow || (is_walkable && p->m > GEMM_ONE_STRIP_ROWS));
@@ -82,6 +84,15 @@ static bool has_narrow_tiles(const gemm_kernels *kernels)
     return kernels->tile_columns * kernels->real_size <= CACHE_LINE;
 }
 
+/* A crowded B is read in shallow blocks. Below this depth another strategy is quicker: streaming
+ * for the fewest rows of A, and packing for many. */
+static size_t least_paying_depth(size_t rows)
+{
+    return rows <= GEMM_FAR_STREAMED_ROWS ? GEMM_FEW_ROWS_KC
+           : rows <= GEMM_STREAMED_ROWS   ? GEMM_THIN_KC
+                                          : GEMM_LEAST_KC;
+}
+
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
  * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
  * rows. A tile that is only a cache line wide suffers more from B's stride. */
@@ -96,7 +107,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     if (p->m == 1)
         return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;
     if (has_narrow_tiles(kernels))
-        return p->m <= GEMM_IN_PLACE_ROWS && row % ((size_t)2 * GEMM_CROWDED_ROW) != 0;
+        return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m));
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
@@ -224,14 +235,17 @@ static void cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
 }
 
-/* Each row of a block of B is a stream, and the hardware follows only so many. That counts when the
- * tiles take a line from each in turn, and have few rows of A to keep them busy. Returns the depth
- * that this allows, or 0 where it does not count. */
-static size_t streams_followed(const gemm_kernels *kernels, size_t rows)
+/* Each row of a block of B is a stream. The hardware follows only so many, and L1 has room for only
+ * so many that crowd. That counts when the tiles take a line from each in turn, and have few rows
+ * of A to keep them busy. Returns the depth that this allows, or 0 where it does not count. */
+static size_t streams_followed(const gemm_plan *plan, size_t rows)
 {
-    if (rows <= GEMM_MEMORY_BOUND_ROWS)
+    gemm_matrix b = plan->problem.b;
+    if (!has_narrow_tiles(plan->kernels))
+        return rows <= GEMM_MEMORY_BOUND_ROWS ? GEMM_THIN_KC : 0;
+    if (rows < GEMM_FAR_STREAMED_ROWS || gemm_is_crowded(b, GEMM_FEW_ROWS_KC))
         return GEMM_THIN_KC;
-    return rows <= GEMM_FEW_ROWS && has_narrow_tiles(kernels) ? GEMM_FEW_ROWS_KC : 0;
+    return rows <= GEMM_FEW_ROWS || gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_FEW_ROWS_KC : 0;
 }
 
 /* A B that does not fit L2 is cut into blocks, so that two of them fit there beside C. */
@@ -240,8 +254,7 @@ static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
-    size_t streams = streams_followed(plan->kernels, part.m),
-           least_kc = streams ? streams : GEMM_LEAST_KC;
+    size_t streams = streams_followed(plan, part.m), least_kc = streams ? streams : GEMM_LEAST_KC;
     bool stays = part.k * part.n <= l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
     size_t nc = asked->nc ? asked->nc : stays ? part.n : l2 / 2 / (part.m + 2 * least_kc);
     plan->parts.n = least(divide_up(plan->problem.n, panel),
@@ -297,7 +310,8 @@ static bool is_a_worth_packing(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
     return has_narrow_tiles(plan->kernels) && !plan->is_prepacked && p->m >= GEMM_PACKED_A_ROWS &&
-           p->n >= GEMM_PACKED_A_COLUMNS && (plan->copies_a || p->a.row % GEMM_L1_WAY == 0);
+           p->n >= GEMM_PACKED_A_COLUMNS &&
+           (plan->copies_a || gemm_is_crowded(p->a, plan->kernels->tile_rows));
 }
 
 /* Teams write the output in place, and each of their members must have enough to do between two

@@ -66,8 +66,6 @@ enum {
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
     GEMM_FAR_STREAMED_ROW = 128, /* likewise in a far B, for each row of A */
-    GEMM_CROWDED_ROW = 512,      /* rows at a multiple of this fall in a few sets of L1 */
-    GEMM_L1_WAY = 4096,          /* and at a multiple of this, in one */
     GEMM_PACKED_A_ROWS = 64,     /* the least for which a copy of all A pays... */
     GEMM_PACKED_A_COLUMNS = 512, /* ...and the least columns of B */
     GEMM_L2_PER_WALKED_ROW = 128,

@@ -1,6 +1,7 @@
 /* The shape of a generated tile, and what it prefetches. */
 #include <math.h>
 
+#include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generator.h"
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
@@ -24,12 +25,12 @@ static void cut_into_pieces(generator *self)
     self->pieces += 2;
 }
 
-/* Rows that lie a multiple of a KiB apart fall in a few sets of L1, and must not outnumber its
- * ways. */
+/* Rows that fall in a few sets of L1 must not outnumber its ways. */
 static size_t most_rows(const generator *self, size_t nr)
 {
     const gemm_problem *p = self->problem;
-    bool is_crowded = p->a.row % 1024 == 0 || p->c.row % 1024 == 0;
+    bool is_crowded = most(gemm_crowding(p->a, GEMM_MOST_MR), gemm_crowding(p->c, GEMM_MOST_MR)) >=
+                      GEMM_SPARE_WAYS;
     return least((self->registers - nr - 1) / nr, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
 }
 
