@@ -148,11 +148,14 @@ bool gemm_teams_pay(const gemm_plan *shared, const gemm_plan *apart, const tb_ma
                    memory_cycles(gemm_traffic(apart, machine), (size_t)apart->threads, machine);
 }
 
-/* What it costs a task to read a large B in place. Every part of m fetches B again, and parts of n
- * may leave runs that are too short to stream. */
-static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts)
+/* What it costs a task to read its part of B in place, unless that stays in its own L2. Every part
+ * of m fetches B again, and parts of n may leave runs that are too short to stream. */
+static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_machine *machine)
 {
     gemm_sizes part = gemm_largest_part(plan, parts);
+    if (part.k * part.n * plan->kernels->real_size <=
+        (parts.m > 1 ? GEMM_SHARED_B : machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16))
+        return 0;
     bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE;
     return 2 * vectors_in(plan, part.k, part.n) +
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
@@ -176,8 +179,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         cycles += GEMM_FORK_CYCLES + GEMM_THREAD_CYCLES * (double)threads;
     if (parts.n > 1) /* a line of each row may lie on the cut */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)divide_up(p->m, parts.m);
-    if (plan->strategy == GEMM_GENERATED && p->k * p->n * tb_size_of(p->type) > machine->l2 / 2)
-        cycles += fetching_cycles(plan, parts) * (double)divide_up(tasks, threads);
+    if (plan->strategy == GEMM_GENERATED)
+        cycles += fetching_cycles(plan, parts, machine) * (double)divide_up(tasks, threads);
     /* The threads wait for each other, and then add up the partial sums, several lines at a
      * time. */
     if (parts.k > 1)

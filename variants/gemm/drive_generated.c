@@ -11,8 +11,8 @@ typedef struct {
 typedef struct {
     gemm_plan plan;
     const tb_call *call;
-    gemm_matrix partial_sums; /* where k is shared among threads: a whole C for each share */
-    size_t count;             /* of one product in the batch */
+    gemm_matrix partial_sums;
+    size_t count; /* of one product in the batch */
     generated_task tasks[];
 } generated_driver;
 
@@ -29,11 +29,12 @@ static bool add_task(generated_driver *self, const tb_machine *machine)
     gemm_problem piece = plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
     generated_task *added = &self->tasks[self->count++];
-    *added = (generated_task){NULL,
-                              {t.m.count, t.n.count, t.k.count},
-                              offset_in(piece.a, t.m.first, t.k.first),
-                              offset_in(piece.b, t.k.first, t.n.first),
-                              offset_in(piece.c, t.k_part * piece.m + t.m.first, t.n.first)};
+    *added =
+        (generated_task){NULL,
+                         {t.m.count, t.n.count, t.k.count},
+                         offset_in(piece.a, t.m.first, t.k.first),
+                         offset_in(piece.b, t.k.first, t.n.first),
+                         offset_in(piece.c, t.k_part * partial_rows(plan) + t.m.first, t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
             other->sizes.k == t.k.count)
@@ -48,14 +49,13 @@ static bool add_task(generated_driver *self, const tb_machine *machine)
 static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
     size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k, size = plan->kernels->real_size;
-    size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE),
-           row = padded_row(plan->problem.n * size);
-    generated_driver *self =
-        machine->scratch(head + (plan->parts.k > 1 ? plan->parts.k * plan->problem.m * row : 0));
+    size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE);
+    generated_driver *self = machine->scratch(head + partial_sums_bytes(plan));
     if (!self)
         return NULL;
     self->plan = *plan;
-    self->partial_sums = (gemm_matrix){(char *)self + head, (ptrdiff_t)row, (ptrdiff_t)size};
+    self->partial_sums =
+        (gemm_matrix){(char *)self + head, (ptrdiff_t)partial_row_bytes(plan), (ptrdiff_t)size};
     while (self->count < tasks)
         if (!add_task(self, machine))
             return NULL;

@@ -19,7 +19,7 @@ typedef struct {
     char *workspaces;
     size_t workspace_size, a_offset, sums_offset;
     ptrdiff_t a_row, sums_row;
-    gemm_matrix partial_sums; /* where k is shared among threads: a whole C for each share */
+    gemm_matrix partial_sums;
 } task_driver;
 
 /* ---- Memory -------------------------------------------------------------------------------- */
@@ -30,7 +30,6 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
     size_t size = plan->kernels->real_size, panel = plan->kernels->tile_columns;
     size_t depth = plan->depth + plan->kernels->lanes;
     size_t a_row = padded_row(depth * size), sums_row = padded_row(plan->task.n * size);
-    size_t partial_row = padded_row(plan->problem.n * size);
 
     size_t b_panels = plan->strategy == GEMM_PACKED && !plan->is_prepacked
                           ? divide_up(plan->task.n, panel)
@@ -38,11 +37,11 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
     size_t b_size = b_panels * padded_row(depth * panel * size);
     size_t a_size = plan->copies_a ? plan->band * a_row : 0;
     size_t sums_size = plan->stages_c ? plan->task.m * sums_row : 0;
-    size_t partial_size = plan->parts.k > 1 ? plan->parts.k * plan->problem.m * partial_row : 0;
-    size_t workspace_size = round_up(b_size + a_size + sums_size, PAGE);
+    size_t workspace_size =
+        round_up(b_size + a_size + sums_size, PAGE) + (plan->threads > 1 ? GAP : 0);
     size_t workspaces_size = (size_t)plan->threads * workspace_size;
 
-    char *memory = machine->scratch(PAGE + workspaces_size + partial_size);
+    char *memory = machine->scratch(PAGE + workspaces_size + partial_sums_bytes(plan));
     if (!memory)
         return NULL;
     task_driver *driver = (task_driver *)(void *)memory;
@@ -54,7 +53,8 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         .sums_offset = b_size + a_size,
         .a_row = (ptrdiff_t)a_row,
         .sums_row = (ptrdiff_t)sums_row,
-        .partial_sums = {memory + PAGE + workspaces_size, (ptrdiff_t)partial_row, (ptrdiff_t)size},
+        .partial_sums = {memory + PAGE + workspaces_size, (ptrdiff_t)partial_row_bytes(plan),
+                         (ptrdiff_t)size},
     };
     return driver;
 }
@@ -124,7 +124,7 @@ static gemm_matrix place_for_sums(const task_driver *driver, const task *t, char
 {
     const gemm_plan *plan = &driver->plan;
     if (plan->parts.k > 1)
-        return gemm_from(driver->partial_sums, t->k_part * plan->problem.m + t->m.first,
+        return gemm_from(driver->partial_sums, t->k_part * partial_rows(plan) + t->m.first,
                          t->n.first);
     if (plan->stages_c)
         return (gemm_matrix){workspace + driver->sums_offset, driver->sums_row,

@@ -4,12 +4,33 @@
 
 #include "variants/gemm/plan.h"
 
-enum { PAGE = 4096 }; /* prefetchers stay within one, so threads do not disturb each other */
+enum {
+    PAGE = 4096,
+    /* Between the buffers of two threads. A prefetcher runs on past the end of one, and would take
+     * the other's lines from its cache in every pass. */
+    GAP = 2 * PAGE,
+};
 
 /* An odd number of cache lines, so that successive rows fall in different sets of the cache. */
 static inline size_t padded_row(size_t bytes)
 {
     return (divide_up(bytes, CACHE_LINE) | 1) * CACHE_LINE;
+}
+
+/* Where k is shared among threads, each share has a whole C of partial sums, and then a gap. */
+static inline size_t partial_row_bytes(const gemm_plan *plan)
+{
+    return padded_row(plan->problem.n * plan->kernels->real_size);
+}
+
+static inline size_t partial_rows(const gemm_plan *plan)
+{
+    return plan->problem.m + divide_up(GAP, partial_row_bytes(plan));
+}
+
+static inline size_t partial_sums_bytes(const gemm_plan *plan)
+{
+    return plan->parts.k > 1 ? plan->parts.k * partial_rows(plan) * partial_row_bytes(plan) : 0;
 }
 
 typedef struct {
@@ -70,7 +91,7 @@ static inline void finish(const gemm_plan *plan, const tb_call *call, gemm_matri
                               .n = n.count,
                               .sums = sums,
                               .parts = plan->parts.k,
-                              .part_rows = p->m,
+                              .part_rows = plan->parts.k > 1 ? partial_rows(plan) : 0,
                               .out = locate(p->c, &call->out, matrix, m.first, n.first),
                               .type = p->type};
     if (p->has_epilogue) {
