@@ -38,7 +38,7 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
     size_t a_size = plan->copies_a ? plan->band * a_row : 0;
     size_t sums_size = plan->stages_c ? plan->task.m * sums_row : 0;
     size_t workspace_size =
-        round_up(b_size + a_size + sums_size, PAGE) + (plan->threads > 1 ? GAP : 0);
+        round_up(b_size + a_size + sums_size, PAGE) + (plan->threads > 1 ? gap_after(sums_row) : 0);
     size_t workspaces_size = (size_t)plan->threads * workspace_size;
 
     char *memory = machine->scratch(PAGE + workspaces_size + partial_sums_bytes(plan));

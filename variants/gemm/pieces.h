@@ -4,12 +4,15 @@
 
 #include "variants/gemm/plan.h"
 
-enum {
-    PAGE = 4096,
-    /* Between the buffers of two threads. A prefetcher runs on past the end of one, and would take
-     * the other's lines from its cache in every pass. */
-    GAP = 2 * PAGE,
-};
+enum { PAGE = 4096 };
+
+/* The bytes to leave between two threads' buffers that have rows of this length. Prefetchers run on
+ * past the end of a buffer, along a row and down a column, and would take the other thread's lines
+ * from its cache in every pass. */
+static inline size_t gap_after(size_t row_bytes)
+{
+    return round_up(least(32 * row_bytes, 1 << 20), PAGE) + PAGE;
+}
 
 /* An odd number of cache lines, so that successive rows fall in different sets of the cache. */
 static inline size_t padded_row(size_t bytes)
@@ -25,7 +28,8 @@ static inline size_t partial_row_bytes(const gemm_plan *plan)
 
 static inline size_t partial_rows(const gemm_plan *plan)
 {
-    return plan->problem.m + divide_up(GAP, partial_row_bytes(plan));
+    size_t row = partial_row_bytes(plan);
+    return plan->problem.m + divide_up(gap_after(row), row);
 }
 
 static inline size_t partial_sums_bytes(const gemm_plan *plan)
