@@ -322,13 +322,15 @@ static void threads_share_neither_a_large_b_in_l2_nor_its_short_rows(void **stat
     (void)state;
     if (!can_generate())
         skip();
-    assert_int_equal(plan_of(1, 384, 384, 384, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_of(1, 384, 384, 384, 2).strategy, GEMM_PACKED);
+    assert_int_equal(plan_of(1, 4000, 384, 384, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_of(1, 4000, 384, 384, 2).strategy, GEMM_PACKED);
+    gemm_plan halves = plan_of(1, 40, 384, 384, 2);
+    assert_true(halves.strategy == GEMM_GENERATED && halves.parts.n == 2);
     assert_int_equal(plan_of(1, 128, 128, 128, 2).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 5, 1878, 2100, 2).parts.k, 2);
 }
 
-static void with_avx2_few_rows_read_few_streams_and_few_columns_become_dots(void **state)
+static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
 {
     (void)state;
     if (!can_generate())
@@ -337,6 +339,10 @@ static void with_avx2_few_rows_read_few_streams_and_few_columns_become_dots(void
         .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
     assert_int_equal(plan_on(&zen, 1, 5, 3453, 1337, 1).depth, 16);
     assert_int_equal(plan_on(&zen, 1, 24, 3453, 1337, 1).depth, 32);
+    assert_int_equal(plan_on(&zen, 1, 12, 513, 1337, 1).depth, 8);
+    assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 3000, 47, 400, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 3000, 48, 400, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
 }
@@ -396,7 +402,7 @@ int main(void)
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
-        cmocka_unit_test(with_avx2_few_rows_read_few_streams_and_few_columns_become_dots),
+        cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),

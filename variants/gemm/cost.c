@@ -34,14 +34,11 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
 }
 
 /* Of generated code, for a vector of C and a step of k. With AVX-512, a short row takes a narrower
- * vector, and CPUs run more of those in a cycle. AVX2 has no good masks, so it covers such a row
- * with two vectors, unless one fits exactly. */
+ * vector, and CPUs run more of those in a cycle. */
 static double generated_step_cycles(const gemm_plan *plan, size_t columns)
 {
     size_t lanes = plan->kernels->lanes;
-    if (lanes * plan->kernels->real_size == CACHE_LINE)
-        return 2 * columns <= lanes ? 0.35 : 0.5;
-    return columns < lanes && lanes % columns != 0 ? 1 : 0.5;
+    return lanes * plan->kernels->real_size == CACHE_LINE && 2 * columns <= lanes ? 0.35 : 0.5;
 }
 
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)

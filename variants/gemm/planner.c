@@ -93,6 +93,15 @@ static size_t least_paying_depth(size_t rows)
                                           : GEMM_LEAST_KC;
 }
 
+/* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
+ * often that they wait for these, once a panel is too deep to stay in L1 for long. */
+static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels)
+{
+    return has_narrow_tiles(kernels) &&
+           (size_t)labs(p->b.row) % (kernels->lanes * kernels->real_size) != 0 &&
+           p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns && p->k >= GEMM_ALIGNING_KC;
+}
+
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
  * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
  * rows. A tile that is only a cache line wide suffers more from B's stride. */
@@ -101,6 +110,8 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
 {
     size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
     bool is_shallow = p->k < GEMM_PREFETCHING_KC;
+    if (is_b_worth_aligning(p, kernels))
+        return false;
     if (b_bytes <=
         machine->l2 * (is_shallow ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2) / 16)
         return true;

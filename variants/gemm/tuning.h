@@ -12,17 +12,18 @@
 enum {
     /* ---- Generated register tiles; the compiled ones are in vector/real.h ---- */
     GEMM_MOST_MR = 16,
-    GEMM_CROWDED_MR = 8,     /* where the rows compete for the ways of L1 */
-    GEMM_MOST_NR = 6,        /* in vectors */
-    GEMM_SHALLOW_K = 24,     /* up to here a large C's stores set the pace... */
-    GEMM_SHALLOW_MR = 4,     /* ...and a tile has so many rows */
-    GEMM_ONE_LINE_K = 16,    /* up to here it is also just a cache line wide */
-    GEMM_SPLIT_NR = 4,       /* or so many vectors, if each store straddles two lines */
-    GEMM_ONE_ROW_K = 4,      /* up to here such a tile has one row, if C is in L2 */
-    GEMM_FAR_C_K = 96,       /* up to here a C beyond L2 is prefetched */
-    GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
-    GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */
-    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead */
+    GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
+    GEMM_MOST_NR = 6,           /* in vectors */
+    GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace... */
+    GEMM_SHALLOW_MR = 4,        /* ...and a tile has so many rows with AVX-512... */
+    GEMM_SHALLOW_NARROW_MR = 6, /* ...or so many with AVX2 */
+    GEMM_ONE_LINE_K = 16,       /* up to here it is also just a cache line wide */
+    GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
+    GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
+    GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
+    GEMM_FAR_A_MR = 6,          /* where A is beyond L2 */
+    GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched... */
+    GEMM_FAR_A_LEAD = 4096,     /* ...at least so many bytes ahead */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 
@@ -49,6 +50,7 @@ enum {
     GEMM_STREAMED_KC = 192,
     GEMM_BAND_STRIPS = 16,    /* copied, multiplied and finished together */
     GEMM_PREFETCHING_KC = 32, /* a shallower tile is over before a prefetch arrives */
+    GEMM_ALIGNING_KC = 208,   /* from here on, narrow tiles gain by packing an unaligned B */
     GEMM_PEELING_KC = 48,     /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a

@@ -96,16 +96,28 @@ static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
         x86_prefetch(&self->code, address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
 }
 
-static x86_address address_in_c(const generator *self, size_t row, piece part)
+static x86_address address_in(const generator *self, int operand, size_t row, size_t byte)
 {
-    return address_of(self, C, (ptrdiff_t)row * self->problem->c.row + (ptrdiff_t)part.start);
+    ptrdiff_t stride = operand == B ? self->problem->b.row : self->problem->c.row;
+    return address_of(self, operand, (ptrdiff_t)row * stride + (ptrdiff_t)byte);
+}
+
+static void emit_load(generator *self, int to, int operand, size_t row, piece part)
+{
+    x86_load(&self->code, part.upper ? part.width / 2 : part.width, to,
+             address_in(self, operand, row, part.start), part.is_masked);
+    if (part.upper)
+        x86_load_upper(&self->code, part.width, to, address_in(self, operand, row, part.upper));
 }
 
 static void emit_store(generator *self, const tile *at, size_t i, size_t j)
 {
     piece part = piece_at(self, at->first_piece + j);
-    x86_store(&self->code, part.width, address_in_c(self, at->top + i, part),
-              sum_register(at, 0, i, j), part.is_masked);
+    int sum = sum_register(at, 0, i, j);
+    x86_store(&self->code, part.upper ? part.width / 2 : part.width,
+              address_in(self, C, at->top + i, part.start), sum, part.is_masked);
+    if (part.upper)
+        x86_store_upper(&self->code, part.width, address_in(self, C, at->top + i, part.upper), sum);
 }
 
 /* A sum starts as its first product, unless it was loaded from C. The last step stores each sum as
@@ -119,12 +131,8 @@ static void emit_step(generator *self, const tile *at, size_t step)
     bool broadcasts = !self->code.is_avx512 || at->pieces > 1;
 
     (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
-    for (size_t j = 0; j < at->pieces; j++) {
-        piece part = piece_at(self, at->first_piece + j);
-        x86_load(&self->code, part.width, (int)(FIRST_B_REGISTER + j),
-                 address_of(self, B, (ptrdiff_t)step * p->b.row + (ptrdiff_t)part.start),
-                 part.is_masked);
-    }
+    for (size_t j = 0; j < at->pieces; j++)
+        emit_load(self, (int)(FIRST_B_REGISTER + j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {
         x86_address a = address_of(
             self, A, (ptrdiff_t)(at->top + i) * p->a.row + (ptrdiff_t)step * p->a.column);
@@ -168,8 +176,8 @@ static void emit_prefetches_of_c(generator *self, const tile *at)
 {
     for (size_t i = 0; i < at->rows; i++)
         for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
-            x86_prefetch(&self->code, address_in_c(self, at->top + at->rows + i,
-                                                   piece_at(self, at->first_piece + j)));
+            x86_prefetch(&self->code, address_in(self, C, at->top + at->rows + i,
+                                                 piece_at(self, at->first_piece + j).start));
 }
 
 static void emit_tile(generator *self, tile at)
@@ -180,11 +188,9 @@ static void emit_tile(generator *self, tile at)
            2 * at.sets <= least(GEMM_KU, self->block.count / 8) &&
            2 * at.sets * sums + at.pieces < self->registers)
         at.sets *= 2;
-    for (size_t i = 0; i < sums && self->block.first > 0; i++) {
-        piece part = piece_at(self, at.first_piece + i % at.pieces);
-        x86_load(&self->code, part.width, sum_register(&at, 0, 0, i),
-                 address_in_c(self, at.top + i / at.pieces, part), part.is_masked);
-    }
+    for (size_t i = 0; i < sums && self->block.first > 0; i++)
+        emit_load(self, sum_register(&at, 0, 0, i), C, at.top + i / at.pieces,
+                  piece_at(self, at.first_piece + i % at.pieces));
     if (self->fetches_c)
         emit_prefetches_of_c(self, &at);
     emit_steps(self, &at);
@@ -254,8 +260,8 @@ static void emit_product(generator *self)
     size_t blocks = divide_up(p->k, self->depth), last = (blocks - 1) * self->depth;
     self->code.length = 0;
     self->moved = (offsets){{0}};
-    if (self->tail[0].is_masked)
-        x86_set_mask(&self->code, self->row_bytes - self->tail[0].start);
+    if (self->tail.is_masked)
+        x86_set_mask(&self->code, self->row_bytes - self->tail.start);
     if (self->fetches_a)
         x86_copy(&self->code, pointers[AHEAD], pointers[A]);
     if (blocks > 1) {

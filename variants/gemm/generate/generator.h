@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     size_t start, width;
     bool is_masked;
+    size_t upper; /* if not 0, the register's upper half starts here, and overlaps the lower */
 } piece;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     const gemm_problem *problem;
     size_t row_bytes, widest, registers;
     size_t whole_pieces, pieces;
-    piece tail[2];  /* those after the whole ones */
+    piece tail;     /* after the whole ones, if there is more */
     bool b_is_near; /* it stays in L1, and so costs no more to load than A */
     size_t mr, nr;  /* the largest tile, in rows and pieces */
 
@@ -42,8 +43,9 @@ typedef struct {
 
 static inline piece piece_at(const generator *self, size_t index)
 {
-    return index < self->whole_pieces ? (piece){index * self->widest, self->widest, false}
-                                      : self->tail[index - self->whole_pieces];
+    return index < self->whole_pieces
+               ? (piece){.start = index * self->widest, .width = self->widest}
+               : self->tail;
 }
 
 /* Sets the pieces, the largest tile, and what is prefetched. */

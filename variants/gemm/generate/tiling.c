@@ -5,24 +5,23 @@
 #include "variants/gemm/generate/generator.h"
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
- * piece ends with the row, and overlaps the one before. */
+ * piece ends with the row, and overlaps the one before. If there is none before, its own halves
+ * overlap. */
 static void cut_into_pieces(generator *self)
 {
     size_t row = self->row_bytes, rest = row % self->widest, width = 4;
-    self->pieces = self->whole_pieces = row / self->widest;
+    self->whole_pieces = row / self->widest;
+    self->pieces = divide_up(row, self->widest);
     if (rest == 0)
         return;
     while (width < rest)
         width *= 2;
-    if (self->code.is_avx512 || width <= row) {
-        self->tail[0] = self->code.is_avx512 ? (piece){row - rest, width, width > rest}
-                                             : (piece){row - width, width, false};
-        self->pieces++;
-        return;
-    }
-    self->tail[0] = (piece){0, width / 2, false};
-    self->tail[1] = (piece){row - width / 2, width / 2, false};
-    self->pieces += 2;
+    if (self->code.is_avx512)
+        self->tail = (piece){.start = row - rest, .width = width, .is_masked = width > rest};
+    else if (width <= row)
+        self->tail = (piece){.start = row - width, .width = width};
+    else
+        self->tail = (piece){.width = width, .upper = row - width / 2};
 }
 
 /* Rows that fall in a few sets of L1 must not outnumber its ways. */
@@ -68,11 +67,12 @@ static gemm_tuning shallow_tile(const generator *self)
 {
     const gemm_problem *p = self->problem;
     size_t near_mr = p->k <= GEMM_ONE_ROW_K ? 1 : GEMM_MOST_MR;
-    if (self->widest == CACHE_LINE && p->c.row % CACHE_LINE != 0)
+    if (self->widest < CACHE_LINE)
+        return (gemm_tuning){.mr = GEMM_SHALLOW_NARROW_MR, .nr = 2};
+    if (p->c.row % CACHE_LINE != 0)
         return (gemm_tuning){.mr = self->fetches_c ? GEMM_SHALLOW_MR : near_mr,
                              .nr = GEMM_SPLIT_NR};
-    return (gemm_tuning){.mr = GEMM_SHALLOW_MR,
-                         .nr = p->k <= GEMM_ONE_LINE_K ? CACHE_LINE / self->widest : 2};
+    return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.

@@ -23,7 +23,7 @@ static bool fits_a_byte(ptrdiff_t value)
 /* ---- Vector instructions ---- */
 
 enum { NO_PREFIX, PREFIX_66, PREFIX_F3, PREFIX_F2 };
-enum { MAP_0F = 1, MAP_0F38 };
+enum { MAP_0F = 1, MAP_0F38, MAP_0F3A };
 
 typedef struct {
     size_t prefix, map, opcode, width;
@@ -117,6 +117,33 @@ void x86_load(x86_code *code, size_t width, int to, x86_address from, bool is_ma
 void x86_store(x86_code *code, size_t width, x86_address to, int from, bool is_masked)
 {
     emit_move(code, false, width, from, to, is_masked);
+}
+
+/* vmovhps, or for 32 bytes vinsertf128 and vextractf128 */
+static void emit_upper_move(x86_code *code, bool is_load, size_t width, int vector,
+                            x86_address memory)
+{
+    bool is_lane = width == 32;
+    emit_instruction(code, (instruction){.prefix = is_lane ? PREFIX_66 : NO_PREFIX,
+                                         .map = is_lane ? MAP_0F3A : MAP_0F,
+                                         .opcode = (is_lane ? 0x18U : 0x16U) + !is_load,
+                                         .width = width,
+                                         .first = vector,
+                                         .second = is_load ? vector : 0,
+                                         .memory = &memory,
+                                         .access = width / 2});
+    if (is_lane)
+        emit(code, 1);
+}
+
+void x86_load_upper(x86_code *code, size_t width, int to, x86_address from)
+{
+    emit_upper_move(code, true, width, to, from);
+}
+
+void x86_store_upper(x86_code *code, size_t width, x86_address to, int from)
+{
+    emit_upper_move(code, false, width, from, to);
 }
 
 /* vbroadcastss, or vbroadcastsd, which has no form of 16 bytes. */

@@ -34,6 +34,11 @@ typedef struct {
 void x86_set_mask(x86_code *code, size_t bytes);
 void x86_load(x86_code *code, size_t width, int to, x86_address from, bool is_masked);
 void x86_store(x86_code *code, size_t width, x86_address to, int from, bool is_masked);
+
+/* AVX2 only: the upper half of a vector of 16 or 32 bytes. A load keeps the lower half. */
+void x86_load_upper(x86_code *code, size_t width, int to, x86_address from);
+void x86_store_upper(x86_code *code, size_t width, x86_address to, int from);
+
 void x86_broadcast(x86_code *code, size_t width, int to, x86_address from);
 void x86_add(x86_code *code, size_t width, int to, int other);
 
