@@ -81,19 +81,15 @@ static void run_tasks(void *argument, int thread, int threads)
     const gemm_plan *plan = &self->plan;
     const tb_call *call = self->call;
     size_t total = plan->problem.batch * self->count;
-    /* With a batch, each thread takes consecutive tasks. With one product, the threads take tasks
-     * round-robin, because the longer tasks come first. */
-    range own = plan->problem.batch > 1
-                    ? part_of((size_t)thread, (size_t)threads, total, 1)
-                    : (range){(size_t)thread, divide_up(total - (size_t)thread, (size_t)threads)};
-    size_t step = plan->problem.batch > 1 ? 1 : (size_t)threads, matrix = own.first / self->count,
-           number = own.first % self->count;
+    /* Consecutive tasks, so that no two threads work side by side on the same lines of C. */
+    range own = part_of((size_t)thread, (size_t)threads, total, 1);
+    size_t matrix = own.first / self->count, number = own.first % self->count;
     for (size_t left = own.count; left > 0; left--) {
         const generated_task *next = &self->tasks[number];
         char *c = plan->parts.k > 1 ? self->partial_sums.data : matrix_in(&call->out, matrix);
         next->function(matrix_in(&call->in[plan->swapped], matrix) + next->a,
                        matrix_in(&call->in[!plan->swapped], matrix) + next->b, c + next->c);
-        if ((number += step) >= self->count)
+        if (++number == self->count)
             number = 0, matrix++;
     }
     if (plan->parts.k > 1)
