@@ -93,12 +93,13 @@ load common
 
 # bats test_tags=slow
 @test "a kernel that goes wrong later loses its time, and fails a check too" {
+    # So small that each worker makes well over 50 calls, even on a slow machine.
     local late=(replays_by_address stops_working works_every_other_time changes_input_later)
     matmuls "${late[@]}"
     for command in matmul 'check matmul'; do
         rm -f report.json
         # shellcheck disable=SC2086 # the command is two words
-        run -1 tbench $command "${KERNELS[@]}" --size 24 --time 0.02 -o report.json
+        run -1 tbench $command "${KERNELS[@]}" --size 12 --time 0.05 -o report.json
         for name in "${late[@]}"; do
             verdict_is "$name" wrong '^after [0-9]+ calls'
         done
