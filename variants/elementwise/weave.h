@@ -1,6 +1,6 @@
 /* The order in which a kernel takes the elements of a run:
  *
- *     for (weave span = weave_start(run); span.begin < run->length; weave_next(&span))
+ *     for (weave span = weave_start(run, turn); span.begin < run->length; weave_next(&span))
  *         ... the elements from span.begin up to span.end ...
  *
  * Mostly that is one span. But a prefetcher runs only so far ahead of each stream, and one or two
@@ -11,22 +11,37 @@
 
 #include "variants/elementwise/rows.h"
 
-enum { WEAVE_PARTS = 3 };
+enum { WEAVE_PARTS = 3, WEAVE_LEAD = 512 /* bytes */ };
 /* In elements. Parts that were whole pages apart would all compete for the same cache sets. */
-enum { WEAVE_TURN = 128, WEAVE_PAGE = 4096, WEAVE_STAGGER = 5 * WEAVE_TURN };
+enum { WEAVE_LONGEST_TURN = 128, WEAVE_PAGE = 4096, WEAVE_STAGGER = 5 * WEAVE_LONGEST_TURN };
 
 typedef struct {
     size_t begin, end;
-    size_t part, woven, length; /* elements in one part, in all the parts, and in the run */
+    size_t turn, part, woven, length; /* elements in a turn, a part, all the parts, and the run */
 } weave;
 
-static inline weave weave_start(const rows_run *run)
+/* The best turn for elements of this size: about four cache lines of each input. */
+static inline size_t weave_turn(size_t size)
+{
+    return size < sizeof(float) ? WEAVE_LONGEST_TURN : ROWS_LINE;
+}
+
+/* Prefetches a little ahead of these bytes of an input, for the part's later turns. A longer lead
+ * is slower than none, since it competes with the hardware's prefetcher. */
+static inline void weave_prefetch(const char *input, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += ROWS_LINE)
+        __builtin_prefetch(input + offset + WEAVE_LEAD);
+}
+
+static inline weave weave_start(const rows_run *run, size_t turn)
 {
     size_t length = run->length;
     if (!run->stream || run->first + run->inputs > 2 || length < (size_t)4 * WEAVE_PAGE)
         return (weave){.end = length, .length = length};
     size_t part = (length / WEAVE_PARTS - WEAVE_STAGGER) / WEAVE_PAGE * WEAVE_PAGE + WEAVE_STAGGER;
-    return (weave){.end = WEAVE_TURN, .part = part, .woven = WEAVE_PARTS * part, .length = length};
+    return (weave){
+        .end = turn, .turn = turn, .part = part, .woven = WEAVE_PARTS * part, .length = length};
 }
 
 static inline void weave_next(weave *span)
@@ -38,8 +53,8 @@ static inline void weave_next(weave *span)
     }
     span->begin += span->part;
     if (span->begin >= span->woven)
-        span->begin = span->begin - span->woven + WEAVE_TURN;
-    span->end = span->begin + WEAVE_TURN;
+        span->begin = span->begin - span->woven + span->turn;
+    span->end = span->begin + span->turn;
 }
 
 #endif

@@ -39,37 +39,40 @@ SIMD_INLINE void add_step(const void *x, const void *y, void *out, bool stream, 
         stream_bytes(out, &result, step_length(dtype) * tb_size_of(dtype));
 }
 
-SIMD_INLINE void add_steps(const rows_run *run, size_t begin, size_t end, bool stream,
-                           tb_dtype dtype)
+SIMD_INLINE void add_steps(const rows_run *run, size_t begin, size_t end, tb_dtype dtype)
 {
     const char *x = run->in[0], *y = run->in[1];
     char *out = run->out;
     size_t size = tb_size_of(dtype);
 #pragma GCC unroll 4
     for (size_t offset = begin * size; offset < end * size; offset += step_length(dtype) * size)
-        add_step(x + offset, y + offset, out + offset, stream, dtype);
+        add_step(x + offset, y + offset, out + offset, false, dtype);
 }
 
-/* Half types take so many instructions for each line that the processor sees few lines ahead. */
-SIMD_INLINE void prefetch_halves(const rows_run *run, size_t begin)
+SIMD_INLINE void add_streamed(const rows_run *run, tb_dtype dtype)
 {
-    for (size_t offset = 0; offset < WEAVE_TURN * sizeof(uint16_t); offset += ROWS_LINE)
-        for (size_t i = 0; i < 2; i++)
-            __builtin_prefetch(run->in[i] + begin * sizeof(uint16_t) + offset);
+    const char *x = run->in[0], *y = run->in[1];
+    char *out = run->out;
+    size_t size = tb_size_of(dtype);
+    for (weave span = weave_start(run, weave_turn(size)); span.begin < span.length;
+         weave_next(&span))
+        for (size_t line = span.begin * size; line < span.end * size; line += ROWS_LINE) {
+            weave_prefetch(x + line, ROWS_LINE);
+            weave_prefetch(y + line, ROWS_LINE);
+            SIMD_UNROLL
+            for (size_t step = 0; step < ROWS_LINE; step += step_length(dtype) * size)
+                add_step(x + line + step, y + line + step, out + line + step, true, dtype);
+        }
 }
 
 SIMD_INLINE void add_as(const tb_call *call, const rows_run *run, tb_dtype dtype)
 {
     if (run->stream) {
-        for (weave span = weave_start(run); span.begin < run->length; weave_next(&span)) {
-            if (tb_size_of(dtype) == 2)
-                prefetch_halves(run, span.begin + (size_t)2 * WEAVE_TURN);
-            add_steps(run, span.begin, span.end, true, dtype);
-        }
+        add_streamed(run, dtype);
     } else if (run->length >= step_length(dtype)) {
         size_t last = run->length - step_length(dtype); /* it overlaps the step before it */
-        add_steps(run, 0, last, false, dtype);
-        add_steps(run, last, last + step_length(dtype), false, dtype);
+        add_steps(run, 0, last, dtype);
+        add_steps(run, last, last + step_length(dtype), dtype);
     } else {
         sum_kernel_for(call)(call, run);
     }

@@ -101,8 +101,8 @@ static void set_constants(constants *c, const tb_call *call, tb_dtype dtype)
 typedef struct {
     const char *x, *y;
     char *out;
-    weave order; /* of at least STRIP elements */
-    bool stream;
+    size_t length;            /* at least STRIP */
+    const rows_run *streamed; /* the run, if it is streamed */
     recipe how;
     constants constants;
 } comparison;
@@ -134,33 +134,38 @@ SIMD_INLINE vu32 compare_strip(const char *x, const char *y, constants c, tb_pre
     return masks[2 * vectors - 2];
 }
 
-/* The last strip overlaps the one before it. */
-SIMD_INLINE void compare_run(const comparison *job, tb_predicate primitive, tb_dtype dtype)
+/* A byte of 1 or 0 for each of STRIP elements, from the i-th on. */
+SIMD_INLINE vf32 answers_at(const comparison *job, size_t i, tb_predicate primitive, tb_dtype dtype)
 {
-    /* Copies, which no store can change, stay in registers. */
-    const char *x = job->x, *y = job->y;
-    char *out = job->out;
-    const constants c = job->constants;
-    const bool stream = job->stream;
-    const uint32_t inversion = job->how.inverted ? UINT32_MAX : 0;
-    const size_t last = job->order.length - STRIP, size = tb_size_of(dtype);
+    size_t offset = i * tb_size_of(dtype);
+    vu32 mask = compare_strip(job->x + offset, job->y + offset, job->constants, primitive, dtype);
+    return (vf32)((mask ^ (job->how.inverted ? UINT32_MAX : 0)) & 0x01010101);
+}
 
-    for (weave span = job->order; span.begin < span.length; weave_next(&span))
-        for (size_t next = span.begin; next < span.end; next += STRIP) {
-            size_t i = next < last ? next : last;
-            vu32 mask = compare_strip(x + i * size, y + i * size, c, primitive, dtype);
-            vf32 answers = (vf32)((mask ^ inversion) & 0x01010101);
-            if (stream)
-                vf32_stream((float *)(out + i), answers);
-            else
-                vf32_store((float *)(out + i), answers);
+/* Takes a copy of the job, which no store can change, and which so stays in registers. */
+SIMD_INLINE void compare_run(comparison job, tb_predicate primitive, tb_dtype dtype)
+{
+    const size_t last = job.length - STRIP, size = tb_size_of(dtype);
+    if (!job.streamed) {
+        for (size_t next = 0; next < job.length; next += STRIP) {
+            size_t i = next < last ? next : last; /* the last strip overlaps the one before it */
+            vf32_store((float *)(job.out + i), answers_at(&job, i, primitive, dtype));
+        }
+        return;
+    }
+    for (weave span = weave_start(job.streamed, weave_turn(size)); span.begin < job.length;
+         weave_next(&span))
+        for (size_t i = span.begin; i < span.end; i += STRIP) {
+            weave_prefetch(job.x + i * size, STRIP * size);
+            weave_prefetch(job.y + i * size, STRIP * size);
+            vf32_stream((float *)(job.out + i), answers_at(&job, i, primitive, dtype));
         }
 }
 
 #define PRIMITIVE(predicate, types)                                                                \
     case predicate:                                                                                \
         if (TB_TYPE(dtype) & (types))                                                              \
-            compare_run(job, predicate, dtype);                                                    \
+            compare_run(*job, predicate, dtype);                                                   \
         break
 
 SIMD_INLINE void compare_as(const comparison *job, tb_dtype dtype)
@@ -216,11 +221,11 @@ static void (*const compare[])(const comparison *job) = {
 static void compare_few(comparison job, tb_dtype dtype)
 {
     char x[STRIP * sizeof(double)] = {0}, y[sizeof x] = {0}, answers[STRIP], *out = job.out;
-    size_t count = job.order.length;
+    size_t count = job.length;
     job.x = memcpy(x, job.x, count * tb_size_of(dtype));
     job.y = memcpy(y, job.y, count * tb_size_of(dtype));
     job.out = answers;
-    job.order = weave_start(&(rows_run){.length = STRIP});
+    job.length = STRIP;
     compare[dtype](&job);
     memcpy(out, answers, count);
 }
@@ -233,8 +238,8 @@ void SIMD_NAME(pairwise_kernel)(const tb_call *call, const rows_run *run)
     job.x = run->in[job.how.operands == Y_X];
     job.y = run->in[job.how.operands == X_Y];
     job.out = run->out;
-    job.order = weave_start(run);
-    job.stream = run->stream;
+    job.length = run->length;
+    job.streamed = run->stream ? run : NULL;
     if (job.how.primitive > TB_GE) /* the plain comparisons need none */
         set_constants(&job.constants, call, dtype == TB_BOOL ? TB_U8 : lane_type(dtype));
     if (run->length < STRIP)

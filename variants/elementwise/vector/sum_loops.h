@@ -127,6 +127,7 @@ void SUM_KERNEL(const tb_call *call, const rows_run *run)
     sum.out = last ? run->out : run->carry;
     sum.dtype = last ? call->out.dtype : REAL;
     sum.stream = last && run->stream;
-    for (weave span = weave_start(run); span.begin < run->length; weave_next(&span))
+    for (weave span = weave_start(run, WEAVE_LONGEST_TURN); span.begin < run->length;
+         weave_next(&span))
         sum_span(&sum, span.begin, span.end);
 }
