@@ -11,7 +11,7 @@
 
 #include "variants/elementwise/rows.h"
 
-enum { WEAVE_PARTS = 3, WEAVE_LEAD = 512 /* bytes */ };
+enum { WEAVE_PARTS = 3 };
 /* In elements. Parts that were whole pages apart would all compete for the same cache sets. */
 enum { WEAVE_LONGEST_TURN = 128, WEAVE_PAGE = 4096, WEAVE_STAGGER = 5 * WEAVE_LONGEST_TURN };
 
@@ -24,14 +24,6 @@ typedef struct {
 static inline size_t weave_turn(size_t size)
 {
     return size < sizeof(float) ? WEAVE_LONGEST_TURN : ROWS_LINE;
-}
-
-/* Prefetches a little ahead of these bytes of an input, for the part's later turns. A longer lead
- * is slower than none, since it competes with the hardware's prefetcher. */
-static inline void weave_prefetch(const char *input, size_t bytes)
-{
-    for (size_t offset = 0; offset < bytes; offset += ROWS_LINE)
-        __builtin_prefetch(input + offset + WEAVE_LEAD);
 }
 
 static inline weave weave_start(const rows_run *run, size_t turn)

@@ -1,5 +1,6 @@
 /* Add on plain runs of one type. */
 #include "variants/elementwise/add_kernels.h"
+#include "variants/elementwise/prefetch.h"
 #include "variants/elementwise/weave.h"
 #include "variants/simd/integers.h"
 
@@ -57,8 +58,8 @@ SIMD_INLINE void add_streamed(const rows_run *run, tb_dtype dtype)
     for (weave span = weave_start(run, weave_turn(size)); span.begin < span.length;
          weave_next(&span))
         for (size_t line = span.begin * size; line < span.end * size; line += ROWS_LINE) {
-            weave_prefetch(x + line, ROWS_LINE);
-            weave_prefetch(y + line, ROWS_LINE);
+            prefetch_bytes(x + line + PAIR_LEAD, ROWS_LINE);
+            prefetch_bytes(y + line + PAIR_LEAD, ROWS_LINE);
             SIMD_UNROLL
             for (size_t step = 0; step < ROWS_LINE; step += step_length(dtype) * size)
                 add_step(x + line + step, y + line + step, out + line + step, true, dtype);

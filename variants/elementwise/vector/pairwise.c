@@ -2,6 +2,7 @@
  * the other predicates are those with the operands exchanged or the answer inverted. */
 #include "variants/element.h"
 #include "variants/elementwise/pairwise_kernels.h"
+#include "variants/elementwise/prefetch.h"
 #include "variants/elementwise/vector/predicates.h"
 #include "variants/elementwise/weave.h"
 
@@ -156,8 +157,8 @@ SIMD_INLINE void compare_run(comparison job, tb_predicate primitive, tb_dtype dt
     for (weave span = weave_start(job.streamed, weave_turn(size)); span.begin < job.length;
          weave_next(&span))
         for (size_t i = span.begin; i < span.end; i += STRIP) {
-            weave_prefetch(job.x + i * size, STRIP * size);
-            weave_prefetch(job.y + i * size, STRIP * size);
+            prefetch_bytes(job.x + i * size + PAIR_LEAD, STRIP * size);
+            prefetch_bytes(job.y + i * size + PAIR_LEAD, STRIP * size);
             vf32_stream((float *)(job.out + i), answers_at(&job, i, primitive, dtype));
         }
 }

@@ -8,10 +8,14 @@
  *
  * Types are looked at once for a strip of several vectors, whose totals stay in registers. So any
  * mix of types takes one pass, with no loop for each mix. */
+#include "variants/elementwise/prefetch.h"
 #include "variants/elementwise/sum_kernels.h"
 #include "variants/elementwise/weave.h"
 
 enum { LANES = sizeof(vreal) / sizeof(real), STRIP = 8 };
+/* Inputs that come from memory are best read two lines at a time. */
+enum { FAR_STRIP = (size_t)2 * ROWS_LINE / sizeof(vreal) };
+_Static_assert((int)FAR_STRIP <= STRIP, "the totals must fit");
 
 /* `function(..., dtype)`, compiled for each of SUM_TYPES. */
 #define WITH_CONSTANT_TYPE(dtype, function, ...)                                                   \
@@ -34,6 +38,7 @@ typedef struct {
     size_t count;
     char *out;
     tb_dtype dtype;
+    bool is_far; /* it waits for its inputs to come from memory */
     bool stream;
 } summation;
 
@@ -46,9 +51,11 @@ SIMD_INLINE void store(char *to, vreal value, bool stream, tb_dtype dtype)
 }
 
 SIMD_INLINE void add_term(vreal *totals, size_t vectors, const term *next, size_t index,
-                          tb_dtype dtype)
+                          bool is_far, tb_dtype dtype)
 {
     const char *from = next->data + index * tb_size_of(dtype);
+    if (is_far)
+        prefetch_bytes(from + BATCH_LEAD, vectors * LANES * tb_size_of(dtype));
     SIMD_UNROLL
     for (size_t v = 0; v < vectors; v++)
         totals[v] += next->scale * widen(from + v * LANES * tb_size_of(dtype), dtype);
@@ -63,7 +70,7 @@ SIMD_INLINE void store_totals(const vreal *totals, size_t vectors, char *out, si
         store(to + v * LANES * tb_size_of(dtype), totals[v], stream, dtype);
 }
 
-SIMD_INLINE void sum_vectors(const summation *sum, size_t index, size_t vectors)
+SIMD_INLINE void sum_vectors(const summation *sum, size_t index, size_t vectors, bool is_far)
 {
     /* Adding to -0 changes nothing, whereas +0 would lose the sign of a sum of negative zeros. */
     vreal totals[STRIP];
@@ -71,7 +78,7 @@ SIMD_INLINE void sum_vectors(const summation *sum, size_t index, size_t vectors)
     for (size_t v = 0; v < vectors; v++)
         totals[v] = -(vreal){0};
     for (const term *next = sum->terms; next < sum->terms + sum->count; next++)
-        WITH_CONSTANT_TYPE(next->dtype, add_term, totals, vectors, next, index);
+        WITH_CONSTANT_TYPE(next->dtype, add_term, totals, vectors, next, index, is_far);
     if (sum->stream)
         WITH_CONSTANT_TYPE(sum->dtype, store_totals, totals, vectors, sum->out, index, true);
     else
@@ -80,7 +87,7 @@ SIMD_INLINE void sum_vectors(const summation *sum, size_t index, size_t vectors)
 
 __attribute__((noinline)) static void sum_one_vector(const summation *sum, size_t index)
 {
-    sum_vectors(sum, index, 1);
+    sum_vectors(sum, index, 1, false);
 }
 
 /* Less than a vector goes through copies, since the next byte may be inaccessible. */
@@ -102,12 +109,24 @@ static void sum_remainder(summation *sum, size_t index, size_t count)
 /* Only the last span of a run can have a remainder. */
 static void sum_span(summation *sum, size_t index, size_t end)
 {
-    for (; index + (size_t)STRIP * LANES <= end; index += (size_t)STRIP * LANES)
-        sum_vectors(sum, index, STRIP);
+    const size_t far_strip = (size_t)FAR_STRIP * LANES, strip = (size_t)STRIP * LANES;
+    for (; sum->is_far && index + far_strip <= end; index += far_strip)
+        sum_vectors(sum, index, FAR_STRIP, true);
+    for (; index + strip <= end; index += strip)
+        sum_vectors(sum, index, STRIP, false);
     for (; index + LANES <= end; index += LANES)
         sum_one_vector(sum, index);
     if (index < end)
         sum_remainder(sum, index, end - index);
+}
+
+/* Narrower types take longer to widen than to fetch. */
+static bool has_only_wide_terms(const summation *sum)
+{
+    for (size_t i = 0; i < sum->count; i++)
+        if (tb_size_of(sum->terms[i].dtype) < sizeof(float))
+            return false;
+    return true;
 }
 
 /* Every batch but the last leaves its totals, not yet narrowed, in the carry. */
@@ -126,8 +145,9 @@ void SUM_KERNEL(const tb_call *call, const rows_run *run)
     bool last = run->first + run->inputs == call->inputs;
     sum.out = last ? run->out : run->carry;
     sum.dtype = last ? call->out.dtype : REAL;
+    sum.is_far = run->stream && has_only_wide_terms(&sum);
     sum.stream = last && run->stream;
-    for (weave span = weave_start(run, WEAVE_LONGEST_TURN); span.begin < run->length;
-         weave_next(&span))
+    size_t turn = sum.is_far ? weave_turn(sizeof(real)) : WEAVE_LONGEST_TURN;
+    for (weave span = weave_start(run, turn); span.begin < run->length; weave_next(&span))
         sum_span(&sum, span.begin, span.end);
 }

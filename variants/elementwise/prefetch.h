@@ -1,0 +1,17 @@
+/* Prefetching an input that comes from memory. A prefetch retires at once where a load waits, so a
+ * lead of a few lines keeps more reads in flight. A longer lead is slower than none. */
+#ifndef VARIANTS_ELEMENTWISE_PREFETCH_H
+#define VARIANTS_ELEMENTWISE_PREFETCH_H
+
+#include "variants/elementwise/rows.h"
+
+/* In bytes: for each of two inputs, and for each of up to a batch. */
+enum { PAIR_LEAD = 512, BATCH_LEAD = 256 };
+
+static inline void prefetch_bytes(const char *from, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += ROWS_LINE)
+        __builtin_prefetch(from + offset);
+}
+
+#endif
