@@ -17,6 +17,7 @@
 #include "variants/element.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/gemm.h"
+#include "variants/gemm/pieces.h"
 #include "variants/gemm/planner.h"
 
 /* ---- A made-up machine --------------------------------------------------------------------- */
@@ -338,13 +339,38 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     tb_machine zen = {
         .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
     assert_int_equal(plan_on(&zen, 1, 5, 3453, 1337, 1).depth, 16);
-    assert_int_equal(plan_on(&zen, 1, 24, 3453, 1337, 1).depth, 32);
+    assert_int_equal(plan_on(&zen, 1, 24, 60, 9000, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 12, 513, 1337, 1).depth, 8);
     assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
     assert_int_equal(plan_on(&zen, 1, 3000, 47, 400, 1).strategy, GEMM_PACKED);
     assert_int_equal(plan_on(&zen, 1, 3000, 48, 400, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
+}
+
+static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
+{
+    (void)state;
+    tb_machine machine = {
+        .isa = TB_PORTABLE, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
+    gemm_plan plan = plan_on(&machine, 1, 24, 3453, 1337, 2);
+    assert_int_equal(plan.strategy, GEMM_PANELWISE);
+    assert_int_equal(plan.parts.m, 1);
+    assert_in_range(plan.depth * plan.kernels->tile_columns * 4, machine.l1 / 4, machine.l1 / 2);
+    const size_t others[][3] = {
+        {12, 3453, 1337}, {128, 3453, 1337}, {24, 40, 9000}, {24, 9000, 40}};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        assert_int_not_equal(
+            plan_on(&machine, 1, others[i][0], others[i][1], others[i][2], 1).strategy,
+            GEMM_PANELWISE);
+}
+
+static void threads_that_share_k_keep_their_sums_far_apart(void **state)
+{
+    (void)state;
+    gemm_plan plan = plan_of(1, 3, 4000, 4000, 2);
+    assert_in_range(partial_rows(&plan), 3 + 32, 3 + 34);
+    assert_int_equal(gap_after(4 << 20), (1 << 20) + PAGE);
 }
 
 static void with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1(void **state)
@@ -404,6 +430,8 @@ int main(void)
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),
+        cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
+        cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),

@@ -75,7 +75,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     double cycles = kernel_cycles(plan, part) + vectors_in(plan, part.m, part.k);
     if (plan->strategy != GEMM_GENERATED)
         cycles += GEMM_CALL_CYCLES;
-    if (plan->strategy == GEMM_PACKED && !plan->is_prepacked)
+    if ((plan->strategy == GEMM_PACKED && !plan->is_prepacked) || plan->strategy == GEMM_PANELWISE)
         cycles += pack_cycles(plan, p->b, part.k, part.n);
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
         cycles += (plan->reach == GEMM_FAR ? GEMM_FAR_STREAM_CYCLES : GEMM_STREAM_CYCLES) *
@@ -150,8 +150,8 @@ bool gemm_teams_pay(const gemm_plan *shared, const gemm_plan *apart, const tb_ma
 static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_machine *machine)
 {
     gemm_sizes part = gemm_largest_part(plan, parts);
-    if (part.k * part.n * plan->kernels->real_size <=
-        (parts.m > 1 ? GEMM_SHARED_B : machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16))
+    if (parts.m > 1 ? part.k * part.n * plan->kernels->real_size <= GEMM_SHARED_B
+                    : gemm_b_stays_in_l2(plan, part, machine))
         return 0;
     bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE;
     return 2 * vectors_in(plan, part.k, part.n) +

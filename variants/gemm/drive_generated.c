@@ -29,12 +29,11 @@ static bool add_task(generated_driver *self, const tb_machine *machine)
     gemm_problem piece = plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
     generated_task *added = &self->tasks[self->count++];
-    *added =
-        (generated_task){NULL,
-                         {t.m.count, t.n.count, t.k.count},
-                         offset_in(piece.a, t.m.first, t.k.first),
-                         offset_in(piece.b, t.k.first, t.n.first),
-                         offset_in(piece.c, t.k_part * partial_rows(plan) + t.m.first, t.n.first)};
+    *added = (generated_task){NULL,
+                              {t.m.count, t.n.count, t.k.count},
+                              offset_in(piece.a, t.m.first, t.k.first),
+                              offset_in(piece.b, t.k.first, t.n.first),
+                              offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
             other->sizes.k == t.k.count)
@@ -48,14 +47,13 @@ static bool add_task(generated_driver *self, const tb_machine *machine)
 
 static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
-    size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k, size = plan->kernels->real_size;
+    size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k;
     size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE);
     generated_driver *self = machine->scratch(head + partial_sums_bytes(plan));
     if (!self)
         return NULL;
     self->plan = *plan;
-    self->partial_sums =
-        (gemm_matrix){(char *)self + head, (ptrdiff_t)partial_row_bytes(plan), (ptrdiff_t)size};
+    self->partial_sums = partial_sums_at(plan, (char *)self + head);
     while (self->count < tasks)
         if (!add_task(self, machine))
             return NULL;

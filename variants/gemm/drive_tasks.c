@@ -33,7 +33,7 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 
     size_t b_panels = plan->strategy == GEMM_PACKED && !plan->is_prepacked
                           ? divide_up(plan->task.n, panel)
-                          : plan->strategy == GEMM_DIRECT;
+                          : plan->strategy == GEMM_DIRECT || plan->strategy == GEMM_PANELWISE;
     size_t b_size = b_panels * padded_row(depth * panel * size);
     size_t a_size = plan->copies_a ? plan->band * a_row : 0;
     size_t sums_size = plan->stages_c ? plan->task.m * sums_row : 0;
@@ -53,8 +53,7 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         .sums_offset = b_size + a_size,
         .a_row = (ptrdiff_t)a_row,
         .sums_row = (ptrdiff_t)sums_row,
-        .partial_sums = {memory + PAGE + workspaces_size, (ptrdiff_t)partial_row_bytes(plan),
-                         (ptrdiff_t)size},
+        .partial_sums = partial_sums_at(plan, memory + PAGE + workspaces_size),
     };
     return driver;
 }
@@ -81,6 +80,9 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
             kernels->pack(&packed, &b, plan->problem.type, block->k, block->n);
         else if (rest)
             kernels->pack(&block->edge, &edge, plan->problem.type, block->k, rest);
+    } else if (plan->strategy == GEMM_PANELWISE) {
+        block->panels = packed;
+        block->unpacked = b;
     } else if (plan->strategy == GEMM_DIRECT) {
         block->panels = (gemm_panels){b.data, b.row, (ptrdiff_t)panel_row};
         block->edge = (gemm_panels){edge.data, b.row, 0};
@@ -124,8 +126,7 @@ static gemm_matrix place_for_sums(const task_driver *driver, const task *t, char
 {
     const gemm_plan *plan = &driver->plan;
     if (plan->parts.k > 1)
-        return gemm_from(driver->partial_sums, t->k_part * partial_rows(plan) + t->m.first,
-                         t->n.first);
+        return gemm_from(driver->partial_sums, first_row_of_sums(plan, t), t->n.first);
     if (plan->stages_c)
         return (gemm_matrix){workspace + driver->sums_offset, driver->sums_row,
                              (ptrdiff_t)plan->kernels->real_size};

@@ -88,13 +88,13 @@ typedef struct {
     tb_dtype b_type;
 
     /* For `tiles`: B's whole panels, and the narrower one after them, whose rows can be read in
-     * whole vectors. */
+     * whole vectors. For `panelwise`, `panels` is room for one. */
     gemm_panels panels, edge;
     gemm_matrix unpacked; /* if its data is not NULL, the first strip fills `panels` from here */
-    gemm_runs next;       /* for GEMM_FAR: what will be read after this block */
+    gemm_runs next;       /* for GEMM_FAR and `panelwise`: what will be read after this block */
 
-    /* If `bias` is not NULL, `tiles` adds it, and applies any ReLU, while C is still in
-     * registers. */
+    /* If `bias` is not NULL, a tile adds it, and applies any ReLU, while C is still in registers.
+     */
     const char *bias;
     bool relu;
 } gemm_block;
@@ -118,9 +118,10 @@ typedef struct {
     /* Widens a matrix of any layout, and pads its rows with zeros to whole vectors. */
     void (*pack)(const gemm_panels *to, const gemm_matrix *from, tb_dtype type, size_t rows,
                  size_t columns);
-    gemm_multiply *tiles;   /* keeps a piece of C in registers */
-    gemm_multiply *streams; /* keeps a piece of B there; needs C's rows padded to whole vectors */
-    gemm_multiply *dots;    /* needs B's columns contiguous, and k at least a vector long */
+    gemm_multiply *tiles;     /* keeps a piece of C in registers */
+    gemm_multiply *panelwise; /* likewise, and packs B itself, a panel at a time */
+    gemm_multiply *streams;   /* keeps a piece of B there; needs C's rows padded to whole vectors */
+    gemm_multiply *dots;      /* needs B's columns contiguous, and k at least a vector long */
     void (*finish)(const gemm_epilogue *epilogue);
 } gemm_kernels;
 

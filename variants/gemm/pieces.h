@@ -11,7 +11,7 @@ enum { PAGE = 4096 };
  * from its cache in every pass. */
 static inline size_t gap_after(size_t row_bytes)
 {
-    return round_up(least(32 * row_bytes, 1 << 20), PAGE) + PAGE;
+    return round_up(least(GEMM_GAP_ROWS * row_bytes, GEMM_LARGEST_GAP), PAGE) + PAGE;
 }
 
 /* An odd number of cache lines, so that successive rows fall in different sets of the cache. */
@@ -35,6 +35,12 @@ static inline size_t partial_rows(const gemm_plan *plan)
 static inline size_t partial_sums_bytes(const gemm_plan *plan)
 {
     return plan->parts.k > 1 ? plan->parts.k * partial_rows(plan) * partial_row_bytes(plan) : 0;
+}
+
+static inline gemm_matrix partial_sums_at(const gemm_plan *plan, char *memory)
+{
+    return (gemm_matrix){memory, (ptrdiff_t)partial_row_bytes(plan),
+                         (ptrdiff_t)plan->kernels->real_size};
 }
 
 typedef struct {
@@ -129,6 +135,12 @@ static inline task task_numbered(const gemm_plan *plan, size_t number)
     t.k = take_part(&number, plan->parts.k, plan->problem.k, 1);
     t.matrix = number;
     return t;
+}
+
+/* A task's first row, in the partial sums if k is shared, and otherwise in C. */
+static inline size_t first_row_of_sums(const gemm_plan *plan, const task *t)
+{
+    return (plan->parts.k > 1 ? t->k_part * partial_rows(plan) : 0) + t->m.first;
 }
 
 /* Where k is shared: each thread calls this after its tasks. */

@@ -45,6 +45,13 @@ typedef struct {
     gemm_teams teams; /* for GEMM_SHARED */
 } gemm_plan;
 
+/* Whether generated code finds this part's B in L2 in every call, and so takes it as one block. */
+static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,
+                                      const tb_machine *machine)
+{
+    return part.k * part.n * plan->kernels->real_size <= machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
+}
+
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */
 static inline size_t gemm_adding_threads(const gemm_plan *plan, size_t threads)
 {

@@ -17,8 +17,9 @@ static bool is_b_far(const gemm_problem *p, const tb_machine *machine)
            least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
-/* Chooses among packed, direct and streamed, the strategies whose vectors lie along B's rows. */
-static gemm_strategy row_strategy(const gemm_problem *p, bool is_real, const tb_machine *machine)
+/* Chooses among packed, direct and streamed. */
+static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
+                                       const tb_machine *machine)
 {
     size_t size = tb_size_of(p->type), row = (size_t)labs(p->b.row), b_bytes = p->k * row;
     if (p->b.column != (ptrdiff_t)size)
@@ -50,9 +51,10 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, 
         .kernels = kernels,
         .problem = p,
         .strategy = strategy,
-        .multiply = streams                 ? kernels->streams
-                    : strategy == GEMM_DOTS ? kernels->dots
-                                            : kernels->tiles,
+        .multiply = streams                      ? kernels->streams
+                    : strategy == GEMM_DOTS      ? kernels->dots
+                    : strategy == GEMM_PANELWISE ? kernels->panelwise
+                                                 : kernels->tiles,
         .is_prepacked = strategy == GEMM_PACKED && p.has_constant_b,
         .copies_a = !is_real || (p.k > 1 && p.a.column != size) ||
                     (streams && p.m > GEMM_MEMORY_BOUND_ROWS),
@@ -71,7 +73,8 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     switch (strategy) {
-    case GEMM_DIRECT: return p->b.column == size && size == (ptrdiff_t)kernels->real_size;
+    case GEMM_DIRECT:
+    case GEMM_PANELWISE: return p->b.column == size && size == (ptrdiff_t)kernels->real_size;
     case GEMM_STREAMED: return p->b.column == size;
     case GEMM_DOTS: return p->b.row == size && p->k >= kernels->lanes;
     case GEMM_GENERATED: return !tuning->cannot_generate && gemm_can_generate(p, machine);
@@ -122,6 +125,30 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
+/* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. Wide
+ * tiles leave too little depth to a panel that fits L1. */
+static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
+{
+    return has_narrow_tiles(kernels) && p->m > GEMM_FEW_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
+           p->n * kernels->real_size > GEMM_NARROW_ROW && p->k >= GEMM_PANELWISE_K;
+}
+
+/* Of the strategies whose vectors lie along B's rows. */
+static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *tuning,
+                                     const tb_machine *machine)
+{
+    const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
+    size_t size = tb_size_of(p->type);
+    gemm_strategy usual =
+        allows(GEMM_GENERATED, p, tuning, machine) && suits_generated(p, kernels, machine)
+            ? GEMM_GENERATED
+            : compiled_strategy(p, size == kernels->real_size, machine);
+    bool moves_b = usual == GEMM_PACKED || p->k * p->n * size > machine->l2;
+    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) && suits_panelwise(p, kernels)
+               ? GEMM_PANELWISE
+               : usual;
+}
+
 /* Whether B comes from so far away that fetching it sets the pace. Packing it beforehand then gains
  * nothing: dots read several rows at once, while a panel is a single stream. */
 static bool waits_for_b(const gemm_problem *p, const tb_machine *machine)
@@ -147,12 +174,7 @@ static gemm_plan choose_strategy(gemm_problem p, const gemm_tuning *tuning,
         allows(GEMM_STREAMED, &p, tuning, machine))
         return plan_with(GEMM_STREAMED, kernels, p);
 
-    bool generates =
-        allows(GEMM_GENERATED, &p, tuning, machine) && suits_generated(&p, kernels, machine);
-    gemm_plan plan =
-        plan_with(generates ? GEMM_GENERATED
-                            : row_strategy(&p, tb_size_of(p.type) == kernels->real_size, machine),
-                  kernels, p);
+    gemm_plan plan = plan_with(best_along_rows(&p, tuning, machine), kernels, p);
     bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_STREAMED_ROWS;
     if (!can_dot)
         return plan;
@@ -199,6 +221,10 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         if (part.k * plan->problem.n > l1)
             block.k = even_step(part.k, most(part.m > strip ? GEMM_DIRECT_KC : GEMM_ONE_STRIP_KC,
                                              l1 / 2 / plan->problem.n));
+        break;
+    case GEMM_PANELWISE:
+        block.k = even_step(part.k, l1 / GEMM_L1_PER_PANEL / plan->kernels->tile_columns);
+        block.n = l2 / 2 / part.m;
         break;
     case GEMM_STREAMED: /* the longest streams for which C stays in L2 */
         block.k = GEMM_STREAMED_KC;
@@ -266,7 +292,7 @@ static void cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
     size_t streams = streams_followed(plan, part.m), least_kc = streams ? streams : GEMM_LEAST_KC;
-    bool stays = part.k * part.n <= l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
+    bool stays = gemm_b_stays_in_l2(plan, part, machine);
     size_t nc = asked->nc ? asked->nc : stays ? part.n : l2 / 2 / (part.m + 2 * least_kc);
     plan->parts.n = least(divide_up(plan->problem.n, panel),
                           plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
@@ -284,9 +310,9 @@ static void choose_epilogue(gemm_plan *plan)
     const gemm_problem *p = &plan->problem;
     if (plan->parts.k > 1)
         return;
-    plan->adds_bias = p->has_epilogue && !p->has_addend && plan->multiply == plan->kernels->tiles &&
-                      !plan->stages_c && p->bias.row == 0 &&
-                      p->bias.column == (ptrdiff_t)plan->kernels->real_size;
+    bool uses_tiles = plan->multiply == plan->kernels->tiles || plan->strategy == GEMM_PANELWISE;
+    plan->adds_bias = p->has_epilogue && !p->has_addend && uses_tiles && !plan->stages_c &&
+                      p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
     plan->finishes = plan->stages_c || (p->has_epilogue && !plan->adds_bias);
 }
 
@@ -311,7 +337,8 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
                       plan->depth >= GEMM_PEELING_KC + largest.m * largest.n / kernels->lanes;
     }
     plan->is_tiny = plan->threads == 1 && plan->tasks == p->batch && plan->depth == p->k &&
-                    plan->reach == GEMM_NEAR && !plan->peels && !plan->copies_a && !plan->finishes;
+                    plan->reach == GEMM_NEAR && plan->strategy != GEMM_PANELWISE && !plan->peels &&
+                    !plan->copies_a && !plan->finishes;
 }
 
 /* Whether A is worth copying once, as teams do, though few threads share the copy. Tasks either
@@ -357,7 +384,7 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t bytes = part.k * part.n * plan->kernels->real_size;
     return plan->parts.m > 1 && part.n > plan->kernels->tile_columns / 2 && bytes > GEMM_SHARED_B &&
-           bytes <= machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
+           gemm_b_stays_in_l2(plan, part, machine);
 }
 
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,

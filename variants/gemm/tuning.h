@@ -15,9 +15,9 @@ enum {
     GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,           /* in vectors */
     GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace... */
-    GEMM_SHALLOW_MR = 4,        /* ...and a tile has so many rows with AVX-512... */
-    GEMM_SHALLOW_NARROW_MR = 6, /* ...or so many with AVX2 */
-    GEMM_ONE_LINE_K = 16,       /* up to here it is also just a cache line wide */
+    GEMM_SHALLOW_NARROW_MR = 6, /* ...and a tile has so many rows with AVX2... */
+    GEMM_SHALLOW_MR = 4,        /* ...or so many with AVX-512, where also: */
+    GEMM_ONE_LINE_K = 16,       /* up to here it is just a cache line wide */
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
     GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
@@ -34,6 +34,7 @@ enum {
      * less often, and a wider one copies A less often. */
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
+    GEMM_L1_PER_PANEL = 2, /* for `panelwise`: so a packed panel takes half of L1 */
     /* The size of a block of B, in sixteenths of L2. It is well under half, because physical pages
      * fill the cache's sets unevenly. With few rows of A it is smaller still, because the next
      * block is being prefetched beside it for much of the time. */
@@ -64,6 +65,8 @@ enum {
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
+    GEMM_PANELWISE_ROWS = 80,
+    GEMM_PANELWISE_K = 64,      /* the least */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
@@ -76,6 +79,8 @@ enum {
     GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
+    GEMM_GAP_ROWS = 32,             /* between two threads' buffers... */
+    GEMM_LARGEST_GAP = 1 << 20,     /* ...but no more bytes than this */
     GEMM_TEAM_THREADS = 4,          /* fewer save no traffic worth a barrier */
 };
 
@@ -98,6 +103,7 @@ typedef enum {
     GEMM_DOTS,      /* likewise, column after column */
     GEMM_GENERATED, /* B is read in place, by code that is made for the shape */
     GEMM_SHARED,    /* as packed, and the cores of one last-level cache pack panels of A together */
+    GEMM_PANELWISE, /* A is short, and B is copied into L1, a panel at a time */
     GEMM_STRATEGIES,
 } gemm_strategy;
 
@@ -113,7 +119,8 @@ typedef struct {
 /* In the order of those fields. */
 // clang-format off
 #define GEMM_PARAMS {                                                                              \
-    {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared", 0, 1, 6},        \
+    {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared, 7 panelwise",    \
+     0, 1, GEMM_STRATEGIES},                                                                       \
     {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},                  \
     {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                           \
     {"kc", "the depth of a block of B", 0, 4, 2048},                                               \

@@ -2,6 +2,7 @@
 #include "variants/gemm/vector/dots.h"
 #include "variants/gemm/vector/finish.h"
 #include "variants/gemm/vector/pack.h"
+#include "variants/gemm/vector/panelwise.h"
 #include "variants/gemm/vector/streams.h"
 #include "variants/gemm/vector/tiles.h"
 
@@ -12,6 +13,7 @@ const gemm_kernels KERNEL_TABLE = {
     .tile_columns = TILE_COLUMNS,
     .pack = pack,
     .tiles = multiply_by_tiles,
+    .panelwise = multiply_panelwise,
     .streams = multiply_by_streams,
     .dots = multiply_by_dots,
     .finish = finish,

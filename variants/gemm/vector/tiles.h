@@ -1,5 +1,8 @@
 /* A block of C, covered with register tiles. Each height and width of tile has its own copy of the
  * code, so the edges of a matrix waste no whole vector. */
+#ifndef VARIANTS_GEMM_VECTOR_TILES_H
+#define VARIANTS_GEMM_VECTOR_TILES_H
+
 #include "variants/gemm/vector/lookahead.h"
 #include "variants/gemm/vector/pack.h"
 #include "variants/gemm/vector/tile.h"
@@ -86,35 +89,50 @@ SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
     }
 }
 
-/* The first strip of whole tiles reads B where it lies, and packs it for the others on the way. The
- * stores hide behind the arithmetic. */
-SIMD_INLINE void multiply_packing(int rows, const tiling *t)
+/* One step of a whole tile, which reads B where it lies and packs it on the way. The stores hide
+ * behind the arithmetic. */
+SIMD_INLINE void take_packing_step(int rows, tile sums, const real *const a[], size_t p,
+                                   const char **from, ptrdiff_t b_row, char **to)
 {
     enum { PACKING_LEAD = 8 }; /* rows of B */
+    prefetch_rows(1, *from + PACKING_LEAD * b_row, 0);
+    vector copy[TILE_VECTORS];
+    SIMD_UNROLL
+    for (ptrdiff_t j = 0; j < TILE_VECTORS; j++)
+        copy[j] = load(REAL, *from + j * VECTOR_BYTES, LANES);
+    add_outer_product(rows, TILE_VECTORS, sums, a, p, (const char *)copy);
+    SIMD_UNROLL
+    for (ptrdiff_t j = 0; j < TILE_VECTORS; j++)
+        store(REAL, *to + j * VECTOR_BYTES, copy[j], LANES);
+    *from += b_row;
+    *to += PANEL_ROW;
+    __asm__("" : "+r"(*from)); /* or else each step of a turn gets a pointer of its own */
+}
+
+/* The first strip of whole tiles packs B for the others. */
+SIMD_INLINE void multiply_packing(int rows, const tiling *t)
+{
     const gemm_block *block = t->block;
     const real *a[TILE_ROWS];
     find_rows(rows, a, t->a, block->a.row);
     ptrdiff_t b_row = block->unpacked.row;
     for (size_t panel = 0, depth = block->k; panel < t->across; panel++) {
-        const char *from = block->unpacked.data + panel * PANEL_ROW;
+        size_t column = t->column + panel * PANEL_ROW, p = 0;
+        const char *from = block->unpacked.data + column;
         char *to = t->b->data + (ptrdiff_t)panel * t->b->panel, *c = t->c + panel * PANEL_ROW;
         tile sums;
         prefetch_rows(rows, c, block->c.row);
         EACH_SUM(rows, TILE_VECTORS)
         sums[i][j] = (vector){0};
-#pragma GCC unroll 2
-        for (size_t p = 0; p < depth; p++, from += b_row, to += PANEL_ROW) {
-            prefetch_rows(1, from + PACKING_LEAD * b_row, 0);
-            vector copy[TILE_VECTORS];
+        for (; p < depth - depth % STEPS; p = next_turn(p)) {
             SIMD_UNROLL
-            for (ptrdiff_t j = 0; j < TILE_VECTORS; j++)
-                copy[j] = load(REAL, from + j * VECTOR_BYTES, LANES);
-            add_outer_product(rows, TILE_VECTORS, sums, a, p, (const char *)copy);
-            SIMD_UNROLL
-            for (ptrdiff_t j = 0; j < TILE_VECTORS; j++)
-                store(REAL, to + j * VECTOR_BYTES, copy[j], LANES);
+            for (size_t step = 0; step < STEPS; step++)
+                take_packing_step(rows, sums, a, p + step, &from, b_row, &to);
         }
-        store_tile(rows, TILE_VECTORS, block, sums, c, panel * PANEL_ROW);
+        SIMD_NO_UNROLL
+        for (; p < depth; p++)
+            take_packing_step(rows, sums, a, p, &from, b_row, &to);
+        store_tile(rows, TILE_VECTORS, block, sums, c, column);
     }
 }
 
@@ -174,7 +192,8 @@ static __attribute__((noinline)) void packing_kernel(size_t rows, const tiling *
     } else if (rows == TILE_ROWS - 1) {
         multiply_packing(TILE_ROWS - 1, t);
     } else {
-        pack(t->b, &t->block->unpacked, REAL, t->block->k, t->across * TILE_COLUMNS);
+        gemm_matrix b = gemm_from(t->block->unpacked, 0, t->column / sizeof(real));
+        pack(t->b, &b, REAL, t->block->k, t->across * TILE_COLUMNS);
         near_kernels[rows - 1][TILE_VECTORS - 1](t);
     }
 }
@@ -217,7 +236,7 @@ static void multiply_strips(const gemm_block *block)
 
 /* For a few strips over a B that is read in place from beyond L1. All strips use a panel before it
  * leaves, and a later one is on its way meanwhile. */
-static void multiply_panels(const gemm_block *block)
+static void multiply_walking(const gemm_block *block)
 {
     gemm_block piece = *block;
     for (size_t j = 0; j < block->n; j += TILE_COLUMNS) {
@@ -231,5 +250,7 @@ static void multiply_panels(const gemm_block *block)
 
 static void multiply_by_tiles(const gemm_block *block)
 {
-    (block->reach == GEMM_WALKING ? multiply_panels : multiply_strips)(block);
+    (block->reach == GEMM_WALKING ? multiply_walking : multiply_strips)(block);
 }
+
+#endif
