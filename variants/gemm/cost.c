@@ -201,7 +201,7 @@ void gemm_share_among_threads(gemm_plan *plan, const tb_machine *machine, size_t
 {
     const gemm_problem *p = &plan->problem;
     gemm_sizes limit = most_parts(plan);
-    plan->parts = (gemm_sizes){1, 1, 1};
+    plan->parts = gemm_uncut;
     plan->threads = 1;
     double best = plan->tuning.splits ? INFINITY : shared_cycles(plan, plan->parts, 1, machine);
 

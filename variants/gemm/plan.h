@@ -9,6 +9,8 @@ typedef struct {
     size_t m, n, k;
 } gemm_sizes;
 
+static const gemm_sizes gemm_uncut = {1, 1, 1}; /* as parts */
+
 /* The cores of one last-level cache are a team. It has its own piece of C, and packs a panel of A,
  * MC x KC, together. Then its members take the blocks of B that go with that panel. */
 typedef struct {
@@ -44,6 +46,18 @@ typedef struct {
     size_t band;  /* rows of a block that are copied, multiplied and finished together */
     gemm_teams teams; /* for GEMM_SHARED */
 } gemm_plan;
+
+static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
+{
+    return kernels->tile_columns * kernels->real_size <= CACHE_LINE;
+}
+
+/* Whether B comes from memory, or from a last-level cache so large that it is hardly quicker. */
+static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->batch * p->n * p->k * tb_size_of(p->type) >
+           least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
+}
 
 /* Whether generated code finds this part's B in L2 in every call, and so takes it as one block. */
 static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,

@@ -1,0 +1,106 @@
+#include "variants/gemm/blocks.h"
+
+#include "variants/gemm/cost.h"
+#include "variants/gemm/crowding.h"
+
+/* How large a block may be, for a thread's `part` of the product. */
+static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine, gemm_sizes part)
+{
+    size_t l1 = machine->l1 / plan->kernels->real_size, l2 = machine->l2 / plan->kernels->real_size;
+    size_t strip = plan->kernels->tile_rows;
+    const gemm_tuning *asked = &plan->tuning;
+    bool is_short = part.m <= GEMM_SHORT_MC;
+    /* Shorter tasks let threads of unequal speed end together. */
+    gemm_sizes block = {plan->threads > 1 ? GEMM_MC / 2 : GEMM_MC, part.n, part.k};
+    switch (plan->strategy) {
+    case GEMM_PACKED:
+        block.k = even_step(part.k, asked->kc ? asked->kc
+                                              : machine->l1 / (is_short || plan->copies_a
+                                                                   ? GEMM_L1_PER_SHORT_KC
+                                                                   : GEMM_L1_PER_KC));
+        block.n = l2 * (is_short ? GEMM_SHORT_BLOCK_IN_L2 : GEMM_BLOCK_IN_L2) / 16 / block.k;
+        break;
+    case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
+        if (part.k * plan->problem.n > l1)
+            block.k = even_step(part.k, most(part.m > strip ? GEMM_DIRECT_KC : GEMM_ONE_STRIP_KC,
+                                             l1 / 2 / plan->problem.n));
+        break;
+    case GEMM_PANELWISE:
+        block.k = even_step(part.k, l1 / GEMM_L1_PER_PANEL / plan->kernels->tile_columns);
+        block.n = l2 / 2 / part.m;
+        break;
+    case GEMM_STREAMED: /* the longest streams for which C stays in L2 */
+        block.k = GEMM_STREAMED_KC;
+        block.n = l2 / 2 / part.m;
+        break;
+    default: /* for dots, the deepest block for which A stays in L2 */
+        block.k = even_step(part.k, l2 / 2 / (part.m + 4));
+        block.n = l2 / 4 / part.m;
+        break;
+    }
+    block = (gemm_sizes){asked->mc ? asked->mc : block.m, asked->nc ? asked->nc : block.n,
+                         asked->kc ? even_step(part.k, asked->kc) : block.k};
+    if (plan->stages_c)
+        block.m =
+            least(block.m, most(GEMM_STREAMED_ROWS, 4 * l2 / most(1, least(block.n, part.n))));
+    return block;
+}
+
+void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    const gemm_kernels *kernels = plan->kernels;
+    gemm_sizes part = gemm_largest_part(plan, plan->parts),
+               block = block_limits(plan, machine, part);
+
+    size_t panel = kernels->tile_columns, block_panels = most(1, block.n / panel);
+    plan->parts.m *= divide_up(part.m, block.m);
+    if (block.n < part.n)
+        plan->parts.n =
+            least(divide_up(p->n, panel), plan->parts.n * divide_up(part.n, block_panels * panel));
+    plan->task = gemm_largest_part(plan, plan->parts);
+    plan->depth = least(part.k, round_up(block.k, kernels->lanes));
+
+    size_t cached_strips =
+        machine->l2 / 4 / (kernels->tile_rows * plan->task.n * kernels->real_size);
+    plan->band = plan->task.m;
+    if ((plan->copies_a || plan->finishes) && plan->multiply == kernels->tiles)
+        plan->band =
+            least(plan->band, least(GEMM_BAND_STRIPS, most(1, cached_strips)) * kernels->tile_rows);
+
+    plan->tasks = p->batch * plan->parts.m * plan->parts.n * plan->parts.k;
+    size_t fair_share = divide_up(plan->tasks, (size_t)plan->threads);
+    double claims = (double)fair_share * gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES;
+    plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
+}
+
+/* Each row of a block of B is a stream. The hardware follows only so many, and L1 has room for only
+ * so many that crowd. That counts when the tiles take a line from each in turn, and have few rows
+ * of A to keep them busy. Returns the depth that this allows, or 0 where it does not count. */
+static size_t streams_followed(const gemm_plan *plan, size_t rows)
+{
+    gemm_matrix b = plan->problem.b;
+    if (!gemm_has_narrow_tiles(plan->kernels))
+        return rows <= GEMM_MEMORY_BOUND_ROWS ? GEMM_THIN_KC : 0;
+    if (rows < GEMM_FAR_STREAMED_ROWS || gemm_is_crowded(b, GEMM_FEW_ROWS_KC))
+        return GEMM_THIN_KC;
+    return rows <= GEMM_FEW_ROWS || gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_FEW_ROWS_KC : 0;
+}
+
+void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_tuning *asked = &plan->tuning;
+    gemm_sizes part = gemm_largest_part(plan, plan->parts);
+    size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
+    size_t streams = streams_followed(plan, part.m), least_kc = streams ? streams : GEMM_LEAST_KC;
+    bool stays = gemm_b_stays_in_l2(plan, part, machine);
+    size_t nc = asked->nc ? asked->nc : stays ? part.n : l2 / 2 / (part.m + 2 * least_kc);
+    plan->parts.n = least(divide_up(plan->problem.n, panel),
+                          plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
+    plan->task = gemm_largest_part(plan, plan->parts);
+    size_t kc = asked->kc ? asked->kc
+                : stays   ? part.k
+                : streams ? streams
+                          : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
+    plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
+}

@@ -1,0 +1,179 @@
+#include "variants/gemm/strategy.h"
+
+#include "variants/gemm/cost.h"
+#include "variants/gemm/crowding.h"
+#include "variants/gemm/generate/generate.h"
+
+/* Chooses among packed, direct and streamed. */
+static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
+                                       const tb_machine *machine)
+{
+    size_t size = tb_size_of(p->type), row = (size_t)labs(p->b.row), b_bytes = p->k * row;
+    if (p->b.column != (ptrdiff_t)size)
+        return GEMM_PACKED;
+
+    /* A tile walks down B's columns. That is quick only while the rows are short, the lines do not
+     * crowd into a few sets of the cache, and they are not in DRAM. */
+    bool is_small = b_bytes <= machine->l1 && p->m * p->k * size <= machine->l2 / 2;
+    bool is_narrow = p->n * size <= GEMM_NARROW_ROW;
+    bool is_walkable = row <= machine->l2 / GEMM_L2_PER_WALKED_ROW &&
+                       gemm_crowding(p->b, GEMM_DIRECT_KC) < (size_t)2 * GEMM_SPARE_WAYS &&
+                       b_bytes <= machine->l3 / GEMM_L3_PER_WALKED_B;
+    bool has_few_rows =
+        p->m <= GEMM_IN_PLACE_ROWS && (is_narrow || (is_walkable && p->m > GEMM_ONE_STRIP_ROWS));
+    if (is_real && (is_small || has_few_rows))
+        return GEMM_DIRECT;
+    return p->m <= GEMM_STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
+}
+
+static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, gemm_problem p)
+{
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p.type);
+    if (strategy == GEMM_GENERATED)
+        return (gemm_plan){.kernels = kernels, .problem = p, .strategy = strategy};
+    bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
+    /* Streaming revisits all rows of A and C so often that they must be in padded buffers, or a
+     * stride of a power of two would put them all in one set of L1. */
+    return (gemm_plan){
+        .kernels = kernels,
+        .problem = p,
+        .strategy = strategy,
+        .multiply = streams                      ? kernels->streams
+                    : strategy == GEMM_DOTS      ? kernels->dots
+                    : strategy == GEMM_PANELWISE ? kernels->panelwise
+                                                 : kernels->tiles,
+        .is_prepacked = strategy == GEMM_PACKED && p.has_constant_b,
+        .copies_a = !is_real || (p.k > 1 && p.a.column != size) ||
+                    (streams && p.m > GEMM_MEMORY_BOUND_ROWS),
+        .stages_c = !is_real || (p.n > 1 && p.c.column != size) || streams,
+    };
+}
+
+static gemm_plan cheaper(gemm_plan first, gemm_plan second)
+{
+    return gemm_cycles(&second, gemm_uncut) < gemm_cycles(&first, gemm_uncut) ? second : first;
+}
+
+static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tuning *tuning,
+                   const tb_machine *machine)
+{
+    const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
+    switch (strategy) {
+    case GEMM_DIRECT:
+    case GEMM_PANELWISE: return p->b.column == size && size == (ptrdiff_t)kernels->real_size;
+    case GEMM_STREAMED: return p->b.column == size;
+    case GEMM_DOTS: return p->b.row == size && p->k >= kernels->lanes;
+    case GEMM_GENERATED: return !tuning->cannot_generate && gemm_can_generate(p, machine);
+    default: return true;
+    }
+}
+
+/* A crowded B is read in shallow blocks. Below this depth another strategy is quicker: streaming
+ * for the fewest rows of A, and packing for many. */
+static size_t least_paying_depth(size_t rows)
+{
+    return rows <= GEMM_FAR_STREAMED_ROWS ? GEMM_FEW_ROWS_KC
+           : rows <= GEMM_STREAMED_ROWS   ? GEMM_THIN_KC
+                                          : GEMM_LEAST_KC;
+}
+
+/* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
+ * often that they wait for these, once a panel is too deep to stay in L1 for long. */
+static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels)
+{
+    return gemm_has_narrow_tiles(kernels) &&
+           (size_t)labs(p->b.row) % (kernels->lanes * kernels->real_size) != 0 &&
+           p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns && p->k >= GEMM_ALIGNING_KC;
+}
+
+/* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
+ * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
+ * rows. A tile that is only a cache line wide suffers more from B's stride. */
+static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
+                            const tb_machine *machine)
+{
+    size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
+    bool is_shallow = p->k < GEMM_PREFETCHING_KC;
+    if (is_b_worth_aligning(p, kernels))
+        return false;
+    if (b_bytes <=
+        machine->l2 * (is_shallow ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2) / 16)
+        return true;
+    if (p->m == 1)
+        return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;
+    if (gemm_has_narrow_tiles(kernels))
+        return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m));
+    return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
+}
+
+/* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. Wide
+ * tiles leave too little depth to a panel that fits L1. */
+static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
+{
+    return gemm_has_narrow_tiles(kernels) && p->m > GEMM_FEW_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
+           p->n * kernels->real_size > GEMM_NARROW_ROW && p->k >= GEMM_PANELWISE_K;
+}
+
+/* Of the strategies whose vectors lie along B's rows. */
+static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *tuning,
+                                     const tb_machine *machine)
+{
+    const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
+    size_t size = tb_size_of(p->type);
+    gemm_strategy usual =
+        allows(GEMM_GENERATED, p, tuning, machine) && suits_generated(p, kernels, machine)
+            ? GEMM_GENERATED
+            : compiled_strategy(p, size == kernels->real_size, machine);
+    bool moves_b = usual == GEMM_PACKED || p->k * p->n * size > machine->l2;
+    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) && suits_panelwise(p, kernels)
+               ? GEMM_PANELWISE
+               : usual;
+}
+
+/* Whether B comes from so far away that fetching it sets the pace. Packing it beforehand then gains
+ * nothing: dots read several rows at once, while a panel is a single stream. */
+static bool waits_for_b(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t near = p->m <= GEMM_MEMORY_BOUND_ROWS ? machine->l2 : machine->l3 / 2;
+    return p->m <= GEMM_UNPACKED_ROWS && p->n * p->k * tb_size_of(p->type) > near;
+}
+
+static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const tb_machine *machine)
+{
+    const gemm_kernels *kernels = gemm_kernels_for(p.type, machine);
+    gemm_strategy asked = (gemm_strategy)(tuning->strategy - 1);
+    if (tuning->strategy && allows(asked, &p, tuning, machine))
+        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
+
+    if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
+        return plan_with(GEMM_PACKED, kernels, p);
+
+    if (p.m <= GEMM_FAR_STREAMED_ROWS && gemm_is_b_far(&p, machine) &&
+        p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
+        allows(GEMM_STREAMED, &p, tuning, machine))
+        return plan_with(GEMM_STREAMED, kernels, p);
+
+    gemm_plan plan = plan_with(best_along_rows(&p, tuning, machine), kernels, p);
+    bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_STREAMED_ROWS;
+    if (!can_dot)
+        return plan;
+    gemm_plan dots = plan_with(GEMM_DOTS, kernels, p), as_priced = plan;
+    as_priced.is_prepacked &= !waits_for_b(&p, machine);
+    return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
+}
+
+gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *tuning,
+                               const tb_machine *machine)
+{
+    gemm_plan plain = plan_as_posed(*problem, tuning, machine),
+              swapped = plan_as_posed(gemm_transposed_problem(*problem), tuning, machine);
+    swapped.swapped = true;
+    bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
+         is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;
+    if (tuning->transposes)
+        return tuning->transposes == 2 ? swapped : plain;
+    return is_plain_as_asked == is_swapped_as_asked ? cheaper(plain, swapped)
+           : is_plain_as_asked                      ? plain
+                                                    : swapped;
+}
