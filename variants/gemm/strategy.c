@@ -1,5 +1,6 @@
 #include "variants/gemm/strategy.h"
 
+#include "variants/gemm/blocks.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
@@ -121,10 +122,12 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
 {
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
-    gemm_strategy usual =
-        allows(GEMM_GENERATED, p, tuning, machine) && suits_generated(p, kernels, machine)
-            ? GEMM_GENERATED
-            : compiled_strategy(p, size == kernels->real_size, machine);
+    bool can_generate = allows(GEMM_GENERATED, p, tuning, machine);
+    if (can_generate && gemm_l1_block_depth(p, kernels, machine))
+        return GEMM_GENERATED;
+    gemm_strategy usual = can_generate && suits_generated(p, kernels, machine)
+                              ? GEMM_GENERATED
+                              : compiled_strategy(p, size == kernels->real_size, machine);
     bool moves_b = usual == GEMM_PACKED || p->k * p->n * size > machine->l2;
     return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) && suits_panelwise(p, kernels)
                ? GEMM_PANELWISE

@@ -34,7 +34,7 @@ enum {
      * less often, and a wider one copies A less often. */
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
-    GEMM_L1_PER_PANEL = 2, /* for `panelwise`: so a packed panel takes half of L1 */
+    GEMM_L1_PER_PANEL = 2, /* so a panel or block of B that is meant for L1 takes half of it */
     /* The size of a block of B, in sixteenths of L2. It is well under half, because physical pages
      * fill the cache's sets unevenly. With few rows of A it is smaller still, because the next
      * block is being prefetched beside it for much of the time. */
@@ -44,6 +44,7 @@ enum {
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
+    GEMM_TALL_L1_KC = 48,         /* the least of those that stay in L1, if A is not short */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
     GEMM_DIRECT_KC = 64,   /* the least for B read in place, which keeps loads of C rare */
