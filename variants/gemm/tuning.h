@@ -14,9 +14,10 @@ enum {
     GEMM_MOST_MR = 16,
     GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,           /* in vectors */
-    GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace... */
-    GEMM_SHALLOW_NARROW_MR = 6, /* ...and a tile has so many rows with AVX2... */
-    GEMM_SHALLOW_MR = 4,        /* ...or so many with AVX-512, where also: */
+    GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace */
+    GEMM_SHALLOW_NARROW_MR = 6, /* the most rows that a tile then has with AVX2... */
+    GEMM_THREE_VECTORS_K = 6,   /* ...where up to here it is three vectors wide, and beyond two */
+    GEMM_SHALLOW_MR = 4,        /* its rows with AVX-512, where also: */
     GEMM_ONE_LINE_K = 16,       /* up to here it is just a cache line wide */
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
@@ -76,6 +77,7 @@ enum {
     GEMM_PACKED_A_COLUMNS = 512, /* ...and the least columns of B */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
+    GEMM_L3_PER_STREAMED_C = 4,
     GEMM_FAR_B_IN_L2S = 8,      /* a B of so many times L2 is far, however large L3 is */
     GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */

@@ -68,7 +68,8 @@ static gemm_tuning shallow_tile(const generator *self)
     const gemm_problem *p = self->problem;
     size_t near_mr = p->k <= GEMM_ONE_ROW_K ? 1 : GEMM_MOST_MR;
     if (self->widest < CACHE_LINE)
-        return (gemm_tuning){.mr = GEMM_SHALLOW_NARROW_MR, .nr = 2};
+        return (gemm_tuning){.mr = GEMM_SHALLOW_NARROW_MR,
+                             .nr = p->k <= GEMM_THREE_VECTORS_K ? 3 : 2};
     if (p->c.row % CACHE_LINE != 0)
         return (gemm_tuning){.mr = self->fetches_c ? GEMM_SHALLOW_MR : near_mr,
                              .nr = GEMM_SPLIT_NR};
@@ -120,12 +121,22 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
            p->a.row >= length && p->a.row <= 2 * length && p->m * (size_t)length > machine->l2;
 }
 
-void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
+/* A tile prefetches the tile below it. Where two strips of C outgrow L1, those lines are gone again
+ * before their use, and such long rows are streams that the hardware follows. Narrow tiles are then
+ * quicker without the prefetches, unless some of C comes from memory. */
+static bool is_c_worth_fetching(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
+    size_t bytes = p->m * self->row_bytes;
+    bool streams = self->widest < CACHE_LINE && bytes <= machine->l3 / GEMM_L3_PER_STREAMED_C &&
+                   self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
+    return p->k <= GEMM_FAR_C_K && bytes > machine->l2 && self->pieces > 1 && !streams;
+}
+
+void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
+{
     cut_into_pieces(self);
     self->fetches_a = is_a_worth_fetching(self, machine);
-    self->fetches_c =
-        p->k <= GEMM_FAR_C_K && p->m * self->row_bytes > machine->l2 && self->pieces > 1;
+    self->fetches_c = is_c_worth_fetching(self, machine);
     choose_tile(self, tuning, machine);
 }
