@@ -74,25 +74,6 @@ void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
 }
 
-size_t gemm_l1_block_depth(const gemm_problem *p, const gemm_kernels *kernels,
-                           const tb_machine *machine)
-{
-    size_t row = (size_t)labs(p->b.row);
-    if (!gemm_has_narrow_tiles(kernels) || row % CACHE_LINE == 0 || p->k * row <= machine->l1 ||
-        p->n <= 2 * kernels->tile_columns)
-        return 0;
-    size_t depth = machine->l1 / GEMM_L1_PER_PANEL / row, a_column = p->m * kernels->real_size;
-    bool pays;
-    if (p->m <= GEMM_ONE_STRIP_ROWS) /* a larger B is better read in fewer streams */
-        pays = p->k * row <= machine->l2 / 2;
-    else if (p->m <= GEMM_SHORT_MC)
-        pays = true;
-    else /* every block passes over all of C, and reads A in short runs */
-        pays = depth >= GEMM_TALL_L1_KC && a_column * p->n <= machine->l2 / 2 &&
-               a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2;
-    return pays && depth >= GEMM_LEAST_KC ? depth : 0;
-}
-
 /* Each row of a block of B is a stream. The hardware follows only so many, and L1 has room for only
  * so many that crowd. That counts when the tiles take a line from each in turn, and have few rows
  * of A to keep them busy. Returns the depth that this allows, or 0 where it does not count. */
@@ -117,11 +98,10 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     plan->parts.n = least(divide_up(plan->problem.n, panel),
                           plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
     plan->task = gemm_largest_part(plan, plan->parts);
-    size_t in_l1 = gemm_l1_block_depth(&plan->problem, plan->kernels, machine);
-    size_t kc = asked->kc ? asked->kc
-                : in_l1   ? in_l1
-                : stays   ? part.k
-                : streams ? streams
+    size_t kc = asked->kc        ? asked->kc
+                : plan->l1_depth ? plan->l1_depth
+                : stays          ? part.k
+                : streams        ? streams
                           : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
 }

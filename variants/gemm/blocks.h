@@ -7,12 +7,6 @@
 /* A task is one block wide, so it packs its own B and no thread ever waits for another. */
 void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine);
 
-/* Each strip of generated tiles walks down B several times, and takes a part of every row. Where
- * those rows do not start on a line, narrow tiles wait for L2. Short rows allow a cure: blocks of B
- * that stay in L1. Returns their depth, or 0 where they do not pay. */
-size_t gemm_l1_block_depth(const gemm_problem *problem, const gemm_kernels *kernels,
-                           const tb_machine *machine);
-
 /* A B that does not fit L2 is cut into blocks, so that two of them fit there beside C. */
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine);
 

@@ -158,6 +158,16 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
 }
 
+/* How often a task stores its C. Only generated code has blocks so shallow that this counts. */
+static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    if (plan->l1_depth)
+        return divide_up(part.k, plan->l1_depth);
+    return plan->strategy == GEMM_GENERATED && !gemm_b_stays_in_l2(plan, part, machine)
+               ? divide_up(part.k, GEMM_LEAST_KC)
+               : 1;
+}
+
 static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t threads,
                             const tb_machine *machine)
 {
@@ -174,8 +184,9 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
             threads, machine);
     if (threads > 1)
         cycles += GEMM_FORK_CYCLES + GEMM_THREAD_CYCLES * (double)threads;
+    gemm_sizes part = gemm_largest_part(plan, parts);
     if (parts.n > 1) /* a line of each row may lie on the cut */
-        cycles += GEMM_SHARED_LINE_CYCLES * (double)divide_up(p->m, parts.m);
+        cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * passes_over_c(plan, part, machine));
     if (plan->strategy == GEMM_GENERATED)
         cycles += fetching_cycles(plan, parts, machine) * (double)divide_up(tasks, threads);
     /* The threads wait for each other, and then add up the partial sums, several lines at a

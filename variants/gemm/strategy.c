@@ -1,6 +1,5 @@
 #include "variants/gemm/strategy.h"
 
-#include "variants/gemm/blocks.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
@@ -50,11 +49,6 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, 
     };
 }
 
-static gemm_plan cheaper(gemm_plan first, gemm_plan second)
-{
-    return gemm_cycles(&second, gemm_uncut) < gemm_cycles(&first, gemm_uncut) ? second : first;
-}
-
 static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tuning *tuning,
                    const tb_machine *machine)
 {
@@ -86,6 +80,28 @@ static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kerne
     return gemm_has_narrow_tiles(kernels) &&
            (size_t)labs(p->b.row) % (kernels->lanes * kernels->real_size) != 0 &&
            p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns && p->k >= GEMM_ALIGNING_KC;
+}
+
+/* Each strip of generated tiles walks down B several times, and takes a part of every row. Where
+ * those rows do not start on a line, narrow tiles wait for L2. Short rows allow a cure: blocks of B
+ * that stay in L1. Returns their depth, or 0 where they do not pay. */
+static size_t l1_block_depth(const gemm_problem *p, const gemm_kernels *kernels,
+                             const tb_machine *machine)
+{
+    size_t row = (size_t)labs(p->b.row);
+    if (!gemm_has_narrow_tiles(kernels) || row % CACHE_LINE == 0 || p->k * row <= machine->l1 ||
+        p->n <= 2 * kernels->tile_columns)
+        return 0;
+    size_t depth = machine->l1 / GEMM_L1_PER_PANEL / row, a_column = p->m * kernels->real_size;
+    bool pays;
+    if (p->m <= GEMM_ONE_STRIP_ROWS) /* a larger B is better read in fewer streams */
+        pays = p->k * row <= machine->l2 / 2;
+    else if (p->m <= GEMM_SHORT_MC)
+        pays = true;
+    else /* every block passes over all of C, and reads A in short runs */
+        pays = depth >= GEMM_TALL_L1_KC && a_column * p->n <= machine->l2 / 2 &&
+               a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2;
+    return pays && depth >= GEMM_LEAST_KC ? depth : 0;
 }
 
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
@@ -123,7 +139,7 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
     bool can_generate = allows(GEMM_GENERATED, p, tuning, machine);
-    if (can_generate && gemm_l1_block_depth(p, kernels, machine))
+    if (can_generate && l1_block_depth(p, kernels, machine))
         return GEMM_GENERATED;
     gemm_strategy usual = can_generate && suits_generated(p, kernels, machine)
                               ? GEMM_GENERATED
@@ -174,9 +190,12 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
     swapped.swapped = true;
     bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
          is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;
-    if (tuning->transposes)
-        return tuning->transposes == 2 ? swapped : plain;
-    return is_plain_as_asked == is_swapped_as_asked ? cheaper(plain, swapped)
-           : is_plain_as_asked                      ? plain
-                                                    : swapped;
+    bool swaps = tuning->transposes ? tuning->transposes == 2
+                 : is_plain_as_asked != is_swapped_as_asked
+                     ? is_swapped_as_asked
+                     : gemm_cycles(&swapped, gemm_uncut) < gemm_cycles(&plain, gemm_uncut);
+    gemm_plan plan = swaps ? swapped : plain;
+    if (plan.strategy == GEMM_GENERATED)
+        plan.l1_depth = l1_block_depth(&plan.problem, plan.kernels, machine);
+    return plan;
 }
