@@ -94,14 +94,17 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
     size_t streams = streams_followed(plan, part.m), least_kc = streams ? streams : GEMM_LEAST_KC;
     bool stays = gemm_b_stays_in_l2(plan, part, machine);
-    size_t nc = asked->nc ? asked->nc : stays ? part.n : l2 / 2 / (part.m + 2 * least_kc);
+    size_t nc = asked->nc          ? asked->nc
+                : plan->l1_block.n ? plan->l1_block.n
+                : stays            ? part.n
+                                   : l2 / 2 / (part.m + 2 * least_kc);
     plan->parts.n = least(divide_up(plan->problem.n, panel),
                           plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
     plan->task = gemm_largest_part(plan, plan->parts);
-    size_t kc = asked->kc        ? asked->kc
-                : plan->l1_depth ? plan->l1_depth
-                : stays          ? part.k
-                : streams        ? streams
+    size_t kc = asked->kc          ? asked->kc
+                : plan->l1_block.k ? plan->l1_block.k
+                : stays            ? part.k
+                : streams          ? streams
                           : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
 }

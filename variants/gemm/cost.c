@@ -161,8 +161,8 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
 /* How often a task stores its C. Only generated code has blocks so shallow that this counts. */
 static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    if (plan->l1_depth)
-        return divide_up(part.k, plan->l1_depth);
+    if (plan->l1_block.k)
+        return divide_up(part.k, plan->l1_block.k);
     return plan->strategy == GEMM_GENERATED && !gemm_b_stays_in_l2(plan, part, machine)
                ? divide_up(part.k, GEMM_LEAST_KC)
                : 1;

@@ -28,7 +28,7 @@ typedef struct {
     gemm_strategy strategy;
     gemm_multiply *multiply;
     gemm_reach reach;
-    size_t l1_depth; /* of generated code's blocks of B, if they are to stay in L1; or else 0 */
+    gemm_sizes l1_block; /* for generated code whose blocks of B are to stay in L1; or else zeros */
 
     bool is_prepacked; /* all of B is packed beforehand, in panels as deep as K */
     bool tiles_pack;   /* the first strip of tiles packs a block of B, as it reads it */

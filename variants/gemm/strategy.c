@@ -82,26 +82,38 @@ static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kerne
            p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns && p->k >= GEMM_ALIGNING_KC;
 }
 
-/* Each strip of generated tiles walks down B several times, and takes a part of every row. Where
- * those rows do not start on a line, narrow tiles wait for L2. Short rows allow a cure: blocks of B
- * that stay in L1. Returns their depth, or 0 where they do not pay. */
-static size_t l1_block_depth(const gemm_problem *p, const gemm_kernels *kernels,
-                             const tb_machine *machine)
+/* Whether A is such that blocks of whole rows of B, so deep, pay. */
+static bool suits_whole_rows(const gemm_problem *p, size_t depth, const tb_machine *machine)
 {
-    size_t row = (size_t)labs(p->b.row);
-    if (!gemm_has_narrow_tiles(kernels) || row % CACHE_LINE == 0 || p->k * row <= machine->l1 ||
-        p->n <= 2 * kernels->tile_columns)
-        return 0;
-    size_t depth = machine->l1 / GEMM_L1_PER_PANEL / row, a_column = p->m * kernels->real_size;
-    bool pays;
+    size_t a_column = p->m * tb_size_of(p->type);
     if (p->m <= GEMM_ONE_STRIP_ROWS) /* a larger B is better read in fewer streams */
-        pays = p->k * row <= machine->l2 / 2;
-    else if (p->m <= GEMM_SHORT_MC)
-        pays = true;
-    else /* every block passes over all of C, and reads A in short runs */
-        pays = depth >= GEMM_TALL_L1_KC && a_column * p->n <= machine->l2 / 2 &&
-               a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2;
-    return pays && depth >= GEMM_LEAST_KC ? depth : 0;
+        return p->k * (size_t)labs(p->b.row) <= machine->l2 / 2;
+    /* Every block passes over all of C, and reads A in short runs. */
+    return p->m <= GEMM_SHORT_MC || (depth >= GEMM_L1_KC && a_column * p->n <= machine->l2 / 2 &&
+                                     a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2);
+}
+
+/* Each strip of generated tiles walks down B several times, and takes a part of every row. Narrow
+ * tiles then wait for the cache, unless B is in L2 and its rows start on lines. The cure is a block
+ * of B that stays in L1. Returns its sizes, or zeros where it does not pay. */
+static gemm_sizes l1_block(const gemm_problem *p, const gemm_kernels *kernels,
+                           const tb_machine *machine)
+{
+    const gemm_sizes none = {0};
+    size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
+    if (!gemm_has_narrow_tiles(kernels) || b_bytes <= machine->l1 ||
+        p->n <= 2 * kernels->tile_columns)
+        return none;
+    size_t depth = machine->l1 / GEMM_L1_PER_PANEL / row;
+    if (depth >= GEMM_LEAST_KC)
+        return row % CACHE_LINE != 0 && suits_whole_rows(p, depth, machine)
+                   ? (gemm_sizes){p->m, p->n, depth}
+                   : none;
+    bool pays = p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_L1_BLOCK_ROWS &&
+                row <= GEMM_L1_BLOCK_STRIDE &&
+                b_bytes > machine->l2 * GEMM_GENERATED_B_IN_L2 / 16 && !gemm_is_b_far(p, machine) &&
+                !gemm_is_crowded(p->b, GEMM_L1_KC);
+    return pays ? (gemm_sizes){p->m, GEMM_NARROW_ROW / kernels->real_size, GEMM_L1_KC} : none;
 }
 
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
@@ -139,7 +151,7 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
     bool can_generate = allows(GEMM_GENERATED, p, tuning, machine);
-    if (can_generate && l1_block_depth(p, kernels, machine))
+    if (can_generate && l1_block(p, kernels, machine).k)
         return GEMM_GENERATED;
     gemm_strategy usual = can_generate && suits_generated(p, kernels, machine)
                               ? GEMM_GENERATED
@@ -196,6 +208,6 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
                      : gemm_cycles(&swapped, gemm_uncut) < gemm_cycles(&plain, gemm_uncut);
     gemm_plan plan = swaps ? swapped : plain;
     if (plan.strategy == GEMM_GENERATED)
-        plan.l1_depth = l1_block_depth(&plan.problem, plan.kernels, machine);
+        plan.l1_block = l1_block(&plan.problem, plan.kernels, machine);
     return plan;
 }

@@ -45,7 +45,7 @@ enum {
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
-    GEMM_TALL_L1_KC = 48,         /* the least of those that stay in L1, if A is not short */
+    GEMM_L1_KC = 48,       /* of those that stay in L1, or more if they have whole rows of B */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
     GEMM_DIRECT_KC = 64,   /* the least for B read in place, which keeps loads of C rare */
@@ -66,6 +66,8 @@ enum {
     GEMM_FEW_ROWS = 12,         /* up to here, narrow generated tiles wait for B's streams */
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
+    GEMM_L1_BLOCK_ROWS = 64,
+    GEMM_L1_BLOCK_STRIDE = 2560, /* bytes; rows that are further apart touch too many pages */
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
     GEMM_PANELWISE_K = 64,      /* the least */
