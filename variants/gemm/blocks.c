@@ -87,24 +87,39 @@ static size_t streams_followed(const gemm_plan *plan, size_t rows)
     return rows <= GEMM_FEW_ROWS || gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_FEW_ROWS_KC : 0;
 }
 
+/* Where nothing else decides, two blocks of B fit in half of L2 beside C. */
+static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m);
+    if (plan->l1_block.n)
+        return plan->l1_block.n;
+    if (gemm_b_stays_in_l2(plan, part, machine))
+        return part.n;
+    if (gemm_thin_blocks_overflow(plan->kernels, part, machine))
+        return GEMM_NARROW_ROW / size;
+    return machine->l2 / size / 2 / (part.m + 2 * (streams ? streams : GEMM_LEAST_KC));
+}
+
+static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    size_t l2 = machine->l2 / plan->kernels->real_size, streams = streams_followed(plan, part.m);
+    if (plan->l1_block.k)
+        return plan->l1_block.k;
+    if (gemm_b_stays_in_l2(plan, part, machine))
+        return part.k;
+    return streams ? streams
+                   : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
+}
+
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
-    size_t panel = plan->kernels->tile_columns, l2 = machine->l2 / plan->kernels->real_size;
-    size_t streams = streams_followed(plan, part.m), least_kc = streams ? streams : GEMM_LEAST_KC;
-    bool stays = gemm_b_stays_in_l2(plan, part, machine);
-    size_t nc = asked->nc          ? asked->nc
-                : plan->l1_block.n ? plan->l1_block.n
-                : stays            ? part.n
-                                   : l2 / 2 / (part.m + 2 * least_kc);
+    size_t panel = plan->kernels->tile_columns;
+    size_t nc = asked->nc ? asked->nc : generated_nc(plan, part, machine);
     plan->parts.n = least(divide_up(plan->problem.n, panel),
                           plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
     plan->task = gemm_largest_part(plan, plan->parts);
-    size_t kc = asked->kc          ? asked->kc
-                : plan->l1_block.k ? plan->l1_block.k
-                : stays            ? part.k
-                : streams          ? streams
-                          : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
+    size_t kc = asked->kc ? asked->kc : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
 }

@@ -7,7 +7,7 @@
 /* A task is one block wide, so it packs its own B and no thread ever waits for another. */
 void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine);
 
-/* A B that does not fit L2 is cut into blocks, so that two of them fit there beside C. */
+/* Generated code takes a task's B in blocks, and prefetches each while it uses the one before. */
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine);
 
 #endif

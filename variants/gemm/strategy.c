@@ -131,6 +131,10 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
         return true;
     if (p->m == 1)
         return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;
+    if (gemm_thin_blocks_overflow(kernels, (gemm_sizes){p->m, p->n, p->k}, machine) &&
+        (row % CACHE_LINE != 0 || p->k > GEMM_THIN_WALKED_K) &&
+        b_bytes > GEMM_THIN_B_IN_L2S * machine->l2)
+        return false;
     if (gemm_has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m));
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);

@@ -80,6 +80,8 @@ enum {
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_L3_PER_STREAMED_C = 4,
+    GEMM_THIN_B_IN_L2S = 2,     /* beyond here, three rows of A or fewer stream B... */
+    GEMM_THIN_WALKED_K = 768,   /* ...unless its rows start on lines, and are at most so many */
     GEMM_FAR_B_IN_L2S = 8,      /* a B of so many times L2 is far, however large L3 is */
     GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */
