@@ -105,7 +105,10 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     size_t l2 = machine->l2 / plan->kernels->real_size, streams = streams_followed(plan, part.m);
     if (plan->l1_block.k)
         return plan->l1_block.k;
-    if (gemm_b_stays_in_l2(plan, part, machine))
+    bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_MEMORY_BOUND_ROWS &&
+                      part.k <= GEMM_UNBLOCKED_K && !gemm_is_crowded(plan->problem.b, part.k) &&
+                      !gemm_is_b_far(&plan->problem, machine);
+    if (is_shallow || gemm_b_stays_in_l2(plan, part, machine))
         return part.k;
     return streams ? streams
                    : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);

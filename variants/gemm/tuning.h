@@ -45,6 +45,7 @@ enum {
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
+    GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
     GEMM_L1_KC = 48,       /* of those that stay in L1, or more if they have whole rows of B */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
