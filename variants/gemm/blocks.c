@@ -95,8 +95,9 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return plan->l1_block.n;
     if (gemm_b_stays_in_l2(plan, part, machine))
         return part.n;
-    if (gemm_thin_blocks_overflow(plan->kernels, part, machine))
-        return GEMM_NARROW_ROW / size;
+    if (gemm_has_narrow_tiles(plan->kernels) && part.m <= GEMM_FEW_ROWS &&
+        part.k <= GEMM_WALKED_K && gemm_blocks_overflow_l1(part.n * size, streams, machine))
+        return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
     return machine->l2 / size / 2 / (part.m + 2 * (streams ? streams : GEMM_LEAST_KC));
 }
 

@@ -60,13 +60,11 @@ static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machin
            least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
-/* With so few rows of A, narrow generated tiles take GEMM_THIN_KC rows of B at a time, and prefetch
- * as many more. Returns whether those would not fit in L1 together. */
-static inline bool gemm_thin_blocks_overflow(const gemm_kernels *kernels, gemm_sizes part,
-                                             const tb_machine *machine)
+/* Generated code uses one block of B while it prefetches the next. */
+static inline bool gemm_blocks_overflow_l1(size_t row_bytes, size_t depth,
+                                           const tb_machine *machine)
 {
-    return gemm_has_narrow_tiles(kernels) && part.m < GEMM_FAR_STREAMED_ROWS &&
-           part.n * kernels->real_size * 2 * GEMM_THIN_KC > machine->l1;
+    return 2 * depth * row_bytes > machine->l1;
 }
 
 /* Whether generated code finds this part's B in L2 in every call, and so takes it as one block. */

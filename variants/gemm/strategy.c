@@ -116,6 +116,18 @@ static gemm_sizes l1_block(const gemm_problem *p, const gemm_kernels *kernels,
     return pays ? (gemm_sizes){p->m, GEMM_NARROW_ROW / kernels->real_size, GEMM_L1_KC} : none;
 }
 
+/* Two or three rows of A wait for B. If its rows are too long for blocks in L1, narrow tiles have
+ * to walk down it in short runs. That beats streaming only in a B that is small, or aligned and not
+ * deep. */
+static bool streams_better(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t row = (size_t)labs(p->b.row);
+    return p->m < GEMM_FAR_STREAMED_ROWS &&
+           gemm_blocks_overflow_l1(p->n * tb_size_of(p->type), GEMM_THIN_KC, machine) &&
+           p->k * row > GEMM_THIN_B_IN_L2S * machine->l2 &&
+           (row % CACHE_LINE != 0 || p->k > GEMM_WALKED_K);
+}
+
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
  * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
  * rows. A tile that is only a cache line wide suffers more from B's stride. */
@@ -131,12 +143,9 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
         return true;
     if (p->m == 1)
         return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;
-    if (gemm_thin_blocks_overflow(kernels, (gemm_sizes){p->m, p->n, p->k}, machine) &&
-        (row % CACHE_LINE != 0 || p->k > GEMM_THIN_WALKED_K) &&
-        b_bytes > GEMM_THIN_B_IN_L2S * machine->l2)
-        return false;
     if (gemm_has_narrow_tiles(kernels))
-        return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m));
+        return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
+               !streams_better(p, machine);
     return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 

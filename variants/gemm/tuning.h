@@ -49,6 +49,8 @@ enum {
     GEMM_L1_KC = 48,       /* of those that stay in L1, or more if they have whole rows of B */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
+    GEMM_WALKED_RUN = 384, /* bytes of each row in such blocks, if whole rows overflow L1... */
+    GEMM_WALKED_K = 640,   /* ...and B has at most so many rows, each of them on another page */
     GEMM_DIRECT_KC = 64,   /* the least for B read in place, which keeps loads of C rare */
     GEMM_ONE_STRIP_KC = 192,
     GEMM_STREAMED_KC = 192,
@@ -81,8 +83,7 @@ enum {
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_L3_PER_STREAMED_C = 4,
-    GEMM_THIN_B_IN_L2S = 2,     /* beyond here, three rows of A or fewer stream B... */
-    GEMM_THIN_WALKED_K = 768,   /* ...unless its rows start on lines, and are at most so many */
+    GEMM_THIN_B_IN_L2S = 2,     /* up to here, a B is small for two or three rows of A */
     GEMM_FAR_B_IN_L2S = 8,      /* a B of so many times L2 is far, however large L3 is */
     GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */
