@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `fast`'s parameters and special paths, and `strassen`. tests/unit/gemm.c has the planner's.
+# `fast`'s parameters and special paths, and `strassen`. tests/unit/gemm_planner.c has the planner's.
 load common
 
 @test "fast's choices are parameters, which show only when they are set" {

@@ -87,6 +87,19 @@ static size_t streams_followed(const gemm_plan *plan, size_t rows)
     return rows <= GEMM_FEW_ROWS || gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_FEW_ROWS_KC : 0;
 }
 
+/* Whether a block has only a short run of each of its rows, so that it and the next fit in L1. That
+ * pays for few rows of A, but not if the runs come from memory or from too many pages. */
+static bool walks_in_runs(const gemm_plan *plan, gemm_sizes part, size_t depth,
+                          const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    size_t size = plan->kernels->real_size;
+    return gemm_has_narrow_tiles(plan->kernels) && part.m <= GEMM_FEW_ROWS &&
+           part.k <= GEMM_WALKED_K &&
+           p->batch * p->k * p->n * size <= machine->l3 / GEMM_L3_PER_RESIDENT &&
+           gemm_blocks_overflow_l1(part.n * size, depth, machine);
+}
+
 /* Where nothing else decides, two blocks of B fit in half of L2 beside C. */
 static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
@@ -95,8 +108,7 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return plan->l1_block.n;
     if (gemm_b_stays_in_l2(plan, part, machine))
         return part.n;
-    if (gemm_has_narrow_tiles(plan->kernels) && part.m <= GEMM_FEW_ROWS &&
-        part.k <= GEMM_WALKED_K && gemm_blocks_overflow_l1(part.n * size, streams, machine))
+    if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
     return machine->l2 / size / 2 / (part.m + 2 * (streams ? streams : GEMM_LEAST_KC));
 }

@@ -128,7 +128,7 @@ static bool is_c_worth_fetching(const generator *self, const tb_machine *machine
 {
     const gemm_problem *p = self->problem;
     size_t bytes = p->m * self->row_bytes;
-    bool streams = self->widest < CACHE_LINE && bytes <= machine->l3 / GEMM_L3_PER_STREAMED_C &&
+    bool streams = self->widest < CACHE_LINE && bytes <= machine->l3 / GEMM_L3_PER_RESIDENT &&
                    self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
     return p->k <= GEMM_FAR_C_K && bytes > machine->l2 && self->pieces > 1 && !streams;
 }

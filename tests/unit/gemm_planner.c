@@ -1,0 +1,231 @@
+/* What the GEMM planner chooses on made-up machines. gemm.c runs such plans. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "tests/unit/best_isa.h"
+#include "variants/gemm/cost.h"
+#include "variants/gemm/pieces.h"
+#include "variants/gemm/planner.h"
+
+static const tb_machine zen = {
+    .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
+
+static gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t m, size_t n, size_t k,
+                         int threads)
+{
+    gemm_problem problem = {.batch = batch,
+                            .m = m,
+                            .n = n,
+                            .k = k,
+                            .type = TB_F32,
+                            .a = {NULL, 4 * (ptrdiff_t)k, 4},
+                            .b = {NULL, 4 * (ptrdiff_t)n, 4},
+                            .c = {NULL, 4 * (ptrdiff_t)n, 4}};
+    return gemm_choose_plan(&problem, &(gemm_tuning){0}, machine, threads);
+}
+
+static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads)
+{
+    tb_machine server = {
+        .isa = best_isa(), .l1 = 48 << 10, .l2 = 2 << 20, .l3 = 96 << 20, .cores_per_l3 = 32};
+    return plan_on(&server, batch, m, n, k, threads);
+}
+
+/* In matrices of 4096x4096, of which the three operands alone are 3. Threads on their own would
+ * move over 30. */
+static void many_cores_share_their_panels_and_spare_the_memory(void **state)
+{
+    (void)state;
+    const struct {
+        size_t l2, l3;
+        int cores_per_l3, threads;
+        double most;
+    } servers[] = {{512 << 10, 32 << 20, 8, 64, 7},
+                   {1 << 20, 32 << 20, 8, 96, 8},
+                   {2 << 20, 96 << 20, 32, 64, 4},
+                   {512 << 10, 16 << 20, 4, 64, 9}};
+    for (size_t i = 0; i < sizeof servers / sizeof *servers; i++) {
+        tb_machine machine = {.isa = best_isa(),
+                              .l1 = 32 << 10,
+                              .l2 = servers[i].l2,
+                              .l3 = servers[i].l3,
+                              .cores_per_l3 = servers[i].cores_per_l3};
+        gemm_plan plan = plan_on(&machine, 1, 4096, 4096, 4096, servers[i].threads);
+        assert_int_equal(plan.strategy, GEMM_SHARED);
+        assert_int_equal(plan.threads, servers[i].threads);
+        assert_int_equal(plan.teams.members, servers[i].cores_per_l3);
+        assert_in_range(gemm_traffic(&plan, &machine) / (4096 * 4096 * 4), 3, servers[i].most);
+    }
+}
+
+static void a_row_times_a_far_matrix_is_streamed_in_whole_rows(void **state)
+{
+    (void)state;
+    gemm_plan plan = plan_of(1, 3, 4000, 4000, 2);
+    assert_int_equal(plan.strategy, GEMM_STREAMED);
+    assert_int_equal(plan.reach, GEMM_FAR);
+    assert_int_equal(plan.parts.k, 2);
+    assert_int_equal(plan_of(1, 1, 1000, 100, 1).reach, GEMM_NEAR);
+}
+
+static void threads_share_neither_a_large_b_in_l2_nor_its_short_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_of(1, 4000, 384, 384, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_of(1, 4000, 384, 384, 2).strategy, GEMM_PACKED);
+    gemm_plan halves = plan_of(1, 40, 384, 384, 2);
+    assert_true(halves.strategy == GEMM_GENERATED && halves.parts.n == 2);
+    assert_int_equal(plan_of(1, 128, 128, 128, 2).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_of(1, 5, 1878, 2100, 2).parts.k, 2);
+}
+
+static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 5, 3453, 1337, 1).depth, 16);
+    assert_int_equal(plan_on(&zen, 1, 24, 60, 9000, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 12, 513, 1337, 1).depth, 8);
+    assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 3000, 47, 400, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 3000, 48, 400, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
+    assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
+}
+
+static void assert_blocks(gemm_plan plan, size_t width, size_t depth)
+{
+    assert_int_equal(plan.strategy, GEMM_GENERATED);
+    assert_int_equal(plan.task.n, width);
+    assert_int_equal(plan.depth, depth);
+}
+
+static void with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_blocks(plan_on(&zen, 1, 45, 51, 400, 1), 51, 80);
+    assert_blocks(plan_on(&zen, 1, 400, 51, 400, 1), 51, 80);
+    assert_blocks(plan_on(&zen, 1, 45, 48, 400, 1), 48, 400);        /* aligned */
+    assert_blocks(plan_on(&zen, 1, 45, 27, 400, 1), 27, 400);        /* too narrow to gain */
+    assert_blocks(plan_on(&zen, 1, 2, 51, 4000, 1), 51, 8);          /* bound by B's streams */
+    assert_int_equal(plan_on(&zen, 1, 4000, 51, 200, 1).depth, 200); /* C is beyond L2 */
+    /* Threads would fight for a line of each row of C, once for every block. */
+    assert_int_equal(plan_on(&zen, 1, 55, 113, 545, 2).parts.n, 1);
+}
+
+static void with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_blocks(plan_on(&zen, 1, 28, 312, 768, 1), 64, 48);
+    assert_blocks(plan_on(&zen, 1, 6, 1440, 480, 1), 96, 16);
+    assert_blocks(plan_on(&zen, 1, 3, 1040, 520, 1), 64, 8);
+    assert_int_equal(plan_on(&zen, 1, 3, 1041, 520, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 28, 312, 9000, 1).strategy, GEMM_PANELWISE);
+    assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
+    assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
+    assert_int_equal(plan_on(&zen, 1, 5, 2962, 29, 1).depth, 29);
+}
+
+static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
+{
+    (void)state;
+    tb_machine machine = zen;
+    machine.isa = TB_PORTABLE;
+    gemm_plan plan = plan_on(&machine, 1, 24, 3453, 1337, 2);
+    assert_int_equal(plan.strategy, GEMM_PANELWISE);
+    assert_int_equal(plan.parts.m, 1);
+    assert_in_range(plan.depth * plan.kernels->tile_columns * 4, machine.l1 / 4, machine.l1 / 2);
+    const size_t others[][3] = {
+        {12, 3453, 1337}, {128, 3453, 1337}, {24, 40, 9000}, {24, 9000, 40}};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        assert_int_not_equal(
+            plan_on(&machine, 1, others[i][0], others[i][1], others[i][2], 1).strategy,
+            GEMM_PANELWISE);
+}
+
+static void threads_that_share_k_keep_their_sums_far_apart(void **state)
+{
+    (void)state;
+    gemm_plan plan = plan_of(1, 3, 4000, 4000, 2);
+    assert_in_range(partial_rows(&plan), 3 + 32, 3 + 34);
+    assert_int_equal(gap_after(4 << 20), (1 << 20) + PAGE);
+}
+
+static void with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1(void **state)
+{
+    (void)state;
+    tb_machine machine = zen;
+    machine.isa = TB_PORTABLE;
+    for (int threads = 1; threads <= 2; threads++) {
+        assert_int_equal(plan_on(&machine, 1, 1000, 1000, 1024, threads).strategy, GEMM_SHARED);
+        assert_int_equal(plan_on(&machine, 1, 1024, 1024, 1000, threads).strategy, GEMM_PACKED);
+        assert_int_equal(plan_on(&machine, 1, 1024, 256, 1024, threads).strategy, GEMM_PACKED);
+    }
+}
+
+static void large_products_of_any_shape_occupy_64_cores(void **state)
+{
+    (void)state;
+    const size_t shapes[][4] = {{1, 4096, 4096, 4096}, {1, 1, 16384, 16384}, {1, 200000, 8, 512},
+                                {1, 16, 16, 4000000},  {1, 4000, 4000, 8},   {1000, 64, 64, 64}};
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        const size_t *shape = shapes[i];
+        assert_in_range(plan_of(shape[0], shape[1], shape[2], shape[3], 64).threads, 48, 64);
+    }
+}
+
+static void small_products_stay_on_one_thread(void **state)
+{
+    (void)state;
+    for (size_t size = 1; size <= 24; size++)
+        assert_int_equal(plan_of(1, size, size, size, 64).threads, 1);
+}
+
+static void constant_weights_are_packed_unless_memory_sets_the_pace(void **state)
+{
+    (void)state;
+    tb_machine machine = {.isa = best_isa(), .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20};
+    for (size_t m = 1; m <= 64; m *= 64) {
+        gemm_problem layer = {.batch = 1,
+                              .m = m,
+                              .n = 4096,
+                              .k = 4096,
+                              .type = TB_F32,
+                              .has_constant_b = true,
+                              .a = {NULL, 4 * 4096L, 4},
+                              .b = {NULL, 4, 4 * 4096L},
+                              .c = {NULL, 4 * 4096L, 4}};
+        assert_int_equal(gemm_choose_plan(&layer, &(gemm_tuning){0}, &machine, 1).is_prepacked,
+                         m > 1);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
+        cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
+        cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
+        cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
+        cmocka_unit_test(with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1),
+        cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),
+        cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
+        cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),
+        cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),
+        cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
+        cmocka_unit_test(small_products_stay_on_one_thread),
+        cmocka_unit_test(constant_weights_are_packed_unless_memory_sets_the_pace),
+    };
+    return cmocka_run_group_tests_name("gemm planner", tests, NULL, NULL);
+}
