@@ -14,17 +14,22 @@
 static const tb_machine zen = {
     .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
 
+static gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
+{
+    return (gemm_problem){.batch = batch,
+                          .m = m,
+                          .n = n,
+                          .k = k,
+                          .type = TB_F32,
+                          .a = {NULL, 4 * (ptrdiff_t)k, 4},
+                          .b = {NULL, 4 * (ptrdiff_t)n, 4},
+                          .c = {NULL, 4 * (ptrdiff_t)n, 4}};
+}
+
 static gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t m, size_t n, size_t k,
                          int threads)
 {
-    gemm_problem problem = {.batch = batch,
-                            .m = m,
-                            .n = n,
-                            .k = k,
-                            .type = TB_F32,
-                            .a = {NULL, 4 * (ptrdiff_t)k, 4},
-                            .b = {NULL, 4 * (ptrdiff_t)n, 4},
-                            .c = {NULL, 4 * (ptrdiff_t)n, 4}};
+    gemm_problem problem = product(batch, m, n, k);
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, machine, threads);
 }
 
@@ -85,6 +90,17 @@ static void threads_share_neither_a_large_b_in_l2_nor_its_short_rows(void **stat
     assert_int_equal(plan_of(1, 5, 1878, 2100, 2).parts.k, 2);
 }
 
+static void threads_read_one_b_in_place_where_each_l2_keeps_it(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem problem = product(1, 2000, 208, 208);
+    gemm_plan plan = gemm_choose_plan(&problem, &(gemm_tuning){.l2s_share_lines = true}, &zen, 2);
+    assert_true(plan.strategy == GEMM_GENERATED && plan.parts.m == 2);
+    assert_int_equal(plan_on(&zen, 1, 2000, 208, 208, 2).strategy, GEMM_PACKED);
+}
+
 static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
 {
     (void)state;
@@ -135,6 +151,16 @@ static void with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far(void **
     assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 1, 5, 2962, 29, 1).depth, 29);
+}
+
+static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    assert_blocks(plan_of(1, 40, 7040, 960, 1), 704, 96);
+    assert_blocks(plan_of(1, 40, 14080, 50, 1), 1280, 50);
+    assert_blocks(plan_of(1, 12, 6400, 960, 1), 3200, 32);
 }
 
 static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
@@ -217,9 +243,11 @@ int main(void)
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
+        cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1),
         cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),
+        cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),

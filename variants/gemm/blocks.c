@@ -100,6 +100,19 @@ static bool walks_in_runs(const gemm_plan *plan, gemm_sizes part, size_t depth,
            gemm_blocks_overflow_l1(part.n * size, depth, machine);
 }
 
+/* Every block passes over the task's C. With wide tiles and enough rows of A, those passes cost
+ * more than reading B in shorter runs. */
+static bool takes_deep_blocks(const gemm_plan *plan, gemm_sizes part)
+{
+    return !gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_SHALLOW_BLOCK_ROWS;
+}
+
+/* The elements in a block of B that is prefetched while the one before it is in use. */
+static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
+{
+    return machine->l2 / plan->kernels->real_size * GEMM_FETCHED_BLOCK_IN_L2 / 16;
+}
+
 /* Where nothing else decides, two blocks of B fit in half of L2 beside C. */
 static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
@@ -110,12 +123,14 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return part.n;
     if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
+    if (takes_deep_blocks(plan, part))
+        return fetched_block(plan, machine) / least(part.k, GEMM_DEEP_KC);
     return machine->l2 / size / 2 / (part.m + 2 * (streams ? streams : GEMM_LEAST_KC));
 }
 
 static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    size_t l2 = machine->l2 / plan->kernels->real_size, streams = streams_followed(plan, part.m);
+    size_t streams = streams_followed(plan, part.m);
     if (plan->l1_block.k)
         return plan->l1_block.k;
     bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_MEMORY_BOUND_ROWS &&
@@ -123,8 +138,8 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_b_stays_in_l2(plan, part, machine))
         return part.k;
-    return streams ? streams
-                   : most(GEMM_LEAST_KC, l2 * GEMM_FETCHED_BLOCK_IN_L2 / 16 / plan->task.n);
+    size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
+    return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }
 
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)

@@ -14,6 +14,7 @@ enum {
     GEMM_MOST_MR = 16,
     GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,           /* in vectors */
+    GEMM_BEST_NR = 4,           /* with AVX-512, it beats widths that are estimated 2% quicker */
     GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace */
     GEMM_SHALLOW_NARROW_MR = 6, /* the most rows that a tile then has with AVX2... */
     GEMM_THREE_VECTORS_K = 6,   /* ...where up to here it is three vectors wide, and beyond two */
@@ -47,6 +48,7 @@ enum {
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
     GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
     GEMM_L1_KC = 48,       /* of those that stay in L1, or more if they have whole rows of B */
+    GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows of A */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
     GEMM_WALKED_RUN = 384, /* bytes of each row in such blocks, if whole rows overflow L1... */
@@ -65,8 +67,9 @@ enum {
     /* Up to this many rows, even a constant B is left unpacked if it is larger than the caches. */
     GEMM_UNPACKED_ROWS = 8,
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
-    GEMM_FAR_STREAMED_ROWS = 4, /* so few wait for a far B, which streams read fastest */
-    GEMM_FEW_ROWS = 12,         /* up to here, narrow generated tiles wait for B's streams */
+    GEMM_FAR_STREAMED_ROWS = 4,   /* so few wait for a far B, which streams read fastest */
+    GEMM_FEW_ROWS = 12,           /* up to here, narrow generated tiles wait for B's streams */
+    GEMM_SHALLOW_BLOCK_ROWS = 16, /* beyond here, wide generated tiles take GEMM_DEEP_KC */
     GEMM_STREAMED_ROWS = 20,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_L1_BLOCK_ROWS = 64,
@@ -123,6 +126,7 @@ typedef struct {
     size_t mc, kc, nc, mr, nr;
     size_t splits; /* the only axis that threads share: 1 for m, 2 for n, 3 for k */
     bool cannot_generate;
+    bool l2s_share_lines; /* a line that several cores read stays in the L2 of each */
 } gemm_tuning;
 
 /* In the order of those fields. */
@@ -140,13 +144,22 @@ typedef struct {
 }
 // clang-format on
 
+static inline bool gemm_l2s_share_lines(void)
+{
+#if defined(__x86_64__)
+    return !__builtin_cpu_is("intel");
+#else
+    return true;
+#endif
+}
+
 static inline gemm_tuning gemm_tuning_of(const tb_call *call)
 {
     size_t values[TB_MAX_PARAMS];
     for (size_t i = 0; i < TB_MAX_PARAMS; i++)
         values[i] = (size_t)call->params[i];
     return (gemm_tuning){values[0], values[1], values[2], values[3], values[4],
-                         values[5], values[6], values[7], false};
+                         values[5], values[6], values[7], false,     gemm_l2s_share_lines()};
 }
 
 #endif

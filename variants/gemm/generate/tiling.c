@@ -49,7 +49,9 @@ static double step_cycles(const generator *self, size_t mr, size_t nr)
            groups = (double)divide_up(self->pieces, nr);
     double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
     double sums = rows * pieces, loads = rows + pieces * cost_of_loading_b(self);
-    return strips * groups * (fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25);
+    double tile = fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25;
+    bool is_best_width = self->code.is_avx512 && nr == GEMM_BEST_NR;
+    return strips * groups * tile * (is_best_width ? 0.98 : 1);
 }
 
 /* Whether tiles of nr pieces would separate the two pieces that overlap. If k has several blocks,
