@@ -208,6 +208,7 @@ static void every_plan_gives_the_exact_product(void **state)
     }
     for (int strategy = 0; strategy < GEMM_STRATEGIES; strategy++)
         assert_true((strategy == GEMM_GENERATED && !can_generate()) ||
+                    (strategy == GEMM_INTERLEAVED && best_isa() != TB_AVX512) ||
                     (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
     int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled,   fused,
                    shared_depths,         claimed,           prepacked};

@@ -163,6 +163,18 @@ static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
     assert_blocks(plan_of(1, 12, 6400, 960, 1), 3200, 32);
 }
 
+static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    assert_int_equal(plan_of(1, 49, 4, 63, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_of(1, 1000, 6, 200, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_of(1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_of(1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_of(1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
+}
+
 static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
 {
     (void)state;
@@ -248,6 +260,7 @@ int main(void)
         cmocka_unit_test(with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1),
         cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
+        cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),

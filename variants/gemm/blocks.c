@@ -29,6 +29,9 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         block.k = even_step(part.k, l1 / GEMM_L1_PER_PANEL / plan->kernels->tile_columns);
         block.n = l2 / 2 / part.m;
         break;
+    case GEMM_INTERLEAVED: /* the copy of B stays in L1 */
+        block.k = even_step(part.k, l1 / GEMM_L1_PER_PANEL / round_up(part.n, 4));
+        break;
     case GEMM_STREAMED: /* the longest streams for which C stays in L2 */
         block.k = GEMM_STREAMED_KC;
         block.n = l2 / 2 / part.m;

@@ -41,6 +41,18 @@ static double generated_step_cycles(const gemm_plan *plan, size_t columns)
     return lanes * plan->kernels->real_size == CACHE_LINE && 2 * columns <= lanes ? 0.35 : 0.5;
 }
 
+/* A lone vector across B waits for the loads of A, but a permutation may pack it. Otherwise B is
+ * packed an element at a time. Each vector of sums ends in shuffles and a store. */
+static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    size_t steps = gemm_interleaved_steps(part.n);
+    double vectors = vectors_in(plan, 1, part.n * steps), groups = (double)divide_up(part.k, steps);
+    double row = groups * fmax(0.75, 0.53 * vectors) + 3 * vectors;
+    bool permutes = vectors == 1 && plan->problem.b.column == (ptrdiff_t)plan->kernels->real_size;
+    return (double)round_up(part.m, GEMM_INTERLEAVED_ROWS) * row +
+           (permutes ? 2 * groups : 0.6 * (double)(part.k * part.n));
+}
+
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     double k = (double)part.k, c_vectors = vectors_in(plan, part.m, part.n);
@@ -48,6 +60,8 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
         return (double)round_up(part.n, 4) *
                    (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
+    if (plan->strategy == GEMM_INTERLEAVED)
+        return interleaved_cycles(plan, part);
     if (plan->strategy == GEMM_GENERATED)
         return generated_step_cycles(plan, part.n) * c_vectors * k + c_vectors +
                0.5 * vectors_in(plan, part.k, part.n);

@@ -33,7 +33,7 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 
     size_t b_panels = plan->strategy == GEMM_PACKED && !plan->is_prepacked
                           ? divide_up(plan->task.n, panel)
-                          : plan->strategy == GEMM_DIRECT || plan->strategy == GEMM_PANELWISE;
+                          : plan->strategy == GEMM_DIRECT || gemm_kernel_packs(plan);
     size_t b_size = b_panels * padded_row(depth * panel * size);
     size_t a_size = plan->copies_a ? plan->band * a_row : 0;
     size_t sums_size = plan->stages_c ? plan->task.m * sums_row : 0;
@@ -80,7 +80,7 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
             kernels->pack(&packed, &b, plan->problem.type, block->k, block->n);
         else if (rest)
             kernels->pack(&block->edge, &edge, plan->problem.type, block->k, rest);
-    } else if (plan->strategy == GEMM_PANELWISE) {
+    } else if (gemm_kernel_packs(plan)) {
         block->panels = packed;
         block->unpacked = b;
     } else if (plan->strategy == GEMM_DIRECT) {

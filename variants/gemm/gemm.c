@@ -25,8 +25,8 @@ static bool start_driver(prepared *self, const gemm_plan *plan, const tb_machine
 
 tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem)
 {
-    static const char *const strategies[] = {"packed",    "direct", "streamed", "dots",
-                                             "generated", "shared", "panelwise"};
+    static const char *const strategies[] = {"packed",    "direct", "streamed",  "dots",
+                                             "generated", "shared", "panelwise", "interleaved"};
     gemm_tuning tuning = gemm_tuning_of(call);
     gemm_plan plan = gemm_choose_plan(problem, &tuning, call->machine, call->threads);
     prepared *self = call->state = call->machine->scratch(sizeof *self);

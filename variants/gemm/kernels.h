@@ -88,7 +88,7 @@ typedef struct {
     tb_dtype b_type;
 
     /* For `tiles`: B's whole panels, and the narrower one after them, whose rows can be read in
-     * whole vectors. For `panelwise`, `panels` is room for one. */
+     * whole vectors. For `panelwise` and `interleaved`, `panels` is room for one. */
     gemm_panels panels, edge;
     gemm_matrix unpacked; /* if its data is not NULL, the first strip fills `panels` from here */
     gemm_runs next;       /* for GEMM_FAR and `panelwise`: what will be read after this block */
@@ -100,6 +100,15 @@ typedef struct {
 } gemm_block;
 
 typedef void gemm_multiply(const gemm_block *block);
+
+enum { GEMM_INTERLEAVED_ROWS = 8, GEMM_INTERLEAVED_COLUMNS = 12 }; /* the largest tile */
+
+/* The steps of k in a vector of `interleaved`. With eight it holds two columns, and with four,
+ * four. The choice wastes the fewest lanes in at most three vectors. */
+static inline size_t gemm_interleaved_steps(size_t columns)
+{
+    return columns <= 2 || columns == 5 || columns == 6 ? 8 : 4;
+}
 
 /* out[m, n] = relu(sums + bias + addend), narrowed to `type`, which is also bias's and addend's. */
 typedef struct {
@@ -122,6 +131,7 @@ typedef struct {
     gemm_multiply *panelwise; /* likewise, and packs B itself, a panel at a time */
     gemm_multiply *streams;   /* keeps a piece of B there; needs C's rows padded to whole vectors */
     gemm_multiply *dots;      /* needs B's columns contiguous, and k at least a vector long */
+    gemm_multiply *interleaved; /* needs as long a k, and few columns; only vectors of 16 have it */
     void (*finish)(const gemm_epilogue *epilogue);
 } gemm_kernels;
 

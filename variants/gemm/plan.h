@@ -53,6 +53,12 @@ static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
     return kernels->tile_columns * kernels->real_size <= CACHE_LINE;
 }
 
+/* Whether the kernel copies B itself, into room for one panel. */
+static inline bool gemm_kernel_packs(const gemm_plan *plan)
+{
+    return plan->strategy == GEMM_PANELWISE || plan->strategy == GEMM_INTERLEAVED;
+}
+
 /* Whether B comes from memory, or from a last-level cache so large that it is hardly quicker. */
 static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machine)
 {

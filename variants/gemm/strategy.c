@@ -38,10 +38,11 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, 
         .kernels = kernels,
         .problem = p,
         .strategy = strategy,
-        .multiply = streams                      ? kernels->streams
-                    : strategy == GEMM_DOTS      ? kernels->dots
-                    : strategy == GEMM_PANELWISE ? kernels->panelwise
-                                                 : kernels->tiles,
+        .multiply = streams                        ? kernels->streams
+                    : strategy == GEMM_DOTS        ? kernels->dots
+                    : strategy == GEMM_INTERLEAVED ? kernels->interleaved
+                    : strategy == GEMM_PANELWISE   ? kernels->panelwise
+                                                   : kernels->tiles,
         .is_prepacked = strategy == GEMM_PACKED && p.has_constant_b,
         .copies_a = !is_real || (p.k > 1 && p.a.column != size) ||
                     (streams && p.m > GEMM_MEMORY_BOUND_ROWS),
@@ -59,6 +60,9 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     case GEMM_PANELWISE: return p->b.column == size && size == (ptrdiff_t)kernels->real_size;
     case GEMM_STREAMED: return p->b.column == size;
     case GEMM_DOTS: return p->b.row == size && p->k >= kernels->lanes;
+    case GEMM_INTERLEAVED:
+        return kernels->interleaved && p->type == TB_F32 && p->n <= GEMM_INTERLEAVED_COLUMNS &&
+               p->k >= kernels->lanes;
     case GEMM_GENERATED: return !tuning->cannot_generate && gemm_can_generate(p, machine);
     default: return true;
     }
@@ -183,6 +187,27 @@ static bool waits_for_b(const gemm_problem *p, const tb_machine *machine)
     return p->m <= GEMM_UNPACKED_ROWS && p->n * p->k * tb_size_of(p->type) > near;
 }
 
+/* Long rows of A that come from memory are better left to transposed dots, which prefetch them. */
+static bool waits_for_a(const gemm_problem *p, const tb_machine *machine)
+{
+    gemm_problem transposed = gemm_transposed_problem(*p);
+    return p->n <= GEMM_FAR_STREAMED_ROWS && p->k >= GEMM_FAR_DOTS_K &&
+           gemm_is_b_far(&transposed, machine);
+}
+
+/* Returns `interleaved` in place of a plan where that is quicker, and needs no other copies. */
+static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
+                                const tb_machine *machine)
+{
+    if (!allows(GEMM_INTERLEAVED, &plan.problem, tuning, machine) ||
+        waits_for_a(&plan.problem, machine))
+        return plan;
+    gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, plan.kernels, plan.problem);
+    bool pays = !interleaved.copies_a && !interleaved.stages_c &&
+                gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
+    return pays ? interleaved : plan;
+}
+
 static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const tb_machine *machine)
 {
     const gemm_kernels *kernels = gemm_kernels_for(p.type, machine);
@@ -198,7 +223,8 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
         allows(GEMM_STREAMED, &p, tuning, machine))
         return plan_with(GEMM_STREAMED, kernels, p);
 
-    gemm_plan plan = plan_with(best_along_rows(&p, tuning, machine), kernels, p);
+    gemm_plan plan = or_interleaved(plan_with(best_along_rows(&p, tuning, machine), kernels, p),
+                                    tuning, machine);
     bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_STREAMED_ROWS;
     if (!can_dot)
         return plan;

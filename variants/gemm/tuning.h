@@ -77,6 +77,7 @@ enum {
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
     GEMM_PANELWISE_K = 64,      /* the least */
+    GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
@@ -116,6 +117,7 @@ typedef enum {
     GEMM_GENERATED, /* B is read in place, by code that is made for the shape */
     GEMM_SHARED,    /* as packed, and the cores of one last-level cache pack panels of A together */
     GEMM_PANELWISE, /* A is short, and B is copied into L1, a panel at a time */
+    GEMM_INTERLEAVED, /* B is narrow, and is copied so that a vector holds several steps of k */
     GEMM_STRATEGIES,
 } gemm_strategy;
 
@@ -132,8 +134,8 @@ typedef struct {
 /* In the order of those fields. */
 // clang-format off
 #define GEMM_PARAMS {                                                                              \
-    {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared, 7 panelwise",    \
-     0, 1, GEMM_STRATEGIES},                                                                       \
+    {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared, 7 panelwise, "   \
+     "8 interleaved", 0, 1, GEMM_STRATEGIES},                                                      \
     {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},                  \
     {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                           \
     {"kc", "the depth of a block of B", 0, 4, 2048},                                               \

@@ -118,6 +118,27 @@ SIMD_INLINE vf64 vf64_zip(vf64 a, vf64 b, int half)
     return (vf64)_mm512_permutex2var_ps((vf32)a, (__m512i)(lanes + (half ? 8U : 0U)), (vf32)b);
 }
 
+/* The four or eight floats at `from`, again and again. */
+SIMD_INLINE vf32 vf32_load_repeated(const float *from, size_t count)
+{
+    return count == 4 ? _mm512_broadcast_f32x4(_mm_loadu_ps(from))
+                      : _mm512_broadcast_f32x8(_mm256_loadu_ps(from));
+}
+
+/* Each lane of `sources` says which lane of `value` goes there, modulo 16. */
+SIMD_INLINE vf32 vf32_permute(vf32 value, vu32 sources)
+{
+    return _mm512_permutexvar_ps((__m512i)sources, value);
+}
+
+/* The sums of adjacent lanes: those of a, and then those of b. */
+SIMD_INLINE vf32 vf32_add_pairs(vf32 a, vf32 b)
+{
+    vu32 even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return _mm512_add_ps(_mm512_permutex2var_ps(a, (__m512i)even, b),
+                         _mm512_permutex2var_ps(a, (__m512i)(even + 1), b));
+}
+
 /* Interleaves the partial sums of two vectors. Twice over, it leaves those of each of four vectors
  * in every fourth lane. */
 #define FOLD(T, a, b) (T##_zip(a, b, 0) + T##_zip(a, b, 1))

@@ -16,6 +16,8 @@
  *     vector_load_bytes(from, n)      the first n <= VECTOR_BYTES bytes, n even, and then zeros
  *     vector_store_bytes(to, v, n)
  *
+ * avx512.h has a few more, for kernels that only vectors of 16 floats need.
+ *
  * Nothing here touches a byte outside the range that it is given, and only T_stream needs
  * alignment. */
 #ifndef VARIANTS_SIMD_VECTOR_H

@@ -6,6 +6,13 @@
 #include "variants/gemm/vector/streams.h"
 #include "variants/gemm/vector/tiles.h"
 
+#if VECTOR_BYTES == 64 && REAL_BITS == 32
+#include "variants/gemm/vector/interleaved.h"
+#define INTERLEAVED multiply_interleaved
+#else
+#define INTERLEAVED NULL
+#endif
+
 const gemm_kernels KERNEL_TABLE = {
     .real_size = sizeof(real),
     .lanes = LANES,
@@ -16,5 +23,6 @@ const gemm_kernels KERNEL_TABLE = {
     .panelwise = multiply_panelwise,
     .streams = multiply_by_streams,
     .dots = multiply_by_dots,
+    .interleaved = INTERLEAVED,
     .finish = finish,
 };
