@@ -175,6 +175,27 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
     assert_int_equal(plan_of(1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
 }
 
+static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    const tb_machine zen5 = {.isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20};
+    const struct {
+        gemm_problem problem;
+        size_t width, depth;
+    } cases[] = {{product(1, 6, 329, 1166), 329, 1166},
+                 {product(1, 4, 1024, 4096), 1024, 32}, /* B is far */
+                 {product(1, 500, 2048, 3), 256, 3},
+                 {product(1, 100, 2048, 3), 2048, 3}}; /* C is in L2 */
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_blocks(
+            gemm_choose_plan(&cases[i].problem, &(gemm_tuning){.follows_strides = true}, &zen5, 1),
+            cases[i].width, cases[i].depth);
+    assert_in_range(plan_on(&zen5, 1, 6, 329, 1166, 1).depth, 32, 128);
+    assert_blocks(plan_on(&zen5, 1, 500, 2048, 3, 1), 2048, 3);
+}
+
 static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
 {
     (void)state;
@@ -261,6 +282,7 @@ int main(void)
         cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
+        cmocka_unit_test(a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),

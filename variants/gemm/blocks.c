@@ -110,6 +110,14 @@ static bool takes_deep_blocks(const gemm_plan *plan, gemm_sizes part)
     return !gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_SHALLOW_BLOCK_ROWS;
 }
 
+/* A shallow product waits for its C. Where walking down C costs nothing, narrow tasks are quickest,
+ * as the lines that a tile prefetches for the one below it are then still in L1. */
+static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    return plan->tuning.follows_strides && part.k <= GEMM_FAR_C_K &&
+           part.m * part.n * plan->kernels->real_size > machine->l2;
+}
+
 /* The elements in a block of B that is prefetched while the one before it is in use. */
 static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
 {
@@ -122,7 +130,9 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m);
     if (plan->l1_block.n)
         return plan->l1_block.n;
-    if (gemm_b_stays_in_l2(plan, part, machine))
+    if (stores_c_in_runs(plan, part, machine))
+        return GEMM_FAR_C_RUN / size;
+    if (gemm_takes_b_whole(plan, part, machine))
         return part.n;
     if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
@@ -139,7 +149,7 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_MEMORY_BOUND_ROWS &&
                       part.k <= GEMM_UNBLOCKED_K && !gemm_is_crowded(plan->problem.b, part.k) &&
                       !gemm_is_b_far(&plan->problem, machine);
-    if (is_shallow || gemm_b_stays_in_l2(plan, part, machine))
+    if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);

@@ -73,11 +73,19 @@ static inline bool gemm_blocks_overflow_l1(size_t row_bytes, size_t depth,
     return 2 * depth * row_bytes > machine->l1;
 }
 
-/* Whether generated code finds this part's B in L2 in every call, and so takes it as one block. */
+/* Whether generated code finds this part's B in L2 in every call. */
 static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,
                                       const tb_machine *machine)
 {
     return part.k * part.n * plan->kernels->real_size <= machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
+}
+
+/* Whether generated code gains nothing by prefetching B in blocks. */
+static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
+                                      const tb_machine *machine)
+{
+    return gemm_b_stays_in_l2(plan, part, machine) ||
+           (plan->tuning.follows_strides && !gemm_is_b_far(&plan->problem, machine));
 }
 
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */

@@ -23,9 +23,10 @@ enum {
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
     GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
-    GEMM_FAR_A_MR = 6,          /* where A is beyond L2 */
-    GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched... */
-    GEMM_FAR_A_LEAD = 4096,     /* ...at least so many bytes ahead */
+    GEMM_FAR_C_RUN = 1024,   /* bytes of each of its rows in a task, if the CPU follows strides */
+    GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
+    GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */
+    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 
@@ -129,6 +130,7 @@ typedef struct {
     size_t splits; /* the only axis that threads share: 1 for m, 2 for n, 3 for k */
     bool cannot_generate;
     bool l2s_share_lines; /* a line that several cores read stays in the L2 of each */
+    bool follows_strides; /* the hardware prefetches a walk down columns, from as far as L3 */
 } gemm_tuning;
 
 /* In the order of those fields. */
@@ -146,12 +148,17 @@ typedef struct {
 }
 // clang-format on
 
-static inline bool gemm_l2s_share_lines(void)
+/* What the planner cannot tell from the sizes of the caches. */
+static inline void gemm_describe_cpu(gemm_tuning *tuning, tb_isa isa)
 {
 #if defined(__x86_64__)
-    return !__builtin_cpu_is("intel");
+    tuning->l2s_share_lines = !__builtin_cpu_is("intel");
+    /* Zen 5 is the first of AMD's designs with this extension. */
+    tuning->follows_strides =
+        isa == TB_AVX512 && __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect");
 #else
-    return true;
+    (void)isa;
+    tuning->l2s_share_lines = true;
 #endif
 }
 
@@ -160,8 +167,10 @@ static inline gemm_tuning gemm_tuning_of(const tb_call *call)
     size_t values[TB_MAX_PARAMS];
     for (size_t i = 0; i < TB_MAX_PARAMS; i++)
         values[i] = (size_t)call->params[i];
-    return (gemm_tuning){values[0], values[1], values[2], values[3], values[4],
-                         values[5], values[6], values[7], false,     gemm_l2s_share_lines()};
+    gemm_tuning tuning = {values[0], values[1], values[2], values[3],
+                          values[4], values[5], values[6], .splits = values[7]};
+    gemm_describe_cpu(&tuning, call->machine->isa);
+    return tuning;
 }
 
 #endif

@@ -81,13 +81,16 @@ static gemm_tuning shallow_tile(const generator *self)
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
  * With a row or two of A, B's rows stream best when each is read a line at a time. With a short k,
  * the same holds for the stores to C. And when A is beyond L2, each of its rows is a stream, and
- * the hardware prefetches only a few streams. */
-static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *machine)
+ * the hardware prefetches only a few streams. A CPU that follows strides needs only the first. */
+static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *tuning,
+                                     const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
     size_t line = CACHE_LINE / self->widest;
     if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k)
         return (gemm_tuning){.nr = line};
+    if (tuning->follows_strides)
+        return (gemm_tuning){0};
     if (p->k <= GEMM_SHALLOW_K && p->m * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
         return shallow_tile(self);
@@ -100,7 +103,8 @@ static gemm_tuning memory_bound_tile(const generator *self, const tb_machine *ma
 
 static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
-    gemm_tuning asked = tuning->mr || tuning->nr ? *tuning : memory_bound_tile(self, machine);
+    gemm_tuning asked =
+        tuning->mr || tuning->nr ? *tuning : memory_bound_tile(self, tuning, machine);
     double best = INFINITY;
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
         size_t mr = least(most_rows(self, nr), asked.mr ? asked.mr : SIZE_MAX);
