@@ -186,14 +186,16 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
         size_t width, depth;
     } cases[] = {{product(1, 6, 329, 1166), 329, 1166},
                  {product(1, 4, 1024, 4096), 1024, 32}, /* B is far */
-                 {product(1, 500, 2048, 3), 256, 3},
-                 {product(1, 100, 2048, 3), 2048, 3}}; /* C is in L2 */
+                 {product(1, 500, 2304, 3), 256, 3},
+                 {product(1, 500, 2048, 3), 2048, 3},  /* C's rows crowd L1 */
+                 {product(1, 5000, 2304, 3), 2304, 3}, /* C is beyond L3 */
+                 {product(1, 100, 2304, 3), 2304, 3}}; /* C is in L2 */
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_blocks(
             gemm_choose_plan(&cases[i].problem, &(gemm_tuning){.follows_strides = true}, &zen5, 1),
             cases[i].width, cases[i].depth);
     assert_in_range(plan_on(&zen5, 1, 6, 329, 1166, 1).depth, 32, 128);
-    assert_blocks(plan_on(&zen5, 1, 500, 2048, 3, 1), 2048, 3);
+    assert_blocks(plan_on(&zen5, 1, 500, 2304, 3, 1), 2304, 3);
 }
 
 static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)

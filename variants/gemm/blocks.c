@@ -111,11 +111,15 @@ static bool takes_deep_blocks(const gemm_plan *plan, gemm_sizes part)
 }
 
 /* A shallow product waits for its C. Where walking down C costs nothing, narrow tasks are quickest,
- * as the lines that a tile prefetches for the one below it are then still in L1. */
+ * as the lines that a tile prefetches for the one below it are then still in L1. A C that comes
+ * from memory, or whose rows crowd L1, is better stored in whole rows. */
 static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
+    const gemm_problem *p = &plan->problem;
+    size_t size = plan->kernels->real_size;
     return plan->tuning.follows_strides && part.k <= GEMM_FAR_C_K &&
-           part.m * part.n * plan->kernels->real_size > machine->l2;
+           part.m * part.n * size > machine->l2 && p->batch * p->m * p->n * size <= machine->l3 &&
+           !gemm_is_crowded(p->c, GEMM_CROWDED_MR);
 }
 
 /* The elements in a block of B that is prefetched while the one before it is in use. */
