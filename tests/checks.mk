@@ -22,7 +22,8 @@ test-unit: $(UNIT_TESTS) $(BUILD)/tbench
 	@set -e; for test in $(UNIT_TESTS); do $$test; done
 
 test-cli: test-unit
-	TBENCH=$(abspath $(BUILD)/tbench) bats --timing tests/cli $(if $(SANITIZED),--filter-tags '$(SANITIZED_TAGS)') \
+	TBENCH=$(abspath $(BUILD)/tbench) bats --timing --print-output-on-failure tests/cli \
+	    $(if $(SANITIZED),--filter-tags '$(SANITIZED_TAGS)') \
 	    $(if $(filter-out 1,$(TEST_JOBS)),--jobs $(TEST_JOBS) --no-parallelize-within-files)
 
 test-tests: ## check that every command-line test fails when tbench does nothing
@@ -36,9 +37,12 @@ $(UNIT_TESTS): %: %.o $(CORE_OBJECTS)
 SANITIZERS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all -Wno-pass-failed \
               -DTBENCH_COMPACT
 
+# Before clang 17, ASan misreads a library's thread-local block that starts 16 bytes into a page, and
+# the leak check then crashes (google/sanitizers, issue 1322). Leaks are found without that hook too.
+sanitize fuzz: export ASAN_OPTIONS := malloc_fill_byte=255:intercept_tls_get_addr=0
+
 sanitize: ## run the same tests, built by clang with ASan and UBSan
-	SANITIZED=1 ASAN_OPTIONS=malloc_fill_byte=255 \
-	    LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
+	SANITIZED=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
 	    $(MAKE) test CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
 
 THREADED_TESTS := $(addprefix $(BUILD)/threads/tests/unit/,gemm qmatmul rows machine)
