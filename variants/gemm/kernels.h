@@ -70,7 +70,7 @@ typedef struct {
 /* Where the operands come from, and so what is worth prefetching. */
 typedef enum {
     GEMM_NEAR,    /* the caches: nothing */
-    GEMM_WALKING, /* B is read in place from beyond L1: its later panels */
+    GEMM_WALKING, /* B is read in place from further out: its later panels or columns */
     /* For `tiles`, B is packed, but all else is beyond L2: A, C and the source of the next block.
      * For `streams` and `dots`, B is in memory: the next lines of each stream. */
     GEMM_FAR,

@@ -32,6 +32,10 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
     plan->tiles_pack = plan->strategy == GEMM_PACKED && largest.m <= GEMM_TILES_PACK_ROWS &&
                        tb_size_of(p->type) == kernels->real_size &&
                        p->b.column == (ptrdiff_t)kernels->real_size;
+    if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR &&
+        p->batch * p->n * p->k * tb_size_of(p->type) >
+            most(GEMM_FETCHED_DOTS_IN_L2S, (size_t)plan->threads) * machine->l2)
+        plan->reach = GEMM_WALKING;
     if (plan->strategy == GEMM_DIRECT) {
         if (largest.m > kernels->tile_rows && largest.m <= GEMM_IN_PLACE_ROWS &&
             plan->depth * largest.n * kernels->real_size > machine->l1)

@@ -87,11 +87,12 @@ enum {
     GEMM_PACKED_A_COLUMNS = 512, /* ...and the least columns of B */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
-    GEMM_L3_PER_RESIDENT = 4,   /* an operand of such a part of L3 is found there in every call */
-    GEMM_THIN_B_IN_L2S = 2,     /* up to here, a B is small for two or three rows of A */
-    GEMM_FAR_B_IN_L2S = 8,      /* a B of so many times L2 is far, however large L3 is */
-    GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
-    GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */
+    GEMM_L3_PER_RESIDENT = 4,     /* an operand of such a part of L3 is found there in every call */
+    GEMM_THIN_B_IN_L2S = 2,       /* up to here, a B is small for two or three rows of A */
+    GEMM_FETCHED_DOTS_IN_L2S = 3, /* beyond here, dots prefetch B */
+    GEMM_FAR_B_IN_L2S = 8,        /* a B of so many times L2 is far, however large L3 is */
+    GEMM_GENERATED_B_IN_L2 = 6,   /* sixteenths; up to here, for any number of rows */
+    GEMM_SHARED_B = 160 << 10,    /* bytes; the most that several threads read in place together */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_GAP_ROWS = 32,             /* between two threads' buffers... */
     GEMM_LARGEST_GAP = 1 << 20,     /* ...but no more bytes than this */
