@@ -13,6 +13,7 @@
 
 static const tb_machine zen = {
     .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
+static const tb_machine zen5 = {.isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20};
 
 static gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
 {
@@ -173,6 +174,37 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
     assert_int_equal(plan_of(1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
+
+    gemm_problem short_k = product(1, 800, 6, 40);
+    assert_int_equal(plan_on(&zen5, 1, 800, 6, 40, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(
+        gemm_choose_plan(&short_k, &(gemm_tuning){.halves_vectors = true}, &zen5, 1).strategy,
+        GEMM_GENERATED);
+}
+
+static void with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    const size_t in_place[][2] = {{33, 800}, {34, 1500}, {96, 2000}, {40, 20000}},
+                 packed[][2] = {{112, 2000}, {64, 10000}, {40, 100000}};
+    for (size_t i = 0; i < sizeof in_place / sizeof *in_place; i++) {
+        gemm_plan plan = plan_on(&zen5, 1, 3000, in_place[i][0], in_place[i][1], 1);
+        assert_true(plan.strategy == GEMM_GENERATED && !plan.swapped);
+    }
+    for (size_t i = 0; i < sizeof packed / sizeof *packed; i++)
+        assert_int_equal(plan_on(&zen5, 1, 3000, packed[i][0], packed[i][1], 1).strategy,
+                         GEMM_PACKED);
+}
+
+static void dots_prefetch_a_b_that_is_well_beyond_their_l2s(void **state)
+{
+    (void)state;
+    assert_int_equal(plan_on(&zen, 1, 1000, 1, 256, 1).reach, GEMM_NEAR);
+    assert_int_equal(plan_on(&zen, 1, 3000, 1, 256, 1).reach, GEMM_WALKING);
+    assert_int_equal(plan_on(&zen, 1, 3000, 1, 256, 8).reach, GEMM_NEAR);
+    assert_int_equal(plan_on(&zen, 1, 9000, 1, 256, 1).reach, GEMM_FAR);
 }
 
 static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(void **state)
@@ -180,7 +212,6 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
     (void)state;
     if (best_isa() != TB_AVX512)
         skip();
-    const tb_machine zen5 = {.isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20};
     const struct {
         gemm_problem problem;
         size_t width, depth;
@@ -284,6 +315,8 @@ int main(void)
         cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
+        cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
+        cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
         cmocka_unit_test(a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),

@@ -33,12 +33,11 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
-/* Of generated code, for a vector of C and a step of k. With AVX-512, a short row takes a narrower
- * vector, and CPUs run more of those in a cycle. */
+/* Of generated code, for a vector of C and a step of k. A short row takes a narrower
+ * vector, and some CPUs run more of those in a cycle. */
 static double generated_step_cycles(const gemm_plan *plan, size_t columns)
 {
-    size_t lanes = plan->kernels->lanes;
-    return lanes * plan->kernels->real_size == CACHE_LINE && 2 * columns <= lanes ? 0.35 : 0.5;
+    return plan->tuning.halves_vectors && 2 * columns <= plan->kernels->lanes ? 0.35 : 0.5;
 }
 
 /* A lone vector across B waits for the loads of A, but a permutation may pack it. Otherwise B is

@@ -98,7 +98,6 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
                            const tb_machine *machine, int threads)
 {
     gemm_plan plan = gemm_choose_strategy(problem, tuning, machine);
-    plan.tuning = *tuning;
     if ((plan.strategy == GEMM_STREAMED || plan.strategy == GEMM_DOTS) &&
         gemm_is_b_far(&plan.problem, machine))
         plan.reach = GEMM_FAR;

@@ -26,17 +26,21 @@ static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
     return p->m <= GEMM_STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
 }
 
-static gemm_plan plan_with(gemm_strategy strategy, const gemm_kernels *kernels, gemm_problem p)
+static gemm_plan plan_with(gemm_strategy strategy, gemm_plan plan)
 {
+    const gemm_kernels *kernels = plan.kernels;
+    gemm_problem p = plan.problem;
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p.type);
     if (strategy == GEMM_GENERATED)
-        return (gemm_plan){.kernels = kernels, .problem = p, .strategy = strategy};
+        return (gemm_plan){
+            .kernels = kernels, .problem = p, .tuning = plan.tuning, .strategy = strategy};
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
     /* Streaming revisits all rows of A and C so often that they must be in padded buffers, or a
      * stride of a power of two would put them all in one set of L1. */
     return (gemm_plan){
         .kernels = kernels,
         .problem = p,
+        .tuning = plan.tuning,
         .strategy = strategy,
         .multiply = streams                        ? kernels->streams
                     : strategy == GEMM_DOTS        ? kernels->dots
@@ -132,6 +136,15 @@ static bool streams_better(const gemm_problem *p, const tb_machine *machine)
            (row % CACHE_LINE != 0 || p->k > GEMM_WALKED_K);
 }
 
+/* A wide tile that spans B's rows reads them in order, as it would a packed panel. Beyond L2, that
+ * pays only where a compiled tile would be partly idle. */
+static bool is_one_panel(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t row = (size_t)labs(p->b.row);
+    return p->k * row <= machine->l2 ? row <= (size_t)GEMM_MOST_NR * CACHE_LINE
+                                     : row < GEMM_NARROW_ROW && !gemm_is_b_far(p, machine);
+}
+
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
  * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
  * rows. A tile that is only a cache line wide suffers more from B's stride. */
@@ -150,7 +163,8 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     if (gemm_has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
                !streams_better(p, machine);
-    return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
+    return is_one_panel(p, machine) ||
+           p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
 /* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. Wide
@@ -202,7 +216,7 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
     if (!allows(GEMM_INTERLEAVED, &plan.problem, tuning, machine) ||
         waits_for_a(&plan.problem, machine))
         return plan;
-    gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, plan.kernels, plan.problem);
+    gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, plan);
     bool pays = !interleaved.copies_a && !interleaved.stages_c &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
@@ -210,29 +224,39 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
 
 static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const tb_machine *machine)
 {
-    const gemm_kernels *kernels = gemm_kernels_for(p.type, machine);
+    gemm_plan posed = {
+        .kernels = gemm_kernels_for(p.type, machine), .problem = p, .tuning = *tuning};
     gemm_strategy asked = (gemm_strategy)(tuning->strategy - 1);
     if (tuning->strategy && allows(asked, &p, tuning, machine))
-        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, kernels, p);
+        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, posed);
 
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
-        return plan_with(GEMM_PACKED, kernels, p);
+        return plan_with(GEMM_PACKED, posed);
 
     size_t streamed_rows =
         tuning->follows_strides ? GEMM_MEMORY_BOUND_ROWS : GEMM_FAR_STREAMED_ROWS;
     if (p.m <= streamed_rows && gemm_is_b_far(&p, machine) &&
         p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
         allows(GEMM_STREAMED, &p, tuning, machine))
-        return plan_with(GEMM_STREAMED, kernels, p);
+        return plan_with(GEMM_STREAMED, posed);
 
-    gemm_plan plan = or_interleaved(plan_with(best_along_rows(&p, tuning, machine), kernels, p),
-                                    tuning, machine);
+    gemm_plan plan =
+        or_interleaved(plan_with(best_along_rows(&p, tuning, machine), posed), tuning, machine);
     bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_STREAMED_ROWS;
     if (!can_dot)
         return plan;
-    gemm_plan dots = plan_with(GEMM_DOTS, kernels, p), as_priced = plan;
+    gemm_plan dots = plan_with(GEMM_DOTS, posed), as_priced = plan;
     as_priced.is_prepacked &= !waits_for_b(&p, machine);
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
+}
+
+/* The estimates take all operands to be near. That flatters packing a tall A, against generated
+ * code that fetches it while it computes. */
+static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped)
+{
+    bool is_flattered = plain->strategy == GEMM_GENERATED && swapped->strategy == GEMM_PACKED;
+    return gemm_cycles(swapped, gemm_uncut) * (is_flattered ? GEMM_PACKING_MARGIN : 1) <
+           gemm_cycles(plain, gemm_uncut);
 }
 
 gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *tuning,
@@ -243,10 +267,9 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
     swapped.swapped = true;
     bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
          is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;
-    bool swaps = tuning->transposes ? tuning->transposes == 2
-                 : is_plain_as_asked != is_swapped_as_asked
-                     ? is_swapped_as_asked
-                     : gemm_cycles(&swapped, gemm_uncut) < gemm_cycles(&plain, gemm_uncut);
+    bool swaps = tuning->transposes                         ? tuning->transposes == 2
+                 : is_plain_as_asked != is_swapped_as_asked ? is_swapped_as_asked
+                                                            : is_swap_quicker(&plain, &swapped);
     gemm_plan plan = swaps ? swapped : plain;
     if (plan.strategy == GEMM_GENERATED)
         plan.l1_block = l1_block(&plan.problem, plan.kernels, machine);

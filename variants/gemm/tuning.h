@@ -109,6 +109,7 @@ enum {
 #define GEMM_STREAM_CYCLES 16      /* to start a stream afresh... */
 #define GEMM_FAR_STREAM_CYCLES 256 /* ...and one from memory */
 #define GEMM_USUAL_NC 256          /* for estimates: A is read again for each block of columns */
+#define GEMM_PACKING_MARGIN 1.2    /* by which packing A must beat generated code's estimate */
 #define GEMM_L3_BYTES_A_CYCLE 16   /* from memory, for all the cores of one last-level cache */
 
 typedef enum {
@@ -131,6 +132,7 @@ typedef struct {
     size_t splits; /* the only axis that threads share: 1 for m, 2 for n, 3 for k */
     bool cannot_generate;
     bool l2s_share_lines; /* a line that several cores read stays in the L2 of each */
+    bool halves_vectors;  /* an operation on 512 bits takes two turns, and one on 256 bits one */
     bool follows_strides; /* the hardware prefetches a walk down columns, from as far as L3 */
 } gemm_tuning;
 
@@ -155,8 +157,10 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, tb_isa isa)
 #if defined(__x86_64__)
     tuning->l2s_share_lines = !__builtin_cpu_is("intel");
     /* Zen 5 is the first of AMD's designs with this extension. */
-    tuning->follows_strides =
-        isa == TB_AVX512 && __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect");
+    bool is_zen5 = __builtin_cpu_supports("avx512vp2intersect");
+    bool is_wide_zen = isa == TB_AVX512 && __builtin_cpu_is("amd");
+    tuning->follows_strides = is_wide_zen && is_zen5;
+    tuning->halves_vectors = is_wide_zen && !is_zen5;
 #else
     (void)isa;
     tuning->l2s_share_lines = true;
