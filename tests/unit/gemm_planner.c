@@ -229,6 +229,19 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
     assert_blocks(plan_on(&zen5, 1, 500, 2304, 3, 1), 2304, 3);
 }
 
+static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    assert_int_equal(plan_on(&zen5, 1, 1100, 1, 3300, 2).parts.n, 2);
+    assert_int_equal(plan_on(&zen5, 1, 54, 1, 2600, 2).parts.k, 2); /* all is in L2 */
+    gemm_problem few_rows = product(1, 5, 2400, 270);
+    assert_int_equal(gemm_choose_plan(&few_rows, &(gemm_tuning){0}, &zen5, 2).parts.k, 2);
+    assert_int_equal(
+        gemm_choose_plan(&few_rows, &(gemm_tuning){.follows_strides = true}, &zen5, 2).parts.n, 2);
+}
+
 static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
 {
     (void)state;
@@ -318,6 +331,7 @@ int main(void)
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
         cmocka_unit_test(a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs),
+        cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),

@@ -81,6 +81,11 @@ static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
     return 2 * (double)rows * (double)columns;
 }
 
+static double stream_cycles(const gemm_plan *plan)
+{
+    return plan->reach == GEMM_FAR ? GEMM_FAR_STREAM_CYCLES : GEMM_STREAM_CYCLES;
+}
+
 double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
 {
     const gemm_problem *p = &plan->problem;
@@ -91,8 +96,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     if ((plan->strategy == GEMM_PACKED && !plan->is_prepacked) || plan->strategy == GEMM_PANELWISE)
         cycles += pack_cycles(plan, p->b, part.k, part.n);
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
-        cycles += (plan->reach == GEMM_FAR ? GEMM_FAR_STREAM_CYCLES : GEMM_STREAM_CYCLES) *
-                  (double)part.k;
+        cycles += stream_cycles(plan) * (double)part.k;
     if (plan->copies_a)
         cycles +=
             pack_cycles(plan, p->a, part.m, part.k) * (double)divide_up(part.n, GEMM_USUAL_NC);
@@ -166,7 +170,8 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
     if (parts.m > 1 ? part.k * part.n * plan->kernels->real_size <= GEMM_SHARED_B
                     : gemm_b_stays_in_l2(plan, part, machine))
         return 0;
-    bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE;
+    bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE &&
+                          !gemm_takes_b_whole(plan, part, machine);
     return 2 * vectors_in(plan, part.k, part.n) +
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
 }
@@ -200,6 +205,10 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     gemm_sizes part = gemm_largest_part(plan, parts);
     if (parts.n > 1) /* a line of each row may lie on the cut */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * passes_over_c(plan, part, machine));
+    /* Each column of a B beyond L2 then starts a stream afresh. */
+    if (plan->strategy == GEMM_DOTS && parts.k > 1 &&
+        !gemm_b_stays_in_l2(plan, gemm_largest_part(plan, gemm_uncut), machine))
+        cycles += stream_cycles(plan) * (double)part.n;
     if (plan->strategy == GEMM_GENERATED)
         cycles += fetching_cycles(plan, parts, machine) * (double)divide_up(tasks, threads);
     /* The threads wait for each other, and then add up the partial sums, several lines at a
