@@ -27,6 +27,20 @@ static gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
                           .c = {NULL, 4 * (ptrdiff_t)n, 4}};
 }
 
+/* As dense poses it, with B's columns contiguous. */
+static gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
+{
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(type);
+    return (gemm_problem){.batch = 1,
+                          .m = m,
+                          .n = n,
+                          .k = k,
+                          .type = type,
+                          .a = {NULL, size * (ptrdiff_t)k, size},
+                          .b = {NULL, size, size * (ptrdiff_t)k},
+                          .c = {NULL, size * (ptrdiff_t)n, size}};
+}
+
 static gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t m, size_t n, size_t k,
                          int threads)
 {
@@ -302,18 +316,23 @@ static void constant_weights_are_packed_unless_memory_sets_the_pace(void **state
     (void)state;
     tb_machine machine = {.isa = best_isa(), .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20};
     for (size_t m = 1; m <= 64; m *= 64) {
-        gemm_problem layer = {.batch = 1,
-                              .m = m,
-                              .n = 4096,
-                              .k = 4096,
-                              .type = TB_F32,
-                              .has_constant_b = true,
-                              .a = {NULL, 4 * 4096L, 4},
-                              .b = {NULL, 4, 4 * 4096L},
-                              .c = {NULL, 4 * 4096L, 4}};
-        assert_int_equal(gemm_choose_plan(&layer, &(gemm_tuning){0}, &machine, 1).is_prepacked,
+        gemm_problem problem = layer(TB_F32, m, 4096, 4096);
+        problem.has_constant_b = true;
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &machine, 1).is_prepacked,
                          m > 1);
     }
+}
+
+static void with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_converting(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    gemm_problem whole = layer(TB_F32, 32, 4096, 4096), half = layer(TB_F16, 32, 4096, 4096),
+                 small = layer(TB_F32, 38, 27, 1600);
+    assert_true(gemm_choose_plan(&whole, &(gemm_tuning){0}, &zen5, 1).swapped);
+    assert_false(gemm_choose_plan(&half, &(gemm_tuning){0}, &zen5, 1).swapped);
+    assert_int_equal(gemm_choose_plan(&small, &(gemm_tuning){0}, &zen5, 1).strategy, GEMM_DOTS);
 }
 
 int main(void)
@@ -338,6 +357,7 @@ int main(void)
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(small_products_stay_on_one_thread),
         cmocka_unit_test(constant_weights_are_packed_unless_memory_sets_the_pace),
+        cmocka_unit_test(with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_converting),
     };
     return cmocka_run_group_tests_name("gemm planner", tests, NULL, NULL);
 }

@@ -33,6 +33,15 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
+/* Tiles that convert their A do so in short runs, which come no quicker than a transposed B. */
+static double copying_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    bool converts =
+        plan->strategy == GEMM_PACKED && tb_size_of(plan->problem.type) < plan->kernels->real_size;
+    return fmax(pack_cycles(plan, plan->problem.a, part.m, part.k),
+                converts ? 6 * vectors_in(plan, part.m, part.k) : 0);
+}
+
 /* Of generated code, for a vector of C and a step of k. A short row takes a narrower
  * vector, and some CPUs run more of those in a cycle. */
 static double generated_step_cycles(const gemm_plan *plan, size_t columns)
@@ -98,8 +107,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
         cycles += stream_cycles(plan) * (double)part.k;
     if (plan->copies_a)
-        cycles +=
-            pack_cycles(plan, p->a, part.m, part.k) * (double)divide_up(part.n, GEMM_USUAL_NC);
+        cycles += copying_cycles(plan, part) * (double)divide_up(part.n, GEMM_USUAL_NC);
     if (plan->stages_c)
         cycles += unstage_cycles(plan, part.m, part.n);
     return cycles;

@@ -242,7 +242,7 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
 
     gemm_plan plan =
         or_interleaved(plan_with(best_along_rows(&p, tuning, machine), posed), tuning, machine);
-    bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_STREAMED_ROWS;
+    bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_DOTS_ROWS;
     if (!can_dot)
         return plan;
     gemm_plan dots = plan_with(GEMM_DOTS, posed), as_priced = plan;

@@ -72,6 +72,7 @@ enum {
     GEMM_FEW_ROWS = 12,           /* up to here, narrow generated tiles wait for B's streams */
     GEMM_SHALLOW_BLOCK_ROWS = 16, /* beyond here, wide generated tiles take GEMM_DEEP_KC */
     GEMM_STREAMED_ROWS = 20,
+    GEMM_DOTS_ROWS = 48,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_L1_BLOCK_ROWS = 64,
     GEMM_L1_BLOCK_STRIDE = 2560, /* bytes; rows that are further apart touch too many pages */
