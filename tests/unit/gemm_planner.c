@@ -188,6 +188,9 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
     assert_int_equal(plan_of(1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
+    assert_int_equal(plan_of(1, 1000, 6, 200, 1).reach, GEMM_NEAR);
+    gemm_plan tall = plan_of(1, 20000, 6, 200, 1);
+    assert_true(tall.strategy == GEMM_INTERLEAVED && tall.reach == GEMM_FAR);
 
     gemm_problem short_k = product(1, 800, 6, 40);
     assert_int_equal(plan_on(&zen5, 1, 800, 6, 40, 1).strategy, GEMM_INTERLEAVED);

@@ -19,6 +19,13 @@ static void choose_epilogue(gemm_plan *plan)
     plan->finishes = plan->stages_c || (p->has_epilogue && !plan->adds_bias);
 }
 
+/* Of an operand that is read once, and has so many elements in each product. */
+static bool is_worth_fetching(const gemm_plan *plan, size_t elements, const tb_machine *machine)
+{
+    return plan->problem.batch * elements * tb_size_of(plan->problem.type) >
+           most(GEMM_FETCHED_IN_L2S, (size_t)plan->threads) * machine->l2;
+}
+
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -33,9 +40,10 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
                        tb_size_of(p->type) == kernels->real_size &&
                        p->b.column == (ptrdiff_t)kernels->real_size;
     if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR &&
-        p->batch * p->n * p->k * tb_size_of(p->type) >
-            most(GEMM_FETCHED_DOTS_IN_L2S, (size_t)plan->threads) * machine->l2)
+        is_worth_fetching(plan, p->n * p->k, machine))
         plan->reach = GEMM_WALKING;
+    if (plan->strategy == GEMM_INTERLEAVED && is_worth_fetching(plan, p->m * p->k, machine))
+        plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {
         if (largest.m > kernels->tile_rows && largest.m <= GEMM_IN_PLACE_ROWS &&
             plan->depth * largest.n * kernels->real_size > machine->l1)

@@ -6,7 +6,8 @@
  *
  * A's steps are repeated by the load itself, and adjacent lanes are added up once, at the end. That
  * takes fewer shuffles than whole dot products do. */
-#include "variants/gemm/vector/real.h"
+#include "variants/gemm/tuning.h"
+#include "variants/gemm/vector/lookahead.h"
 
 enum { INTERLEAVED_ROWS = GEMM_INTERLEAVED_ROWS, INTERLEAVED_VECTORS = 3 };
 
@@ -102,6 +103,16 @@ SIMD_INLINE void store_lanes(real *c, vector totals, size_t first, size_t count,
     memcpy(c, &lanes, count * sizeof(real));
 }
 
+/* The rows of A that lie a tile or more below `top`: as one run, if they adjoin. */
+SIMD_INLINE lookahead look_below(const gemm_block *block, size_t top)
+{
+    size_t bytes = block->k * sizeof(real);
+    size_t lead = most(INTERLEAVED_ROWS, divide_up(GEMM_FAR_A_LEAD, bytes));
+    gemm_runs rows = {gemm_from(block->a, top + lead, 0).data, block->a.row, INTERLEAVED_ROWS,
+                      block->a.row == (ptrdiff_t)bytes ? INTERLEAVED_ROWS * bytes : bytes};
+    return look_from(&rows, 0, (size_t)2 * CACHE_LINE);
+}
+
 SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *restrict block,
                                            size_t top, size_t rows, vu32 last_mask)
 {
@@ -116,6 +127,15 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
             sums[v][i] = (vector){0};
+    }
+    if (block->reach == GEMM_FAR) {
+        lookahead below = look_below(block, top);
+        for (; p + form.steps <= k; p += form.steps, b += form.vectors * LANES) {
+            SIMD_UNROLL
+            for (size_t turn = 0; turn < form.steps / 4; turn++) /* as much as the group reads */
+                fetch_ahead(&below);
+            add_group(form, sums, a, b, p, ~(vu32){0});
+        }
     }
     for (; p + form.steps <= k; p += form.steps, b += form.vectors * LANES)
         add_group(form, sums, a, b, p, ~(vu32){0});
