@@ -234,6 +234,7 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
         size_t width, depth;
     } cases[] = {{product(1, 6, 329, 1166), 329, 1166},
                  {product(1, 4, 1024, 4096), 1024, 32}, /* B is far */
+                 {product(1, 2, 2600, 1000), 2600, 8},  /* and yet not streamed */
                  {product(1, 500, 2304, 3), 256, 3},
                  {product(1, 500, 2048, 3), 2048, 3},  /* C's rows crowd L1 */
                  {product(1, 5000, 2304, 3), 2304, 3}, /* C is beyond L3 */

@@ -233,8 +233,7 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
         return plan_with(GEMM_PACKED, posed);
 
-    size_t streamed_rows =
-        tuning->follows_strides ? GEMM_MEMORY_BOUND_ROWS : GEMM_FAR_STREAMED_ROWS;
+    size_t streamed_rows = tuning->follows_strides ? 1 : GEMM_FAR_STREAMED_ROWS;
     if (p.m <= streamed_rows && gemm_is_b_far(&p, machine) &&
         p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
         allows(GEMM_STREAMED, &p, tuning, machine))
