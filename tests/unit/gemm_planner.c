@@ -189,6 +189,7 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
     assert_int_equal(plan_of(1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_of(1, 1000, 6, 200, 1).reach, GEMM_NEAR);
+    assert_int_equal(plan_of(1, 42, 4, 200000, 1).strategy, GEMM_INTERLEAVED);
     gemm_plan tall = plan_of(1, 20000, 6, 200, 1);
     assert_true(tall.strategy == GEMM_INTERLEAVED && tall.reach == GEMM_FAR);
 
@@ -235,6 +236,8 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
     } cases[] = {{product(1, 6, 329, 1166), 329, 1166},
                  {product(1, 4, 1024, 4096), 1024, 32}, /* B is far */
                  {product(1, 2, 2600, 1000), 2600, 8},  /* and yet not streamed */
+                 {product(1, 8, 512, 3072), 512, 64},   /* B is too deep */
+                 {product(1, 16, 38400, 64), 1600, 32}, /* B, and not C, sets the pace */
                  {product(1, 500, 2304, 3), 256, 3},
                  {product(1, 500, 2048, 3), 2048, 3},  /* C's rows crowd L1 */
                  {product(1, 5000, 2304, 3), 2304, 3}, /* C is beyond L3 */

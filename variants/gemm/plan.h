@@ -80,12 +80,16 @@ static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,
     return part.k * part.n * plan->kernels->real_size <= machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
 }
 
-/* Whether generated code gains nothing by prefetching B in blocks. */
+/* Whether generated code gains nothing by prefetching B in blocks. A tile's walk down B must stay
+ * in L2 for any tiles below it, unless B is so narrow that it is read in order. */
 static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
                                       const tb_machine *machine)
 {
+    const gemm_problem *p = &plan->problem;
+    bool is_walkable = p->m <= GEMM_ONE_STRIP_ROWS || p->k * GEMM_NARROW_ROW <= machine->l2 / 2 ||
+                       p->n * plan->kernels->real_size <= GEMM_NARROW_ROW;
     return gemm_b_stays_in_l2(plan, part, machine) ||
-           (plan->tuning.follows_strides && !gemm_is_b_far(&plan->problem, machine));
+           (plan->tuning.follows_strides && is_walkable && !gemm_is_b_far(p, machine));
 }
 
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */

@@ -201,11 +201,12 @@ static bool waits_for_b(const gemm_problem *p, const tb_machine *machine)
     return p->m <= GEMM_UNPACKED_ROWS && p->n * p->k * tb_size_of(p->type) > near;
 }
 
-/* Long rows of A that come from memory are better left to transposed dots, which prefetch them. */
+/* Long rows of A that come from memory are better left to transposed dots, which read fewer at
+ * once. It takes many rows to pay for transposing B. */
 static bool waits_for_a(const gemm_problem *p, const tb_machine *machine)
 {
     gemm_problem transposed = gemm_transposed_problem(*p);
-    return p->n <= GEMM_FAR_STREAMED_ROWS && p->k >= GEMM_FAR_DOTS_K &&
+    return p->m > GEMM_SHORT_MC && p->n <= GEMM_FAR_STREAMED_ROWS && p->k >= GEMM_FAR_DOTS_K &&
            gemm_is_b_far(&transposed, machine);
 }
 
@@ -233,8 +234,7 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
         return plan_with(GEMM_PACKED, posed);
 
-    size_t streamed_rows = tuning->follows_strides ? 1 : GEMM_FAR_STREAMED_ROWS;
-    if (p.m <= streamed_rows && gemm_is_b_far(&p, machine) &&
+    if (!tuning->follows_strides && p.m <= GEMM_FAR_STREAMED_ROWS && gemm_is_b_far(&p, machine) &&
         p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
         allows(GEMM_STREAMED, &p, tuning, machine))
         return plan_with(GEMM_STREAMED, posed);
