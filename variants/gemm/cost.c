@@ -42,8 +42,8 @@ static double copying_cycles(const gemm_plan *plan, gemm_sizes part)
                 converts ? 6 * vectors_in(plan, part.m, part.k) : 0);
 }
 
-/* Of generated code, for a vector of C and a step of k. A short row takes a narrower
- * vector, and some CPUs run more of those in a cycle. */
+/* Of generated code, for a vector of C and a step of k. A short row takes a narrower vector, and
+ * some CPUs run more of those in a cycle. */
 static double generated_step_cycles(const gemm_plan *plan, size_t columns)
 {
     return plan->tuning.halves_vectors && 2 * columns <= plan->kernels->lanes ? 0.35 : 0.5;

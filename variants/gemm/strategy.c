@@ -26,32 +26,29 @@ static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
     return p->m <= GEMM_STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
 }
 
-static gemm_plan plan_with(gemm_strategy strategy, gemm_plan plan)
+/* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
+static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed)
 {
-    const gemm_kernels *kernels = plan.kernels;
-    gemm_problem p = plan.problem;
-    ptrdiff_t size = (ptrdiff_t)tb_size_of(p.type);
+    const gemm_kernels *kernels = posed->kernels;
+    const gemm_problem *p = &posed->problem;
+    gemm_plan plan = {
+        .kernels = kernels, .problem = *p, .tuning = posed->tuning, .strategy = strategy};
     if (strategy == GEMM_GENERATED)
-        return (gemm_plan){
-            .kernels = kernels, .problem = p, .tuning = plan.tuning, .strategy = strategy};
+        return plan;
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
-    /* Streaming revisits all rows of A and C so often that they must be in padded buffers, or a
-     * stride of a power of two would put them all in one set of L1. */
-    return (gemm_plan){
-        .kernels = kernels,
-        .problem = p,
-        .tuning = plan.tuning,
-        .strategy = strategy,
-        .multiply = streams                        ? kernels->streams
+    plan.multiply = streams                        ? kernels->streams
                     : strategy == GEMM_DOTS        ? kernels->dots
                     : strategy == GEMM_INTERLEAVED ? kernels->interleaved
                     : strategy == GEMM_PANELWISE   ? kernels->panelwise
-                                                   : kernels->tiles,
-        .is_prepacked = strategy == GEMM_PACKED && p.has_constant_b,
-        .copies_a = !is_real || (p.k > 1 && p.a.column != size) ||
-                    (streams && p.m > GEMM_MEMORY_BOUND_ROWS),
-        .stages_c = !is_real || (p.n > 1 && p.c.column != size) || streams,
-    };
+                                                   : kernels->tiles;
+    plan.is_prepacked = strategy == GEMM_PACKED && p->has_constant_b;
+    /* Streaming revisits all rows of A and C so often that they must be in padded buffers, or a
+     * stride of a power of two would put them all in one set of L1. */
+    plan.copies_a =
+        !is_real || (p->k > 1 && p->a.column != size) || (streams && p->m > GEMM_MEMORY_BOUND_ROWS);
+    plan.stages_c = !is_real || (p->n > 1 && p->c.column != size) || streams;
+    return plan;
 }
 
 static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tuning *tuning,
@@ -217,7 +214,7 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
     if (!allows(GEMM_INTERLEAVED, &plan.problem, tuning, machine) ||
         waits_for_a(&plan.problem, machine))
         return plan;
-    gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, plan);
+    gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan);
     bool pays = !interleaved.copies_a && !interleaved.stages_c &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
@@ -229,22 +226,22 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
         .kernels = gemm_kernels_for(p.type, machine), .problem = p, .tuning = *tuning};
     gemm_strategy asked = (gemm_strategy)(tuning->strategy - 1);
     if (tuning->strategy && allows(asked, &p, tuning, machine))
-        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, posed);
+        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, &posed);
 
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
-        return plan_with(GEMM_PACKED, posed);
+        return plan_with(GEMM_PACKED, &posed);
 
     if (!tuning->follows_strides && p.m <= GEMM_FAR_STREAMED_ROWS && gemm_is_b_far(&p, machine) &&
         p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
         allows(GEMM_STREAMED, &p, tuning, machine))
-        return plan_with(GEMM_STREAMED, posed);
+        return plan_with(GEMM_STREAMED, &posed);
 
     gemm_plan plan =
-        or_interleaved(plan_with(best_along_rows(&p, tuning, machine), posed), tuning, machine);
+        or_interleaved(plan_with(best_along_rows(&p, tuning, machine), &posed), tuning, machine);
     bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_DOTS_ROWS;
     if (!can_dot)
         return plan;
-    gemm_plan dots = plan_with(GEMM_DOTS, posed), as_priced = plan;
+    gemm_plan dots = plan_with(GEMM_DOTS, &posed), as_priced = plan;
     as_priced.is_prepacked &= !waits_for_b(&p, machine);
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
