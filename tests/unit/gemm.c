@@ -2,6 +2,7 @@
  * edge of a block within reach of small products. The data are small integers, so that all orders
  * of summation agree and results can be compared exactly. The threads are real ones. */
 #include <limits.h>
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -17,6 +18,7 @@
 #include "tests/unit/best_isa.h"
 #include "variants/element.h"
 #include "variants/gemm/gemm.h"
+#include "variants/gemm/generate/generate.h"
 #include "variants/gemm/planner.h"
 
 /* ---- A made-up machine --------------------------------------------------------------------- */
@@ -216,6 +218,55 @@ static void every_plan_gives_the_exact_product(void **state)
         assert_in_range(paths[i], 3, INT_MAX);
 }
 
+/* Its rows are followed by NaNs, which spoil any sum that takes them in. */
+static tb_tensor fenced_matrix(tb_dtype type, size_t rows, size_t columns)
+{
+    size_t stride = columns + 3, size = tb_size_of(type);
+    char *memory = allocate(rows * stride * size);
+    for (size_t i = 0; i < rows * stride; i++)
+        element_store(memory + i * size, type,
+                      i % stride < columns ? (double)random_below(9) - 4 : (double)NAN);
+    return (tb_tensor){.data = memory,
+                       .dtype = type,
+                       .axes = 2,
+                       .shape = {rows, columns},
+                       .stride = {(ptrdiff_t)stride, 1}};
+}
+
+static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
+{
+    (void)state;
+    if (!can_generate() || best_isa() != TB_AVX512)
+        skip();
+    const tb_machine machine = {
+        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = allocate};
+    int folded = 0;
+    random_state = 3;
+    for (int trial = 0; trial < 400; trial++) {
+        tb_dtype type = trial % 2 ? TB_F64 : TB_F32;
+        size_t m = 12 + random_below(30), k = 30 + random_below(100);
+        size_t lanes = CACHE_LINE / tb_size_of(type),
+               n = random_below(6) * lanes + 1 + random_below(lanes / 2);
+        tb_tensor in[] = {fenced_matrix(type, m, k), fenced_matrix(type, k, n)};
+        tb_call call = {.op = "matmul",
+                        .in = in,
+                        .inputs = 2,
+                        .out = fenced_matrix(type, m, n),
+                        .machine = &machine,
+                        .threads = 1,
+                        .params = {GEMM_GENERATED + 1, 1, 0, (long)random_below(2) * 20}};
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        folded += gemm_turns_saved_by_folding(&problem, &tuning) > 0;
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, trial);
+        assert_true(isnan(element_load((char *)call.out.data + n * tb_size_of(type), type)));
+        free_all();
+    }
+    assert_in_range(folded, 40, 400);
+}
+
 static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)
 {
     (void)state;
@@ -244,6 +295,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
+        cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);

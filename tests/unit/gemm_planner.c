@@ -8,6 +8,7 @@
 
 #include "tests/unit/best_isa.h"
 #include "variants/gemm/cost.h"
+#include "variants/gemm/generate/generate.h"
 #include "variants/gemm/pieces.h"
 #include "variants/gemm/planner.h"
 
@@ -178,12 +179,31 @@ static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
     assert_blocks(plan_of(1, 12, 6400, 960, 1), 3200, 32);
 }
 
+static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
+{
+    (void)state;
+    const struct {
+        size_t m, n, k;
+        bool halves_vectors, folds;
+    } cases[] = {{36, 36, 36, false, true},    {200, 24, 200, false, true},
+                 {200, 25, 200, false, false}, {200, 32, 200, false, false},
+                 {2, 20, 400, false, false},   {200, 20, 4, false, false},
+                 {200, 24, 200, true, false},  {200, 18, 200, true, true}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        gemm_problem problem = product(1, cases[i].m, cases[i].n, cases[i].k);
+        gemm_tuning tuning = {.halves_vectors = cases[i].halves_vectors};
+        assert_int_equal(gemm_turns_saved_by_folding(&problem, &tuning) > 0, cases[i].folds);
+    }
+    if (can_generate() && best_isa() == TB_AVX512) /* or else transposed dots would be quicker */
+        assert_int_equal(plan_on(&zen5, 1, 596, 17, 436, 1).strategy, GEMM_GENERATED);
+}
+
 static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(void **state)
 {
     (void)state;
     if (best_isa() != TB_AVX512)
         skip();
-    assert_int_equal(plan_of(1, 49, 4, 63, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_of(1, 49, 4, 400, 1).strategy, GEMM_INTERLEAVED);
     assert_int_equal(plan_of(1, 1000, 6, 200, 1).strategy, GEMM_INTERLEAVED);
     assert_int_equal(plan_of(1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
@@ -353,6 +373,7 @@ int main(void)
         cmocka_unit_test(with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1),
         cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
+        cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "variants/gemm/generate/generate.h"
 #include "variants/gemm/pieces.h"
 
 gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts)
@@ -42,23 +43,39 @@ static double copying_cycles(const gemm_plan *plan, gemm_sizes part)
                 converts ? 6 * vectors_in(plan, part.m, part.k) : 0);
 }
 
-/* Of generated code, for a vector of C and a step of k. A short row takes a narrower vector, and
- * some CPUs run more of those in a cycle. */
-static double generated_step_cycles(const gemm_plan *plan, size_t columns)
+/* Of generated code with AVX-512, for a vector of C and a step of k. Some CPUs run more of the
+ * narrower vectors that a short row takes. On others, a lone vector waits for the loads of A. */
+static double wide_step_cycles(const gemm_plan *plan, size_t columns)
 {
-    return plan->tuning.halves_vectors && 2 * columns <= plan->kernels->lanes ? 0.35 : 0.5;
+    if (plan->tuning.halves_vectors)
+        return 2 * columns <= plan->kernels->lanes ? 0.35 : 0.5;
+    return columns <= plan->kernels->lanes ? 0.58 : 0.5;
 }
 
-/* A lone vector across B waits for the loads of A, but a permutation may pack it. Otherwise B is
- * packed an element at a time. Each vector of sums ends in shuffles and a store. */
+static double generated_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    gemm_problem piece = plan->problem;
+    piece.m = part.m, piece.n = part.n, piece.k = part.k;
+    double c_vectors = vectors_in(plan, part.m, part.n), turns = c_vectors * (double)part.k;
+    double arithmetic = gemm_has_narrow_tiles(plan->kernels)
+                            ? turns / 2
+                            : wide_step_cycles(plan, part.n) *
+                                  (turns - gemm_turns_saved_by_folding(&piece, &plan->tuning));
+    return arithmetic + c_vectors + 0.5 * vectors_in(plan, part.k, part.n);
+}
+
+/* A lone vector across B waits for the loads of A. Each vector of sums ends in shuffles and a
+ * store. Permutations pack B if its rows are contiguous; otherwise it moves element by element. */
 static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     size_t steps = gemm_interleaved_steps(part.n);
     double vectors = vectors_in(plan, 1, part.n * steps), groups = (double)divide_up(part.k, steps);
-    double row = groups * fmax(0.75, 0.53 * vectors) + 3 * vectors;
-    bool permutes = vectors == 1 && plan->problem.b.column == (ptrdiff_t)plan->kernels->real_size;
-    return (double)round_up(part.m, GEMM_INTERLEAVED_ROWS) * row +
-           (permutes ? 2 * groups : 0.6 * (double)(part.k * part.n));
+    double row = groups * fmax(0.75, 0.53 * vectors) + (steps == 8 ? 3 : 4.5) * vectors;
+    double packing = plan->problem.b.column != (ptrdiff_t)plan->kernels->real_size
+                         ? 0.6 * (double)(part.k * part.n)
+                     : vectors == 1 ? 2 * groups
+                                    : vectors * (double)part.k;
+    return (double)round_up(part.m, GEMM_INTERLEAVED_ROWS) * row + packing;
 }
 
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
@@ -71,8 +88,7 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
     if (plan->strategy == GEMM_INTERLEAVED)
         return interleaved_cycles(plan, part);
     if (plan->strategy == GEMM_GENERATED)
-        return generated_step_cycles(plan, part.n) * c_vectors * k + c_vectors +
-               0.5 * vectors_in(plan, part.k, part.n);
+        return generated_cycles(plan, part);
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
     double ragged_stores = part.n % plan->kernels->lanes ? 3 * (double)part.m : 0;
     return fmax(c_vectors / 2, (c_vectors <= 4 * strips ? 2.5 : GEMM_FMA_LATENCY) * strips) * k +

@@ -15,6 +15,7 @@ enum {
     GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,           /* in vectors */
     GEMM_BEST_NR = 4,           /* with AVX-512, it beats widths that are estimated 2% quicker */
+    GEMM_WIDE_SUMS = 28,        /* about so many of its registers hold sums */
     GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace */
     GEMM_SHALLOW_NARROW_MR = 6, /* the most rows that a tile then has with AVX2... */
     GEMM_THREE_VECTORS_K = 6,   /* ...where up to here it is three vectors wide, and beyond two */
@@ -103,6 +104,7 @@ enum {
 /* ---- Costs, in cycles of a core with two FMA units ---- */
 #define GEMM_FMA_LATENCY 4
 #define GEMM_CALL_CYCLES 120       /* of the compiled loops around the first tile */
+#define GEMM_FOLDING_TURNS 60      /* of one such unit, to set masks and to end a folded tail */
 #define GEMM_SHARED_LINE_CYCLES 64 /* to take a cache line from another core */
 #define GEMM_FORK_CYCLES 3000      /* to start other threads and wait for them... */
 #define GEMM_THREAD_CYCLES 300     /* ...and for each of them besides */

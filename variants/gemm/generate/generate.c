@@ -4,17 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "variants/gemm/generate/generator.h"
+#include "variants/gemm/generate/folding.h"
 
 /* ---- Loops ---- */
-
-static const x86_register pointers[OPERANDS] = {X86_RDI, X86_RSI, X86_RDX,
-                                                X86_RAX}; /* as the arguments come */
-
-static x86_address address_of(const generator *self, int operand, ptrdiff_t offset)
-{
-    return (x86_address){pointers[operand], offset - self->moved.of[operand]};
-}
 
 /* A loop of one turn is only its body. */
 typedef struct {
@@ -45,19 +37,6 @@ static void end_loop(generator *self, const loop *open, offsets step)
 }
 
 /* ---- A tile ---- */
-
-/* Its registers: an element of A, then a row of B, then `sets` of sums. Steps of k take the sets in
- * turn, where one set is too small to hide the latency of a multiply-add. */
-typedef struct {
-    size_t strip, top, rows, first_piece, pieces, sets;
-} tile;
-
-enum { A_REGISTER, FIRST_B_REGISTER };
-
-static int sum_register(const tile *at, size_t set, size_t i, size_t j)
-{
-    return (int)(FIRST_B_REGISTER + at->pieces + (set * at->rows + i) * at->pieces + j);
-}
 
 /* Arithmetic has no registers under 16 bytes. */
 static size_t width_of(const generator *self, const tile *at, size_t j)
@@ -96,16 +75,10 @@ static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
         x86_prefetch(&self->code, address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
 }
 
-static x86_address address_in(const generator *self, int operand, size_t row, size_t byte)
-{
-    ptrdiff_t stride = operand == B ? self->problem->b.row : self->problem->c.row;
-    return address_of(self, operand, (ptrdiff_t)row * stride + (ptrdiff_t)byte);
-}
-
 static void emit_load(generator *self, int to, int operand, size_t row, piece part)
 {
     x86_load(&self->code, part.upper ? part.width / 2 : part.width, to,
-             address_in(self, operand, row, part.start), part.is_masked);
+             address_in(self, operand, row, part.start), part.is_masked ? TAIL_MASK : 0);
     if (part.upper)
         x86_load_upper(&self->code, part.width, to, address_in(self, operand, row, part.upper));
 }
@@ -115,7 +88,7 @@ static void emit_store(generator *self, const tile *at, size_t i, size_t j)
     piece part = piece_at(self, at->first_piece + j);
     int sum = sum_register(at, 0, i, j);
     x86_store(&self->code, part.upper ? part.width / 2 : part.width,
-              address_in(self, C, at->top + i, part.start), sum, part.is_masked);
+              address_in(self, C, at->top + i, part.start), sum, part.is_masked ? TAIL_MASK : 0);
     if (part.upper)
         x86_store_upper(&self->code, part.width, address_in(self, C, at->top + i, part.upper), sum);
 }
@@ -124,21 +97,20 @@ static void emit_store(generator *self, const tile *at, size_t i, size_t j)
  * soon as it is whole, since a burst of a dozen stores would stall a Zen 3 for 30 cycles. */
 static void emit_step(generator *self, const tile *at, size_t step)
 {
-    const gemm_problem *p = self->problem;
+    size_t pieces = at->pieces - has_folded_tail(self, at);
     size_t done = step - self->block.first, set = done % at->sets;
     bool adds = done >= at->sets || (set == 0 && self->block.first > 0);
     bool stores = at->sets == 1 && done + 1 == self->block.count;
-    bool broadcasts = !self->code.is_avx512 || at->pieces > 1;
+    bool broadcasts = !self->code.is_avx512 || pieces > 1;
 
     (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
-    for (size_t j = 0; j < at->pieces; j++)
+    for (size_t j = 0; j < pieces; j++)
         emit_load(self, (int)(FIRST_B_REGISTER + j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {
-        x86_address a = address_of(
-            self, A, (ptrdiff_t)(at->top + i) * p->a.row + (ptrdiff_t)step * p->a.column);
+        x86_address a = address_in_a(self, at->top + i, step);
         if (broadcasts)
             x86_broadcast(&self->code, width_of(self, at, 0), A_REGISTER, a);
-        for (size_t j = 0; j < at->pieces; j++) {
+        for (size_t j = 0; j < pieces; j++) {
             int sum = sum_register(at, set, i, j), b = (int)(FIRST_B_REGISTER + j);
             if (broadcasts)
                 x86_multiply(&self->code, width_of(self, at, j), adds, sum, A_REGISTER, b);
@@ -148,6 +120,11 @@ static void emit_step(generator *self, const tile *at, size_t step)
                 emit_store(self, at, i, j);
         }
     }
+    if (has_folded_tail(self, at)) {
+        folding_emit_step(self, at, step);
+        for (size_t i = 0; i < at->rows && stores; i++)
+            emit_store(self, at, i, pieces);
+    }
 }
 
 /* The steps that start the sums, and the one that stores them, stand outside the loop. */
@@ -156,7 +133,8 @@ static void emit_steps(generator *self, const tile *at)
     const gemm_problem *p = self->problem;
     size_t step = self->block.first, count = self->block.count, end = step + count;
     if (count * at->rows * at->pieces > GEMM_UNROLLED_FMAS && count > (size_t)2 * GEMM_KU) {
-        while (step < self->block.first + at->sets)
+        size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets;
+        while (step < self->block.first + starting)
             emit_step(self, at, step++);
         loop turns = start_loop(self, X86_RCX, (end - 1 - step) / GEMM_KU);
         for (size_t i = 0; i < GEMM_KU; i++)
@@ -183,14 +161,18 @@ static void emit_prefetches_of_c(generator *self, const tile *at)
 static void emit_tile(generator *self, tile at)
 {
     size_t sums = at.rows * at.pieces;
+    bool folds = has_folded_tail(self, &at);
     at.sets = 1;
-    while (at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&
+    while (!folds && at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&
            2 * at.sets <= least(GEMM_KU, self->block.count / 8) &&
            2 * at.sets * sums + at.pieces < self->registers)
         at.sets *= 2;
     for (size_t i = 0; i < sums && self->block.first > 0; i++)
-        emit_load(self, sum_register(&at, 0, 0, i), C, at.top + i / at.pieces,
-                  piece_at(self, at.first_piece + i % at.pieces));
+        if (folds && (i + 1) % at.pieces == 0)
+            folding_emit_load(self, &at, i / at.pieces);
+        else
+            emit_load(self, sum_register(&at, 0, 0, i), C, at.top + i / at.pieces,
+                      piece_at(self, at.first_piece + i % at.pieces));
     if (self->fetches_c)
         emit_prefetches_of_c(self, &at);
     emit_steps(self, &at);
@@ -261,7 +243,10 @@ static void emit_product(generator *self)
     self->code.length = 0;
     self->moved = (offsets){{0}};
     if (self->tail.is_masked)
-        x86_set_mask(&self->code, self->row_bytes - self->tail.start);
+        x86_set_mask(&self->code, TAIL_MASK,
+                     x86_low_bits((self->row_bytes - self->tail.start) / X86_MASKED_BYTES));
+    if (self->folding.steps > 1)
+        folding_emit_masks(self);
     if (self->fetches_a)
         x86_copy(&self->code, pointers[AHEAD], pointers[A]);
     if (blocks > 1) {

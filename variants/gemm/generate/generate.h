@@ -12,6 +12,10 @@ typedef tb_status gemm_function(const void *a, const void *b, void *c);
 /* On x86-64 with AVX2, for f32 or f64 with contiguous rows of B and C, and with no epilogue. */
 bool gemm_can_generate(const gemm_problem *problem, const tb_machine *machine);
 
+/* With AVX-512, a row's last few columns may take several steps of k at once. This estimates the
+ * turns of an FMA unit that are saved. */
+double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tuning *tuning);
+
 /* For one product, in blocks of `depth` steps of k, in the machine's scratch memory. NULL where
  * that cannot be made executable. */
 gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const gemm_tuning *tuning,

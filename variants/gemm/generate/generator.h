@@ -20,14 +20,21 @@ typedef struct {
     size_t upper; /* if not 0, the register's upper half starts here, and overlaps the lower */
 } piece;
 
+/* See folding.h. */
+typedef struct {
+    size_t columns, steps;
+    size_t width; /* of its registers, in bytes */
+} folding;
+
 typedef struct {
     x86_code code;
     const gemm_problem *problem;
     size_t row_bytes, widest, registers;
     size_t whole_pieces, pieces;
-    piece tail;     /* after the whole ones, if there is more */
-    bool b_is_near; /* it stays in L1, and so costs no more to load than A */
-    size_t mr, nr;  /* the largest tile, in rows and pieces */
+    piece tail;      /* after the whole ones, if there is more */
+    folding folding; /* of that tail */
+    bool b_is_near;  /* it stays in L1, and so costs no more to load than A */
+    size_t mr, nr;   /* the largest tile, in rows and pieces */
 
     bool fetches_a, fetches_c;
     size_t depth; /* of a whole block */
@@ -48,7 +55,41 @@ static inline piece piece_at(const generator *self, size_t index)
                : self->tail;
 }
 
-/* Sets the pieces, the largest tile, and what is prefetched. */
+static const x86_register pointers[OPERANDS] = {X86_RDI, X86_RSI, X86_RDX,
+                                                X86_RAX}; /* as the arguments come */
+
+static inline x86_address address_of(const generator *self, int operand, ptrdiff_t offset)
+{
+    return (x86_address){pointers[operand], offset - self->moved.of[operand]};
+}
+
+static inline x86_address address_in(const generator *self, int operand, size_t row, size_t byte)
+{
+    ptrdiff_t stride = operand == B ? self->problem->b.row : self->problem->c.row;
+    return address_of(self, operand, (ptrdiff_t)row * stride + (ptrdiff_t)byte);
+}
+
+static inline x86_address address_in_a(const generator *self, size_t row, size_t step)
+{
+    gemm_matrix a = self->problem->a;
+    return address_of(self, A, (ptrdiff_t)row * a.row + (ptrdiff_t)step * a.column);
+}
+
+/* A tile's registers: an element of A, then a row of B, then `sets` of sums. Steps of k take the
+ * sets in turn, where one set is too small to hide the latency of a multiply-add. */
+typedef struct {
+    size_t strip, top, rows, first_piece, pieces, sets;
+} tile;
+
+enum { A_REGISTER, FIRST_B_REGISTER };
+enum { TAIL_MASK = 1 };
+
+static inline int sum_register(const tile *at, size_t set, size_t i, size_t j)
+{
+    return (int)(FIRST_B_REGISTER + at->pieces + (set * at->rows + i) * at->pieces + j);
+}
+
+/* Sets the pieces, the largest tile, the folding, and what is prefetched. */
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine);
 
 #endif

@@ -1,7 +1,8 @@
-/* The shape of a generated tile, and what it prefetches. */
+/* The shape of a generated tile, whether its tail is folded, and what it prefetches. */
 #include <math.h>
 
 #include "variants/gemm/crowding.h"
+#include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
@@ -49,9 +50,9 @@ static double step_cycles(const generator *self, size_t mr, size_t nr)
            groups = (double)divide_up(self->pieces, nr);
     double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
     double sums = rows * pieces, loads = rows + pieces * cost_of_loading_b(self);
-    double tile = fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25;
+    double cycles = fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25;
     bool is_best_width = self->code.is_avx512 && nr == GEMM_BEST_NR;
-    return strips * groups * tile * (is_best_width ? 0.98 : 1);
+    return strips * groups * cycles * (is_best_width ? 0.98 : 1);
 }
 
 /* Whether tiles of nr pieces would separate the two pieces that overlap. If k has several blocks,
@@ -117,6 +118,37 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
     }
 }
 
+/* Counts turns of an FMA unit. Besides its multiply-adds, folding takes two for each step of each
+ * strip, two each time a row's lanes are halved, and two to move its totals together. */
+static double turns_saved(const gemm_problem *p, folding tail, size_t mr, const gemm_tuning *tuning)
+{
+    size_t row = divide_up(p->k, tail.steps) + tail.steps + (tail.columns > 1 ? 2 : 0);
+    size_t turns = p->m * row + 2 * p->k * divide_up(p->m, mr) + GEMM_FOLDING_TURNS;
+    return (double)(p->m * p->k) -
+           (double)turns * (tuning->halves_vectors && tail.width == CACHE_LINE ? 2 : 1);
+}
+
+/* For AVX-512, and tiles of mr rows. It has one step where folding does not pay. */
+static folding folding_for(const gemm_problem *problem, size_t mr, const gemm_tuning *tuning)
+{
+    const folding none = {.steps = 1};
+    size_t size = tb_size_of(problem->type), bytes = problem->n * size % CACHE_LINE;
+    if (bytes == 0 || bytes > CACHE_LINE / 2 || problem->a.column != (ptrdiff_t)size)
+        return none;
+    folding tail = {.columns = bytes / size, .steps = bytes > CACHE_LINE / 4 ? 2 : 4};
+    bool fits_half = size == sizeof(float) && tail.columns <= 2;
+    tail.width = fits_half ? CACHE_LINE / 2 : CACHE_LINE;
+    return turns_saved(problem, tail, mr, tuning) > 0 ? tail : none;
+}
+
+double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tuning *tuning)
+{
+    size_t vectors = divide_up(problem->n * tb_size_of(problem->type), CACHE_LINE);
+    size_t mr = least(GEMM_MOST_MR, GEMM_WIDE_SUMS / least(vectors, GEMM_BEST_NR));
+    folding tail = folding_for(problem, mr, tuning);
+    return tail.steps > 1 ? turns_saved(problem, tail, mr, tuning) : 0;
+}
+
 /* A is beyond L2, its rows nearly adjoin, and so little is done with each that fetching it counts.
  */
 static bool is_a_worth_fetching(const generator *self, const tb_machine *machine)
@@ -145,4 +177,6 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
     self->fetches_a = is_a_worth_fetching(self, machine);
     self->fetches_c = is_c_worth_fetching(self, machine);
     choose_tile(self, tuning, machine);
+    self->folding =
+        self->code.is_avx512 ? folding_for(self->problem, self->mr, tuning) : (folding){.steps = 1};
 }

@@ -27,7 +27,8 @@ enum { MAP_0F = 1, MAP_0F38, MAP_0F3A };
 
 typedef struct {
     size_t prefix, map, opcode, width;
-    bool is_wide, is_masked, zeroes, broadcasts;
+    bool is_wide, zeroes, broadcasts;
+    int mask;
     int first, second;         /* registers */
     int third;                 /* a register, unless... */
     const x86_address *memory; /* ...this is set */
@@ -56,7 +57,7 @@ static void emit_prefix(x86_code *code, const instruction *self)
     emit(code, registers | not_bit(self->first, 4) << 4 | self->map);
     emit(code, operand | 4);
     emit(code, (size_t)self->zeroes << 7 | length << 5 | (size_t)self->broadcasts << 4 |
-                   not_bit(self->second, 4) << 3 | self->is_masked);
+                   not_bit(self->second, 4) << 3 | (size_t)self->mask);
 }
 
 static void emit_instruction(x86_code *code, instruction self)
@@ -83,17 +84,17 @@ static size_t element_size(const x86_code *code)
     return code->is_f64 ? sizeof(double) : sizeof(float);
 }
 
-/* mov eax, BITS; kmovw k1, eax. Moves count in lanes of 4 bytes, whatever the type. */
-void x86_set_mask(x86_code *code, size_t bytes)
+/* mov eax, BITS; kmovw MASK, eax */
+void x86_set_mask(x86_code *code, int mask, size_t bits)
 {
     emit(code, 0xb8);
-    emit_32(code, ((ptrdiff_t)1 << bytes / 4) - 1);
-    emit_32(code, 0xc892f8c5);
+    emit_32(code, (ptrdiff_t)bits);
+    emit_32(code, 0xc092f8c5 | (ptrdiff_t)mask << 27);
 }
 
 /* vmovss, vmovsd or vmovups */
 static void emit_move(x86_code *code, bool is_load, size_t width, int vector, x86_address memory,
-                      bool is_masked)
+                      int mask)
 {
     emit_instruction(code, (instruction){.prefix = width == 4   ? PREFIX_F3
                                                    : width == 8 ? PREFIX_F2
@@ -102,21 +103,82 @@ static void emit_move(x86_code *code, bool is_load, size_t width, int vector, x8
                                          .opcode = is_load ? 0x10 : 0x11,
                                          .width = width,
                                          .is_wide = width == 8,
-                                         .is_masked = is_masked,
-                                         .zeroes = is_masked && is_load,
+                                         .mask = mask,
+                                         .zeroes = mask && is_load,
                                          .first = vector,
                                          .memory = &memory,
                                          .access = width});
 }
 
-void x86_load(x86_code *code, size_t width, int to, x86_address from, bool is_masked)
+void x86_load(x86_code *code, size_t width, int to, x86_address from, int mask)
 {
-    emit_move(code, true, width, to, from, is_masked);
+    emit_move(code, true, width, to, from, mask);
 }
 
-void x86_store(x86_code *code, size_t width, x86_address to, int from, bool is_masked)
+void x86_store(x86_code *code, size_t width, x86_address to, int from, int mask)
 {
-    emit_move(code, false, width, from, to, is_masked);
+    emit_move(code, false, width, from, to, mask);
+}
+
+/* vexpandps. Its form that zeroes still waits for the register's old value on AMD's CPUs, so a
+ * vxorps does the zeroing. */
+void x86_expand(x86_code *code, size_t width, int to, x86_address from, int mask, bool merges)
+{
+    if (!merges)
+        emit_instruction(code, (instruction){.map = MAP_0F,
+                                             .opcode = 0x57,
+                                             .width = 16,
+                                             .first = to,
+                                             .second = to,
+                                             .third = to});
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F38,
+                                         .opcode = 0x88,
+                                         .width = width,
+                                         .mask = mask,
+                                         .first = to,
+                                         .memory = &from,
+                                         .access = sizeof(float)});
+}
+
+/* vcompressps */
+void x86_compress(x86_code *code, size_t width, int vector, int mask)
+{
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F38,
+                                         .opcode = 0x8a,
+                                         .width = width,
+                                         .zeroes = true,
+                                         .mask = mask,
+                                         .first = vector,
+                                         .third = vector});
+}
+
+/* vbroadcastf32x2, vbroadcastf32x4 or vbroadcastf32x8 */
+void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask)
+{
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F38,
+                                         .opcode = 0x19 + bytes / 16,
+                                         .width = width,
+                                         .zeroes = mask,
+                                         .mask = mask,
+                                         .first = to,
+                                         .memory = &from,
+                                         .access = bytes});
+}
+
+/* vpermilps, or for 16 bytes vpermpd */
+void x86_swap(x86_code *code, size_t width, int to, int from, size_t bytes)
+{
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F3A,
+                                         .opcode = bytes == 16 ? 0x01 : 0x04,
+                                         .width = width,
+                                         .is_wide = bytes == 16,
+                                         .first = to,
+                                         .third = from});
+    emit(code, bytes == 4 ? 0xb1 : 0x4e);
 }
 
 /* vmovhps, or for 32 bytes vinsertf128 and vextractf128 */

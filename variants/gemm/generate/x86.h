@@ -29,11 +29,29 @@ typedef struct {
     ptrdiff_t offset;
 } x86_address;
 
+enum { X86_MASKED_BYTES = 4 }; /* by each bit of a mask, whatever the type */
+
+static inline size_t x86_low_bits(size_t count)
+{
+    return ((size_t)1 << count) - 1;
+}
+
 /* Vector registers go by their numbers, and widths are in bytes: 16, 32 or 64. A load or a store
- * may also have 4 or 8, and with AVX-512 may be masked by the one mask. */
-void x86_set_mask(x86_code *code, size_t bytes);
-void x86_load(x86_code *code, size_t width, int to, x86_address from, bool is_masked);
-void x86_store(x86_code *code, size_t width, x86_address to, int from, bool is_masked);
+ * may also have 4 or 8. AVX-512 has masks 1 to 7, and 0 stands for none. */
+void x86_set_mask(x86_code *code, int mask, size_t bits);
+void x86_load(x86_code *code, size_t width, int to, x86_address from, int mask);
+void x86_store(x86_code *code, size_t width, x86_address to, int from, int mask);
+
+/* AVX-512 only. To expand is to load adjacent elements into the lanes of a mask, and to compress is
+ * to move those lanes together again. The other lanes become zero, unless it `merges`. */
+void x86_expand(x86_code *code, size_t width, int to, x86_address from, int mask, bool merges);
+void x86_compress(x86_code *code, size_t width, int vector, int mask);
+
+/* AVX-512 only: repeats 8, 16 or 32 bytes, in a vector that is wider than that. */
+void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask);
+
+/* AVX-512 only: each run of 4, 8 or 16 bytes changes places with its neighbour. */
+void x86_swap(x86_code *code, size_t width, int to, int from, size_t bytes);
 
 /* AVX2 only: the upper half of a vector of 16 or 32 bytes. A load keeps the lower half. */
 void x86_load_upper(x86_code *code, size_t width, int to, x86_address from);

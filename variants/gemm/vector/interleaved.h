@@ -29,8 +29,8 @@ SIMD_INLINE interleaving interleaving_of(size_t n)
 }
 
 /* Packs the group at step p, without its first `skipped` steps. */
-SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, size_t p,
-                                  size_t skipped)
+SIMD_INLINE void interleave_elements(interleaving form, real *to, gemm_matrix b, size_t p,
+                                     size_t skipped)
 {
     if (skipped || form.n % form.columns)
         memset(to, 0, form.vectors * sizeof(vector));
@@ -41,6 +41,36 @@ SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, si
             if (step >= skipped)
                 to[j * form.steps + step] = *(const real *)(void *)gemm_from(b, p + step, j).data;
     }
+}
+
+/* Likewise where B's rows are contiguous. A permutation sends a row to its step's lanes, and fills
+ * the others from the zeros after the row. */
+SIMD_INLINE void interleave_rows(interleaving form, real *to, gemm_matrix b, size_t p,
+                                 size_t skipped)
+{
+    vu32 groups[INTERLEAVED_VECTORS] = {0};
+    SIMD_UNROLL
+    for (size_t step = 0; step < form.steps; step++) {
+        vector row =
+            step < skipped ? (vector){0} : load(REAL, gemm_from(b, p + step, 0).data, form.n);
+        vu32 others = (vu32)(lane_numbers % (uint32_t)form.steps != (uint32_t)step) & (LANES - 1);
+        SIMD_UNROLL
+        for (size_t v = 0; v < form.vectors; v++)
+            groups[v] |= (vu32)vf32_permute(
+                row, (lane_numbers / (uint32_t)form.steps + (uint32_t)(v * form.columns)) | others);
+    }
+    SIMD_UNROLL
+    for (size_t v = 0; v < form.vectors; v++)
+        vf32_store(to + v * LANES, (vector)groups[v]);
+}
+
+SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, size_t p,
+                                  size_t skipped)
+{
+    if (b.column == sizeof(real))
+        interleave_rows(form, to, b, p, skipped);
+    else
+        interleave_elements(form, to, b, p, skipped);
 }
 
 /* The last group overlaps the one before it. Where a group lies in one vector of B, a permutation
