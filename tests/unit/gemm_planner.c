@@ -256,8 +256,9 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
     } cases[] = {{product(1, 6, 329, 1166), 329, 1166},
                  {product(1, 4, 1024, 4096), 1024, 32}, /* B is far */
                  {product(1, 2, 2600, 1000), 2600, 8},  /* and yet not streamed */
-                 {product(1, 8, 512, 3072), 512, 64},   /* B is too deep */
-                 {product(1, 16, 38400, 64), 1600, 32}, /* B, and not C, sets the pace */
+                 {product(1, 9, 1000, 300), 1000, 300},
+                 {product(1, 9, 3072, 512), 256, 256}, /* the second strip would fetch nothing */
+                 {product(1, 16, 38400, 64), 256, 64},
                  {product(1, 500, 2304, 3), 256, 3},
                  {product(1, 500, 2048, 3), 2048, 3},  /* C's rows crowd L1 */
                  {product(1, 5000, 2304, 3), 2304, 3}, /* C is beyond L3 */
@@ -267,6 +268,8 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
             gemm_choose_plan(&cases[i].problem, &(gemm_tuning){.follows_strides = true}, &zen5, 1),
             cases[i].width, cases[i].depth);
     assert_in_range(plan_on(&zen5, 1, 6, 329, 1166, 1).depth, 32, 128);
+    assert_int_equal(plan_on(&zen5, 1, 6, 329, 1166, 1).reach, GEMM_WALKING);
+    assert_int_equal(plan_on(&zen5, 1, 6, 329, 100, 1).reach, GEMM_NEAR);
     assert_blocks(plan_on(&zen5, 1, 500, 2304, 3, 1), 2304, 3);
 }
 

@@ -138,6 +138,8 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return GEMM_FAR_C_RUN / size;
     if (gemm_takes_b_whole(plan, part, machine))
         return part.n;
+    if (gemm_takes_followed_blocks(plan, part))
+        return GEMM_FOLLOWED_RUN / size;
     if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
     if (takes_deep_blocks(plan, part))
@@ -155,6 +157,8 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;
+    if (gemm_takes_followed_blocks(plan, part))
+        return GEMM_FOLLOWED_KC;
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }
@@ -168,6 +172,7 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     plan->parts.n = least(divide_up(plan->problem.n, panel),
                           plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
     plan->task = gemm_largest_part(plan, plan->parts);
+    plan->reach = gemm_takes_b_whole(plan, part, machine) ? GEMM_NEAR : GEMM_WALKING;
     size_t kc = asked->kc ? asked->kc : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
 }

@@ -195,7 +195,8 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
                     : gemm_b_stays_in_l2(plan, part, machine))
         return 0;
     bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE &&
-                          !gemm_takes_b_whole(plan, part, machine);
+                          !gemm_takes_b_whole(plan, part, machine) &&
+                          !gemm_takes_followed_blocks(plan, part);
     return 2 * vectors_in(plan, part.k, part.n) +
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
 }
@@ -206,7 +207,8 @@ static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_mac
     if (plan->l1_block.k)
         return divide_up(part.k, plan->l1_block.k);
     return plan->strategy == GEMM_GENERATED && !gemm_takes_b_whole(plan, part, machine)
-               ? divide_up(part.k, GEMM_LEAST_KC)
+               ? divide_up(part.k, gemm_takes_followed_blocks(plan, part) ? GEMM_FOLLOWED_KC
+                                                                          : GEMM_LEAST_KC)
                : 1;
 }
 

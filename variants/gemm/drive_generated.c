@@ -5,6 +5,7 @@
 typedef struct {
     gemm_function *function;
     gemm_sizes sizes;
+    gemm_reach reach;
     ptrdiff_t a, b, c; /* offsets */
 } generated_task;
 
@@ -21,27 +22,30 @@ static ptrdiff_t offset_in(gemm_matrix matrix, size_t row, size_t column)
     return (ptrdiff_t)row * matrix.row + (ptrdiff_t)column * matrix.column;
 }
 
-/* Tasks of equal sizes share their code. */
-static bool add_task(generated_driver *self, const tb_machine *machine)
+/* Tasks that are alike share their code. Each prefetches for the next, if that lies to its right
+ * and belongs to the same thread. */
+static bool add_task(generated_driver *self, bool ends_share, const tb_machine *machine)
 {
     const gemm_plan *plan = &self->plan;
     task t = task_numbered(plan, self->count);
     gemm_problem piece = plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
     generated_task *added = &self->tasks[self->count++];
-    *added = (generated_task){NULL,
-                              {t.m.count, t.n.count, t.k.count},
-                              offset_in(piece.a, t.m.first, t.k.first),
-                              offset_in(piece.b, t.k.first, t.n.first),
-                              offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
+    *added =
+        (generated_task){NULL,
+                         {t.m.count, t.n.count, t.k.count},
+                         ends_share || t.n.first + t.n.count == piece.n ? GEMM_NEAR : plan->reach,
+                         offset_in(piece.a, t.m.first, t.k.first),
+                         offset_in(piece.b, t.k.first, t.n.first),
+                         offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
-            other->sizes.k == t.k.count)
+            other->sizes.k == t.k.count && other->reach == added->reach)
             added->function = other->function;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
     if (!added->function)
-        added->function =
-            gemm_generate(&piece, least(plan->depth, piece.k), &plan->tuning, machine);
+        added->function = gemm_generate(&piece, least(plan->depth, piece.k), added->reach,
+                                        &plan->tuning, machine);
     return added->function;
 }
 
@@ -54,9 +58,12 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         return NULL;
     self->plan = *plan;
     self->partial_sums = partial_sums_at(plan, (char *)self + head);
-    while (self->count < tasks)
-        if (!add_task(self, machine))
-            return NULL;
+    for (size_t thread = 0; self->count < tasks; thread++) {
+        range own = part_of(thread, (size_t)plan->threads, plan->problem.batch * tasks, 1);
+        for (size_t end = least(tasks, own.first + own.count); self->count < end;)
+            if (!add_task(self, self->count + 1 == end, machine))
+                return NULL;
+    }
     return self;
 }
 

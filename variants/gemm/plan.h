@@ -80,16 +80,23 @@ static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,
     return part.k * part.n * plan->kernels->real_size <= machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
 }
 
-/* Whether generated code gains nothing by prefetching B in blocks. A tile's walk down B must stay
- * in L2 for any tiles below it, unless B is so narrow that it is read in order. */
+/* Whether generated code gains nothing by prefetching B in blocks. The hardware may fetch it as
+ * well, but only for the first strip of tiles, and does nothing while the other strips compute. */
 static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
                                       const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    bool is_walkable = p->m <= GEMM_ONE_STRIP_ROWS || p->k * GEMM_NARROW_ROW <= machine->l2 / 2 ||
-                       p->n * plan->kernels->real_size <= GEMM_NARROW_ROW;
+    size_t size = plan->kernels->real_size;
+    bool is_walkable = p->m <= GEMM_ONE_STRIP_ROWS || p->n * size <= GEMM_NARROW_ROW ||
+                       part.k * part.n * size <= machine->l2 * GEMM_FOLLOWED_B_IN_L2 / 16;
     return gemm_b_stays_in_l2(plan, part, machine) ||
            (plan->tuning.follows_strides && is_walkable && !gemm_is_b_far(p, machine));
+}
+
+/* Where walking down B costs nothing, its blocks can be narrow and deep, and C is seldom loaded. */
+static inline bool gemm_takes_followed_blocks(const gemm_plan *plan, gemm_sizes part)
+{
+    return plan->tuning.follows_strides && part.m > GEMM_ONE_STRIP_ROWS;
 }
 
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */

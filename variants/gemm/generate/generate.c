@@ -25,8 +25,7 @@ static void end_loop(generator *self, const loop *open, offsets step)
 {
     if (open->turns == 1)
         return;
-    for (int operand = 0;
-         operand < (self->depth < self->problem->k || self->fetches_a ? OPERANDS : AHEAD);
+    for (int operand = 0; operand < (fetches_b(self) || self->fetches_a ? OPERANDS : AHEAD);
          operand++) {
         x86_advance(&self->code, pointers[operand],
                     open->at_top.of[operand] + step.of[operand] - self->moved.of[operand]);
@@ -48,13 +47,15 @@ static size_t width_of(const generator *self, const tile *at, size_t j)
 static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
 {
     size_t share = self->block.fetched_rows, turn = (step - self->block.first) % GEMM_KU;
-    size_t row = step - turn + self->depth + at->strip * share;
+    size_t row = step - turn + at->strip * share;
     size_t left = piece_at(self, at->first_piece).start,
            lines = divide_up(at->pieces * self->widest, CACHE_LINE);
     for (size_t i = turn; i < share * lines; i += GEMM_KU)
-        x86_prefetch(&self->code, address_of(self, AHEAD,
-                                             (ptrdiff_t)(row + i / lines) * self->problem->b.row +
-                                                 (ptrdiff_t)(left + i % lines * CACHE_LINE)));
+        x86_prefetch(&self->code,
+                     address_of(self, AHEAD,
+                                self->block.to_next +
+                                    (ptrdiff_t)(row + i / lines) * self->problem->b.row +
+                                    (ptrdiff_t)(left + i % lines * CACHE_LINE)));
 }
 
 /* The bytes of A that a strip of so many rows prefetches, for each piece and each step of k. The
@@ -222,8 +223,11 @@ static void emit_block(generator *self, size_t first, size_t count)
     const gemm_problem *p = self->problem;
     self->block.first = first;
     self->block.count = count;
+    bool is_last = first + count == p->k;
+    self->block.to_next = is_last ? (ptrdiff_t)self->row_bytes - (ptrdiff_t)first * p->b.row
+                                  : (ptrdiff_t)count * p->b.row;
     self->block.fetched_rows =
-        first + count < p->k ? divide_up(GEMM_KU, divide_up(p->m, self->mr)) : 0;
+        !is_last || self->fetches_beside ? divide_up(GEMM_KU, divide_up(p->m, self->mr)) : 0;
     for (size_t strip = 0, top = 0, rows, turns; top < p->m; strip += turns, top += turns * rows) {
         turns = alike_parts(p->m, self->mr, top, &rows);
         loop down = start_loop(self, X86_R8, turns);
@@ -235,7 +239,7 @@ static void emit_block(generator *self, size_t first, size_t count)
     }
 }
 
-/* The first block sets C, and the last has no successor to fetch. */
+/* The first block sets C, and the last has none below it to fetch. */
 static void emit_product(generator *self)
 {
     const gemm_problem *p = self->problem;
@@ -249,10 +253,10 @@ static void emit_product(generator *self)
         folding_emit_masks(self);
     if (self->fetches_a)
         x86_copy(&self->code, pointers[AHEAD], pointers[A]);
-    if (blocks > 1) {
+    if (fetches_b(self))
         x86_copy(&self->code, pointers[AHEAD], pointers[B]);
+    if (blocks > 1)
         emit_block(self, 0, self->depth);
-    }
     if (blocks > 2) {
         loop deeper = start_loop(self, X86_R10, blocks - 2);
         ptrdiff_t depth = (ptrdiff_t)self->depth;
@@ -284,8 +288,8 @@ bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
            is_within_reach(p->c, p->m, p->n);
 }
 
-gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const gemm_tuning *tuning,
-                             const tb_machine *machine)
+gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, gemm_reach reach,
+                             const gemm_tuning *tuning, const tb_machine *machine)
 {
     bool is_avx512 = machine->isa == TB_AVX512;
     generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
@@ -293,6 +297,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const ge
                       .mr = 1,
                       .nr = 1,
                       .depth = depth,
+                      .fetches_beside = reach == GEMM_WALKING,
                       .b_is_near = problem->k * (size_t)labs(problem->b.row) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,

@@ -16,9 +16,10 @@ bool gemm_can_generate(const gemm_problem *problem, const tb_machine *machine);
  * turns of an FMA unit that are saved. */
 double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tuning *tuning);
 
-/* For one product, in blocks of `depth` steps of k, in the machine's scratch memory. NULL where
- * that cannot be made executable. */
-gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, const gemm_tuning *tuning,
-                             const tb_machine *machine);
+/* For one product, in blocks of `depth` steps of k. With GEMM_WALKING, the last block prefetches
+ * the top of as many columns of B to the right. The code is in the machine's scratch memory, or
+ * NULL where that cannot be made executable. */
+gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, gemm_reach reach,
+                             const gemm_tuning *tuning, const tb_machine *machine);
 
 #endif

@@ -37,16 +37,23 @@ typedef struct {
     size_t mr, nr;   /* the largest tile, in rows and pieces */
 
     bool fetches_a, fetches_c;
-    size_t depth; /* of a whole block */
+    bool fetches_beside; /* the last block fetches the first of the task to its right */
+    size_t depth;        /* of a whole block */
     struct {
         size_t first, count; /* steps of k */
-        size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU; 0 in the last */
+        size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU, if any */
+        ptrdiff_t to_next;   /* bytes from this block of B to the one that is prefetched */
     } block;
 
     /* How far each pointer register has advanced from its operand's start, at the point being
      * emitted. Inside a loop, this is for its first turn. */
     offsets moved;
 } generator;
+
+static inline bool fetches_b(const generator *self)
+{
+    return self->depth < self->problem->k || self->fetches_beside;
+}
 
 static inline piece piece_at(const generator *self, size_t index)
 {

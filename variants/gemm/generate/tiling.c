@@ -155,7 +155,7 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
 {
     const gemm_problem *p = self->problem;
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type), length = (ptrdiff_t)p->k * size;
-    return self->depth == p->k && self->pieces <= GEMM_FAR_A_VECTORS && p->a.column == size &&
+    return !fetches_b(self) && self->pieces <= GEMM_FAR_A_VECTORS && p->a.column == size &&
            p->a.row >= length && p->a.row <= 2 * length && p->m * (size_t)length > machine->l2;
 }
 
