@@ -113,8 +113,20 @@ static void threads_read_one_b_in_place_where_each_l2_keeps_it(void **state)
         skip();
     gemm_problem problem = product(1, 2000, 208, 208);
     gemm_plan plan = gemm_choose_plan(&problem, &(gemm_tuning){.l2s_share_lines = true}, &zen, 2);
-    assert_true(plan.strategy == GEMM_GENERATED && plan.parts.m == 2);
+    assert_true(plan.strategy == GEMM_GENERATED && plan.threads == 2 && plan.parts.n == 1);
     assert_int_equal(plan_on(&zen, 1, 2000, 208, 208, 2).strategy, GEMM_PACKED);
+}
+
+static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan tall = plan_of(1, 2304, 64, 208, 2);
+    assert_true(tall.tasks == 24 && tall.task.m == 96 && tall.band == 1152);
+    assert_int_equal(plan_of(1, 2304, 64, 208, 1).tasks, 1);
+    assert_int_equal(plan_of(1, 64, 64, 64, 2).tasks, 2);
+    assert_int_equal(plan_on(&zen, 1, 400, 51, 400, 2).task.m, 200); /* B goes by in L1 blocks */
 }
 
 static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
@@ -374,6 +386,7 @@ int main(void)
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),
+        cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1),
         cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),

@@ -50,6 +50,12 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
     return block;
 }
 
+static void count_tasks(gemm_plan *plan)
+{
+    plan->tasks = plan->problem.batch * plan->parts.m * plan->parts.n * plan->parts.k;
+    plan->tasks_per_claim = most(1, (size_t)(GEMM_CLAIM_CYCLES / gemm_cycles(plan, plan->parts)));
+}
+
 void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -72,10 +78,7 @@ void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
         plan->band =
             least(plan->band, least(GEMM_BAND_STRIPS, most(1, cached_strips)) * kernels->tile_rows);
 
-    plan->tasks = p->batch * plan->parts.m * plan->parts.n * plan->parts.k;
-    size_t fair_share = divide_up(plan->tasks, (size_t)plan->threads);
-    double claims = (double)fair_share * gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES;
-    plan->tasks_per_claim = divide_up(fair_share, most(1, (size_t)claims));
+    count_tasks(plan);
 }
 
 /* Each row of a block of B is a stream. The hardware follows only so many, and L1 has room for only
@@ -165,16 +168,32 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }
 
+/* Into how many pieces to cut the rows of each task, so that a thread that ends early finds some to
+ * steal. That is free where threads share the rows, and B stays in L2. */
+static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t tasks,
+                              const tb_machine *machine)
+{
+    if (plan->parts.m == 1 || plan->l1_block.k || !gemm_b_stays_in_l2(plan, part, machine))
+        return 1;
+    size_t claims = (size_t)(gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES);
+    size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / tasks);
+    return divide_up(part.m, round_up(divide_up(part.m, pieces), GEMM_STOLEN_ROWS));
+}
+
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns;
     size_t nc = asked->nc ? asked->nc : generated_nc(plan, part, machine);
-    plan->parts.n = least(divide_up(plan->problem.n, panel),
-                          plan->parts.n * divide_up(part.n, round_up(most(nc, 1), panel)));
+    size_t across = divide_up(part.n, round_up(most(nc, 1), panel));
+    if (plan->parts.n == 1)
+        plan->parts.m *= pieces_to_steal(plan, part, across, machine);
+    plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
+    plan->band = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);
     plan->reach = gemm_takes_b_whole(plan, part, machine) ? GEMM_NEAR : GEMM_WALKING;
     size_t kc = asked->kc ? asked->kc : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
+    count_tasks(plan);
 }

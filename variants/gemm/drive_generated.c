@@ -1,17 +1,18 @@
-/* Each thread calls generated code on its own, fixed share of the tasks. */
+/* Threads share out tasks, and each task is one call of generated code. */
 #include "variants/gemm/drivers.h"
-#include "variants/gemm/pieces.h"
+#include "variants/gemm/shares.h"
 
 typedef struct {
     gemm_function *function;
     gemm_sizes sizes;
-    gemm_reach reach;
+    bool fetches_beside;
     ptrdiff_t a, b, c; /* offsets */
 } generated_task;
 
 typedef struct {
     gemm_plan plan;
     const tb_call *call;
+    share *shares;
     gemm_matrix partial_sums;
     size_t count; /* of one product in the batch */
     generated_task tasks[];
@@ -31,21 +32,21 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
     gemm_problem piece = plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
     generated_task *added = &self->tasks[self->count++];
-    *added =
-        (generated_task){NULL,
-                         {t.m.count, t.n.count, t.k.count},
-                         ends_share || t.n.first + t.n.count == piece.n ? GEMM_NEAR : plan->reach,
-                         offset_in(piece.a, t.m.first, t.k.first),
-                         offset_in(piece.b, t.k.first, t.n.first),
-                         offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
+    *added = (generated_task){NULL,
+                              {t.m.count, t.n.count, t.k.count},
+                              plan->reach == GEMM_WALKING && !ends_share &&
+                                  t.n.first + t.n.count < piece.n,
+                              offset_in(piece.a, t.m.first, t.k.first),
+                              offset_in(piece.b, t.k.first, t.n.first),
+                              offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
-            other->sizes.k == t.k.count && other->reach == added->reach)
+            other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)
             added->function = other->function;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
+    gemm_blocking blocking = {least(plan->depth, piece.k), plan->band, added->fetches_beside};
     if (!added->function)
-        added->function = gemm_generate(&piece, least(plan->depth, piece.k), added->reach,
-                                        &plan->tuning, machine);
+        added->function = gemm_generate(&piece, blocking, &plan->tuning, machine);
     return added->function;
 }
 
@@ -53,13 +54,14 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
     size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k;
     size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE);
-    generated_driver *self = machine->scratch(head + partial_sums_bytes(plan));
+    generated_driver *self = machine->scratch(head + shares_bytes(plan) + partial_sums_bytes(plan));
     if (!self)
         return NULL;
     self->plan = *plan;
-    self->partial_sums = partial_sums_at(plan, (char *)self + head);
+    self->shares = (share *)(void *)((char *)self + head);
+    self->partial_sums = partial_sums_at(plan, (char *)self->shares + shares_bytes(plan));
     for (size_t thread = 0; self->count < tasks; thread++) {
-        range own = part_of(thread, (size_t)plan->threads, plan->problem.batch * tasks, 1);
+        range own = share_of(plan, thread);
         for (size_t end = least(tasks, own.first + own.count); self->count < end;)
             if (!add_task(self, self->count + 1 == end, machine))
                 return NULL;
@@ -80,16 +82,14 @@ static char *matrix_in(const tb_tensor *tensor, size_t matrix)
     return locate((gemm_matrix){0}, tensor, matrix, 0, 0).data;
 }
 
-static void run_tasks(void *argument, int thread, int threads)
+static void run_tasks(const void *argument, range tasks, size_t thread)
 {
+    (void)thread;
     const generated_driver *self = argument;
     const gemm_plan *plan = &self->plan;
     const tb_call *call = self->call;
-    size_t total = plan->problem.batch * self->count;
-    /* Consecutive tasks, so that no two threads work side by side on the same lines of C. */
-    range own = part_of((size_t)thread, (size_t)threads, total, 1);
-    size_t matrix = own.first / self->count, number = own.first % self->count;
-    for (size_t left = own.count; left > 0; left--) {
+    size_t matrix = tasks.first / self->count, number = tasks.first % self->count;
+    for (size_t left = tasks.count; left > 0; left--) {
         const generated_task *next = &self->tasks[number];
         char *c = plan->parts.k > 1 ? self->partial_sums.data : matrix_in(&call->out, matrix);
         next->function(matrix_in(&call->in[plan->swapped], matrix) + next->a,
@@ -97,8 +97,15 @@ static void run_tasks(void *argument, int thread, int threads)
         if (++number == self->count)
             number = 0, matrix++;
     }
-    if (plan->parts.k > 1)
-        add_partial_sums(plan, call, self->partial_sums, (size_t)thread, (size_t)threads);
+}
+
+static void run_thread(void *argument, int thread, int threads)
+{
+    const generated_driver *self = argument;
+    run_shares(self->shares, &self->plan, (size_t)thread, run_tasks, self);
+    if (self->plan.parts.k > 1)
+        add_partial_sums(&self->plan, self->call, self->partial_sums, (size_t)thread,
+                         (size_t)threads);
 }
 
 static void drive(void *state, const tb_call *call)
@@ -108,9 +115,9 @@ static void drive(void *state, const tb_call *call)
     if (self->call != call)
         self->call = call;
     if (self->plan.threads == 1)
-        run_tasks(self, 0, 1);
+        run_tasks(self, (range){0, self->plan.tasks}, 0);
     else
-        call->machine->parallel(self->plan.threads, run_tasks, self);
+        call->machine->parallel(self->plan.threads, run_thread, self);
 }
 
 const gemm_driver gemm_by_generated_code = {new_driver, drive};

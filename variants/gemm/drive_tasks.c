@@ -1,18 +1,11 @@
-/* Threads claim tasks, and each task loops over blocks and calls the kernels. */
-#include <stdatomic.h>
-
+/* Threads share out tasks, and each task loops over blocks and calls the kernels. */
 #include "variants/gemm/drivers.h"
-#include "variants/gemm/pieces.h"
+#include "variants/gemm/shares.h"
 
 typedef struct {
-    /* Threads write this, so it has a cache line to itself. */
-    union {
-        atomic_size_t next_claim;
-        char line[CACHE_LINE];
-    };
-
     gemm_plan plan;
     const tb_call *call;
+    share *shares;
 
     /* Each thread has a workspace of its own, with room for a block of B, a band of A and the
      * sums of a task, as far as the plan needs them. */
@@ -41,19 +34,21 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         round_up(b_size + a_size + sums_size, PAGE) + (plan->threads > 1 ? gap_after(sums_row) : 0);
     size_t workspaces_size = (size_t)plan->threads * workspace_size;
 
-    char *memory = machine->scratch(PAGE + workspaces_size + partial_sums_bytes(plan));
+    size_t head = PAGE + shares_bytes(plan);
+    char *memory = machine->scratch(head + workspaces_size + partial_sums_bytes(plan));
     if (!memory)
         return NULL;
     task_driver *driver = (task_driver *)(void *)memory;
     *driver = (task_driver){
         .plan = *plan,
-        .workspaces = memory + PAGE,
+        .shares = (share *)(void *)(memory + PAGE),
+        .workspaces = memory + head,
         .workspace_size = workspace_size,
         .a_offset = b_size,
         .sums_offset = b_size + a_size,
         .a_row = (ptrdiff_t)a_row,
         .sums_row = (ptrdiff_t)sums_row,
-        .partial_sums = partial_sums_at(plan, memory + PAGE + workspaces_size),
+        .partial_sums = partial_sums_at(plan, memory + head + workspaces_size),
     };
     return driver;
 }
@@ -219,21 +214,17 @@ static inline void run_tiny(const task_driver *driver, const tb_call *call)
 
 /* ---- All tasks ----------------------------------------------------------------------------- */
 
-/* A thread's first claim is always the same, so that it finds a small problem's data in its own
- * cache. Later ones go to whoever is free, so that a slow core holds nobody up. */
-static void claim_tasks(void *argument, int thread, int threads)
+static void run_tasks(const void *argument, range tasks, size_t thread)
 {
-    task_driver *driver = argument;
-    size_t tasks = driver->plan.tasks, size = driver->plan.tasks_per_claim;
-    char *workspace = driver->workspaces + (size_t)thread * driver->workspace_size;
-    for (size_t claim = (size_t)thread; claim * size < tasks;) {
-        for (size_t number = claim * size; number < least(tasks, (claim + 1) * size); number++)
-            run_task(driver, number, workspace);
-        if ((size_t)threads * size >= tasks)
-            break;
-        claim = (size_t)threads +
-                atomic_fetch_add_explicit(&driver->next_claim, 1, memory_order_relaxed);
-    }
+    const task_driver *driver = argument;
+    for (size_t i = 0; i < tasks.count; i++)
+        run_task(driver, tasks.first + i, driver->workspaces + thread * driver->workspace_size);
+}
+
+static void run_thread(void *argument, int thread, int threads)
+{
+    const task_driver *driver = argument;
+    run_shares(driver->shares, &driver->plan, (size_t)thread, run_tasks, driver);
     if (driver->plan.parts.k > 1)
         add_partial_sums(&driver->plan, driver->call, driver->partial_sums, (size_t)thread,
                          (size_t)threads);
@@ -246,17 +237,12 @@ static void drive(void *state, const tb_call *call)
     /* A needless store would evict this line from the other threads' caches. */
     if (driver->call != call)
         driver->call = call;
-    if (plan->is_tiny) {
+    if (plan->is_tiny)
         run_tiny(driver, call);
-        return;
-    }
-    if (plan->threads == 1) {
-        for (size_t number = 0; number < plan->tasks; number++)
-            run_task(driver, number, driver->workspaces);
-        return;
-    }
-    atomic_store_explicit(&driver->next_claim, 0, memory_order_relaxed);
-    call->machine->parallel(plan->threads, claim_tasks, driver);
+    else if (plan->threads == 1)
+        run_tasks(driver, (range){0, plan->tasks}, 0);
+    else
+        call->machine->parallel(plan->threads, run_thread, driver);
 }
 
 const gemm_driver gemm_by_tasks = {new_driver, drive};

@@ -47,24 +47,33 @@ typedef struct {
     size_t first, count;
 } range;
 
-/* Cuts an axis into `parts` at multiples of `unit`, and returns the part *number % parts. It then
- * divides *number by `parts`, ready for the next axis. The longer parts come first, so that the
- * threads that claim them end together. */
+static inline range units_of(size_t first, size_t end, size_t length, size_t unit)
+{
+    first = least(first * unit, length);
+    return (range){first, least(end * unit, length) - first};
+}
+
+/* Cuts an axis into `parts` at multiples of `unit`, and returns one. The longer parts come first,
+ * so that threads that claim them in turn end together. */
+static inline range part_of(size_t part, size_t parts, size_t length, size_t unit)
+{
+    if (parts == 1)
+        return (range){0, length};
+    size_t units = divide_up(length, unit), each = units / parts, longer = units % parts;
+    size_t first = part * each + least(part, longer);
+    return units_of(first, first + each + (part < longer), length, unit);
+}
+
+/* Likewise for the part *number % parts. Here the longer parts are spread out, so that shares of
+ * consecutive parts are even. It then divides *number by `parts`, ready for the next axis. */
 static inline range take_part(size_t *number, size_t parts, size_t length, size_t unit)
 {
     if (parts == 1)
         return (range){0, length};
     size_t part = *number % parts, units = divide_up(length, unit);
-    size_t each = units / parts, longer = units % parts;
-    size_t first = least(length, (part * each + least(part, longer)) * unit),
-           end = first + (each + (part < longer)) * unit;
     *number /= parts;
-    return (range){first, least(end, length) - first};
-}
-
-static inline range part_of(size_t part, size_t parts, size_t length, size_t unit)
-{
-    return take_part(&part, parts, length, unit);
+    return units_of(divide_up(part * units, parts), divide_up((part + 1) * units, parts), length,
+                    unit);
 }
 
 /* One matrix of a batch, from this row and column on. The strides come from the plan, and the

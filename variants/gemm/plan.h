@@ -44,7 +44,9 @@ typedef struct {
     gemm_sizes task;  /* the largest task */
     size_t tasks, tasks_per_claim;
     size_t depth; /* steps of k in a block; the last takes in a remainder of less than a vector */
-    size_t band;  /* rows of a block that are copied, multiplied and finished together */
+    /* Rows of a block that are copied, multiplied and finished together. For generated code, the
+     * rows of a thread's share. */
+    size_t band;
     gemm_teams teams; /* for GEMM_SHARED */
 } gemm_plan;
 

@@ -102,9 +102,11 @@ enum {
     GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
-    GEMM_GAP_ROWS = 32,             /* between two threads' buffers... */
-    GEMM_LARGEST_GAP = 1 << 20,     /* ...but no more bytes than this */
-    GEMM_TEAM_THREADS = 4,          /* fewer save no traffic worth a barrier */
+    GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
+    GEMM_STOLEN_ROWS = 24, /* ...each with about a multiple of so many rows, for whole tiles */
+    GEMM_GAP_ROWS = 32,    /* between two threads' buffers... */
+    GEMM_LARGEST_GAP = 1 << 20, /* ...but no more bytes than this */
+    GEMM_TEAM_THREADS = 4,      /* fewer save no traffic worth a barrier */
 };
 
 /* ---- Costs, in cycles of a core with two FMA units ---- */
@@ -114,7 +116,7 @@ enum {
 #define GEMM_SHARED_LINE_CYCLES 64 /* to take a cache line from another core */
 #define GEMM_FORK_CYCLES 3000      /* to start other threads and wait for them... */
 #define GEMM_THREAD_CYCLES 300     /* ...and for each of them besides */
-#define GEMM_CLAIM_CYCLES 100000   /* the work that is worth a claim */
+#define GEMM_CLAIM_CYCLES 10000    /* the work that is worth a claim */
 #define GEMM_STREAM_CYCLES 16      /* to start a stream afresh... */
 #define GEMM_FAR_STREAM_CYCLES 256 /* ...and one from memory */
 #define GEMM_USUAL_NC 256          /* for estimates: A is read again for each block of columns */

@@ -288,7 +288,7 @@ bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
            is_within_reach(p->c, p->m, p->n);
 }
 
-gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, gemm_reach reach,
+gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
                              const gemm_tuning *tuning, const tb_machine *machine)
 {
     bool is_avx512 = machine->isa == TB_AVX512;
@@ -296,8 +296,9 @@ gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, gemm_rea
                       .problem = problem,
                       .mr = 1,
                       .nr = 1,
-                      .depth = depth,
-                      .fetches_beside = reach == GEMM_WALKING,
+                      .depth = blocking.depth,
+                      .band = blocking.band,
+                      .fetches_beside = blocking.fetches_beside,
                       .b_is_near = problem->k * (size_t)labs(problem->b.row) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,

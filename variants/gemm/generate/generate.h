@@ -20,10 +20,15 @@ bool gemm_only_stores(const gemm_problem *problem, const tb_machine *machine);
  * turns of an FMA unit that are saved. */
 double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tuning *tuning);
 
-/* For one product, in blocks of `depth` steps of k. With GEMM_WALKING, the last block prefetches
- * the top of as many columns of B to the right. The code is in the machine's scratch memory, or
- * NULL where that cannot be made executable. */
-gemm_function *gemm_generate(const gemm_problem *problem, size_t depth, gemm_reach reach,
+/* How one product fits among the tasks of a thread. */
+typedef struct {
+    size_t depth; /* steps of k in a block */
+    size_t band;  /* rows of A and C in all those tasks, which tells whether they stay in L2 */
+    bool fetches_beside; /* the last block of B prefetches the first of the task to its right */
+} gemm_blocking;
+
+/* The code is in the machine's scratch memory. NULL where that cannot be made executable. */
+gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
                              const gemm_tuning *tuning, const tb_machine *machine);
 
 #endif

@@ -36,9 +36,8 @@ typedef struct {
     bool b_is_near;  /* it stays in L1, and so costs no more to load than A */
     size_t mr, nr;   /* the largest tile, in rows and pieces */
 
-    bool fetches_a, fetches_c;
-    bool fetches_beside; /* the last block fetches the first of the task to its right */
-    size_t depth;        /* of a whole block */
+    bool fetches_a, fetches_c, fetches_beside;
+    size_t depth, band; /* as in gemm_blocking */
     struct {
         size_t first, count; /* steps of k */
         size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU, if any */
