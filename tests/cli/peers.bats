@@ -103,9 +103,9 @@ END
 @test "the ratios of make bench are against the best library on each problem" {
     jq -n '{results: [["fast", 1], ["unfused", 2], ["openblas", 0.5], ["blis", 0.8]] | map(
         {variant: .[0], speedup: .[1], problem: "p", size: "8x8x8", threads: 1, gflops: 0.5,
-         status: "ok"})}' >report.json
+         status: "ok"}), warnings: ["blis: old kernels"]}' >report.json
     run -0 jq -r -f "$ROOT/results/ratios.jq" report.json
-    [[ $output == *"| 1 | 8x8x8 | 0.5 | blis | 1.25 |"*"mean 1.25"* ]]
+    [[ $output == *"| 1 | 8x8x8 | 0.5 | blis | 1.25 |"*"mean 1.25"*"Warning: blis: old kernels" ]]
 }
 
 @test "a BLIS that would read past a transposed B declines, and is not blamed" {
