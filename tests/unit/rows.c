@@ -219,7 +219,7 @@ static void a_weave_visits_each_element_once(void **state)
     (void)state;
     static unsigned char visits[10 * WEAVE_PAGE];
     for (size_t length = ROWS_LINE; length <= sizeof visits; length += ROWS_LINE) {
-        rows_run run = {.inputs = 2, .length = length, .stream = true};
+        rows_run run = {.inputs = 2, .length = length, .stream = true, .weaves = true};
         size_t total = 0, turn = weave_turn((size_t)1 << draw(4));
         memset(visits, 0, sizeof visits);
         for (weave span = weave_start(&run, turn); span.begin < length; weave_next(&span)) {

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "variants/simd/designs.h"
+
 enum {
     SHORT_LINE = 16,   /* elements, below which a table beats a loop over each line */
     SMALL_TILE = 256,  /* elements, below which the work on a tile is mostly overhead */
@@ -279,6 +281,8 @@ tb_status rows_prepare(tb_call *call, rows_job job)
      * stay there. */
     plan->stream = job.stores == ROWS_STREAMED && bytes > machine->l3 / 2 && !call->accumulate &&
                    !plan->operands[job.inputs].staged;
+    /* Two inputs are too few streams to keep memory busy, but a Zen 5 is slower with more. */
+    plan->weaves = job.inputs <= 2 && simd_design_of(machine->isa) != SIMD_ZEN_5;
 
     plan->one_plain_run = plan->tiles == 1 && space->axes <= 1 && !plan->buffers && !plan->stream;
 

@@ -4,7 +4,7 @@
  *         ... the elements from span.begin up to span.end ...
  *
  * Mostly that is one span. But a prefetcher runs only so far ahead of each stream, and one or two
- * inputs are too few streams to keep memory busy. So a long run from memory is cut into parts,
+ * inputs are too few streams to keep memory busy. So a long run from memory may be cut into parts,
  * which take turns; every span is then a multiple of ROWS_LINE. */
 #ifndef VARIANTS_ELEMENTWISE_WEAVE_H
 #define VARIANTS_ELEMENTWISE_WEAVE_H
@@ -29,7 +29,7 @@ static inline size_t weave_turn(size_t size)
 static inline weave weave_start(const rows_run *run, size_t turn)
 {
     size_t length = run->length;
-    if (!run->stream || run->first + run->inputs > 2 || length < (size_t)4 * WEAVE_PAGE)
+    if (!run->stream || !run->weaves || length < (size_t)4 * WEAVE_PAGE)
         return (weave){.end = length, .length = length};
     size_t part = (length / WEAVE_PARTS - WEAVE_STAGGER) / WEAVE_PAGE * WEAVE_PAGE + WEAVE_STAGGER;
     return (weave){

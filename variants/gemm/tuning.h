@@ -7,7 +7,7 @@
 #ifndef VARIANTS_GEMM_TUNING_H
 #define VARIANTS_GEMM_TUNING_H
 
-#include "variants/tbench.h"
+#include "variants/simd/designs.h"
 
 enum {
     /* ---- Generated register tiles; the compiled ones are in vector/real.h ---- */
@@ -167,15 +167,11 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, tb_isa isa)
 {
 #if defined(__x86_64__)
     tuning->l2s_share_lines = !__builtin_cpu_is("intel");
-    /* Zen 5 is the first of AMD's designs with this extension. */
-    bool is_zen5 = __builtin_cpu_supports("avx512vp2intersect");
-    bool is_wide_zen = isa == TB_AVX512 && __builtin_cpu_is("amd");
-    tuning->follows_strides = is_wide_zen && is_zen5;
-    tuning->halves_vectors = is_wide_zen && !is_zen5;
 #else
-    (void)isa;
     tuning->l2s_share_lines = true;
 #endif
+    tuning->follows_strides = simd_design_of(isa) == SIMD_ZEN_5;
+    tuning->halves_vectors = simd_design_of(isa) == SIMD_ZEN_4;
 }
 
 static inline gemm_tuning gemm_tuning_of(const tb_call *call)

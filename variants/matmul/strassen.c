@@ -96,12 +96,12 @@ static void multiply(const team_work *work, const team_piece *at, gemm_block *bl
 }
 
 /* A second level pays only for long sides. They are longer with threads, which share the memory
- * bandwidth that forming the sums needs, and on servers with a large L2, whose cores get little of
- * that bandwidth. */
+ * bandwidth that forming the sums needs. They are longer too where a core has little of it for its
+ * arithmetic: on servers with a large L2, and on Zen 5. */
 static size_t best_levels(const gemm_problem *p, const tb_call *call)
 {
     size_t side = call->threads > 1 ? 4000 : 2000;
-    if (call->machine->l2 > 1 << 20)
+    if (call->machine->l2 > 1 << 20 || simd_design_of(call->machine->isa) == SIMD_ZEN_5)
         side += side / 2;
     return least(p->m, least(p->n, p->k)) < side ? 1 : 2;
 }

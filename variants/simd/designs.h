@@ -1,0 +1,20 @@
+/* The CPU designs that some planners treat apart, when they use AVX-512. */
+#ifndef VARIANTS_SIMD_DESIGNS_H
+#define VARIANTS_SIMD_DESIGNS_H
+
+#include "variants/tbench.h"
+
+typedef enum { SIMD_OTHER_DESIGN, SIMD_ZEN_4, SIMD_ZEN_5 /* or later */ } simd_design;
+
+static inline simd_design simd_design_of(tb_isa isa)
+{
+#if defined(__x86_64__)
+    /* Zen 5 is the first of AMD's designs with this extension. */
+    if (isa == TB_AVX512 && __builtin_cpu_is("amd"))
+        return __builtin_cpu_supports("avx512vp2intersect") ? SIMD_ZEN_5 : SIMD_ZEN_4;
+#endif
+    (void)isa;
+    return SIMD_OTHER_DESIGN;
+}
+
+#endif
