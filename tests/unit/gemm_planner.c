@@ -353,6 +353,13 @@ static void small_products_stay_on_one_thread(void **state)
     (void)state;
     for (size_t size = 1; size <= 24; size++)
         assert_int_equal(plan_of(1, size, size, size, 64).threads, 1);
+
+    gemm_problem cube = product(1, 48, 48, 48);
+    if (can_generate() && best_isa() == TB_AVX512) {
+        assert_int_equal(gemm_choose_plan(&cube, &(gemm_tuning){0}, &zen5, 2).threads, 1);
+        assert_int_equal(
+            gemm_choose_plan(&cube, &(gemm_tuning){.forks_quickly = true}, &zen5, 2).threads, 2);
+    }
 }
 
 static void constant_weights_are_packed_unless_memory_sets_the_pace(void **state)

@@ -227,7 +227,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
                         parts.k > 1 ? 2 * parts.k : 0),
             threads, machine);
     if (threads > 1)
-        cycles += GEMM_FORK_CYCLES + GEMM_THREAD_CYCLES * (double)threads;
+        cycles += (plan->tuning.forks_quickly ? GEMM_QUICK_FORK_CYCLES : GEMM_FORK_CYCLES) +
+                  GEMM_THREAD_CYCLES * (double)threads;
     gemm_sizes part = gemm_largest_part(plan, parts);
     if (parts.n > 1) /* a line of each row may lie on the cut */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * passes_over_c(plan, part, machine));

@@ -111,17 +111,18 @@ enum {
 
 /* ---- Costs, in cycles of a core with two FMA units ---- */
 #define GEMM_FMA_LATENCY 4
-#define GEMM_CALL_CYCLES 120       /* of the compiled loops around the first tile */
-#define GEMM_FOLDING_TURNS 60      /* of one such unit, to set masks and to end a folded tail */
-#define GEMM_SHARED_LINE_CYCLES 64 /* to take a cache line from another core */
-#define GEMM_FORK_CYCLES 3000      /* to start other threads and wait for them... */
-#define GEMM_THREAD_CYCLES 300     /* ...and for each of them besides */
-#define GEMM_CLAIM_CYCLES 10000    /* the work that is worth a claim */
-#define GEMM_STREAM_CYCLES 16      /* to start a stream afresh... */
-#define GEMM_FAR_STREAM_CYCLES 256 /* ...and one from memory */
-#define GEMM_USUAL_NC 256          /* for estimates: A is read again for each block of columns */
-#define GEMM_PACKING_MARGIN 1.2    /* by which packing A must beat generated code's estimate */
-#define GEMM_L3_BYTES_A_CYCLE 16   /* from memory, for all the cores of one last-level cache */
+#define GEMM_CALL_CYCLES 120        /* of the compiled loops around the first tile */
+#define GEMM_FOLDING_TURNS 60       /* of one such unit, to set masks and to end a folded tail */
+#define GEMM_SHARED_LINE_CYCLES 64  /* to take a cache line from another core */
+#define GEMM_FORK_CYCLES 3000       /* to start other threads and wait for them... */
+#define GEMM_QUICK_FORK_CYCLES 1200 /* ...or so many, if the CPU forks quickly... */
+#define GEMM_THREAD_CYCLES 300      /* ...and for each of them besides */
+#define GEMM_CLAIM_CYCLES 10000     /* the work that is worth a claim */
+#define GEMM_STREAM_CYCLES 16       /* to start a stream afresh... */
+#define GEMM_FAR_STREAM_CYCLES 256  /* ...and one from memory */
+#define GEMM_USUAL_NC 256           /* for estimates: A is read again for each block of columns */
+#define GEMM_PACKING_MARGIN 1.2     /* by which packing A must beat generated code's estimate */
+#define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
 
 typedef enum {
     GEMM_PACKED,    /* B is copied into L2 a block at a time, and all of A's rows pass over it */
@@ -145,6 +146,7 @@ typedef struct {
     bool l2s_share_lines; /* a line that several cores read stays in the L2 of each */
     bool halves_vectors;  /* an operation on 512 bits takes two turns, and one on 256 bits one */
     bool follows_strides; /* the hardware prefetches a walk down columns, from as far as L3 */
+    bool forks_quickly;   /* cores hand work to each other in under half a microsecond */
 } gemm_tuning;
 
 /* In the order of those fields. */
@@ -170,7 +172,7 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, tb_isa isa)
 #else
     tuning->l2s_share_lines = true;
 #endif
-    tuning->follows_strides = simd_design_of(isa) == SIMD_ZEN_5;
+    tuning->follows_strides = tuning->forks_quickly = simd_design_of(isa) == SIMD_ZEN_5;
     tuning->halves_vectors = simd_design_of(isa) == SIMD_ZEN_4;
 }
 
