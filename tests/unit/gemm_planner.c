@@ -272,8 +272,6 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
                  {product(1, 9, 3072, 512), 256, 256}, /* the second strip would fetch nothing */
                  {product(1, 16, 38400, 64), 256, 64},
                  {product(1, 500, 2304, 3), 256, 3},
-                 {product(1, 500, 2304, 1), 2304, 1},
-                 {product(1, 500, 2304, 2), 256, 2},
                  {product(1, 500, 2048, 3), 2048, 3},  /* C's rows crowd L1 */
                  {product(1, 5000, 2304, 3), 2304, 3}, /* C is beyond L3 */
                  {product(1, 100, 2304, 3), 2304, 3}}; /* C is in L2 */

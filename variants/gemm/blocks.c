@@ -2,7 +2,6 @@
 
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
-#include "variants/gemm/generate/generate.h"
 
 /* How large a block may be, for a thread's `part` of the product. */
 static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine, gemm_sizes part)
@@ -122,9 +121,8 @@ static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_ma
     const gemm_problem *p = &plan->problem;
     size_t size = plan->kernels->real_size;
     return plan->tuning.follows_strides && part.k <= GEMM_FAR_C_K &&
-           !gemm_only_stores(p, machine) && gemm_takes_b_whole(plan, part, machine) &&
-           part.m * part.n * size > machine->l2 && p->batch * p->m * p->n * size <= machine->l3 &&
-           !gemm_is_crowded(p->c, GEMM_CROWDED_MR);
+           gemm_takes_b_whole(plan, part, machine) && part.m * part.n * size > machine->l2 &&
+           p->batch * p->m * p->n * size <= machine->l3 && !gemm_is_crowded(p->c, GEMM_CROWDED_MR);
 }
 
 /* The elements in a block of B that is prefetched while the one before it is in use. */

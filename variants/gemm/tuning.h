@@ -24,13 +24,10 @@ enum {
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
     GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
-    GEMM_FAR_C_RUN = 1024,     /* bytes of each of its rows in a task, if the CPU follows strides */
-    GEMM_STORING_K = 2,        /* up to here, it gets whole rows instead... */
-    GEMM_STORING_MR = 2,       /* ...so many at once... */
-    GEMM_L1_PER_STORING_B = 4, /* ...if B is no more than this part of L1 */
-    GEMM_FAR_A_MR = 6,         /* where A is beyond L2 */
-    GEMM_FAR_A_VECTORS = 24,   /* in a row of C, up to which such an A is prefetched... */
-    GEMM_FAR_A_LEAD = 4096,    /* ...at least so many bytes ahead */
+    GEMM_FAR_C_RUN = 1024,   /* bytes of each of its rows in a task, if the CPU follows strides */
+    GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
+    GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */
+    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 

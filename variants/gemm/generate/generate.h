@@ -12,10 +12,6 @@ typedef tb_status gemm_function(const void *a, const void *b, void *c);
 /* On x86-64 with AVX2, for f32 or f64 with contiguous rows of B and C, and with no epilogue. */
 bool gemm_can_generate(const gemm_problem *problem, const tb_machine *machine);
 
-/* Whether there is next to no arithmetic, B stays in L1, and C's long rows are in a cache. Such a C
- * is best stored in order. */
-bool gemm_only_stores(const gemm_problem *problem, const tb_machine *machine);
-
 /* With AVX-512, a row's last few columns may take several steps of k at once. This estimates the
  * turns of an FMA unit that are saved. */
 double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tuning *tuning);

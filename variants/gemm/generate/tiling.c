@@ -79,19 +79,10 @@ static gemm_tuning shallow_tile(const generator *self)
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
-bool gemm_only_stores(const gemm_problem *p, const tb_machine *machine)
-{
-    size_t row = p->n * tb_size_of(p->type);
-    return p->k <= GEMM_STORING_K && row > GEMM_FAR_C_RUN &&
-           p->k * row <= machine->l1 / GEMM_L1_PER_STORING_B &&
-           p->m * row <= machine->l3 / GEMM_L3_PER_RESIDENT;
-}
-
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
  * With a row or two of A, B's rows stream best when each is read a line at a time. With a short k,
  * the same holds for the stores to C. And when A is beyond L2, each of its rows is a stream, and
- * the hardware prefetches only a few streams. A CPU that follows strides needs only the first,
- * and the second for the very shortest k. */
+ * the hardware prefetches only a few streams. A CPU that follows strides needs only the first. */
 static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *tuning,
                                      const tb_machine *machine)
 {
@@ -100,8 +91,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
     if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k)
         return (gemm_tuning){.nr = line};
     if (tuning->follows_strides)
-        return (gemm_tuning){.mr = self->fetches_c && gemm_only_stores(p, machine) ? GEMM_STORING_MR
-                                                                                   : 0};
+        return (gemm_tuning){0};
     if (p->k <= GEMM_SHALLOW_K && self->band * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
         return shallow_tile(self);
