@@ -269,7 +269,8 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
                  {product(1, 4, 1024, 4096), 1024, 32}, /* B is far */
                  {product(1, 2, 2600, 1000), 2600, 8},  /* and yet not streamed */
                  {product(1, 9, 1000, 300), 1000, 300},
-                 {product(1, 9, 3072, 512), 256, 256}, /* the second strip would fetch nothing */
+                 {product(1, 9, 3072, 1024), 256, 256}, /* the second strip would fetch nothing */
+                 {product(1, 9, 3072, 400), 128, 400},
                  {product(1, 16, 38400, 64), 256, 64},
                  {product(1, 500, 2304, 3), 256, 3},
                  {product(1, 500, 2048, 3), 2048, 3},  /* C's rows crowd L1 */

@@ -207,7 +207,7 @@ static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_mac
     if (plan->l1_block.k)
         return divide_up(part.k, plan->l1_block.k);
     return plan->strategy == GEMM_GENERATED && !gemm_takes_b_whole(plan, part, machine)
-               ? divide_up(part.k, gemm_takes_followed_blocks(plan, part) ? GEMM_FOLLOWED_KC
+               ? divide_up(part.k, gemm_takes_followed_blocks(plan, part) ? gemm_followed_kc(part)
                                                                           : GEMM_LEAST_KC)
                : 1;
 }

@@ -101,6 +101,12 @@ static inline bool gemm_takes_followed_blocks(const gemm_plan *plan, gemm_sizes 
     return plan->tuning.follows_strides && part.m > GEMM_ONE_STRIP_ROWS;
 }
 
+/* They are twice as deep, and half as wide, if then one block takes all of k. */
+static inline size_t gemm_followed_kc(gemm_sizes part)
+{
+    return divide_up(part.k, GEMM_FOLLOWED_KC) == 2 ? 2 * GEMM_FOLLOWED_KC : GEMM_FOLLOWED_KC;
+}
+
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */
 static inline size_t gemm_adding_threads(const gemm_plan *plan, size_t threads)
 {
