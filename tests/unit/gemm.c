@@ -261,7 +261,9 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
         assert_int_equal(gemm_prepare(&call), TB_OK);
         assert_int_equal(gemm_run(&call), TB_OK);
         assert_right(&call, trial);
-        assert_true(isnan(element_load((char *)call.out.data + n * tb_size_of(type), type)));
+        for (size_t i = 0; i < m; i++)
+            assert_true(isnan(
+                element_load((char *)tb_locate(&call.out, 1, i) + n * tb_size_of(type), type)));
         free_all();
     }
     assert_in_range(folded, 40, 400);

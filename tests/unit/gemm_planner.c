@@ -123,7 +123,7 @@ static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **sta
     if (!can_generate())
         skip();
     gemm_plan tall = plan_of(1, 2304, 64, 208, 2);
-    assert_true(tall.tasks == 24 && tall.task.m == 96 && tall.band == 1152);
+    assert_true(tall.tasks == 24 && tall.task.m == 96 && tall.share_rows == 1152);
     assert_int_equal(plan_of(1, 2304, 64, 208, 1).tasks, 1);
     assert_int_equal(plan_of(1, 64, 64, 64, 2).tasks, 2);
     assert_int_equal(plan_on(&zen, 1, 400, 51, 400, 2).task.m, 200); /* B goes by in L1 blocks */
@@ -281,8 +281,8 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
             gemm_choose_plan(&cases[i].problem, &(gemm_tuning){.follows_strides = true}, &zen5, 1),
             cases[i].width, cases[i].depth);
     assert_in_range(plan_on(&zen5, 1, 6, 329, 1166, 1).depth, 32, 128);
-    assert_int_equal(plan_on(&zen5, 1, 6, 329, 1166, 1).reach, GEMM_WALKING);
-    assert_int_equal(plan_on(&zen5, 1, 6, 329, 100, 1).reach, GEMM_NEAR);
+    assert_true(plan_on(&zen5, 1, 6, 329, 1166, 1).fetches_beside);
+    assert_false(plan_on(&zen5, 1, 6, 329, 100, 1).fetches_beside);
     assert_blocks(plan_on(&zen5, 1, 500, 2304, 3, 1), 2304, 3);
 }
 

@@ -141,7 +141,7 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return GEMM_FAR_C_RUN / size;
     if (gemm_takes_b_whole(plan, part, machine))
         return part.n;
-    if (gemm_takes_followed_blocks(plan, part))
+    if (gemm_takes_followed_blocks(plan))
         return GEMM_FOLLOWED_RUN / size * GEMM_FOLLOWED_KC / gemm_followed_kc(part);
     if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
@@ -160,21 +160,22 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;
-    if (gemm_takes_followed_blocks(plan, part))
+    if (gemm_takes_followed_blocks(plan))
         return gemm_followed_kc(part);
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }
 
 /* Into how many pieces to cut the rows of each task, so that a thread that ends early finds some to
- * steal. That is free where threads share the rows, and B stays in L2. */
-static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t tasks,
+ * steal. That is free where threads divide only the rows, and B stays in L2. */
+static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t across,
                               const tb_machine *machine)
 {
-    if (plan->parts.m == 1 || plan->l1_block.k || !gemm_b_stays_in_l2(plan, part, machine))
+    if (plan->parts.m == 1 || plan->parts.n > 1 || plan->l1_block.k ||
+        !gemm_b_stays_in_l2(plan, part, machine))
         return 1;
     size_t claims = (size_t)(gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES);
-    size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / tasks);
+    size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / across);
     return divide_up(part.m, round_up(divide_up(part.m, pieces), GEMM_STOLEN_ROWS));
 }
 
@@ -185,12 +186,11 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     size_t panel = plan->kernels->tile_columns;
     size_t nc = asked->nc ? asked->nc : generated_nc(plan, part, machine);
     size_t across = divide_up(part.n, round_up(most(nc, 1), panel));
-    if (plan->parts.n == 1)
-        plan->parts.m *= pieces_to_steal(plan, part, across, machine);
+    plan->parts.m *= pieces_to_steal(plan, part, across, machine);
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
-    plan->band = part.m;
+    plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);
-    plan->reach = gemm_takes_b_whole(plan, part, machine) ? GEMM_NEAR : GEMM_WALKING;
+    plan->fetches_beside = !gemm_takes_b_whole(plan, part, machine);
     size_t kc = asked->kc ? asked->kc : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
     count_tasks(plan);

@@ -24,7 +24,7 @@ static ptrdiff_t offset_in(gemm_matrix matrix, size_t row, size_t column)
 }
 
 /* Tasks that are alike share their code. Each prefetches for the next, if that lies to its right
- * and belongs to the same thread. */
+ * and is in the same share. A batch's later products follow its first in this. */
 static bool add_task(generated_driver *self, bool ends_share, const tb_machine *machine)
 {
     const gemm_plan *plan = &self->plan;
@@ -32,19 +32,19 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
     gemm_problem piece = plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
     generated_task *added = &self->tasks[self->count++];
-    *added = (generated_task){NULL,
-                              {t.m.count, t.n.count, t.k.count},
-                              plan->reach == GEMM_WALKING && !ends_share &&
-                                  t.n.first + t.n.count < piece.n,
-                              offset_in(piece.a, t.m.first, t.k.first),
-                              offset_in(piece.b, t.k.first, t.n.first),
-                              offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
+    *added =
+        (generated_task){NULL,
+                         {t.m.count, t.n.count, t.k.count},
+                         plan->fetches_beside && !ends_share && t.n.first + t.n.count < piece.n,
+                         offset_in(piece.a, t.m.first, t.k.first),
+                         offset_in(piece.b, t.k.first, t.n.first),
+                         offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
             other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)
             added->function = other->function;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
-    gemm_blocking blocking = {least(plan->depth, piece.k), plan->band, added->fetches_beside};
+    gemm_blocking blocking = {least(plan->depth, piece.k), plan->share_rows, added->fetches_beside};
     if (!added->function)
         added->function = gemm_generate(&piece, blocking, &plan->tuning, machine);
     return added->function;

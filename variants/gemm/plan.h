@@ -44,10 +44,12 @@ typedef struct {
     gemm_sizes task;  /* the largest task */
     size_t tasks, tasks_per_claim;
     size_t depth; /* steps of k in a block; the last takes in a remainder of less than a vector */
-    /* Rows of a block that are copied, multiplied and finished together. For generated code, the
-     * rows of a thread's share. */
-    size_t band;
+    size_t band;  /* rows of a block that are copied, multiplied and finished together */
     gemm_teams teams; /* for GEMM_SHARED */
+
+    /* For GEMM_GENERATED. */
+    size_t share_rows;   /* of one product, in all of a thread's tasks */
+    bool fetches_beside; /* a task's last block of B prefetches the next task's first */
 } gemm_plan;
 
 static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
@@ -82,8 +84,9 @@ static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,
     return part.k * part.n * plan->kernels->real_size <= machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
 }
 
-/* Whether generated code gains nothing by prefetching B in blocks. The hardware may fetch it as
- * well, but only for the first strip of tiles, and does nothing while the other strips compute. */
+/* Whether generated code gains nothing by prefetching B in blocks. A CPU that follows strides
+ * fetches B during the first strip of tiles, and nothing during the others. That is enough if there
+ * are no others, or B is small, or so narrow that it is read in order. */
 static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
                                       const tb_machine *machine)
 {
@@ -96,9 +99,9 @@ static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
 }
 
 /* Where walking down B costs nothing, its blocks can be narrow and deep, and C is seldom loaded. */
-static inline bool gemm_takes_followed_blocks(const gemm_plan *plan, gemm_sizes part)
+static inline bool gemm_takes_followed_blocks(const gemm_plan *plan)
 {
-    return plan->tuning.follows_strides && part.m > GEMM_ONE_STRIP_ROWS;
+    return plan->tuning.follows_strides && plan->problem.m > GEMM_ONE_STRIP_ROWS;
 }
 
 /* They are twice as deep, and half as wide, if then one block takes all of k. */

@@ -55,9 +55,9 @@ gemm_problem gemm_problem_of(const tb_call *call)
 
     gemm_problem tall = p;
     tall.m *= p.batch, tall.batch = 1;
-    bool folds =
+    bool merges =
         p.batch > 1 && is_one_matrix(b) && stacks(a, &tall.a.row) && stacks(c, &tall.c.row);
-    return folds ? tall : p;
+    return merges ? tall : p;
 }
 
 gemm_problem gemm_transposed_problem(gemm_problem problem)

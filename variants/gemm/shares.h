@@ -1,6 +1,6 @@
 /* Work stealing. Each thread has a share of consecutive tasks, the same in every call, so that it
  * finds a small problem's data in its own cache. A thread that ends its share goes on with what is
- * left of the others, so that a slow core holds nobody up. */
+ * left of the others, so that a slow core does less. A share opens when its owner starts. */
 #ifndef VARIANTS_GEMM_SHARES_H
 #define VARIANTS_GEMM_SHARES_H
 
@@ -47,7 +47,7 @@ static inline void run_shares(share *shares, const gemm_plan *plan, size_t threa
 {
     size_t threads = (size_t)plan->threads;
     range own = share_of(plan, thread);
-    if (threads == 1 || threads * plan->tasks_per_claim >= plan->tasks) {
+    if (threads * plan->tasks_per_claim >= plan->tasks) {
         run(driver, own, thread);
         return;
     }

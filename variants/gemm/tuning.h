@@ -15,7 +15,7 @@ enum {
     GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,           /* in vectors */
     GEMM_BEST_NR = 4,           /* with AVX-512, it beats widths that are estimated 2% quicker */
-    GEMM_WIDE_SUMS = 28,        /* about so many of its registers hold sums */
+    GEMM_WIDE_SUMS = 28,        /* about so many of AVX-512's registers hold sums */
     GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace */
     GEMM_SHALLOW_NARROW_MR = 6, /* the most rows that a tile then has with AVX2... */
     GEMM_THREE_VECTORS_K = 6,   /* ...where up to here it is three vectors wide, and beyond two */
@@ -100,7 +100,7 @@ enum {
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads read in place together */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
-    GEMM_STOLEN_ROWS = 24, /* ...each with about a multiple of so many rows, for whole tiles */
+    GEMM_STOLEN_ROWS = 24, /* ...and no more than if each had a multiple of so many rows */
     GEMM_GAP_ROWS = 32,    /* between two threads' buffers... */
     GEMM_LARGEST_GAP = 1 << 20, /* ...but no more bytes than this */
     GEMM_TEAM_THREADS = 4,      /* fewer save no traffic worth a barrier */
@@ -109,7 +109,7 @@ enum {
 /* ---- Costs, in cycles of a core with two FMA units ---- */
 #define GEMM_FMA_LATENCY 4
 #define GEMM_CALL_CYCLES 120        /* of the compiled loops around the first tile */
-#define GEMM_FOLDING_TURNS 60       /* of one such unit, to set masks and to end a folded tail */
+#define GEMM_FOLDING_TURNS 60       /* of one FMA unit, to start and end a folded tail */
 #define GEMM_SHARED_LINE_CYCLES 64  /* to take a cache line from another core */
 #define GEMM_FORK_CYCLES 3000       /* to start other threads and wait for them... */
 #define GEMM_QUICK_FORK_CYCLES 1200 /* ...or so many, if the CPU forks quickly... */

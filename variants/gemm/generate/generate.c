@@ -297,7 +297,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking
                       .mr = 1,
                       .nr = 1,
                       .depth = blocking.depth,
-                      .band = blocking.band,
+                      .share_rows = blocking.share_rows,
                       .fetches_beside = blocking.fetches_beside,
                       .b_is_near = problem->k * (size_t)labs(problem->b.row) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),

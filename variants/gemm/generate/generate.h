@@ -18,8 +18,8 @@ double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tunin
 
 /* How one product fits among the tasks of a thread. */
 typedef struct {
-    size_t depth; /* steps of k in a block */
-    size_t band;  /* rows of A and C in all those tasks, which tells whether they stay in L2 */
+    size_t depth;        /* steps of k in a block */
+    size_t share_rows;   /* of A and C in all those tasks; they tell whether these stay in L2 */
     bool fetches_beside; /* the last block of B prefetches the first of the task to its right */
 } gemm_blocking;
 

@@ -1,4 +1,5 @@
-/* The state of the generator. tiling.c decides what the code will do, and generate.c emits it. */
+/* The state of the generator. tiling.c decides what the code will do, and generate.c and folding.c
+ * emit it. */
 #ifndef VARIANTS_GEMM_GENERATE_GENERATOR_H
 #define VARIANTS_GEMM_GENERATE_GENERATOR_H
 
@@ -37,7 +38,7 @@ typedef struct {
     size_t mr, nr;   /* the largest tile, in rows and pieces */
 
     bool fetches_a, fetches_c, fetches_beside;
-    size_t depth, band; /* as in gemm_blocking */
+    size_t depth, share_rows; /* as in gemm_blocking */
     struct {
         size_t first, count; /* steps of k */
         size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU, if any */

@@ -92,11 +92,11 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
         return (gemm_tuning){.nr = line};
     if (tuning->follows_strides)
         return (gemm_tuning){0};
-    if (p->k <= GEMM_SHALLOW_K && self->band * self->row_bytes > machine->l1 &&
+    if (p->k <= GEMM_SHALLOW_K && self->share_rows * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
         return shallow_tile(self);
     size_t a_row = (size_t)labs(p->a.row);
-    if (self->band * a_row > machine->l2 && a_row >= GEMM_NARROW_ROW &&
+    if (self->share_rows * a_row > machine->l2 && a_row >= GEMM_NARROW_ROW &&
         self->row_bytes > self->widest / 2)
         return (gemm_tuning){.mr = GEMM_FAR_A_MR};
     return (gemm_tuning){0};
@@ -157,7 +157,7 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type), length = (ptrdiff_t)p->k * size;
     return !fetches_b(self) && self->pieces <= GEMM_FAR_A_VECTORS && p->a.column == size &&
            p->a.row >= length && p->a.row <= 2 * length &&
-           self->band * (size_t)length > machine->l2;
+           self->share_rows * (size_t)length > machine->l2;
 }
 
 /* A tile prefetches the tile below it. Where two strips of C outgrow L1, those lines are gone again
@@ -166,7 +166,7 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
 static bool is_c_worth_fetching(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
-    size_t bytes = self->band * self->row_bytes;
+    size_t bytes = self->share_rows * self->row_bytes;
     bool streams = self->widest < CACHE_LINE && bytes <= machine->l3 / GEMM_L3_PER_RESIDENT &&
                    self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
     return p->k <= GEMM_FAR_C_K && bytes > machine->l2 && self->pieces > 1 && !streams;
