@@ -15,6 +15,7 @@
 #include "variants/elementwise/pairwise_kernels.h"
 #include "variants/elementwise/sum_kernels.h"
 #include "variants/elementwise/weave.h"
+#include "variants/shares.h"
 
 enum { MOST_INPUTS = 2 * ROWS_BATCH + 2, MOST_ELEMENTS = 12000, UNTOUCHED = 0x5a };
 
@@ -29,7 +30,8 @@ static size_t draw(size_t choices)
 
 static void *scratch(size_t bytes)
 {
-    return blocks[block_count++] = allocate(bytes, 1);
+    assert_int_equal(posix_memalign(&blocks[block_count], _Alignof(shares), bytes), 0);
+    return memset(blocks[block_count++], 0, bytes);
 }
 
 static void free_scratch(void)

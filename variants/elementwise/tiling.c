@@ -43,6 +43,12 @@ static size_t footprint(const index_space *space)
     return total;
 }
 
+/* Whether operands of so many bytes are still in L3 at the next call. */
+static bool stays_cached(size_t bytes, const tb_machine *machine)
+{
+    return bytes <= machine->l3 / 2;
+}
+
 /* An operand whose neighbours in memory lie along some other axis than 0, or NULL. */
 static const space_operand *find_transposed(const index_space *space)
 {
@@ -255,6 +261,15 @@ int rows_threads(const tb_call *call, size_t bytes)
     return (int)larger(1, smaller((size_t)call->threads, bytes / (8 * call->machine->l1)));
 }
 
+/* Stealing a tile costs more than it gains if the tile lies in its owner's caches. */
+static bool share_tiles(rows_plan *plan, const tb_machine *machine, size_t bytes)
+{
+    size_t claims = stays_cached(bytes, machine) ? 1 : divide_up(bytes, machine->l2);
+    plan->shares =
+        shares_create(machine, (size_t)plan->threads, plan->tiles, divide_up(plan->tiles, claims));
+    return plan->shares;
+}
+
 tb_status rows_prepare(tb_call *call, rows_job job)
 {
     const tb_machine *machine = call->machine;
@@ -276,11 +291,13 @@ tb_status rows_prepare(tb_call *call, rows_job job)
         plan->extent[axis] = larger(plan->extent[axis], 1);
         plan->tiles *= divide_up(space->shape[axis], plan->extent[axis]);
     }
+    plan->threads = (int)smaller((size_t)plan->threads, plan->tiles);
+    if (plan->threads > 1 && !share_tiles(plan, machine, bytes))
+        return tb_fail(call, TB_ERROR, "out of memory");
     /* Streaming saves the read from memory that an ordinary store begins with. It saves nothing if
-     * the output is added to, and so read anyway, or if the operands take under half of L3, and so
-     * stay there. */
-    plan->stream = job.stores == ROWS_STREAMED && bytes > machine->l3 / 2 && !call->accumulate &&
-                   !plan->operands[job.inputs].staged;
+     * the output is added to, and so read anyway, or if the operands stay cached. */
+    plan->stream = job.stores == ROWS_STREAMED && !stays_cached(bytes, machine) &&
+                   !call->accumulate && !plan->operands[job.inputs].staged;
     /* Two inputs are too few streams to keep memory busy, but a Zen 5 is slower with more. */
     plan->weaves = job.inputs <= 2 && simd_design_of(machine->isa) != SIMD_ZEN_5;
 

@@ -6,6 +6,7 @@
 #include "variants/elementwise/copy.h"
 #include "variants/elementwise/rows.h"
 #include "variants/elementwise/space.h"
+#include "variants/shares.h"
 
 typedef struct {
     bool staged;     /* goes through a buffer, because its tiles are not plain runs */
@@ -26,6 +27,7 @@ typedef struct {
     bool one_plain_run; /* the whole problem is one run, with nothing staged or streamed */
     bool stream, weaves;
     int threads;
+    shares *shares; /* of the tiles, if there are several threads */
     char *buffers;
     size_t thread_bytes, buffer_offset[BUFFERS];
     plan_operand operands[];

@@ -136,7 +136,6 @@ static void compute_tile(walker *walk)
 static void go_to_tile(walker *walk, size_t tile)
 {
     const rows_plan *plan = walk->plan;
-
     for (int axis = 0; tile > 0; axis++) {
         size_t count = divide_up(plan->space->shape[axis], plan->extent[axis]);
         walk->position[axis] = tile % count * plan->extent[axis];
@@ -155,14 +154,15 @@ static void go_to_next_tile(walker *walk)
     }
 }
 
-static void walk_tiles(const tb_call *call, int thread, size_t first, size_t end)
+static void walk_tiles(void *argument, range tiles, size_t thread)
 {
+    const tb_call *call = argument;
     const rows_plan *plan = call->state;
     walker walk = {.call = call, .plan = plan};
     if (plan->buffers)
-        walk.buffers = plan->buffers + (size_t)thread * plan->thread_bytes;
-    go_to_tile(&walk, first);
-    for (size_t tile = first; tile < end; tile++, go_to_next_tile(&walk)) {
+        walk.buffers = plan->buffers + thread * plan->thread_bytes;
+    go_to_tile(&walk, tiles.first);
+    for (size_t left = tiles.count; left > 0; left--, go_to_next_tile(&walk)) {
         walk.columns = smaller(plan->extent[0], plan->space->shape[0] - walk.position[0]);
         walk.rows = smaller(plan->extent[1], plan->space->shape[1] - walk.position[1]);
         compute_tile(&walk);
@@ -173,10 +173,9 @@ static void walk_tiles(const tb_call *call, int thread, size_t first, size_t end
 
 static void walk_share(void *argument, int thread, int threads)
 {
+    (void)threads;
     const tb_call *call = argument;
-    size_t tiles = ((const rows_plan *)call->state)->tiles;
-    walk_tiles(call, thread, tiles * (size_t)thread / (size_t)threads,
-               tiles * (size_t)(thread + 1) / (size_t)threads);
+    shares_run(((const rows_plan *)call->state)->shares, (size_t)thread, walk_tiles, argument);
 }
 
 /* A small problem takes less time than setting out on a walk would. */
@@ -200,7 +199,7 @@ tb_status rows_walk(tb_call *call)
     if (plan->one_plain_run)
         compute_whole(call, plan);
     else if (plan->threads == 1)
-        walk_tiles(call, 0, 0, plan->tiles);
+        walk_tiles(call, (range){0, plan->tiles}, 0);
     else
         call->machine->parallel(plan->threads, walk_share, call);
     return TB_OK;

@@ -1,6 +1,7 @@
 /* Threads share out tasks, and each task is one call of generated code. */
 #include "variants/gemm/drivers.h"
-#include "variants/gemm/shares.h"
+#include "variants/gemm/pieces.h"
+#include "variants/shares.h"
 
 typedef struct {
     gemm_function *function;
@@ -12,7 +13,7 @@ typedef struct {
 typedef struct {
     gemm_plan plan;
     const tb_call *call;
-    share *shares;
+    shares *shares;
     gemm_matrix partial_sums;
     size_t count; /* of one product in the batch */
     generated_task tasks[];
@@ -54,14 +55,17 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
     size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k;
     size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE);
-    generated_driver *self = machine->scratch(head + shares_bytes(plan) + partial_sums_bytes(plan));
+    generated_driver *self = machine->scratch(head + partial_sums_bytes(plan));
     if (!self)
         return NULL;
     self->plan = *plan;
-    self->shares = (share *)(void *)((char *)self + head);
-    self->partial_sums = partial_sums_at(plan, (char *)self->shares + shares_bytes(plan));
+    self->shares =
+        shares_create(machine, (size_t)plan->threads, plan->tasks, plan->tasks_per_claim);
+    if (!self->shares)
+        return NULL;
+    self->partial_sums = partial_sums_at(plan, (char *)self + head);
     for (size_t thread = 0; self->count < tasks; thread++) {
-        range own = share_of(plan, thread);
+        range own = share_of(self->shares, thread);
         for (size_t end = least(tasks, own.first + own.count); self->count < end;)
             if (!add_task(self, self->count + 1 == end, machine))
                 return NULL;
@@ -82,7 +86,7 @@ static char *matrix_in(const tb_tensor *tensor, size_t matrix)
     return locate((gemm_matrix){0}, tensor, matrix, 0, 0).data;
 }
 
-static void run_tasks(const void *argument, range tasks, size_t thread)
+static void run_tasks(void *argument, range tasks, size_t thread)
 {
     (void)thread;
     const generated_driver *self = argument;
@@ -102,7 +106,7 @@ static void run_tasks(const void *argument, range tasks, size_t thread)
 static void run_thread(void *argument, int thread, int threads)
 {
     const generated_driver *self = argument;
-    run_shares(self->shares, &self->plan, (size_t)thread, run_tasks, self);
+    shares_run(self->shares, (size_t)thread, run_tasks, argument);
     if (self->plan.parts.k > 1)
         add_partial_sums(&self->plan, self->call, self->partial_sums, (size_t)thread,
                          (size_t)threads);

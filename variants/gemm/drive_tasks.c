@@ -1,11 +1,12 @@
 /* Threads share out tasks, and each task loops over blocks and calls the kernels. */
 #include "variants/gemm/drivers.h"
-#include "variants/gemm/shares.h"
+#include "variants/gemm/pieces.h"
+#include "variants/shares.h"
 
 typedef struct {
     gemm_plan plan;
     const tb_call *call;
-    share *shares;
+    shares *shares;
 
     /* Each thread has a workspace of its own, with room for a block of B, a band of A and the
      * sums of a task, as far as the plan needs them. */
@@ -34,21 +35,22 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         round_up(b_size + a_size + sums_size, PAGE) + (plan->threads > 1 ? gap_after(sums_row) : 0);
     size_t workspaces_size = (size_t)plan->threads * workspace_size;
 
-    size_t head = PAGE + shares_bytes(plan);
-    char *memory = machine->scratch(head + workspaces_size + partial_sums_bytes(plan));
-    if (!memory)
+    char *memory = machine->scratch(PAGE + workspaces_size + partial_sums_bytes(plan));
+    shares *tasks =
+        shares_create(machine, (size_t)plan->threads, plan->tasks, plan->tasks_per_claim);
+    if (!memory || !tasks)
         return NULL;
     task_driver *driver = (task_driver *)(void *)memory;
     *driver = (task_driver){
         .plan = *plan,
-        .shares = (share *)(void *)(memory + PAGE),
-        .workspaces = memory + head,
+        .shares = tasks,
+        .workspaces = memory + PAGE,
         .workspace_size = workspace_size,
         .a_offset = b_size,
         .sums_offset = b_size + a_size,
         .a_row = (ptrdiff_t)a_row,
         .sums_row = (ptrdiff_t)sums_row,
-        .partial_sums = partial_sums_at(plan, memory + head + workspaces_size),
+        .partial_sums = partial_sums_at(plan, memory + PAGE + workspaces_size),
     };
     return driver;
 }
@@ -214,7 +216,7 @@ static inline void run_tiny(const task_driver *driver, const tb_call *call)
 
 /* ---- All tasks ----------------------------------------------------------------------------- */
 
-static void run_tasks(const void *argument, range tasks, size_t thread)
+static void run_tasks(void *argument, range tasks, size_t thread)
 {
     const task_driver *driver = argument;
     for (size_t i = 0; i < tasks.count; i++)
@@ -224,7 +226,7 @@ static void run_tasks(const void *argument, range tasks, size_t thread)
 static void run_thread(void *argument, int thread, int threads)
 {
     const task_driver *driver = argument;
-    run_shares(driver->shares, &driver->plan, (size_t)thread, run_tasks, driver);
+    shares_run(driver->shares, (size_t)thread, run_tasks, argument);
     if (driver->plan.parts.k > 1)
         add_partial_sums(&driver->plan, driver->call, driver->partial_sums, (size_t)thread,
                          (size_t)threads);

@@ -43,29 +43,8 @@ static inline gemm_matrix partial_sums_at(const gemm_plan *plan, char *memory)
                          (ptrdiff_t)plan->kernels->real_size};
 }
 
-typedef struct {
-    size_t first, count;
-} range;
-
-static inline range units_of(size_t first, size_t end, size_t length, size_t unit)
-{
-    first = least(first * unit, length);
-    return (range){first, least(end * unit, length) - first};
-}
-
-/* Cuts an axis into `parts` at multiples of `unit`, and returns one. The longer parts come first,
- * so that threads that claim them in turn end together. */
-static inline range part_of(size_t part, size_t parts, size_t length, size_t unit)
-{
-    if (parts == 1)
-        return (range){0, length};
-    size_t units = divide_up(length, unit), each = units / parts, longer = units % parts;
-    size_t first = part * each + least(part, longer);
-    return units_of(first, first + each + (part < longer), length, unit);
-}
-
-/* Likewise for the part *number % parts. Here the longer parts are spread out, so that shares of
- * consecutive parts are even. It then divides *number by `parts`, ready for the next axis. */
+/* Like part_of, for the part *number % parts. Here the longer parts are spread out, so that shares
+ * of consecutive parts are even. It then divides *number by `parts`, ready for the next axis. */
 static inline range take_part(size_t *number, size_t parts, size_t length, size_t unit)
 {
     if (parts == 1)
