@@ -286,6 +286,21 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
     assert_blocks(plan_on(&zen5, 1, 500, 2304, 3, 1), 2304, 3);
 }
 
+static void few_rows_follow_a_far_b_only_if_no_part_of_it_is_far(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    const gemm_tuning follows = {.follows_strides = true, .splits = 2};
+    gemm_problem in_l3 = product(1, 6, 1536, 1600), beyond = product(1, 6, 1536, 3200),
+                 narrow = product(1, 6, 256, 9600), two_rows = product(1, 2, 1536, 1600);
+    assert_blocks(gemm_choose_plan(&in_l3, &follows, &zen5, 2), 64, 1600);
+    assert_in_range(gemm_choose_plan(&in_l3, &follows, &zen5, 1).depth, 32, 256);
+    assert_in_range(gemm_choose_plan(&beyond, &follows, &zen5, 4).depth, 32, 256);
+    assert_in_range(gemm_choose_plan(&narrow, &follows, &zen5, 2).depth, 32, 256);
+    assert_int_equal(gemm_choose_plan(&two_rows, &follows, &zen5, 2).depth, 8);
+}
+
 static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
 {
     (void)state;
@@ -402,6 +417,7 @@ int main(void)
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
         cmocka_unit_test(a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs),
+        cmocka_unit_test(few_rows_follow_a_far_b_only_if_no_part_of_it_is_far),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),

@@ -141,8 +141,8 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return GEMM_FAR_C_RUN / size;
     if (gemm_takes_b_whole(plan, part, machine))
         return part.n;
-    if (gemm_takes_followed_blocks(plan))
-        return GEMM_FOLLOWED_RUN / size * GEMM_FOLLOWED_KC / gemm_followed_kc(part);
+    if (gemm_takes_followed_blocks(plan, part, machine))
+        return gemm_followed_block(plan, part).n;
     if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
     if (takes_deep_blocks(plan, part))
@@ -160,8 +160,8 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;
-    if (gemm_takes_followed_blocks(plan))
-        return gemm_followed_kc(part);
+    if (gemm_takes_followed_blocks(plan, part, machine))
+        return gemm_followed_block(plan, part).k;
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }

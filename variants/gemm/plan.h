@@ -98,16 +98,29 @@ static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
            (plan->tuning.follows_strides && is_walkable && !gemm_is_b_far(p, machine));
 }
 
-/* Where walking down B costs nothing, its blocks can be narrow and deep, and C is seldom loaded. */
-static inline bool gemm_takes_followed_blocks(const gemm_plan *plan)
+/* Where walking down B costs nothing, its blocks can be narrow and deep, and C is seldom loaded.
+ * For three to six rows of A, that pays only if B is several blocks wide, lies in L3, and is shared
+ * among so many threads that no part is far. */
+static inline bool gemm_takes_followed_blocks(const gemm_plan *plan, gemm_sizes part,
+                                              const tb_machine *machine)
 {
-    return plan->tuning.follows_strides && plan->problem.m > GEMM_ONE_STRIP_ROWS;
+    const gemm_problem *p = &plan->problem;
+    size_t size = plan->kernels->real_size, row = p->n * size;
+    bool suits_one_strip = p->m > GEMM_MEMORY_BOUND_ROWS && row > GEMM_FOLLOWED_RUN &&
+                           p->batch * p->k * row <= machine->l3 / 2 &&
+                           part.k * part.n * size <= GEMM_FAR_B_IN_L2S * machine->l2;
+    return plan->tuning.follows_strides && (p->m > GEMM_ONE_STRIP_ROWS || suits_one_strip);
 }
 
-/* They are twice as deep, and half as wide, if then one block takes all of k. */
-static inline size_t gemm_followed_kc(gemm_sizes part)
+/* One strip uses a block only once, so it need not stay in L2. The blocks of several strips are
+ * twice as deep, and half as wide, if then one block takes all of k. */
+static inline gemm_sizes gemm_followed_block(const gemm_plan *plan, gemm_sizes part)
 {
-    return divide_up(part.k, GEMM_FOLLOWED_KC) == 2 ? 2 * GEMM_FOLLOWED_KC : GEMM_FOLLOWED_KC;
+    size_t size = plan->kernels->real_size;
+    if (plan->problem.m <= GEMM_ONE_STRIP_ROWS)
+        return (gemm_sizes){part.m, GEMM_NARROW_ROW / size, GEMM_ONE_STRIP_FOLLOWED_KC};
+    size_t stretch = divide_up(part.k, GEMM_FOLLOWED_KC) == 2 ? 2 : 1;
+    return (gemm_sizes){part.m, GEMM_FOLLOWED_RUN / size / stretch, stretch * GEMM_FOLLOWED_KC};
 }
 
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */

@@ -49,8 +49,9 @@ enum {
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_FOLLOWED_B_IN_L2 = 24,   /* likewise, if the CPU follows strides */
     GEMM_FOLLOWED_RUN = 1024,     /* bytes of each row in its blocks of a larger B... */
-    GEMM_FOLLOWED_KC = 256,       /* ...and their depth */
-    GEMM_LEAST_KC = 32,           /* of generated code's blocks */
+    GEMM_FOLLOWED_KC = 256,       /* ...and their depth... */
+    GEMM_ONE_STRIP_FOLLOWED_KC = 4096, /* ...which for one strip of tiles is far greater */
+    GEMM_LEAST_KC = 32,                /* of generated code's blocks */
     GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
     GEMM_L1_KC = 48,       /* of those that stay in L1, or more if they have whole rows of B */
     GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows of A */
