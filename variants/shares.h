@@ -50,8 +50,9 @@ typedef void task_runner(void *context, range tasks, size_t thread);
 /* Each of the threads calls this. */
 static inline void shares_run(shares *self, size_t thread, task_runner *run, void *context)
 {
+    size_t threads = self->threads;
     range tasks = share_of(self, thread);
-    if (self->threads * self->tasks_per_claim >= self->tasks) {
+    if (threads * self->tasks_per_claim >= self->tasks) {
         run(context, tasks, thread);
         return;
     }
@@ -61,8 +62,8 @@ static inline void shares_run(shares *self, size_t thread, task_runner *run, voi
     for (; (tasks.count = share_claim(own, self->tasks_per_claim)) > 0; tasks.first += tasks.count)
         run(context, tasks, thread);
 
-    for (size_t i = 1; i < self->threads; i++) {
-        share_counters *other = &self->of[(thread + i) % self->threads];
+    for (size_t i = 1; i < threads; i++) {
+        share_counters *other = &self->of[(thread + i) % threads];
         for (size_t count; (count = share_claim(other, self->tasks_per_claim)) > 0;)
             run(context, (range){atomic_fetch_sub(&other->end, count) - count, count}, thread);
     }
