@@ -198,6 +198,25 @@ static void every_type_of_output_can_be_streamed(void **state)
     }
 }
 
+static void woven_sums_are_exact(void **state)
+{
+    (void)state;
+    tb_tensor in[5];
+    for (size_t trial = 0; trial < 60; trial++) {
+        tb_machine machine = draw_machine();
+        machine.l3 = 1;
+        tb_tensor shape = {.axes = 1, .shape = {(size_t)5 * WEAVE_PAGE + draw(WEAVE_PAGE)}};
+        tb_dtype dtype = draw_type(TB_FLOAT_TYPES);
+        size_t inputs = 1 + trial % COUNT_OF(in);
+        for (size_t i = 0; i < inputs; i++)
+            in[i] = draw_operand(shape, dtype, 0, true).tensor;
+        operand out = draw_operand(shape, dtype, 0, false);
+        tb_call call = {in, inputs, out.tensor, .machine = &machine, .threads = 1};
+        rows_kernel *kernel = inputs == 2 ? add_kernel_for(&call) : sum_kernel_for(&call);
+        check(&call, (rows_job){kernel, inputs, ROWS_STREAMED}, &out, sum_at);
+    }
+}
+
 static void comparisons_of_any_layouts_are_exact(void **state)
 {
     (void)state;
@@ -221,8 +240,8 @@ static void a_weave_visits_each_element_once(void **state)
     (void)state;
     static unsigned char visits[10 * WEAVE_PAGE];
     for (size_t length = ROWS_LINE; length <= sizeof visits; length += ROWS_LINE) {
-        rows_run run = {.inputs = 2, .length = length, .stream = true, .weaves = true};
-        size_t total = 0, turn = weave_turn((size_t)1 << draw(4));
+        rows_run run = {.length = length, .stream = true, .weave_parts = 1 + draw(3)};
+        size_t total = 0, turn = (size_t)WEAVE_LONGEST_TURN >> draw(5);
         memset(visits, 0, sizeof visits);
         for (weave span = weave_start(&run, turn); span.begin < length; weave_next(&span)) {
             assert_in_range(span.end, span.begin + 1, length);
@@ -239,6 +258,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_of_any_layouts_are_exact),
         cmocka_unit_test(every_type_of_output_can_be_streamed),
+        cmocka_unit_test(woven_sums_are_exact),
         cmocka_unit_test(comparisons_of_any_layouts_are_exact),
         cmocka_unit_test(a_weave_visits_each_element_once),
     };

@@ -25,7 +25,7 @@ typedef struct {
     char *carry; /* room for `length` doubles, kept from one batch to the next */
     size_t length;
     bool stream; /* write past the caches; `out` and `length` are then multiples of ROWS_LINE */
-    bool weaves; /* if it streams: take several parts in turn, as weave.h tells */
+    size_t weave_parts; /* if it streams: how many parts take turns, as weave.h tells */
 } rows_run;
 
 typedef void rows_kernel(const tb_call *call, const rows_run *run);

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "variants/simd/designs.h"
+#include "variants/elementwise/weave.h"
 
 enum {
     SHORT_LINE = 16,   /* elements, below which a table beats a loop over each line */
@@ -298,8 +298,7 @@ tb_status rows_prepare(tb_call *call, rows_job job)
      * the output is added to, and so read anyway, or if the operands stay cached. */
     plan->stream = job.stores == ROWS_STREAMED && !stays_cached(bytes, machine) &&
                    !call->accumulate && !plan->operands[job.inputs].staged;
-    /* Two inputs are too few streams to keep memory busy, but a Zen 5 is slower with more. */
-    plan->weaves = job.inputs <= 2 && simd_design_of(machine->isa) != SIMD_ZEN_5;
+    plan->weave_parts = weave_parts(job.inputs, simd_design_of(machine->isa));
 
     plan->one_plain_run = plan->tiles == 1 && space->axes <= 1 && !plan->buffers && !plan->stream;
 

@@ -55,7 +55,7 @@ SIMD_INLINE void add_streamed(const rows_run *run, tb_dtype dtype)
     const char *x = run->in[0], *y = run->in[1];
     char *out = run->out;
     size_t size = tb_size_of(dtype);
-    for (weave span = weave_start(run, weave_turn(size)); span.begin < span.length;
+    for (weave span = weave_start(run, ROWS_LINE / size); span.begin < span.length;
          weave_next(&span))
         for (size_t line = span.begin * size; line < span.end * size; line += ROWS_LINE) {
             prefetch_bytes(x + line + PAIR_LEAD, ROWS_LINE);

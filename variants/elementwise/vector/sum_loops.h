@@ -147,7 +147,7 @@ void SUM_KERNEL(const tb_call *call, const rows_run *run)
     sum.dtype = last ? call->out.dtype : REAL;
     sum.is_far = run->stream && has_only_wide_terms(&sum);
     sum.stream = last && run->stream;
-    size_t turn = sum.is_far ? weave_turn(sizeof(real)) : WEAVE_LONGEST_TURN;
-    for (weave span = weave_start(run, turn); span.begin < run->length; weave_next(&span))
+    for (weave span = sum.is_far ? weave_start(run, weave_turn(sizeof(real))) : weave_none(run);
+         span.begin < run->length; weave_next(&span))
         sum_span(&sum, span.begin, span.end);
 }
