@@ -140,6 +140,9 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
     assert_int_equal(plan_on(&zen, 1, 3000, 47, 400, 1).strategy, GEMM_PACKED);
     assert_int_equal(plan_on(&zen, 1, 3000, 48, 400, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 3000, 57, 200, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 200, 113, 200, 1).strategy, GEMM_GENERATED); /* not tall */
+    assert_int_equal(plan_on(&zen, 1, 3000, 35, 220, 1).strategy, GEMM_GENERATED); /* B in L1 */
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
 }
@@ -179,6 +182,7 @@ static void with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far(void **
     assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 1, 5, 2962, 29, 1).depth, 29);
+    assert_blocks(plan_on(&zen, 1, 2, 3980, 22, 1), 64, 22);
 }
 
 static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
@@ -322,7 +326,8 @@ static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
     gemm_plan plan = plan_on(&machine, 1, 24, 3453, 1337, 2);
     assert_int_equal(plan.strategy, GEMM_PANELWISE);
     assert_int_equal(plan.parts.m, 1);
-    assert_in_range(plan.depth * plan.kernels->tile_columns * 4, machine.l1 / 4, machine.l1 / 2);
+    assert_in_range(plan.depth * plan.kernels->tile_columns * 4, machine.l1 / 2,
+                    machine.l1 * 3 / 4);
     const size_t others[][3] = {
         {12, 3453, 1337}, {128, 3453, 1337}, {24, 40, 9000}, {24, 9000, 40}};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)

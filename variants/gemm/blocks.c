@@ -26,7 +26,7 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
                                              l1 / 2 / plan->problem.n));
         break;
     case GEMM_PANELWISE:
-        block.k = even_step(part.k, l1 / GEMM_L1_PER_PANEL / plan->kernels->tile_columns);
+        block.k = even_step(part.k, l1 * GEMM_PANELWISE_IN_L1 / 16 / plan->kernels->tile_columns);
         block.n = l2 / 2 / part.m;
         break;
     case GEMM_INTERLEAVED: /* the copy of B stays in L1 */
@@ -155,7 +155,7 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     size_t streams = streams_followed(plan, part.m);
     if (plan->l1_block.k)
         return plan->l1_block.k;
-    bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_MEMORY_BOUND_ROWS &&
+    bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.m > 1 &&
                       part.k <= GEMM_UNBLOCKED_K && !gemm_is_crowded(plan->problem.b, part.k) &&
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))

@@ -79,12 +79,14 @@ static size_t least_paying_depth(size_t rows)
 }
 
 /* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
- * often that they wait for these, once a panel is too deep to stay in L1 for long. */
-static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels)
+ * often that they wait for these, once B exceeds L1 and a panel is too deep to stay there long. */
+static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
+                                const tb_machine *machine)
 {
-    return gemm_has_narrow_tiles(kernels) &&
-           (size_t)labs(p->b.row) % (kernels->lanes * kernels->real_size) != 0 &&
-           p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns && p->k >= GEMM_ALIGNING_KC;
+    size_t row = (size_t)labs(p->b.row);
+    return gemm_has_narrow_tiles(kernels) && row % (kernels->lanes * kernels->real_size) != 0 &&
+           p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns && p->k * row > machine->l1 &&
+           p->k >= (p->m > GEMM_MC / 2 ? GEMM_TALL_ALIGNING_KC : GEMM_ALIGNING_KC);
 }
 
 /* Whether A is such that blocks of whole rows of B, so deep, pay. */
@@ -150,7 +152,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
 {
     size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
     bool is_shallow = p->k < GEMM_PREFETCHING_KC;
-    if (is_b_worth_aligning(p, kernels))
+    if (is_b_worth_aligning(p, kernels, machine))
         return false;
     if (b_bytes <=
         machine->l2 * (is_shallow ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2) / 16)

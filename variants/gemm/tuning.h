@@ -38,7 +38,8 @@ enum {
      * less often, and a wider one copies A less often. */
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
-    GEMM_L1_PER_PANEL = 2, /* so a panel or block of B that is meant for L1 takes half of it */
+    GEMM_L1_PER_PANEL = 2,     /* so a panel or block of B that is meant for L1 takes half of it */
+    GEMM_PANELWISE_IN_L1 = 12, /* sixteenths; deeper panels spare a short A some passes over C */
     /* The size of a block of B, in sixteenths of L2. It is well under half, because physical pages
      * fill the cache's sets unevenly. With few rows of A it is smaller still, because the next
      * block is being prefetched beside it for much of the time. */
@@ -62,10 +63,11 @@ enum {
     GEMM_DIRECT_KC = 64,   /* the least for B read in place, which keeps loads of C rare */
     GEMM_ONE_STRIP_KC = 192,
     GEMM_STREAMED_KC = 192,
-    GEMM_BAND_STRIPS = 16,    /* copied, multiplied and finished together */
-    GEMM_PREFETCHING_KC = 32, /* a shallower tile is over before a prefetch arrives */
-    GEMM_ALIGNING_KC = 208,   /* from here on, narrow tiles gain by packing an unaligned B */
-    GEMM_PEELING_KC = 48,     /* below this depth, a plan's `peels` does not pay */
+    GEMM_BAND_STRIPS = 16,       /* copied, multiplied and finished together */
+    GEMM_PREFETCHING_KC = 32,    /* a shallower tile is over before a prefetch arrives */
+    GEMM_ALIGNING_KC = 208,      /* from here on, narrow tiles gain by packing an unaligned B... */
+    GEMM_TALL_ALIGNING_KC = 144, /* ...or from here, if A is tall */
+    GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
