@@ -39,8 +39,8 @@ char *conclusion_of_tuning(const report_tuning *self)
     else
         text_append(&text, "nothing beats the defaults%s%s.", *or_empty(self->params) ? ", " : "",
                     or_empty(self->params));
-    text_append(&text, " Of %.0f points, %.0f were tried and %.0f failed.", self->space,
-                self->tried, self->failed);
+    text_append(&text, " Points tried: %.0f of %.0f, of which %.0f failed.", self->tried,
+                self->space, self->failed);
     return text;
 }
 
