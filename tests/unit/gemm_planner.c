@@ -328,8 +328,10 @@ static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
     assert_int_equal(plan.parts.m, 1);
     assert_in_range(plan.depth * plan.kernels->tile_columns * 4, machine.l1 / 2,
                     machine.l1 * 3 / 4);
-    const size_t others[][3] = {
-        {12, 3453, 1337}, {128, 3453, 1337}, {24, 40, 9000}, {24, 9000, 40}};
+    assert_int_equal(plan_on(&machine, 1, 10, 2058, 492, 1).strategy, GEMM_PANELWISE);
+    const size_t others[][3] = {{12, 3453, 1337}, {8, 2058, 492},  {10, 2058, 4000},
+                                {10, 2048, 492},  {10, 2100, 492}, {128, 3453, 1337},
+                                {24, 40, 9000},   {24, 9000, 40}};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         assert_int_not_equal(
             plan_on(&machine, 1, others[i][0], others[i][1], others[i][2], 1).strategy,

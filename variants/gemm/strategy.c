@@ -166,11 +166,22 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
            p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
+/* Rows of B that drift slowly through the sets of L1 crowd a shallow block, but spread evenly over
+ * a deep panel. Two strips of tiles then gain by packing it, if it need not be fetched from far. */
+static bool crowds_only_shallow_blocks(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_crowding(p->b, GEMM_FEW_ROWS_KC) >= GEMM_SPARE_WAYS &&
+           gemm_crowding(p->b, GEMM_PANELWISE_K) <= (size_t)2 * GEMM_SPARE_WAYS &&
+           !gemm_is_b_far(p, machine);
+}
+
 /* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. Wide
  * tiles leave too little depth to a panel that fits L1. */
-static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
+static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels,
+                            const tb_machine *machine)
 {
-    return gemm_has_narrow_tiles(kernels) && p->m > GEMM_FEW_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
+    size_t too_few = crowds_only_shallow_blocks(p, machine) ? GEMM_UNPACKED_ROWS : GEMM_FEW_ROWS;
+    return gemm_has_narrow_tiles(kernels) && p->m > too_few && p->m <= GEMM_PANELWISE_ROWS &&
            p->n * kernels->real_size > GEMM_NARROW_ROW && p->k >= GEMM_PANELWISE_K;
 }
 
@@ -187,7 +198,8 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
                               ? GEMM_GENERATED
                               : compiled_strategy(p, size == kernels->real_size, machine);
     bool moves_b = usual == GEMM_PACKED || p->k * p->n * size > machine->l2;
-    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) && suits_panelwise(p, kernels)
+    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) &&
+                   suits_panelwise(p, kernels, machine)
                ? GEMM_PANELWISE
                : usual;
 }
