@@ -179,7 +179,7 @@ static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
     int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
-        shared_depths = 0, claimed = 0, prepacked = 0;
+        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0;
     random_state = 1;
     for (int trial = 0; trial < 6000; trial++) {
         tb_tensor in[4];
@@ -194,6 +194,7 @@ static void every_plan_gives_the_exact_product(void **state)
         reaches[plan.reach]++;
         peeled += plan.peels;
         fused += plan.adds_bias;
+        teamed += plan.teams.members > 1;
         shared_depths += plan.parts.k > 1;
         claimed += plan.threads > 1 && plan.tasks > (size_t)plan.threads * plan.tasks_per_claim;
         assert_in_range(plan.threads, 1, call.threads);
@@ -212,8 +213,8 @@ static void every_plan_gives_the_exact_product(void **state)
         assert_true((strategy == GEMM_GENERATED && !can_generate()) ||
                     (strategy == GEMM_INTERLEAVED && best_isa() != TB_AVX512) ||
                     (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
-    int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled,   fused,
-                   shared_depths,         claimed,           prepacked};
+    int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled,    fused,
+                   shared_depths,         claimed,           prepacked, teamed};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
         assert_in_range(paths[i], 3, INT_MAX);
 }

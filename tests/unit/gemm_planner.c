@@ -83,6 +83,19 @@ static void many_cores_share_their_panels_and_spare_the_memory(void **state)
     }
 }
 
+static void a_few_threads_share_no_panel(void **state)
+{
+    (void)state;
+    tb_machine machine = zen;
+    machine.isa = TB_PORTABLE;
+    machine.cores_per_l3 = 8;
+    for (int threads = 2; threads <= 4; threads++) {
+        gemm_plan plan = plan_on(&machine, 1, 2048, 2048, 2048, threads);
+        assert_int_equal(plan.threads, threads);
+        assert_int_equal(plan.teams.members, threads < 4 ? 1 : threads);
+    }
+}
+
 static void a_row_times_a_far_matrix_is_streamed_in_whole_rows(void **state)
 {
     (void)state;
@@ -411,6 +424,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
+        cmocka_unit_test(a_few_threads_share_no_panel),
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),

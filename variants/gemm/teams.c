@@ -20,11 +20,17 @@ static void choose_grid(gemm_teams *self, gemm_sizes product, size_t teams)
     }
 }
 
+/* A few threads gain next to nothing by sharing a panel. They lose an eighth when the panel has to
+ * travel between their caches, as in a virtual machine that only claims to have one L3. */
+static size_t most_members(const tb_machine *machine, size_t threads)
+{
+    return threads < GEMM_TEAM_THREADS ? 1 : most(1, (size_t)machine->cores_per_l3);
+}
+
 gemm_teams gemm_form_teams(gemm_sizes product, const gemm_kernels *kernels,
                            const gemm_tuning *tuning, const tb_machine *machine, size_t threads)
 {
-    size_t teams = divide_up(threads, most(1, (size_t)machine->cores_per_l3)),
-           size = kernels->real_size;
+    size_t teams = divide_up(threads, most_members(machine, threads)), size = kernels->real_size;
     gemm_teams self = {.down = teams, .across = 1, .members = threads / teams};
     choose_grid(&self, product, teams);
     self.kc = even_step(product.k, tuning->kc ? tuning->kc : machine->l1 / GEMM_L1_PER_KC);
@@ -140,7 +146,8 @@ static void take_step(member *self, team_piece whole)
 {
     if (whole.n.count > 0)
         pack_panel(self, whole);
-    self->work->call->machine->barrier();
+    if (self->work->teams.members > 1)
+        self->work->call->machine->barrier();
     if (self->number == 0) {
         atomic_store_explicit(&self->claims->rows[self->step % 2], 0, memory_order_relaxed);
         atomic_store_explicit(&self->claims->blocks[(self->step + 1) % 2], 0, memory_order_relaxed);
