@@ -179,7 +179,7 @@ static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
     int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
-        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0;
+        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, ways[GEMM_READS_DOWN + 1] = {0};
     random_state = 1;
     for (int trial = 0; trial < 6000; trial++) {
         tb_tensor in[4];
@@ -192,6 +192,7 @@ static void every_plan_gives_the_exact_product(void **state)
         prepacked += plan.is_prepacked;
         strategies[plan.strategy][plan.swapped]++;
         reaches[plan.reach]++;
+        ways[plan.reading.way]++;
         peeled += plan.peels;
         fused += plan.adds_bias;
         teamed += plan.teams.members > 1;
@@ -213,6 +214,8 @@ static void every_plan_gives_the_exact_product(void **state)
         assert_true((strategy == GEMM_GENERATED && !can_generate()) ||
                     (strategy == GEMM_INTERLEAVED && best_isa() != TB_AVX512) ||
                     (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
+    for (int way = 0; way <= GEMM_READS_DOWN && can_generate(); way++)
+        assert_in_range(ways[way], 10, INT_MAX);
     int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled,    fused,
                    shared_depths,         claimed,           prepacked, teamed};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)

@@ -114,7 +114,8 @@ static void threads_share_neither_a_large_b_in_l2_nor_its_short_rows(void **stat
     assert_int_equal(plan_of(1, 4000, 384, 384, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 4000, 384, 384, 2).strategy, GEMM_PACKED);
     gemm_plan halves = plan_of(1, 40, 384, 384, 2);
-    assert_true(halves.strategy == GEMM_GENERATED && halves.parts.n == 2);
+    assert_true(halves.strategy == GEMM_GENERATED && halves.threads == 2 && halves.parts.m == 1 &&
+                halves.parts.k == 1);
     assert_int_equal(plan_of(1, 128, 128, 128, 2).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 5, 1878, 2100, 2).parts.k, 2);
 }
@@ -139,7 +140,7 @@ static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **sta
     assert_true(tall.tasks == 24 && tall.task.m == 96 && tall.share_rows == 1152);
     assert_int_equal(plan_of(1, 2304, 64, 208, 1).tasks, 1);
     assert_int_equal(plan_of(1, 64, 64, 64, 2).tasks, 2);
-    assert_int_equal(plan_on(&zen, 1, 400, 51, 400, 2).task.m, 200); /* B goes by in L1 blocks */
+    assert_int_equal(plan_on(&zen, 1, 4000, 24, 4000, 2).task.m, 2000);
 }
 
 static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
@@ -156,6 +157,10 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     assert_int_equal(plan_on(&zen, 1, 3000, 57, 200, 1).strategy, GEMM_PACKED);
     assert_int_equal(plan_on(&zen, 1, 200, 113, 200, 1).strategy, GEMM_GENERATED); /* not tall */
     assert_int_equal(plan_on(&zen, 1, 3000, 35, 220, 1).strategy, GEMM_GENERATED); /* B in L1 */
+    assert_int_equal(plan_on(&zen, 1, 355, 24, 2105, 1).strategy, GEMM_GENERATED); /* one panel */
+    assert_int_equal(plan_on(&zen, 1, 277, 341, 99, 1).strategy, GEMM_PACKED);     /* crowded */
+    assert_int_equal(plan_on(&zen, 1, 347, 2049, 15, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 935, 2049, 7, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
 }
@@ -167,35 +172,73 @@ static void assert_blocks(gemm_plan plan, size_t width, size_t depth)
     assert_int_equal(plan.depth, depth);
 }
 
-static void with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1(void **state)
+static void assert_reading(gemm_plan plan, gemm_way_to_read way, size_t width, size_t depth)
 {
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_blocks(plan_on(&zen, 1, 45, 51, 400, 1), 51, 80);
-    assert_blocks(plan_on(&zen, 1, 400, 51, 400, 1), 51, 80);
-    assert_blocks(plan_on(&zen, 1, 45, 48, 400, 1), 48, 400);        /* aligned */
-    assert_blocks(plan_on(&zen, 1, 45, 27, 400, 1), 27, 400);        /* too narrow to gain */
-    assert_blocks(plan_on(&zen, 1, 2, 51, 4000, 1), 51, 8);          /* bound by B's streams */
-    assert_int_equal(plan_on(&zen, 1, 4000, 51, 200, 1).depth, 200); /* C is beyond L2 */
-    /* Threads would fight for a line of each row of C, once for every block. */
-    assert_int_equal(plan_on(&zen, 1, 55, 113, 545, 2).parts.n, 1);
+    assert_blocks(plan, width, depth);
+    assert_int_equal(plan.reading.way, way);
 }
 
-static void with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far(void **state)
+static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    assert_blocks(plan_on(&zen, 1, 28, 312, 768, 1), 64, 48);
-    assert_blocks(plan_on(&zen, 1, 6, 1440, 480, 1), 96, 16);
-    assert_blocks(plan_on(&zen, 1, 3, 1040, 520, 1), 64, 8);
-    assert_int_equal(plan_on(&zen, 1, 3, 1041, 520, 1).strategy, GEMM_STREAMED);
+    const size_t down[][5] = {
+        {18, 960, 256, 48, 128}, {18, 1152, 512, 288, 128}, {2, 864, 128, 288, 128},
+        {45, 51, 400, 51, 80},   {400, 51, 400, 51, 80},    {1000, 450, 90, 450, 90},
+        {12, 1030, 53, 48, 53},  {64, 35, 116000, 35, 120}, {100, 240, 3840, 240, 128}};
+    for (size_t i = 0; i < sizeof down / sizeof *down; i++)
+        assert_reading(plan_on(&zen, 1, down[i][0], down[i][1], down[i][2], 1), GEMM_READS_DOWN,
+                       down[i][3], down[i][4]);
+    assert_reading(plan_on(&zen, 1, 18, 1152, 512, 2), GEMM_READS_DOWN, 48, 128);
+    /* Threads would fight for a line of each row of C, once for every block. */
+    assert_int_equal(plan_on(&zen, 1, 55, 113, 545, 2).parts.n, 1);
+
+    const size_t plain[][3] = {
+        {45, 48, 400},   /* aligned, and small */
+        {45, 27, 400},   /* as good as packed */
+        {4000, 51, 200}, /* C is beyond L2 */
+        {5, 2962, 29},   /* too shallow */
+        {2, 800, 60},    /* likewise */
+        {6, 1030, 200},  /* crowded */
+        {24, 1024, 200}, /* crowded at any depth */
+        {18, 960, 2000}, /* far */
+        {100, 960, 800}, /* too far for so many rows */
+    };
+    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
+        assert_int_equal(plan_on(&zen, 1, plain[i][0], plain[i][1], plain[i][2], 1).reading.way,
+                         GEMM_READS_PLAINLY);
+}
+
+static void with_avx2_few_rows_read_a_narrow_b_in_order(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t ordered[][4] = {{3, 5, 30800, 308},   {2, 51, 4000, 20}, {6, 200, 1600, 16},
+                                 {16, 153, 14400, 48}, {1, 160, 256, 8},  {1, 400, 256, 4}};
+    for (size_t i = 0; i < sizeof ordered / sizeof *ordered; i++)
+        assert_reading(plan_on(&zen, 1, ordered[i][0], ordered[i][1], ordered[i][2], 1),
+                       GEMM_READS_IN_ORDER, ordered[i][1], ordered[i][3]);
+    assert_reading(plan_on(&zen, 1, 1, 42, 400, 1), GEMM_READS_PLAINLY, 42, 400); /* one tile */
+    assert_int_equal(plan_on(&zen, 1, 1, 461, 285, 2).parts.k, 2);
+}
+
+static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_blocks(plan_on(&zen, 1, 6, 1280, 480, 1), 96, 16);
+    assert_blocks(plan_on(&zen, 1, 3, 1280, 520, 1), 64, 8);
+    assert_int_equal(plan_on(&zen, 1, 3, 1281, 520, 1).strategy, GEMM_STREAMED);
     assert_int_equal(plan_on(&zen, 1, 28, 312, 9000, 1).strategy, GEMM_PANELWISE);
     assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 1, 5, 2962, 29, 1).depth, 29);
     assert_blocks(plan_on(&zen, 1, 2, 3980, 22, 1), 64, 22);
+    assert_blocks(plan_on(&zen, 1, 1, 3480, 27, 1), 64, 27);
+    assert_int_equal(plan_on(&zen, 1, 1, 2048, 40, 1).strategy, GEMM_STREAMED);
 }
 
 static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
@@ -341,10 +384,8 @@ static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
     assert_int_equal(plan.parts.m, 1);
     assert_in_range(plan.depth * plan.kernels->tile_columns * 4, machine.l1 / 2,
                     machine.l1 * 3 / 4);
-    assert_int_equal(plan_on(&machine, 1, 10, 2058, 492, 1).strategy, GEMM_PANELWISE);
-    const size_t others[][3] = {{12, 3453, 1337}, {8, 2058, 492},  {10, 2058, 4000},
-                                {10, 2048, 492},  {10, 2100, 492}, {128, 3453, 1337},
-                                {24, 40, 9000},   {24, 9000, 40}};
+    const size_t others[][3] = {
+        {12, 3453, 1337}, {128, 3453, 1337}, {24, 40, 9000}, {24, 9000, 40}};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         assert_int_not_equal(
             plan_on(&machine, 1, others[i][0], others[i][1], others[i][2], 1).strategy,
@@ -430,8 +471,9 @@ int main(void)
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
-        cmocka_unit_test(with_avx2_an_unaligned_narrow_b_is_cut_into_whole_rows_for_l1),
-        cmocka_unit_test(with_avx2_a_wider_b_is_cut_into_runs_for_l1_unless_it_is_far),
+        cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
+        cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
+        cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),

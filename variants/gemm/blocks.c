@@ -131,12 +131,25 @@ static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
     return machine->l2 / plan->kernels->real_size * GEMM_FETCHED_BLOCK_IN_L2 / 16;
 }
 
+/* For tiles that prefetch down B. A narrow block stays in L1 for the later strips, and makes many
+ * tasks for threads to even out. But each task reads all of A, and shares a line of each row of B
+ * with the next task, which a deep one has evicted by then. */
+static size_t down_nc(const gemm_plan *plan, gemm_sizes part)
+{
+    size_t size = plan->kernels->real_size;
+    if (plan->problem.m > GEMM_SHORT_MC || plan->problem.n * size <= GEMM_SHORT_ROW)
+        return part.n;
+    bool stays_narrow =
+        part.m > GEMM_MEMORY_BOUND_ROWS && (plan->threads > 1 || part.k <= GEMM_NARROW_DOWN_K);
+    return (stays_narrow ? GEMM_NARROW_DOWN_RUN : GEMM_DOWN_RUN) / size;
+}
+
 /* Where nothing else decides, two blocks of B fit in half of L2 beside C. */
 static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m);
-    if (plan->l1_block.n)
-        return plan->l1_block.n;
+    if (plan->reading.way)
+        return plan->reading.way == GEMM_READS_DOWN ? down_nc(plan, part) : part.n;
     if (stores_c_in_runs(plan, part, machine))
         return GEMM_FAR_C_RUN / size;
     if (gemm_takes_b_whole(plan, part, machine))
@@ -153,10 +166,10 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
 static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t streams = streams_followed(plan, part.m);
-    if (plan->l1_block.k)
-        return plan->l1_block.k;
-    bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.m > 1 &&
-                      part.k <= GEMM_UNBLOCKED_K && !gemm_is_crowded(plan->problem.b, part.k) &&
+    if (plan->reading.way)
+        return plan->reading.depth;
+    bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.k <= GEMM_UNBLOCKED_K &&
+                      !gemm_is_crowded(plan->problem.b, part.k) &&
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;
@@ -171,8 +184,7 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
 static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t across,
                               const tb_machine *machine)
 {
-    if (plan->parts.m == 1 || plan->parts.n > 1 || plan->l1_block.k ||
-        !gemm_b_stays_in_l2(plan, part, machine))
+    if (plan->parts.m == 1 || plan->parts.n > 1 || !gemm_b_stays_in_l2(plan, part, machine))
         return 1;
     size_t claims = (size_t)(gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES);
     size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / across);
@@ -190,7 +202,7 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
     plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);
-    plan->fetches_beside = !gemm_takes_b_whole(plan, part, machine);
+    plan->fetches_beside = !plan->reading.way && !gemm_takes_b_whole(plan, part, machine);
     size_t kc = asked->kc ? asked->kc : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
     count_tasks(plan);

@@ -195,6 +195,7 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
                     : gemm_b_stays_in_l2(plan, part, machine))
         return 0;
     bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE &&
+                          plan->reading.way != GEMM_READS_DOWN &&
                           !gemm_takes_b_whole(plan, part, machine) &&
                           !gemm_takes_followed_blocks(plan, part, machine);
     return 2 * vectors_in(plan, part.k, part.n) +
@@ -204,8 +205,8 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
 /* How often a task stores its C. Only generated code has blocks so shallow that this counts. */
 static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    if (plan->l1_block.k)
-        return divide_up(part.k, plan->l1_block.k);
+    if (plan->reading.way)
+        return divide_up(part.k, plan->reading.depth);
     return plan->strategy == GEMM_GENERATED && !gemm_takes_b_whole(plan, part, machine)
                ? divide_up(part.k, gemm_takes_followed_blocks(plan, part, machine)
                                        ? gemm_followed_block(plan, part).k

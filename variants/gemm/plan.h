@@ -21,6 +21,11 @@ typedef struct {
 } gemm_teams;
 
 typedef struct {
+    gemm_way_to_read way;
+    size_t depth; /* of the blocks, unless B is read plainly */
+} gemm_reading;
+
+typedef struct {
     const gemm_kernels *kernels;
     gemm_problem problem;
     gemm_tuning tuning;
@@ -28,7 +33,6 @@ typedef struct {
     gemm_strategy strategy;
     gemm_multiply *multiply;
     gemm_reach reach;
-    gemm_sizes l1_block; /* for generated code whose blocks of B are to stay in L1; or else zeros */
 
     bool is_prepacked; /* all of B is packed beforehand, in panels as deep as K */
     bool tiles_pack;   /* the first strip of tiles packs a block of B, as it reads it */
@@ -48,6 +52,7 @@ typedef struct {
     gemm_teams teams; /* for GEMM_SHARED */
 
     /* For GEMM_GENERATED. */
+    gemm_reading reading;
     size_t share_rows;   /* of one product, in all of a thread's tasks */
     bool fetches_beside; /* a task's last block of B prefetches the next task's first */
 } gemm_plan;

@@ -99,7 +99,7 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t bytes = part.k * part.n * plan->kernels->real_size;
     return plan->parts.m > 1 && part.n > plan->kernels->tile_columns / 2 && bytes > GEMM_SHARED_B &&
-           gemm_b_stays_in_l2(plan, part, machine) && !plan->l1_block.k;
+           gemm_b_stays_in_l2(plan, part, machine) && !plan->reading.way;
 }
 
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,

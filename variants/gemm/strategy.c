@@ -3,6 +3,7 @@
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
+#include "variants/gemm/reading.h"
 
 /* Chooses among packed, direct and streamed. */
 static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
@@ -79,48 +80,19 @@ static size_t least_paying_depth(size_t rows)
 }
 
 /* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
- * often that they wait for these, once B exceeds L1 and a panel is too deep to stay there long. */
+ * often that they wait for these, once B exceeds L1 and a panel does not stay there long: because
+ * it is deep, or because its rows crowd. Those of a shallow one must crowd badly. */
 static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
                                 const tb_machine *machine)
 {
     size_t row = (size_t)labs(p->b.row);
+    bool is_deep = p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns &&
+                   p->k >= (p->m > GEMM_MC / 2 ? GEMM_TALL_ALIGNING_KC : GEMM_ALIGNING_KC);
+    bool is_crowded = p->m > GEMM_PACKED_A_ROWS &&
+                      gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) >
+                          (p->k > GEMM_SHALLOW_K ? GEMM_SPARE_WAYS : 2 * GEMM_SPARE_WAYS);
     return gemm_has_narrow_tiles(kernels) && row % (kernels->lanes * kernels->real_size) != 0 &&
-           p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns && p->k * row > machine->l1 &&
-           p->k >= (p->m > GEMM_MC / 2 ? GEMM_TALL_ALIGNING_KC : GEMM_ALIGNING_KC);
-}
-
-/* Whether A is such that blocks of whole rows of B, so deep, pay. */
-static bool suits_whole_rows(const gemm_problem *p, size_t depth, const tb_machine *machine)
-{
-    size_t a_column = p->m * tb_size_of(p->type);
-    if (p->m <= GEMM_ONE_STRIP_ROWS) /* a larger B is better read in fewer streams */
-        return p->k * (size_t)labs(p->b.row) <= machine->l2 / 2;
-    /* Every block passes over all of C, and reads A in short runs. */
-    return p->m <= GEMM_SHORT_MC || (depth >= GEMM_L1_KC && a_column * p->n <= machine->l2 / 2 &&
-                                     a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2);
-}
-
-/* Each strip of generated tiles walks down B several times, and takes a part of every row. Narrow
- * tiles then wait for the cache, unless B is in L2 and its rows start on lines. The cure is a block
- * of B that stays in L1. Returns its sizes, or zeros where it does not pay. */
-static gemm_sizes l1_block(const gemm_problem *p, const gemm_kernels *kernels,
-                           const tb_machine *machine)
-{
-    const gemm_sizes none = {0};
-    size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
-    if (!gemm_has_narrow_tiles(kernels) || b_bytes <= machine->l1 ||
-        p->n <= 2 * kernels->tile_columns)
-        return none;
-    size_t depth = machine->l1 / GEMM_L1_PER_PANEL / row;
-    if (depth >= GEMM_LEAST_KC)
-        return row % CACHE_LINE != 0 && suits_whole_rows(p, depth, machine)
-                   ? (gemm_sizes){p->m, p->n, depth}
-                   : none;
-    bool pays = p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_L1_BLOCK_ROWS &&
-                row <= GEMM_L1_BLOCK_STRIDE &&
-                b_bytes > machine->l2 * GEMM_GENERATED_B_IN_L2 / 16 && !gemm_is_b_far(p, machine) &&
-                !gemm_is_crowded(p->b, GEMM_L1_KC);
-    return pays ? (gemm_sizes){p->m, GEMM_NARROW_ROW / kernels->real_size, GEMM_L1_KC} : none;
+           p->k * row > machine->l1 && (is_deep || is_crowded);
 }
 
 /* Two or three rows of A wait for B. If its rows are too long for blocks in L1, narrow tiles have
@@ -135,18 +107,31 @@ static bool streams_better(const gemm_problem *p, const tb_machine *machine)
            (row % CACHE_LINE != 0 || p->k > GEMM_WALKED_K);
 }
 
-/* A wide tile that spans B's rows reads them in order, as it would a packed panel. Beyond L2, that
- * pays only where a compiled tile would be partly idle. */
-static bool is_one_panel(const gemm_problem *p, const tb_machine *machine)
+/* A tile that spans B's rows reads them in order, as it would a packed panel, and two narrow ones
+ * nearly so. Beyond L2, a wide one pays only where a compiled tile would be partly idle. */
+static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
+                         const tb_machine *machine)
 {
     size_t row = (size_t)labs(p->b.row);
+    if (gemm_has_narrow_tiles(kernels))
+        return row <= GEMM_PANEL_ROW;
     return p->k * row <= machine->l2 ? row <= (size_t)GEMM_MOST_NR * CACHE_LINE
                                      : row < GEMM_NARROW_ROW && !gemm_is_b_far(p, machine);
 }
 
+/* For a single row of A, the streaming kernel needs long rows of B, and enough of them to pay for
+ * copying C. */
+static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernels,
+                               const tb_machine *machine)
+{
+    bool is_shallow = gemm_has_narrow_tiles(kernels) && p->k <= GEMM_UNBLOCKED_K &&
+                      p->k * (size_t)labs(p->b.row) <= machine->l2 && !gemm_is_crowded(p->b, p->k);
+    return p->n >= GEMM_STREAMED_TILES * kernels->tile_columns && !is_shallow;
+}
+
 /* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
- * quicker while A has few rows. For a single row of A the streaming kernel is better, if B has long
- * rows. A tile that is only a cache line wide suffers more from B's stride. */
+ * quicker while A has few rows. A tile that is only a cache line wide suffers more from B's stride.
+ */
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const tb_machine *machine)
 {
@@ -158,30 +143,20 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
         machine->l2 * (is_shallow ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2) / 16)
         return true;
     if (p->m == 1)
-        return p->n < GEMM_STREAMED_TILES * kernels->tile_columns;
+        return !is_worth_streaming(p, kernels, machine);
+    if (is_one_panel(p, kernels, machine))
+        return true;
     if (gemm_has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
                !streams_better(p, machine);
-    return is_one_panel(p, machine) ||
-           p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
-}
-
-/* Rows of B that drift slowly through the sets of L1 crowd a shallow block, but spread evenly over
- * a deep panel. Two strips of tiles then gain by packing it, if it need not be fetched from far. */
-static bool crowds_only_shallow_blocks(const gemm_problem *p, const tb_machine *machine)
-{
-    return gemm_crowding(p->b, GEMM_FEW_ROWS_KC) >= GEMM_SPARE_WAYS &&
-           gemm_crowding(p->b, GEMM_PANELWISE_K) <= (size_t)2 * GEMM_SPARE_WAYS &&
-           !gemm_is_b_far(p, machine);
+    return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
 /* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. Wide
  * tiles leave too little depth to a panel that fits L1. */
-static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels,
-                            const tb_machine *machine)
+static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
 {
-    size_t too_few = crowds_only_shallow_blocks(p, machine) ? GEMM_UNPACKED_ROWS : GEMM_FEW_ROWS;
-    return gemm_has_narrow_tiles(kernels) && p->m > too_few && p->m <= GEMM_PANELWISE_ROWS &&
+    return gemm_has_narrow_tiles(kernels) && p->m > GEMM_FEW_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
            p->n * kernels->real_size > GEMM_NARROW_ROW && p->k >= GEMM_PANELWISE_K;
 }
 
@@ -192,14 +167,13 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
     bool can_generate = allows(GEMM_GENERATED, p, tuning, machine);
-    if (can_generate && l1_block(p, kernels, machine).k)
+    if (can_generate && gemm_choose_reading(p, kernels, machine).way)
         return GEMM_GENERATED;
     gemm_strategy usual = can_generate && suits_generated(p, kernels, machine)
                               ? GEMM_GENERATED
                               : compiled_strategy(p, size == kernels->real_size, machine);
     bool moves_b = usual == GEMM_PACKED || p->k * p->n * size > machine->l2;
-    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) &&
-                   suits_panelwise(p, kernels, machine)
+    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) && suits_panelwise(p, kernels)
                ? GEMM_PANELWISE
                : usual;
 }
@@ -282,6 +256,6 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
                                                             : is_swap_quicker(&plain, &swapped);
     gemm_plan plan = swaps ? swapped : plain;
     if (plan.strategy == GEMM_GENERATED)
-        plan.l1_block = l1_block(&plan.problem, plan.kernels, machine);
+        plan.reading = gemm_choose_reading(&plan.problem, plan.kernels, machine);
     return plan;
 }

@@ -27,7 +27,8 @@ enum {
     GEMM_FAR_C_RUN = 1024,   /* bytes of each of its rows in a task, if the CPU follows strides */
     GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
     GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */
-    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead */
+    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead... */
+    GEMM_FAR_A_GAP = 256,    /* ...if no more bytes than this lie between its rows */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 
@@ -54,7 +55,6 @@ enum {
     GEMM_ONE_STRIP_FOLLOWED_KC = 4096, /* ...which for one strip of tiles is far greater */
     GEMM_LEAST_KC = 32,                /* of generated code's blocks */
     GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
-    GEMM_L1_KC = 48,       /* of those that stay in L1, or more if they have whole rows of B */
     GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows of A */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
@@ -69,20 +69,33 @@ enum {
     GEMM_TALL_ALIGNING_KC = 144, /* ...or from here, if A is tall */
     GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 
+    /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
+    GEMM_PANEL_ROW = 128,       /* so narrow a B is as good as packed */
+    GEMM_SHORT_ROW = 512,       /* a block has the whole of such rows */
+    GEMM_ORDERED_ROW = 2048,    /* the longest that are read in order... */
+    GEMM_ORDERED_K = 96,        /* ...and the most of them that a row of A walks down instead */
+    GEMM_ORDERED_KC = 48,       /* the least, beyond GEMM_FEW_ROWS */
+    GEMM_L1_PER_ROW_OF_A = 16,  /* such a block takes this part of L1 for each row of A */
+    GEMM_DOWN_KC = 128,         /* of blocks whose tiles prefetch down their columns */
+    GEMM_DOWN_RUN = 1152,       /* their width... */
+    GEMM_NARROW_DOWN_RUN = 192, /* ...or this, on several threads... */
+    GEMM_NARROW_DOWN_K = 384,   /* ...or up to this K */
+    GEMM_DOWN_LEAD = 8,         /* rows of B */
+    GEMM_DOWN_B_IN_L2 = 48,     /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
+
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
     GEMM_MEMORY_BOUND_ROWS = 2,
     /* Up to this many rows, even a constant B is left unpacked if it is larger than the caches. */
     GEMM_UNPACKED_ROWS = 8,
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
+    GEMM_TWO_STRIP_ROWS = 8, /* and two strips of four rows hardly longer */
     GEMM_FAR_STREAMED_ROWS = 4,   /* so few wait for a far B, which streams read fastest */
     GEMM_FEW_ROWS = 12,           /* up to here, narrow generated tiles wait for B's streams */
     GEMM_SHALLOW_BLOCK_ROWS = 16, /* beyond here, wide generated tiles take GEMM_DEEP_KC */
     GEMM_STREAMED_ROWS = 20,
     GEMM_DOTS_ROWS = 48,
     GEMM_IN_PLACE_ROWS = 40,
-    GEMM_L1_BLOCK_ROWS = 64,
-    GEMM_L1_BLOCK_STRIDE = 2560, /* bytes; rows that are further apart touch too many pages */
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
     GEMM_PANELWISE_K = 64,      /* the least */
@@ -135,6 +148,13 @@ typedef enum {
     GEMM_INTERLEAVED, /* B is narrow, and is copied so that a vector holds several steps of k */
     GEMM_STRATEGIES,
 } gemm_strategy;
+
+/* The ways in which generated code reads B. */
+typedef enum {
+    GEMM_READS_PLAINLY,  /* whole if it stays in L2; or else each block prefetches the next */
+    GEMM_READS_IN_ORDER, /* likewise, but the blocks are a few whole rows, and stay in L1 */
+    GEMM_READS_DOWN,     /* each tile prefetches its own columns, a few rows further down */
+} gemm_way_to_read;
 
 /* 0 leaves a choice to the planner. A choice that the problem does not allow is ignored. */
 typedef struct {

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/folding.h"
 
 /* ---- Loops ---- */
@@ -51,7 +52,7 @@ static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
     size_t left = piece_at(self, at->first_piece).start,
            lines = divide_up(at->pieces * self->widest, CACHE_LINE);
     for (size_t i = turn; i < share * lines; i += GEMM_KU)
-        x86_prefetch(&self->code,
+        x86_prefetch(&self->code, X86_L2,
                      address_of(self, AHEAD,
                                 self->block.to_next +
                                     (ptrdiff_t)(row + i / lines) * self->problem->b.row +
@@ -73,7 +74,20 @@ static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
     size_t first = at->top * row + most(at->rows * row, GEMM_FAR_A_LEAD) +
                    (at->first_piece * p->k + (step - turn) * at->pieces) * pace;
     for (size_t line = turn; line * CACHE_LINE < GEMM_KU * at->pieces * pace; line += GEMM_KU)
-        x86_prefetch(&self->code, address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
+        x86_prefetch(&self->code, X86_L2,
+                     address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
+}
+
+/* Of a row that is not aligned, the tile to the left has fetched the first line already. Crowded
+ * rows would evict each other if they came as early as others. */
+static void emit_prefetches_down(generator *self, const tile *at, size_t step)
+{
+    size_t lead =
+        gemm_is_crowded(self->problem->b, GEMM_LEAST_KC) ? GEMM_SPARE_WAYS : GEMM_DOWN_LEAD;
+    size_t left = piece_at(self, at->first_piece).start, bytes = at->pieces * self->widest;
+    for (size_t back = 0; back < bytes; back += CACHE_LINE)
+        x86_prefetch(&self->code, X86_L1,
+                     address_in(self, B, step + lead, left + bytes - 1 - back));
 }
 
 static void emit_load(generator *self, int to, int operand, size_t row, piece part)
@@ -105,6 +119,8 @@ static void emit_step(generator *self, const tile *at, size_t step)
     bool broadcasts = !self->code.is_avx512 || pieces > 1;
 
     (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
+    if (self->way == GEMM_READS_DOWN)
+        emit_prefetches_down(self, at, step);
     for (size_t j = 0; j < pieces; j++)
         emit_load(self, (int)(FIRST_B_REGISTER + j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {
@@ -155,8 +171,9 @@ static void emit_prefetches_of_c(generator *self, const tile *at)
 {
     for (size_t i = 0; i < at->rows; i++)
         for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
-            x86_prefetch(&self->code, address_in(self, C, at->top + at->rows + i,
-                                                 piece_at(self, at->first_piece + j).start));
+            x86_prefetch(&self->code, X86_L2,
+                         address_in(self, C, at->top + at->rows + i,
+                                    piece_at(self, at->first_piece + j).start));
 }
 
 static void emit_tile(generator *self, tile at)
@@ -226,8 +243,9 @@ static void emit_block(generator *self, size_t first, size_t count)
     bool is_last = first + count == p->k;
     self->block.to_next = is_last ? (ptrdiff_t)self->row_bytes - (ptrdiff_t)first * p->b.row
                                   : (ptrdiff_t)count * p->b.row;
-    self->block.fetched_rows =
-        !is_last || self->fetches_beside ? divide_up(GEMM_KU, divide_up(p->m, self->mr)) : 0;
+    self->block.fetched_rows = (is_last ? self->fetches_beside : fetches_b(self))
+                                   ? divide_up(GEMM_KU, divide_up(p->m, self->mr))
+                                   : 0;
     for (size_t strip = 0, top = 0, rows, turns; top < p->m; strip += turns, top += turns * rows) {
         turns = alike_parts(p->m, self->mr, top, &rows);
         loop down = start_loop(self, X86_R8, turns);
@@ -299,6 +317,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking
                       .depth = blocking.depth,
                       .share_rows = blocking.share_rows,
                       .fetches_beside = blocking.fetches_beside,
+                      .way = blocking.way,
                       .b_is_near = problem->k * (size_t)labs(problem->b.row) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,

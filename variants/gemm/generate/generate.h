@@ -21,6 +21,7 @@ typedef struct {
     size_t depth;        /* steps of k in a block */
     size_t share_rows;   /* of A and C in all those tasks; they tell whether these stay in L2 */
     bool fetches_beside; /* the last block of B prefetches the first of the task to its right */
+    gemm_way_to_read way;
 } gemm_blocking;
 
 /* The code is in the machine's scratch memory. NULL where that cannot be made executable. */

@@ -39,6 +39,7 @@ typedef struct {
 
     bool fetches_a, fetches_c, fetches_beside;
     size_t depth, share_rows; /* as in gemm_blocking */
+    gemm_way_to_read way;
     struct {
         size_t first, count; /* steps of k */
         size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU, if any */
@@ -50,9 +51,10 @@ typedef struct {
     offsets moved;
 } generator;
 
+/* Whether blocks of B prefetch each other. */
 static inline bool fetches_b(const generator *self)
 {
-    return self->depth < self->problem->k || self->fetches_beside;
+    return (self->depth < self->problem->k && self->way != GEMM_READS_DOWN) || self->fetches_beside;
 }
 
 static inline piece piece_at(const generator *self, size_t index)

@@ -39,7 +39,8 @@ static double cost_of_loading_b(const generator *self)
 {
     if (self->b_is_near)
         return 1;
-    return self->widest < CACHE_LINE && self->depth == self->problem->k ? 3.5 : 2.5;
+    bool is_unfetched = self->depth == self->problem->k && self->way != GEMM_READS_DOWN;
+    return self->widest < CACHE_LINE && is_unfetched ? 3.5 : 2.5;
 }
 
 /* Estimates the cycles for one step of k over all of C, with tiles of mr x nr. A tile takes the
@@ -88,7 +89,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
 {
     const gemm_problem *p = self->problem;
     size_t line = CACHE_LINE / self->widest;
-    if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k)
+    if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY)
         return (gemm_tuning){.nr = line};
     if (tuning->follows_strides)
         return (gemm_tuning){0};
@@ -150,13 +151,14 @@ double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tunin
 }
 
 /* A is beyond L2, its rows nearly adjoin, and so little is done with each that fetching it counts.
- */
+ * The prefetches run through the gaps between rows too, such as another thread's part of k. */
 static bool is_a_worth_fetching(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type), length = (ptrdiff_t)p->k * size;
-    return !fetches_b(self) && self->pieces <= GEMM_FAR_A_VECTORS && p->a.column == size &&
-           p->a.row >= length && p->a.row <= 2 * length &&
+    ptrdiff_t most_gap = (ptrdiff_t)least((size_t)length, GEMM_FAR_A_GAP);
+    return self->depth == p->k && !self->fetches_beside && self->pieces <= GEMM_FAR_A_VECTORS &&
+           p->a.column == size && p->a.row >= length && p->a.row - length <= most_gap &&
            self->share_rows * (size_t)length > machine->l2;
 }
 

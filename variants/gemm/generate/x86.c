@@ -265,11 +265,11 @@ void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_a
 /* ---- Pointers and loops ---- */
 
 /* prefetcht1 */
-void x86_prefetch(x86_code *code, x86_address line)
+void x86_prefetch(x86_code *code, x86_cache into, x86_address line)
 {
     emit(code, 0x0f);
     emit(code, 0x18);
-    emit(code, 0x90 | (size_t)line.base);
+    emit(code, 0x80 | (size_t)into << 3 | (size_t)line.base);
     emit_32(code, line.offset);
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     ptrdiff_t offset;
 } x86_address;
 
+typedef enum { X86_L1 = 1, X86_L2 = 2 } x86_cache;
+
 enum { X86_MASKED_BYTES = 4 }; /* by each bit of a mask, whatever the type */
 
 static inline size_t x86_low_bits(size_t count)
@@ -64,7 +66,7 @@ void x86_add(x86_code *code, size_t width, int to, int other);
 void x86_multiply(x86_code *code, size_t width, bool adds, int to, int a, int b);
 void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_address a, int b);
 
-void x86_prefetch(x86_code *code, x86_address line); /* into L2 */
+void x86_prefetch(x86_code *code, x86_cache into, x86_address line);
 void x86_copy(x86_code *code, x86_register to, x86_register from);
 void x86_advance(x86_code *code, x86_register pointer, ptrdiff_t bytes);
 size_t x86_start_loop(x86_code *code, x86_register counter, size_t count); /* returns its top */

@@ -1,0 +1,125 @@
+#include "variants/gemm/reading.h"
+
+#include "variants/gemm/crowding.h"
+
+static size_t row_of_b(const gemm_problem *p)
+{
+    return (size_t)labs(p->b.row);
+}
+
+static bool is_b_within(const gemm_problem *p, size_t sixteenths_of_l2, const tb_machine *machine)
+{
+    return p->k * row_of_b(p) <= machine->l2 * sixteenths_of_l2 / 16;
+}
+
+static bool is_b_crowded(const gemm_problem *p)
+{
+    return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
+}
+
+/* So many whole rows of B fit in L1 beside the next block. Few rows of A take a smaller block. */
+static size_t rows_for_l1(const gemm_problem *p, const tb_machine *machine)
+{
+    return least(p->m * machine->l1 / GEMM_L1_PER_ROW_OF_A, machine->l1 / GEMM_L1_PER_PANEL) /
+           row_of_b(p);
+}
+
+/* ---- In order ------------------------------------------------------------------------------ */
+
+/* The fewer rows A has, the more the time goes into fetching B, and the longer the rows of B for
+ * which the order of that counts for more than the passes over C. */
+static size_t longest_ordered_row(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->m <= GEMM_MEMORY_BOUND_ROWS)
+        return GEMM_ORDERED_ROW;
+    return p->m <= GEMM_ONE_STRIP_ROWS || gemm_is_b_far(p, machine) ? GEMM_DOWN_RUN
+                                                                    : GEMM_SHORT_ROW;
+}
+
+/* It pays where B leaves L2. A single row of A gains in L2 as well, unless one tile can span B. */
+static bool suits_order(const gemm_problem *p, const gemm_kernels *kernels,
+                        const tb_machine *machine)
+{
+    bool waits_for_l2 = p->m == 1 && p->k > GEMM_ORDERED_K && p->n > GEMM_MOST_NR * kernels->lanes;
+    return (waits_for_l2 || !is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine)) &&
+           p->m <= GEMM_IN_PLACE_ROWS && row_of_b(p) <= longest_ordered_row(p, machine) &&
+           (p->m == 1 || !is_b_crowded(p));
+}
+
+static size_t ordered_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t least_kc = p->m == 1 && row_of_b(p) > GEMM_ORDERED_ROW / 2 ? GEMM_KU
+                      : p->m < GEMM_FAR_STREAMED_ROWS                 ? GEMM_THIN_KC
+                      : p->m <= GEMM_FEW_ROWS                         ? GEMM_FEW_ROWS_KC
+                                                                      : GEMM_ORDERED_KC;
+    return most(least_kc, rows_for_l1(p, machine));
+}
+
+/* ---- Down the columns ---------------------------------------------------------------------- */
+
+/* The more rows A has, the better packing pays, and the nearer B must be to do without it. */
+static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->m > GEMM_SHORT_MC)
+        return is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) || row_of_b(p) <= GEMM_SHORT_ROW;
+    if (gemm_is_b_far(p, machine))
+        return p->m > GEMM_IN_PLACE_ROWS && row_of_b(p) <= GEMM_NARROW_ROW;
+    return p->m <= GEMM_IN_PLACE_ROWS || row_of_b(p) <= GEMM_DOWN_RUN ||
+           is_b_within(p, GEMM_DOWN_B_IN_L2, machine);
+}
+
+/* Prefetched lines of crowded rows evict each other. That is the lesser evil only for a few strips
+ * over a large B, whose rows drift through the sets of L1 within a block. */
+static bool is_b_spread_enough(const gemm_problem *p, const tb_machine *machine)
+{
+    return !is_b_crowded(p) ||
+           (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_IN_PLACE_ROWS &&
+            !is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) &&
+            gemm_crowding(p->b, least(p->k, GEMM_DOWN_KC)) <= (size_t)2 * GEMM_SPARE_WAYS);
+}
+
+/* Every block passes over all of C, and reads A in short runs. */
+static bool can_afford_blocks(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t a_column = p->m * tb_size_of(p->type);
+    return p->k <= GEMM_DOWN_KC || (a_column * p->n <= machine->l2 / 2 &&
+                                    a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2);
+}
+
+/* Prefetches take the place of loads, which the tiles for the fewest rows of A are short of. Many
+ * rows wait for a small B only if it is not aligned. */
+static bool gains_by_prefetches(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->m <= GEMM_TWO_STRIP_ROWS)
+        return p->m > 1 &&
+               p->k > (p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_ORDERED_K : GEMM_UNBLOCKED_K);
+    size_t few =
+        is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) ? GEMM_IN_PLACE_ROWS : GEMM_SHORT_MC;
+    return p->k > GEMM_SHALLOW_K &&
+           (p->m <= few || (row_of_b(p) % CACHE_LINE != 0 && can_afford_blocks(p, machine)));
+}
+
+/* This beats packing B, whose stores slow the first strip of tiles by a third. */
+static bool suits_down(const gemm_problem *p, const tb_machine *machine)
+{
+    return row_of_b(p) > GEMM_PANEL_ROW && is_b_near_enough(p, machine) &&
+           is_b_spread_enough(p, machine) && gains_by_prefetches(p, machine);
+}
+
+static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    return row_of_b(p) <= GEMM_SHORT_ROW ? most(GEMM_DOWN_KC / 2, rows_for_l1(p, machine))
+                                         : GEMM_DOWN_KC;
+}
+
+gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_kernels *kernels,
+                                 const tb_machine *machine)
+{
+    if (!gemm_has_narrow_tiles(kernels) || p->k * row_of_b(p) <= machine->l1)
+        return (gemm_reading){.way = GEMM_READS_PLAINLY};
+    if (suits_order(p, kernels, machine))
+        return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine)};
+    if (suits_down(p, machine))
+        return (gemm_reading){GEMM_READS_DOWN, down_depth(p, machine)};
+    return (gemm_reading){.way = GEMM_READS_PLAINLY};
+}

@@ -1,0 +1,12 @@
+/* How generated code reads B, which it does not pack. With AVX2 a tile is about a line wide, and
+ * waits for every line of B that is not in L1. So it has two special ways to read. */
+#ifndef VARIANTS_GEMM_READING_H
+#define VARIANTS_GEMM_READING_H
+
+#include "variants/gemm/plan.h"
+
+/* Where it returns a special way, generated code beats all other strategies along B's rows. */
+gemm_reading gemm_choose_reading(const gemm_problem *problem, const gemm_kernels *kernels,
+                                 const tb_machine *machine);
+
+#endif
