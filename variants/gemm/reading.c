@@ -41,9 +41,9 @@ static bool suits_order(const gemm_problem *p, const gemm_kernels *kernels,
                         const tb_machine *machine)
 {
     bool waits_for_l2 = p->m == 1 && p->k > GEMM_ORDERED_K && p->n > GEMM_MOST_NR * kernels->lanes;
-    return (waits_for_l2 || !is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine)) &&
-           p->m <= GEMM_IN_PLACE_ROWS && row_of_b(p) <= longest_ordered_row(p, machine) &&
-           (p->m == 1 || !is_b_crowded(p));
+    bool leaves_l2 = p->batch * p->k * row_of_b(p) > machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
+    return (waits_for_l2 || leaves_l2) && p->m <= GEMM_IN_PLACE_ROWS &&
+           row_of_b(p) <= longest_ordered_row(p, machine) && (p->m == 1 || !is_b_crowded(p));
 }
 
 static size_t ordered_depth(const gemm_problem *p, const tb_machine *machine)
