@@ -9,6 +9,7 @@
 #include "tests/unit/best_isa.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/generate/generate.h"
+#include "variants/gemm/generate/generator.h"
 #include "variants/gemm/pieces.h"
 #include "variants/gemm/planner.h"
 
@@ -251,6 +252,31 @@ static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
     assert_blocks(plan_of(1, 12, 6400, 960, 1), 3200, 32);
 }
 
+/* Of a task that has `k` steps, out of rows of A that have 4000. */
+static bool prefetches_a(size_t k, size_t depth)
+{
+    gemm_problem part = product(1, 800, 8, 4000);
+    part.k = k;
+    generator self = {.problem = &part,
+                      .depth = depth,
+                      .share_rows = part.m,
+                      .way = GEMM_READS_DOWN,
+                      .row_bytes = 32,
+                      .widest = 32,
+                      .registers = 16};
+    generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+    return self.fetches_a;
+}
+
+static void a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it(void **state)
+{
+    (void)state;
+    assert_true(prefetches_a(4000, 4000));
+    assert_true(prefetches_a(3990, 3990));
+    assert_false(prefetches_a(2000, 2000));
+    assert_false(prefetches_a(4000, 128));
+}
+
 static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
 {
     (void)state;
@@ -475,6 +501,7 @@ int main(void)
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
+        cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),

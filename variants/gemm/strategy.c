@@ -129,9 +129,9 @@ static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernel
     return p->n >= GEMM_STREAMED_TILES * kernels->tile_columns && !is_shallow;
 }
 
-/* Generated code reads B in place. That is as good as a packed copy while B stays in L2, and
- * quicker while A has few rows. A tile that is only a cache line wide suffers more from B's stride.
- */
+/* Whether generated code does well to read B plainly, in place. That is as good as a packed copy
+ * while B stays in L2, and quicker while A has few rows. A tile that is only a cache line wide
+ * suffers more from B's stride. */
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const tb_machine *machine)
 {

@@ -38,8 +38,8 @@ typedef struct {
     size_t mr, nr;   /* the largest tile, in rows and pieces */
 
     bool fetches_a, fetches_c, fetches_beside;
-    size_t depth, share_rows; /* as in gemm_blocking */
-    gemm_way_to_read way;
+    gemm_way_to_read way; /* this and the next are as in gemm_blocking */
+    size_t depth, share_rows;
     struct {
         size_t first, count; /* steps of k */
         size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU, if any */
