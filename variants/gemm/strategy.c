@@ -81,16 +81,16 @@ static size_t least_paying_depth(size_t rows)
 
 /* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
  * often that they wait for these, once B exceeds L1 and a panel does not stay there long: because
- * it is deep, or because its rows crowd. Those of a shallow one must crowd badly. */
+ * it is deep, or because its rows crowd. The shallower it is, the more they must crowd. */
 static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
                                 const tb_machine *machine)
 {
     size_t row = (size_t)labs(p->b.row);
     bool is_deep = p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns &&
                    p->k >= (p->m > GEMM_MC / 2 ? GEMM_TALL_ALIGNING_KC : GEMM_ALIGNING_KC);
-    bool is_crowded = p->m > GEMM_PACKED_A_ROWS &&
-                      gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) >
-                          (p->k > GEMM_SHALLOW_K ? GEMM_SPARE_WAYS : 2 * GEMM_SPARE_WAYS);
+    size_t crowd = gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC));
+    bool is_crowded =
+        p->m > GEMM_PACKED_A_ROWS && crowd > GEMM_SPARE_WAYS && crowd * p->k > GEMM_CROWDED_KC;
     return gemm_has_narrow_tiles(kernels) && row % (kernels->lanes * kernels->real_size) != 0 &&
            p->k * row > machine->l1 && (is_deep || is_crowded);
 }

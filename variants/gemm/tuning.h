@@ -66,7 +66,8 @@ enum {
     GEMM_BAND_STRIPS = 16,       /* copied, multiplied and finished together */
     GEMM_PREFETCHING_KC = 32,    /* a shallower tile is over before a prefetch arrives */
     GEMM_ALIGNING_KC = 208,      /* from here on, narrow tiles gain by packing an unaligned B... */
-    GEMM_TALL_ALIGNING_KC = 144, /* ...or from here, if A is tall */
+    GEMM_TALL_ALIGNING_KC = 144, /* ...or from here, if A is tall... */
+    GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
     GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
