@@ -130,6 +130,8 @@ static void threads_read_one_b_in_place_where_each_l2_keeps_it(void **state)
     gemm_plan plan = gemm_choose_plan(&problem, &(gemm_tuning){.l2s_share_lines = true}, &zen, 2);
     assert_true(plan.strategy == GEMM_GENERATED && plan.threads == 2 && plan.parts.n == 1);
     assert_int_equal(plan_on(&zen, 1, 2000, 208, 208, 2).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 1000, 450, 100, 2).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 400, 51, 900, 2).strategy, GEMM_GENERATED); /* by way of L1 */
 }
 
 static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **state)
@@ -196,15 +198,16 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
     assert_int_equal(plan_on(&zen, 1, 55, 113, 545, 2).parts.n, 1);
 
     const size_t plain[][3] = {
-        {45, 48, 400},   /* aligned, and small */
-        {45, 27, 400},   /* as good as packed */
-        {4000, 51, 200}, /* C is beyond L2 */
-        {5, 2962, 29},   /* too shallow */
-        {2, 800, 60},    /* likewise */
-        {6, 1030, 200},  /* crowded */
-        {24, 1024, 200}, /* crowded at any depth */
-        {18, 960, 2000}, /* far */
-        {100, 960, 800}, /* too far for so many rows */
+        {45, 48, 400},    /* aligned, and small */
+        {45, 27, 400},    /* as good as packed */
+        {4000, 51, 200},  /* C is beyond L2 */
+        {4000, 101, 128}, /* likewise, and narrow blocks are shallow */
+        {5, 2962, 29},    /* too shallow */
+        {2, 800, 60},     /* likewise */
+        {6, 1030, 200},   /* crowded */
+        {24, 1024, 200},  /* crowded at any depth */
+        {18, 960, 2000},  /* far */
+        {100, 960, 800},  /* too far for so many rows */
     };
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
         assert_int_equal(plan_on(&zen, 1, plain[i][0], plain[i][1], plain[i][2], 1).reading.way,

@@ -98,8 +98,10 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
 {
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t bytes = part.k * part.n * plan->kernels->real_size;
+    bool has_blocks_in_l1 =
+        plan->reading.way && plan->reading.depth * part.n * plan->kernels->real_size <= machine->l1;
     return plan->parts.m > 1 && part.n > plan->kernels->tile_columns / 2 && bytes > GEMM_SHARED_B &&
-           gemm_b_stays_in_l2(plan, part, machine) && !plan->reading.way;
+           gemm_b_stays_in_l2(plan, part, machine) && !has_blocks_in_l1;
 }
 
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,

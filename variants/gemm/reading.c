@@ -17,7 +17,7 @@ static bool is_b_crowded(const gemm_problem *p)
     return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
 }
 
-/* So many whole rows of B fit in L1 beside the next block. Few rows of A take a smaller block. */
+/* So many whole rows of B fit in L1 beside the next block. Few rows of A take fewer. */
 static size_t rows_for_l1(const gemm_problem *p, const tb_machine *machine)
 {
     return least(p->m * machine->l1 / GEMM_L1_PER_ROW_OF_A, machine->l1 / GEMM_L1_PER_PANEL) /
@@ -57,6 +57,12 @@ static size_t ordered_depth(const gemm_problem *p, const tb_machine *machine)
 
 /* ---- Down the columns ---------------------------------------------------------------------- */
 
+static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    return row_of_b(p) <= GEMM_SHORT_ROW ? most(GEMM_DOWN_KC / 2, rows_for_l1(p, machine))
+                                         : GEMM_DOWN_KC;
+}
+
 /* The more rows A has, the better packing pays, and the nearer B must be to do without it. */
 static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
 {
@@ -82,11 +88,11 @@ static bool is_b_spread_enough(const gemm_problem *p, const tb_machine *machine)
 static bool can_afford_blocks(const gemm_problem *p, const tb_machine *machine)
 {
     size_t a_column = p->m * tb_size_of(p->type);
-    return p->k <= GEMM_DOWN_KC || (a_column * p->n <= machine->l2 / 2 &&
-                                    a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2);
+    return p->k <= down_depth(p, machine) || (a_column * p->n <= machine->l2 / 2 &&
+                                              a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
-/* Prefetches take the place of loads, which the tiles for the fewest rows of A are short of. Many
+/* Prefetches use load slots, which tiles with few rows cannot spare on a shallow B. Many
  * rows wait for a small B only if it is not aligned. */
 static bool gains_by_prefetches(const gemm_problem *p, const tb_machine *machine)
 {
@@ -104,12 +110,6 @@ static bool suits_down(const gemm_problem *p, const tb_machine *machine)
 {
     return row_of_b(p) > GEMM_PANEL_ROW && is_b_near_enough(p, machine) &&
            is_b_spread_enough(p, machine) && gains_by_prefetches(p, machine);
-}
-
-static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
-{
-    return row_of_b(p) <= GEMM_SHORT_ROW ? most(GEMM_DOWN_KC / 2, rows_for_l1(p, machine))
-                                         : GEMM_DOWN_KC;
 }
 
 gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_kernels *kernels,

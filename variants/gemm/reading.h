@@ -5,7 +5,7 @@
 
 #include "variants/gemm/plan.h"
 
-/* Where it returns a special way, generated code beats all other strategies along B's rows. */
+/* A special way is also a reason to choose generated code over packing. */
 gemm_reading gemm_choose_reading(const gemm_problem *problem, const gemm_kernels *kernels,
                                  const tb_machine *machine);
 

@@ -73,12 +73,12 @@ enum {
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
     GEMM_PANEL_ROW = 128,       /* so narrow a B is as good as packed */
     GEMM_SHORT_ROW = 512,       /* a block has the whole of such rows */
-    GEMM_ORDERED_ROW = 2048,    /* the longest that are read in order... */
-    GEMM_ORDERED_K = 96,        /* ...and the most of them that a row of A walks down instead */
+    GEMM_ORDERED_ROW = 2048,    /* the longest that are read in order */
+    GEMM_ORDERED_K = 96,        /* beyond here, one row of A reads in order, and two read down */
     GEMM_ORDERED_KC = 48,       /* the least, beyond GEMM_FEW_ROWS */
     GEMM_L1_PER_ROW_OF_A = 16,  /* such a block takes this part of L1 for each row of A */
     GEMM_DOWN_KC = 128,         /* of blocks whose tiles prefetch down their columns */
-    GEMM_DOWN_RUN = 1152,       /* their width... */
+    GEMM_DOWN_RUN = 1152,       /* their width, which also bounds the rules for a narrow B... */
     GEMM_NARROW_DOWN_RUN = 192, /* ...or this, on several threads... */
     GEMM_NARROW_DOWN_K = 384,   /* ...or up to this K */
     GEMM_DOWN_LEAD = 8,         /* rows of B */
@@ -153,7 +153,7 @@ typedef enum {
 /* The ways in which generated code reads B. */
 typedef enum {
     GEMM_READS_PLAINLY,  /* whole if it stays in L2; or else each block prefetches the next */
-    GEMM_READS_IN_ORDER, /* likewise, but the blocks are a few whole rows, and stay in L1 */
+    GEMM_READS_IN_ORDER, /* likewise, but a block has whole rows, and usually fits L1 */
     GEMM_READS_DOWN,     /* each tile prefetches its own columns, a few rows further down */
 } gemm_way_to_read;
 

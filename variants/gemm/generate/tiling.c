@@ -81,9 +81,10 @@ static gemm_tuning shallow_tile(const generator *self)
 }
 
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
- * With a row or two of A, B's rows stream best when each is read a line at a time. With a short k,
- * the same holds for the stores to C. And when A is beyond L2, each of its rows is a stream, and
- * the hardware prefetches only a few streams. A CPU that follows strides needs only the first. */
+ * With a row or two of A, rows of a B that is read plainly stream best when each is read a line at
+ * a time. With a short k, the same holds for the stores to C. And when A is beyond L2, each of its
+ * rows is a stream, and the hardware prefetches only a few streams. A CPU that follows strides
+ * needs only the first. */
 static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *tuning,
                                      const tb_machine *machine)
 {

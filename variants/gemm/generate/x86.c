@@ -264,7 +264,7 @@ void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_a
 
 /* ---- Pointers and loops ---- */
 
-/* prefetcht1 */
+/* prefetcht0 or prefetcht1 */
 void x86_prefetch(x86_code *code, x86_cache into, x86_address line)
 {
     emit(code, 0x0f);
