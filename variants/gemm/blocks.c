@@ -137,8 +137,6 @@ static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
 static size_t down_nc(const gemm_plan *plan, gemm_sizes part)
 {
     size_t size = plan->kernels->real_size;
-    if (plan->problem.m > GEMM_SHORT_MC || plan->problem.n * size <= GEMM_SHORT_ROW)
-        return part.n;
     bool stays_narrow =
         part.m > GEMM_MEMORY_BOUND_ROWS && (plan->threads > 1 || part.k <= GEMM_NARROW_DOWN_K);
     return (stays_narrow ? GEMM_NARROW_DOWN_RUN : GEMM_DOWN_RUN) / size;
@@ -149,7 +147,7 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
 {
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m);
     if (plan->reading.way)
-        return plan->reading.way == GEMM_READS_DOWN ? down_nc(plan, part) : part.n;
+        return plan->reading.has_whole_rows ? part.n : down_nc(plan, part);
     if (stores_c_in_runs(plan, part, machine))
         return GEMM_FAR_C_RUN / size;
     if (gemm_takes_b_whole(plan, part, machine))

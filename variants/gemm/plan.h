@@ -22,7 +22,9 @@ typedef struct {
 
 typedef struct {
     gemm_way_to_read way;
-    size_t depth; /* of the blocks, unless B is read plainly */
+    /* The rest is for the two special ways. */
+    size_t depth;        /* of the blocks */
+    bool has_whole_rows; /* or else they are narrower than a thread's part */
 } gemm_reading;
 
 typedef struct {

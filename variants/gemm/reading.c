@@ -63,10 +63,16 @@ static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
                                          : GEMM_DOWN_KC;
 }
 
+/* Whether A is so large that it should not pass by again for each narrow block of B. */
+static bool is_a_tall(const gemm_problem *p)
+{
+    return p->m > (p->k <= GEMM_DOWN_KC ? GEMM_DOWN_MC : GEMM_SHORT_MC);
+}
+
 /* The more rows A has, the better packing pays, and the nearer B must be to do without it. */
 static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
 {
-    if (p->m > GEMM_SHORT_MC)
+    if (is_a_tall(p))
         return is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) || row_of_b(p) <= GEMM_SHORT_ROW;
     if (gemm_is_b_far(p, machine))
         return p->m > GEMM_IN_PLACE_ROWS && row_of_b(p) <= GEMM_NARROW_ROW;
@@ -99,10 +105,10 @@ static bool gains_by_prefetches(const gemm_problem *p, const tb_machine *machine
     if (p->m <= GEMM_TWO_STRIP_ROWS)
         return p->m > 1 &&
                p->k > (p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_ORDERED_K : GEMM_UNBLOCKED_K);
-    size_t few =
-        is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) ? GEMM_IN_PLACE_ROWS : GEMM_SHORT_MC;
+    bool has_many_rows =
+        is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) ? p->m > GEMM_IN_PLACE_ROWS : is_a_tall(p);
     return p->k > GEMM_SHALLOW_K &&
-           (p->m <= few || (row_of_b(p) % CACHE_LINE != 0 && can_afford_blocks(p, machine)));
+           (!has_many_rows || (row_of_b(p) % CACHE_LINE != 0 && can_afford_blocks(p, machine)));
 }
 
 /* This beats packing B, whose stores slow the first strip of tiles by a third. */
@@ -118,8 +124,9 @@ gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_kernels *kern
     if (!gemm_has_narrow_tiles(kernels) || p->k * row_of_b(p) <= machine->l1)
         return (gemm_reading){.way = GEMM_READS_PLAINLY};
     if (suits_order(p, kernels, machine))
-        return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine)};
+        return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true};
     if (suits_down(p, machine))
-        return (gemm_reading){GEMM_READS_DOWN, down_depth(p, machine)};
+        return (gemm_reading){GEMM_READS_DOWN, down_depth(p, machine),
+                              is_a_tall(p) || p->n * kernels->real_size <= GEMM_SHORT_ROW};
     return (gemm_reading){.way = GEMM_READS_PLAINLY};
 }

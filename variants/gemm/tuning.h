@@ -81,6 +81,7 @@ enum {
     GEMM_DOWN_RUN = 1152,       /* their width, which also bounds the rules for a narrow B... */
     GEMM_NARROW_DOWN_RUN = 192, /* ...or this, on several threads... */
     GEMM_NARROW_DOWN_K = 384,   /* ...or up to this K */
+    GEMM_DOWN_MC = 384,         /* the most rows of A for narrow blocks, if one takes all of K */
     GEMM_DOWN_LEAD = 8,         /* rows of B */
     GEMM_DOWN_B_IN_L2 = 48,     /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
 
