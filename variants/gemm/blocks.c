@@ -80,17 +80,16 @@ void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     count_tasks(plan);
 }
 
-/* Each row of a block of B is a stream. The hardware follows only so many, and L1 has room for only
- * so many that crowd. That counts when the tiles take a line from each in turn, and have few rows
- * of A to keep them busy. Returns the depth that this allows, or 0 where it does not count. */
+/* As gemm_streams_for, for tiles of any width. L1 has room for only so many rows that crowd. */
 static size_t streams_followed(const gemm_plan *plan, size_t rows)
 {
     gemm_matrix b = plan->problem.b;
     if (!gemm_has_narrow_tiles(plan->kernels))
         return rows <= GEMM_MEMORY_BOUND_ROWS ? GEMM_THIN_KC : 0;
-    if (rows < GEMM_FAR_STREAMED_ROWS || gemm_is_crowded(b, GEMM_FEW_ROWS_KC))
+    if (gemm_is_crowded(b, GEMM_FEW_ROWS_KC))
         return GEMM_THIN_KC;
-    return rows <= GEMM_FEW_ROWS || gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_FEW_ROWS_KC : 0;
+    size_t streams = gemm_streams_for(rows);
+    return !streams && gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_FEW_ROWS_KC : streams;
 }
 
 /* Whether a block has only a short run of each of its rows, so that it and the next fit in L1. That
@@ -166,8 +165,7 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     size_t streams = streams_followed(plan, part.m);
     if (plan->reading.way)
         return plan->reading.depth;
-    bool is_shallow = gemm_has_narrow_tiles(plan->kernels) && part.k <= GEMM_UNBLOCKED_K &&
-                      !gemm_is_crowded(plan->problem.b, part.k) &&
+    bool is_shallow = gemm_is_b_shallow(&plan->problem, plan->kernels, part.k) &&
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;

@@ -14,7 +14,7 @@ enum {
  * rows that are less than two lines apart within a way count too. */
 static inline size_t gemm_crowding(gemm_matrix matrix, size_t rows)
 {
-    size_t stride = (size_t)labs(matrix.row), crowd = 1;
+    size_t stride = gemm_pitch(matrix), crowd = 1;
     for (size_t i = 1; i < rows; i++) {
         size_t place = i * stride % GEMM_L1_WAY;
         crowd += i * stride > GEMM_L1_WAY / 2 &&

@@ -45,6 +45,12 @@ static inline gemm_matrix gemm_transposed(gemm_matrix matrix)
     return (gemm_matrix){matrix.data, matrix.column, matrix.row};
 }
 
+/* The bytes from one row to the next, in whichever direction. */
+static inline size_t gemm_pitch(gemm_matrix matrix)
+{
+    return (size_t)labs(matrix.row);
+}
+
 /* Whether a matrix of this many rows is best walked down its columns. */
 static inline bool gemm_by_columns(gemm_matrix matrix, size_t rows)
 {

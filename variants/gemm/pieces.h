@@ -104,7 +104,7 @@ static inline void finish(const gemm_plan *plan, const tb_call *call, gemm_matri
 static inline gemm_runs runs_of(gemm_matrix matrix, size_t rows, size_t columns)
 {
     if (gemm_by_columns(matrix, rows))
-        return (gemm_runs){matrix.data, matrix.column, columns, rows * (size_t)labs(matrix.row)};
+        return (gemm_runs){matrix.data, matrix.column, columns, rows * gemm_pitch(matrix)};
     return (gemm_runs){matrix.data, matrix.row, rows, columns * (size_t)labs(matrix.column)};
 }
 

@@ -2,6 +2,7 @@
 #ifndef VARIANTS_GEMM_PLAN_H
 #define VARIANTS_GEMM_PLAN_H
 
+#include "variants/gemm/crowding.h"
 #include "variants/gemm/problem.h"
 #include "variants/gemm/tuning.h"
 
@@ -68,6 +69,36 @@ static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
 static inline bool gemm_kernel_packs(const gemm_plan *plan)
 {
     return plan->strategy == GEMM_PANELWISE || plan->strategy == GEMM_INTERLEAVED;
+}
+
+/* The bytes from B's first row to the end of its last. */
+static inline size_t gemm_span_of_b(const gemm_problem *p)
+{
+    return p->k * gemm_pitch(p->b);
+}
+
+static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,
+                                    const tb_machine *machine)
+{
+    return gemm_span_of_b(p) <= machine->l2 * sixteenths_of_l2 / 16;
+}
+
+/* Whether narrow tiles do best to take so many rows of B as one block. */
+static inline bool gemm_is_b_shallow(const gemm_problem *p, const gemm_kernels *kernels,
+                                     size_t rows)
+{
+    return gemm_has_narrow_tiles(kernels) && rows <= GEMM_UNBLOCKED_K &&
+           !gemm_is_crowded(p->b, rows);
+}
+
+/* Each row of a block of B is a stream, and the hardware follows only so many. That counts when
+ * narrow tiles take a line from each in turn, and have few rows of A to keep them busy. Returns the
+ * depth that this allows, or 0 where it does not count. */
+static inline size_t gemm_streams_for(size_t rows_of_a)
+{
+    return rows_of_a < GEMM_FAR_STREAMED_ROWS ? GEMM_THIN_KC
+           : rows_of_a <= GEMM_FEW_ROWS       ? GEMM_FEW_ROWS_KC
+                                              : 0;
 }
 
 /* Whether B comes from memory, or from a last-level cache so large that it is hardly quicker. */

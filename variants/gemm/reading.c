@@ -2,16 +2,6 @@
 
 #include "variants/gemm/crowding.h"
 
-static size_t row_of_b(const gemm_problem *p)
-{
-    return (size_t)labs(p->b.row);
-}
-
-static bool is_b_within(const gemm_problem *p, size_t sixteenths_of_l2, const tb_machine *machine)
-{
-    return p->k * row_of_b(p) <= machine->l2 * sixteenths_of_l2 / 16;
-}
-
 static bool is_b_crowded(const gemm_problem *p)
 {
     return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
@@ -21,7 +11,7 @@ static bool is_b_crowded(const gemm_problem *p)
 static size_t rows_for_l1(const gemm_problem *p, const tb_machine *machine)
 {
     return least(p->m * machine->l1 / GEMM_L1_PER_ROW_OF_A, machine->l1 / GEMM_L1_PER_PANEL) /
-           row_of_b(p);
+           gemm_pitch(p->b);
 }
 
 /* ---- In order ------------------------------------------------------------------------------ */
@@ -41,26 +31,24 @@ static bool suits_order(const gemm_problem *p, const gemm_kernels *kernels,
                         const tb_machine *machine)
 {
     bool waits_for_l2 = p->m == 1 && p->k > GEMM_ORDERED_K && p->n > GEMM_MOST_NR * kernels->lanes;
-    bool leaves_l2 = p->batch * p->k * row_of_b(p) > machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
+    bool leaves_l2 = p->batch * gemm_span_of_b(p) > machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
     return (waits_for_l2 || leaves_l2) && p->m <= GEMM_IN_PLACE_ROWS &&
-           row_of_b(p) <= longest_ordered_row(p, machine) && (p->m == 1 || !is_b_crowded(p));
+           gemm_pitch(p->b) <= longest_ordered_row(p, machine) && (p->m == 1 || !is_b_crowded(p));
 }
 
 static size_t ordered_depth(const gemm_problem *p, const tb_machine *machine)
 {
-    size_t least_kc = p->m == 1 && row_of_b(p) > GEMM_ORDERED_ROW / 2 ? GEMM_KU
-                      : p->m < GEMM_FAR_STREAMED_ROWS                 ? GEMM_THIN_KC
-                      : p->m <= GEMM_FEW_ROWS                         ? GEMM_FEW_ROWS_KC
-                                                                      : GEMM_ORDERED_KC;
-    return most(least_kc, rows_for_l1(p, machine));
+    size_t streams =
+        p->m == 1 && gemm_pitch(p->b) > GEMM_ORDERED_ROW / 2 ? GEMM_KU : gemm_streams_for(p->m);
+    return most(streams ? streams : GEMM_ORDERED_KC, rows_for_l1(p, machine));
 }
 
 /* ---- Down the columns ---------------------------------------------------------------------- */
 
 static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
 {
-    return row_of_b(p) <= GEMM_SHORT_ROW ? most(GEMM_DOWN_KC / 2, rows_for_l1(p, machine))
-                                         : GEMM_DOWN_KC;
+    return gemm_pitch(p->b) <= GEMM_SHORT_ROW ? most(GEMM_DOWN_KC / 2, rows_for_l1(p, machine))
+                                              : GEMM_DOWN_KC;
 }
 
 /* Whether A is so large that it should not pass by again for each narrow block of B. */
@@ -73,11 +61,12 @@ static bool is_a_tall(const gemm_problem *p)
 static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
 {
     if (is_a_tall(p))
-        return is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) || row_of_b(p) <= GEMM_SHORT_ROW;
+        return gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) ||
+               gemm_pitch(p->b) <= GEMM_SHORT_ROW;
     if (gemm_is_b_far(p, machine))
-        return p->m > GEMM_IN_PLACE_ROWS && row_of_b(p) <= GEMM_NARROW_ROW;
-    return p->m <= GEMM_IN_PLACE_ROWS || row_of_b(p) <= GEMM_DOWN_RUN ||
-           is_b_within(p, GEMM_DOWN_B_IN_L2, machine);
+        return p->m > GEMM_IN_PLACE_ROWS && gemm_pitch(p->b) <= GEMM_NARROW_ROW;
+    return p->m <= GEMM_IN_PLACE_ROWS || gemm_pitch(p->b) <= GEMM_DOWN_RUN ||
+           gemm_is_b_within(p, GEMM_DOWN_B_IN_L2, machine);
 }
 
 /* Prefetched lines of crowded rows evict each other. That is the lesser evil only for a few strips
@@ -86,7 +75,7 @@ static bool is_b_spread_enough(const gemm_problem *p, const tb_machine *machine)
 {
     return !is_b_crowded(p) ||
            (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_IN_PLACE_ROWS &&
-            !is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) &&
+            !gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) &&
             gemm_crowding(p->b, least(p->k, GEMM_DOWN_KC)) <= (size_t)2 * GEMM_SPARE_WAYS);
 }
 
@@ -105,23 +94,24 @@ static bool gains_by_prefetches(const gemm_problem *p, const tb_machine *machine
     if (p->m <= GEMM_TWO_STRIP_ROWS)
         return p->m > 1 &&
                p->k > (p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_ORDERED_K : GEMM_UNBLOCKED_K);
-    bool has_many_rows =
-        is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) ? p->m > GEMM_IN_PLACE_ROWS : is_a_tall(p);
-    return p->k > GEMM_SHALLOW_K &&
-           (!has_many_rows || (row_of_b(p) % CACHE_LINE != 0 && can_afford_blocks(p, machine)));
+    bool has_many_rows = gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine)
+                             ? p->m > GEMM_IN_PLACE_ROWS
+                             : is_a_tall(p);
+    return p->k > GEMM_SHALLOW_K && (!has_many_rows || (gemm_pitch(p->b) % CACHE_LINE != 0 &&
+                                                        can_afford_blocks(p, machine)));
 }
 
 /* This beats packing B, whose stores slow the first strip of tiles by a third. */
 static bool suits_down(const gemm_problem *p, const tb_machine *machine)
 {
-    return row_of_b(p) > GEMM_PANEL_ROW && is_b_near_enough(p, machine) &&
+    return gemm_pitch(p->b) > GEMM_PANEL_ROW && is_b_near_enough(p, machine) &&
            is_b_spread_enough(p, machine) && gains_by_prefetches(p, machine);
 }
 
 gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_kernels *kernels,
                                  const tb_machine *machine)
 {
-    if (!gemm_has_narrow_tiles(kernels) || p->k * row_of_b(p) <= machine->l1)
+    if (!gemm_has_narrow_tiles(kernels) || gemm_span_of_b(p) <= machine->l1)
         return (gemm_reading){.way = GEMM_READS_PLAINLY};
     if (suits_order(p, kernels, machine))
         return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true};

@@ -9,7 +9,7 @@
 static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
                                        const tb_machine *machine)
 {
-    size_t size = tb_size_of(p->type), row = (size_t)labs(p->b.row), b_bytes = p->k * row;
+    size_t size = tb_size_of(p->type), row = gemm_pitch(p->b), b_bytes = gemm_span_of_b(p);
     if (p->b.column != (ptrdiff_t)size)
         return GEMM_PACKED;
 
@@ -85,14 +85,14 @@ static size_t least_paying_depth(size_t rows)
 static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
                                 const tb_machine *machine)
 {
-    size_t row = (size_t)labs(p->b.row);
     bool is_deep = p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns &&
                    p->k >= (p->m > GEMM_MC / 2 ? GEMM_TALL_ALIGNING_KC : GEMM_ALIGNING_KC);
     size_t crowd = gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC));
     bool is_crowded =
         p->m > GEMM_PACKED_A_ROWS && crowd > GEMM_SPARE_WAYS && crowd * p->k > GEMM_CROWDED_KC;
-    return gemm_has_narrow_tiles(kernels) && row % (kernels->lanes * kernels->real_size) != 0 &&
-           p->k * row > machine->l1 && (is_deep || is_crowded);
+    return gemm_has_narrow_tiles(kernels) &&
+           gemm_pitch(p->b) % (kernels->lanes * kernels->real_size) != 0 &&
+           gemm_span_of_b(p) > machine->l1 && (is_deep || is_crowded);
 }
 
 /* Two or three rows of A wait for B. If its rows are too long for blocks in L1, narrow tiles have
@@ -100,11 +100,10 @@ static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kerne
  * deep. */
 static bool streams_better(const gemm_problem *p, const tb_machine *machine)
 {
-    size_t row = (size_t)labs(p->b.row);
     return p->m < GEMM_FAR_STREAMED_ROWS &&
            gemm_blocks_overflow_l1(p->n * tb_size_of(p->type), GEMM_THIN_KC, machine) &&
-           p->k * row > GEMM_THIN_B_IN_L2S * machine->l2 &&
-           (row % CACHE_LINE != 0 || p->k > GEMM_WALKED_K);
+           gemm_span_of_b(p) > GEMM_THIN_B_IN_L2S * machine->l2 &&
+           (gemm_pitch(p->b) % CACHE_LINE != 0 || p->k > GEMM_WALKED_K);
 }
 
 /* A tile that spans B's rows reads them in order, as it would a packed panel, and two narrow ones
@@ -112,11 +111,11 @@ static bool streams_better(const gemm_problem *p, const tb_machine *machine)
 static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
                          const tb_machine *machine)
 {
-    size_t row = (size_t)labs(p->b.row);
+    size_t row = gemm_pitch(p->b);
     if (gemm_has_narrow_tiles(kernels))
         return row <= GEMM_PANEL_ROW;
-    return p->k * row <= machine->l2 ? row <= (size_t)GEMM_MOST_NR * CACHE_LINE
-                                     : row < GEMM_NARROW_ROW && !gemm_is_b_far(p, machine);
+    return gemm_span_of_b(p) <= machine->l2 ? row <= (size_t)GEMM_MOST_NR * CACHE_LINE
+                                            : row < GEMM_NARROW_ROW && !gemm_is_b_far(p, machine);
 }
 
 /* For a single row of A, the streaming kernel needs long rows of B, and enough of them to pay for
@@ -124,8 +123,7 @@ static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
 static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernels,
                                const tb_machine *machine)
 {
-    bool is_shallow = gemm_has_narrow_tiles(kernels) && p->k <= GEMM_UNBLOCKED_K &&
-                      p->k * (size_t)labs(p->b.row) <= machine->l2 && !gemm_is_crowded(p->b, p->k);
+    bool is_shallow = gemm_is_b_shallow(p, kernels, p->k) && gemm_span_of_b(p) <= machine->l2;
     return p->n >= GEMM_STREAMED_TILES * kernels->tile_columns && !is_shallow;
 }
 
@@ -135,12 +133,11 @@ static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernel
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const tb_machine *machine)
 {
-    size_t row = (size_t)labs(p->b.row), b_bytes = p->k * row;
-    bool is_shallow = p->k < GEMM_PREFETCHING_KC;
     if (is_b_worth_aligning(p, kernels, machine))
         return false;
-    if (b_bytes <=
-        machine->l2 * (is_shallow ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2) / 16)
+    if (gemm_is_b_within(
+            p, p->k < GEMM_PREFETCHING_KC ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2,
+            machine))
         return true;
     if (p->m == 1)
         return !is_worth_streaming(p, kernels, machine);
@@ -149,7 +146,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     if (gemm_has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
                !streams_better(p, machine);
-    return p->m <= (b_bytes <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
+    return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
 /* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. Wide

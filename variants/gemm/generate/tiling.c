@@ -97,7 +97,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
     if (p->k <= GEMM_SHALLOW_K && self->share_rows * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
         return shallow_tile(self);
-    size_t a_row = (size_t)labs(p->a.row);
+    size_t a_row = gemm_pitch(p->a);
     if (self->share_rows * a_row > machine->l2 && a_row >= GEMM_NARROW_ROW &&
         self->row_bytes > self->widest / 2)
         return (gemm_tuning){.mr = GEMM_FAR_A_MR};
