@@ -7,27 +7,10 @@
 #include <cmocka.h>
 
 #include "tests/unit/best_isa.h"
+#include "tests/unit/gemm_examples.h"
 #include "variants/gemm/cost.h"
-#include "variants/gemm/generate/generate.h"
-#include "variants/gemm/generate/generator.h"
 #include "variants/gemm/pieces.h"
 #include "variants/gemm/planner.h"
-
-static const tb_machine zen = {
-    .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
-static const tb_machine zen5 = {.isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20};
-
-static gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
-{
-    return (gemm_problem){.batch = batch,
-                          .m = m,
-                          .n = n,
-                          .k = k,
-                          .type = TB_F32,
-                          .a = {NULL, 4 * (ptrdiff_t)k, 4},
-                          .b = {NULL, 4 * (ptrdiff_t)n, 4},
-                          .c = {NULL, 4 * (ptrdiff_t)n, 4}};
-}
 
 /* As dense poses it, with B's columns contiguous. */
 static gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
@@ -256,50 +239,6 @@ static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
     assert_blocks(plan_of(1, 12, 6400, 960, 1), 3200, 32);
 }
 
-/* Of a task that has `k` steps, out of rows of A that have 4000. */
-static bool prefetches_a(size_t k, size_t depth)
-{
-    gemm_problem part = product(1, 800, 8, 4000);
-    part.k = k;
-    generator self = {.problem = &part,
-                      .depth = depth,
-                      .share_rows = part.m,
-                      .way = GEMM_READS_DOWN,
-                      .row_bytes = 32,
-                      .widest = 32,
-                      .registers = 16};
-    generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
-    return self.fetches_a;
-}
-
-static void a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it(void **state)
-{
-    (void)state;
-    assert_true(prefetches_a(4000, 4000));
-    assert_true(prefetches_a(3990, 3990));
-    assert_false(prefetches_a(2000, 2000));
-    assert_false(prefetches_a(4000, 128));
-}
-
-static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
-{
-    (void)state;
-    const struct {
-        size_t m, n, k;
-        bool halves_vectors, folds;
-    } cases[] = {{36, 36, 36, false, true},    {200, 24, 200, false, true},
-                 {200, 25, 200, false, false}, {200, 32, 200, false, false},
-                 {2, 20, 400, false, false},   {200, 20, 4, false, false},
-                 {200, 24, 200, true, false},  {200, 18, 200, true, true}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        gemm_problem problem = product(1, cases[i].m, cases[i].n, cases[i].k);
-        gemm_tuning tuning = {.halves_vectors = cases[i].halves_vectors};
-        assert_int_equal(gemm_turns_saved_by_folding(&problem, &tuning) > 0, cases[i].folds);
-    }
-    if (can_generate() && best_isa() == TB_AVX512) /* or else transposed dots would be quicker */
-        assert_int_equal(plan_on(&zen5, 1, 596, 17, 436, 1).strategy, GEMM_GENERATED);
-}
-
 static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(void **state)
 {
     (void)state;
@@ -310,6 +249,8 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
     assert_int_equal(plan_of(1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
+    if (can_generate()) /* but for its folded tail, transposed dots would be quicker */
+        assert_int_equal(plan_on(&zen5, 1, 596, 17, 436, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_of(1, 1000, 6, 200, 1).reach, GEMM_NEAR);
     assert_int_equal(plan_of(1, 42, 4, 200000, 1).strategy, GEMM_INTERLEAVED);
     gemm_plan tall = plan_of(1, 20000, 6, 200, 1);
@@ -505,8 +446,6 @@ int main(void)
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
-        cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
-        cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),

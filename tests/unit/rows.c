@@ -14,6 +14,7 @@
 #include "variants/elementwise/add_kernels.h"
 #include "variants/elementwise/pairwise_kernels.h"
 #include "variants/elementwise/sum_kernels.h"
+#include "variants/elementwise/tiling.h"
 #include "variants/elementwise/weave.h"
 #include "variants/shares.h"
 
@@ -253,6 +254,33 @@ static void a_weave_visits_each_element_once(void **state)
     }
 }
 
+static void few_inputs_are_woven_into_six_to_eight_streams_except_on_a_zen_5(void **state)
+{
+    (void)state;
+    for (size_t inputs = 2; inputs <= 4; inputs++) {
+        assert_in_range(inputs * weave_parts(inputs, SIMD_OTHER_DESIGN), 6, 8);
+        assert_int_equal(weave_parts(inputs, SIMD_ZEN_5), 1);
+    }
+    assert_int_equal(weave_parts(5, SIMD_OTHER_DESIGN), 1);
+}
+
+static void threads_steal_tiles_only_if_the_operands_leave_the_caches(void **state)
+{
+    (void)state;
+    enum { ELEMENTS = 1 << 14, BYTES = 3 * ELEMENTS * sizeof(float) };
+    tb_tensor vector = {.dtype = TB_F32, .axes = 1, .shape = {ELEMENTS}, .stride = {1}};
+    for (size_t l3s = 1; l3s <= 2; l3s++) {
+        tb_machine machine = {.l1 = 1024, .l2 = 8192, .l3 = l3s * BYTES, .scratch = scratch};
+        tb_call call = {(tb_tensor[]){vector, vector}, 2, vector, .machine = &machine,
+                        .threads = 2};
+        assert_int_equal(rows_prepare(&call, (rows_job){add_kernel_for(&call), 2, ROWS_STREAMED}),
+                         TB_OK);
+        const shares *tiles = ((const rows_plan *)call.state)->shares;
+        assert_int_equal(tiles->threads * tiles->tasks_per_claim < tiles->tasks, l3s == 1);
+        free_scratch();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +289,8 @@ int main(void)
         cmocka_unit_test(woven_sums_are_exact),
         cmocka_unit_test(comparisons_of_any_layouts_are_exact),
         cmocka_unit_test(a_weave_visits_each_element_once),
+        cmocka_unit_test(few_inputs_are_woven_into_six_to_eight_streams_except_on_a_zen_5),
+        cmocka_unit_test(threads_steal_tiles_only_if_the_operands_leave_the_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

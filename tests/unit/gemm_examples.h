@@ -1,0 +1,23 @@
+/* Made-up machines and problems, for tests that plan or generate code but do not run it. */
+#ifndef TESTS_UNIT_GEMM_EXAMPLES_H
+#define TESTS_UNIT_GEMM_EXAMPLES_H
+
+#include "variants/gemm/problem.h"
+
+static const tb_machine zen = {
+    .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
+static const tb_machine zen5 = {.isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20};
+
+static inline gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
+{
+    return (gemm_problem){.batch = batch,
+                          .m = m,
+                          .n = n,
+                          .k = k,
+                          .type = TB_F32,
+                          .a = {NULL, 4 * (ptrdiff_t)k, 4},
+                          .b = {NULL, 4 * (ptrdiff_t)n, 4},
+                          .c = {NULL, 4 * (ptrdiff_t)n, 4}};
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* What generated code does that no product can show: its prefetches, and its folding. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include <cmocka.h>
+
+#include "tests/unit/gemm_examples.h"
+#include "variants/gemm/generate/generate.h"
+#include "variants/gemm/generate/generator.h"
+
+static struct {
+    unsigned char *bytes;
+    size_t size;
+} code;
+
+static void *map_code(size_t size)
+{
+    code.size = size;
+    code.bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(code.bytes, MAP_FAILED);
+    return code.bytes;
+}
+
+typedef struct {
+    size_t count;
+    int32_t offsets[64];
+} prefetches;
+
+/* Those from one pointer into one cache, in the order of the code. Each is 0f 18, a byte for the
+ * cache and the register, and an offset. */
+static prefetches prefetches_in(gemm_problem problem, gemm_blocking blocking, x86_cache into,
+                                int operand)
+{
+    tb_machine machine = zen;
+    machine.scratch = map_code;
+    assert_non_null(gemm_generate(&problem, blocking, &(gemm_tuning){0}, &machine));
+    const unsigned char opcode[] = {0x0f, 0x18,
+                                    (unsigned char)(0x80 | into << 3 | pointers[operand])};
+    prefetches found = {0};
+    for (size_t at = 0; at + sizeof opcode + sizeof(int32_t) <= code.size; at++)
+        if (memcmp(code.bytes + at, opcode, sizeof opcode) == 0) {
+            assert_in_range(found.count, 0, sizeof found.offsets / sizeof *found.offsets - 1);
+            memcpy(&found.offsets[found.count++], code.bytes + at + sizeof opcode, sizeof(int32_t));
+        }
+    munmap(code.bytes, code.size);
+    return found;
+}
+
+static void assert_evenly_spaced(prefetches found, size_t count, size_t first, size_t step)
+{
+    assert_int_equal(found.count, count);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(found.offsets[i], first + i * step);
+}
+
+/* One tile, a line wide and too small for a loop, out of a B whose rows are `pitch` bytes apart. */
+static gemm_problem one_tile(size_t k, ptrdiff_t pitch)
+{
+    gemm_problem part = product(1, 4, 16, k);
+    part.b.row = part.c.row = pitch;
+    return part;
+}
+
+static void a_tile_that_reads_down_prefetches_the_end_of_a_later_row_in_each_step(void **state)
+{
+    (void)state;
+    gemm_blocking down = {.depth = 8, .share_rows = 4, .way = GEMM_READS_DOWN},
+                  plain = {.depth = 8, .share_rows = 4};
+    assert_evenly_spaced(prefetches_in(one_tile(8, 1200), down, X86_L1, B), 8, 8 * 1200 + 63, 1200);
+    /* Crowded rows come later. */
+    assert_evenly_spaced(prefetches_in(one_tile(8, 4100), down, X86_L1, B), 8, 4 * 4100 + 63, 4100);
+    assert_int_equal(prefetches_in(one_tile(8, 1200), plain, X86_L1, B).count, 0);
+}
+
+static void a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it(void **state)
+{
+    (void)state;
+    gemm_blocking blocks = {.depth = 8, .share_rows = 4};
+    assert_evenly_spaced(prefetches_in(one_tile(16, 1200), blocks, X86_L2, AHEAD), 8, 9600, 1200);
+    assert_int_equal(prefetches_in(one_tile(8, 1200), blocks, X86_L2, AHEAD).count, 0);
+    blocks.fetches_beside = true;
+    assert_evenly_spaced(prefetches_in(one_tile(8, 1200), blocks, X86_L2, AHEAD), 8, 64, 1200);
+}
+
+static void a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2(void **state)
+{
+    (void)state;
+    gemm_blocking far = {.depth = 8, .share_rows = 10000}, near = {.depth = 8, .share_rows = 1000};
+    assert_evenly_spaced(prefetches_in(one_tile(8, 1200), far, X86_L2, C), 4, 4800, 1200);
+    assert_int_equal(prefetches_in(one_tile(8, 1200), near, X86_L2, C).count, 0);
+}
+
+/* Of a task that has `k` steps, out of rows of A that have 4000. */
+static bool prefetches_a(size_t k, size_t depth)
+{
+    gemm_problem part = product(1, 800, 8, 4000);
+    part.k = k;
+    generator self = {.problem = &part,
+                      .depth = depth,
+                      .share_rows = part.m,
+                      .way = GEMM_READS_DOWN,
+                      .row_bytes = 32,
+                      .widest = 32,
+                      .registers = 16};
+    generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+    return self.fetches_a;
+}
+
+static void a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it(void **state)
+{
+    (void)state;
+    assert_true(prefetches_a(4000, 4000));
+    assert_true(prefetches_a(3990, 3990));
+    assert_false(prefetches_a(2000, 2000));
+    assert_false(prefetches_a(4000, 128));
+}
+
+static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
+{
+    (void)state;
+    const struct {
+        size_t m, n, k;
+        bool halves_vectors, folds;
+    } cases[] = {{36, 36, 36, false, true},    {200, 24, 200, false, true},
+                 {200, 25, 200, false, false}, {200, 32, 200, false, false},
+                 {2, 20, 400, false, false},   {200, 20, 4, false, false},
+                 {200, 24, 200, true, false},  {200, 18, 200, true, true}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        gemm_problem problem = product(1, cases[i].m, cases[i].n, cases[i].k);
+        gemm_tuning tuning = {.halves_vectors = cases[i].halves_vectors};
+        assert_int_equal(gemm_turns_saved_by_folding(&problem, &tuning) > 0, cases[i].folds);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_tile_that_reads_down_prefetches_the_end_of_a_later_row_in_each_step),
+        cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
+        cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
+        cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
+        cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
+    };
+    return cmocka_run_group_tests_name("gemm generator", tests, NULL, NULL);
+}
