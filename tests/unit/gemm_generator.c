@@ -94,6 +94,20 @@ static void a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2(void *
     assert_int_equal(prefetches_in(one_tile(8, 1200), near, X86_L2, C).count, 0);
 }
 
+static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void **state)
+{
+    (void)state;
+    gemm_problem wide = product(1, 4, 2400, 1);
+    gemm_blocking in_l3 = {.depth = 1, .share_rows = 1000}, far = {.depth = 1, .share_rows = 3000};
+    prefetches along = prefetches_in(wide, in_l3, X86_L1, C);
+    assert_int_equal(along.count, 8); /* a tile has four rows of a line and a half */
+    for (size_t i = 0; i < along.count; i++)
+        assert_int_equal(along.offsets[i], i / 2 * 9600 + 256 + i % 2 * 64);
+    assert_int_equal(prefetches_in(wide, in_l3, X86_L2, C).count, 0);
+    assert_int_equal(prefetches_in(wide, far, X86_L1, C).count, 0);
+    assert_int_equal(prefetches_in(wide, far, X86_L2, C).offsets[0], 4 * 9600);
+}
+
 /* Of a task that has `k` steps, out of rows of A that have 4000. */
 static bool prefetches_a(size_t k, size_t depth)
 {
@@ -142,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_tile_that_reads_down_prefetches_the_end_of_a_later_row_in_each_step),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
+        cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
     };

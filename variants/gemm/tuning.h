@@ -24,6 +24,8 @@ enum {
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
     GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
+    GEMM_NEAR_C_IN_L3 = 6,      /* sixteenths; up to here, its long rows are prefetched along... */
+    GEMM_NEAR_C_LEAD = 256,     /* ...so many bytes ahead */
     GEMM_FAR_C_RUN = 1024,   /* bytes of each of its rows in a task, if the CPU follows strides */
     GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
     GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */

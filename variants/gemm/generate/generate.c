@@ -166,14 +166,15 @@ static void emit_steps(generator *self, const tile *at)
         emit_step(self, at, step++);
 }
 
-/* The tile below this one. */
 static void emit_prefetches_of_c(generator *self, const tile *at)
 {
+    bool is_below = self->fetches_c == C_FETCHED_BELOW;
+    size_t top = at->top + (is_below ? at->rows : 0), lead = is_below ? 0 : GEMM_NEAR_C_LEAD;
     for (size_t i = 0; i < at->rows; i++)
         for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
-            x86_prefetch(&self->code, X86_L2,
-                         address_in(self, C, at->top + at->rows + i,
-                                    piece_at(self, at->first_piece + j).start));
+            x86_prefetch(
+                &self->code, is_below ? X86_L2 : X86_L1,
+                address_in(self, C, top + i, piece_at(self, at->first_piece + j).start + lead));
 }
 
 static void emit_tile(generator *self, tile at)

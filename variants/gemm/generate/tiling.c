@@ -163,23 +163,24 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
            self->share_rows * (size_t)length > machine->l2;
 }
 
-/* A tile prefetches the tile below it. Where two strips of C outgrow L1, those lines are gone again
- * before their use, and such long rows are streams that the hardware follows. Narrow tiles are then
- * quicker without the prefetches, unless some of C comes from memory. */
-static bool is_c_worth_fetching(const generator *self, const tb_machine *machine)
+/* A shallow tile waits for a C that is beyond L2, and prefetches the tile below it. Where two
+ * strips of C outgrow L1, those lines are gone again before their use. Narrow tiles then look only
+ * a little way along their own rows, unless C comes from memory and needs the longer lead. */
+static void choose_fetching_of_c(generator *self, const tb_machine *machine)
 {
-    const gemm_problem *p = self->problem;
     size_t bytes = self->share_rows * self->row_bytes;
-    bool streams = self->widest < CACHE_LINE && bytes <= machine->l3 / GEMM_L3_PER_RESIDENT &&
-                   self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
-    return p->k <= GEMM_FAR_C_K && bytes > machine->l2 && self->pieces > 1 && !streams;
+    if (self->problem->k > GEMM_FAR_C_K || bytes <= machine->l2 || self->pieces == 1)
+        return;
+    bool is_along = self->widest < CACHE_LINE && bytes <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16 &&
+                    self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
+    self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
 
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
     self->fetches_a = is_a_worth_fetching(self, machine);
-    self->fetches_c = is_c_worth_fetching(self, machine);
+    choose_fetching_of_c(self, machine);
     choose_tile(self, tuning, machine);
     self->folding =
         self->code.is_avx512 ? folding_for(self->problem, self->mr, tuning) : (folding){.steps = 1};
