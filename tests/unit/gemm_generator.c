@@ -58,22 +58,37 @@ static void assert_evenly_spaced(prefetches found, size_t count, size_t first, s
 }
 
 /* One tile, a line wide and too small for a loop, out of a B whose rows are `pitch` bytes apart. */
-static gemm_problem one_tile(size_t k, ptrdiff_t pitch)
+static gemm_problem one_tile(size_t k, size_t pitch)
 {
     gemm_problem part = product(1, 4, 16, k);
-    part.b.row = part.c.row = pitch;
+    part.b.row = part.c.row = (ptrdiff_t)pitch;
     return part;
 }
 
-static void a_tile_that_reads_down_prefetches_the_end_of_a_later_row_in_each_step(void **state)
+static void a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile(void **state)
 {
     (void)state;
-    gemm_blocking down = {.depth = 8, .share_rows = 4, .way = GEMM_READS_DOWN},
-                  plain = {.depth = 8, .share_rows = 4};
-    assert_evenly_spaced(prefetches_in(one_tile(8, 1200), down, X86_L1, B), 8, 8 * 1200 + 63, 1200);
-    /* Crowded rows come later. */
-    assert_evenly_spaced(prefetches_in(one_tile(8, 4100), down, X86_L1, B), 8, 4 * 4100 + 63, 4100);
-    assert_int_equal(prefetches_in(one_tile(8, 1200), plain, X86_L1, B).count, 0);
+    const struct {
+        size_t pitch, lead;
+    } cases[] = {{1200, 8}, {5000, 12}, /* a page for each row */ {4100, 4} /* crowded */};
+    gemm_blocking down = {.depth = 16, .share_rows = 4, .way = GEMM_READS_DOWN};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        size_t pitch = cases[i].pitch;
+        prefetches found = prefetches_in(one_tile(16, pitch), down, X86_L1, B);
+        assert_int_equal(found.count, 16);
+        for (size_t step = 0, ahead = cases[i].lead; step < 16; step++, ahead++)
+            assert_int_equal(found.offsets[step], ahead % 16 * pitch + ahead / 16 * 64 + 63);
+    }
+    down.way = GEMM_READS_PLAINLY;
+    assert_int_equal(prefetches_in(one_tile(16, 1200), down, X86_L1, B).count, 0);
+}
+
+static void short_rows_are_prefetched_on_into_the_next_block(void **state)
+{
+    (void)state;
+    gemm_blocking down = {.depth = 16, .share_rows = 4, .way = GEMM_READS_DOWN};
+    assert_int_equal(prefetches_in(one_tile(32, 400), down, X86_L1, B).offsets[8], 16 * 400 + 63);
+    assert_int_equal(prefetches_in(one_tile(32, 1200), down, X86_L1, B).offsets[8], 64 + 63);
 }
 
 static void a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it(void **state)
@@ -153,7 +168,8 @@ static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_tile_that_reads_down_prefetches_the_end_of_a_later_row_in_each_step),
+        cmocka_unit_test(a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile),
+        cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),

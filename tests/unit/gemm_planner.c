@@ -169,25 +169,33 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
     (void)state;
     if (!can_generate())
         skip();
-    const size_t down[][5] = {{18, 960, 256, 48, 128},    {18, 1152, 512, 288, 128},
-                              {2, 864, 128, 288, 128},    {45, 51, 400, 51, 80},
-                              {400, 51, 400, 51, 80},     {1000, 450, 90, 450, 90},
-                              {12, 1030, 53, 48, 53},     {64, 35, 116000, 35, 120},
-                              {100, 240, 3840, 240, 128}, {205, 1808, 31, 48, 31}};
+    const size_t down[][5] = {
+        {18, 960, 256, 48, 128},  {18, 1152, 512, 288, 128}, {2, 864, 128, 288, 128},
+        {45, 51, 400, 51, 80},    {400, 51, 400, 51, 80},    {1000, 450, 90, 450, 90},
+        {12, 1400, 100, 48, 100}, {64, 35, 116000, 35, 120}, {100, 240, 3840, 240, 128},
+        {345, 928, 46, 928, 46}, /* aligned, but shallow; and so small that it is one block */
+        {245, 48, 400, 48, 80},  /* aligned, but narrow */
+        {2, 2424, 23, 2424, 23},  {1, 916, 48, 916, 48},     {1, 3417, 28, 3417, 28},
+        {19, 342, 100, 342, 100}, /* crowded, but small */
+    };
     for (size_t i = 0; i < sizeof down / sizeof *down; i++)
         assert_reading(plan_on(&zen, 1, down[i][0], down[i][1], down[i][2], 1), GEMM_READS_DOWN,
                        down[i][3], down[i][4]);
     assert_reading(plan_on(&zen, 1, 18, 1152, 512, 2), GEMM_READS_DOWN, 48, 128);
+    assert_reading(plan_on(&zen, 1, 205, 1808, 31, 2), GEMM_READS_DOWN, 48, 31);
     /* Threads would fight for a line of each row of C, once for every block. */
     assert_int_equal(plan_on(&zen, 1, 55, 113, 545, 2).parts.n, 1);
 
     const size_t plain[][3] = {
-        {45, 48, 400},    /* aligned, and small */
+        {45, 64, 400},    /* aligned, and small */
         {45, 27, 400},    /* as good as packed */
         {4000, 51, 200},  /* C is beyond L2 */
         {4000, 101, 128}, /* likewise, and narrow blocks are shallow */
-        {5, 2962, 29},    /* too shallow */
-        {2, 800, 60},     /* likewise */
+        {5, 2962, 15},    /* too shallow */
+        {1, 800, 28},     /* likewise, for one row */
+        {1, 200, 80},     /* too narrow for one row */
+        {1, 1862, 321},   /* beyond L2, for one row */
+        {277, 341, 99},   /* crowded, and worth packing */
         {6, 1030, 200},   /* crowded */
         {24, 1024, 200},  /* crowded at any depth */
         {18, 960, 2000},  /* far */
@@ -223,9 +231,8 @@ static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **s
     assert_int_equal(plan_on(&zen, 1, 28, 312, 9000, 1).strategy, GEMM_PANELWISE);
     assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
-    assert_int_equal(plan_on(&zen, 1, 5, 2962, 29, 1).depth, 29);
-    assert_blocks(plan_on(&zen, 1, 2, 3980, 22, 1), 64, 22);
-    assert_blocks(plan_on(&zen, 1, 1, 3480, 27, 1), 64, 27);
+    assert_blocks(plan_on(&zen, 1, 2, 6000, 15, 1), 64, 15);
+    assert_blocks(plan_on(&zen, 1, 1, 6000, 15, 1), 64, 15);
     assert_int_equal(plan_on(&zen, 1, 1, 2048, 40, 1).strategy, GEMM_STREAMED);
 }
 

@@ -132,9 +132,13 @@ static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
 
 /* For tiles that prefetch down B. A narrow block stays in L1 for the later strips, and makes many
  * tasks for threads to even out. But each task reads all of A, and shares a line of each row of B
- * with the next task, which a deep one has evicted by then. */
-static size_t down_nc(const gemm_plan *plan, gemm_sizes part)
+ * with the next task, which a deep one has evicted by then. A lone thread need not cut a B that is
+ * one block deep and stays in L2. */
+static size_t down_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
+    if (plan->threads == 1 && part.k <= plan->reading.depth &&
+        gemm_b_stays_in_l2(plan, part, machine))
+        return part.n;
     size_t size = plan->kernels->real_size;
     bool stays_narrow =
         part.m > GEMM_MEMORY_BOUND_ROWS && (plan->threads > 1 || part.k <= GEMM_NARROW_DOWN_K);
@@ -146,7 +150,7 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
 {
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m);
     if (plan->reading.way)
-        return plan->reading.has_whole_rows ? part.n : down_nc(plan, part);
+        return plan->reading.has_whole_rows ? part.n : down_nc(plan, part, machine);
     if (stores_c_in_runs(plan, part, machine))
         return GEMM_FAR_C_RUN / size;
     if (gemm_takes_b_whole(plan, part, machine))

@@ -4,8 +4,6 @@
 
 #include "variants/gemm/plan.h"
 
-enum { PAGE = 4096 };
-
 /* The bytes to leave between two threads' buffers that have rows of this length. Prefetchers run on
  * past the end of a buffer, along a row and down a column, and would take the other thread's lines
  * from its cache in every pass. */

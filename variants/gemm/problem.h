@@ -4,6 +4,8 @@
 
 #include "variants/gemm/kernels.h"
 
+enum { PAGE = 4096 };
+
 /* C = relu(A B + bias + addend), `batch` times over. Dense's W is B with its strides exchanged,
  * and its bias a matrix whose rows are all the same. */
 typedef struct {

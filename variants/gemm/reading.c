@@ -69,43 +69,60 @@ static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
            gemm_is_b_within(p, GEMM_DOWN_B_IN_L2, machine);
 }
 
-/* Prefetched lines of crowded rows evict each other. That is the lesser evil only for a few strips
- * over a large B, whose rows drift through the sets of L1 within a block. */
+/* Prefetched lines of crowded rows evict each other. That is the lesser evil in a small B that
+ * crowds only a little, and less still if A has rows enough to pay for packing. It is so too for a
+ * few strips over a large B, whose rows drift through the sets of L1 within a block. */
 static bool is_b_spread_enough(const gemm_problem *p, const tb_machine *machine)
 {
-    return !is_b_crowded(p) ||
-           (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_IN_PLACE_ROWS &&
-            !gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) &&
-            gemm_crowding(p->b, least(p->k, GEMM_DOWN_KC)) <= (size_t)2 * GEMM_SPARE_WAYS);
+    const size_t ways = (size_t)2 * GEMM_SPARE_WAYS;
+    if (!is_b_crowded(p))
+        return true;
+    if (gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine)) {
+        size_t rows = p->m > GEMM_PACKED_A_ROWS ? GEMM_LEAST_KC : GEMM_FEW_ROWS_KC;
+        return p->k <= GEMM_DOWN_KC && gemm_crowding(p->b, least(p->k, rows)) < ways;
+    }
+    return p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_IN_PLACE_ROWS &&
+           gemm_crowding(p->b, least(p->k, GEMM_DOWN_KC)) <= ways;
 }
 
 /* Every block passes over all of C, and reads A in short runs. */
 static bool can_afford_blocks(const gemm_problem *p, const tb_machine *machine)
 {
     size_t a_column = p->m * tb_size_of(p->type);
-    return p->k <= down_depth(p, machine) || (a_column * p->n <= machine->l2 / 2 &&
-                                              a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2);
+    return a_column * p->n <= machine->l2 / 2 && a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2;
 }
 
-/* Prefetches use load slots, which tiles with few rows cannot spare on a shallow B. Many
- * rows wait for a small B only if it is not aligned. */
-static bool gains_by_prefetches(const gemm_problem *p, const tb_machine *machine)
+/* A single row of A has no load slots to spare, and streams read a B beyond L2 as quickly. */
+static bool one_row_gains(const gemm_problem *p, const tb_machine *machine)
 {
-    if (p->m <= GEMM_TWO_STRIP_ROWS)
-        return p->m > 1 &&
-               p->k > (p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_ORDERED_K : GEMM_UNBLOCKED_K);
+    return gemm_pitch(p->b) > GEMM_DOWN_RUN && gemm_span_of_b(p) <= machine->l2 &&
+           (p->k >= GEMM_ONE_ROW_DOWN_K || !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine));
+}
+
+/* Many rows gain too little to pay for several blocks, if the hardware prefetches B well. */
+static bool several_rows_gain(const gemm_problem *p, const tb_machine *machine)
+{
     bool has_many_rows = gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine)
                              ? p->m > GEMM_IN_PLACE_ROWS
                              : is_a_tall(p);
-    return p->k > GEMM_SHALLOW_K && (!has_many_rows || (gemm_pitch(p->b) % CACHE_LINE != 0 &&
-                                                        can_afford_blocks(p, machine)));
+    bool is_followed = gemm_pitch(p->b) % CACHE_LINE == 0 && gemm_pitch(p->b) >= GEMM_NARROW_ROW;
+    return !has_many_rows || p->k <= down_depth(p, machine) ||
+           (!is_followed && can_afford_blocks(p, machine));
 }
 
 /* This beats packing B, whose stores slow the first strip of tiles by a third. */
 static bool suits_down(const gemm_problem *p, const tb_machine *machine)
 {
-    return gemm_pitch(p->b) > GEMM_PANEL_ROW && is_b_near_enough(p, machine) &&
-           is_b_spread_enough(p, machine) && gains_by_prefetches(p, machine);
+    return p->k >= GEMM_DOWN_K && gemm_pitch(p->b) > GEMM_PANEL_ROW &&
+           is_b_near_enough(p, machine) && is_b_spread_enough(p, machine) &&
+           (p->m == 1 ? one_row_gains : several_rows_gain)(p, machine);
+}
+
+/* Narrow blocks pay only for a short A of several rows, and a B that is wide and deep. */
+static bool goes_down_whole_rows(const gemm_problem *p)
+{
+    return is_a_tall(p) || p->m == 1 || p->n * tb_size_of(p->type) <= GEMM_SHORT_ROW ||
+           p->k <= GEMM_SHALLOW_K;
 }
 
 gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_kernels *kernels,
@@ -116,7 +133,6 @@ gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_kernels *kern
     if (suits_order(p, kernels, machine))
         return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true};
     if (suits_down(p, machine))
-        return (gemm_reading){GEMM_READS_DOWN, down_depth(p, machine),
-                              is_a_tall(p) || p->n * kernels->real_size <= GEMM_SHORT_ROW};
+        return (gemm_reading){GEMM_READS_DOWN, down_depth(p, machine), goes_down_whole_rows(p)};
     return (gemm_reading){.way = GEMM_READS_PLAINLY};
 }

@@ -76,15 +76,18 @@ enum {
     GEMM_PANEL_ROW = 128,       /* so narrow a B is as good as packed */
     GEMM_SHORT_ROW = 512,       /* a block has the whole of such rows */
     GEMM_ORDERED_ROW = 2048,    /* the longest that are read in order */
-    GEMM_ORDERED_K = 96,        /* beyond here, one row of A reads in order, and two read down */
+    GEMM_ORDERED_K = 96,        /* beyond here, one row of A reads in order */
     GEMM_ORDERED_KC = 48,       /* the least, beyond GEMM_FEW_ROWS */
     GEMM_L1_PER_ROW_OF_A = 16,  /* such a block takes this part of L1 for each row of A */
-    GEMM_DOWN_KC = 128,         /* of blocks whose tiles prefetch down their columns */
+    GEMM_DOWN_K = 16,           /* the least for tiles to prefetch down their columns... */
+    GEMM_ONE_ROW_DOWN_K = 32,   /* ...and with one row of A, if B stays in L2 */
+    GEMM_DOWN_KC = 128,         /* of their blocks */
     GEMM_DOWN_RUN = 1152,       /* their width, which also bounds the rules for a narrow B... */
     GEMM_NARROW_DOWN_RUN = 192, /* ...or this, on several threads... */
     GEMM_NARROW_DOWN_K = 384,   /* ...or up to this K */
     GEMM_DOWN_MC = 384,         /* the most rows of A for narrow blocks, if one takes all of K */
-    GEMM_DOWN_LEAD = 8,         /* rows of B */
+    GEMM_DOWN_LEAD = 8,         /* rows of B... */
+    GEMM_PAGED_DOWN_LEAD = 12,  /* ...or so many, if each is on another page */
     GEMM_DOWN_B_IN_L2 = 48,     /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
 
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a

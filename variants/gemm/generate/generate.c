@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/folding.h"
 
 /* ---- Loops ---- */
@@ -78,16 +77,26 @@ static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
                      address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
 }
 
-/* Of a row that is not aligned, the tile to the left has fetched the first line already. Crowded
- * rows would evict each other if they came as early as others. */
+/* How many of a tile's last steps prefetch the top of the tile to its right, which comes next.
+ * Short rows do better to go on down into the next block. */
+static size_t wrapping_steps(const generator *self)
+{
+    const gemm_problem *p = self->problem;
+    bool goes_on =
+        self->block.first + self->block.count < p->k && gemm_pitch(p->b) <= GEMM_DOWN_RUN;
+    return goes_on ? 0 : least(self->down_lead, self->block.count);
+}
+
+/* Of a row that is not aligned, the tile to the left has fetched the first line already. */
 static void emit_prefetches_down(generator *self, const tile *at, size_t step)
 {
-    size_t lead =
-        gemm_is_crowded(self->problem->b, GEMM_LEAST_KC) ? GEMM_SPARE_WAYS : GEMM_DOWN_LEAD;
-    size_t left = piece_at(self, at->first_piece).start, bytes = at->pieces * self->widest;
+    size_t first_to_wrap = self->block.first + self->block.count - wrapping_steps(self);
+    size_t bytes = at->pieces * self->widest, end = piece_at(self, at->first_piece).start + bytes;
+    size_t row = step + self->down_lead;
+    if (step >= first_to_wrap)
+        row = self->block.first + step - first_to_wrap, end += bytes;
     for (size_t back = 0; back < bytes; back += CACHE_LINE)
-        x86_prefetch(&self->code, X86_L1,
-                     address_in(self, B, step + lead, left + bytes - 1 - back));
+        x86_prefetch(&self->code, X86_L1, address_in(self, B, row, end - 1 - back));
 }
 
 static void emit_load(generator *self, int to, int operand, size_t row, piece part)
@@ -144,16 +153,19 @@ static void emit_step(generator *self, const tile *at, size_t step)
     }
 }
 
-/* The steps that start the sums, and the one that stores them, stand outside the loop. */
+/* The steps that start the sums, those that wrap, and the one that stores, stand outside the loop.
+ */
 static void emit_steps(generator *self, const tile *at)
 {
     const gemm_problem *p = self->problem;
     size_t step = self->block.first, count = self->block.count, end = step + count;
-    if (count * at->rows * at->pieces > GEMM_UNROLLED_FMAS && count > (size_t)2 * GEMM_KU) {
+    size_t ending = most(1, wrapping_steps(self));
+    if (count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
+        count >= (size_t)2 * GEMM_KU + ending) {
         size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets;
         while (step < self->block.first + starting)
             emit_step(self, at, step++);
-        loop turns = start_loop(self, X86_RCX, (end - 1 - step) / GEMM_KU);
+        loop turns = start_loop(self, X86_RCX, (end - ending - step) / GEMM_KU);
         for (size_t i = 0; i < GEMM_KU; i++)
             emit_step(self, at, step + i);
         ptrdiff_t ahead =

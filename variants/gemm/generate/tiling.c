@@ -176,10 +176,20 @@ static void choose_fetching_of_c(generator *self, const tb_machine *machine)
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
 
+/* Crowded rows would evict each other if they came as early as others. Rows on pages of their own
+ * take longer to come. */
+static size_t down_lead(gemm_matrix b)
+{
+    return gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_SPARE_WAYS
+           : gemm_pitch(b) > PAGE            ? GEMM_PAGED_DOWN_LEAD
+                                             : GEMM_DOWN_LEAD;
+}
+
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
     self->fetches_a = is_a_worth_fetching(self, machine);
+    self->down_lead = self->way == GEMM_READS_DOWN ? down_lead(self->problem->b) : 0;
     choose_fetching_of_c(self, machine);
     choose_tile(self, tuning, machine);
     self->folding =
