@@ -35,8 +35,8 @@ static gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t m, size
 
 static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads)
 {
-    tb_machine server = {
-        .isa = best_isa(), .l1 = 48 << 10, .l2 = 2 << 20, .l3 = 96 << 20, .cores_per_l3 = 32};
+    tb_machine server = xeon;
+    server.isa = best_isa();
     return plan_on(&server, batch, m, n, k, threads);
 }
 
@@ -239,28 +239,38 @@ static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **s
 static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (!can_generate())
         skip();
-    assert_blocks(plan_of(1, 40, 7040, 960, 1), 704, 96);
-    assert_blocks(plan_of(1, 40, 14080, 50, 1), 1280, 50);
-    assert_blocks(plan_of(1, 12, 6400, 960, 1), 3200, 32);
+    assert_blocks(plan_on(&xeon, 1, 40, 7040, 960, 1), 704, 96);
+    assert_blocks(plan_on(&xeon, 1, 40, 14080, 50, 1), 1280, 50);
+    assert_blocks(plan_on(&xeon, 1, 12, 6400, 960, 1), 3200, 32);
+}
+
+static void with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_blocks(plan_on(&xeon, 1, 1, 8, 96000, 1), 8, 96);
+    assert_blocks(plan_on(&xeon, 1, 2, 32, 48000, 1), 32, 48);
+    assert_blocks(plan_on(&xeon, 1, 2, 400, 2000, 1), 400, 8);
 }
 
 static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (!can_generate())
         skip();
-    assert_int_equal(plan_of(1, 49, 4, 400, 1).strategy, GEMM_INTERLEAVED);
-    assert_int_equal(plan_of(1, 1000, 6, 200, 1).strategy, GEMM_INTERLEAVED);
-    assert_int_equal(plan_of(1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_of(1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_of(1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
-    if (can_generate()) /* but for its folded tail, transposed dots would be quicker */
-        assert_int_equal(plan_on(&zen5, 1, 596, 17, 436, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_of(1, 1000, 6, 200, 1).reach, GEMM_NEAR);
-    assert_int_equal(plan_of(1, 42, 4, 200000, 1).strategy, GEMM_INTERLEAVED);
-    gemm_plan tall = plan_of(1, 20000, 6, 200, 1);
+    assert_int_equal(plan_on(&xeon, 1, 49, 4, 400, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_on(&xeon, 1, 1000, 6, 200, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_on(&xeon, 1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&xeon, 1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&xeon, 1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
+    /* But for its folded tail, transposed dots would be quicker. */
+    assert_int_equal(plan_on(&zen5, 1, 596, 17, 436, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&xeon, 1, 1000, 6, 200, 1).reach, GEMM_NEAR);
+    assert_int_equal(plan_on(&xeon, 1, 42, 4, 200000, 1).strategy, GEMM_INTERLEAVED);
+    gemm_plan tall = plan_on(&xeon, 1, 20000, 6, 200, 1);
     assert_true(tall.strategy == GEMM_INTERLEAVED && tall.reach == GEMM_FAR);
 
     gemm_problem short_k = product(1, 800, 6, 40);
@@ -273,7 +283,7 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
 static void with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (!can_generate())
         skip();
     const size_t in_place[][2] = {{33, 800}, {34, 1500}, {96, 2000}, {40, 20000}},
                  packed[][2] = {{112, 2000}, {64, 10000}, {40, 100000}};
@@ -298,7 +308,7 @@ static void dots_prefetch_a_b_that_is_well_beyond_their_l2s(void **state)
 static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (!can_generate())
         skip();
     const struct {
         gemm_problem problem;
@@ -327,7 +337,7 @@ static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(voi
 static void few_rows_follow_a_far_b_only_if_no_part_of_it_is_far(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (!can_generate())
         skip();
     const gemm_tuning follows = {.follows_strides = true, .splits = 2};
     gemm_problem in_l3 = product(1, 6, 1536, 1600), beyond = product(1, 6, 1536, 3200),
@@ -342,7 +352,7 @@ static void few_rows_follow_a_far_b_only_if_no_part_of_it_is_far(void **state)
 static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (!can_generate())
         skip();
     assert_int_equal(plan_on(&zen5, 1, 1100, 1, 3300, 2).parts.n, 2);
     assert_int_equal(plan_on(&zen5, 1, 54, 1, 2600, 2).parts.k, 2); /* all is in L2 */
@@ -408,7 +418,7 @@ static void small_products_stay_on_one_thread(void **state)
         assert_int_equal(plan_of(1, size, size, size, 64).threads, 1);
 
     gemm_problem cube = product(1, 48, 48, 48);
-    if (can_generate() && best_isa() == TB_AVX512) {
+    if (can_generate()) {
         assert_int_equal(gemm_choose_plan(&cube, &(gemm_tuning){0}, &zen5, 2).threads, 1);
         assert_int_equal(
             gemm_choose_plan(&cube, &(gemm_tuning){.forks_quickly = true}, &zen5, 2).threads, 2);
@@ -430,7 +440,7 @@ static void constant_weights_are_packed_unless_memory_sets_the_pace(void **state
 static void with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_converting(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (!can_generate())
         skip();
     gemm_problem whole = layer(TB_F32, 32, 4096, 4096), half = layer(TB_F16, 32, 4096, 4096),
                  small = layer(TB_F32, 38, 27, 1600);
@@ -453,6 +463,7 @@ int main(void)
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
+        cmocka_unit_test(with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),

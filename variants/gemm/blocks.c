@@ -80,12 +80,15 @@ void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     count_tasks(plan);
 }
 
-/* As gemm_streams_for, for tiles of any width. L1 has room for only so many rows that crowd. */
-static size_t streams_followed(const gemm_plan *plan, size_t rows)
+/* As gemm_streams_for, for tiles of any width. Short rows run together into one stream, and L1 has
+ * room for only so many that crowd. */
+static size_t streams_followed(const gemm_plan *plan, size_t rows, const tb_machine *machine)
 {
     gemm_matrix b = plan->problem.b;
     if (!gemm_has_narrow_tiles(plan->kernels))
-        return rows <= GEMM_MEMORY_BOUND_ROWS ? GEMM_THIN_KC : 0;
+        return rows <= GEMM_MEMORY_BOUND_ROWS
+                   ? most(GEMM_THIN_KC, gemm_rows_for_l1(&plan->problem, machine))
+                   : 0;
     if (gemm_is_crowded(b, GEMM_FEW_ROWS_KC))
         return GEMM_THIN_KC;
     size_t streams = gemm_streams_for(rows);
@@ -148,7 +151,7 @@ static size_t down_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *
 /* Where nothing else decides, two blocks of B fit in half of L2 beside C. */
 static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m);
+    size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m, machine);
     if (plan->reading.way)
         return plan->reading.has_whole_rows ? part.n : down_nc(plan, part, machine);
     if (stores_c_in_runs(plan, part, machine))
@@ -166,7 +169,7 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
 
 static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    size_t streams = streams_followed(plan, part.m);
+    size_t streams = streams_followed(plan, part.m, machine);
     if (plan->reading.way)
         return plan->reading.depth;
     bool is_shallow = gemm_is_b_shallow(&plan->problem, plan->kernels, part.k) &&

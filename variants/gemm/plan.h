@@ -101,6 +101,13 @@ static inline size_t gemm_streams_for(size_t rows_of_a)
                                               : 0;
 }
 
+/* So many whole rows of B fit in L1 beside the next block. Few rows of A take fewer. */
+static inline size_t gemm_rows_for_l1(const gemm_problem *p, const tb_machine *machine)
+{
+    return least(p->m * machine->l1 / GEMM_L1_PER_ROW_OF_A, machine->l1 / GEMM_L1_PER_PANEL) /
+           most(1, gemm_pitch(p->b));
+}
+
 /* Whether B comes from memory, or from a last-level cache so large that it is hardly quicker. */
 static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machine)
 {

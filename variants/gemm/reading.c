@@ -7,13 +7,6 @@ static bool is_b_crowded(const gemm_problem *p)
     return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
 }
 
-/* So many whole rows of B fit in L1 beside the next block. Few rows of A take fewer. */
-static size_t rows_for_l1(const gemm_problem *p, const tb_machine *machine)
-{
-    return least(p->m * machine->l1 / GEMM_L1_PER_ROW_OF_A, machine->l1 / GEMM_L1_PER_PANEL) /
-           gemm_pitch(p->b);
-}
-
 /* ---- In order ------------------------------------------------------------------------------ */
 
 /* The fewer rows A has, the more the time goes into fetching B, and the longer the rows of B for
@@ -40,14 +33,14 @@ static size_t ordered_depth(const gemm_problem *p, const tb_machine *machine)
 {
     size_t streams =
         p->m == 1 && gemm_pitch(p->b) > GEMM_ORDERED_ROW / 2 ? GEMM_KU : gemm_streams_for(p->m);
-    return most(streams ? streams : GEMM_ORDERED_KC, rows_for_l1(p, machine));
+    return most(streams ? streams : GEMM_ORDERED_KC, gemm_rows_for_l1(p, machine));
 }
 
 /* ---- Down the columns ---------------------------------------------------------------------- */
 
 static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
 {
-    return gemm_pitch(p->b) <= GEMM_SHORT_ROW ? most(GEMM_DOWN_KC / 2, rows_for_l1(p, machine))
+    return gemm_pitch(p->b) <= GEMM_SHORT_ROW ? most(GEMM_DOWN_KC / 2, gemm_rows_for_l1(p, machine))
                                               : GEMM_DOWN_KC;
 }
 
