@@ -177,6 +177,8 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
         {245, 48, 400, 48, 80},  /* aligned, but narrow */
         {2, 2424, 23, 2424, 23},  {1, 916, 48, 916, 48},     {1, 3417, 28, 3417, 28},
         {19, 342, 100, 342, 100}, /* crowded, but small */
+        {20, 257, 800, 257, 116}, /* crowded, but for few strips */
+        {6, 272, 896, 272, 128},  /* too near to be read in order */
     };
     for (size_t i = 0; i < sizeof down / sizeof *down; i++)
         assert_reading(plan_on(&zen, 1, down[i][0], down[i][1], down[i][2], 1), GEMM_READS_DOWN,
@@ -195,9 +197,11 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
         {1, 800, 28},     /* likewise, for one row */
         {1, 200, 80},     /* too narrow for one row */
         {1, 1862, 321},   /* beyond L2, for one row */
-        {277, 341, 99},   /* crowded, and worth packing */
         {6, 1030, 200},   /* crowded */
         {24, 1024, 200},  /* crowded at any depth */
+        {277, 341, 99},   /* crowded, and worth packing */
+        {30, 257, 800},   /* likewise, for several strips */
+        {30, 515, 800},   /* likewise, in the first few rows */
         {18, 960, 2000},  /* far */
         {100, 960, 800},  /* too far for so many rows */
     };

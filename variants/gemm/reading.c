@@ -2,9 +2,15 @@
 
 #include "variants/gemm/crowding.h"
 
+/* Of B's first rows, how many compete for one set of L1. */
+static size_t crowd_in(const gemm_problem *p, size_t rows)
+{
+    return gemm_crowding(p->b, least(p->k, rows));
+}
+
 static bool is_b_crowded(const gemm_problem *p)
 {
-    return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
+    return crowd_in(p, GEMM_LEAST_KC) > GEMM_SPARE_WAYS;
 }
 
 /* ---- In order ------------------------------------------------------------------------------ */
@@ -15,8 +21,10 @@ static size_t longest_ordered_row(const gemm_problem *p, const tb_machine *machi
 {
     if (p->m <= GEMM_MEMORY_BOUND_ROWS)
         return GEMM_ORDERED_ROW;
-    return p->m <= GEMM_ONE_STRIP_ROWS || gemm_is_b_far(p, machine) ? GEMM_DOWN_RUN
-                                                                    : GEMM_SHORT_ROW;
+    bool waits =
+        p->m < GEMM_FAR_STREAMED_ROWS || gemm_is_b_far(p, machine) ||
+        (p->m <= GEMM_ONE_STRIP_ROWS && gemm_span_of_b(p) > GEMM_THIN_B_IN_L2S * machine->l2);
+    return waits ? GEMM_DOWN_RUN : GEMM_SHORT_ROW;
 }
 
 /* It pays where B leaves L2. A single row of A gains in L2 as well, unless one tile can span B. */
@@ -62,20 +70,22 @@ static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
            gemm_is_b_within(p, GEMM_DOWN_B_IN_L2, machine);
 }
 
-/* Prefetched lines of crowded rows evict each other. That is the lesser evil in a small B that
- * crowds only a little, and less still if A has rows enough to pay for packing. It is so too for a
- * few strips over a large B, whose rows drift through the sets of L1 within a block. */
+/* Prefetched lines of crowded rows evict each other. That can be the lesser evil in a small B, or
+ * for a few strips over a large one, whose rows drift through the sets of L1 within a block. Where
+ * A has rows enough to pay for packing, they must crowd less. */
 static bool is_b_spread_enough(const gemm_problem *p, const tb_machine *machine)
 {
     const size_t ways = (size_t)2 * GEMM_SPARE_WAYS;
     if (!is_b_crowded(p))
         return true;
-    if (gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine)) {
-        size_t rows = p->m > GEMM_PACKED_A_ROWS ? GEMM_LEAST_KC : GEMM_FEW_ROWS_KC;
-        return p->k <= GEMM_DOWN_KC && gemm_crowding(p->b, least(p->k, rows)) < ways;
-    }
-    return p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_IN_PLACE_ROWS &&
-           gemm_crowding(p->b, least(p->k, GEMM_DOWN_KC)) <= ways;
+    if (gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine))
+        return p->k <= GEMM_DOWN_KC &&
+               crowd_in(p, p->m > GEMM_PACKED_A_ROWS ? GEMM_LEAST_KC : GEMM_FEW_ROWS_KC) < ways;
+    bool packs_better =
+        p->m > GEMM_STREAMED_ROWS && gemm_span_of_b(p) > machine->l2 &&
+        (crowd_in(p, GEMM_FEW_ROWS_KC) > GEMM_SPARE_WAYS || crowd_in(p, GEMM_LEAST_KC) == ways);
+    return p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_IN_PLACE_ROWS && !packs_better &&
+           crowd_in(p, GEMM_DOWN_KC) <= ways;
 }
 
 /* Every block passes over all of C, and reads A in short runs. */

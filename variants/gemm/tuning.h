@@ -116,7 +116,7 @@ enum {
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_L3_PER_RESIDENT = 4,   /* an operand of such a part of L3 is found there in every call */
-    GEMM_THIN_B_IN_L2S = 2,     /* up to here, a B is small for two or three rows of A */
+    GEMM_THIN_B_IN_L2S = 2,     /* up to here, a B is small for one strip of tiles */
     GEMM_FETCHED_IN_L2S = 3,    /* beyond here, dots prefetch B, and `interleaved` A */
     GEMM_FAR_B_IN_L2S = 8,      /* a B of so many times L2 is far, however large L3 is */
     GEMM_GENERATED_B_IN_L2 = 6, /* sixteenths; up to here, for any number of rows */
