@@ -267,7 +267,7 @@ static void few_inputs_are_woven_into_six_to_eight_streams_except_on_a_zen_5(voi
 static void threads_steal_tiles_only_if_the_operands_leave_the_caches(void **state)
 {
     (void)state;
-    enum { ELEMENTS = 1 << 14, BYTES = 3 * ELEMENTS * sizeof(float) };
+    enum { ELEMENTS = 1 << 14, BYTES = sizeof(float) * 3 * ELEMENTS };
     tb_tensor vector = {.dtype = TB_F32, .axes = 1, .shape = {ELEMENTS}, .stride = {1}};
     for (size_t l3s = 1; l3s <= 2; l3s++) {
         tb_machine machine = {.l1 = 1024, .l2 = 8192, .l3 = l3s * BYTES, .scratch = scratch};

@@ -153,8 +153,7 @@ static void emit_step(generator *self, const tile *at, size_t step)
     }
 }
 
-/* The steps that start the sums, those that wrap, and the one that stores, stand outside the loop.
- */
+/* The steps that start the sums, wrap their prefetches or store the sums stand outside the loop. */
 static void emit_steps(generator *self, const tile *at)
 {
     const gemm_problem *p = self->problem;
