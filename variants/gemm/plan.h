@@ -71,12 +71,6 @@ static inline bool gemm_kernel_packs(const gemm_plan *plan)
     return plan->strategy == GEMM_PANELWISE || plan->strategy == GEMM_INTERLEAVED;
 }
 
-/* The bytes from B's first row to the end of its last. */
-static inline size_t gemm_span_of_b(const gemm_problem *p)
-{
-    return p->k * gemm_pitch(p->b);
-}
-
 static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,
                                     const tb_machine *machine)
 {

@@ -16,6 +16,12 @@ typedef struct {
     bool has_constant_b; /* set by a variant whose `pack` hook is gemm_pack */
 } gemm_problem;
 
+/* The bytes from B's first row to the end of its last. */
+static inline size_t gemm_span_of_b(const gemm_problem *p)
+{
+    return p->k * gemm_pitch(p->b);
+}
+
 /* A batch that shares one B becomes a single, taller product where the strides allow. */
 gemm_problem gemm_problem_of(const tb_call *call);
 

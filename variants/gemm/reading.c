@@ -10,7 +10,7 @@ static size_t crowd_in(const gemm_problem *p, size_t rows)
 
 static bool is_b_crowded(const gemm_problem *p)
 {
-    return crowd_in(p, GEMM_LEAST_KC) > GEMM_SPARE_WAYS;
+    return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
 }
 
 /* ---- In order ------------------------------------------------------------------------------ */
