@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "harness/base/memory.h"
 #include "tests/unit/gemm_examples.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
@@ -43,7 +44,7 @@ static prefetches prefetches_in(gemm_problem problem, gemm_blocking blocking, x8
     prefetches found = {0};
     for (size_t at = 0; at + sizeof opcode + sizeof(int32_t) <= code.size; at++)
         if (memcmp(code.bytes + at, opcode, sizeof opcode) == 0) {
-            assert_in_range(found.count, 0, sizeof found.offsets / sizeof *found.offsets - 1);
+            assert_in_range(found.count, 0, COUNT_OF(found.offsets) - 1);
             memcpy(&found.offsets[found.count++], code.bytes + at + sizeof opcode, sizeof(int32_t));
         }
     munmap(code.bytes, code.size);
@@ -57,7 +58,7 @@ static void assert_evenly_spaced(prefetches found, size_t count, size_t first, s
         assert_int_equal(found.offsets[i], first + i * step);
 }
 
-/* One tile, a line wide and too small for a loop, out of a B whose rows are `pitch` bytes apart. */
+/* One tile, a line wide, of a B whose rows are `pitch` bytes apart. Beyond 20 steps, it loops. */
 static gemm_problem one_tile(size_t k, size_t pitch)
 {
     gemm_problem part = product(1, 4, 16, k);
@@ -72,7 +73,7 @@ static void a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile
         size_t pitch, lead;
     } cases[] = {{1200, 8}, {5000, 12}, /* a page for each row */ {4100, 4} /* crowded */};
     gemm_blocking down = {.depth = 16, .share_rows = 4, .way = GEMM_READS_DOWN};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         size_t pitch = cases[i].pitch;
         prefetches found = prefetches_in(one_tile(16, pitch), down, X86_L1, B);
         assert_int_equal(found.count, 16);
@@ -81,6 +82,18 @@ static void a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile
     }
     down.way = GEMM_READS_PLAINLY;
     assert_int_equal(prefetches_in(one_tile(16, 1200), down, X86_L1, B).count, 0);
+}
+
+static void a_tile_with_a_loop_wraps_after_it(void **state)
+{
+    (void)state;
+    enum { PITCH = 1200, LOOPED_STEPS = 52, LEAD = 8 };
+    gemm_blocking down = {.depth = 64, .share_rows = 4, .way = GEMM_READS_DOWN};
+    prefetches found = prefetches_in(one_tile(64, PITCH), down, X86_L1, B);
+    assert_int_equal(found.count, 64 - LOOPED_STEPS + GEMM_KU);
+    for (size_t row = 0; row < LEAD; row++) /* the loop has moved the pointer down */
+        assert_int_equal(found.offsets[found.count - LEAD + row] + LOOPED_STEPS * PITCH,
+                         row * PITCH + 64 + 63);
 }
 
 static void short_rows_are_prefetched_on_into_the_next_block(void **state)
@@ -158,7 +171,7 @@ static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
                  {200, 25, 200, false, false}, {200, 32, 200, false, false},
                  {2, 20, 400, false, false},   {200, 20, 4, false, false},
                  {200, 24, 200, true, false},  {200, 18, 200, true, true}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, cases[i].m, cases[i].n, cases[i].k);
         gemm_tuning tuning = {.halves_vectors = cases[i].halves_vectors};
         assert_int_equal(gemm_turns_saved_by_folding(&problem, &tuning) > 0, cases[i].folds);
@@ -169,6 +182,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile),
+        cmocka_unit_test(a_tile_with_a_loop_wraps_after_it),
         cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),

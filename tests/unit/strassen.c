@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "harness/base/memory.h"
 #include "harness/load/registry.h"
 
 static void *blocks[8];
@@ -15,7 +16,7 @@ static size_t block_count;
 
 static void *scratch(size_t bytes)
 {
-    assert_in_range(block_count, 0, sizeof blocks / sizeof *blocks - 1);
+    assert_in_range(block_count, 0, COUNT_OF(blocks) - 1);
     assert_int_equal(posix_memalign(&blocks[block_count], 4096, bytes), 0);
     return memset(blocks[block_count++], 0, bytes);
 }
@@ -37,7 +38,7 @@ static void a_second_level_needs_longer_sides_with_threads_or_a_large_l2(void **
                  {2048, 2048, 512 << 10, 2, "1 level"},  {4096, 4096, 512 << 10, 2, "2 levels"},
                  {2048, 2048, 2 << 20, 1, "1 level"},    {4096, 4096, 2 << 20, 1, "2 levels"},
                  {4096, 4096, 2 << 20, 2, "1 level"}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         size_t side = cases[i].side;
         tb_machine machine = {.l1 = 32 << 10,
                               .l2 = cases[i].l2,
