@@ -3,12 +3,15 @@
 #define TESTS_UNIT_GEMM_EXAMPLES_H
 
 #include "variants/gemm/problem.h"
+#include "variants/gemm/tuning.h"
 
 static const tb_machine zen = {
     .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
 static const tb_machine zen5 = {.isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20};
 static const tb_machine xeon = {
     .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 2 << 20, .l3 = 96 << 20, .cores_per_l3 = 32};
+
+static const gemm_tuning follows_strides = {.follows_strides = true};
 
 static inline gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
 {

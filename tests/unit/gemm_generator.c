@@ -66,30 +66,30 @@ static gemm_problem one_tile(size_t k, size_t pitch)
     return part;
 }
 
+static gemm_blocking going_down(size_t depth, size_t lead)
+{
+    return (gemm_blocking){
+        .depth = depth, .share_rows = 4, .way = GEMM_READS_DOWN, .down_lead = lead};
+}
+
 static void a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile(void **state)
 {
     (void)state;
-    const struct {
-        size_t pitch, lead;
-    } cases[] = {{1200, 8}, {5000, 12}, /* a page for each row */ {4100, 4} /* crowded */};
-    gemm_blocking down = {.depth = 16, .share_rows = 4, .way = GEMM_READS_DOWN};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        size_t pitch = cases[i].pitch;
-        prefetches found = prefetches_in(one_tile(16, pitch), down, X86_L1, B);
+    for (size_t lead = 4; lead <= 12; lead += 4) {
+        prefetches found = prefetches_in(one_tile(16, 1200), going_down(16, lead), X86_L1, B);
         assert_int_equal(found.count, 16);
-        for (size_t step = 0, ahead = cases[i].lead; step < 16; step++, ahead++)
-            assert_int_equal(found.offsets[step], ahead % 16 * pitch + ahead / 16 * 64 + 63);
+        for (size_t step = 0, ahead = lead; step < 16; step++, ahead++)
+            assert_int_equal(found.offsets[step], ahead % 16 * 1200 + ahead / 16 * 64 + 63);
     }
-    down.way = GEMM_READS_PLAINLY;
-    assert_int_equal(prefetches_in(one_tile(16, 1200), down, X86_L1, B).count, 0);
+    gemm_blocking plain = {.depth = 16, .share_rows = 4};
+    assert_int_equal(prefetches_in(one_tile(16, 1200), plain, X86_L1, B).count, 0);
 }
 
 static void a_tile_with_a_loop_wraps_after_it(void **state)
 {
     (void)state;
     enum { PITCH = 1200, LOOPED_STEPS = 52, LEAD = 8 };
-    gemm_blocking down = {.depth = 64, .share_rows = 4, .way = GEMM_READS_DOWN};
-    prefetches found = prefetches_in(one_tile(64, PITCH), down, X86_L1, B);
+    prefetches found = prefetches_in(one_tile(64, PITCH), going_down(64, LEAD), X86_L1, B);
     assert_int_equal(found.count, 64 - LOOPED_STEPS + GEMM_KU);
     for (size_t row = 0; row < LEAD; row++) /* the loop has moved the pointer down */
         assert_int_equal(found.offsets[found.count - LEAD + row] + LOOPED_STEPS * PITCH,
@@ -99,7 +99,7 @@ static void a_tile_with_a_loop_wraps_after_it(void **state)
 static void short_rows_are_prefetched_on_into_the_next_block(void **state)
 {
     (void)state;
-    gemm_blocking down = {.depth = 16, .share_rows = 4, .way = GEMM_READS_DOWN};
+    gemm_blocking down = going_down(16, 8);
     assert_int_equal(prefetches_in(one_tile(32, 400), down, X86_L1, B).offsets[8], 16 * 400 + 63);
     assert_int_equal(prefetches_in(one_tile(32, 1200), down, X86_L1, B).offsets[8], 64 + 63);
 }
@@ -134,6 +134,47 @@ static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void
     assert_int_equal(prefetches_in(wide, in_l3, X86_L2, C).count, 0);
     assert_int_equal(prefetches_in(wide, far, X86_L1, C).count, 0);
     assert_int_equal(prefetches_in(wide, far, X86_L2, C).offsets[0], 4 * 9600);
+}
+
+/* Of a task that is `columns` wide, on a Zen 5. */
+static generator followed_tiling(gemm_problem problem, size_t columns)
+{
+    problem.n = columns;
+    generator self = {.code.is_avx512 = true,
+                      .problem = &problem,
+                      .depth = problem.k,
+                      .share_rows = problem.m,
+                      .b_is_near = gemm_span_of_b(&problem) <= zen5.l1,
+                      .row_bytes = 4 * columns,
+                      .widest = 64,
+                      .registers = 32};
+    generator_choose_tiling(&self, &follows_strides, &zen5);
+    self.problem = NULL;
+    return self;
+}
+
+static void a_cpu_that_follows_strides_prefetches_only_a_far_c(void **state)
+{
+    (void)state;
+    assert_int_equal(followed_tiling(product(1, 2400, 400, 2), 400).fetches_c, C_UNFETCHED);
+    assert_int_equal(followed_tiling(product(1, 2400, 2400, 2), 256).fetches_c, C_FETCHED_BELOW);
+}
+
+static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
+{
+    (void)state;
+    const size_t cases[][5] = {
+        {300, 400, 1, 1, 4},  {2400, 400, 1, 1, 4},  {2400, 2400, 1, 8, 2}, /* prefetched */
+        {2400, 400, 2, 8, 2}, {2400, 400, 96, 8, 2}, {2400, 400, 97, 6, 4},
+        {300, 400, 2, 6, 4},  /* in L2 */
+        {2400, 512, 2, 6, 4}, /* crowded */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        generator tiling = followed_tiling(product(1, row[0], row[1], row[2]), 256);
+        assert_int_equal(tiling.mr, row[3]);
+        assert_int_equal(tiling.nr, row[4]);
+    }
 }
 
 /* Of a task that has `k` steps, out of rows of A that have 4000. */
@@ -187,6 +228,8 @@ int main(void)
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
+        cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
+        cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
     };

@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "harness/base/memory.h"
 #include "tests/unit/best_isa.h"
 #include "tests/unit/gemm_examples.h"
 #include "variants/gemm/cost.h"
@@ -185,6 +186,9 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
                        down[i][3], down[i][4]);
     assert_reading(plan_on(&zen, 1, 18, 1152, 512, 2), GEMM_READS_DOWN, 48, 128);
     assert_reading(plan_on(&zen, 1, 205, 1808, 31, 2), GEMM_READS_DOWN, 48, 31);
+    assert_int_equal(plan_on(&zen, 1, 18, 960, 256, 1).reading.lead, 8);
+    assert_int_equal(plan_on(&zen, 1, 18, 1152, 512, 1).reading.lead, 12); /* a page for each row */
+    assert_int_equal(plan_on(&zen, 1, 19, 342, 100, 1).reading.lead, 4);   /* crowded */
     /* Threads would fight for a line of each row of C, once for every block. */
     assert_int_equal(plan_on(&zen, 1, 55, 113, 545, 2).parts.n, 1);
 
@@ -309,48 +313,90 @@ static void dots_prefetch_a_b_that_is_well_beyond_their_l2s(void **state)
     assert_int_equal(plan_on(&zen, 1, 9000, 1, 256, 1).reach, GEMM_FAR);
 }
 
-static void a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs(void **state)
+/* For M, N and K, on one thread of a Zen 5. */
+static gemm_plan followed_plan(const size_t *shape)
+{
+    gemm_problem problem = product(1, shape[0], shape[1], shape[2]);
+    return gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+}
+
+static void on_a_cpu_that_follows_strides_wide_tiles_prefetch_down_b(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    const struct {
-        gemm_problem problem;
-        size_t width, depth;
-    } cases[] = {{product(1, 6, 329, 1166), 329, 1166},
-                 {product(1, 4, 1024, 4096), 1024, 32}, /* B is far */
-                 {product(1, 2, 2600, 1000), 2600, 8},  /* and yet not streamed */
-                 {product(1, 9, 1000, 300), 1000, 300},
-                 {product(1, 9, 3072, 1024), 256, 256}, /* the second strip would fetch nothing */
-                 {product(1, 9, 3072, 400), 128, 400},
-                 {product(1, 16, 38400, 64), 256, 64},
-                 {product(1, 500, 2304, 3), 256, 3},
-                 {product(1, 500, 2048, 3), 2048, 3},  /* C's rows crowd L1 */
-                 {product(1, 5000, 2304, 3), 2304, 3}, /* C is beyond L3 */
-                 {product(1, 100, 2304, 3), 2304, 3}}; /* C is in L2 */
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_blocks(
-            gemm_choose_plan(&cases[i].problem, &(gemm_tuning){.follows_strides = true}, &zen5, 1),
-            cases[i].width, cases[i].depth);
+    const size_t cases[][6] = {
+        /* the shape; the blocks' width and depth; the lead */
+        {1, 200, 320, 200, 16, 12},      {1, 900, 640, 900, 32, 12},
+        {3, 900, 160, 900, 32, 12},      {1, 1024, 160, 1024, 16, 4},     /* crowded */
+        {2, 900, 1000, 900, 1000, 12},   {6, 2400, 1000, 2400, 1000, 28}, /* far */
+        {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
+        {128, 960, 4096, 192, 1024, 12},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = followed_plan(cases[i]);
+        assert_reading(plan, GEMM_READS_DOWN, cases[i][3], cases[i][4]);
+        assert_int_equal(plan.reading.lead, cases[i][5]);
+        assert_int_equal(plan_on(&zen5, 1, cases[i][0], cases[i][1], cases[i][2], 1).reading.way,
+                         GEMM_READS_PLAINLY);
+    }
+    assert_int_equal(followed_plan((size_t[]){1, 2400, 1000}).strategy, GEMM_STREAMED);
+    assert_int_equal(followed_plan((size_t[]){129, 960, 4096}).strategy, GEMM_PACKED);
+}
+
+static void such_a_cpu_otherwise_takes_b_whole_or_in_deep_blocks(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][5] = {
+        {2, 90, 400, 90, 400}, /* one tile spans B */
+        {6, 329, 1166, 329, 1166},
+        {4, 1024, 4096, 1024, 4096}, /* crowded */
+        {9, 1024, 300, 1024, 300},
+        {9, 2048, 1024, 256, 256}, /* the second strip would fetch nothing */
+        {9, 2048, 400, 128, 400},
+        {9, 400, 300, 400, 300},    /* in L2 */
+        {300, 40, 102400, 40, 256}, /* one panel, however far */
+        {300, 80, 10240, 80, 256},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_reading(followed_plan(cases[i]), GEMM_READS_PLAINLY, cases[i][3], cases[i][4]);
+    assert_int_equal(followed_plan((size_t[]){300, 64, 10240}).strategy, GEMM_PACKED);
     assert_in_range(plan_on(&zen5, 1, 6, 329, 1166, 1).depth, 32, 128);
     assert_true(plan_on(&zen5, 1, 6, 329, 1166, 1).fetches_beside);
     assert_false(plan_on(&zen5, 1, 6, 329, 100, 1).fetches_beside);
-    assert_blocks(plan_on(&zen5, 1, 500, 2304, 3, 1), 2304, 3);
 }
 
-static void few_rows_follow_a_far_b_only_if_no_part_of_it_is_far(void **state)
+static void such_a_cpu_copies_a_b_whose_rows_all_fall_in_one_set(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    const gemm_tuning follows = {.follows_strides = true, .splits = 2};
-    gemm_problem in_l3 = product(1, 6, 1536, 1600), beyond = product(1, 6, 1536, 3200),
-                 narrow = product(1, 6, 256, 9600), two_rows = product(1, 2, 1536, 1600);
-    assert_blocks(gemm_choose_plan(&in_l3, &follows, &zen5, 2), 64, 1600);
-    assert_in_range(gemm_choose_plan(&in_l3, &follows, &zen5, 1).depth, 32, 256);
-    assert_in_range(gemm_choose_plan(&beyond, &follows, &zen5, 4).depth, 32, 256);
-    assert_in_range(gemm_choose_plan(&narrow, &follows, &zen5, 2).depth, 32, 256);
-    assert_int_equal(gemm_choose_plan(&two_rows, &follows, &zen5, 2).depth, 8);
+    const size_t cases[][4] = {{21, 1024, 64, GEMM_PANELWISE}, {80, 1025, 900, GEMM_PANELWISE},
+                               {81, 1024, 13, GEMM_PACKED},    {20, 1024, 64, GEMM_GENERATED},
+                               {80, 1024, 63, GEMM_GENERATED}, {200, 1024, 12, GEMM_GENERATED},
+                               {200, 512, 64, GEMM_GENERATED}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(followed_plan(cases[i]).strategy, cases[i][3]);
+    assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
+}
+
+static void such_a_cpu_stores_a_shallow_c_in_runs(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {500, 2304, 1, 2304},  {500, 2304, 8, 512},
+        {500, 2304, 32, 256},  {2000, 2304, 3, 256}, /* C is not near */
+        {500, 2048, 8, 2048},                        /* its rows crowd L1 */
+        {5000, 2304, 3, 2304},                       /* it is beyond L3 */
+        {100, 2304, 8, 2304},                        /* it is in L2 */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_blocks(followed_plan(cases[i]), cases[i][3], cases[i][2]);
+    assert_blocks(plan_on(&zen5, 1, 500, 2304, 8, 1), 2304, 8);
 }
 
 static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
@@ -362,8 +408,7 @@ static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
     assert_int_equal(plan_on(&zen5, 1, 54, 1, 2600, 2).parts.k, 2); /* all is in L2 */
     gemm_problem few_rows = product(1, 5, 2400, 270);
     assert_int_equal(gemm_choose_plan(&few_rows, &(gemm_tuning){0}, &zen5, 2).parts.k, 2);
-    assert_int_equal(
-        gemm_choose_plan(&few_rows, &(gemm_tuning){.follows_strides = true}, &zen5, 2).parts.n, 2);
+    assert_int_equal(gemm_choose_plan(&few_rows, &follows_strides, &zen5, 2).parts.n, 2);
 }
 
 static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
@@ -471,8 +516,10 @@ int main(void)
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
-        cmocka_unit_test(a_cpu_that_follows_strides_takes_b_whole_and_a_shallow_c_in_runs),
-        cmocka_unit_test(few_rows_follow_a_far_b_only_if_no_part_of_it_is_far),
+        cmocka_unit_test(on_a_cpu_that_follows_strides_wide_tiles_prefetch_down_b),
+        cmocka_unit_test(such_a_cpu_otherwise_takes_b_whole_or_in_deep_blocks),
+        cmocka_unit_test(such_a_cpu_copies_a_b_whose_rows_all_fall_in_one_set),
+        cmocka_unit_test(such_a_cpu_stores_a_shallow_c_in_runs),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),

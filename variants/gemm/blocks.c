@@ -115,9 +115,8 @@ static bool takes_deep_blocks(const gemm_plan *plan, gemm_sizes part)
     return !gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_SHALLOW_BLOCK_ROWS;
 }
 
-/* A shallow product waits for its C. Where walking down C costs nothing, narrow tasks are quickest,
- * as the lines that a tile prefetches for the one below it are then still in L1. A C that comes
- * from memory, or whose rows crowd L1, is better stored in whole rows. */
+/* A shallow product waits for its C. Where walking down C costs nothing, narrow tasks are quickest.
+ * A C that comes from memory, or whose rows crowd L1, is better stored in whole rows. */
 static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -125,6 +124,15 @@ static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_ma
     return plan->tuning.follows_strides && part.k <= GEMM_FAR_C_K &&
            gemm_takes_b_whole(plan, part, machine) && part.m * part.n * size > machine->l2 &&
            p->batch * p->m * p->n * size <= machine->l3 && !gemm_is_crowded(p->c, GEMM_CROWDED_MR);
+}
+
+/* A near C is stored in the longest runs for which B stays in L1. A farther one is prefetched, and
+ * short runs keep those lines in L1 until their use. */
+static size_t run_of_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    return gemm_is_c_near(&plan->problem, part.m, machine)
+               ? most(GEMM_FOLLOWED_C_RUN, machine->l1 / GEMM_L1_PER_SHALLOW_B / part.k)
+               : GEMM_FOLLOWED_C_RUN;
 }
 
 /* The elements in a block of B that is prefetched while the one before it is in use. */
@@ -143,6 +151,8 @@ static size_t down_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *
         gemm_b_stays_in_l2(plan, part, machine))
         return part.n;
     size_t size = plan->kernels->real_size;
+    if (plan->tuning.follows_strides)
+        return GEMM_FOLLOWED_DOWN_RUN / size;
     bool stays_narrow =
         part.m > GEMM_MEMORY_BOUND_ROWS && (plan->threads > 1 || part.k <= GEMM_NARROW_DOWN_K);
     return (stays_narrow ? GEMM_NARROW_DOWN_RUN : GEMM_DOWN_RUN) / size;
@@ -155,10 +165,10 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     if (plan->reading.way)
         return plan->reading.has_whole_rows ? part.n : down_nc(plan, part, machine);
     if (stores_c_in_runs(plan, part, machine))
-        return GEMM_FAR_C_RUN / size;
+        return run_of_c(plan, part, machine) / size;
     if (gemm_takes_b_whole(plan, part, machine))
         return part.n;
-    if (gemm_takes_followed_blocks(plan, part, machine))
+    if (plan->tuning.follows_strides)
         return gemm_followed_block(plan, part).n;
     if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
@@ -176,7 +186,7 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;
-    if (gemm_takes_followed_blocks(plan, part, machine))
+    if (plan->tuning.follows_strides)
         return gemm_followed_block(plan, part).k;
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);

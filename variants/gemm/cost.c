@@ -195,9 +195,7 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
                     : gemm_b_stays_in_l2(plan, part, machine))
         return 0;
     bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE &&
-                          plan->reading.way != GEMM_READS_DOWN &&
-                          !gemm_takes_b_whole(plan, part, machine) &&
-                          !gemm_takes_followed_blocks(plan, part, machine);
+                          plan->reading.way != GEMM_READS_DOWN && !plan->tuning.follows_strides;
     return 2 * vectors_in(plan, part.k, part.n) +
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
 }
@@ -208,9 +206,8 @@ static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_mac
     if (plan->reading.way)
         return divide_up(part.k, plan->reading.depth);
     return plan->strategy == GEMM_GENERATED && !gemm_takes_b_whole(plan, part, machine)
-               ? divide_up(part.k, gemm_takes_followed_blocks(plan, part, machine)
-                                       ? gemm_followed_block(plan, part).k
-                                       : GEMM_LEAST_KC)
+               ? divide_up(part.k, plan->tuning.follows_strides ? gemm_followed_block(plan, part).k
+                                                                : GEMM_LEAST_KC)
                : 1;
 }
 

@@ -46,7 +46,7 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
             added->function = other->function;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
     gemm_blocking blocking = {least(plan->depth, piece.k), plan->share_rows, added->fetches_beside,
-                              plan->reading.way};
+                              plan->reading.way, plan->reading.lead};
     if (!added->function)
         added->function = gemm_generate(&piece, blocking, &plan->tuning, machine);
     return added->function;

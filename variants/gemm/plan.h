@@ -26,6 +26,7 @@ typedef struct {
     /* The rest is for the two special ways. */
     size_t depth;        /* of the blocks */
     bool has_whole_rows; /* or else they are narrower than a thread's part */
+    size_t lead;         /* rows of B between a load and its prefetch, if the way is down */
 } gemm_reading;
 
 typedef struct {
@@ -109,6 +110,12 @@ static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machin
            least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
+/* Whether a thread finds its `rows` of C in L3 at the farthest. */
+static inline bool gemm_is_c_near(const gemm_problem *p, size_t rows, const tb_machine *machine)
+{
+    return rows * gemm_pitch(p->c) <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16;
+}
+
 /* Generated code uses one block of B while it prefetches the next. */
 static inline bool gemm_blocks_overflow_l1(size_t row_bytes, size_t depth,
                                            const tb_machine *machine)
@@ -125,41 +132,26 @@ static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,
 
 /* Whether generated code gains nothing by prefetching B in blocks. A CPU that follows strides
  * fetches B during the first strip of tiles, and nothing during the others. That is enough if there
- * are no others, or B is small, or so narrow that it is read in order. */
+ * are no others, or B is small, or near and so narrow that it is read in order. */
 static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
                                       const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t size = plan->kernels->real_size;
-    bool is_walkable = p->m <= GEMM_ONE_STRIP_ROWS || p->n * size <= GEMM_NARROW_ROW ||
+    bool is_walkable = p->n * size <= GEMM_NARROW_ROW ||
                        part.k * part.n * size <= machine->l2 * GEMM_FOLLOWED_B_IN_L2 / 16;
     return gemm_b_stays_in_l2(plan, part, machine) ||
-           (plan->tuning.follows_strides && is_walkable && !gemm_is_b_far(p, machine));
+           (plan->tuning.follows_strides &&
+            (p->m <= GEMM_ONE_STRIP_ROWS || (is_walkable && !gemm_is_b_far(p, machine))));
 }
 
 /* Where walking down B costs nothing, its blocks can be narrow and deep, and C is seldom loaded.
- * For three to six rows of A, that pays only if B is several blocks wide, lies in L3, and is shared
- * among so many threads that no part is far. */
-static inline bool gemm_takes_followed_blocks(const gemm_plan *plan, gemm_sizes part,
-                                              const tb_machine *machine)
-{
-    const gemm_problem *p = &plan->problem;
-    size_t size = plan->kernels->real_size, row = p->n * size;
-    bool suits_one_strip = p->m > GEMM_MEMORY_BOUND_ROWS && row > GEMM_FOLLOWED_RUN &&
-                           p->batch * p->k * row <= machine->l3 / 2 &&
-                           part.k * part.n * size <= GEMM_FAR_B_IN_L2S * machine->l2;
-    return plan->tuning.follows_strides && (p->m > GEMM_ONE_STRIP_ROWS || suits_one_strip);
-}
-
-/* One strip uses a block only once, so it need not stay in L2. The blocks of several strips are
- * twice as deep, and half as wide, if then one block takes all of k. */
+ * They are twice as deep, and half as wide, if then one block takes all of k. */
 static inline gemm_sizes gemm_followed_block(const gemm_plan *plan, gemm_sizes part)
 {
-    size_t size = plan->kernels->real_size;
-    if (plan->problem.m <= GEMM_ONE_STRIP_ROWS)
-        return (gemm_sizes){part.m, GEMM_NARROW_ROW / size, GEMM_ONE_STRIP_FOLLOWED_KC};
     size_t stretch = divide_up(part.k, GEMM_FOLLOWED_KC) == 2 ? 2 : 1;
-    return (gemm_sizes){part.m, GEMM_FOLLOWED_RUN / size / stretch, stretch * GEMM_FOLLOWED_KC};
+    return (gemm_sizes){part.m, GEMM_FOLLOWED_RUN / plan->kernels->real_size / stretch,
+                        stretch * GEMM_FOLLOWED_KC};
 }
 
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */

@@ -2,6 +2,13 @@
 
 #include "variants/gemm/crowding.h"
 
+static const gemm_reading plainly = {.way = GEMM_READS_PLAINLY};
+
+static gemm_reading down(size_t depth, bool has_whole_rows, size_t lead)
+{
+    return (gemm_reading){GEMM_READS_DOWN, depth, has_whole_rows, lead};
+}
+
 /* Of B's first rows, how many compete for one set of L1. */
 static size_t crowd_in(const gemm_problem *p, size_t rows)
 {
@@ -13,7 +20,7 @@ static bool is_b_crowded(const gemm_problem *p)
     return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
 }
 
-/* ---- In order ------------------------------------------------------------------------------ */
+/* ---- Narrow tiles: in order ---------------------------------------------------------------- */
 
 /* The fewer rows A has, the more the time goes into fetching B, and the longer the rows of B for
  * which the order of that counts for more than the passes over C. */
@@ -44,7 +51,7 @@ static size_t ordered_depth(const gemm_problem *p, const tb_machine *machine)
     return most(streams ? streams : GEMM_ORDERED_KC, gemm_rows_for_l1(p, machine));
 }
 
-/* ---- Down the columns ---------------------------------------------------------------------- */
+/* ---- Narrow tiles: down the columns -------------------------------------------------------- */
 
 static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
 {
@@ -128,14 +135,77 @@ static bool goes_down_whole_rows(const gemm_problem *p)
            p->k <= GEMM_SHALLOW_K;
 }
 
-gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_kernels *kernels,
+/* Crowded rows would evict each other if they came as early as others. Rows on pages of their own
+ * take longer to come. */
+static size_t down_lead(gemm_matrix b)
+{
+    return gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_SPARE_WAYS
+           : gemm_pitch(b) > PAGE            ? GEMM_PAGED_DOWN_LEAD
+                                             : GEMM_DOWN_LEAD;
+}
+
+static gemm_reading narrow_reading(const gemm_problem *p, const gemm_kernels *kernels,
+                                   const tb_machine *machine)
+{
+    if (suits_order(p, kernels, machine))
+        return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true, 0};
+    if (suits_down(p, machine))
+        return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
+    return plainly;
+}
+
+/* ---- Wide tiles, on a CPU that follows strides --------------------------------------------- */
+
+/* Up to three rows of A use a line of B faster than the hardware brings it down a column, even from
+ * L2. Shallow blocks read B nearly in order, which for one row pays some way beyond L2. A tile that
+ * spans B does so anyway. */
+static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m < GEMM_FAR_STREAMED_ROWS && gemm_pitch(p->b) > (size_t)GEMM_MOST_NR * CACHE_LINE &&
+           gemm_span_of_b(p) <= (p->m == 1 ? GEMM_FETCHED_IN_L2S : 1) * machine->l2;
+}
+
+/* A single strip uses each line of B once, and so needs no blocks. One row of A is streamed as
+ * quickly, until B comes from memory. The lead is long, so B must hardly crowd. */
+static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
+{
+    return !is_b_crowded(p) &&
+           gemm_span_of_b(p) > (p->m == 1 ? machine->l3 / 2 : GEMM_FETCHED_IN_L2S * machine->l2);
+}
+
+/* Several strips find a narrow block in L2 again. Beyond GEMM_SHORT_MC rows, packing is as quick.
+ */
+static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m <= GEMM_SHORT_MC && !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
+           !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+}
+
+/* Prefetching the next block runs across the hardware's walk, and is a tenth slower than this. */
+static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->k < GEMM_DOWN_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
+        return plainly;
+    size_t lead = GEMM_PAGED_DOWN_LEAD;
+    if (suits_shallow_blocks(p, machine)) {
+        bool is_tight = is_b_crowded(p) || gemm_pitch(p->b) <= GEMM_DOWN_RUN;
+        return down(is_tight ? GEMM_FEW_ROWS_KC : GEMM_LEAST_KC, true,
+                    is_b_crowded(p) ? GEMM_SPARE_WAYS : lead);
+    }
+    if (p->m > GEMM_ONE_STRIP_ROWS)
+        return suits_deep_blocks(p, machine) ? down(GEMM_FOLLOWED_DOWN_KC, false, lead) : plainly;
+    return suits_one_pass(p, machine)
+               ? down(p->k, true, gemm_is_b_far(p, machine) ? GEMM_FAR_DOWN_LEAD : lead)
+               : plainly;
+}
+
+gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
-    if (!gemm_has_narrow_tiles(kernels) || gemm_span_of_b(p) <= machine->l1)
-        return (gemm_reading){.way = GEMM_READS_PLAINLY};
-    if (suits_order(p, kernels, machine))
-        return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true};
-    if (suits_down(p, machine))
-        return (gemm_reading){GEMM_READS_DOWN, down_depth(p, machine), goes_down_whole_rows(p)};
-    return (gemm_reading){.way = GEMM_READS_PLAINLY};
+    const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
+    if (gemm_span_of_b(p) <= machine->l1)
+        return plainly;
+    if (gemm_has_narrow_tiles(kernels))
+        return narrow_reading(p, kernels, machine);
+    return tuning->follows_strides ? followed_reading(p, machine) : plainly;
 }

@@ -1,12 +1,13 @@
 /* How generated code reads B, which it does not pack. With AVX2 a tile is about a line wide, and
- * waits for every line of B that is not in L1. So it has two special ways to read. */
+ * waits for every line of B that is not in L1. So it has two special ways to read. One of them
+ * serves AVX-512 too, on a CPU that follows strides. */
 #ifndef VARIANTS_GEMM_READING_H
 #define VARIANTS_GEMM_READING_H
 
 #include "variants/gemm/plan.h"
 
 /* A special way is also a reason to choose generated code over packing. */
-gemm_reading gemm_choose_reading(const gemm_problem *problem, const gemm_kernels *kernels,
+gemm_reading gemm_choose_reading(const gemm_problem *problem, const gemm_tuning *tuning,
                                  const tb_machine *machine);
 
 #endif

@@ -95,6 +95,15 @@ static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kerne
            gemm_span_of_b(p) > machine->l1 && (is_deep || is_crowded);
 }
 
+/* A CPU that follows strides prefetches the rows of B into L1, where they evict each other if all
+ * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. */
+static bool is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
+{
+    return tuning->follows_strides &&
+           gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) > GEMM_FOLLOWED_WAYS &&
+           p->m > (p->k >= GEMM_PANELWISE_K ? GEMM_STREAMED_ROWS : GEMM_PANELWISE_ROWS);
+}
+
 /* Two or three rows of A wait for B. If its rows are too long for blocks in L1, narrow tiles have
  * to walk down it in short runs. That beats streaming only in a B that is small, or aligned and not
  * deep. */
@@ -107,15 +116,18 @@ static bool streams_better(const gemm_problem *p, const tb_machine *machine)
 }
 
 /* A tile that spans B's rows reads them in order, as it would a packed panel, and two narrow ones
- * nearly so. Beyond L2, a wide one pays only where a compiled tile would be partly idle. */
+ * nearly so. Beyond L2, a wide one pays only where a compiled tile would be partly idle. Unless the
+ * CPU follows strides, B must then be narrower than that tile, and near. */
 static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
-                         const tb_machine *machine)
+                         const gemm_tuning *tuning, const tb_machine *machine)
 {
     size_t row = gemm_pitch(p->b);
     if (gemm_has_narrow_tiles(kernels))
         return row <= GEMM_PANEL_ROW;
-    return gemm_span_of_b(p) <= machine->l2 ? row <= (size_t)GEMM_MOST_NR * CACHE_LINE
-                                            : row < GEMM_NARROW_ROW && !gemm_is_b_far(p, machine);
+    bool pays = gemm_span_of_b(p) <= machine->l2 ||
+                (tuning->follows_strides ? row != GEMM_NARROW_ROW
+                                         : row < GEMM_NARROW_ROW && !gemm_is_b_far(p, machine));
+    return pays && row <= (size_t)GEMM_MOST_NR * CACHE_LINE;
 }
 
 /* For a single row of A, the streaming kernel needs long rows of B, and enough of them to pay for
@@ -131,7 +143,7 @@ static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernel
  * while B stays in L2, and quicker while A has few rows. A tile that is only a cache line wide
  * suffers more from B's stride. */
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
-                            const tb_machine *machine)
+                            const gemm_tuning *tuning, const tb_machine *machine)
 {
     if (is_b_worth_aligning(p, kernels, machine))
         return false;
@@ -141,7 +153,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
         return true;
     if (p->m == 1)
         return !is_worth_streaming(p, kernels, machine);
-    if (is_one_panel(p, kernels, machine))
+    if (is_one_panel(p, kernels, tuning, machine))
         return true;
     if (gemm_has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
@@ -149,11 +161,10 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
-/* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. Wide
- * tiles leave too little depth to a panel that fits L1. */
+/* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. */
 static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
 {
-    return gemm_has_narrow_tiles(kernels) && p->m > GEMM_FEW_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
+    return p->m > GEMM_FEW_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
            p->n * kernels->real_size > GEMM_NARROW_ROW && p->k >= GEMM_PANELWISE_K;
 }
 
@@ -164,12 +175,16 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
     bool can_generate = allows(GEMM_GENERATED, p, tuning, machine);
-    if (can_generate && gemm_choose_reading(p, kernels, machine).way)
+    if (can_generate && gemm_choose_reading(p, tuning, machine).way)
         return GEMM_GENERATED;
-    gemm_strategy usual = can_generate && suits_generated(p, kernels, machine)
+    bool spreads = is_b_worth_spreading(p, tuning);
+    gemm_strategy usual = can_generate && !spreads && suits_generated(p, kernels, tuning, machine)
                               ? GEMM_GENERATED
                               : compiled_strategy(p, size == kernels->real_size, machine);
-    bool moves_b = usual == GEMM_PACKED || p->k * p->n * size > machine->l2;
+    /* Wide tiles leave little depth to a panel that fits L1, so they need a better reason. */
+    bool moves_b = gemm_has_narrow_tiles(kernels)
+                       ? usual == GEMM_PACKED || p->k * p->n * size > machine->l2
+                       : spreads;
     return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) && suits_panelwise(p, kernels)
                ? GEMM_PANELWISE
                : usual;
@@ -253,6 +268,6 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
                                                             : is_swap_quicker(&plain, &swapped);
     gemm_plan plan = swaps ? swapped : plain;
     if (plan.strategy == GEMM_GENERATED)
-        plan.reading = gemm_choose_reading(&plan.problem, plan.kernels, machine);
+        plan.reading = gemm_choose_reading(&plan.problem, tuning, machine);
     return plan;
 }

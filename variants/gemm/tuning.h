@@ -24,13 +24,12 @@ enum {
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
     GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
-    GEMM_NEAR_C_IN_L3 = 6,      /* sixteenths; up to here, its long rows are prefetched along... */
-    GEMM_NEAR_C_LEAD = 256,     /* ...so many bytes ahead */
-    GEMM_FAR_C_RUN = 1024,   /* bytes of each of its rows in a task, if the CPU follows strides */
-    GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
-    GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */
-    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead... */
-    GEMM_FAR_A_GAP = 256,    /* ...if no more bytes than this lie between its rows */
+    GEMM_NEAR_C_IN_L3 = 6,      /* sixteenths; up to here, it is found in L3 in every call */
+    GEMM_NEAR_C_LEAD = 256,     /* bytes ahead that narrow tiles then prefetch along long rows */
+    GEMM_FAR_A_MR = 6,          /* where A is beyond L2 */
+    GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched... */
+    GEMM_FAR_A_LEAD = 4096,     /* ...at least so many bytes ahead... */
+    GEMM_FAR_A_GAP = 256,       /* ...if no more bytes than this lie between its rows */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 
@@ -51,11 +50,7 @@ enum {
     GEMM_PANEL_IN_L3 = 4,         /* likewise, each of the two panels of A that a team shares */
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
-    GEMM_FOLLOWED_B_IN_L2 = 24,   /* likewise, if the CPU follows strides */
-    GEMM_FOLLOWED_RUN = 1024,     /* bytes of each row in its blocks of a larger B... */
-    GEMM_FOLLOWED_KC = 256,       /* ...and their depth... */
-    GEMM_ONE_STRIP_FOLLOWED_KC = 4096, /* ...which for one strip of tiles is far greater */
-    GEMM_LEAST_KC = 32,                /* of generated code's blocks */
+    GEMM_LEAST_KC = 32,           /* of generated code's blocks */
     GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
     GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows of A */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
@@ -89,6 +84,19 @@ enum {
     GEMM_DOWN_LEAD = 8,         /* rows of B... */
     GEMM_PAGED_DOWN_LEAD = 12,  /* ...or so many, if each is on another page */
     GEMM_DOWN_B_IN_L2 = 48,     /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
+
+    /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
+    GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */
+    GEMM_FOLLOWED_DOWN_KC = 1024, /* ...and their depth */
+    GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B, for one strip */
+    GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that is read plainly as one block */
+    GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */
+    GEMM_FOLLOWED_KC = 256,       /* ...and their depth */
+    GEMM_FOLLOWED_C_RUN = 1024,   /* the least of each row of a shallow C in a task... */
+    GEMM_L1_PER_SHALLOW_B = 3,    /* ...and otherwise as much as keeps B in this part of L1 */
+    GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C... */
+    GEMM_FOLLOWED_C_NR = 2,       /* ...in vectors */
+    GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */

@@ -330,6 +330,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking
                       .share_rows = blocking.share_rows,
                       .fetches_beside = blocking.fetches_beside,
                       .way = blocking.way,
+                      .down_lead = blocking.down_lead,
                       .b_is_near = gemm_span_of_b(problem) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,

@@ -22,6 +22,7 @@ typedef struct {
     size_t share_rows;   /* of A and C in all those tasks; they tell whether these stay in L2 */
     bool fetches_beside; /* the last block of B prefetches the first of the task to its right */
     gemm_way_to_read way;
+    size_t down_lead; /* rows of B between a load and its prefetch, if the way is down */
 } gemm_blocking;
 
 /* The code is in the machine's scratch memory. NULL where that cannot be made executable. */

@@ -40,8 +40,7 @@ typedef struct {
     bool fetches_a, fetches_beside;
     enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
     gemm_way_to_read way; /* this and the next are as in gemm_blocking */
-    size_t depth, share_rows;
-    size_t down_lead; /* rows of B between a load and its prefetch, if the way is down */
+    size_t depth, share_rows, down_lead;
     struct {
         size_t first, count; /* steps of k */
         size_t fetched_rows; /* rows that a strip prefetches in each GEMM_KU, if any */

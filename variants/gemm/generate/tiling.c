@@ -4,6 +4,7 @@
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
+#include "variants/gemm/plan.h"
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
  * piece ends with the row, and overlaps the one before. If there is none before, its own halves
@@ -80,11 +81,26 @@ static gemm_tuning shallow_tile(const generator *self)
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
+/* With a single step of k, the stores are all the work, and are quickest in the order of C's rows.
+ * A few more steps suit a tall tile, if C is beyond L2 and its rows do not crowd L1. */
+static gemm_tuning followed_tile(const generator *self, const tb_machine *machine)
+{
+    const gemm_problem *p = self->problem;
+    size_t span = self->share_rows * gemm_pitch(p->c);
+    if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
+        return (gemm_tuning){0};
+    if (p->k == 1 && span > machine->l1 && self->b_is_near && !self->fetches_c)
+        return (gemm_tuning){.mr = 1, .nr = GEMM_SPLIT_NR};
+    if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR))
+        return (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
+    return (gemm_tuning){0};
+}
+
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
  * With a row or two of A, rows of a B that is read plainly stream best when each is read a line at
  * a time. With a short k, the same holds for the stores to C. And when A is beyond L2, each of its
  * rows is a stream, and the hardware prefetches only a few streams. A CPU that follows strides
- * needs only the first. */
+ * has its own tiles for the second, and needs none for the third. */
 static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *tuning,
                                      const tb_machine *machine)
 {
@@ -93,7 +109,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
     if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY)
         return (gemm_tuning){.nr = line};
     if (tuning->follows_strides)
-        return (gemm_tuning){0};
+        return followed_tile(self, machine);
     if (p->k <= GEMM_SHALLOW_K && self->share_rows * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
         return shallow_tile(self);
@@ -165,32 +181,26 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
 
 /* A shallow tile waits for a C that is beyond L2, and prefetches the tile below it. Where two
  * strips of C outgrow L1, those lines are gone again before their use. Narrow tiles then look only
- * a little way along their own rows, unless C comes from memory and needs the longer lead. */
-static void choose_fetching_of_c(generator *self, const tb_machine *machine)
+ * a little way along their own rows, unless C comes from memory and needs the longer lead. A CPU
+ * that follows strides fetches a near C by itself, and prefetches only slow it down. */
+static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
+                                 const tb_machine *machine)
 {
     size_t bytes = self->share_rows * self->row_bytes;
-    if (self->problem->k > GEMM_FAR_C_K || bytes <= machine->l2 || self->pieces == 1)
+    bool is_followed =
+        tuning->follows_strides && gemm_is_c_near(self->problem, self->share_rows, machine);
+    if (self->problem->k > GEMM_FAR_C_K || bytes <= machine->l2 || self->pieces == 1 || is_followed)
         return;
     bool is_along = self->widest < CACHE_LINE && bytes <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16 &&
                     self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
 
-/* Crowded rows would evict each other if they came as early as others. Rows on pages of their own
- * take longer to come. */
-static size_t down_lead(gemm_matrix b)
-{
-    return gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_SPARE_WAYS
-           : gemm_pitch(b) > PAGE            ? GEMM_PAGED_DOWN_LEAD
-                                             : GEMM_DOWN_LEAD;
-}
-
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
     self->fetches_a = is_a_worth_fetching(self, machine);
-    self->down_lead = self->way == GEMM_READS_DOWN ? down_lead(self->problem->b) : 0;
-    choose_fetching_of_c(self, machine);
+    choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);
     self->folding =
         self->code.is_avx512 ? folding_for(self->problem, self->mr, tuning) : (folding){.steps = 1};
