@@ -368,6 +368,26 @@ static void such_a_cpu_otherwise_takes_b_whole_or_in_deep_blocks(void **state)
     assert_false(plan_on(&zen5, 1, 6, 329, 100, 1).fetches_beside);
 }
 
+static void such_a_cpu_passes_many_rows_over_a_small_b_by_panels(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t by_panels[][3] = {
+        {64, 100, 200}, {600, 600, 600}, {500, 200, 1536}, {1000, 1000, 33}};
+    for (size_t i = 0; i < COUNT_OF(by_panels); i++)
+        assert_reading(followed_plan(by_panels[i]), GEMM_READS_BY_PANELS, 64, by_panels[i][2]);
+    const size_t others[][3] = {
+        {63, 100, 200},   {1000, 1000, 32}, {64, 96, 200}, /* one tile spans B */
+        {500, 200, 1600},                                  /* a panel would not stay in L2 */
+        {700, 700, 700},                                   /* B is too large */
+        {2000, 200, 600},                                  /* A is */
+        {2000, 2000, 48},                                  /* C is */
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_equal(followed_plan(others[i]).reading.way, GEMM_READS_PLAINLY);
+}
+
 static void such_a_cpu_copies_a_b_whose_rows_all_fall_in_one_set(void **state)
 {
     (void)state;
@@ -518,6 +538,7 @@ int main(void)
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
         cmocka_unit_test(on_a_cpu_that_follows_strides_wide_tiles_prefetch_down_b),
         cmocka_unit_test(such_a_cpu_otherwise_takes_b_whole_or_in_deep_blocks),
+        cmocka_unit_test(such_a_cpu_passes_many_rows_over_a_small_b_by_panels),
         cmocka_unit_test(such_a_cpu_copies_a_b_whose_rows_all_fall_in_one_set),
         cmocka_unit_test(such_a_cpu_stores_a_shallow_c_in_runs),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),

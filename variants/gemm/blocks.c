@@ -162,6 +162,8 @@ static size_t down_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *
 static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m, machine);
+    if (plan->reading.way == GEMM_READS_BY_PANELS)
+        return plan->kernels->tile_columns;
     if (plan->reading.way)
         return plan->reading.has_whole_rows ? part.n : down_nc(plan, part, machine);
     if (stores_c_in_runs(plan, part, machine))

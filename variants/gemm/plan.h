@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     gemm_way_to_read way;
-    /* The rest is for the two special ways. */
+    /* The rest is for the special ways. */
     size_t depth;        /* of the blocks */
     bool has_whole_rows; /* or else they are narrower than a thread's part */
     size_t lead;         /* rows of B between a load and its prefetch, if the way is down */

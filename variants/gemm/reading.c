@@ -156,12 +156,17 @@ static gemm_reading narrow_reading(const gemm_problem *p, const gemm_kernels *ke
 
 /* ---- Wide tiles, on a CPU that follows strides --------------------------------------------- */
 
+static bool can_one_tile_span(const gemm_problem *p)
+{
+    return p->n * tb_size_of(p->type) <= (size_t)GEMM_MOST_NR * CACHE_LINE;
+}
+
 /* Up to three rows of A use a line of B faster than the hardware brings it down a column, even from
  * L2. Shallow blocks read B nearly in order, which for one row pays some way beyond L2. A tile that
  * spans B does so anyway. */
 static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m < GEMM_FAR_STREAMED_ROWS && gemm_pitch(p->b) > (size_t)GEMM_MOST_NR * CACHE_LINE &&
+    return p->m < GEMM_FAR_STREAMED_ROWS && !can_one_tile_span(p) &&
            gemm_span_of_b(p) <= (p->m == 1 ? GEMM_FETCHED_IN_L2S : 1) * machine->l2;
 }
 
@@ -169,7 +174,7 @@ static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machin
  * quickly, until B comes from memory. The lead is long, so B must hardly crowd. */
 static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
 {
-    return !is_b_crowded(p) &&
+    return p->m <= GEMM_ONE_STRIP_ROWS && !is_b_crowded(p) &&
            gemm_span_of_b(p) > (p->m == 1 ? machine->l3 / 2 : GEMM_FETCHED_IN_L2S * machine->l2);
 }
 
@@ -177,8 +182,22 @@ static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
  */
 static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m <= GEMM_SHORT_MC && !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
+    return p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_SHORT_MC &&
+           !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
            !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+}
+
+/* Many rows of A pass over one panel of a small B while it is in L1, or at least in L2. That spares
+ * every thread its copy of B. But A passes by once for each panel, and C is stored in short runs.
+ */
+static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
+{
+    bool has_depth =
+        p->k > GEMM_LEAST_KC && p->k * GEMM_NARROW_ROW <= machine->l2 * GEMM_BLOCK_IN_L2 / 16;
+    return p->m >= GEMM_PACKED_A_ROWS && has_depth && !can_one_tile_span(p) &&
+           gemm_is_b_within(p, GEMM_FOLLOWED_B_IN_L2, machine) &&
+           p->m * p->k * tb_size_of(p->type) <= GEMM_FETCHED_IN_L2S * machine->l2 &&
+           gemm_is_c_near(p, p->m, machine);
 }
 
 /* Prefetching the next block runs across the hardware's walk, and is a tenth slower than this. */
@@ -192,11 +211,12 @@ static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *ma
         return down(is_tight ? GEMM_FEW_ROWS_KC : GEMM_LEAST_KC, true,
                     is_b_crowded(p) ? GEMM_SPARE_WAYS : lead);
     }
-    if (p->m > GEMM_ONE_STRIP_ROWS)
-        return suits_deep_blocks(p, machine) ? down(GEMM_FOLLOWED_DOWN_KC, false, lead) : plainly;
-    return suits_one_pass(p, machine)
-               ? down(p->k, true, gemm_is_b_far(p, machine) ? GEMM_FAR_DOWN_LEAD : lead)
-               : plainly;
+    if (suits_one_pass(p, machine))
+        return down(p->k, true, gemm_is_b_far(p, machine) ? GEMM_FAR_DOWN_LEAD : lead);
+    if (suits_deep_blocks(p, machine))
+        return down(GEMM_FOLLOWED_DOWN_KC, false, lead);
+    return suits_panels(p, machine) ? (gemm_reading){.way = GEMM_READS_BY_PANELS, .depth = p->k}
+                                    : plainly;
 }
 
 gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_tuning *tuning,

@@ -174,11 +174,11 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
 {
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
-    bool can_generate = allows(GEMM_GENERATED, p, tuning, machine);
-    if (can_generate && gemm_choose_reading(p, tuning, machine).way)
-        return GEMM_GENERATED;
     bool spreads = is_b_worth_spreading(p, tuning);
-    gemm_strategy usual = can_generate && !spreads && suits_generated(p, kernels, tuning, machine)
+    bool may_generate = !spreads && allows(GEMM_GENERATED, p, tuning, machine);
+    if (may_generate && gemm_choose_reading(p, tuning, machine).way)
+        return GEMM_GENERATED;
+    gemm_strategy usual = may_generate && suits_generated(p, kernels, tuning, machine)
                               ? GEMM_GENERATED
                               : compiled_strategy(p, size == kernels->real_size, machine);
     /* Wide tiles leave little depth to a panel that fits L1, so they need a better reason. */

@@ -89,7 +89,7 @@ enum {
     GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */
     GEMM_FOLLOWED_DOWN_KC = 1024, /* ...and their depth */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B, for one strip */
-    GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that is read plainly as one block */
+    GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that needs no prefetches */
     GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */
     GEMM_FOLLOWED_KC = 256,       /* ...and their depth */
     GEMM_FOLLOWED_C_RUN = 1024,   /* the least of each row of a shallow C in a task... */
@@ -166,9 +166,10 @@ typedef enum {
 
 /* The ways in which generated code reads B. */
 typedef enum {
-    GEMM_READS_PLAINLY,  /* whole if it stays in L2; or else each block prefetches the next */
-    GEMM_READS_IN_ORDER, /* likewise, but a block has whole rows, and usually fits L1 */
-    GEMM_READS_DOWN,     /* each tile prefetches its own columns, a few rows further down */
+    GEMM_READS_PLAINLY,   /* whole if it stays in L2; or else each block prefetches the next */
+    GEMM_READS_IN_ORDER,  /* likewise, but a block has whole rows, and usually fits L1 */
+    GEMM_READS_DOWN,      /* each tile prefetches its own columns, a few rows further down */
+    GEMM_READS_BY_PANELS, /* a block is one tile wide and as deep as B, and nothing is prefetched */
 } gemm_way_to_read;
 
 /* 0 leaves a choice to the planner. A choice that the problem does not allow is ignored. */
