@@ -179,7 +179,7 @@ static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
     int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
-        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, ways[GEMM_READS_DOWN + 1] = {0};
+        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 1;
     for (int trial = 0; trial < 6000; trial++) {
         tb_tensor in[4];
@@ -273,6 +273,43 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
     assert_in_range(folded, 40, 400);
 }
 
+/* Only a Zen 5 takes these ways with wide tiles, and random shapes are seldom large enough. */
+static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **state)
+{
+    (void)state;
+    if (simd_design_of(best_isa()) != SIMD_ZEN_5 || !can_generate())
+        skip();
+    const tb_machine machine = {.isa = TB_AVX512,
+                                .l1 = 4 << 10,
+                                .l2 = 64 << 10,
+                                .l3 = 1 << 20,
+                                .parallel = pool_run,
+                                .barrier = pool_barrier,
+                                .scratch = allocate};
+    int ways[GEMM_WAYS_TO_READ] = {0};
+    random_state = 4;
+    for (int trial = 0; trial < 300; trial++) {
+        tb_dtype type = trial % 2 ? TB_F64 : TB_F32;
+        size_t m = random_length(), n = 60 + random_below(240), k = 16 + 2 * random_length();
+        tb_tensor in[] = {fenced_matrix(type, m, k), fenced_matrix(type, k, n)};
+        tb_call call = {.op = "matmul",
+                        .in = in,
+                        .inputs = 2,
+                        .out = fenced_matrix(type, m, n),
+                        .machine = &machine,
+                        .threads = 1 + (int)random_below(3)};
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        ways[gemm_choose_plan(&problem, &tuning, &machine, call.threads).reading.way]++;
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, trial);
+        free_all();
+    }
+    assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
+    assert_in_range(ways[GEMM_READS_BY_PANELS], 4, INT_MAX);
+}
+
 static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)
 {
     (void)state;
@@ -302,6 +339,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
+        cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);

@@ -12,6 +12,7 @@
 #include "tests/unit/gemm_examples.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
+#include "variants/gemm/plan.h"
 
 static struct {
     unsigned char *bytes;
@@ -139,12 +140,14 @@ static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void
 /* Of a task that is `columns` wide, on a Zen 5. */
 static generator followed_tiling(gemm_problem problem, size_t columns)
 {
+    bool c_is_near = gemm_is_c_near(&problem, &zen5);
     problem.n = columns;
     generator self = {.code.is_avx512 = true,
                       .problem = &problem,
                       .depth = problem.k,
                       .share_rows = problem.m,
                       .b_is_near = gemm_span_of_b(&problem) <= zen5.l1,
+                      .c_is_near = c_is_near,
                       .row_bytes = 4 * columns,
                       .widest = 64,
                       .registers = 32};

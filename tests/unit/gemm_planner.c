@@ -417,6 +417,8 @@ static void such_a_cpu_stores_a_shallow_c_in_runs(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_blocks(followed_plan(cases[i]), cases[i][3], cases[i][2]);
     assert_blocks(plan_on(&zen5, 1, 500, 2304, 8, 1), 2304, 8);
+    gemm_problem halves = product(1, 2000, 2304, 3); /* each would be near, but they share L3 */
+    assert_blocks(gemm_choose_plan(&halves, &follows_strides, &zen5, 2), 256, 3);
 }
 
 static void threads_share_k_only_where_that_keeps_streams_whole(void **state)

@@ -130,7 +130,7 @@ static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_ma
  * short runs keep those lines in L1 until their use. */
 static size_t run_of_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    return gemm_is_c_near(&plan->problem, part.m, machine)
+    return gemm_is_c_near(&plan->problem, machine)
                ? most(GEMM_FOLLOWED_C_RUN, machine->l1 / GEMM_L1_PER_SHALLOW_B / part.k)
                : GEMM_FOLLOWED_C_RUN;
 }

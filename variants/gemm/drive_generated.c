@@ -45,8 +45,12 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
             other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)
             added->function = other->function;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
-    gemm_blocking blocking = {least(plan->depth, piece.k), plan->share_rows, added->fetches_beside,
-                              plan->reading.way, plan->reading.lead};
+    gemm_blocking blocking = {.depth = least(plan->depth, piece.k),
+                              .share_rows = plan->share_rows,
+                              .fetches_beside = added->fetches_beside,
+                              .c_is_near = gemm_is_c_near(&plan->problem, machine),
+                              .way = plan->reading.way,
+                              .down_lead = plan->reading.lead};
     if (!added->function)
         added->function = gemm_generate(&piece, blocking, &plan->tuning, machine);
     return added->function;

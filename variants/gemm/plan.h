@@ -110,10 +110,10 @@ static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machin
            least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
-/* Whether a thread finds its `rows` of C in L3 at the farthest. */
-static inline bool gemm_is_c_near(const gemm_problem *p, size_t rows, const tb_machine *machine)
+/* Whether C is found in L3, at the farthest, in every call. */
+static inline bool gemm_is_c_near(const gemm_problem *p, const tb_machine *machine)
 {
-    return rows * gemm_pitch(p->c) <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16;
+    return p->batch * p->m * gemm_pitch(p->c) <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16;
 }
 
 /* Generated code uses one block of B while it prefetches the next. */

@@ -197,7 +197,7 @@ static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
     return p->m >= GEMM_PACKED_A_ROWS && has_depth && !can_one_tile_span(p) &&
            gemm_is_b_within(p, GEMM_FOLLOWED_B_IN_L2, machine) &&
            p->m * p->k * tb_size_of(p->type) <= GEMM_FETCHED_IN_L2S * machine->l2 &&
-           gemm_is_c_near(p, p->m, machine);
+           gemm_is_c_near(p, machine);
 }
 
 /* Prefetching the next block runs across the hardware's walk, and is a tenth slower than this. */

@@ -170,6 +170,7 @@ typedef enum {
     GEMM_READS_IN_ORDER,  /* likewise, but a block has whole rows, and usually fits L1 */
     GEMM_READS_DOWN,      /* each tile prefetches its own columns, a few rows further down */
     GEMM_READS_BY_PANELS, /* a block is one tile wide and as deep as B, and nothing is prefetched */
+    GEMM_WAYS_TO_READ,
 } gemm_way_to_read;
 
 /* 0 leaves a choice to the planner. A choice that the problem does not allow is ignored. */

@@ -329,6 +329,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking
                       .depth = blocking.depth,
                       .share_rows = blocking.share_rows,
                       .fetches_beside = blocking.fetches_beside,
+                      .c_is_near = blocking.c_is_near,
                       .way = blocking.way,
                       .down_lead = blocking.down_lead,
                       .b_is_near = gemm_span_of_b(problem) <= machine->l1,

@@ -21,6 +21,7 @@ typedef struct {
     size_t depth;        /* steps of k in a block */
     size_t share_rows;   /* of A and C in all those tasks; they tell whether these stay in L2 */
     bool fetches_beside; /* the last block of B prefetches the first of the task to its right */
+    bool c_is_near;      /* all of it, and not just this thread's rows, stays in L3 */
     gemm_way_to_read way;
     size_t down_lead; /* rows of B between a load and its prefetch, if the way is down */
 } gemm_blocking;

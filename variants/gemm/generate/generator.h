@@ -39,7 +39,8 @@ typedef struct {
 
     bool fetches_a, fetches_beside;
     enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
-    gemm_way_to_read way; /* this and the next are as in gemm_blocking */
+    gemm_way_to_read way; /* this and the next four are as in gemm_blocking */
+    bool c_is_near;
     size_t depth, share_rows, down_lead;
     struct {
         size_t first, count; /* steps of k */

@@ -4,7 +4,6 @@
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
-#include "variants/gemm/plan.h"
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
  * piece ends with the row, and overlaps the one before. If there is none before, its own halves
@@ -187,8 +186,7 @@ static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
     size_t bytes = self->share_rows * self->row_bytes;
-    bool is_followed =
-        tuning->follows_strides && gemm_is_c_near(self->problem, self->share_rows, machine);
+    bool is_followed = tuning->follows_strides && self->c_is_near;
     if (self->problem->k > GEMM_FAR_C_K || bytes <= machine->l2 || self->pieces == 1 || is_followed)
         return;
     bool is_along = self->widest < CACHE_LINE && bytes <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16 &&
