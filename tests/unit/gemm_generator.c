@@ -180,6 +180,15 @@ static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
     }
 }
 
+static void
+on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd(void **state)
+{
+    (void)state;
+    assert_int_equal(followed_tiling(product(1, 300, 14, 500), 14).mr, 30);
+    assert_int_equal(followed_tiling(product(1, 300, 14, 384), 14).mr, 16);
+    assert_int_equal(followed_tiling(product(1, 300, 14, 512), 14).mr, 8);
+}
+
 /* Of a task that has `k` steps, out of rows of A that have 4000. */
 static bool prefetches_a(size_t k, size_t depth)
 {
@@ -233,6 +242,8 @@ int main(void)
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
+        cmocka_unit_test(
+            on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
     };

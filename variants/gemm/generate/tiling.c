@@ -25,13 +25,21 @@ static void cut_into_pieces(generator *self)
         self->tail = (piece){.width = width, .upper = row - width / 2};
 }
 
-/* Rows that fall in a few sets of L1 must not outnumber its ways. */
-static size_t most_rows(const generator *self, size_t nr)
+static bool do_rows_crowd(const gemm_problem *p, size_t rows)
 {
-    const gemm_problem *p = self->problem;
-    bool is_crowded = most(gemm_crowding(p->a, GEMM_MOST_MR), gemm_crowding(p->c, GEMM_MOST_MR)) >=
-                      GEMM_SPARE_WAYS;
-    return least((self->registers - nr - 1) / nr, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
+    return most(gemm_crowding(p->a, rows), gemm_crowding(p->c, rows)) >= GEMM_SPARE_WAYS;
+}
+
+/* Rows that fall in a few sets of L1 must not outnumber its ways. Each row of A is also a stream,
+ * so only a CPU that follows strides can fill its registers with a tile of one vector's width. */
+static size_t most_rows(const generator *self, size_t nr, const gemm_tuning *tuning)
+{
+    size_t fitting = (self->registers - nr - 1) / nr;
+    if (do_rows_crowd(self->problem, GEMM_MOST_MR))
+        return least(fitting, GEMM_CROWDED_MR);
+    return tuning->follows_strides && !do_rows_crowd(self->problem, fitting)
+               ? fitting
+               : least(fitting, GEMM_MOST_MR);
 }
 
 /* In loads from L1. It is highest where vectors narrower than a line walk down a whole B in L2. */
@@ -125,7 +133,7 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
         tuning->mr || tuning->nr ? *tuning : memory_bound_tile(self, tuning, machine);
     double best = INFINITY;
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
-        size_t mr = least(most_rows(self, nr), asked.mr ? asked.mr : SIZE_MAX);
+        size_t mr = least(most_rows(self, nr, tuning), asked.mr ? asked.mr : SIZE_MAX);
         double cycles = nr == least(asked.nr, self->pieces) ? 0 : step_cycles(self, mr, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
