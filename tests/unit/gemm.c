@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -273,6 +274,47 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
     assert_in_range(folded, 40, 400);
 }
 
+/* An infinity spoils any total that takes in a lane of another row, even times zero. */
+static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    const tb_machine machine = {
+        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = allocate};
+    for (size_t k = 2; k < 16; k++)
+        for (size_t m = 33; m <= 48; m++) {
+            float *a = allocate(m * k * sizeof *a), *b = allocate(k * sizeof *b),
+                  *c = allocate((m + 1) * sizeof *c);
+            for (size_t i = 0; i < m * k; i++)
+                a[i] = i / k % 3 == m % 3 ? INFINITY : (float)i;
+            for (size_t p = 0; p < k; p++)
+                b[p] = (float)(p + 1);
+            c[m] = -1;
+            tb_tensor in[] = {
+                {.data = a,
+                 .dtype = TB_F32,
+                 .axes = 2,
+                 .shape = {m, k},
+                 .stride = {(ptrdiff_t)k, 1}},
+                {.data = b, .dtype = TB_F32, .axes = 2, .shape = {k, 1}, .stride = {1, 1}}};
+            tb_call call = {
+                .op = "matmul",
+                .in = in,
+                .inputs = 2,
+                .out = {.data = c, .dtype = TB_F32, .axes = 2, .shape = {m, 1}, .stride = {1, 1}},
+                .machine = &machine,
+                .threads = 1,
+                .params = {GEMM_INTERLEAVED + 1, 1}};
+            assert_int_equal(gemm_prepare(&call), TB_OK);
+            assert_non_null(strstr(call.impl, "interleaved"));
+            assert_int_equal(gemm_run(&call), TB_OK);
+            assert_right(&call, (int)k);
+            assert_true(c[m] == -1);
+            free_all();
+        }
+}
+
 /* Only a Zen 5 takes these ways with wide tiles, and random shapes are seldom large enough. */
 static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **state)
 {
@@ -339,6 +381,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
+        cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
         cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
     };

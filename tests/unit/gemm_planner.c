@@ -288,6 +288,22 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
         GEMM_GENERATED);
 }
 
+static void with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan plan = plan_on(&xeon, 1, 4000, 1, 3, 1);
+    assert_true(plan.multiply && plan.multiply == plan.kernels->short_rows && plan.tasks == 1);
+    assert_int_equal(plan_on(&xeon, 1, 2000000, 1, 8, 1).reach, GEMM_FAR);
+    assert_int_equal(plan_on(&xeon, 1, 20, 1, 3, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&xeon, 1, 4000, 2, 3, 1).strategy, GEMM_GENERATED);
+    gemm_problem padded = product(1, 4000, 1, 3);
+    padded.a.row = 16;
+    assert_int_equal(gemm_choose_plan(&padded, &(gemm_tuning){0}, &xeon, 1).strategy,
+                     GEMM_GENERATED);
+}
+
 static void with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place(void **state)
 {
     (void)state;
@@ -536,6 +552,7 @@ int main(void)
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
+        cmocka_unit_test(with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
         cmocka_unit_test(on_a_cpu_that_follows_strides_wide_tiles_prefetch_down_b),

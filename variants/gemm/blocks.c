@@ -31,6 +31,8 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         break;
     case GEMM_INTERLEAVED: /* the copy of B stays in L1 */
         block.k = even_step(part.k, l1 / GEMM_L1_PER_PANEL / round_up(part.n, 4));
+        if (plan->multiply == plan->kernels->short_rows) /* its unit of work is a vector of rows */
+            block.m *= plan->kernels->lanes;
         break;
     case GEMM_STREAMED: /* the longest streams for which C stays in L2 */
         block.k = GEMM_STREAMED_KC;

@@ -85,6 +85,9 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
         return (double)round_up(part.n, 4) *
                    (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
+    if (plan->strategy == GEMM_INTERLEAVED &&
+        part.k < plan->kernels->lanes) /* loads and shuffles */
+        return 1.5 * vectors_in(plan, gemm_padded_steps(part.k), part.m);
     if (plan->strategy == GEMM_INTERLEAVED)
         return interleaved_cycles(plan, part);
     if (plan->strategy == GEMM_GENERATED)

@@ -117,6 +117,12 @@ static inline size_t gemm_interleaved_steps(size_t columns)
     return columns <= 2 || columns == 5 || columns == 6 ? 8 : 4;
 }
 
+/* The lanes that `short_rows` gives to each row of A. */
+static inline size_t gemm_padded_steps(size_t k)
+{
+    return k <= 2 ? 2 : k <= 4 ? 4 : k <= 8 ? 8 : 16;
+}
+
 /* out[m, n] = relu(sums + bias + addend), narrowed to `type`, which is also bias's and addend's. */
 typedef struct {
     size_t m, n;
@@ -139,6 +145,7 @@ typedef struct {
     gemm_multiply *streams;   /* keeps a piece of B there; needs C's rows padded to whole vectors */
     gemm_multiply *dots;      /* needs B's columns contiguous, and k at least a vector long */
     gemm_multiply *interleaved; /* needs as long a k, and few columns; only vectors of 16 have it */
+    gemm_multiply *short_rows;  /* its form for a shorter k, one column, and no gaps in A or C */
     void (*finish)(const gemm_epilogue *epilogue);
 } gemm_kernels;
 

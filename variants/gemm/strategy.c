@@ -38,9 +38,10 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed)
         return plan;
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
+    gemm_multiply *interleaved = p->k < kernels->lanes ? kernels->short_rows : kernels->interleaved;
     plan.multiply = streams                        ? kernels->streams
                     : strategy == GEMM_DOTS        ? kernels->dots
-                    : strategy == GEMM_INTERLEAVED ? kernels->interleaved
+                    : strategy == GEMM_INTERLEAVED ? interleaved
                     : strategy == GEMM_PANELWISE   ? kernels->panelwise
                                                    : kernels->tiles;
     plan.is_prepacked = strategy == GEMM_PACKED && p->has_constant_b;
@@ -50,6 +51,14 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed)
         !is_real || (p->k > 1 && p->a.column != size) || (streams && p->m > GEMM_MEMORY_BOUND_ROWS);
     plan.stages_c = !is_real || (p->n > 1 && p->c.column != size) || streams;
     return plan;
+}
+
+/* Of A, and of a C of one column. */
+static bool has_adjoining_rows(const gemm_problem *p)
+{
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
+    return p->n == 1 && p->k > 1 && p->a.column == size && p->a.row == (ptrdiff_t)p->k * size &&
+           p->c.row == size;
 }
 
 static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tuning *tuning,
@@ -63,8 +72,8 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     case GEMM_STREAMED: return p->b.column == size;
     case GEMM_DOTS: return p->b.row == size && p->k >= kernels->lanes;
     case GEMM_INTERLEAVED:
-        return kernels->interleaved && p->type == TB_F32 && p->n <= GEMM_INTERLEAVED_COLUMNS &&
-               p->k >= kernels->lanes;
+        return kernels->interleaved && p->type == TB_F32 &&
+               (p->k < kernels->lanes ? has_adjoining_rows(p) : p->n <= GEMM_INTERLEAVED_COLUMNS);
     case GEMM_GENERATED: return !tuning->cannot_generate && gemm_can_generate(p, machine);
     default: return true;
     }

@@ -29,8 +29,8 @@ SIMD_INLINE void finish_row(tb_dtype type, const gemm_epilogue *e, size_t row)
     char *out = gemm_from(e->out, row, 0).data;
     ptrdiff_t size = size_of(type), n = (ptrdiff_t)e->n, j = 0;
 
-    if (e->out.column == size && (size_t)bias.step <= (size_t)size &&
-        (size_t)addend.step <= (size_t)size)
+    if (e->sums.column == size_of(REAL) && e->out.column == size &&
+        (size_t)bias.step <= (size_t)size && (size_t)addend.step <= (size_t)size)
         for (; j + LANES <= n; j += LANES) {
             vector value = load(REAL, sums + j * size_of(REAL), LANES) +
                            load(type, bias.data + j * bias.step, LANES) +
@@ -100,8 +100,12 @@ static void add_up_parts(const gemm_epilogue *e)
 static void finish(const gemm_epilogue *e)
 {
     add_up_parts(e);
-    if (e->m >= LANES && gemm_by_columns(e->out, e->m))
+    if (e->m >= LANES && gemm_by_columns(e->out, e->m)) {
         finish_columns(e);
-    else
+    } else if (e->n == 1) { /* as one row, which fills its vectors */
+        gemm_epilogue row = transposed_from(e, 0, 0);
+        finish_rows(&row);
+    } else {
         finish_rows(e);
+    }
 }

@@ -6,6 +6,9 @@
  *
  * A's steps are repeated by the load itself, and adjacent lanes are added up once, at the end. That
  * takes fewer shuffles than whole dot products do. */
+#ifndef VARIANTS_GEMM_VECTOR_INTERLEAVED_H
+#define VARIANTS_GEMM_VECTOR_INTERLEAVED_H
+
 #include "variants/gemm/tuning.h"
 #include "variants/gemm/vector/lookahead.h"
 
@@ -214,3 +217,5 @@ static void multiply_interleaved(const gemm_block *block)
     static gemm_multiply *const widths[GEMM_INTERLEAVED_COLUMNS] = {EACH_WIDTH(LIST_INTERLEAVED)};
     widths[block->n - 1](block);
 }
+
+#endif

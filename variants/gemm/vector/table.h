@@ -8,8 +8,11 @@
 
 #if VECTOR_BYTES == 64 && REAL_BITS == 32
 #include "variants/gemm/vector/interleaved.h"
+#include "variants/gemm/vector/short_rows.h"
 #define INTERLEAVED multiply_interleaved
+#define SHORT_ROWS multiply_short_rows
 #else
+#define SHORT_ROWS NULL
 #define INTERLEAVED NULL
 #endif
 
@@ -24,5 +27,6 @@ const gemm_kernels KERNEL_TABLE = {
     .streams = multiply_by_streams,
     .dots = multiply_by_dots,
     .interleaved = INTERLEAVED,
+    .short_rows = SHORT_ROWS,
     .finish = finish,
 };
