@@ -78,6 +78,12 @@ static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
     return (double)round_up(part.m, GEMM_INTERLEAVED_ROWS) * row + packing;
 }
 
+/* Each vector of padded rows takes three shuffles. */
+static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    return 1.5 * vectors_in(plan, gemm_padded_steps(part.k), part.m);
+}
+
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     double k = (double)part.k, c_vectors = vectors_in(plan, part.m, part.n);
@@ -85,11 +91,8 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
         return (double)round_up(part.n, 4) *
                    (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
                vectors_in(plan, part.n, part.k);
-    if (plan->strategy == GEMM_INTERLEAVED &&
-        part.k < plan->kernels->lanes) /* loads and shuffles */
-        return 1.5 * vectors_in(plan, gemm_padded_steps(part.k), part.m);
     if (plan->strategy == GEMM_INTERLEAVED)
-        return interleaved_cycles(plan, part);
+        return (part.k < plan->kernels->lanes ? short_rows_cycles : interleaved_cycles)(plan, part);
     if (plan->strategy == GEMM_GENERATED)
         return generated_cycles(plan, part);
     double strips = (double)divide_up(part.m, plan->kernels->tile_rows);

@@ -178,8 +178,7 @@ static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
            gemm_span_of_b(p) > (p->m == 1 ? machine->l3 / 2 : GEMM_FETCHED_IN_L2S * machine->l2);
 }
 
-/* Several strips find a narrow block in L2 again. Beyond GEMM_SHORT_MC rows, packing is as quick.
- */
+/* Later strips find a narrow block in L2. For a tall A, packing is as quick. */
 static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
 {
     return p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_SHORT_MC &&
@@ -188,8 +187,7 @@ static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
 }
 
 /* Many rows of A pass over one panel of a small B while it is in L1, or at least in L2. That spares
- * every thread its copy of B. But A passes by once for each panel, and C is stored in short runs.
- */
+ * every thread its copy of B. But A is read for each panel, and C is stored in short runs. */
 static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
 {
     bool has_depth =

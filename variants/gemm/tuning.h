@@ -11,7 +11,7 @@
 
 enum {
     /* ---- Generated register tiles; the compiled ones are in vector/real.h ---- */
-    GEMM_MOST_MR = 16,
+    GEMM_MOST_MR = 16,          /* unless the CPU follows strides */
     GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,           /* in vectors */
     GEMM_BEST_NR = 4,           /* with AVX-512, it beats widths that are estimated 2% quicker */

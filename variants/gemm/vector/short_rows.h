@@ -24,8 +24,8 @@ SIMD_INLINE padding padding_for(size_t steps, const gemm_block *block)
                      vf32_permute(column, step)};
 }
 
-/* The totals of a vector's worth of rows. `readable` limits the loads, in elements; SIZE_MAX does
- * not. */
+/* The totals of a vector's worth of rows. The loads stay within `readable` elements, which is
+ * SIZE_MAX where whole vectors are safe. */
 SIMD_INLINE vector add_up_short_rows(padding form, const real *a, size_t readable)
 {
     vector sums[2 * LANES];

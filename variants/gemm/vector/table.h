@@ -12,8 +12,8 @@
 #define INTERLEAVED multiply_interleaved
 #define SHORT_ROWS multiply_short_rows
 #else
-#define SHORT_ROWS NULL
 #define INTERLEAVED NULL
+#define SHORT_ROWS NULL
 #endif
 
 const gemm_kernels KERNEL_TABLE = {
