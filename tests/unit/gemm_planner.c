@@ -130,6 +130,18 @@ static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **sta
     assert_int_equal(plan_on(&zen, 1, 4000, 24, 4000, 2).task.m, 2000);
 }
 
+static void a_zen_5_does_not_cut_a_shallow_c_that_its_l2s_keep(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem kept = product(1, 526, 1050, 6), deep = product(1, 1000, 200, 25),
+                 large = product(1, 2800, 600, 6);
+    assert_int_equal(gemm_choose_plan(&kept, &follows_strides, &zen5, 2).parts.m, 2);
+    assert_true(gemm_choose_plan(&deep, &follows_strides, &zen5, 2).parts.m > 2);
+    assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);
+}
+
 static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
 {
     (void)state;
@@ -545,6 +557,7 @@ int main(void)
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
+        cmocka_unit_test(a_zen_5_does_not_cut_a_shallow_c_that_its_l2s_keep),
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
