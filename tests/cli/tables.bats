@@ -46,7 +46,8 @@ widest() {
 }
 
 @test "a named variant that cannot run is reported before anything is timed" {
-    run timeout 3 "$TBENCH" matmul --size 64 --dtype f64 --variant naive,unroll --time 60
+    # Without --foreground, timeout also sends SIGCONT, which can hang LeakSanitizer's check at exit.
+    run timeout --foreground 3 "$TBENCH" matmul --size 64 --dtype f64 --variant naive,unroll --time 60
     [[ ${lines[0]} == "tbench: unroll is unsupported"* ]]
 }
 
