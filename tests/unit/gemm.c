@@ -238,6 +238,19 @@ static tb_tensor fenced_matrix(tb_dtype type, size_t rows, size_t columns)
                        .stride = {(ptrdiff_t)stride, 1}};
 }
 
+static tb_call fenced_call(tb_tensor in[2], tb_dtype type, gemm_sizes size,
+                           const tb_machine *machine)
+{
+    in[0] = fenced_matrix(type, size.m, size.k);
+    in[1] = fenced_matrix(type, size.k, size.n);
+    return (tb_call){.op = "matmul",
+                     .in = in,
+                     .inputs = 2,
+                     .out = fenced_matrix(type, size.m, size.n),
+                     .machine = machine,
+                     .threads = 1};
+}
+
 static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
 {
     (void)state;
@@ -252,14 +265,10 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
         size_t m = 12 + random_below(30), k = 30 + random_below(100);
         size_t lanes = CACHE_LINE / tb_size_of(type),
                n = random_below(6) * lanes + 1 + random_below(lanes / 2);
-        tb_tensor in[] = {fenced_matrix(type, m, k), fenced_matrix(type, k, n)};
-        tb_call call = {.op = "matmul",
-                        .in = in,
-                        .inputs = 2,
-                        .out = fenced_matrix(type, m, n),
-                        .machine = &machine,
-                        .threads = 1,
-                        .params = {GEMM_GENERATED + 1, 1, 0, (long)random_below(2) * 20}};
+        tb_tensor in[2];
+        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
+        const long params[] = {GEMM_GENERATED + 1, 1, 0, (long)random_below(2) * 20};
+        memcpy(call.params, params, sizeof params);
         gemm_problem problem = gemm_problem_of(&call);
         gemm_tuning tuning = gemm_tuning_of(&call);
         folded += gemm_turns_saved_by_folding(&problem, &tuning) > 0;
@@ -333,13 +342,9 @@ static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **stat
     for (int trial = 0; trial < 300; trial++) {
         tb_dtype type = trial % 2 ? TB_F64 : TB_F32;
         size_t m = random_length(), n = 60 + random_below(240), k = 16 + 2 * random_length();
-        tb_tensor in[] = {fenced_matrix(type, m, k), fenced_matrix(type, k, n)};
-        tb_call call = {.op = "matmul",
-                        .in = in,
-                        .inputs = 2,
-                        .out = fenced_matrix(type, m, n),
-                        .machine = &machine,
-                        .threads = 1 + (int)random_below(3)};
+        tb_tensor in[2];
+        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
+        call.threads = 1 + (int)random_below(3);
         gemm_problem problem = gemm_problem_of(&call);
         gemm_tuning tuning = gemm_tuning_of(&call);
         ways[gemm_choose_plan(&problem, &tuning, &machine, call.threads).reading.way]++;
