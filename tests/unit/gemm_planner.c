@@ -1,4 +1,5 @@
-/* What the GEMM planner chooses on made-up machines. gemm.c runs such plans. */
+/* What the GEMM planner chooses on made-up machines. gemm.c runs such plans, and
+ * gemm_planner_zen5.c has the rules for a CPU that follows strides. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,10 +9,9 @@
 
 #include "harness/base/memory.h"
 #include "tests/unit/best_isa.h"
-#include "tests/unit/gemm_examples.h"
+#include "tests/unit/gemm_plans.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/pieces.h"
-#include "variants/gemm/planner.h"
 
 /* As dense poses it, with B's columns contiguous. */
 static gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
@@ -25,13 +25,6 @@ static gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
                           .a = {NULL, size * (ptrdiff_t)k, size},
                           .b = {NULL, size, size * (ptrdiff_t)k},
                           .c = {NULL, size * (ptrdiff_t)n, size}};
-}
-
-static gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t m, size_t n, size_t k,
-                         int threads)
-{
-    gemm_problem problem = product(batch, m, n, k);
-    return gemm_choose_plan(&problem, &(gemm_tuning){0}, machine, threads);
 }
 
 static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads)
@@ -130,18 +123,6 @@ static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **sta
     assert_int_equal(plan_on(&zen, 1, 4000, 24, 4000, 2).task.m, 2000);
 }
 
-static void a_zen_5_does_not_cut_a_shallow_c_that_its_l2s_keep(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    gemm_problem kept = product(1, 526, 1050, 6), deep = product(1, 1000, 200, 25),
-                 large = product(1, 2800, 600, 6);
-    assert_int_equal(gemm_choose_plan(&kept, &follows_strides, &zen5, 2).parts.m, 2);
-    assert_true(gemm_choose_plan(&deep, &follows_strides, &zen5, 2).parts.m > 2);
-    assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);
-}
-
 static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
 {
     (void)state;
@@ -162,19 +143,6 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     assert_int_equal(plan_on(&zen, 1, 935, 2049, 12, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
-}
-
-static void assert_blocks(gemm_plan plan, size_t width, size_t depth)
-{
-    assert_int_equal(plan.strategy, GEMM_GENERATED);
-    assert_int_equal(plan.task.n, width);
-    assert_int_equal(plan.depth, depth);
-}
-
-static void assert_reading(gemm_plan plan, gemm_way_to_read way, size_t width, size_t depth)
-{
-    assert_blocks(plan, width, depth);
-    assert_int_equal(plan.reading.way, way);
 }
 
 static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void **state)
@@ -342,113 +310,6 @@ static void dots_prefetch_a_b_that_is_well_beyond_their_l2s(void **state)
 }
 
 /* For M, N and K, on one thread of a Zen 5. */
-static gemm_plan followed_plan(const size_t *shape)
-{
-    gemm_problem problem = product(1, shape[0], shape[1], shape[2]);
-    return gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
-}
-
-static void on_a_cpu_that_follows_strides_wide_tiles_prefetch_down_b(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t cases[][6] = {
-        /* the shape; the blocks' width and depth; the lead */
-        {1, 200, 320, 200, 16, 12},      {1, 900, 640, 900, 32, 12},
-        {3, 900, 160, 900, 32, 12},      {1, 1024, 160, 1024, 16, 4},     /* crowded */
-        {2, 900, 1000, 900, 1000, 12},   {6, 2400, 1000, 2400, 1000, 28}, /* far */
-        {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
-        {128, 960, 4096, 192, 1024, 12},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        gemm_plan plan = followed_plan(cases[i]);
-        assert_reading(plan, GEMM_READS_DOWN, cases[i][3], cases[i][4]);
-        assert_int_equal(plan.reading.lead, cases[i][5]);
-        assert_int_equal(plan_on(&zen5, 1, cases[i][0], cases[i][1], cases[i][2], 1).reading.way,
-                         GEMM_READS_PLAINLY);
-    }
-    assert_int_equal(followed_plan((size_t[]){1, 2400, 1000}).strategy, GEMM_STREAMED);
-    assert_int_equal(followed_plan((size_t[]){129, 960, 4096}).strategy, GEMM_PACKED);
-}
-
-static void such_a_cpu_otherwise_takes_b_whole_or_in_deep_blocks(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t cases[][5] = {
-        {2, 90, 400, 90, 400}, /* one tile spans B */
-        {6, 329, 1166, 329, 1166},
-        {4, 1024, 4096, 1024, 4096}, /* crowded */
-        {9, 1024, 300, 1024, 300},
-        {9, 2048, 1024, 256, 256}, /* the second strip would fetch nothing */
-        {9, 2048, 400, 128, 400},
-        {9, 400, 300, 400, 300},    /* in L2 */
-        {300, 40, 102400, 40, 256}, /* one panel, however far */
-        {300, 80, 10240, 80, 256},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_reading(followed_plan(cases[i]), GEMM_READS_PLAINLY, cases[i][3], cases[i][4]);
-    assert_int_equal(followed_plan((size_t[]){300, 64, 10240}).strategy, GEMM_PACKED);
-    assert_in_range(plan_on(&zen5, 1, 6, 329, 1166, 1).depth, 32, 128);
-    assert_true(plan_on(&zen5, 1, 6, 329, 1166, 1).fetches_beside);
-    assert_false(plan_on(&zen5, 1, 6, 329, 100, 1).fetches_beside);
-}
-
-static void such_a_cpu_passes_many_rows_over_a_small_b_by_panels(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t by_panels[][3] = {
-        {64, 100, 200}, {600, 600, 600}, {500, 200, 1536}, {1000, 1000, 33}};
-    for (size_t i = 0; i < COUNT_OF(by_panels); i++)
-        assert_reading(followed_plan(by_panels[i]), GEMM_READS_BY_PANELS, 64, by_panels[i][2]);
-    const size_t others[][3] = {
-        {63, 100, 200},   {1000, 1000, 32}, {64, 96, 200}, /* one tile spans B */
-        {500, 200, 1600},                                  /* a panel would not stay in L2 */
-        {700, 700, 700},                                   /* B is too large */
-        {2000, 200, 600},                                  /* A is */
-        {2000, 2000, 48},                                  /* C is */
-    };
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        assert_int_equal(followed_plan(others[i]).reading.way, GEMM_READS_PLAINLY);
-}
-
-static void such_a_cpu_copies_a_b_whose_rows_all_fall_in_one_set(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t cases[][4] = {{21, 1024, 64, GEMM_PANELWISE}, {80, 1025, 900, GEMM_PANELWISE},
-                               {81, 1024, 13, GEMM_PACKED},    {20, 1024, 64, GEMM_GENERATED},
-                               {80, 1024, 63, GEMM_GENERATED}, {200, 1024, 12, GEMM_GENERATED},
-                               {200, 512, 64, GEMM_GENERATED}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_int_equal(followed_plan(cases[i]).strategy, cases[i][3]);
-    assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
-}
-
-static void such_a_cpu_stores_a_shallow_c_in_runs(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t cases[][4] = {
-        {500, 2304, 1, 2304},  {500, 2304, 8, 512},
-        {500, 2304, 32, 256},  {2000, 2304, 3, 256}, /* C is not near */
-        {500, 2048, 8, 2048},                        /* its rows crowd L1 */
-        {5000, 2304, 3, 2304},                       /* it is beyond L3 */
-        {100, 2304, 8, 2304},                        /* it is in L2 */
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_blocks(followed_plan(cases[i]), cases[i][3], cases[i][2]);
-    assert_blocks(plan_on(&zen5, 1, 500, 2304, 8, 1), 2304, 8);
-    gemm_problem halves = product(1, 2000, 2304, 3); /* each would be near, but they share L3 */
-    assert_blocks(gemm_choose_plan(&halves, &follows_strides, &zen5, 2), 256, 3);
-}
-
 static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
 {
     (void)state;
@@ -557,7 +418,6 @@ int main(void)
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
-        cmocka_unit_test(a_zen_5_does_not_cut_a_shallow_c_that_its_l2s_keep),
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
@@ -568,11 +428,6 @@ int main(void)
         cmocka_unit_test(with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
-        cmocka_unit_test(on_a_cpu_that_follows_strides_wide_tiles_prefetch_down_b),
-        cmocka_unit_test(such_a_cpu_otherwise_takes_b_whole_or_in_deep_blocks),
-        cmocka_unit_test(such_a_cpu_passes_many_rows_over_a_small_b_by_panels),
-        cmocka_unit_test(such_a_cpu_copies_a_b_whose_rows_all_fall_in_one_set),
-        cmocka_unit_test(such_a_cpu_stores_a_shallow_c_in_runs),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),

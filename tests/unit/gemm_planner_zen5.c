@@ -1,0 +1,143 @@
+/* What the GEMM planner chooses for a CPU that follows strides, as a Zen 5 does. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "harness/base/memory.h"
+#include "tests/unit/best_isa.h"
+#include "tests/unit/gemm_plans.h"
+
+static gemm_plan followed_plan(const size_t *shape)
+{
+    gemm_problem problem = product(1, shape[0], shape[1], shape[2]);
+    return gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+}
+
+static void wide_tiles_prefetch_down_b(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][6] = {
+        /* the shape; the blocks' width and depth; the lead */
+        {1, 200, 320, 200, 16, 12},      {1, 900, 640, 900, 32, 12},
+        {3, 900, 160, 900, 32, 12},      {1, 1024, 160, 1024, 16, 4},     /* crowded */
+        {2, 900, 1000, 900, 1000, 12},   {6, 2400, 1000, 2400, 1000, 28}, /* far */
+        {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
+        {128, 960, 4096, 192, 1024, 12},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = followed_plan(cases[i]);
+        assert_reading(plan, GEMM_READS_DOWN, cases[i][3], cases[i][4]);
+        assert_int_equal(plan.reading.lead, cases[i][5]);
+        assert_int_equal(plan_on(&zen5, 1, cases[i][0], cases[i][1], cases[i][2], 1).reading.way,
+                         GEMM_READS_PLAINLY);
+    }
+    assert_int_equal(followed_plan((size_t[]){1, 2400, 1000}).strategy, GEMM_STREAMED);
+    assert_int_equal(followed_plan((size_t[]){129, 960, 4096}).strategy, GEMM_PACKED);
+}
+
+static void otherwise_b_is_taken_whole_or_in_deep_blocks(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][5] = {
+        {2, 90, 400, 90, 400}, /* one tile spans B */
+        {6, 329, 1166, 329, 1166},
+        {4, 1024, 4096, 1024, 4096}, /* crowded */
+        {9, 1024, 300, 1024, 300},
+        {9, 2048, 1024, 256, 256}, /* the second strip would fetch nothing */
+        {9, 2048, 400, 128, 400},
+        {9, 400, 300, 400, 300},    /* in L2 */
+        {300, 40, 102400, 40, 256}, /* one panel, however far */
+        {300, 80, 10240, 80, 256},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_reading(followed_plan(cases[i]), GEMM_READS_PLAINLY, cases[i][3], cases[i][4]);
+    assert_int_equal(followed_plan((size_t[]){300, 64, 10240}).strategy, GEMM_PACKED);
+    assert_in_range(plan_on(&zen5, 1, 6, 329, 1166, 1).depth, 32, 128);
+    assert_true(plan_on(&zen5, 1, 6, 329, 1166, 1).fetches_beside);
+    assert_false(plan_on(&zen5, 1, 6, 329, 100, 1).fetches_beside);
+}
+
+static void many_rows_pass_over_a_small_b_by_panels(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t by_panels[][3] = {
+        {64, 100, 200}, {600, 600, 600}, {500, 200, 1536}, {1000, 1000, 33}};
+    for (size_t i = 0; i < COUNT_OF(by_panels); i++)
+        assert_reading(followed_plan(by_panels[i]), GEMM_READS_BY_PANELS, 64, by_panels[i][2]);
+    const size_t others[][3] = {
+        {63, 100, 200},   {1000, 1000, 32}, {64, 96, 200}, /* one tile spans B */
+        {500, 200, 1600},                                  /* a panel would not stay in L2 */
+        {700, 700, 700},                                   /* B is too large */
+        {2000, 200, 600},                                  /* A is */
+        {2000, 2000, 48},                                  /* C is */
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_equal(followed_plan(others[i]).reading.way, GEMM_READS_PLAINLY);
+}
+
+static void a_b_whose_rows_all_fall_in_one_set_is_copied(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{21, 1024, 64, GEMM_PANELWISE}, {80, 1025, 900, GEMM_PANELWISE},
+                               {81, 1024, 13, GEMM_PACKED},    {20, 1024, 64, GEMM_GENERATED},
+                               {80, 1024, 63, GEMM_GENERATED}, {200, 1024, 12, GEMM_GENERATED},
+                               {200, 512, 64, GEMM_GENERATED}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(followed_plan(cases[i]).strategy, cases[i][3]);
+    assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
+}
+
+static void a_shallow_c_is_stored_in_runs(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {500, 2304, 1, 2304},  {500, 2304, 8, 512},
+        {500, 2304, 32, 256},  {2000, 2304, 3, 256}, /* C is not near */
+        {500, 2048, 8, 2048},                        /* its rows crowd L1 */
+        {5000, 2304, 3, 2304},                       /* it is beyond L3 */
+        {100, 2304, 8, 2304},                        /* it is in L2 */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_blocks(followed_plan(cases[i]), cases[i][3], cases[i][2]);
+    assert_blocks(plan_on(&zen5, 1, 500, 2304, 8, 1), 2304, 8);
+    gemm_problem halves = product(1, 2000, 2304, 3); /* each would be near, but they share L3 */
+    assert_blocks(gemm_choose_plan(&halves, &follows_strides, &zen5, 2), 256, 3);
+}
+
+static void a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem kept = product(1, 526, 1050, 6), deep = product(1, 1000, 200, 25),
+                 large = product(1, 2800, 600, 6);
+    assert_int_equal(gemm_choose_plan(&kept, &follows_strides, &zen5, 2).parts.m, 2);
+    assert_true(gemm_choose_plan(&deep, &follows_strides, &zen5, 2).parts.m > 2);
+    assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wide_tiles_prefetch_down_b),
+        cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),
+        cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
+        cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
+        cmocka_unit_test(a_shallow_c_is_stored_in_runs),
+        cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
+    };
+    return cmocka_run_group_tests_name("gemm planner, Zen 5", tests, NULL, NULL);
+}
