@@ -78,7 +78,11 @@ start_long_run() {
 
 @test "an interruption before the first result leaves the earlier report" {
     echo earlier >report.json
-    run -130 timeout --preserve-status -s INT 1 "$TBENCH" matmul --variant naive --time 60 -o report.json
+    setsid "$TBENCH" matmul --variant naive --time 60 -o report.json 3>&- &
+    RUN=$!
+    meanwhile has_worker
+    kill -INT -- "-$RUN" # the whole process group, as a terminal does
+    ends_with 130
     [[ $(cat report.json) == earlier ]]
 }
 
