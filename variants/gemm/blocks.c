@@ -2,6 +2,7 @@
 
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
+#include "variants/gemm/reading.h"
 
 /* How large a block may be, for a thread's `part` of the product. */
 static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine, gemm_sizes part)
@@ -143,31 +144,12 @@ static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
     return machine->l2 / plan->kernels->real_size * GEMM_FETCHED_BLOCK_IN_L2 / 16;
 }
 
-/* For tiles that prefetch down B. A narrow block stays in L1 for the later strips, and makes many
- * tasks for threads to even out. But each task reads all of A, and shares a line of each row of B
- * with the next task, which a deep one has evicted by then. A lone thread need not cut a B that is
- * one block deep and stays in L2. */
-static size_t down_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
-{
-    if (plan->threads == 1 && part.k <= plan->reading.depth &&
-        gemm_b_stays_in_l2(plan, part, machine))
-        return part.n;
-    size_t size = plan->kernels->real_size;
-    if (plan->tuning.follows_strides)
-        return GEMM_FOLLOWED_DOWN_RUN / size;
-    bool stays_narrow =
-        part.m > GEMM_MEMORY_BOUND_ROWS && (plan->threads > 1 || part.k <= GEMM_NARROW_DOWN_K);
-    return (stays_narrow ? GEMM_NARROW_DOWN_RUN : GEMM_DOWN_RUN) / size;
-}
-
 /* Where nothing else decides, two blocks of B fit in half of L2 beside C. */
 static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m, machine);
-    if (plan->reading.way == GEMM_READS_BY_PANELS)
-        return plan->kernels->tile_columns;
     if (plan->reading.way)
-        return plan->reading.has_whole_rows ? part.n : down_nc(plan, part, machine);
+        return gemm_reading_width(plan, part, machine);
     if (stores_c_in_runs(plan, part, machine))
         return run_of_c(plan, part, machine) / size;
     if (gemm_takes_b_whole(plan, part, machine))

@@ -66,6 +66,12 @@ static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
     return kernels->tile_columns * kernels->real_size <= CACHE_LINE;
 }
 
+/* The bytes of a row of B that the widest generated tile spans. */
+static inline size_t gemm_widest_tile(const gemm_kernels *kernels)
+{
+    return GEMM_MOST_NR * kernels->lanes * kernels->real_size;
+}
+
 /* Whether the kernel copies B itself, into room for one panel. */
 static inline bool gemm_kernel_packs(const gemm_plan *plan)
 {

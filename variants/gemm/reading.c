@@ -20,6 +20,11 @@ static bool is_b_crowded(const gemm_problem *p)
     return gemm_is_crowded(p->b, least(p->k, GEMM_LEAST_KC));
 }
 
+static bool can_one_tile_span(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->n * tb_size_of(p->type) <= gemm_widest_tile(gemm_kernels_for(p->type, machine));
+}
+
 /* ---- Narrow tiles: in order ---------------------------------------------------------------- */
 
 /* The fewer rows A has, the more the time goes into fetching B, and the longer the rows of B for
@@ -35,10 +40,9 @@ static size_t longest_ordered_row(const gemm_problem *p, const tb_machine *machi
 }
 
 /* It pays where B leaves L2. A single row of A gains in L2 as well, unless one tile can span B. */
-static bool suits_order(const gemm_problem *p, const gemm_kernels *kernels,
-                        const tb_machine *machine)
+static bool suits_order(const gemm_problem *p, const tb_machine *machine)
 {
-    bool waits_for_l2 = p->m == 1 && p->k > GEMM_ORDERED_K && p->n > GEMM_MOST_NR * kernels->lanes;
+    bool waits_for_l2 = p->m == 1 && p->k > GEMM_ORDERED_K && !can_one_tile_span(p, machine);
     bool leaves_l2 = p->batch * gemm_span_of_b(p) > machine->l2 * GEMM_UNBLOCKED_B_IN_L2 / 16;
     return (waits_for_l2 || leaves_l2) && p->m <= GEMM_IN_PLACE_ROWS &&
            gemm_pitch(p->b) <= longest_ordered_row(p, machine) && (p->m == 1 || !is_b_crowded(p));
@@ -144,10 +148,9 @@ static size_t down_lead(gemm_matrix b)
                                              : GEMM_DOWN_LEAD;
 }
 
-static gemm_reading narrow_reading(const gemm_problem *p, const gemm_kernels *kernels,
-                                   const tb_machine *machine)
+static gemm_reading narrow_reading(const gemm_problem *p, const tb_machine *machine)
 {
-    if (suits_order(p, kernels, machine))
+    if (suits_order(p, machine))
         return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true, 0};
     if (suits_down(p, machine))
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
@@ -156,17 +159,12 @@ static gemm_reading narrow_reading(const gemm_problem *p, const gemm_kernels *ke
 
 /* ---- Wide tiles, on a CPU that follows strides --------------------------------------------- */
 
-static bool can_one_tile_span(const gemm_problem *p)
-{
-    return p->n * tb_size_of(p->type) <= (size_t)GEMM_MOST_NR * CACHE_LINE;
-}
-
 /* Up to three rows of A use a line of B faster than the hardware brings it down a column, even from
  * L2. Shallow blocks read B nearly in order, which for one row pays some way beyond L2. A tile that
  * spans B does so anyway. */
 static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m < GEMM_FAR_STREAMED_ROWS && !can_one_tile_span(p) &&
+    return p->m < GEMM_FAR_STREAMED_ROWS && !can_one_tile_span(p, machine) &&
            gemm_span_of_b(p) <= (p->m == 1 ? GEMM_FETCHED_IN_L2S : 1) * machine->l2;
 }
 
@@ -192,7 +190,7 @@ static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
 {
     bool has_depth =
         p->k > GEMM_LEAST_KC && p->k * GEMM_NARROW_ROW <= machine->l2 * GEMM_BLOCK_IN_L2 / 16;
-    return p->m >= GEMM_PACKED_A_ROWS && has_depth && !can_one_tile_span(p) &&
+    return p->m >= GEMM_PACKED_A_ROWS && has_depth && !can_one_tile_span(p, machine) &&
            gemm_is_b_within(p, GEMM_FOLLOWED_B_IN_L2, machine) &&
            p->m * p->k * tb_size_of(p->type) <= GEMM_FETCHED_IN_L2S * machine->l2 &&
            gemm_is_c_near(p, machine);
@@ -224,6 +222,32 @@ gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_tuning *tunin
     if (gemm_span_of_b(p) <= machine->l1)
         return plainly;
     if (gemm_has_narrow_tiles(kernels))
-        return narrow_reading(p, kernels, machine);
+        return narrow_reading(p, machine);
     return tuning->follows_strides ? followed_reading(p, machine) : plainly;
+}
+
+/* ---- The width of the blocks --------------------------------------------------------------- */
+
+/* For tiles that prefetch down B. A narrow block stays in L1 for the later strips, and makes many
+ * tasks for threads to even out. But each task reads all of A, and shares a line of each row of B
+ * with the next task, which a deep one has evicted by then. A lone thread need not cut a B that is
+ * one block deep and stays in L2. */
+static size_t down_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    if (plan->threads == 1 && part.k <= plan->reading.depth &&
+        gemm_b_stays_in_l2(plan, part, machine))
+        return part.n;
+    size_t size = plan->kernels->real_size;
+    if (plan->tuning.follows_strides)
+        return GEMM_FOLLOWED_DOWN_RUN / size;
+    bool stays_narrow =
+        part.m > GEMM_MEMORY_BOUND_ROWS && (plan->threads > 1 || part.k <= GEMM_NARROW_DOWN_K);
+    return (stays_narrow ? GEMM_NARROW_DOWN_RUN : GEMM_DOWN_RUN) / size;
+}
+
+size_t gemm_reading_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    if (plan->reading.way == GEMM_READS_BY_PANELS)
+        return plan->kernels->tile_columns;
+    return plan->reading.has_whole_rows ? part.n : down_width(plan, part, machine);
 }

@@ -136,7 +136,7 @@ static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
     bool pays = gemm_span_of_b(p) <= machine->l2 ||
                 (tuning->follows_strides ? row != GEMM_NARROW_ROW
                                          : row < GEMM_NARROW_ROW && !gemm_is_b_far(p, machine));
-    return pays && row <= (size_t)GEMM_MOST_NR * CACHE_LINE;
+    return pays && row <= gemm_widest_tile(kernels);
 }
 
 /* For a single row of A, the streaming kernel needs long rows of B, and enough of them to pay for
