@@ -25,4 +25,18 @@ static inline gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
                           .c = {NULL, 4 * (ptrdiff_t)n, 4}};
 }
 
+/* As dense poses it, with B's columns contiguous. */
+static inline gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
+{
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(type);
+    return (gemm_problem){.batch = 1,
+                          .m = m,
+                          .n = n,
+                          .k = k,
+                          .type = type,
+                          .a = {NULL, size * (ptrdiff_t)k, size},
+                          .b = {NULL, size, size * (ptrdiff_t)k},
+                          .c = {NULL, size * (ptrdiff_t)n, size}};
+}
+
 #endif

@@ -13,20 +13,6 @@
 #include "variants/gemm/cost.h"
 #include "variants/gemm/pieces.h"
 
-/* As dense poses it, with B's columns contiguous. */
-static gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
-{
-    ptrdiff_t size = (ptrdiff_t)tb_size_of(type);
-    return (gemm_problem){.batch = 1,
-                          .m = m,
-                          .n = n,
-                          .k = k,
-                          .type = type,
-                          .a = {NULL, size * (ptrdiff_t)k, size},
-                          .b = {NULL, size, size * (ptrdiff_t)k},
-                          .c = {NULL, size * (ptrdiff_t)n, size}};
-}
-
 static gemm_plan plan_of(size_t batch, size_t m, size_t n, size_t k, int threads)
 {
     tb_machine server = xeon;

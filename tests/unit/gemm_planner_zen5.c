@@ -129,6 +129,60 @@ static void a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing(void **state)
     assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);
 }
 
+static void dots_copy_a_in_blocks_that_stay_in_l1(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const struct {
+        tb_dtype type;
+        size_t m, n, k, depth;
+        gemm_reach reach;
+    } cases[] = {
+        {TB_F32, 4, 768, 3072, 1024, GEMM_WALKING},
+        {TB_F32, 20, 128, 2048, 512, GEMM_NEAR},
+        {TB_F32, 8, 4096, 4608, 768, GEMM_WALKING},
+        {TB_F64, 4, 64, 2048, 512, GEMM_NEAR},
+        {TB_F16, 4, 4096, 4096, 1024, GEMM_WALKING},
+        {TB_F32, 4, 128, 1024, 1024, GEMM_NEAR},
+        {TB_F32, 6, 4096, 4096, 4096, GEMM_FAR}, /* one strip waits for memory */
+        {TB_F32, 2, 768, 3072, 3072, GEMM_FAR},
+        {TB_F32, 8, 28, 2048, 2048, GEMM_NEAR}, /* too few columns pay for a copy */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(cases[i].type, cases[i].m, cases[i].n, cases[i].k);
+        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+        assert_int_equal(plan.strategy, GEMM_DOTS);
+        assert_int_equal(plan.depth, cases[i].depth);
+        assert_int_equal(plan.copies_a, cases[i].depth < cases[i].k);
+        assert_int_equal(plan.reach, cases[i].reach);
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).depth, cases[i].k);
+    }
+}
+
+static gemm_plan plan_with_constant_weights(tb_dtype type, size_t m, const gemm_tuning *tuning)
+{
+    gemm_problem problem = layer(type, m, 4096, 4096);
+    problem.has_constant_b = true;
+    return gemm_choose_plan(&problem, tuning, &zen5, 1);
+}
+
+static void few_rows_read_constant_weights_a_panel_at_a_time(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    for (size_t m = 1; m <= 128; m *= 2) {
+        gemm_plan plan = plan_with_constant_weights(TB_F32, m, &follows_strides);
+        assert_true(plan.is_prepacked);
+        assert_int_equal(plan.task.n, 64);
+        assert_int_equal(plan.depth, 1024);
+    }
+    assert_int_equal(plan_with_constant_weights(TB_F32, 129, &follows_strides).task.n, 128);
+    assert_int_equal(plan_with_constant_weights(TB_F32, 32, &(gemm_tuning){0}).task.n, 256);
+    assert_false(plan_with_constant_weights(TB_F16, 4, &follows_strides).is_prepacked);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +192,8 @@ int main(void)
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
+        cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
+        cmocka_unit_test(few_rows_read_constant_weights_a_panel_at_a_time),
     };
     return cmocka_run_group_tests_name("gemm planner, Zen 5", tests, NULL, NULL);
 }

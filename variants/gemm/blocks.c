@@ -4,6 +4,15 @@
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/reading.h"
 
+/* A B that is packed beforehand has each panel in one piece. Where the CPU follows strides, a short
+ * A reads it quickest in that order, and so in blocks that are deep and narrow. */
+static size_t packed_kc(const gemm_plan *plan, bool is_short, const tb_machine *machine)
+{
+    if (is_short && plan->is_prepacked && plan->tuning.follows_strides)
+        return GEMM_FOLLOWED_DOWN_KC;
+    return machine->l1 / (is_short || plan->copies_a ? GEMM_L1_PER_SHORT_KC : GEMM_L1_PER_KC);
+}
+
 /* How large a block may be, for a thread's `part` of the product. */
 static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine, gemm_sizes part)
 {
@@ -15,10 +24,7 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
     gemm_sizes block = {plan->threads > 1 ? GEMM_MC / 2 : GEMM_MC, part.n, part.k};
     switch (plan->strategy) {
     case GEMM_PACKED:
-        block.k = even_step(part.k, asked->kc ? asked->kc
-                                              : machine->l1 / (is_short || plan->copies_a
-                                                                   ? GEMM_L1_PER_SHORT_KC
-                                                                   : GEMM_L1_PER_KC));
+        block.k = even_step(part.k, asked->kc ? asked->kc : packed_kc(plan, is_short, machine));
         block.n = l2 * (is_short ? GEMM_SHORT_BLOCK_IN_L2 : GEMM_BLOCK_IN_L2) / 16 / block.k;
         break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
@@ -39,8 +45,9 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         block.k = GEMM_STREAMED_KC;
         block.n = l2 / 2 / part.m;
         break;
-    default: /* for dots, the deepest block for which A stays in L2 */
-        block.k = even_step(part.k, l2 / 2 / (part.m + 4));
+    default: /* for dots, the deepest block for which A stays in L1, or else in L2 */
+        block.k = gemm_dots_depth(plan, machine);
+        block.k = even_step(part.k, block.k ? block.k : l2 / 2 / (part.m + 4));
         block.n = l2 / 4 / part.m;
         break;
     }

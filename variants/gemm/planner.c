@@ -108,8 +108,9 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
                            const tb_machine *machine, int threads)
 {
     gemm_plan plan = gemm_choose_strategy(problem, tuning, machine);
-    if ((plan.strategy == GEMM_STREAMED || plan.strategy == GEMM_DOTS) &&
-        gemm_is_b_far(&plan.problem, machine))
+    bool streams_b = plan.strategy == GEMM_STREAMED ||
+                     (plan.strategy == GEMM_DOTS && !gemm_dots_depth(&plan, machine));
+    if (streams_b && gemm_is_b_far(&plan.problem, machine))
         plan.reach = GEMM_FAR;
     gemm_share_among_threads(&plan, machine, (size_t)threads);
     if (plan.strategy == GEMM_GENERATED && !tuning->strategy && !tuning->l2s_share_lines &&

@@ -28,7 +28,8 @@ static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
 }
 
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
-static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed)
+static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
+                           const tb_machine *machine)
 {
     const gemm_kernels *kernels = posed->kernels;
     const gemm_problem *p = &posed->problem;
@@ -46,9 +47,10 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed)
                                                    : kernels->tiles;
     plan.is_prepacked = strategy == GEMM_PACKED && p->has_constant_b;
     /* Streaming revisits all rows of A and C so often that they must be in padded buffers, or a
-     * stride of a power of two would put them all in one set of L1. */
-    plan.copies_a =
-        !is_real || (p->k > 1 && p->a.column != size) || (streams && p->m > GEMM_MEMORY_BOUND_ROWS);
+     * stride of a power of two would put them all in one set of L1. So must the blocks of A that
+     * dots keep there. */
+    plan.copies_a = !is_real || (p->k > 1 && p->a.column != size) ||
+                    (streams && p->m > GEMM_MEMORY_BOUND_ROWS) || gemm_dots_depth(&plan, machine);
     plan.stages_c = !is_real || (p->n > 1 && p->c.column != size) || streams;
     return plan;
 }
@@ -200,9 +202,13 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
 }
 
 /* Whether B comes from so far away that fetching it sets the pace. Packing it beforehand then gains
- * nothing: dots read several rows at once, while a panel is a single stream. */
-static bool waits_for_b(const gemm_problem *p, const tb_machine *machine)
+ * nothing: dots read several rows at once, while a panel is a single stream. A CPU that follows
+ * strides reads one stream as quickly, so only a half type, which packing doubles, stays as it is.
+ */
+static bool waits_for_b(const gemm_problem *p, const gemm_tuning *tuning, const tb_machine *machine)
 {
+    if (tuning->follows_strides && tb_size_of(p->type) >= sizeof(float))
+        return false;
     size_t near = p->m <= GEMM_MEMORY_BOUND_ROWS ? machine->l2 : machine->l3 / 2;
     return p->m <= GEMM_UNPACKED_ROWS && p->n * p->k * tb_size_of(p->type) > near;
 }
@@ -223,7 +229,7 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
     if (!allows(GEMM_INTERLEAVED, &plan.problem, tuning, machine) ||
         waits_for_a(&plan.problem, machine))
         return plan;
-    gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan);
+    gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan, machine);
     bool pays = !interleaved.copies_a && !interleaved.stages_c &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
@@ -235,23 +241,23 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
         .kernels = gemm_kernels_for(p.type, machine), .problem = p, .tuning = *tuning};
     gemm_strategy asked = (gemm_strategy)(tuning->strategy - 1);
     if (tuning->strategy && allows(asked, &p, tuning, machine))
-        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, &posed);
+        return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, &posed, machine);
 
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
-        return plan_with(GEMM_PACKED, &posed);
+        return plan_with(GEMM_PACKED, &posed, machine);
 
     if (!tuning->follows_strides && p.m <= GEMM_FAR_STREAMED_ROWS && gemm_is_b_far(&p, machine) &&
         p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
         allows(GEMM_STREAMED, &p, tuning, machine))
-        return plan_with(GEMM_STREAMED, &posed);
+        return plan_with(GEMM_STREAMED, &posed, machine);
 
-    gemm_plan plan =
-        or_interleaved(plan_with(best_along_rows(&p, tuning, machine), &posed), tuning, machine);
+    gemm_plan plan = or_interleaved(
+        plan_with(best_along_rows(&p, tuning, machine), &posed, machine), tuning, machine);
     bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_DOTS_ROWS;
     if (!can_dot)
         return plan;
-    gemm_plan dots = plan_with(GEMM_DOTS, &posed), as_priced = plan;
-    as_priced.is_prepacked &= !waits_for_b(&p, machine);
+    gemm_plan dots = plan_with(GEMM_DOTS, &posed, machine), as_priced = plan;
+    as_priced.is_prepacked &= !waits_for_b(&p, tuning, machine);
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
 

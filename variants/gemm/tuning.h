@@ -99,6 +99,11 @@ enum {
     GEMM_KEPT_C_IN_L2S = 2,       /* up to here, a thread's part of it is not cut for stealing */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 
+    /* ---- Dots on such a CPU ---- */
+    GEMM_DOTS_RUN = 2048,        /* the least bytes of each row in a block of A */
+    GEMM_DOTS_COLUMNS_IN_L1 = 8, /* of B, beside that block: four in use, and four on their way */
+    GEMM_BLOCKED_DOTS_COLUMNS = 32, /* the least that pay for copying A */
+
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
     GEMM_MEMORY_BOUND_ROWS = 2,

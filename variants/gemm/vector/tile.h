@@ -63,7 +63,7 @@ SIMD_INLINE void multiply_tile(gemm_reach reach, int rows, int vectors, tile sum
                                const real *const a[], size_t depth, const char *b, ptrdiff_t b_row)
 {
     /* A tile too small to hide the FMA's latency keeps the odd steps' sums apart. */
-    bool is_small = rows * vectors <= 4;
+    bool is_small = rows * vectors <= 6;
     tile odd_sums;
     EACH_SUM(rows, vectors)
     sums[i][j] = odd_sums[i][j] = (vector){0};
