@@ -14,7 +14,7 @@ load common
 }
 
 @test "strassen is right on ragged blocks, and declares what it gives up" {
-    passes check matmul --variant strassen --size 1,3x2x5,2x13x70x9,131x259x531 --param levels=1,2 --param kc=128 --threads 1,3,4
+    passes check matmul --variant strassen --size 1,3x2x5,2x13x70x9,131x259x531 --param levels=1,2 --param kc=128 --param overlaps=1,2 --threads 1,3,4
     holds '.results | all(.caveats | map([.kind, .declared]) == [["special-values", true], ["subnormals", true], ["accuracy", true]])'
 }
 

@@ -1,6 +1,5 @@
-/* The GEMM driver on made-up machines. Tiny caches and many threads bring every strategy and every
- * edge of a block within reach of small products. The data are small integers, so that all orders
- * of summation agree and results can be compared exactly. The threads are real ones. */
+/* The GEMM driver on made-up machines, where small products reach every strategy. The data are
+ * small integers, so that all orders of summation agree and results can be compared exactly. */
 #include <limits.h>
 #include <math.h>
 #include <setjmp.h>
@@ -15,47 +14,13 @@
 
 #include <cmocka.h>
 
-#include "harness/machine/pool.h"
-#include "tests/unit/best_isa.h"
+#include "tests/unit/made_up_machine.h"
 #include "variants/element.h"
 #include "variants/gemm/gemm.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/planner.h"
 
-/* ---- A made-up machine --------------------------------------------------------------------- */
-
-static uint64_t random_state;
-static struct {
-    void *start;
-    size_t bytes;
-} allocations[32];
 static bool forbids_code;
-static size_t allocated;
-
-static size_t random_below(size_t limit)
-{
-    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(random_state >> 33) % limit;
-}
-
-/* Of the exact size, so that AddressSanitizer sees a step beyond it. */
-static void *allocate(size_t bytes)
-{
-    assert_int_equal(posix_memalign(&allocations[allocated].start, 4096, bytes), 0);
-    allocations[allocated].bytes = bytes;
-    return memset(allocations[allocated++].start, 0, bytes);
-}
-
-static void free_all(void)
-{
-    while (allocated--) {
-        if (allocations[allocated].bytes % 4096 == 0) /* it may hold generated code */
-            mprotect(allocations[allocated].start, allocations[allocated].bytes,
-                     PROT_READ | PROT_WRITE);
-        free(allocations[allocated].start);
-    }
-    allocated = 0;
-}
 
 /* Stands in for the C library's, to refuse as a hardened system does. */
 int protect(void *start, size_t bytes, int protection) __asm__("mprotect");
@@ -64,19 +29,6 @@ int protect(void *start, size_t bytes, int protection)
     return forbids_code && protection & PROT_EXEC
                ? -1
                : (int)syscall(SYS_mprotect, start, bytes, protection);
-}
-
-static tb_machine random_machine(void)
-{
-    tb_isa isas[] = {best_isa(), best_isa() == TB_AVX512 ? TB_AVX2 : best_isa(), TB_PORTABLE};
-    return (tb_machine){.isa = isas[random_below(3)],
-                        .l1 = 1 + random_below((size_t)64 << random_below(12)),
-                        .l2 = 1 + random_below((size_t)1024 << random_below(12)),
-                        .l3 = 1 + random_below(1 << 25),
-                        .parallel = pool_run,
-                        .barrier = pool_barrier,
-                        .scratch = allocate,
-                        .cores_per_l3 = 1 + (int)random_below(6)};
 }
 
 /* ---- Random problems ----------------------------------------------------------------------- */
@@ -94,7 +46,7 @@ static tb_tensor random_tensor(tb_dtype type, int axes, const size_t shape[3], u
             span *= tensor.shape[axis];
         }
     }
-    char *memory = allocate(span * size);
+    char *memory = scratch(span * size);
     for (size_t i = 0; i < span; i++)
         element_store(memory + i * size, type, (double)random_below(9) - 4);
     tensor.data = layout == 4 ? memory + (span - 1) * size : memory;
@@ -148,7 +100,7 @@ static double element(const tb_tensor *tensor, size_t index)
 static double *elements(const tb_tensor *tensor)
 {
     size_t count = tb_elements(tensor);
-    double *values = allocate(count * sizeof *values);
+    double *values = scratch(count * sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = element(tensor, i);
     return values;
@@ -203,7 +155,7 @@ static void every_plan_gives_the_exact_product(void **state)
 
         assert_int_equal(gemm_prepare_problem(&call, &problem), TB_OK);
         if (call.packed_bytes > 0) {
-            call.packed = allocate(call.packed_bytes);
+            call.packed = scratch(call.packed_bytes);
             assert_int_equal(gemm_pack(&call), TB_OK);
         }
         for (int run = 0; run < 2; run++) /* the second must not build on the first */
@@ -227,7 +179,7 @@ static void every_plan_gives_the_exact_product(void **state)
 static tb_tensor fenced_matrix(tb_dtype type, size_t rows, size_t columns)
 {
     size_t stride = columns + 3, size = tb_size_of(type);
-    char *memory = allocate(rows * stride * size);
+    char *memory = scratch(rows * stride * size);
     for (size_t i = 0; i < rows * stride; i++)
         element_store(memory + i * size, type,
                       i % stride < columns ? (double)random_below(9) - 4 : (double)NAN);
@@ -257,7 +209,7 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
     if (!can_generate() || best_isa() != TB_AVX512)
         skip();
     const tb_machine machine = {
-        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = allocate};
+        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
     int folded = 0;
     random_state = 3;
     for (int trial = 0; trial < 400; trial++) {
@@ -290,11 +242,11 @@ static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
     if (best_isa() != TB_AVX512)
         skip();
     const tb_machine machine = {
-        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = allocate};
+        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
     for (size_t k = 2; k < 16; k++)
         for (size_t m = 33; m <= 48; m++) {
-            float *a = allocate(m * k * sizeof *a), *b = allocate(k * sizeof *b),
-                  *c = allocate((m + 1) * sizeof *c);
+            float *a = scratch(m * k * sizeof *a), *b = scratch(k * sizeof *b),
+                  *c = scratch((m + 1) * sizeof *c);
             for (size_t i = 0; i < m * k; i++)
                 a[i] = i / k % 3 == m % 3 ? INFINITY : (float)i;
             for (size_t p = 0; p < k; p++)
@@ -336,7 +288,7 @@ static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **stat
                                 .l3 = 1 << 20,
                                 .parallel = pool_run,
                                 .barrier = pool_barrier,
-                                .scratch = allocate};
+                                .scratch = scratch};
     int ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 4;
     for (int trial = 0; trial < 300; trial++) {

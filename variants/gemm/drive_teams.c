@@ -7,13 +7,25 @@ typedef struct {
     gemm_plan plan;
 } team_driver;
 
-static void pack_a(const team_work *work, const team_piece *at, gemm_matrix to)
+static void pack_a(const team_work *work, const team_piece *at, const gemm_panels *to)
 {
     const gemm_plan *plan = &((const team_driver *)work)->plan;
     gemm_matrix a =
         locate(plan->problem.a, &work->call->in[plan->swapped], 0, at->m.first, at->k.first);
-    gemm_panels rows = {to.data, to.row, (ptrdiff_t)work->kernels->tile_columns * to.column};
-    work->kernels->pack(&rows, &a, plan->problem.type, at->m.count, at->k.count);
+    work->kernels->pack(to, &a, plan->problem.type, at->m.count, at->k.count);
+}
+
+static gemm_matrix b_of(const team_work *work, const team_piece *at)
+{
+    const gemm_plan *plan = &((const team_driver *)work)->plan;
+    return locate(plan->problem.b, &work->call->in[!plan->swapped], 0, at->k.first, at->n.first);
+}
+
+static void pack_b(const team_work *work, const team_piece *at, const gemm_panels *to)
+{
+    const gemm_plan *plan = &((const team_driver *)work)->plan;
+    gemm_matrix b = b_of(work, at);
+    work->kernels->pack(to, &b, plan->problem.type, at->k.count, at->n.count);
 }
 
 static void multiply(const team_work *work, const team_piece *at, gemm_block *block)
@@ -22,14 +34,11 @@ static void multiply(const team_work *work, const team_piece *at, gemm_block *bl
     const gemm_problem *p = &plan->problem;
     const tb_call *call = work->call;
     bool is_last = at->k.first + at->k.count == p->k;
-    gemm_matrix b = locate(p->b, &call->in[!plan->swapped], 0, at->k.first, at->n.first);
-    work->kernels->pack(&block->panels, &b, p->type, block->k, block->n);
-
     block->edge = block->panels;
     block->edge.data += (ptrdiff_t)(block->n / work->kernels->tile_columns) * block->panels.panel;
     block->c = locate(p->c, &call->out, 0, at->m.first, at->n.first);
     block->reach = GEMM_FAR;
-    block->next = runs_of(gemm_from(b, 0, block->n), block->k, block->n);
+    block->next = runs_of(gemm_from(b_of(work, at), 0, block->n), block->k, block->n);
     block->bias =
         is_last && plan->adds_bias ? locate(p->bias, &call->in[2], 0, 0, at->n.first).data : NULL;
     block->relu = call->relu;
@@ -49,6 +58,7 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
                            .products = 1,
                            .kernels = plan->kernels,
                            .pack_a = pack_a,
+                           .pack_b = pack_b,
                            .multiply = multiply},
                           *plan};
     return team_work_allocate(&self->work, machine) ? self : NULL;

@@ -22,6 +22,12 @@ typedef struct {
     range m, n, k;
 } team_piece;
 
+/* What a later block needs packed: some rows of a panel of A, and a block of B. */
+typedef struct {
+    team_piece a, b;
+    gemm_panels a_to, b_to;
+} team_packing;
+
 typedef struct team_work team_work;
 struct team_work {
     gemm_teams teams;
@@ -30,10 +36,14 @@ struct team_work {
     const gemm_kernels *kernels;
     const tb_call *call;
 
-    void (*pack_a)(const team_work *self, const team_piece *at, gemm_matrix to);
-    /* Packs the block of B into `block->panels`, and multiplies. `block` arrives with only its
-     * sizes, `a`, `accumulate` and `panels` set. */
+    void (*pack_a)(const team_work *self, const team_piece *at, const gemm_panels *to);
+    void (*pack_b)(const team_work *self, const team_piece *at, const gemm_panels *to);
+    /* Set one of these two. `block` arrives with only its sizes, `a`, `accumulate` and `panels`
+     * set. The second also does the packing for a later block, and so can hide its loads behind the
+     * arithmetic. That packing may have no rows. */
     void (*multiply)(const team_work *self, const team_piece *at, gemm_block *block);
+    void (*multiply_and_pack)(const team_work *self, const team_piece *at, const gemm_block *block,
+                              const team_packing *next);
 
     /* Set by team_work_allocate. */
     char *panels, *blocks;

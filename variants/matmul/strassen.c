@@ -8,6 +8,7 @@
 #include "variants/gemm/teams.h"
 
 enum { A, B, C };
+enum { LEVELS, KC, NC, OVERLAPS }; /* the parameters */
 
 /* For each product, the signs of the blocks 00, 01, 10 and 11 of A, of B and of C. */
 static const signed char recipe[7][3][4] = {
@@ -21,6 +22,7 @@ typedef struct {
     team_work work; /* first, so that the hooks find the rest; its sizes are a block's */
     gemm_problem problem;
     const strassen_kernels *kernels;
+    const strassen_overlapped *overlapped;
     size_t levels, matrix; /* of the batch */
 } strassen_plan;
 
@@ -78,32 +80,61 @@ static strassen_sum sum_of(const strassen_plan *self, int operand, const team_pi
     return sum;
 }
 
-static void pack_a(const team_work *work, const team_piece *at, gemm_matrix to)
+static strassen_packing packing_of(const strassen_plan *self, int operand, const team_piece *at,
+                                   const gemm_panels *to)
+{
+    return (strassen_packing){*to, sum_of(self, operand, at),
+                              operand == A ? at->m.count : at->k.count,
+                              operand == A ? at->k.count : at->n.count};
+}
+
+static void pack_a(const team_work *work, const team_piece *at, const gemm_panels *to)
 {
     const strassen_plan *self = (const strassen_plan *)work;
-    strassen_sum a = sum_of(self, A, at);
-    self->kernels->pack(
-        &(gemm_panels){to.data, to.row, (ptrdiff_t)work->kernels->tile_columns * to.column}, &a,
-        at->m.count, at->k.count);
+    strassen_packing a = packing_of(self, A, at, to);
+    self->kernels->pack(&a);
+}
+
+static void pack_b(const team_work *work, const team_piece *at, const gemm_panels *to)
+{
+    const strassen_plan *self = (const strassen_plan *)work;
+    strassen_packing b = packing_of(self, B, at, to);
+    self->kernels->pack(&b);
 }
 
 static void multiply(const team_work *work, const team_piece *at, gemm_block *block)
 {
     const strassen_plan *self = (const strassen_plan *)work;
-    strassen_sum b = sum_of(self, B, at), c = sum_of(self, C, at);
-    self->kernels->pack(&block->panels, &b, block->k, block->n);
+    strassen_sum c = sum_of(self, C, at);
     self->kernels->multiply(block, &c);
+}
+
+static void multiply_and_pack(const team_work *work, const team_piece *at, const gemm_block *block,
+                              const team_packing *next)
+{
+    const strassen_plan *self = (const strassen_plan *)work;
+    strassen_sum c = sum_of(self, C, at);
+    strassen_packing packings[] = {packing_of(self, A, &next->a, &next->a_to),
+                                   packing_of(self, B, &next->b, &next->b_to)};
+    self->overlapped->multiply_and_pack(block, &c, packings);
 }
 
 /* A second level pays only for long sides. They are longer with threads, which share the memory
  * bandwidth that forming the sums needs. They are longer too where a core has little of it for its
- * arithmetic: on servers with a large L2, and on Zen 5. */
+ * arithmetic, as on servers with a large L2. */
 static size_t best_levels(const gemm_problem *p, const tb_call *call)
 {
     size_t side = call->threads > 1 ? 4000 : 2000;
-    if (call->machine->l2 > 1 << 20 || simd_design_of(call->machine->isa) == SIMD_ZEN_5)
+    if (call->machine->l2 > 1 << 20)
         side += side / 2;
     return least(p->m, least(p->n, p->k)) < side ? 1 : 2;
+}
+
+/* Overlapping costs some cycles for each tile, which the small tiles of AVX2 do not win back. */
+static bool should_overlap(const tb_call *call)
+{
+    return call->params[OVERLAPS] ? call->params[OVERLAPS] == 2
+                                  : simd_design_of(call->machine->isa) == SIMD_ZEN_5;
 }
 
 static tb_status prepare(tb_call *call)
@@ -113,21 +144,29 @@ static tb_status prepare(tb_call *call)
         return tb_fail(call, TB_ERROR, "out of memory");
     gemm_problem p = self->problem = gemm_problem_of(call);
     size_t levels = self->levels =
-        call->params[0] ? (size_t)call->params[0] : best_levels(&p, call);
+        call->params[LEVELS] ? (size_t)call->params[LEVELS] : best_levels(&p, call);
     self->kernels = SIMD_CHOOSE(strassen_table, call->machine->isa);
+    self->overlapped = SIMD_CHOOSE(strassen_overlapped_table, call->machine->isa);
+    bool overlaps = should_overlap(call);
     self->work = (team_work){.sizes = {divide_up(p.m, 1U << levels), divide_up(p.n, 1U << levels),
                                        divide_up(p.k, 1U << levels)},
                              .products = levels == 1 ? 7 : 49,
                              .kernels = gemm_kernels_for(TB_F32, call->machine),
                              .pack_a = pack_a,
-                             .multiply = multiply};
-    gemm_tuning tuning = {.kc = (size_t)call->params[1], .nc = (size_t)call->params[2]};
+                             .pack_b = pack_b,
+                             .multiply = overlaps ? NULL : multiply,
+                             .multiply_and_pack = overlaps ? multiply_and_pack : NULL};
+    gemm_tuning tuning = {.kc = (size_t)call->params[KC], .nc = (size_t)call->params[NC]};
     if (!tuning.kc) /* With two levels, each block of k costs up to four passes over parts of C. */
         tuning.kc = levels * call->machine->l1 / GEMM_L1_PER_KC;
+    /* Threads that work side by side in the same rows of C slow each other by a few percent. */
+    if (overlaps && call->threads < GEMM_TEAM_THREADS && p.m >= p.n)
+        tuning.splits = 1;
     self->work.teams = gemm_form_teams(self->work.sizes, self->work.kernels, &tuning, call->machine,
                                        (size_t)call->threads);
-    (void)snprintf(call->impl, sizeof call->impl, "%s, %zu level%s",
-                   simd_isa_name(call->machine->isa), levels, levels > 1 ? "s" : "");
+    (void)snprintf(call->impl, sizeof call->impl, "%s, %zu level%s%s",
+                   simd_isa_name(call->machine->isa), levels, levels > 1 ? "s" : "",
+                   overlaps ? ", overlapped" : "");
     return team_work_allocate(&self->work, call->machine)
                ? TB_OK
                : tb_fail(call, TB_ERROR, "no memory for the packed blocks");
@@ -149,7 +188,9 @@ static const tb_variant strassen = {
     .features = TB_THREADED | TB_STEP | TB_CAVEATS,
     .params = {{"levels", "how often the method is applied", 0, 1, STRASSEN_MOST_LEVELS},
                {"kc", "the depth of a block of B", 0, 128, 2048},
-               {"nc", "its width", 0, 64, 1024}},
+               {"nc", "its width", 0, 64, 1024},
+               {"overlaps", "2 packs the next blocks while it multiplies, and 1 does not", 0, 1,
+                2}},
     .prepare = prepare,
     .run = run,
     .step = {"fast", "2048",

@@ -21,13 +21,29 @@ typedef struct {
     size_t count;
 } strassen_sum;
 
+/* A sum to pack. Its rows are padded with zeros to whole vectors. */
 typedef struct {
-    /* Pads the rows with zeros to whole vectors. */
-    void (*pack)(const gemm_panels *to, const strassen_sum *from, size_t rows, size_t columns);
+    gemm_panels to;
+    strassen_sum from;
+    size_t rows, columns;
+} strassen_packing;
+
+typedef struct {
+    void (*pack)(const strassen_packing *packing);
     /* Adds the block's product to each term. Whole tiles are read from both packed operands. */
     void (*multiply)(const gemm_block *block, const strassen_sum *into);
 } strassen_kernels;
 
+enum { STRASSEN_OPERANDS = 2 };
+
+typedef struct {
+    /* Multiplies likewise, and does a few rows of the packings after each tile. The block must not
+     * be empty. */
+    void (*multiply_and_pack)(const gemm_block *block, const strassen_sum *into,
+                              const strassen_packing next[STRASSEN_OPERANDS]);
+} strassen_overlapped;
+
 SIMD_DECLARE(const strassen_kernels, strassen_table);
+SIMD_DECLARE(const strassen_overlapped, strassen_overlapped_table);
 
 #endif
