@@ -34,12 +34,12 @@ typedef struct {
 
 /* Those from one pointer into one cache, in the order of the code. Each is 0f 18, a byte for the
  * cache and the register, and an offset. */
-static prefetches prefetches_in(gemm_problem problem, gemm_blocking blocking, x86_cache into,
-                                int operand)
+static prefetches prefetches_with(gemm_tuning tuning, gemm_problem problem, gemm_blocking blocking,
+                                  x86_cache into, int operand)
 {
     tb_machine machine = zen;
     machine.scratch = map_code;
-    assert_non_null(gemm_generate(&problem, blocking, &(gemm_tuning){0}, &machine));
+    assert_non_null(gemm_generate(&problem, blocking, &tuning, &machine));
     const unsigned char opcode[] = {0x0f, 0x18,
                                     (unsigned char)(0x80 | into << 3 | pointers[operand])};
     prefetches found = {0};
@@ -50,6 +50,12 @@ static prefetches prefetches_in(gemm_problem problem, gemm_blocking blocking, x8
         }
     munmap(code.bytes, code.size);
     return found;
+}
+
+static prefetches prefetches_in(gemm_problem problem, gemm_blocking blocking, x86_cache into,
+                                int operand)
+{
+    return prefetches_with((gemm_tuning){0}, problem, blocking, into, operand);
 }
 
 static void assert_evenly_spaced(prefetches found, size_t count, size_t first, size_t step)
@@ -113,6 +119,31 @@ static void a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it(
     assert_int_equal(prefetches_in(one_tile(8, 1200), blocks, X86_L2, AHEAD).count, 0);
     blocks.fetches_beside = true;
     assert_evenly_spaced(prefetches_in(one_tile(8, 1200), blocks, X86_L2, AHEAD), 8, 64, 1200);
+}
+
+static void long_leads_go_into_l1_where_the_cpu_is_quicker_so(void **state)
+{
+    (void)state;
+    const struct {
+        gemm_problem problem;
+        gemm_blocking blocking;
+        int operand;
+    } cases[] = {
+        {one_tile(16, 1200), {.depth = 8, .share_rows = 4}, AHEAD}, /* the next block of B */
+        {product(1, 6, 16, 64), {.depth = 64, .share_rows = 100000}, AHEAD}, /* a far A */
+        {product(1, 4, 32, 2), {.depth = 2, .share_rows = 100000}, C},
+    };
+    const gemm_tuning into_l1 = {.fetches_into_l1 = true};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = cases[i].problem;
+        gemm_blocking blocking = cases[i].blocking;
+        size_t usual = prefetches_in(problem, blocking, X86_L2, cases[i].operand).count;
+        assert_true(usual > 0);
+        assert_int_equal(
+            prefetches_with(into_l1, problem, blocking, X86_L1, cases[i].operand).count, usual);
+        assert_int_equal(
+            prefetches_with(into_l1, problem, blocking, X86_L2, cases[i].operand).count, 0);
+    }
 }
 
 static void a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2(void **state)
@@ -238,6 +269,7 @@ int main(void)
         cmocka_unit_test(a_tile_with_a_loop_wraps_after_it),
         cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
+        cmocka_unit_test(long_leads_go_into_l1_where_the_cpu_is_quicker_so),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),

@@ -98,6 +98,18 @@ static void a_b_whose_rows_all_fall_in_one_set_is_copied(void **state)
     assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
 }
 
+static void a_short_a_takes_deeper_packed_blocks(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem problem = product(1, 128, 3072, 2048);
+    gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+    assert_int_equal(plan.strategy, GEMM_PACKED);
+    assert_int_equal(plan.depth, 512);
+    assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).depth, 256);
+}
+
 static void a_shallow_c_is_stored_in_runs(void **state)
 {
     (void)state;
@@ -190,6 +202,7 @@ int main(void)
         cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
+        cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),

@@ -10,6 +10,8 @@ static size_t packed_kc(const gemm_plan *plan, bool is_short, const tb_machine *
 {
     if (is_short && plan->is_prepacked && plan->tuning.follows_strides)
         return GEMM_FOLLOWED_DOWN_KC;
+    if (is_short && !plan->copies_a && plan->tuning.follows_strides)
+        return machine->l1 / GEMM_L1_PER_FOLLOWED_SHORT_KC;
     return machine->l1 / (is_short || plan->copies_a ? GEMM_L1_PER_SHORT_KC : GEMM_L1_PER_KC);
 }
 

@@ -153,6 +153,7 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
     block.unpacked.data = NULL;
     block.n = t.n.count;
     block.reach = plan->reach;
+    block.fetches_into_l1 = plan->tuning.fetches_into_l1;
     block.relu = driver->call->relu;
     for (size_t step = 0; step < t.k.count; step += block.k) {
         block.k = next_depth(plan, t.k.count - step);

@@ -38,6 +38,7 @@ static void multiply(const team_work *work, const team_piece *at, gemm_block *bl
     block->edge.data += (ptrdiff_t)(block->n / work->kernels->tile_columns) * block->panels.panel;
     block->c = locate(p->c, &call->out, 0, at->m.first, at->n.first);
     block->reach = GEMM_FAR;
+    block->fetches_into_l1 = plan->tuning.fetches_into_l1;
     block->next = runs_of(gemm_from(b_of(work, at), 0, block->n), block->k, block->n);
     block->bias =
         is_last && plan->adds_bias ? locate(p->bias, &call->in[2], 0, 0, at->n.first).data : NULL;

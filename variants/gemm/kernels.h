@@ -99,6 +99,7 @@ typedef struct {
     gemm_panels panels, edge;
     gemm_matrix unpacked; /* if its data is not NULL, the first strip fills `panels` from here */
     gemm_runs next;       /* for GEMM_FAR and `panelwise`: what will be read after this block */
+    bool fetches_into_l1; /* for GEMM_FAR with AVX-512: prefetch into L1, not L2 */
 
     /* If `bias` is not NULL, a tile adds it, and applies any ReLU, while C is still in registers.
      */

@@ -40,6 +40,7 @@ enum {
      * less often, and a wider one copies A less often. */
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
+    GEMM_L1_PER_FOLLOWED_SHORT_KC = 96, /* for a short A, where the CPU follows strides */
     GEMM_L1_PER_PANEL = 2,     /* so a panel or block of B that is meant for L1 takes half of it */
     GEMM_PANELWISE_IN_L1 = 12, /* sixteenths; deeper panels spare a short A some passes over C */
     /* The size of a block of B, in sixteenths of L2. It is well under half, because physical pages
@@ -189,6 +190,7 @@ typedef struct {
     bool l2s_share_lines; /* a line that several cores read stays in the L2 of each */
     bool halves_vectors;  /* an operation on 512 bits takes two turns, and one on 256 bits one */
     bool follows_strides; /* the hardware prefetches a walk down columns, from as far as L3 */
+    bool fetches_into_l1; /* while memory is busy, a prefetch into L1 is quicker than one into L2 */
     bool forks_quickly;   /* cores hand work to each other in under half a microsecond */
 } gemm_tuning;
 
@@ -215,7 +217,8 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, tb_isa isa)
 #else
     tuning->l2s_share_lines = true;
 #endif
-    tuning->follows_strides = tuning->forks_quickly = simd_design_of(isa) == SIMD_ZEN_5;
+    tuning->follows_strides = tuning->fetches_into_l1 = tuning->forks_quickly =
+        simd_design_of(isa) == SIMD_ZEN_5;
     tuning->halves_vectors = simd_design_of(isa) == SIMD_ZEN_4;
 }
 

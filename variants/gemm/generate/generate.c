@@ -51,7 +51,7 @@ static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
     size_t left = piece_at(self, at->first_piece).start,
            lines = divide_up(at->pieces * self->widest, CACHE_LINE);
     for (size_t i = turn; i < share * lines; i += GEMM_KU)
-        x86_prefetch(&self->code, X86_L2,
+        x86_prefetch(&self->code, self->far_cache,
                      address_of(self, AHEAD,
                                 self->block.to_next +
                                     (ptrdiff_t)(row + i / lines) * self->problem->b.row +
@@ -73,7 +73,7 @@ static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
     size_t first = at->top * row + most(at->rows * row, GEMM_FAR_A_LEAD) +
                    (at->first_piece * p->k + (step - turn) * at->pieces) * pace;
     for (size_t line = turn; line * CACHE_LINE < GEMM_KU * at->pieces * pace; line += GEMM_KU)
-        x86_prefetch(&self->code, X86_L2,
+        x86_prefetch(&self->code, self->far_cache,
                      address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
 }
 
@@ -184,7 +184,7 @@ static void emit_prefetches_of_c(generator *self, const tile *at)
     for (size_t i = 0; i < at->rows; i++)
         for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
             x86_prefetch(
-                &self->code, is_below ? X86_L2 : X86_L1,
+                &self->code, is_below ? self->far_cache : X86_L1,
                 address_in(self, C, top + i, piece_at(self, at->first_piece + j).start + lead));
 }
 

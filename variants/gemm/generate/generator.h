@@ -37,6 +37,7 @@ typedef struct {
     bool b_is_near;  /* it stays in L1, and so costs no more to load than A */
     size_t mr, nr;   /* the largest tile, in rows and pieces */
 
+    x86_cache far_cache; /* where a prefetch with a long lead puts its line */
     bool fetches_a, fetches_beside;
     enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
     gemm_way_to_read way; /* this and the next four are as in gemm_blocking */

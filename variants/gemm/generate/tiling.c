@@ -205,6 +205,7 @@ static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
+    self->far_cache = tuning->fetches_into_l1 ? X86_L1 : X86_L2;
     self->fetches_a = is_a_worth_fetching(self, machine);
     choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);

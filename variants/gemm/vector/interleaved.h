@@ -166,7 +166,7 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
         for (; p + form.steps <= k; p += form.steps, b += form.vectors * LANES) {
             SIMD_UNROLL
             for (size_t turn = 0; turn < form.steps / 4; turn++) /* as much as the group reads */
-                fetch_ahead(&below);
+                fetch_ahead(block->fetches_into_l1, &below);
             add_group(form, sums, a, b, p, ~(vu32){0});
         }
     }

@@ -18,10 +18,10 @@ SIMD_INLINE lookahead look_from(const gemm_runs *runs, size_t first, size_t pace
     return (lookahead){at, at + runs->bytes, runs->stride, (ptrdiff_t)runs->bytes, (ptrdiff_t)pace};
 }
 
-SIMD_INLINE void fetch_ahead(lookahead *self)
+SIMD_INLINE void fetch_ahead(bool into_l1, lookahead *self)
 {
-    prefetch(self->at);
-    prefetch(self->at + self->pace - CACHE_LINE);
+    prefetch_far(into_l1, self->at);
+    prefetch_far(into_l1, self->at + self->pace - CACHE_LINE);
     self->at += self->pace;
     if (__builtin_expect(self->at >= self->end, false)) {
         self->end += self->stride;

@@ -51,6 +51,11 @@ SIMD_INLINE void prefetch(const void *address)
     __builtin_prefetch(address, 0, 2);
 }
 
+SIMD_INLINE void prefetch_far(bool into_l1, const void *address)
+{
+    into_l1 ? __builtin_prefetch(address) : prefetch(address);
+}
+
 /* max(floor, x) applies ReLU, or does nothing. With the operands in that order, a NaN passes
  * through. */
 SIMD_INLINE vector floor_for(bool relu)

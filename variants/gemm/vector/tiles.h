@@ -54,7 +54,7 @@ SIMD_INLINE void multiply_tiling(gemm_reach reach, int rows, int vectors, const 
 
 /* One strip of whole tiles over packed panels, for operands that come from beyond L2. A tile's
  * first turns also fetch a line of its C each, since all at once would stall the loads of B. */
-SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
+SIMD_INLINE void multiply_far(bool into_l1, int rows, const tiling *t, lookahead ahead)
 {
     enum { ROW_LINES = (PANEL_ROW + CACHE_LINE - 1) / CACHE_LINE };
     const gemm_block *block = t->block;
@@ -73,13 +73,13 @@ SIMD_INLINE void multiply_far(int rows, const tiling *t, lookahead ahead)
         size_t p = 0;
         SIMD_NO_UNROLL
         for (size_t line = 0; line < c_lines; line++, p = next_turn(p)) {
-            prefetch(c + (ptrdiff_t)(line / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
-                     line % ROW_LINES * CACHE_LINE);
-            fetch_ahead(&ahead);
+            prefetch_far(into_l1, c + (ptrdiff_t)(line / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
+                                      line % ROW_LINES * CACHE_LINE);
+            fetch_ahead(into_l1, &ahead);
             take_turn(rows, sums, a, p, &b);
         }
         for (; p < depth - depth % STEPS; p = next_turn(p)) {
-            fetch_ahead(&ahead);
+            fetch_ahead(into_l1, &ahead);
             take_turn(rows, sums, a, p, &b);
         }
         SIMD_NO_UNROLL
@@ -177,10 +177,12 @@ static __attribute__((noinline)) void far_kernel(size_t rows, const tiling *t, s
                            block->k * sizeof(real)};
     lookahead ahead =
         look_ahead(&next_rows, &block->next, t->across * (block->k / STEPS), strip, strips);
-    if (rows == TILE_ROWS)
-        multiply_far(TILE_ROWS, t, ahead);
+    if (rows == TILE_ROWS && VECTOR_BYTES == CACHE_LINE && block->fetches_into_l1)
+        multiply_far(true, TILE_ROWS, t, ahead);
+    else if (rows == TILE_ROWS)
+        multiply_far(false, TILE_ROWS, t, ahead);
     else if (rows == TILE_ROWS - 1)
-        multiply_far(TILE_ROWS - 1, t, ahead);
+        multiply_far(false, TILE_ROWS - 1, t, ahead);
     else
         near_kernels[rows - 1][TILE_VECTORS - 1](t);
 }
