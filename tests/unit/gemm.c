@@ -175,6 +175,9 @@ static void every_plan_gives_the_exact_product(void **state)
         assert_in_range(paths[i], 3, INT_MAX);
 }
 
+static const tb_machine wide_machine = {
+    .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
+
 /* Its rows are followed by NaNs, which spoil any sum that takes them in. */
 static tb_tensor fenced_matrix(tb_dtype type, size_t rows, size_t columns)
 {
@@ -208,8 +211,6 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
     (void)state;
     if (!can_generate() || best_isa() != TB_AVX512)
         skip();
-    const tb_machine machine = {
-        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
     int folded = 0;
     random_state = 3;
     for (int trial = 0; trial < 400; trial++) {
@@ -218,7 +219,7 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
         size_t lanes = CACHE_LINE / tb_size_of(type),
                n = random_below(6) * lanes + 1 + random_below(lanes / 2);
         tb_tensor in[2];
-        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
+        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &wide_machine);
         const long params[] = {GEMM_GENERATED + 1, 1, 0, (long)random_below(2) * 20};
         memcpy(call.params, params, sizeof params);
         gemm_problem problem = gemm_problem_of(&call);
@@ -235,14 +236,49 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
     assert_in_range(folded, 40, 400);
 }
 
+/* Closes the gaps between a fenced matrix's rows. Only its last row keeps its fence. */
+static void join_rows(tb_tensor *matrix)
+{
+    float *elements = matrix->data;
+    size_t rows = matrix->shape[0], columns = matrix->shape[1];
+    for (size_t i = 1; i < rows; i++)
+        memmove(elements + i * columns, tb_locate(matrix, 1, i), columns * sizeof(float));
+    elements[rows * columns] = NAN;
+    matrix->stride[0] = (ptrdiff_t)columns;
+}
+
+static void interleaving_is_exact_at_every_width_and_height(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    random_state = 5;
+    for (size_t n = 1; n <= GEMM_INTERLEAVED_COLUMNS; n++)
+        for (int trial = 0; trial < 64; trial++) {
+            size_t m = 1 + (size_t)trial / 4, k = 16 + random_below(60);
+            tb_tensor in[2];
+            tb_call call = fenced_call(in, TB_F32, (gemm_sizes){m, n, k}, &wide_machine);
+            if (trial & 1)
+                join_rows(&in[1]);
+            if (trial & 2)
+                join_rows(&call.out);
+            const long params[] = {GEMM_INTERLEAVED + 1, 1, 0, (long)random_below(3) * 16};
+            memcpy(call.params, params, sizeof params);
+            assert_int_equal(gemm_prepare(&call), TB_OK);
+            assert_non_null(strstr(call.impl, "interleaved"));
+            assert_int_equal(gemm_run(&call), TB_OK);
+            assert_right(&call, trial);
+            assert_true(isnan(((float *)tb_locate(&call.out, 1, m - 1))[n]));
+            free_all();
+        }
+}
+
 /* An infinity spoils any total that takes in a lane of another row, even times zero. */
 static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
 {
     (void)state;
     if (best_isa() != TB_AVX512)
         skip();
-    const tb_machine machine = {
-        .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
     for (size_t k = 2; k < 16; k++)
         for (size_t m = 33; m <= 48; m++) {
             float *a = scratch(m * k * sizeof *a), *b = scratch(k * sizeof *b),
@@ -264,7 +300,7 @@ static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
                 .in = in,
                 .inputs = 2,
                 .out = {.data = c, .dtype = TB_F32, .axes = 2, .shape = {m, 1}, .stride = {1, 1}},
-                .machine = &machine,
+                .machine = &wide_machine,
                 .threads = 1,
                 .params = {GEMM_INTERLEAVED + 1, 1}};
             assert_int_equal(gemm_prepare(&call), TB_OK);
@@ -338,6 +374,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
+        cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
         cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),

@@ -237,8 +237,8 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
         skip();
     assert_int_equal(plan_on(&xeon, 1, 49, 4, 400, 1).strategy, GEMM_INTERLEAVED);
     assert_int_equal(plan_on(&xeon, 1, 1000, 6, 200, 1).strategy, GEMM_INTERLEAVED);
-    assert_int_equal(plan_on(&xeon, 1, 1000, 6, 16, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_on(&xeon, 1, 24, 10, 200, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&xeon, 1, 1000, 10, 16, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&xeon, 1, 8, 10, 200, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&xeon, 1, 3000, 2, 3000, 1).strategy, GEMM_DOTS);
     /* But for its folded tail, transposed dots would be quicker. */
     assert_int_equal(plan_on(&zen5, 1, 596, 17, 436, 1).strategy, GEMM_GENERATED);
@@ -247,8 +247,8 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
     gemm_plan tall = plan_on(&xeon, 1, 20000, 6, 200, 1);
     assert_true(tall.strategy == GEMM_INTERLEAVED && tall.reach == GEMM_FAR);
 
-    gemm_problem short_k = product(1, 800, 6, 40);
-    assert_int_equal(plan_on(&zen5, 1, 800, 6, 40, 1).strategy, GEMM_INTERLEAVED);
+    gemm_problem short_k = product(1, 800, 6, 16);
+    assert_int_equal(plan_on(&zen5, 1, 800, 6, 16, 1).strategy, GEMM_INTERLEAVED);
     assert_int_equal(
         gemm_choose_plan(&short_k, &(gemm_tuning){.halves_vectors = true}, &zen5, 1).strategy,
         GEMM_GENERATED);

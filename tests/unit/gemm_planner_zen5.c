@@ -110,6 +110,26 @@ static void a_short_a_takes_deeper_packed_blocks(void **state)
     assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).depth, 256);
 }
 
+static void two_or_three_columns_prefetch_an_a_that_is_in_l2(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{2000, 2, 79, GEMM_FAR},
+                               {400, 3, 128, GEMM_FAR},
+                               {2000, 4, 79, GEMM_NEAR},
+                               {2000, 2, 24, GEMM_NEAR},
+                               {100, 2, 79, GEMM_NEAR}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
+        gemm_plan plan =
+            gemm_choose_plan(&problem, &(gemm_tuning){.fetches_into_l1 = true}, &zen5, 1);
+        assert_int_equal(plan.strategy, GEMM_INTERLEAVED);
+        assert_int_equal(plan.reach, cases[i][3]);
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).reach, GEMM_NEAR);
+    }
+}
+
 static void a_shallow_c_is_stored_in_runs(void **state)
 {
     (void)state;
@@ -203,6 +223,7 @@ int main(void)
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
         cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
+        cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),

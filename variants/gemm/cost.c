@@ -64,18 +64,22 @@ static double generated_cycles(const gemm_plan *plan, gemm_sizes part)
     return arithmetic + c_vectors + 0.5 * vectors_in(plan, part.k, part.n);
 }
 
-/* A lone vector across B waits for the loads of A. Each vector of sums ends in shuffles and a
- * store. Permutations pack B if its rows are contiguous; otherwise it moves element by element. */
+/* A lone vector across B waits for the loads of A. Each vector of sums ends in shuffles, and in
+ * more of them if it has spare lanes. Permutations pack B if its rows are contiguous, and fewer if
+ * they adjoin; otherwise it moves element by element. */
 static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    size_t steps = gemm_interleaved_steps(part.n);
+    gemm_matrix b = plan->problem.b;
+    size_t steps = gemm_interleaved_steps(part.n, part.k >= GEMM_INTERLEAVED_LONG_K);
     double vectors = vectors_in(plan, 1, part.n * steps), groups = (double)divide_up(part.k, steps);
-    double row = groups * fmax(0.75, 0.53 * vectors) + (steps == 8 ? 3 : 4.5) * vectors;
-    double packing = plan->problem.b.column != (ptrdiff_t)plan->kernels->real_size
+    bool has_spare_lanes = part.n * steps % plan->kernels->lanes != 0;
+    double row = groups * fmax(0.75, 0.53 * vectors) + (has_spare_lanes ? 2.5 : 1.5) * vectors;
+    double packing = b.column != (ptrdiff_t)plan->kernels->real_size
                          ? 0.6 * (double)(part.k * part.n)
-                     : vectors == 1 ? 2 * groups
-                                    : vectors * (double)part.k;
-    return (double)round_up(part.m, GEMM_INTERLEAVED_ROWS) * row + packing;
+                     : b.row == (ptrdiff_t)part.n * b.column ? (1 + vectors) * vectors * groups
+                                                             : vectors * (double)part.k;
+    return (double)round_up(part.m, gemm_interleaved_row_unit((size_t)vectors)) * row + packing +
+           GEMM_INTERLEAVING_CYCLES;
 }
 
 /* Each vector of padded rows takes three shuffles. */

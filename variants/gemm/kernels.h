@@ -111,11 +111,22 @@ typedef void gemm_multiply(const gemm_block *block);
 
 enum { GEMM_INTERLEAVED_ROWS = 8, GEMM_INTERLEAVED_COLUMNS = 12 }; /* the largest tile */
 
-/* The steps of k in a vector of `interleaved`. With eight it holds two columns, and with four,
- * four. The choice wastes the fewest lanes in at most three vectors. */
-static inline size_t gemm_interleaved_steps(size_t columns)
+enum { GEMM_INTERLEAVED_LONG_K = 32 };
+
+/* The steps of k in a vector of `interleaved`: 4, 8 or 16, beside 4, 2 or 1 columns. The choice
+ * wastes the fewest lanes in at most three vectors. But a lone vector needs a load of A for each
+ * multiply-add, so a long k pays for the final sums of two or three. */
+static inline size_t gemm_interleaved_steps(size_t columns, bool is_long)
 {
-    return columns <= 2 || columns == 5 || columns == 6 ? 8 : 4;
+    if (columns == 1 || (is_long && columns == 3))
+        return 16;
+    return columns == 2 || columns == 5 || columns == 6 || (is_long && columns == 4) ? 8 : 4;
+}
+
+/* Its last tile may be half as tall, if that leaves sums enough to hide the FMA's latency. */
+static inline size_t gemm_interleaved_row_unit(size_t vectors)
+{
+    return vectors > 1 ? GEMM_INTERLEAVED_ROWS / 2 : GEMM_INTERLEAVED_ROWS;
 }
 
 /* The lanes that `short_rows` gives to each row of A. */

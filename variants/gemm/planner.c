@@ -26,6 +26,15 @@ static bool is_worth_fetching(const gemm_plan *plan, size_t elements, const tb_m
            most(GEMM_FETCHED_IN_L2S, (size_t)plan->threads) * machine->l2;
 }
 
+/* With two or three columns, `interleaved` uses a line of A faster than the hardware brings it from
+ * L2, once each row spans several lines. */
+static bool outruns_l2(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    return plan->tuning.fetches_into_l1 && (p->n == 2 || p->n == 3) && p->k >= GEMM_OUTRUNNING_K &&
+           p->m * p->k * plan->kernels->real_size > 2 * machine->l1 * (size_t)plan->threads;
+}
+
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -42,7 +51,8 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
     if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR &&
         is_worth_fetching(plan, p->n * p->k, machine))
         plan->reach = GEMM_WALKING;
-    if (plan->strategy == GEMM_INTERLEAVED && is_worth_fetching(plan, p->m * p->k, machine))
+    if (plan->strategy == GEMM_INTERLEAVED &&
+        (is_worth_fetching(plan, p->m * p->k, machine) || outruns_l2(plan, machine)))
         plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {
         if (largest.m > kernels->tile_rows && largest.m <= GEMM_IN_PLACE_ROWS &&

@@ -121,6 +121,7 @@ enum {
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
     GEMM_PANELWISE_K = 64,      /* the least */
+    GEMM_OUTRUNNING_K = 64,     /* the least for `interleaved` to prefetch an A that is in L2 */
     GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
@@ -147,6 +148,7 @@ enum {
 /* ---- Costs, in cycles of a core with two FMA units ---- */
 #define GEMM_FMA_LATENCY 4
 #define GEMM_CALL_CYCLES 120        /* of the compiled loops around the first tile */
+#define GEMM_INTERLEAVING_CYCLES 30 /* for `interleaved` to start, and to drain its last sums */
 #define GEMM_FOLDING_TURNS 60       /* of one FMA unit, to start and end a folded tail */
 #define GEMM_SHARED_LINE_CYCLES 64  /* to take a cache line from another core */
 #define GEMM_FORK_CYCLES 3000       /* to start other threads and wait for them... */

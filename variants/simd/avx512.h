@@ -118,11 +118,12 @@ SIMD_INLINE vf64 vf64_zip(vf64 a, vf64 b, int half)
     return (vf64)_mm512_permutex2var_ps((vf32)a, (__m512i)(lanes + (half ? 8U : 0U)), (vf32)b);
 }
 
-/* The four or eight floats at `from`, again and again. */
+/* The 4, 8 or 16 floats at `from`, again and again. */
 SIMD_INLINE vf32 vf32_load_repeated(const float *from, size_t count)
 {
-    return count == 4 ? _mm512_broadcast_f32x4(_mm_loadu_ps(from))
-                      : _mm512_broadcast_f32x8(_mm256_loadu_ps(from));
+    return count == 4   ? _mm512_broadcast_f32x4(_mm_loadu_ps(from))
+           : count == 8 ? _mm512_broadcast_f32x8(_mm256_loadu_ps(from))
+                        : _mm512_loadu_ps(from);
 }
 
 /* Each lane of `sources` says which lane of `value` goes there, modulo 16. */

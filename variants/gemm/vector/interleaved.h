@@ -14,21 +14,23 @@
 
 enum { INTERLEAVED_ROWS = GEMM_INTERLEAVED_ROWS, INTERLEAVED_VECTORS = 3 };
 
-typedef vector interleaved_tile[INTERLEAVED_VECTORS][INTERLEAVED_ROWS];
+/* Row after row, with no gaps. */
+typedef vector interleaved_tile[INTERLEAVED_ROWS * INTERLEAVED_VECTORS];
 
 typedef struct {
     size_t n;       /* columns of B */
     size_t steps;   /* of k in a vector */
     size_t columns; /* in a vector */
     size_t vectors; /* across B */
+    size_t rows;    /* of a tile */
 } interleaving;
 
 static const vu32 lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
-SIMD_INLINE interleaving interleaving_of(size_t n)
+SIMD_INLINE interleaving interleaving_of(size_t n, bool is_long)
 {
-    size_t steps = gemm_interleaved_steps(n), columns = LANES / steps;
-    return (interleaving){n, steps, columns, divide_up(n, columns)};
+    size_t steps = gemm_interleaved_steps(n, is_long), columns = LANES / steps;
+    return (interleaving){n, steps, columns, divide_up(n, columns), INTERLEAVED_ROWS};
 }
 
 /* Packs the group at step p, without its first `skipped` steps. */
@@ -76,18 +78,42 @@ SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, si
         interleave_elements(form, to, b, p, skipped);
 }
 
-/* The last group overlaps the one before it. Where a group lies in one vector of B, a permutation
- * packs it. Any lanes beyond B's columns then hold other elements, but are never stored. */
+/* Picks lanes from `count` vectors, as if they were one. */
+SIMD_INLINE vector pick_lanes(const vector *from, size_t count, vu32 sources)
+{
+    vu32 picked = (vu32)vf32_permute(from[0], sources);
+    SIMD_UNROLL
+    for (uint32_t v = 1; v < count; v++) {
+        vu32 is_here = (vu32)(sources / LANES == v);
+        picked = (picked & ~is_here) | ((vu32)vf32_permute(from[v], sources) & is_here);
+    }
+    return (vector)picked;
+}
+
+/* Likewise where B's rows adjoin too, so that a whole group is a few vectors. Any lanes beyond B's
+ * columns then hold other elements, but are never stored. */
+SIMD_INLINE void interleave_run(interleaving form, real *to, const real *run)
+{
+    size_t length = form.steps * form.n;
+    vector group[INTERLEAVED_VECTORS];
+    SIMD_UNROLL
+    for (size_t v = 0; v < form.vectors; v++)
+        group[v] = load(REAL, run + v * LANES, least(LANES, length - v * LANES));
+    vu32 sources = lane_numbers % (uint32_t)form.steps * (uint32_t)form.n +
+                   lane_numbers / (uint32_t)form.steps;
+    SIMD_UNROLL
+    for (size_t v = 0; v < form.vectors; v++)
+        vf32_store(to + v * LANES,
+                   pick_lanes(group, form.vectors, sources + (uint32_t)(v * form.columns)));
+}
+
+/* The last group overlaps the one before it. */
 SIMD_INLINE void interleave(interleaving form, real *restrict to, gemm_matrix b, size_t k)
 {
     size_t p = 0;
-    if (form.vectors == 1 && b.column == sizeof(real) && b.row == (ptrdiff_t)form.n * b.column) {
-        vu32 sources = lane_numbers % (uint32_t)form.steps * (uint32_t)form.n +
-                       lane_numbers / (uint32_t)form.steps;
-        for (; p + form.steps <= k; p += form.steps, to += LANES)
-            vf32_store(to, vf32_permute(load(REAL, gemm_from(b, p, 0).data, form.steps * form.n),
-                                        sources));
-    }
+    if (b.column == sizeof(real) && b.row == (ptrdiff_t)form.n * b.column)
+        for (; p + form.steps <= k; p += form.steps, to += form.vectors * LANES)
+            interleave_run(form, to, (const real *)(void *)gemm_from(b, p, 0).data);
     for (; p + form.steps <= k; p += form.steps, to += form.vectors * LANES)
         interleave_group(form, to, b, p, 0);
     if (p < k)
@@ -106,34 +132,64 @@ SIMD_INLINE void add_group(interleaving form, interleaved_tile sums,
                            vu32 mask)
 {
     SIMD_UNROLL
-    for (size_t i = 0; i < INTERLEAVED_ROWS; i++) {
+    for (size_t i = 0; i < form.rows; i++) {
         vector steps = (vector)((vu32)vf32_load_repeated(a[i] + p, form.steps) & mask);
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
-            sums[v][i] = vf32_fma(steps, vf32_load(b + v * LANES), sums[v][i]);
+            sums[i * form.vectors + v] =
+                vf32_fma(steps, vf32_load(b + v * LANES), sums[i * form.vectors + v]);
     }
 }
 
 /* Adds up the steps of each column. That leaves the rows' totals one after another, from the start
  * of `sums`. */
-SIMD_INLINE void add_up_steps(interleaving form, vector sums[INTERLEAVED_ROWS])
+SIMD_INLINE void add_up_steps(interleaving form, interleaved_tile sums)
 {
+    size_t count = form.rows * form.vectors;
     SIMD_UNROLL
-    for (size_t i = 0; i < 4; i++)
-        sums[i] = vf32_add_pairs(sums[2 * i], sums[2 * i + 1]);
-    sums[0] = vf32_add_pairs(sums[0], sums[1]);
-    sums[1] = vf32_add_pairs(sums[2], sums[3]);
-    if (form.steps == 8)
-        sums[0] = vf32_add_pairs(sums[0], sums[1]);
+    for (int round = 0; round < __builtin_ctzl(form.steps); round++) {
+        SIMD_UNROLL
+        for (size_t i = 0; i < count; i += 2)
+            sums[i / 2] = vf32_add_pairs(sums[i], sums[least(i + 1, count - 1)]);
+        count = divide_up(count, 2);
+    }
 }
 
-/* Stores `count` lanes, from `first` on. */
-SIMD_INLINE void store_lanes(real *c, vector totals, size_t first, size_t count, bool accumulate)
+/* Stores `count` of a tile's elements, from `first` on, as numbered row after row. */
+SIMD_INLINE void store_elements(interleaving form, real *c, const vector *totals, size_t first,
+                                size_t count, bool accumulate)
 {
-    vector lanes = first ? vf32_permute(totals, lane_numbers + (uint32_t)first) : totals;
+    uint32_t n = (uint32_t)form.n, gap = (uint32_t)(form.vectors * form.columns) - n;
+    vu32 sources = lane_numbers + (uint32_t)first;
+    sources += sources / n * gap;
+    size_t lowest = sources[0] / LANES, highest = sources[count - 1] / LANES;
+    vector lanes = !gap && first % LANES == 0 ? totals[lowest]
+                                              : pick_lanes(totals + lowest, highest - lowest + 1,
+                                                           sources - (uint32_t)(lowest * LANES));
     if (accumulate)
         lanes += load(REAL, c, count);
     memcpy(c, &lanes, count * sizeof(real));
+}
+
+/* A whole tile goes out in whole vectors, if C's rows adjoin. */
+SIMD_INLINE void store_totals(interleaving form, const gemm_block *restrict block, size_t top,
+                              size_t rows, const vector *totals)
+{
+    size_t all = form.rows * form.n;
+    char *c = gemm_from(block->c, top, 0).data;
+    if (rows == form.rows && block->c.row == (ptrdiff_t)(form.n * sizeof(real))) {
+        SIMD_UNROLL
+        for (size_t first = 0; first < all; first += LANES)
+            store_elements(form, (real *)(void *)c + first, totals, first,
+                           least(LANES, all - first), block->accumulate);
+        return;
+    }
+    SIMD_UNROLL
+    for (size_t i = 0; i < form.rows; i++, c += block->c.row) {
+        if (i == rows)
+            break;
+        store_elements(form, (real *)(void *)c, totals, i * form.n, form.n, block->accumulate);
+    }
 }
 
 /* The rows of A that lie a tile or more below `top`: as one run, if they adjoin. */
@@ -154,12 +210,12 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
     size_t k = block->k, p = 0;
     const char *row = gemm_from(block->a, top, 0).data;
     SIMD_UNROLL
-    for (size_t i = 0; i < INTERLEAVED_ROWS; i++) {
+    for (size_t i = 0; i < form.rows; i++) {
         a[i] = (const real *)(const void *)row;
         row += i + 1 < rows ? block->a.row : 0; /* the last stands in for any that are missing */
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
-            sums[v][i] = (vector){0};
+            sums[i * form.vectors + v] = (vector){0};
     }
     if (block->reach == GEMM_FAR) {
         lookahead below = look_below(block, top);
@@ -175,38 +231,32 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
     if (p < k)
         add_group(form, sums, a, b, k - form.steps, last_mask);
 
-    SIMD_UNROLL
-    for (size_t v = 0; v < form.vectors; v++)
-        add_up_steps(form, sums[v]);
-    char *c = gemm_from(block->c, top, 0).data;
-    SIMD_UNROLL
-    for (size_t i = 0; i < INTERLEAVED_ROWS; i++) {
-        if (i == rows)
-            break;
-        SIMD_UNROLL
-        for (size_t v = 0; v < form.vectors; v++) {
-            size_t left = v * form.columns, lane = i * form.columns;
-            store_lanes((real *)(void *)(c + (ptrdiff_t)i * block->c.row) + left,
-                        sums[v][lane / LANES], lane % LANES, least(form.columns, form.n - left),
-                        block->accumulate);
-        }
-    }
+    add_up_steps(form, sums);
+    store_totals(form, block, top, rows, sums);
 }
 
 SIMD_INLINE void multiply_interleaved_as(interleaving form, const gemm_block *restrict block)
 {
     vu32 last_mask = last_steps_mask(form, block->k % form.steps);
     interleave(form, (real *)(void *)block->panels.data, block->unpacked, block->k);
-    for (size_t top = 0; top < block->m; top += INTERLEAVED_ROWS)
+    size_t unit = gemm_interleaved_row_unit(form.vectors), top = 0;
+    for (; top + INTERLEAVED_ROWS <= round_up(block->m, unit); top += INTERLEAVED_ROWS)
         multiply_interleaved_tile(form, block, top, least(INTERLEAVED_ROWS, block->m - top),
                                   last_mask);
+    form.rows = unit;
+    if (unit < INTERLEAVED_ROWS && top < block->m)
+        multiply_interleaved_tile(form, block, top, block->m - top, last_mask);
 }
 
 #define EACH_WIDTH(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)
 #define DEFINE_INTERLEAVED(n)                                                                      \
     static void interleaved_##n(const gemm_block *restrict block)                                  \
     {                                                                                              \
-        multiply_interleaved_as(interleaving_of(n), block);                                        \
+        if (gemm_interleaved_steps(n, true) != gemm_interleaved_steps(n, false) &&                 \
+            block->k >= GEMM_INTERLEAVED_LONG_K)                                                   \
+            multiply_interleaved_as(interleaving_of(n, true), block);                              \
+        else                                                                                       \
+            multiply_interleaved_as(interleaving_of(n, false), block);                             \
     }
 #define LIST_INTERLEAVED(n) interleaved_##n,
 
