@@ -134,7 +134,7 @@ static void every_plan_gives_the_exact_product(void **state)
     int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
         shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 1;
-    for (int trial = 0; trial < 6000; trial++) {
+    for (int trial = 0; trial < 7500; trial++) {
         tb_tensor in[4];
         tb_machine machine = random_machine();
         tb_call call = random_call(in, &machine);
@@ -327,9 +327,11 @@ static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **stat
                                 .scratch = scratch};
     int ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 4;
-    for (int trial = 0; trial < 300; trial++) {
+    for (int trial = 0; trial < 450; trial++) {
         tb_dtype type = trial % 2 ? TB_F64 : TB_F32;
         size_t m = random_length(), n = 60 + random_below(240), k = 16 + 2 * random_length();
+        if (trial % 5 == 0) /* few rows, and a crowded B */
+            m = 1 + random_below(3), n = 250 + random_below(7), k = 20 + random_below(12);
         tb_tensor in[2];
         tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
         call.threads = 1 + (int)random_below(3);
@@ -343,6 +345,7 @@ static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **stat
     }
     assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
     assert_in_range(ways[GEMM_READS_BY_PANELS], 4, INT_MAX);
+    assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
 }
 
 static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)

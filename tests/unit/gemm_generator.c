@@ -111,6 +111,17 @@ static void short_rows_are_prefetched_on_into_the_next_block(void **state)
     assert_int_equal(prefetches_in(one_tile(32, 1200), down, X86_L1, B).offsets[8], 64 + 63);
 }
 
+static void a_tile_that_reads_along_prefetches_the_next_line_of_each_row(void **state)
+{
+    (void)state;
+    gemm_blocking along = {.depth = 8, .share_rows = 4, .way = GEMM_READS_ALONG};
+    prefetches found = prefetches_in(one_tile(16, 4092), along, X86_L1, B);
+    assert_int_equal(found.count, 16 * 2); /* AVX2 has two vectors in a line */
+    for (size_t i = 0; i < found.count; i++)
+        assert_int_equal(found.offsets[i], i / 2 * 4092 + i % 2 * 32 + 64);
+    assert_int_equal(prefetches_in(one_tile(16, 4092), along, X86_L2, AHEAD).count, 0);
+}
+
 static void a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it(void **state)
 {
     (void)state;
@@ -169,7 +180,7 @@ static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void
 }
 
 /* Of a task that is `columns` wide, on a Zen 5. */
-static generator followed_tiling(gemm_problem problem, size_t columns)
+static generator tiling_for(gemm_way_to_read way, gemm_problem problem, size_t columns)
 {
     bool c_is_near = gemm_is_c_near(&problem, &zen5);
     problem.n = columns;
@@ -179,12 +190,18 @@ static generator followed_tiling(gemm_problem problem, size_t columns)
                       .share_rows = problem.m,
                       .b_is_near = gemm_span_of_b(&problem) <= zen5.l1,
                       .c_is_near = c_is_near,
+                      .way = way,
                       .row_bytes = 4 * columns,
                       .widest = 64,
                       .registers = 32};
     generator_choose_tiling(&self, &follows_strides, &zen5);
     self.problem = NULL;
     return self;
+}
+
+static generator followed_tiling(gemm_problem problem, size_t columns)
+{
+    return tiling_for(GEMM_READS_PLAINLY, problem, columns);
 }
 
 static void a_cpu_that_follows_strides_prefetches_only_a_far_c(void **state)
@@ -218,6 +235,18 @@ on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd(voi
     assert_int_equal(followed_tiling(product(1, 300, 14, 500), 14).mr, 30);
     assert_int_equal(followed_tiling(product(1, 300, 14, 384), 14).mr, 16);
     assert_int_equal(followed_tiling(product(1, 300, 14, 512), 14).mr, 8);
+}
+
+static void
+on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_more(void **state)
+{
+    (void)state;
+    const size_t widths[] = {15, 10, 7};
+    for (size_t m = 1; m <= COUNT_OF(widths); m++)
+        assert_int_equal(tiling_for(GEMM_READS_ALONG, product(1, m, 1023, 100), 1023).nr,
+                         widths[m - 1]);
+    assert_int_equal(followed_tiling(product(1, 16, 1024, 16), 1024).mr, 8);
+    assert_int_equal(followed_tiling(product(1, 16, 1088, 16), 1088).mr, 6);
 }
 
 /* Of a task that has `k` steps, out of rows of A that have 4000. */
@@ -268,6 +297,7 @@ int main(void)
         cmocka_unit_test(a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile),
         cmocka_unit_test(a_tile_with_a_loop_wraps_after_it),
         cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
+        cmocka_unit_test(a_tile_that_reads_along_prefetches_the_next_line_of_each_row),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(long_leads_go_into_l1_where_the_cpu_is_quicker_so),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
@@ -276,6 +306,8 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),
+        cmocka_unit_test(
+            on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_more),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
     };

@@ -24,8 +24,8 @@ static void wide_tiles_prefetch_down_b(void **state)
     const size_t cases[][6] = {
         /* the shape; the blocks' width and depth; the lead */
         {1, 200, 320, 200, 16, 12},      {1, 900, 640, 900, 32, 12},
-        {3, 900, 160, 900, 32, 12},      {1, 1024, 160, 1024, 16, 4},     /* crowded */
-        {2, 900, 1000, 900, 1000, 12},   {6, 2400, 1000, 2400, 1000, 28}, /* far */
+        {3, 900, 160, 900, 32, 12},      {2, 900, 1000, 900, 1000, 12},
+        {6, 2400, 1000, 2400, 1000, 28}, /* far */
         {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
         {128, 960, 4096, 192, 1024, 12},
     };
@@ -96,6 +96,20 @@ static void a_b_whose_rows_all_fall_in_one_set_is_copied(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(followed_plan(cases[i]).strategy, cases[i][3]);
     assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
+}
+
+static void few_rows_prefetch_along_a_b_that_is_crowded(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{1, 1023, 160, 8},
+                               {2, 2050, 96, 8},
+                               {3, 1024, 160, 8},
+                               {1, 1030, 160, 16},
+                               {1, 511, 320, 16}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_reading(followed_plan(cases[i]), GEMM_READS_ALONG, cases[i][1], cases[i][3]);
 }
 
 static void a_short_a_takes_deeper_packed_blocks(void **state)
@@ -222,6 +236,7 @@ int main(void)
         cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
+        cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded),
         cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
         cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),

@@ -205,7 +205,8 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
                     : gemm_b_stays_in_l2(plan, part, machine))
         return 0;
     bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE &&
-                          plan->reading.way != GEMM_READS_DOWN && !plan->tuning.follows_strides;
+                          !gemm_tiles_fetch_own_b(plan->reading.way) &&
+                          !plan->tuning.follows_strides;
     return 2 * vectors_in(plan, part.k, part.n) +
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
 }

@@ -168,6 +168,17 @@ static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machin
            gemm_span_of_b(p) <= (p->m == 1 ? GEMM_FETCHED_IN_L2S : 1) * machine->l2;
 }
 
+/* In crowded rows, a line that is prefetched early is gone again before its use. So those tiles
+ * look just one line ahead, and take no more rows than one set of L1 can hold. */
+static gemm_reading shallow_reading(const gemm_problem *p)
+{
+    if (!is_b_crowded(p))
+        return down(gemm_pitch(p->b) <= GEMM_DOWN_RUN ? GEMM_FEW_ROWS_KC : GEMM_LEAST_KC, true,
+                    GEMM_PAGED_DOWN_LEAD);
+    bool overflows = crowd_in(p, GEMM_FEW_ROWS_KC) > GEMM_FOLLOWED_WAYS;
+    return (gemm_reading){GEMM_READS_ALONG, overflows ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC, true, 0};
+}
+
 /* A single strip uses each line of B once, and so needs no blocks. One row of A is streamed as
  * quickly, until B comes from memory. The lead is long, so B must hardly crowd. */
 static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
@@ -202,11 +213,8 @@ static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *ma
     if (p->k < GEMM_DOWN_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
         return plainly;
     size_t lead = GEMM_PAGED_DOWN_LEAD;
-    if (suits_shallow_blocks(p, machine)) {
-        bool is_tight = is_b_crowded(p) || gemm_pitch(p->b) <= GEMM_DOWN_RUN;
-        return down(is_tight ? GEMM_FEW_ROWS_KC : GEMM_LEAST_KC, true,
-                    is_b_crowded(p) ? GEMM_SPARE_WAYS : lead);
-    }
+    if (suits_shallow_blocks(p, machine))
+        return shallow_reading(p);
     if (suits_one_pass(p, machine))
         return down(p->k, true, gemm_is_b_far(p, machine) ? GEMM_FAR_DOWN_LEAD : lead);
     if (suits_deep_blocks(p, machine))

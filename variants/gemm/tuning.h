@@ -179,8 +179,14 @@ typedef enum {
     GEMM_READS_IN_ORDER,  /* likewise, but a block has whole rows, and usually fits L1 */
     GEMM_READS_DOWN,      /* each tile prefetches its own columns, a few rows further down */
     GEMM_READS_BY_PANELS, /* a block is one tile wide and as deep as B, and nothing is prefetched */
+    GEMM_READS_ALONG,     /* each tile prefetches its own rows, a line further along */
     GEMM_WAYS_TO_READ,
 } gemm_way_to_read;
+
+static inline bool gemm_tiles_fetch_own_b(gemm_way_to_read way)
+{
+    return way == GEMM_READS_DOWN || way == GEMM_READS_ALONG;
+}
 
 /* 0 leaves a choice to the planner. A choice that the problem does not allow is ignored. */
 typedef struct {

@@ -99,6 +99,14 @@ static void emit_prefetches_down(generator *self, const tile *at, size_t step)
         x86_prefetch(&self->code, X86_L1, address_in(self, B, row, end - 1 - back));
 }
 
+static void emit_prefetches_along(generator *self, const tile *at, size_t step)
+{
+    for (size_t j = 0; j < at->pieces; j++)
+        x86_prefetch(
+            &self->code, X86_L1,
+            address_in(self, B, step, piece_at(self, at->first_piece + j).start + CACHE_LINE));
+}
+
 static void emit_load(generator *self, int to, int operand, size_t row, piece part)
 {
     x86_load(&self->code, part.upper ? part.width / 2 : part.width, to,
@@ -130,6 +138,8 @@ static void emit_step(generator *self, const tile *at, size_t step)
     (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
     if (self->way == GEMM_READS_DOWN)
         emit_prefetches_down(self, at, step);
+    if (self->way == GEMM_READS_ALONG)
+        emit_prefetches_along(self, at, step);
     for (size_t j = 0; j < pieces; j++)
         emit_load(self, (int)(FIRST_B_REGISTER + j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {

@@ -32,10 +32,11 @@ typedef struct {
     const gemm_problem *problem;
     size_t row_bytes, widest, registers;
     size_t whole_pieces, pieces;
-    piece tail;      /* after the whole ones, if there is more */
-    folding folding; /* of that tail */
-    bool b_is_near;  /* it stays in L1, and so costs no more to load than A */
-    size_t mr, nr;   /* the largest tile, in rows and pieces */
+    piece tail;        /* after the whole ones, if there is more */
+    folding folding;   /* of that tail */
+    bool b_is_near;    /* it stays in L1, and so costs no more to load than A */
+    bool b_is_crowded; /* on a CPU that follows strides: it then costs far more */
+    size_t mr, nr;     /* the largest tile, in rows and pieces */
 
     x86_cache far_cache; /* where a prefetch with a long lead puts its line */
     bool fetches_a, fetches_beside;
@@ -57,7 +58,8 @@ typedef struct {
 /* Whether blocks of B prefetch each other. */
 static inline bool fetches_b(const generator *self)
 {
-    return (self->depth < self->problem->k && self->way != GEMM_READS_DOWN) || self->fetches_beside;
+    return (self->depth < self->problem->k && !gemm_tiles_fetch_own_b(self->way)) ||
+           self->fetches_beside;
 }
 
 static inline piece piece_at(const generator *self, size_t index)

@@ -42,12 +42,15 @@ static size_t most_rows(const generator *self, size_t nr, const gemm_tuning *tun
                : least(fitting, GEMM_MOST_MR);
 }
 
-/* In loads from L1. It is highest where vectors narrower than a line walk down a whole B in L2. */
+/* In loads from L1. It is high where vectors narrower than a line walk down a whole B in L2, and
+ * highest where the lines that the hardware prefetches evict each other. */
 static double cost_of_loading_b(const generator *self)
 {
     if (self->b_is_near)
         return 1;
-    bool is_unfetched = self->depth == self->problem->k && self->way != GEMM_READS_DOWN;
+    if (self->b_is_crowded)
+        return 6;
+    bool is_unfetched = self->depth == self->problem->k && !gemm_tiles_fetch_own_b(self->way);
     return self->widest < CACHE_LINE && is_unfetched ? 3.5 : 2.5;
 }
 
@@ -129,6 +132,13 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
 
 static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
+    /* Long runs of each row are half as quick again as short ones, so this tile fills the
+     * registers. */
+    if (self->way == GEMM_READS_ALONG && !tuning->mr && !tuning->nr) {
+        self->mr = self->problem->m;
+        self->nr = (self->registers - 1) / (self->mr + 1);
+        return;
+    }
     gemm_tuning asked =
         tuning->mr || tuning->nr ? *tuning : memory_bound_tile(self, tuning, machine);
     double best = INFINITY;
@@ -205,6 +215,9 @@ static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
+    self->b_is_crowded =
+        tuning->follows_strides &&
+        gemm_is_crowded(self->problem->b, least(self->problem->k, GEMM_FEW_ROWS_KC));
     self->far_cache = tuning->fetches_into_l1 ? X86_L1 : X86_L2;
     self->fetches_a = is_a_worth_fetching(self, machine);
     choose_fetching_of_c(self, tuning, machine);
