@@ -233,8 +233,8 @@ on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd(voi
 {
     (void)state;
     assert_int_equal(followed_tiling(product(1, 300, 14, 500), 14).mr, 30);
-    assert_int_equal(followed_tiling(product(1, 300, 14, 384), 14).mr, 16);
-    assert_int_equal(followed_tiling(product(1, 300, 14, 512), 14).mr, 8);
+    assert_int_equal(followed_tiling(product(1, 300, 14, 512), 14).mr, 16);
+    assert_int_equal(followed_tiling(product(1, 300, 14, 1024), 14).mr, 8);
 }
 
 static void

@@ -112,6 +112,43 @@ static void few_rows_prefetch_along_a_b_that_is_crowded(void **state)
         assert_reading(followed_plan(cases[i]), GEMM_READS_ALONG, cases[i][1], cases[i][3]);
 }
 
+static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{4, 2048, 16, 4},   {80, 1024, 32, 2}, {5, 1023, 40, 2},
+                               {12, 2048, 600, 2}, {9, 1024, 500, 0}, {12, 1023, 200, 0},
+                               {12, 4096, 1024, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = followed_plan(cases[i]);
+        assert_int_equal(plan.reading.way, cases[i][3] ? GEMM_READS_DOWN : GEMM_READS_PLAINLY);
+        assert_int_equal(plan.reading.lead, cases[i][3]);
+    }
+}
+
+static void one_row_streams_a_b_in_l3_unless_its_rows_are_short(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(followed_plan((size_t[]){1, 384, 4096}).strategy, GEMM_STREAMED);
+    assert_int_equal(followed_plan((size_t[]){1, 256, 4096}).strategy, GEMM_GENERATED);
+}
+
+static void long_rows_of_a_are_left_to_the_hardware_unless_they_are_far(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {1000, 6, 1000, GEMM_NEAR}, {4000, 6, 1000, GEMM_FAR}, {4000, 6, 300, GEMM_FAR}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(followed_plan(cases[i]).strategy, GEMM_INTERLEAVED);
+        assert_int_equal(followed_plan(cases[i]).reach, cases[i][3]);
+    }
+}
+
 static void a_short_a_takes_deeper_packed_blocks(void **state)
 {
     (void)state;
@@ -193,7 +230,8 @@ static void dots_copy_a_in_blocks_that_stay_in_l1(void **state)
         {TB_F32, 4, 128, 1024, 1024, GEMM_NEAR},
         {TB_F32, 6, 4096, 4096, 4096, GEMM_FAR}, /* one strip waits for memory */
         {TB_F32, 2, 768, 3072, 3072, GEMM_FAR},
-        {TB_F32, 8, 28, 2048, 2048, GEMM_NEAR}, /* too few columns pay for a copy */
+        {TB_F32, 1, 1024, 1024, 1024, GEMM_FAR}, /* even from L3 */
+        {TB_F32, 8, 28, 2048, 2048, GEMM_NEAR},  /* too few columns pay for a copy */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = layer(cases[i].type, cases[i].m, cases[i].n, cases[i].k);
@@ -237,6 +275,9 @@ int main(void)
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
         cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded),
+        cmocka_unit_test(more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set),
+        cmocka_unit_test(one_row_streams_a_b_in_l3_unless_its_rows_are_short),
+        cmocka_unit_test(long_rows_of_a_are_left_to_the_hardware_unless_they_are_far),
         cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
         cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),

@@ -26,13 +26,25 @@ static bool is_worth_fetching(const gemm_plan *plan, size_t elements, const tb_m
            most(GEMM_FETCHED_IN_L2S, (size_t)plan->threads) * machine->l2;
 }
 
-/* With two or three columns, `interleaved` uses a line of A faster than the hardware brings it from
- * L2, once each row spans several lines. */
-static bool outruns_l2(const gemm_plan *plan, const tb_machine *machine)
+/* Whether `interleaved` prefetches A. A CPU that follows strides brings long rows from L3 quicker
+ * by itself. But two or three columns use shorter rows faster than it brings them even from L2. */
+static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    return plan->tuning.fetches_into_l1 && (p->n == 2 || p->n == 3) && p->k >= GEMM_OUTRUNNING_K &&
-           p->m * p->k * plan->kernels->real_size > 2 * machine->l1 * (size_t)plan->threads;
+    size_t row = p->k * plan->kernels->real_size;
+    if (plan->tuning.follows_strides && row >= GEMM_FOLLOWED_ROW)
+        return p->batch * p->m * row > GEMM_FAR_B_IN_L2S * machine->l2;
+    bool outruns_l2 = plan->tuning.fetches_into_l1 && (p->n == 2 || p->n == 3) &&
+                      p->k >= GEMM_OUTRUNNING_K &&
+                      p->m * row > 2 * machine->l1 * (size_t)plan->threads;
+    return outruns_l2 || is_worth_fetching(plan, p->m * p->k, machine);
+}
+
+/* For a row or two of dots, a CPU that follows strides is quicker with a short lead in each column
+ * than with a lead of whole columns, even from L3. */
+static bool has_steady_streams(const gemm_plan *plan)
+{
+    return plan->tuning.follows_strides && plan->problem.m <= GEMM_MEMORY_BOUND_ROWS;
 }
 
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
@@ -50,9 +62,8 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
                        p->b.column == (ptrdiff_t)kernels->real_size;
     if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR &&
         is_worth_fetching(plan, p->n * p->k, machine))
-        plan->reach = GEMM_WALKING;
-    if (plan->strategy == GEMM_INTERLEAVED &&
-        (is_worth_fetching(plan, p->m * p->k, machine) || outruns_l2(plan, machine)))
+        plan->reach = has_steady_streams(plan) ? GEMM_FAR : GEMM_WALKING;
+    if (plan->strategy == GEMM_INTERLEAVED && is_a_worth_fetching(plan, machine))
         plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {
         if (largest.m > kernels->tile_rows && largest.m <= GEMM_IN_PLACE_ROWS &&

@@ -207,6 +207,16 @@ static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
            gemm_is_c_near(p, machine);
 }
 
+/* Where all rows of B fall in one set of L1, a tile can prefetch only a few rows down. That pays
+ * while the strips come back for a B that is near, unless they are few and B is deep. */
+static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
+{
+    return crowd_in(p, GEMM_FEW_ROWS_KC) > GEMM_FOLLOWED_WAYS && !gemm_is_b_far(p, machine) &&
+           p->m >= GEMM_FAR_STREAMED_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
+           (p->k < GEMM_PANELWISE_K ||
+            (p->m >= GEMM_FEW_ROWS && gemm_pitch(p->b) % CACHE_LINE == 0));
+}
+
 /* Prefetching the next block runs across the hardware's walk, and is a tenth slower than this. */
 static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *machine)
 {
@@ -217,6 +227,9 @@ static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *ma
         return shallow_reading(p);
     if (suits_one_pass(p, machine))
         return down(p->k, true, gemm_is_b_far(p, machine) ? GEMM_FAR_DOWN_LEAD : lead);
+    if (suits_short_lead(p, machine))
+        return down(GEMM_FOLLOWED_DOWN_KC, true,
+                    p->k < GEMM_SHORT_LEAD_K ? GEMM_SPARE_WAYS : GEMM_SPARE_WAYS / 2);
     if (suits_deep_blocks(p, machine))
         return down(GEMM_FOLLOWED_DOWN_KC, false, lead);
     return suits_panels(p, machine) ? (gemm_reading){.way = GEMM_READS_BY_PANELS, .depth = p->k}

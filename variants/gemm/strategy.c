@@ -142,12 +142,13 @@ static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
 }
 
 /* For a single row of A, the streaming kernel needs long rows of B, and enough of them to pay for
- * copying C. */
+ * copying C. Where the other choice is a plain walk down a large B, rows half as long will do. */
 static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernels,
-                               const tb_machine *machine)
+                               const gemm_tuning *tuning, const tb_machine *machine)
 {
     bool is_shallow = gemm_is_b_shallow(p, kernels, p->k) && gemm_span_of_b(p) <= machine->l2;
-    return p->n >= GEMM_STREAMED_TILES * kernels->tile_columns && !is_shallow;
+    size_t tiles = tuning->follows_strides ? GEMM_STREAMED_TILES / 2 : GEMM_STREAMED_TILES;
+    return p->n >= tiles * kernels->tile_columns && !is_shallow;
 }
 
 /* Whether generated code does well to read B plainly, in place. That is as good as a packed copy
@@ -163,7 +164,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
             machine))
         return true;
     if (p->m == 1)
-        return !is_worth_streaming(p, kernels, machine);
+        return !is_worth_streaming(p, kernels, tuning, machine);
     if (is_one_panel(p, kernels, tuning, machine))
         return true;
     if (gemm_has_narrow_tiles(kernels))

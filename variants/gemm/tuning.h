@@ -89,6 +89,7 @@ enum {
     /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
     GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */
     GEMM_FOLLOWED_DOWN_KC = 1024, /* ...and their depth */
+    GEMM_SHORT_LEAD_K = 24,       /* from here, a B whose rows fall in one set has a lead of two */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B, for one strip */
     GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that needs no prefetches */
     GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */
@@ -121,6 +122,7 @@ enum {
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
     GEMM_PANELWISE_K = 64,      /* the least */
+    GEMM_FOLLOWED_ROW = 2048,   /* bytes; from here, a Zen 5 follows eight rows of A at once */
     GEMM_OUTRUNNING_K = 64,     /* the least for `interleaved` to prefetch an A that is in L2 */
     GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */

@@ -25,21 +25,24 @@ static void cut_into_pieces(generator *self)
         self->tail = (piece){.width = width, .upper = row - width / 2};
 }
 
-static bool do_rows_crowd(const gemm_problem *p, size_t rows)
+/* Of so many rows of A or of C, the most that compete for one set of L1. */
+static size_t crowd_in(const gemm_problem *p, size_t rows)
 {
-    return most(gemm_crowding(p->a, rows), gemm_crowding(p->c, rows)) >= GEMM_SPARE_WAYS;
+    return most(gemm_crowding(p->a, rows), gemm_crowding(p->c, rows));
 }
 
 /* Rows that fall in a few sets of L1 must not outnumber its ways. Each row of A is also a stream,
  * so only a CPU that follows strides can fill its registers with a tile of one vector's width. */
 static size_t most_rows(const generator *self, size_t nr, const gemm_tuning *tuning)
 {
-    size_t fitting = (self->registers - nr - 1) / nr;
-    if (do_rows_crowd(self->problem, GEMM_MOST_MR))
-        return least(fitting, GEMM_CROWDED_MR);
-    return tuning->follows_strides && !do_rows_crowd(self->problem, fitting)
-               ? fitting
-               : least(fitting, GEMM_MOST_MR);
+    size_t rows = (self->registers - nr - 1) / nr;
+    if (tuning->follows_strides && nr == 1) {
+        while (crowd_in(self->problem, rows) > GEMM_CROWDED_MR)
+            rows--;
+        return rows;
+    }
+    bool is_crowded = crowd_in(self->problem, GEMM_MOST_MR) >= GEMM_SPARE_WAYS;
+    return least(rows, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
 }
 
 /* In loads from L1. It is high where vectors narrower than a line walk down a whole B in L2, and
