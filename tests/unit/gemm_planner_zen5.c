@@ -27,7 +27,7 @@ static void wide_tiles_prefetch_down_b(void **state)
         {3, 900, 160, 900, 32, 12},      {2, 900, 1000, 900, 1000, 12},
         {6, 2400, 1000, 2400, 1000, 28}, /* far */
         {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
-        {128, 960, 4096, 192, 1024, 12},
+        {128, 960, 4096, 192, 1024, 12}, {1, 2000, 12, 2000, 12, 8},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = followed_plan(cases[i]);
@@ -49,9 +49,9 @@ static void otherwise_b_is_taken_whole_or_in_deep_blocks(void **state)
         {2, 90, 400, 90, 400}, /* one tile spans B */
         {6, 329, 1166, 329, 1166},
         {4, 1024, 4096, 1024, 4096}, /* crowded */
-        {9, 1024, 300, 1024, 300},
-        {9, 2048, 1024, 256, 256}, /* the second strip would fetch nothing */
-        {9, 2048, 400, 128, 400},
+        {6, 1024, 300, 1024, 300},
+        {9, 2047, 1024, 256, 256}, /* the second strip would fetch nothing */
+        {9, 2047, 400, 128, 400},
         {9, 400, 300, 400, 300},    /* in L2 */
         {300, 40, 102400, 40, 256}, /* one panel, however far */
         {300, 80, 10240, 80, 256},
@@ -117,9 +117,9 @@ static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(v
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {{4, 2048, 16, 4},   {80, 1024, 32, 2}, {5, 1023, 40, 2},
-                               {12, 2048, 600, 2}, {9, 1024, 500, 0}, {12, 1023, 200, 0},
-                               {12, 4096, 1024, 0}};
+    const size_t cases[][4] = {{4, 2048, 16, 4},   {80, 1024, 32, 2},  {5, 1023, 40, 2},
+                               {12, 2048, 600, 2}, {17, 512, 2000, 2}, {17, 512, 400, 0},
+                               {6, 1024, 500, 0},  {12, 1023, 200, 0}, {12, 4096, 1024, 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = followed_plan(cases[i]);
         assert_int_equal(plan.reading.way, cases[i][3] ? GEMM_READS_DOWN : GEMM_READS_PLAINLY);
@@ -190,6 +190,7 @@ static void a_shallow_c_is_stored_in_runs(void **state)
         {500, 2304, 1, 2304},  {500, 2304, 8, 512},
         {500, 2304, 32, 256},  {2000, 2304, 3, 256}, /* C is not near */
         {500, 2048, 8, 2048},                        /* its rows crowd L1 */
+        {500, 4096, 2, 1024},                        /* but are very long */
         {5000, 2304, 3, 2304},                       /* it is beyond L3 */
         {100, 2304, 8, 2304},                        /* it is in L2 */
     };

@@ -128,20 +128,25 @@ static bool takes_deep_blocks(const gemm_plan *plan, gemm_sizes part)
 }
 
 /* A shallow product waits for its C. Where walking down C costs nothing, narrow tasks are quickest.
- * A C that comes from memory, or whose rows crowd L1, is better stored in whole rows. */
+ * A C that comes from memory is better stored in whole rows, and so is one whose rows crowd L1,
+ * unless they are very long. */
 static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t size = plan->kernels->real_size;
     return plan->tuning.follows_strides && part.k <= GEMM_FAR_C_K &&
            gemm_takes_b_whole(plan, part, machine) && part.m * part.n * size > machine->l2 &&
-           p->batch * p->m * p->n * size <= machine->l3 && !gemm_is_crowded(p->c, GEMM_CROWDED_MR);
+           p->batch * p->m * p->n * size <= machine->l3 &&
+           (!gemm_is_crowded(p->c, GEMM_CROWDED_MR) || part.n * size > (size_t)2 * PAGE);
 }
 
 /* A near C is stored in the longest runs for which B stays in L1. A farther one is prefetched, and
- * short runs keep those lines in L1 until their use. */
+ * short runs keep those lines in L1 until their use. Crowded rows need a page to use all its sets.
+ */
 static size_t run_of_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
+    if (gemm_is_crowded(plan->problem.c, GEMM_CROWDED_MR))
+        return GEMM_L1_WAY;
     return gemm_is_c_near(&plan->problem, machine)
                ? most(GEMM_FOLLOWED_C_RUN, machine->l1 / GEMM_L1_PER_SHALLOW_B / part.k)
                : GEMM_FOLLOWED_C_RUN;

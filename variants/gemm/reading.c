@@ -174,7 +174,7 @@ static gemm_reading shallow_reading(const gemm_problem *p)
 {
     if (!is_b_crowded(p))
         return down(gemm_pitch(p->b) <= GEMM_DOWN_RUN ? GEMM_FEW_ROWS_KC : GEMM_LEAST_KC, true,
-                    GEMM_PAGED_DOWN_LEAD);
+                    p->k < GEMM_DOWN_K ? GEMM_DOWN_LEAD : GEMM_PAGED_DOWN_LEAD);
     bool overflows = crowd_in(p, GEMM_FEW_ROWS_KC) > GEMM_FOLLOWED_WAYS;
     return (gemm_reading){GEMM_READS_ALONG, overflows ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC, true, 0};
 }
@@ -207,24 +207,30 @@ static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
            gemm_is_c_near(p, machine);
 }
 
-/* Where all rows of B fall in one set of L1, a tile can prefetch only a few rows down. That pays
- * while the strips come back for a B that is near, unless they are few and B is deep. */
+/* Where the rows of B fall in one or two sets of L1, a tile can prefetch only a few rows down. With
+ * one set, that pays for a shallow B. For a deep one, it takes several strips and aligned rows. */
 static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
 {
-    return crowd_in(p, GEMM_FEW_ROWS_KC) > GEMM_FOLLOWED_WAYS && !gemm_is_b_far(p, machine) &&
-           p->m >= GEMM_FAR_STREAMED_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
-           (p->k < GEMM_PANELWISE_K ||
-            (p->m >= GEMM_FEW_ROWS && gemm_pitch(p->b) % CACHE_LINE == 0));
+    size_t crowd = crowd_in(p, GEMM_FEW_ROWS_KC);
+    if (p->m < GEMM_FAR_STREAMED_ROWS || p->m > GEMM_PANELWISE_ROWS || gemm_is_b_far(p, machine))
+        return false;
+    if (p->k < GEMM_PANELWISE_K)
+        return crowd > GEMM_FOLLOWED_WAYS;
+    bool has_two_sets = crowd >= GEMM_FEW_ROWS_KC / 2 && gemm_span_of_b(p) > machine->l2;
+    return (crowd > GEMM_FOLLOWED_WAYS || has_two_sets) && gemm_pitch(p->b) % CACHE_LINE == 0 &&
+           p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS;
 }
 
 /* Prefetching the next block runs across the hardware's walk, and is a tenth slower than this. */
 static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *machine)
 {
-    if (p->k < GEMM_DOWN_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
+    if (p->k < GEMM_FOLLOWED_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
         return plainly;
-    size_t lead = GEMM_PAGED_DOWN_LEAD;
     if (suits_shallow_blocks(p, machine))
         return shallow_reading(p);
+    if (p->k < GEMM_DOWN_K)
+        return plainly;
+    size_t lead = GEMM_PAGED_DOWN_LEAD;
     if (suits_one_pass(p, machine))
         return down(p->k, true, gemm_is_b_far(p, machine) ? GEMM_FAR_DOWN_LEAD : lead);
     if (suits_short_lead(p, machine))

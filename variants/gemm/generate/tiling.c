@@ -220,7 +220,8 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
     cut_into_pieces(self);
     self->b_is_crowded =
         tuning->follows_strides &&
-        gemm_is_crowded(self->problem->b, least(self->problem->k, GEMM_FEW_ROWS_KC));
+        gemm_crowding(self->problem->b, least(self->problem->k, GEMM_FEW_ROWS_KC)) >=
+            GEMM_FOLLOWED_WAYS;
     self->far_cache = tuning->fetches_into_l1 ? X86_L1 : X86_L2;
     self->fetches_a = is_a_worth_fetching(self, machine);
     choose_fetching_of_c(self, tuning, machine);
