@@ -247,6 +247,15 @@ static void join_rows(tb_tensor *matrix)
     matrix->stride[0] = (ptrdiff_t)columns;
 }
 
+static tb_tensor transposed(tb_tensor matrix)
+{
+    return (tb_tensor){.data = matrix.data,
+                       .dtype = matrix.dtype,
+                       .axes = 2,
+                       .shape = {matrix.shape[1], matrix.shape[0]},
+                       .stride = {matrix.stride[1], matrix.stride[0]}};
+}
+
 static void interleaving_is_exact_at_every_width_and_height(void **state)
 {
     (void)state;
@@ -254,13 +263,15 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
         skip();
     random_state = 5;
     for (size_t n = 1; n <= GEMM_INTERLEAVED_COLUMNS; n++)
-        for (int trial = 0; trial < 64; trial++) {
-            size_t m = 1 + (size_t)trial / 4, k = 16 + random_below(60);
+        for (int trial = 0; trial < 96; trial++) {
+            size_t m = 1 + (size_t)trial / 6, k = 16 + random_below(60);
             tb_tensor in[2];
             tb_call call = fenced_call(in, TB_F32, (gemm_sizes){m, n, k}, &wide_machine);
-            if (trial & 1)
+            if (trial % 3 == 1)
                 join_rows(&in[1]);
-            if (trial & 2)
+            if (trial % 3 == 2)
+                in[1] = transposed(fenced_matrix(TB_F32, n, k));
+            if (trial % 2)
                 join_rows(&call.out);
             const long params[] = {GEMM_INTERLEAVED + 1, 1, 0, (long)random_below(3) * 16};
             memcpy(call.params, params, sizeof params);
@@ -271,6 +282,37 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
             assert_true(isnan(((float *)tb_locate(&call.out, 1, m - 1))[n]));
             free_all();
         }
+}
+
+/* An addend keeps the tiles from adding the bias themselves. */
+static void the_epilogue_joins_short_rows_that_adjoin(void **state)
+{
+    (void)state;
+    random_state = 6;
+    for (size_t n = 2; n <= GEMM_JOINED_COLUMNS + 1; n++) {
+        tb_machine machine = wide_machine;
+        machine.isa = n % 2 ? best_isa() : TB_PORTABLE;
+        size_t m = GEMM_JOINED_ROWS * (1 + n % 3) + n % 5;
+        tb_tensor in[] = {fenced_matrix(TB_F32, m, 3), fenced_matrix(TB_F32, n, 3),
+                          fenced_matrix(TB_F32, 1, n), fenced_matrix(TB_F32, m, n)};
+        in[2] = (tb_tensor){
+            .data = in[2].data, .dtype = TB_F32, .axes = 1, .shape = {n}, .stride = {1}};
+        tb_call call = {in,
+                        4,
+                        fenced_matrix(TB_F32, m, n),
+                        .op = "dense",
+                        .machine = &machine,
+                        .threads = 1,
+                        .relu = n % 4 < 2,
+                        .params = {GEMM_PACKED + 1, 1}};
+        join_rows(&in[3]);
+        join_rows(&call.out);
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)n);
+        assert_true(isnan(((float *)call.out.data)[m * n]));
+        free_all();
+    }
 }
 
 /* An infinity spoils any total that takes in a lane of another row, even times zero. */
@@ -378,6 +420,7 @@ int main(void)
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
+        cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
         cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),

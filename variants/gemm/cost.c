@@ -64,22 +64,28 @@ static double generated_cycles(const gemm_plan *plan, gemm_sizes part)
     return arithmetic + c_vectors + 0.5 * vectors_in(plan, part.k, part.n);
 }
 
-/* A lone vector across B waits for the loads of A. Each vector of sums ends in shuffles, and in
- * more of them if it has spare lanes. Permutations pack B if its rows are contiguous, and fewer if
- * they adjoin; otherwise it moves element by element. */
-static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
+/* Of one group of steps. Permutations pack B if its rows are contiguous, and fewer of them if they
+ * adjoin. Contiguous columns take a load each. Otherwise B moves element by element. */
+static double interleaving_cycles(const gemm_plan *plan, size_t columns, size_t steps)
 {
     gemm_matrix b = plan->problem.b;
+    ptrdiff_t size = (ptrdiff_t)plan->kernels->real_size;
+    double vectors = vectors_in(plan, 1, columns * steps);
+    if (b.column == size)
+        return vectors * (b.row == (ptrdiff_t)columns * size ? 1 + vectors : (double)steps);
+    return b.row == size ? 2 * (vectors + (double)columns) : 0.6 * (double)(steps * columns);
+}
+
+/* A lone vector across B waits for the loads of A. Each vector of sums ends in shuffles, and in
+ * more of them if it has spare lanes. */
+static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
+{
     size_t steps = gemm_interleaved_steps(part.n, part.k >= GEMM_INTERLEAVED_LONG_K);
     double vectors = vectors_in(plan, 1, part.n * steps), groups = (double)divide_up(part.k, steps);
     bool has_spare_lanes = part.n * steps % plan->kernels->lanes != 0;
     double row = groups * fmax(0.75, 0.53 * vectors) + (has_spare_lanes ? 2.5 : 1.5) * vectors;
-    double packing = b.column != (ptrdiff_t)plan->kernels->real_size
-                         ? 0.6 * (double)(part.k * part.n)
-                     : b.row == (ptrdiff_t)part.n * b.column ? (1 + vectors) * vectors * groups
-                                                             : vectors * (double)part.k;
-    return (double)round_up(part.m, gemm_interleaved_row_unit((size_t)vectors)) * row + packing +
-           GEMM_INTERLEAVING_CYCLES;
+    return (double)round_up(part.m, gemm_interleaved_row_unit((size_t)vectors)) * row +
+           groups * interleaving_cycles(plan, part.n, steps) + GEMM_INTERLEAVING_CYCLES;
 }
 
 /* Each vector of padded rows takes three shuffles. */

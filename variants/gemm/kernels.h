@@ -135,6 +135,9 @@ static inline size_t gemm_padded_steps(size_t k)
     return k <= 2 ? 2 : k <= 4 ? 4 : k <= 8 ? 8 : 16;
 }
 
+/* `finish` takes so many adjoining rows as one, if they have at most so many columns. */
+enum { GEMM_JOINED_ROWS = 16, GEMM_JOINED_COLUMNS = 32 };
+
 /* out[m, n] = relu(sums + bias + addend), narrowed to `type`, which is also bias's and addend's. */
 typedef struct {
     size_t m, n;

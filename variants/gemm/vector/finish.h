@@ -84,6 +84,48 @@ static void finish_columns(const gemm_epilogue *e)
         }
 }
 
+/* Whether the rows of a matrix are contiguous, and have no gaps between them. */
+static bool adjoins(gemm_matrix matrix, size_t columns, size_t size)
+{
+    return matrix.column == (ptrdiff_t)size && matrix.row == (ptrdiff_t)(columns * size);
+}
+
+static bool can_join_rows(const gemm_epilogue *e)
+{
+    size_t size = tb_size_of(e->type);
+    return e->n <= GEMM_JOINED_COLUMNS && e->m >= GEMM_JOINED_ROWS &&
+           adjoins(e->sums, e->n, sizeof(real)) && adjoins(e->out, e->n, size) &&
+           (!e->addend.data || adjoins(e->addend, e->n, size)) && e->bias.data &&
+           e->bias.row == 0 && e->bias.column == (ptrdiff_t)size;
+}
+
+/* Short rows would leave most of a vector empty, so they are finished in groups, each as one row.
+ * The bias is repeated to match. */
+static void finish_joined_rows(const gemm_epilogue *e)
+{
+    _Alignas(vector) real bias[GEMM_JOINED_ROWS * GEMM_JOINED_COLUMNS];
+    size_t bytes = e->n * tb_size_of(e->type);
+    memcpy(bias, e->bias.data, bytes);
+    for (size_t done = bytes; done < GEMM_JOINED_ROWS * bytes; done *= 2)
+        memcpy((char *)bias + done, bias, done);
+
+    gemm_epilogue groups = *e;
+    groups.m = e->m / GEMM_JOINED_ROWS;
+    groups.n = e->n * GEMM_JOINED_ROWS;
+    groups.bias.data = (char *)bias;
+    gemm_matrix *matrices[] = {&groups.sums, &groups.addend, &groups.out};
+    for (size_t i = 0; i < 3; i++)
+        matrices[i]->row *= GEMM_JOINED_ROWS;
+    finish_rows(&groups);
+
+    for (size_t i = 0; i < 3; i++)
+        if (matrices[i]->data)
+            *matrices[i] = gemm_from(*matrices[i], groups.m, 0);
+    groups.m = 1;
+    groups.n = e->m % GEMM_JOINED_ROWS * e->n;
+    finish_rows(&groups);
+}
+
 /* Adds the other parts to the first. Their rows are padded to whole vectors. */
 static void add_up_parts(const gemm_epilogue *e)
 {
@@ -105,6 +147,8 @@ static void finish(const gemm_epilogue *e)
     } else if (e->n == 1) { /* as one row, which fills its vectors */
         gemm_epilogue row = transposed_from(e, 0, 0);
         finish_rows(&row);
+    } else if (can_join_rows(e)) {
+        finish_joined_rows(e);
     } else {
         finish_rows(e);
     }

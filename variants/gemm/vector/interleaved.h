@@ -33,6 +33,12 @@ SIMD_INLINE interleaving interleaving_of(size_t n, bool is_long)
     return (interleaving){n, steps, columns, divide_up(n, columns), INTERLEAVED_ROWS};
 }
 
+/* All ones in the last `count` steps of each column. */
+SIMD_INLINE vu32 last_steps_mask(interleaving form, size_t count)
+{
+    return (vu32)(lane_numbers % (uint32_t)form.steps >= (uint32_t)(form.steps - count));
+}
+
 /* Packs the group at step p, without its first `skipped` steps. */
 SIMD_INLINE void interleave_elements(interleaving form, real *to, gemm_matrix b, size_t p,
                                      size_t skipped)
@@ -69,11 +75,31 @@ SIMD_INLINE void interleave_rows(interleaving form, real *to, gemm_matrix b, siz
         vf32_store(to + v * LANES, (vector)groups[v]);
 }
 
+/* Likewise where B's columns are contiguous, as in dense. Each column gives its lanes of a load. */
+SIMD_INLINE void interleave_columns(interleaving form, real *to, gemm_matrix b, size_t p,
+                                    size_t skipped)
+{
+    vu32 groups[INTERLEAVED_VECTORS] = {0};
+    SIMD_UNROLL
+    for (size_t j = 0; j < form.n; j++) {
+        vector steps =
+            vf32_load_repeated((const real *)(void *)gemm_from(b, p, j).data, form.steps);
+        groups[j / form.columns] |= (vu32)steps & (vu32)(lane_numbers / (uint32_t)form.steps ==
+                                                         (uint32_t)(j % form.columns));
+    }
+    SIMD_UNROLL
+    for (size_t v = 0; v < form.vectors; v++)
+        vf32_store(to + v * LANES,
+                   (vector)(groups[v] & last_steps_mask(form, form.steps - skipped)));
+}
+
 SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, size_t p,
                                   size_t skipped)
 {
     if (b.column == sizeof(real))
         interleave_rows(form, to, b, p, skipped);
+    else if (b.row == sizeof(real))
+        interleave_columns(form, to, b, p, skipped);
     else
         interleave_elements(form, to, b, p, skipped);
 }
@@ -118,12 +144,6 @@ SIMD_INLINE void interleave(interleaving form, real *restrict to, gemm_matrix b,
         interleave_group(form, to, b, p, 0);
     if (p < k)
         interleave_group(form, to, b, k - form.steps, p + form.steps - k);
-}
-
-/* All ones in the last `count` steps of each column. */
-SIMD_INLINE vu32 last_steps_mask(interleaving form, size_t count)
-{
-    return (vu32)(lane_numbers % (uint32_t)form.steps >= (uint32_t)(form.steps - count));
 }
 
 /* Adds the products of the group at step p, in the lanes that `mask` keeps. */
