@@ -236,15 +236,20 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
     assert_in_range(folded, 40, 400);
 }
 
+static char *place_of(const tb_tensor *matrix, size_t row, size_t column)
+{
+    return (char *)tb_locate(matrix, 1, row) +
+           (ptrdiff_t)(column * tb_size_of(matrix->dtype)) * matrix->stride[1];
+}
+
 /* Closes the gaps between a fenced matrix's rows. Only its last row keeps its fence. */
 static void join_rows(tb_tensor *matrix)
 {
-    float *elements = matrix->data;
-    size_t rows = matrix->shape[0], columns = matrix->shape[1];
+    size_t rows = matrix->shape[0], bytes = matrix->shape[1] * tb_size_of(matrix->dtype);
     for (size_t i = 1; i < rows; i++)
-        memmove(elements + i * columns, tb_locate(matrix, 1, i), columns * sizeof(float));
-    elements[rows * columns] = NAN;
-    matrix->stride[0] = (ptrdiff_t)columns;
+        memmove((char *)matrix->data + i * bytes, place_of(matrix, i, 0), bytes);
+    element_store((char *)matrix->data + rows * bytes, matrix->dtype, NAN);
+    matrix->stride[0] = (ptrdiff_t)matrix->shape[1];
 }
 
 static tb_tensor transposed(tb_tensor matrix)
@@ -256,32 +261,46 @@ static tb_tensor transposed(tb_tensor matrix)
                        .stride = {matrix.stride[1], matrix.stride[0]}};
 }
 
+/* An infinity in B turns into a NaN if the last group, which overlaps, takes it in times zero. */
+static void assert_interleaves(tb_dtype type, size_t n, int trial)
+{
+    size_t lanes = CACHE_LINE / tb_size_of(type), m = 1 + (size_t)trial / 6,
+           k = lanes + random_below(4 * lanes);
+    tb_tensor in[2];
+    tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &wide_machine);
+    if (trial % 3 == 1)
+        join_rows(&in[1]);
+    if (trial % 3 == 2)
+        in[1] = transposed(fenced_matrix(type, n, k));
+    if (trial % 2)
+        join_rows(&call.out);
+    size_t step = k - 1 - random_below(4);
+    for (size_t i = 0; i < m && n > 1; i++) {
+        element_store(place_of(&in[0], i, step), type, 1);
+        element_store(place_of(&in[1], step, 0), type, INFINITY);
+    }
+    const long params[] = {GEMM_INTERLEAVED + 1, 1, 0, (long)(random_below(3) * lanes)};
+    memcpy(call.params, params, sizeof params);
+    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_non_null(strstr(call.impl, "interleaved"));
+    assert_int_equal(gemm_run(&call), TB_OK);
+    assert_right(&call, trial);
+    assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
+    free_all();
+}
+
 static void interleaving_is_exact_at_every_width_and_height(void **state)
 {
     (void)state;
     if (best_isa() != TB_AVX512)
         skip();
     random_state = 5;
-    for (size_t n = 1; n <= GEMM_INTERLEAVED_COLUMNS; n++)
-        for (int trial = 0; trial < 96; trial++) {
-            size_t m = 1 + (size_t)trial / 6, k = 16 + random_below(60);
-            tb_tensor in[2];
-            tb_call call = fenced_call(in, TB_F32, (gemm_sizes){m, n, k}, &wide_machine);
-            if (trial % 3 == 1)
-                join_rows(&in[1]);
-            if (trial % 3 == 2)
-                in[1] = transposed(fenced_matrix(TB_F32, n, k));
-            if (trial % 2)
-                join_rows(&call.out);
-            const long params[] = {GEMM_INTERLEAVED + 1, 1, 0, (long)random_below(3) * 16};
-            memcpy(call.params, params, sizeof params);
-            assert_int_equal(gemm_prepare(&call), TB_OK);
-            assert_non_null(strstr(call.impl, "interleaved"));
-            assert_int_equal(gemm_run(&call), TB_OK);
-            assert_right(&call, trial);
-            assert_true(isnan(((float *)tb_locate(&call.out, 1, m - 1))[n]));
-            free_all();
-        }
+    for (int trial = 0; trial < 96; trial++) {
+        for (size_t n = 1; n <= 12; n++)
+            assert_interleaves(TB_F32, n, trial);
+        for (size_t n = 1; n <= 6; n++)
+            assert_interleaves(TB_F64, n, trial);
+    }
 }
 
 /* An addend keeps the tiles from adding the bias themselves. */

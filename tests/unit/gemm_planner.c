@@ -254,6 +254,28 @@ static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(
         GEMM_GENERATED);
 }
 
+static gemm_strategy strategy_for_doubles(size_t m, size_t n, size_t k)
+{
+    gemm_problem problem = product(1, m, n, k);
+    problem.type = TB_F64;
+    gemm_matrix *matrices[] = {&problem.a, &problem.b, &problem.c};
+    for (size_t i = 0; i < COUNT_OF(matrices); i++)
+        matrices[i]->row *= 2, matrices[i]->column *= 2;
+    return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).strategy;
+}
+
+static void with_avx512_up_to_six_columns_of_doubles_are_interleaved(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(strategy_for_doubles(300, 4, 100), GEMM_INTERLEAVED);
+    assert_int_equal(strategy_for_doubles(300, 6, 100), GEMM_INTERLEAVED);
+    assert_int_equal(strategy_for_doubles(300, 7, 100), GEMM_GENERATED);
+    assert_int_equal(strategy_for_doubles(300, 4, 9), GEMM_GENERATED);
+    assert_int_equal(strategy_for_doubles(300, 1, 5), GEMM_GENERATED);
+}
+
 static void with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column(void **state)
 {
     (void)state;
@@ -411,6 +433,7 @@ int main(void)
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
+        cmocka_unit_test(with_avx512_up_to_six_columns_of_doubles_are_interleaved),
         cmocka_unit_test(with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),

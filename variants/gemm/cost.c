@@ -80,7 +80,7 @@ static double interleaving_cycles(const gemm_plan *plan, size_t columns, size_t 
  * more of them if it has spare lanes. */
 static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    size_t steps = gemm_interleaved_steps(part.n, part.k >= GEMM_INTERLEAVED_LONG_K);
+    size_t steps = gemm_interleaved_steps(part.n, part.k, plan->kernels->lanes);
     double vectors = vectors_in(plan, 1, part.n * steps), groups = (double)divide_up(part.k, steps);
     bool has_spare_lanes = part.n * steps % plan->kernels->lanes != 0;
     double row = groups * fmax(0.75, 0.53 * vectors) + (has_spare_lanes ? 2.5 : 1.5) * vectors;

@@ -109,18 +109,23 @@ typedef struct {
 
 typedef void gemm_multiply(const gemm_block *block);
 
-enum { GEMM_INTERLEAVED_ROWS = 8, GEMM_INTERLEAVED_COLUMNS = 12 }; /* the largest tile */
+enum { GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
 
-enum { GEMM_INTERLEAVED_LONG_K = 32 };
-
-/* The steps of k in a vector of `interleaved`: 4, 8 or 16, beside 4, 2 or 1 columns. The choice
- * wastes the fewest lanes in at most three vectors. But a lone vector needs a load of A for each
- * multiply-add, so a long k pays for the final sums of two or three. */
-static inline size_t gemm_interleaved_steps(size_t columns, bool is_long)
+static inline size_t gemm_most_interleaved_columns(size_t lanes)
 {
+    return lanes * 3 / 4;
+}
+
+/* The steps of k in a vector of `interleaved`, which holds one, two or four columns. The choice
+ * wastes the fewest lanes in at most three vectors. But a lone vector needs a load of A for each
+ * multiply-add, so a k of two vectors pays for the final sums of more. */
+static inline size_t gemm_interleaved_steps(size_t columns, size_t k, size_t lanes)
+{
+    bool is_long = k >= 2 * lanes;
     if (columns == 1 || (is_long && columns == 3))
-        return 16;
-    return columns == 2 || columns == 5 || columns == 6 || (is_long && columns == 4) ? 8 : 4;
+        return lanes;
+    return lanes /
+           (columns == 2 || columns == 5 || columns == 6 || (is_long && columns == 4) ? 2 : 4);
 }
 
 /* Its last tile may be half as tall, if that leaves sums enough to hide the FMA's latency. */
@@ -159,8 +164,8 @@ typedef struct {
     gemm_multiply *panelwise; /* likewise, and packs B itself, a panel at a time */
     gemm_multiply *streams;   /* keeps a piece of B there; needs C's rows padded to whole vectors */
     gemm_multiply *dots;      /* needs B's columns contiguous, and k at least a vector long */
-    gemm_multiply *interleaved; /* needs as long a k, and few columns; only vectors of 16 have it */
-    gemm_multiply *short_rows;  /* its form for a shorter k, one column, and no gaps in A or C */
+    gemm_multiply *interleaved; /* needs as long a k, and few columns; only AVX-512 has it */
+    gemm_multiply *short_rows;  /* for f32 of a shorter k, one column, and no gaps in A or C */
     void (*finish)(const gemm_epilogue *epilogue);
 } gemm_kernels;
 

@@ -74,8 +74,9 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     case GEMM_STREAMED: return p->b.column == size;
     case GEMM_DOTS: return p->b.row == size && p->k >= kernels->lanes;
     case GEMM_INTERLEAVED:
-        return kernels->interleaved && p->type == TB_F32 &&
-               (p->k < kernels->lanes ? has_adjoining_rows(p) : p->n <= GEMM_INTERLEAVED_COLUMNS);
+        return kernels->interleaved && size == (ptrdiff_t)kernels->real_size &&
+               (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
+                                      : p->n <= gemm_most_interleaved_columns(kernels->lanes));
     case GEMM_GENERATED: return !tuning->cannot_generate && gemm_can_generate(p, machine);
     default: return true;
     }
@@ -231,7 +232,9 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
         waits_for_a(&plan.problem, machine))
         return plan;
     gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan, machine);
-    bool pays = !interleaved.copies_a && !interleaved.stages_c &&
+    bool is_deep_enough =
+        plan.problem.k >= GEMM_INTERLEAVED_K || interleaved.multiply == plan.kernels->short_rows;
+    bool pays = is_deep_enough && !interleaved.copies_a && !interleaved.stages_c &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
 }

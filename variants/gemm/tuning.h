@@ -124,6 +124,7 @@ enum {
     GEMM_PANELWISE_ROWS = 80,
     GEMM_PANELWISE_K = 64,      /* the least */
     GEMM_FOLLOWED_ROW = 2048,   /* bytes; from here, a Zen 5 follows eight rows of A at once */
+    GEMM_INTERLEAVED_K = 16,    /* the least that pays for its final sums */
     GEMM_OUTRUNNING_K = 64,     /* the least for `interleaved` to prefetch an A that is in L2 */
     GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */

@@ -140,6 +140,27 @@ SIMD_INLINE vf32 vf32_add_pairs(vf32 a, vf32 b)
                          _mm512_permutex2var_ps(a, (__m512i)(even + 1), b));
 }
 
+/* Those three, for doubles. */
+
+SIMD_INLINE vf64 vf64_load_repeated(const double *from, size_t count)
+{
+    return count == 2   ? _mm512_broadcast_f64x2(_mm_loadu_pd(from))
+           : count == 4 ? _mm512_broadcast_f64x4(_mm256_loadu_pd(from))
+                        : _mm512_loadu_pd(from);
+}
+
+SIMD_INLINE vf64 vf64_permute(vf64 value, vu64 sources)
+{
+    return _mm512_permutexvar_pd((__m512i)sources, value);
+}
+
+SIMD_INLINE vf64 vf64_add_pairs(vf64 a, vf64 b)
+{
+    vu64 even = {0, 2, 4, 6, 8, 10, 12, 14};
+    return _mm512_add_pd(_mm512_permutex2var_pd(a, (__m512i)even, b),
+                         _mm512_permutex2var_pd(a, (__m512i)(even + 1), b));
+}
+
 /* Interleaves the partial sums of two vectors. Twice over, it leaves those of each of four vectors
  * in every fourth lane. */
 #define FOLD(T, a, b) (T##_zip(a, b, 0) + T##_zip(a, b, 1))

@@ -19,7 +19,6 @@ typedef int16_t vi16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t vu16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t vi32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef int64_t vi64 __attribute__((vector_size(VECTOR_BYTES)));
-typedef uint64_t vu64 __attribute__((vector_size(VECTOR_BYTES)));
 
 #if defined(SIMD_ISA_avx512)
 

@@ -61,6 +61,7 @@
 typedef float vf32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef double vf64 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t vu32 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t vu64 __attribute__((vector_size(VECTOR_BYTES)));
 
 enum { VF32_LANES = VECTOR_BYTES / 4, VF64_LANES = VECTOR_BYTES / 8 };
 

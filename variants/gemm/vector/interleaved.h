@@ -25,18 +25,28 @@ typedef struct {
     size_t rows;    /* of a tile */
 } interleaving;
 
-static const vu32 lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+/* For the numbers and masks of lanes. */
+#if REAL_BITS == 64
+typedef uint64_t lane;
+typedef vu64 lane_vector;
+static const lane_vector lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7};
+#else
+typedef uint32_t lane;
+typedef vu32 lane_vector;
+static const lane_vector lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#endif
 
 SIMD_INLINE interleaving interleaving_of(size_t n, bool is_long)
 {
-    size_t steps = gemm_interleaved_steps(n, is_long), columns = LANES / steps;
+    size_t steps = gemm_interleaved_steps(n, is_long ? SIZE_MAX : 0, LANES),
+           columns = LANES / steps;
     return (interleaving){n, steps, columns, divide_up(n, columns), INTERLEAVED_ROWS};
 }
 
 /* All ones in the last `count` steps of each column. */
-SIMD_INLINE vu32 last_steps_mask(interleaving form, size_t count)
+SIMD_INLINE lane_vector last_steps_mask(interleaving form, size_t count)
 {
-    return (vu32)(lane_numbers % (uint32_t)form.steps >= (uint32_t)(form.steps - count));
+    return (lane_vector)(lane_numbers % (lane)form.steps >= (lane)(form.steps - count));
 }
 
 /* Packs the group at step p, without its first `skipped` steps. */
@@ -59,38 +69,40 @@ SIMD_INLINE void interleave_elements(interleaving form, real *to, gemm_matrix b,
 SIMD_INLINE void interleave_rows(interleaving form, real *to, gemm_matrix b, size_t p,
                                  size_t skipped)
 {
-    vu32 groups[INTERLEAVED_VECTORS] = {0};
+    lane_vector groups[INTERLEAVED_VECTORS] = {0};
     SIMD_UNROLL
     for (size_t step = 0; step < form.steps; step++) {
         vector row =
             step < skipped ? (vector){0} : load(REAL, gemm_from(b, p + step, 0).data, form.n);
-        vu32 others = (vu32)(lane_numbers % (uint32_t)form.steps != (uint32_t)step) & (LANES - 1);
+        lane_vector others =
+            (lane_vector)(lane_numbers % (lane)form.steps != (lane)step) & (LANES - 1);
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
-            groups[v] |= (vu32)vf32_permute(
-                row, (lane_numbers / (uint32_t)form.steps + (uint32_t)(v * form.columns)) | others);
+            groups[v] |= (lane_vector)VECTOR(permute)(
+                row, (lane_numbers / (lane)form.steps + (lane)(v * form.columns)) | others);
     }
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
-        vf32_store(to + v * LANES, (vector)groups[v]);
+        VECTOR(store)(to + v * LANES, (vector)groups[v]);
 }
 
 /* Likewise where B's columns are contiguous, as in dense. Each column gives its lanes of a load. */
 SIMD_INLINE void interleave_columns(interleaving form, real *to, gemm_matrix b, size_t p,
                                     size_t skipped)
 {
-    vu32 groups[INTERLEAVED_VECTORS] = {0};
+    lane_vector groups[INTERLEAVED_VECTORS] = {0};
     SIMD_UNROLL
     for (size_t j = 0; j < form.n; j++) {
         vector steps =
-            vf32_load_repeated((const real *)(void *)gemm_from(b, p, j).data, form.steps);
-        groups[j / form.columns] |= (vu32)steps & (vu32)(lane_numbers / (uint32_t)form.steps ==
-                                                         (uint32_t)(j % form.columns));
+            VECTOR(load_repeated)((const real *)(void *)gemm_from(b, p, j).data, form.steps);
+        groups[j / form.columns] |=
+            (lane_vector)steps &
+            (lane_vector)(lane_numbers / (lane)form.steps == (lane)(j % form.columns));
     }
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
-        vf32_store(to + v * LANES,
-                   (vector)(groups[v] & last_steps_mask(form, form.steps - skipped)));
+        VECTOR(store)
+    (to + v * LANES, (vector)(groups[v] & last_steps_mask(form, form.steps - skipped)));
 }
 
 SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, size_t p,
@@ -105,13 +117,13 @@ SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, si
 }
 
 /* Picks lanes from `count` vectors, as if they were one. */
-SIMD_INLINE vector pick_lanes(const vector *from, size_t count, vu32 sources)
+SIMD_INLINE vector pick_lanes(const vector *from, size_t count, lane_vector sources)
 {
-    vu32 picked = (vu32)vf32_permute(from[0], sources);
+    lane_vector picked = (lane_vector)VECTOR(permute)(from[0], sources);
     SIMD_UNROLL
-    for (uint32_t v = 1; v < count; v++) {
-        vu32 is_here = (vu32)(sources / LANES == v);
-        picked = (picked & ~is_here) | ((vu32)vf32_permute(from[v], sources) & is_here);
+    for (lane v = 1; v < count; v++) {
+        lane_vector is_here = (lane_vector)(sources / LANES == v);
+        picked = (picked & ~is_here) | ((lane_vector)VECTOR(permute)(from[v], sources) & is_here);
     }
     return (vector)picked;
 }
@@ -125,12 +137,12 @@ SIMD_INLINE void interleave_run(interleaving form, real *to, const real *run)
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
         group[v] = load(REAL, run + v * LANES, least(LANES, length - v * LANES));
-    vu32 sources = lane_numbers % (uint32_t)form.steps * (uint32_t)form.n +
-                   lane_numbers / (uint32_t)form.steps;
+    lane_vector sources =
+        lane_numbers % (lane)form.steps * (lane)form.n + lane_numbers / (lane)form.steps;
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
-        vf32_store(to + v * LANES,
-                   pick_lanes(group, form.vectors, sources + (uint32_t)(v * form.columns)));
+        VECTOR(store)
+    (to + v * LANES, pick_lanes(group, form.vectors, sources + (lane)(v * form.columns)));
 }
 
 /* The last group overlaps the one before it. */
@@ -149,15 +161,15 @@ SIMD_INLINE void interleave(interleaving form, real *restrict to, gemm_matrix b,
 /* Adds the products of the group at step p, in the lanes that `mask` keeps. */
 SIMD_INLINE void add_group(interleaving form, interleaved_tile sums,
                            const real *const a[INTERLEAVED_ROWS], const real *b, size_t p,
-                           vu32 mask)
+                           lane_vector mask)
 {
     SIMD_UNROLL
     for (size_t i = 0; i < form.rows; i++) {
-        vector steps = (vector)((vu32)vf32_load_repeated(a[i] + p, form.steps) & mask);
+        vector steps = (vector)((lane_vector)VECTOR(load_repeated)(a[i] + p, form.steps) & mask);
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
             sums[i * form.vectors + v] =
-                vf32_fma(steps, vf32_load(b + v * LANES), sums[i * form.vectors + v]);
+                VECTOR(fma)(steps, VECTOR(load)(b + v * LANES), sums[i * form.vectors + v]);
     }
 }
 
@@ -170,7 +182,7 @@ SIMD_INLINE void add_up_steps(interleaving form, interleaved_tile sums)
     for (int round = 0; round < __builtin_ctzl(form.steps); round++) {
         SIMD_UNROLL
         for (size_t i = 0; i < count; i += 2)
-            sums[i / 2] = vf32_add_pairs(sums[i], sums[least(i + 1, count - 1)]);
+            sums[i / 2] = VECTOR(add_pairs)(sums[i], sums[least(i + 1, count - 1)]);
         count = divide_up(count, 2);
     }
 }
@@ -179,13 +191,13 @@ SIMD_INLINE void add_up_steps(interleaving form, interleaved_tile sums)
 SIMD_INLINE void store_elements(interleaving form, real *c, const vector *totals, size_t first,
                                 size_t count, bool accumulate)
 {
-    uint32_t n = (uint32_t)form.n, gap = (uint32_t)(form.vectors * form.columns) - n;
-    vu32 sources = lane_numbers + (uint32_t)first;
+    lane n = (lane)form.n, gap = (lane)(form.vectors * form.columns) - n;
+    lane_vector sources = lane_numbers + (lane)first;
     sources += sources / n * gap;
     size_t lowest = sources[0] / LANES, highest = sources[count - 1] / LANES;
     vector lanes = !gap && first % LANES == 0 ? totals[lowest]
                                               : pick_lanes(totals + lowest, highest - lowest + 1,
-                                                           sources - (uint32_t)(lowest * LANES));
+                                                           sources - (lane)(lowest * LANES));
     if (accumulate)
         lanes += load(REAL, c, count);
     memcpy(c, &lanes, count * sizeof(real));
@@ -223,7 +235,7 @@ SIMD_INLINE lookahead look_below(const gemm_block *block, size_t top)
 }
 
 SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *restrict block,
-                                           size_t top, size_t rows, vu32 last_mask)
+                                           size_t top, size_t rows, lane_vector last_mask)
 {
     const real *a[INTERLEAVED_ROWS], *b = (const real *)(void *)block->panels.data;
     interleaved_tile sums;
@@ -241,13 +253,13 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
         lookahead below = look_below(block, top);
         for (; p + form.steps <= k; p += form.steps, b += form.vectors * LANES) {
             SIMD_UNROLL
-            for (size_t turn = 0; turn < form.steps / 4; turn++) /* as much as the group reads */
+            for (size_t turn = 0; turn < 4 / form.columns; turn++) /* as much as the group reads */
                 fetch_ahead(block->fetches_into_l1, &below);
-            add_group(form, sums, a, b, p, ~(vu32){0});
+            add_group(form, sums, a, b, p, ~(lane_vector){0});
         }
     }
     for (; p + form.steps <= k; p += form.steps, b += form.vectors * LANES)
-        add_group(form, sums, a, b, p, ~(vu32){0});
+        add_group(form, sums, a, b, p, ~(lane_vector){0});
     if (p < k)
         add_group(form, sums, a, b, k - form.steps, last_mask);
 
@@ -257,7 +269,7 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
 
 SIMD_INLINE void multiply_interleaved_as(interleaving form, const gemm_block *restrict block)
 {
-    vu32 last_mask = last_steps_mask(form, block->k % form.steps);
+    lane_vector last_mask = last_steps_mask(form, block->k % form.steps);
     interleave(form, (real *)(void *)block->panels.data, block->unpacked, block->k);
     size_t unit = gemm_interleaved_row_unit(form.vectors), top = 0;
     for (; top + INTERLEAVED_ROWS <= round_up(block->m, unit); top += INTERLEAVED_ROWS)
@@ -268,15 +280,25 @@ SIMD_INLINE void multiply_interleaved_as(interleaving form, const gemm_block *re
         multiply_interleaved_tile(form, block, top, block->m - top, last_mask);
 }
 
+/* Some widths have two forms. */
+SIMD_INLINE void multiply_interleaved_width(size_t n, const gemm_block *restrict block)
+{
+    interleaving usual = interleaving_of(n, false);
+    if (gemm_interleaved_steps(n, block->k, LANES) == usual.steps)
+        multiply_interleaved_as(usual, block);
+    else
+        multiply_interleaved_as(interleaving_of(n, true), block);
+}
+
+#if REAL_BITS == 64
+#define EACH_WIDTH(X) X(1) X(2) X(3) X(4) X(5) X(6)
+#else
 #define EACH_WIDTH(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)
+#endif
 #define DEFINE_INTERLEAVED(n)                                                                      \
     static void interleaved_##n(const gemm_block *restrict block)                                  \
     {                                                                                              \
-        if (gemm_interleaved_steps(n, true) != gemm_interleaved_steps(n, false) &&                 \
-            block->k >= GEMM_INTERLEAVED_LONG_K)                                                   \
-            multiply_interleaved_as(interleaving_of(n, true), block);                              \
-        else                                                                                       \
-            multiply_interleaved_as(interleaving_of(n, false), block);                             \
+        multiply_interleaved_width(n, block);                                                      \
     }
 #define LIST_INTERLEAVED(n) interleaved_##n,
 
@@ -284,7 +306,7 @@ EACH_WIDTH(DEFINE_INTERLEAVED)
 
 static void multiply_interleaved(const gemm_block *block)
 {
-    static gemm_multiply *const widths[GEMM_INTERLEAVED_COLUMNS] = {EACH_WIDTH(LIST_INTERLEAVED)};
+    static gemm_multiply *const widths[] = {EACH_WIDTH(LIST_INTERLEAVED)};
     widths[block->n - 1](block);
 }
 

@@ -6,13 +6,17 @@
 #include "variants/gemm/vector/streams.h"
 #include "variants/gemm/vector/tiles.h"
 
-#if VECTOR_BYTES == 64 && REAL_BITS == 32
+#if VECTOR_BYTES == 64
 #include "variants/gemm/vector/interleaved.h"
-#include "variants/gemm/vector/short_rows.h"
 #define INTERLEAVED multiply_interleaved
-#define SHORT_ROWS multiply_short_rows
 #else
 #define INTERLEAVED NULL
+#endif
+
+#if VECTOR_BYTES == 64 && REAL_BITS == 32
+#include "variants/gemm/vector/short_rows.h"
+#define SHORT_ROWS multiply_short_rows
+#else
 #define SHORT_ROWS NULL
 #endif
 
