@@ -132,7 +132,7 @@ static void a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it(
     assert_evenly_spaced(prefetches_in(one_tile(8, 1200), blocks, X86_L2, AHEAD), 8, 64, 1200);
 }
 
-static void long_leads_go_into_l1_where_the_cpu_is_quicker_so(void **state)
+static void a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so(void **state)
 {
     (void)state;
     const struct {
@@ -140,7 +140,6 @@ static void long_leads_go_into_l1_where_the_cpu_is_quicker_so(void **state)
         gemm_blocking blocking;
         int operand;
     } cases[] = {
-        {one_tile(16, 1200), {.depth = 8, .share_rows = 4}, AHEAD}, /* the next block of B */
         {product(1, 6, 16, 64), {.depth = 64, .share_rows = 100000}, AHEAD}, /* a far A */
         {product(1, 4, 32, 2), {.depth = 2, .share_rows = 100000}, C},
     };
@@ -155,6 +154,8 @@ static void long_leads_go_into_l1_where_the_cpu_is_quicker_so(void **state)
         assert_int_equal(
             prefetches_with(into_l1, problem, blocking, X86_L2, cases[i].operand).count, 0);
     }
+    gemm_blocking blocks = {.depth = 8, .share_rows = 4};
+    assert_int_equal(prefetches_with(into_l1, one_tile(16, 4096), blocks, X86_L2, AHEAD).count, 8);
 }
 
 static void a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2(void **state)
@@ -299,7 +300,7 @@ int main(void)
         cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
         cmocka_unit_test(a_tile_that_reads_along_prefetches_the_next_line_of_each_row),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
-        cmocka_unit_test(long_leads_go_into_l1_where_the_cpu_is_quicker_so),
+        cmocka_unit_test(a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),

@@ -51,7 +51,7 @@ static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
     size_t left = piece_at(self, at->first_piece).start,
            lines = divide_up(at->pieces * self->widest, CACHE_LINE);
     for (size_t i = turn; i < share * lines; i += GEMM_KU)
-        x86_prefetch(&self->code, self->far_cache,
+        x86_prefetch(&self->code, X86_L2,
                      address_of(self, AHEAD,
                                 self->block.to_next +
                                     (ptrdiff_t)(row + i / lines) * self->problem->b.row +

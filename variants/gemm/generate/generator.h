@@ -38,7 +38,9 @@ typedef struct {
     bool b_is_crowded; /* on a CPU that follows strides: it then costs far more */
     size_t mr, nr;     /* the largest tile, in rows and pieces */
 
-    x86_cache far_cache; /* where a prefetch with a long lead puts its line */
+    /* Where a far A or C is prefetched to. The next block of B always goes to L2, since in L1 a
+     * crowded one would evict the block in use. */
+    x86_cache far_cache;
     bool fetches_a, fetches_beside;
     enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
     gemm_way_to_read way; /* this and the next four are as in gemm_blocking */
