@@ -22,7 +22,7 @@ static size_t lines_fetched(size_t turns)
     bool is_fetched[RUNS * STRIDE / CACHE_LINE] = {0};
     for (size_t strip = 0; strip < STRIPS; strip++) {
         lookahead ahead = look_ahead(&usual, &next, turns, strip, STRIPS);
-        for (size_t turn = 0; turn < turns; turn++, fetch_ahead(&ahead))
+        for (size_t turn = 0; turn < turns; turn++, fetch_ahead(false, &ahead))
             for (ptrdiff_t byte = 0; byte < ahead.pace; byte += CACHE_LINE) {
                 size_t line = ((uintptr_t)(ahead.at + byte) - (uintptr_t)next_block) / CACHE_LINE;
                 if (line < sizeof is_fetched)
