@@ -38,7 +38,7 @@ SIMD_INLINE void list_fetches(fetch_list *list, const gemm_block *block, const s
                               size_t left)
 {
     list->count = 0;
-    list_rows(list, into, (range){top, TILE_ROWS}, left, (fetch){.steps = 2 * STEPS});
+    list_rows(list, into, (range){top, TILE_ROWS}, left, (fetch){.steps = (size_t)2 * STEPS});
     for (size_t o = 0; o < STRASSEN_OPERANDS; o++)
         list_rows(
             list, &next[o].from, due[o], 0,
@@ -46,7 +46,7 @@ SIMD_INLINE void list_fetches(fetch_list *list, const gemm_block *block, const s
     size_t share = TILE_ROWS * (size_t)block->a.row / divide_up(block->n, TILE_COLUMNS);
     list->items[list->count] =
         (fetch){gemm_from(block->a, top + TILE_ROWS, 0).data + left / TILE_COLUMNS * share,
-                block->k, divide_up(2 * STEPS * share, block->k)};
+                block->k, divide_up(2 * share * STEPS, block->k)};
 }
 
 /* Into L1. While memory is busy, a Zen 5 is a tenth slower if it prefetches only into L2. */
