@@ -259,7 +259,7 @@ static gemm_strategy strategy_for_doubles(size_t m, size_t n, size_t k)
     gemm_problem problem = product(1, m, n, k);
     problem.type = TB_F64;
     gemm_matrix *matrices[] = {&problem.a, &problem.b, &problem.c};
-    for (size_t i = 0; i < COUNT_OF(matrices); i++)
+    for (size_t i = 0; i < 3; i++)
         matrices[i]->row *= 2, matrices[i]->column *= 2;
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).strategy;
 }
