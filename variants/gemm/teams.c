@@ -168,7 +168,7 @@ static void pack_panel(const member *self, team_piece whole)
     for (size_t top;
          (top = ROWS_A_CLAIM * claim(&self->claims->rows[self->step % 2])) < whole.m.count;) {
         team_piece rows = whole;
-        rows.m = (range){whole.m.first + top, least(ROWS_A_CLAIM, whole.m.count - top)};
+        rows.m = within(whole.m, (range){top, least(ROWS_A_CLAIM, whole.m.count - top)});
         gemm_panels to = panel_of(self, self->step, top);
         self->work->pack_a(self->work, &rows, &to);
     }
@@ -180,10 +180,11 @@ static size_t claim_unit(const member *self)
 }
 
 /* A unit packs its share of the next step's panel, and the block for its member's next unit. */
-static team_packing packing_during(const member *self, size_t unit, size_t next_unit)
+static team_packing packing_during(const member *self, team_piece whole, size_t unit,
+                                   size_t next_unit)
 {
     team_packing next = {.a = step_piece(self, self->step + 1)};
-    next.b = next_unit < self->units ? unit_piece(self, step_piece(self, self->step), next_unit)
+    next.b = next_unit < self->units ? unit_piece(self, whole, next_unit)
                                      : unit_piece(self, next.a, self->number);
     next.b_to = packed_b_of(self, self->units_done + 1, next.b.k.count);
     range share = part_of(unit, self->units, next.a.m.count, 1);
@@ -225,7 +226,7 @@ static size_t multiply_and_pack_ahead(const member *self, team_piece whole, size
     if (self->units_done == 0)
         work->pack_b(work, &piece, &block.panels);
     size_t next_unit = claim_unit(self);
-    team_packing next = packing_during(self, unit, next_unit);
+    team_packing next = packing_during(self, whole, unit, next_unit);
     if (block.m > 0) {
         work->multiply_and_pack(work, &piece, &block, &next);
     } else {

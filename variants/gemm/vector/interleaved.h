@@ -83,7 +83,7 @@ SIMD_INLINE void interleave_rows(interleaving form, real *to, gemm_matrix b, siz
     }
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
-        VECTOR(store)(to + v * LANES, (vector)groups[v]);
+        store(REAL, to + v * LANES, (vector)groups[v], LANES);
 }
 
 /* Likewise where B's columns are contiguous, as in dense. Each column gives its lanes of a load. */
@@ -101,8 +101,8 @@ SIMD_INLINE void interleave_columns(interleaving form, real *to, gemm_matrix b, 
     }
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
-        VECTOR(store)
-    (to + v * LANES, (vector)(groups[v] & last_steps_mask(form, form.steps - skipped)));
+        store(REAL, to + v * LANES,
+              (vector)(groups[v] & last_steps_mask(form, form.steps - skipped)), LANES);
 }
 
 SIMD_INLINE void interleave_group(interleaving form, real *to, gemm_matrix b, size_t p,
@@ -141,8 +141,8 @@ SIMD_INLINE void interleave_run(interleaving form, real *to, const real *run)
         lane_numbers % (lane)form.steps * (lane)form.n + lane_numbers / (lane)form.steps;
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
-        VECTOR(store)
-    (to + v * LANES, pick_lanes(group, form.vectors, sources + (lane)(v * form.columns)));
+        store(REAL, to + v * LANES,
+              pick_lanes(group, form.vectors, sources + (lane)(v * form.columns)), LANES);
 }
 
 /* The last group overlaps the one before it. */

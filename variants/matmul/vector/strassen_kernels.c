@@ -14,10 +14,7 @@ SIMD_INLINE void multiply_whole_tile(const gemm_block *block, const strassen_sum
                                      size_t left, size_t pace_in_a, tile sums)
 {
     const real *a[TILE_ROWS];
-    SIMD_UNROLL
-    for (size_t i = 0; i < TILE_ROWS; i++)
-        a[i] = (const real *)(void *)gemm_from(block->a, top + i, 0).data;
-    const char *b = block->panels.data + (ptrdiff_t)(left / TILE_COLUMNS) * block->panels.panel;
+    const char *b = find_operands(block, top, left, a);
     const char *next_a = gemm_from(block->a, top + TILE_ROWS, 0).data +
                          left / TILE_COLUMNS * (block->k / STEPS) * pace_in_a;
     const char *c_rows[STRASSEN_MOST_TERMS * TILE_ROWS];

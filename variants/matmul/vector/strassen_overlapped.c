@@ -64,10 +64,7 @@ SIMD_INLINE void multiply_whole_tile(const gemm_block *block, const fetch *fetch
                                      size_t left, tile sums)
 {
     const real *a[TILE_ROWS];
-    SIMD_UNROLL
-    for (size_t i = 0; i < TILE_ROWS; i++)
-        a[i] = (const real *)(void *)gemm_from(block->a, top + i, 0).data;
-    const char *b = block->panels.data + (ptrdiff_t)(left / TILE_COLUMNS) * block->panels.panel;
+    const char *b = find_operands(block, top, left, a);
     EACH_SUM(TILE_ROWS, TILE_VECTORS)
     sums[i][j] = (vector){0};
 

@@ -69,7 +69,17 @@ SIMD_INLINE void pack_rows(const strassen_packing *packing, range rows, ptrdiff_
     }
 }
 
-/* ---- Adding a tile to C ---- */
+/* ---- Tiles ---- */
+
+/* Sets a tile's rows of the packed A, and returns its panel of B. */
+SIMD_INLINE const char *find_operands(const gemm_block *block, size_t top, size_t left,
+                                      const real *a[TILE_ROWS])
+{
+    SIMD_UNROLL
+    for (size_t i = 0; i < TILE_ROWS; i++)
+        a[i] = (const real *)(void *)gemm_from(block->a, top + i, 0).data;
+    return block->panels.data + (ptrdiff_t)(left / TILE_COLUMNS) * block->panels.panel;
+}
 
 static __attribute__((noinline)) void add_ragged_tile(const strassen_term *term, size_t top,
                                                       size_t left, tile sums)
