@@ -6,8 +6,7 @@
 
 static tb_status prepare(tb_call *call)
 {
-    gemm_problem product = gemm_problem_of(call);
-    product.has_epilogue = false;
+    gemm_problem product = gemm_bare_product(gemm_problem_of(call));
     return gemm_prepare_problem(call, &product);
 }
 

@@ -210,7 +210,19 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
         return 1;
     size_t claims = (size_t)(gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES);
     size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / across);
+    if (plan->copies_b && !plan->is_prepacked) /* each piece makes its own copy */
+        pieces = least(pieces, divide_up(part.m, GEMM_MC / 2));
     return divide_up(part.m, round_up(divide_up(part.m, pieces), GEMM_STOLEN_ROWS));
+}
+
+/* A task copies its piece of B, at full depth. For a short A that copy stays in L1. A tall one
+ * is better served by long runs of C, or on a CPU that follows strides by its usual ones. */
+static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    size_t bytes = part.m <= GEMM_SHORT_MC        ? machine->l1 / GEMM_L1_PER_PANEL / part.k
+                   : plan->tuning.follows_strides ? GEMM_FOLLOWED_C_RUN
+                                                  : machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
+    return bytes / plan->kernels->real_size;
 }
 
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
@@ -218,14 +230,16 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns;
-    size_t nc = asked->nc ? asked->nc : generated_nc(plan, part, machine);
+    size_t nc =
+        asked->nc ? asked->nc : (plan->copies_b ? copied_nc : generated_nc)(plan, part, machine);
     size_t across = divide_up(part.n, round_up(most(nc, 1), panel));
     plan->parts.m *= pieces_to_steal(plan, part, across, machine);
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
     plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);
-    plan->fetches_beside = !plan->reading.way && !gemm_takes_b_whole(plan, part, machine);
-    size_t kc = asked->kc ? asked->kc : generated_kc(plan, part, machine);
+    plan->fetches_beside =
+        !plan->reading.way && !plan->copies_b && !gemm_takes_b_whole(plan, part, machine);
+    size_t kc = asked->kc ? asked->kc : plan->copies_b ? part.k : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
     count_tasks(plan);
 }

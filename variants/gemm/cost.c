@@ -29,8 +29,7 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     if (matrix.column == size)
         return 2 * vectors_in(plan, rows, columns);
     if (matrix.row == size && rows > 1)
-        return (least(rows, columns) < lanes ? 8 : 3 + (double)lanes / 8) *
-               vectors_in(plan, round_up(rows, lanes), columns);
+        return (3 + (double)lanes / 8) * vectors_in(plan, round_up(rows, lanes), columns);
     return 2 * (double)rows * (double)columns;
 }
 
@@ -134,7 +133,8 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     double cycles = kernel_cycles(plan, part) + vectors_in(plan, part.m, part.k);
     if (plan->strategy != GEMM_GENERATED)
         cycles += GEMM_CALL_CYCLES;
-    if ((plan->strategy == GEMM_PACKED && !plan->is_prepacked) || plan->strategy == GEMM_PANELWISE)
+    if (((plan->strategy == GEMM_PACKED || plan->copies_b) && !plan->is_prepacked) ||
+        plan->strategy == GEMM_PANELWISE)
         cycles += pack_cycles(plan, p->b, part.k, part.n);
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
         cycles += stream_cycles(plan) * (double)part.k;
@@ -222,7 +222,8 @@ static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_mac
 {
     if (plan->reading.way)
         return divide_up(part.k, plan->reading.depth);
-    return plan->strategy == GEMM_GENERATED && !gemm_takes_b_whole(plan, part, machine)
+    return plan->strategy == GEMM_GENERATED && !plan->copies_b &&
+                   !gemm_takes_b_whole(plan, part, machine)
                ? divide_up(part.k, plan->tuning.follows_strides ? gemm_followed_block(plan, part).k
                                                                 : GEMM_LEAST_KC)
                : 1;
@@ -252,7 +253,7 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     if (plan->strategy == GEMM_DOTS && parts.k > 1 &&
         !gemm_b_stays_in_l2(plan, gemm_largest_part(plan, gemm_uncut), machine))
         cycles += stream_cycles(plan) * (double)part.n;
-    if (plan->strategy == GEMM_GENERATED)
+    if (plan->strategy == GEMM_GENERATED && !plan->copies_b)
         cycles += fetching_cycles(plan, parts, machine) * (double)divide_up(tasks, threads);
     /* The threads wait for each other, and then add up the partial sums, several lines at a
      * time. */

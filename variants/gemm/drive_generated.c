@@ -7,7 +7,7 @@ typedef struct {
     gemm_function *function;
     gemm_sizes sizes;
     bool fetches_beside;
-    ptrdiff_t a, b, c; /* offsets */
+    ptrdiff_t a, b, c, bias, addend; /* offsets */
 } generated_task;
 
 typedef struct {
@@ -15,6 +15,8 @@ typedef struct {
     const tb_call *call;
     shares *shares;
     gemm_matrix partial_sums;
+    char *copies; /* of B, one for each thread */
+    size_t copy_size;
     size_t count; /* of one product in the batch */
     generated_task tasks[];
 } generated_driver;
@@ -30,16 +32,19 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
 {
     const gemm_plan *plan = &self->plan;
     task t = task_numbered(plan, self->count);
-    gemm_problem piece = plan->problem;
+    gemm_problem piece = plan->parts.k > 1 ? gemm_bare_product(plan->problem) : plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
+    piece.b = plan->copies_b ? copy_of_b(plan, NULL) : piece.b;
     generated_task *added = &self->tasks[self->count++];
-    *added =
-        (generated_task){NULL,
-                         {t.m.count, t.n.count, t.k.count},
-                         plan->fetches_beside && !ends_share && t.n.first + t.n.count < piece.n,
-                         offset_in(piece.a, t.m.first, t.k.first),
-                         offset_in(piece.b, t.k.first, t.n.first),
-                         offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first)};
+    *added = (generated_task){
+        NULL,
+        {t.m.count, t.n.count, t.k.count},
+        plan->fetches_beside && !ends_share && t.n.first + t.n.count < piece.n,
+        offset_in(piece.a, t.m.first, t.k.first),
+        offset_in(plan->is_prepacked ? piece.b : plan->problem.b, t.k.first, t.n.first),
+        offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first),
+        offset_in(piece.bias, t.m.first, t.n.first),
+        offset_in(piece.addend, t.m.first, t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
             other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)
@@ -56,11 +61,20 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
     return added->function;
 }
 
+static size_t copy_size(const gemm_plan *plan)
+{
+    if (!plan->copies_b || plan->is_prepacked)
+        return 0;
+    size_t row = gemm_pitch(copy_of_b(plan, NULL));
+    return round_up(plan->task.k * row, PAGE) + (plan->threads > 1 ? gap_after(row) : 0);
+}
+
 static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
     size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k;
     size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE);
-    generated_driver *self = machine->scratch(head + partial_sums_bytes(plan));
+    size_t copies = (size_t)plan->threads * copy_size(plan);
+    generated_driver *self = machine->scratch(head + copies + partial_sums_bytes(plan));
     if (!self)
         return NULL;
     self->plan = *plan;
@@ -68,7 +82,9 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         shares_create(machine, (size_t)plan->threads, plan->tasks, plan->tasks_per_claim);
     if (!self->shares)
         return NULL;
-    self->partial_sums = partial_sums_at(plan, (char *)self + head);
+    self->copies = (char *)self + head;
+    self->copy_size = copy_size(plan);
+    self->partial_sums = partial_sums_at(plan, self->copies + copies);
     for (size_t thread = 0; self->count < tasks; thread++) {
         range own = share_of(self->shares, thread);
         for (size_t end = least(tasks, own.first + own.count); self->count < end;)
@@ -81,7 +97,9 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 gemm_function *gemm_whole_function(const void *state)
 {
     const generated_driver *self = state;
-    return self->count * self->plan.problem.batch == 1 && !self->plan.swapped
+    const gemm_plan *plan = &self->plan;
+    return self->count * plan->problem.batch == 1 && !plan->swapped && !plan->copies_b &&
+                   !plan->problem.has_epilogue
                ? self->tasks->function
                : NULL;
 }
@@ -91,9 +109,29 @@ static char *matrix_in(const tb_tensor *tensor, size_t matrix)
     return locate((gemm_matrix){0}, tensor, matrix, 0, 0).data;
 }
 
+/* Returns the task's B, having copied it if the plan calls for that. */
+static char *present_b(const generated_driver *self, const generated_task *next, size_t matrix,
+                       size_t thread)
+{
+    const gemm_plan *plan = &self->plan;
+    if (plan->is_prepacked)
+        return (char *)self->call->packed + next->b;
+    gemm_matrix b = plan->problem.b;
+    b.data = matrix_in(&self->call->in[!plan->swapped], matrix) + next->b;
+    if (!plan->copies_b)
+        return b.data;
+    gemm_panels copy = as_panels(plan, copy_of_b(plan, self->copies + thread * self->copy_size));
+    plan->kernels->pack(&copy, &b, plan->problem.type, next->sizes.k, next->sizes.n);
+    return copy.data;
+}
+
+static char *term_in(const tb_call *call, size_t input, ptrdiff_t offset)
+{
+    return input < call->inputs ? (char *)call->in[input].data + offset : NULL;
+}
+
 static void run_tasks(void *argument, range tasks, size_t thread)
 {
-    (void)thread;
     const generated_driver *self = argument;
     const gemm_plan *plan = &self->plan;
     const tb_call *call = self->call;
@@ -102,7 +140,8 @@ static void run_tasks(void *argument, range tasks, size_t thread)
         const generated_task *next = &self->tasks[number];
         char *c = plan->parts.k > 1 ? self->partial_sums.data : matrix_in(&call->out, matrix);
         next->function(matrix_in(&call->in[plan->swapped], matrix) + next->a,
-                       matrix_in(&call->in[!plan->swapped], matrix) + next->b, c + next->c);
+                       present_b(self, next, matrix, thread), c + next->c,
+                       term_in(call, 2, next->bias), term_in(call, 3, next->addend));
         if (++number == self->count)
             number = 0, matrix++;
     }

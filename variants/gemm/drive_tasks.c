@@ -113,10 +113,10 @@ static gemm_runs present_prepacked(const gemm_plan *plan, gemm_block *block, cha
 static gemm_matrix copy_a(const task_driver *driver, const gemm_block *block, char *buffer)
 {
     const gemm_kernels *kernels = driver->plan.kernels;
-    gemm_panels rows = {buffer, driver->a_row,
-                        (ptrdiff_t)(kernels->tile_columns * kernels->real_size)};
+    gemm_matrix copy = {buffer, driver->a_row, (ptrdiff_t)kernels->real_size};
+    gemm_panels rows = as_panels(&driver->plan, copy);
     kernels->pack(&rows, &block->a, driver->plan.problem.type, block->m, block->k);
-    return (gemm_matrix){buffer, driver->a_row, (ptrdiff_t)kernels->real_size};
+    return copy;
 }
 
 static gemm_matrix place_for_sums(const task_driver *driver, const task *t, char *workspace)

@@ -55,7 +55,8 @@ tb_status gemm_pack(tb_call *call)
 {
     const gemm_plan *plan = &((const prepared *)call->state)->plan;
     const gemm_problem *p = &plan->problem;
-    gemm_panels panels = prepacked_panels(plan, call->packed, 0, 0);
+    gemm_panels panels = plan->copies_b ? as_panels(plan, copy_of_b(plan, call->packed))
+                                        : prepacked_panels(plan, call->packed, 0, 0);
     gemm_matrix b = locate(p->b, &call->in[1], 0, 0, 0);
     plan->kernels->pack(&panels, &b, p->type, p->k, p->n);
     return TB_OK;
@@ -65,7 +66,7 @@ tb_status gemm_run(tb_call *call)
 {
     const prepared *self = call->state;
     if (self->whole)
-        return self->whole(call->in[0].data, call->in[1].data, call->out.data);
+        return self->whole(call->in[0].data, call->in[1].data, call->out.data, NULL, NULL);
     self->driver->run(self->state, call);
     return TB_OK;
 }

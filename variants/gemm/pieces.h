@@ -72,8 +72,23 @@ static inline gemm_panels prepacked_panels(const gemm_plan *plan, char *all, siz
                          (ptrdiff_t)panel};
 }
 
+/* For generated code: a task's piece of B, or all of one that is packed beforehand. */
+static inline gemm_matrix copy_of_b(const gemm_plan *plan, char *memory)
+{
+    size_t size = plan->kernels->real_size,
+           columns = plan->is_prepacked ? plan->problem.n : plan->task.n;
+    return (gemm_matrix){memory, (ptrdiff_t)padded_row(columns * size), (ptrdiff_t)size};
+}
+
+static inline gemm_panels as_panels(const gemm_plan *plan, gemm_matrix rows)
+{
+    return (gemm_panels){rows.data, rows.row, (ptrdiff_t)plan->kernels->tile_columns * rows.column};
+}
+
 static inline size_t prepacked_bytes(const gemm_plan *plan)
 {
+    if (plan->copies_b)
+        return plan->problem.k * gemm_pitch(copy_of_b(plan, NULL));
     size_t width = plan->kernels->tile_columns;
     return divide_up(plan->problem.n, width) *
            padded_row(plan->problem.k * width * plan->kernels->real_size);

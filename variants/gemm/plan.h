@@ -57,6 +57,7 @@ typedef struct {
 
     /* For GEMM_GENERATED. */
     gemm_reading reading;
+    bool copies_b;       /* to give the code contiguous rows: in each task, unless `is_prepacked` */
     size_t share_rows;   /* of one product, in all of a thread's tasks */
     bool fetches_beside; /* a task's last block of B prefetches the next task's first */
 } gemm_plan;

@@ -134,8 +134,8 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
     if (streams_b && gemm_is_b_far(&plan.problem, machine))
         plan.reach = GEMM_FAR;
     gemm_share_among_threads(&plan, machine, (size_t)threads);
-    if (plan.strategy == GEMM_GENERATED && !tuning->strategy && !tuning->l2s_share_lines &&
-        shares_b_in_l2(&plan, machine)) {
+    if (plan.strategy == GEMM_GENERATED && !plan.copies_b && !tuning->strategy &&
+        !tuning->l2s_share_lines && shares_b_in_l2(&plan, machine)) {
         gemm_tuning packing = *tuning;
         packing.strategy = GEMM_PACKED + 1;
         packing.transposes = plan.swapped ? 2 : 1;

@@ -44,6 +44,7 @@ gemm_problem gemm_problem_of(const tb_call *call)
         .c = matrix_of(c),
         .has_epilogue = tb_is_op(call, "dense"),
         .has_addend = call->inputs > 3,
+        .has_relu = call->relu,
     };
     p.batch = tb_elements(c) / (p.m * p.n);
     if (p.has_epilogue) {

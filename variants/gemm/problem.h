@@ -12,7 +12,7 @@ typedef struct {
     size_t batch, m, n, k;
     tb_dtype type;
     gemm_matrix a, b, c, bias, addend;
-    bool has_epilogue, has_addend;
+    bool has_epilogue, has_addend, has_relu;
     bool has_constant_b; /* set by a variant whose `pack` hook is gemm_pack */
 } gemm_problem;
 
@@ -24,6 +24,14 @@ static inline size_t gemm_span_of_b(const gemm_problem *p)
 
 /* A batch that shares one B becomes a single, taller product where the strides allow. */
 gemm_problem gemm_problem_of(const tb_call *call);
+
+/* A B alone. */
+static inline gemm_problem gemm_bare_product(gemm_problem problem)
+{
+    problem.has_epilogue = problem.has_addend = problem.has_relu = false;
+    problem.bias = problem.addend = (gemm_matrix){0};
+    return problem;
+}
 
 /* The same work as C' = B' A'. */
 gemm_problem gemm_transposed_problem(gemm_problem problem);

@@ -3,6 +3,7 @@
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
+#include "variants/gemm/pieces.h"
 #include "variants/gemm/reading.h"
 
 /* Chooses among packed, direct and streamed. */
@@ -27,6 +28,20 @@ static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
     return p->m <= GEMM_STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
 }
 
+static bool has_contiguous_b(const gemm_problem *p)
+{
+    return p->n == 1 || p->b.column == (ptrdiff_t)tb_size_of(p->type);
+}
+
+/* As generated code sees it. The rows of a copy are no longer than this. */
+static gemm_problem with_contiguous_b(gemm_problem p)
+{
+    size_t size = tb_size_of(p.type);
+    if (!has_contiguous_b(&p))
+        p.b = (gemm_matrix){NULL, (ptrdiff_t)padded_row(p.n * size), (ptrdiff_t)size};
+    return p;
+}
+
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
 static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
                            const tb_machine *machine)
@@ -35,8 +50,11 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
     const gemm_problem *p = &posed->problem;
     gemm_plan plan = {
         .kernels = kernels, .problem = *p, .tuning = posed->tuning, .strategy = strategy};
-    if (strategy == GEMM_GENERATED)
+    if (strategy == GEMM_GENERATED) {
+        plan.copies_b = !has_contiguous_b(p);
+        plan.is_prepacked = plan.copies_b && p->has_constant_b;
         return plan;
+    }
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
     gemm_multiply *interleaved = p->k < kernels->lanes ? kernels->short_rows : kernels->interleaved;
@@ -77,7 +95,10 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
         return kernels->interleaved && size == (ptrdiff_t)kernels->real_size &&
                (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
                                       : p->n <= gemm_most_interleaved_columns(kernels->lanes));
-    case GEMM_GENERATED: return !tuning->cannot_generate && gemm_can_generate(p, machine);
+    case GEMM_GENERATED: {
+        gemm_problem seen = with_contiguous_b(*p);
+        return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
+    }
     default: return true;
     }
 }
@@ -174,6 +195,16 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
+/* Where B has to be copied anyway. Compiled tiles are as quick once they are deep, and can cut a
+ * large B along k. */
+static bool suits_generated_over_a_copy(const gemm_problem *p, const gemm_tuning *tuning,
+                                        const tb_machine *machine)
+{
+    gemm_problem seen = with_contiguous_b(*p);
+    return !has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine) &&
+           (p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine));
+}
+
 /* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. */
 static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
 {
@@ -187,8 +218,11 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
 {
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
+    if (suits_generated_over_a_copy(p, tuning, machine))
+        return GEMM_GENERATED;
     bool spreads = is_b_worth_spreading(p, tuning);
-    bool may_generate = !spreads && allows(GEMM_GENERATED, p, tuning, machine);
+    bool may_generate =
+        !spreads && has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine);
     if (may_generate && gemm_choose_reading(p, tuning, machine).way)
         return GEMM_GENERATED;
     gemm_strategy usual = may_generate && suits_generated(p, kernels, tuning, machine)
@@ -247,7 +281,8 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     if (tuning->strategy && allows(asked, &p, tuning, machine))
         return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, &posed, machine);
 
-    if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS)
+    if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS &&
+        !suits_generated_over_a_copy(&p, tuning, machine))
         return plan_with(GEMM_PACKED, &posed, machine);
 
     if (!tuning->follows_strides && p.m <= GEMM_FAR_STREAMED_ROWS && gemm_is_b_far(&p, machine) &&
@@ -286,7 +321,7 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
                  : is_plain_as_asked != is_swapped_as_asked ? is_swapped_as_asked
                                                             : is_swap_quicker(&plain, &swapped);
     gemm_plan plan = swaps ? swapped : plain;
-    if (plan.strategy == GEMM_GENERATED)
+    if (plan.strategy == GEMM_GENERATED && !plan.copies_b)
         plan.reading = gemm_choose_reading(&plan.problem, tuning, machine);
     return plan;
 }

@@ -21,12 +21,23 @@ static loop start_loop(generator *self, x86_register counter, size_t turns)
                   self->moved};
 }
 
+static bool uses(const generator *self, int operand)
+{
+    switch (operand) {
+    case AHEAD: return fetches_b(self) || self->fetches_a;
+    case BIAS: return self->problem->has_epilogue;
+    case ADDEND: return self->problem->has_addend;
+    default: return true;
+    }
+}
+
 static void end_loop(generator *self, const loop *open, offsets step)
 {
     if (open->turns == 1)
         return;
-    for (int operand = 0; operand < (fetches_b(self) || self->fetches_a ? OPERANDS : AHEAD);
-         operand++) {
+    for (int operand = 0; operand < OPERANDS; operand++) {
+        if (!uses(self, operand))
+            continue;
         x86_advance(&self->code, pointers[operand],
                     open->at_top.of[operand] + step.of[operand] - self->moved.of[operand]);
         self->moved.of[operand] =
@@ -115,10 +126,30 @@ static void emit_load(generator *self, int to, int operand, size_t row, piece pa
         x86_load_upper(&self->code, part.width, to, address_in(self, operand, row, part.upper));
 }
 
+/* The bias and the addend may have one value for a whole row. */
+static void emit_epilogue(generator *self, const tile *at, size_t i, size_t j)
+{
+    int sum = sum_register(at, 0, i, j), spare = (int)self->registers;
+    size_t width = width_of(self, at, j);
+    for (int term = BIAS; term <= ADDEND && uses(self, term); term++) {
+        if (strides_of(self, term).column)
+            emit_load(self, spare, term, at->top + i, piece_at(self, at->first_piece + j));
+        else
+            x86_broadcast(&self->code, width, spare, address_in(self, term, at->top + i, 0));
+        x86_add(&self->code, width, sum, spare);
+    }
+    if (self->problem->has_relu) {
+        x86_zero(&self->code, spare);
+        x86_raise(&self->code, width, sum, spare);
+    }
+}
+
 static void emit_store(generator *self, const tile *at, size_t i, size_t j)
 {
     piece part = piece_at(self, at->first_piece + j);
     int sum = sum_register(at, 0, i, j);
+    if (self->problem->has_epilogue && self->block.first + self->block.count == self->problem->k)
+        emit_epilogue(self, at, i, j);
     x86_store(&self->code, part.upper ? part.width / 2 : part.width,
               address_in(self, C, at->top + i, part.start), sum, part.is_masked ? TAIL_MASK : 0);
     if (part.upper)
@@ -174,7 +205,7 @@ static void emit_steps(generator *self, const tile *at)
         size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets;
         while (step < self->block.first + starting)
             emit_step(self, at, step++);
-        loop turns = start_loop(self, X86_RCX, (end - ending - step) / GEMM_KU);
+        loop turns = start_loop(self, X86_R11, (end - ending - step) / GEMM_KU);
         for (size_t i = 0; i < GEMM_KU; i++)
             emit_step(self, at, step + i);
         ptrdiff_t ahead =
@@ -253,7 +284,9 @@ static void emit_strip(generator *self, size_t strip, size_t top, size_t rows)
         ptrdiff_t ahead = self->fetches_a
                               ? (ptrdiff_t)(pieces * self->problem->k) * pace_in_a(self, rows)
                               : bytes;
-        end_loop(self, &across, (offsets){{0, bytes, bytes, ahead}});
+        end_loop(self, &across,
+                 (offsets){{0, bytes, bytes, ahead, self->problem->bias.column ? bytes : 0,
+                            self->problem->addend.column ? bytes : 0}});
     }
 }
 
@@ -272,10 +305,11 @@ static void emit_block(generator *self, size_t first, size_t count)
         turns = alike_parts(p->m, self->mr, top, &rows);
         loop down = start_loop(self, X86_R8, turns);
         emit_strip(self, strip, top, rows);
-        ptrdiff_t in_a = (ptrdiff_t)rows * p->a.row,
+        ptrdiff_t height = (ptrdiff_t)rows, in_a = height * p->a.row,
                   in_b = (ptrdiff_t)self->block.fetched_rows * p->b.row;
         end_loop(self, &down,
-                 (offsets){{in_a, 0, (ptrdiff_t)rows * p->c.row, self->fetches_a ? in_a : in_b}});
+                 (offsets){{in_a, 0, height * p->c.row, self->fetches_a ? in_a : in_b,
+                            height * p->bias.row, height * p->addend.row}});
     }
 }
 
@@ -295,6 +329,10 @@ static void emit_product(generator *self)
         x86_copy(&self->code, pointers[AHEAD], pointers[A]);
     if (fetches_b(self))
         x86_copy(&self->code, pointers[AHEAD], pointers[B]);
+    if (p->has_addend) {
+        x86_push(&self->code, pointers[ADDEND]);
+        x86_copy(&self->code, pointers[ADDEND], X86_R8);
+    }
     if (blocks > 1)
         emit_block(self, 0, self->depth);
     if (blocks > 2) {
@@ -305,6 +343,8 @@ static void emit_product(generator *self)
                  (offsets){{depth * p->a.column, depth * p->b.row, 0, depth * p->b.row}});
     }
     emit_block(self, last, p->k - last);
+    if (p->has_addend)
+        x86_pop(&self->code, pointers[ADDEND]);
     x86_return_zero(&self->code);
 }
 
@@ -315,17 +355,27 @@ static bool is_within_reach(gemm_matrix matrix, size_t rows, size_t columns)
            1 << 29;
 }
 
+static bool can_address(const gemm_problem *p, gemm_matrix matrix, size_t rows)
+{
+    return (p->n == 1 || matrix.column == (ptrdiff_t)tb_size_of(p->type)) &&
+           is_within_reach(matrix, rows, p->n);
+}
+
+/* An absent term has strides of 0. */
+static bool can_add(const gemm_problem *p, gemm_matrix term)
+{
+    return term.column ? can_address(p, term, p->m) : is_within_reach(term, p->m, 1);
+}
+
 bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
 {
     bool has_code = machine->isa == TB_AVX2 || machine->isa == TB_AVX512;
 #ifdef TBENCH_SIMDE /* the CPU need not have what such a build emulates */
     has_code &= machine->isa != TB_AVX512;
 #endif
-    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
-    return has_code && (p->type == TB_F32 || p->type == TB_F64) && !p->has_epilogue &&
-           (p->n == 1 || (p->b.column == size && p->c.column == size)) &&
-           is_within_reach(p->a, p->m, p->k) && is_within_reach(p->b, p->k, p->n) &&
-           is_within_reach(p->c, p->m, p->n);
+    return has_code && (p->type == TB_F32 || p->type == TB_F64) &&
+           is_within_reach(p->a, p->m, p->k) && can_address(p, p->b, p->k) &&
+           can_address(p, p->c, p->m) && can_add(p, p->bias) && can_add(p, p->addend);
 }
 
 gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
@@ -345,7 +395,7 @@ gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking
                       .b_is_near = gemm_span_of_b(problem) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,
-                      .registers = is_avx512 ? 32 : 16};
+                      .registers = (is_avx512 ? 32U : 16U) - problem->has_epilogue};
     generator_choose_tiling(&self, tuning, machine);
     emit_product(&self); /* to learn its length */
 

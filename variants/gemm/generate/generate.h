@@ -1,4 +1,4 @@
-/* Machine code for one product whose B is read in place, with every length and stride a constant in
+/* Machine code for one product with every length and stride a constant in
  * it. A call then costs next to nothing beyond its arithmetic, and the register tile can have any
  * shape. */
 #ifndef VARIANTS_GEMM_GENERATE_GENERATE_H
@@ -7,9 +7,11 @@
 #include "variants/gemm/problem.h"
 #include "variants/gemm/tuning.h"
 
-typedef tb_status gemm_function(const void *a, const void *b, void *c);
+typedef tb_status gemm_function(const void *a, const void *b, void *c, const void *bias,
+                                const void *addend);
 
-/* On x86-64 with AVX2, for f32 or f64 with contiguous rows of B and C, and with no epilogue. */
+/* On x86-64 with AVX2, for f32 or f64 with contiguous rows of B and C. The rows of a bias or an
+ * addend must be contiguous too, or else have one value. */
 bool gemm_can_generate(const gemm_problem *problem, const tb_machine *machine);
 
 /* With AVX-512, a row's last few columns may take several steps of k at once. This estimates the

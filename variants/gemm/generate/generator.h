@@ -8,7 +8,7 @@
 #include "variants/gemm/tuning.h"
 
 /* AHEAD points to what is prefetched: the next block of B, or else later rows of A. */
-enum { A, B, C, AHEAD, OPERANDS };
+enum { A, B, C, AHEAD, BIAS, ADDEND, OPERANDS };
 
 typedef struct {
     ptrdiff_t of[OPERANDS];
@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     x86_code code;
     const gemm_problem *problem;
-    size_t row_bytes, widest, registers;
+    size_t row_bytes, widest;
+    size_t registers; /* for the tiles; the epilogue has the next one */
     size_t whole_pieces, pieces;
     piece tail;        /* after the whole ones, if there is more */
     folding folding;   /* of that tail */
@@ -71,18 +72,26 @@ static inline piece piece_at(const generator *self, size_t index)
                : self->tail;
 }
 
+/* As the arguments come, but for the addend, which has to leave R8. */
 static const x86_register pointers[OPERANDS] = {X86_RDI, X86_RSI, X86_RDX,
-                                                X86_RAX}; /* as the arguments come */
+                                                X86_RAX, X86_RCX, X86_RBX};
 
 static inline x86_address address_of(const generator *self, int operand, ptrdiff_t offset)
 {
     return (x86_address){pointers[operand], offset - self->moved.of[operand]};
 }
 
+/* Of an operand whose rows are cut into pieces. */
+static inline gemm_matrix strides_of(const generator *self, int operand)
+{
+    const gemm_problem *p = self->problem;
+    return operand == B ? p->b : operand == C ? p->c : operand == BIAS ? p->bias : p->addend;
+}
+
 static inline x86_address address_in(const generator *self, int operand, size_t row, size_t byte)
 {
-    ptrdiff_t stride = operand == B ? self->problem->b.row : self->problem->c.row;
-    return address_of(self, operand, (ptrdiff_t)row * stride + (ptrdiff_t)byte);
+    return address_of(self, operand,
+                      (ptrdiff_t)row * strides_of(self, operand).row + (ptrdiff_t)byte);
 }
 
 static inline x86_address address_in_a(const generator *self, size_t row, size_t step)

@@ -120,17 +120,22 @@ void x86_store(x86_code *code, size_t width, x86_address to, int from, int mask)
     emit_move(code, false, width, from, to, mask);
 }
 
-/* vexpandps. Its form that zeroes still waits for the register's old value on AMD's CPUs, so a
- * vxorps does the zeroing. */
+/* vxorps */
+void x86_zero(x86_code *code, int vector)
+{
+    emit_instruction(code, (instruction){.map = MAP_0F,
+                                         .opcode = 0x57,
+                                         .width = 16,
+                                         .first = vector,
+                                         .second = vector,
+                                         .third = vector});
+}
+
+/* vexpandps. Its form that zeroes still waits for the register's old value on AMD's CPUs. */
 void x86_expand(x86_code *code, size_t width, int to, x86_address from, int mask, bool merges)
 {
     if (!merges)
-        emit_instruction(code, (instruction){.map = MAP_0F,
-                                             .opcode = 0x57,
-                                             .width = 16,
-                                             .first = to,
-                                             .second = to,
-                                             .third = to});
+        x86_zero(code, to);
     emit_instruction(code, (instruction){.prefix = PREFIX_66,
                                          .map = MAP_0F38,
                                          .opcode = 0x88,
@@ -221,17 +226,28 @@ void x86_broadcast(x86_code *code, size_t width, int to, x86_address from)
                                          .access = element_size(code)});
 }
 
-/* vaddps or vaddpd */
-void x86_add(x86_code *code, size_t width, int to, int other)
+static void emit_arithmetic(x86_code *code, size_t opcode, size_t width, int to, int x, int y)
 {
     emit_instruction(code, (instruction){.prefix = code->is_f64 ? PREFIX_66 : NO_PREFIX,
                                          .map = MAP_0F,
-                                         .opcode = 0x58,
+                                         .opcode = opcode,
                                          .width = width,
                                          .is_wide = code->is_f64,
                                          .first = to,
-                                         .second = to,
-                                         .third = other});
+                                         .second = x,
+                                         .third = y});
+}
+
+/* vaddps or vaddpd */
+void x86_add(x86_code *code, size_t width, int to, int other)
+{
+    emit_arithmetic(code, 0x58, width, to, to, other);
+}
+
+/* vmaxps or vmaxpd, which gives its last operand if either is a NaN */
+void x86_raise(x86_code *code, size_t width, int vector, int floor)
+{
+    emit_arithmetic(code, 0x5f, width, vector, floor, vector);
 }
 
 /* vfmadd231ps or vmulps, or their forms for f64 */
@@ -276,9 +292,19 @@ void x86_prefetch(x86_code *code, x86_cache into, x86_address line)
 /* mov TO, FROM */
 void x86_copy(x86_code *code, x86_register to, x86_register from)
 {
-    emit(code, 0x48);
+    emit(code, 0x48 | (size_t)from >> 3 << 2);
     emit(code, 0x89);
-    emit(code, 0xc0 | (size_t)from << 3 | (size_t)to);
+    emit(code, 0xc0 | ((size_t)from & 7) << 3 | (size_t)to);
+}
+
+void x86_push(x86_code *code, x86_register from)
+{
+    emit(code, 0x50 | (size_t)from);
+}
+
+void x86_pop(x86_code *code, x86_register to)
+{
+    emit(code, 0x58 | (size_t)to);
 }
 
 /* add POINTER, BYTES */

@@ -10,11 +10,13 @@ typedef enum {
     X86_RAX,
     X86_RCX,
     X86_RDX,
+    X86_RBX,
     X86_RSI = 6,
     X86_RDI,
     X86_R8,
     X86_R9,
-    X86_R10
+    X86_R10,
+    X86_R11
 } x86_register;
 
 /* With no `bytes`, it only counts. */
@@ -60,14 +62,18 @@ void x86_load_upper(x86_code *code, size_t width, int to, x86_address from);
 void x86_store_upper(x86_code *code, size_t width, x86_address to, int from);
 
 void x86_broadcast(x86_code *code, size_t width, int to, x86_address from);
+void x86_zero(x86_code *code, int vector);
 void x86_add(x86_code *code, size_t width, int to, int other);
+void x86_raise(x86_code *code, size_t width, int vector, int floor); /* a NaN stays */
 
 /* to = a * b, or with `adds`, to += a * b. The form with an element in memory needs AVX-512. */
 void x86_multiply(x86_code *code, size_t width, bool adds, int to, int a, int b);
 void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_address a, int b);
 
 void x86_prefetch(x86_code *code, x86_cache into, x86_address line);
-void x86_copy(x86_code *code, x86_register to, x86_register from);
+void x86_copy(x86_code *code, x86_register to, x86_register from); /* `to` is of the first eight */
+void x86_push(x86_code *code, x86_register from);                  /* likewise */
+void x86_pop(x86_code *code, x86_register to);
 void x86_advance(x86_code *code, x86_register pointer, ptrdiff_t bytes);
 size_t x86_start_loop(x86_code *code, x86_register counter, size_t count); /* returns its top */
 void x86_end_loop(x86_code *code, x86_register counter, size_t top);

@@ -39,30 +39,37 @@ SIMD_INLINE void pack_rows(tb_dtype type, gemm_panels to, gemm_matrix from, size
 }
 
 /* A square of up to LANES by LANES, read by columns and written by rows. */
+SIMD_INLINE void transpose_square(tb_dtype type, char *to, ptrdiff_t to_row, gemm_matrix from,
+                                  size_t rows, size_t columns)
+{
+    vector square[LANES];
+    SIMD_UNROLL
+    for (size_t j = 0; j < LANES; j++, from.data += from.column)
+        square[j] = j < columns ? load(type, from.data, rows) : (vector){0};
+    VECTOR(transpose)(square);
+    SIMD_UNROLL
+    for (size_t i = 0; i < LANES; i++, to += to_row)
+        if (i < rows)
+            store(REAL, to, square[i], LANES);
+}
+
+/* Likewise, where the columns need not be contiguous. */
 SIMD_INLINE void pack_square(tb_dtype type, char *to, ptrdiff_t to_row, gemm_matrix from,
                              size_t rows, size_t columns)
 {
-    vector square[LANES];
     if (from.row == size_of(type) && rows == LANES && columns == LANES) {
-        SIMD_UNROLL
-        for (ptrdiff_t j = 0; j < LANES; j++) {
-            square[j] = load(type, from.data + j * from.column, LANES);
-        }
-        VECTOR(transpose)(square);
-        SIMD_UNROLL
-        for (ptrdiff_t i = 0; i < LANES; i++)
-            store(REAL, to + i * to_row, square[i], LANES);
+        transpose_square(type, to, to_row, from, LANES, LANES);
         return;
     }
-    vector edge[LANES];
-    SIMD_NO_UNROLL
-    for (size_t j = 0; j < LANES; j++)
-        edge[j] =
-            j < columns ? gather(type, gemm_from(from, 0, j).data, from.row, rows) : (vector){0};
-    VECTOR(transpose)(edge);
-    SIMD_NO_UNROLL
-    for (size_t i = 0; i < rows; i++)
-        store(REAL, to + (ptrdiff_t)i * to_row, edge[i], LANES);
+    vector gathered[LANES];
+    if (from.row != size_of(type)) {
+        SIMD_NO_UNROLL
+        for (size_t j = 0; j < columns; j++)
+            store(type, &gathered[j], gather(type, gemm_from(from, 0, j).data, from.row, rows),
+                  LANES);
+        from = (gemm_matrix){(char *)gathered, size_of(type), sizeof *gathered};
+    }
+    transpose_square(type, to, to_row, from, rows, columns);
 }
 
 SIMD_INLINE void pack_columns(tb_dtype type, gemm_panels to, gemm_matrix from, size_t rows,
