@@ -225,14 +225,14 @@ static void dots_copy_a_in_blocks_that_stay_in_l1(void **state)
     } cases[] = {
         {TB_F32, 4, 768, 3072, 1024, GEMM_WALKING},
         {TB_F32, 20, 128, 2048, 512, GEMM_NEAR},
-        {TB_F32, 8, 4096, 4608, 768, GEMM_WALKING},
+        {TB_F32, 9, 4096, 4608, 672, GEMM_WALKING},
         {TB_F64, 4, 64, 2048, 512, GEMM_NEAR},
         {TB_F16, 4, 4096, 4096, 1024, GEMM_WALKING},
         {TB_F32, 4, 128, 1024, 1024, GEMM_NEAR},
         {TB_F32, 6, 4096, 4096, 4096, GEMM_FAR}, /* one strip waits for memory */
         {TB_F32, 2, 768, 3072, 3072, GEMM_FAR},
         {TB_F32, 1, 1024, 1024, 1024, GEMM_FAR}, /* even from L3 */
-        {TB_F32, 8, 28, 2048, 2048, GEMM_NEAR},  /* too few columns pay for a copy */
+        {TB_F32, 9, 28, 2048, 2048, GEMM_NEAR},  /* too few columns pay for a copy */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = layer(cases[i].type, cases[i].m, cases[i].n, cases[i].k);

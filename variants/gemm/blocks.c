@@ -219,7 +219,7 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
  * is better served by long runs of C, or on a CPU that follows strides by its usual ones. */
 static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    size_t bytes = part.m <= GEMM_SHORT_MC        ? machine->l1 / GEMM_L1_PER_PANEL / part.k
+    size_t bytes = part.m <= GEMM_SHORT_MC ? least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k)
                    : plan->tuning.follows_strides ? GEMM_FOLLOWED_C_RUN
                                                   : machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
     return bytes / plan->kernels->real_size;

@@ -117,7 +117,8 @@ static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
     if (p->c.column == (ptrdiff_t)tb_size_of(p->type))
         return 3 * vectors_in(plan, rows, columns);
     if (p->c.row == (ptrdiff_t)tb_size_of(p->type) && rows >= plan->kernels->lanes)
-        return 8 * vectors_in(plan, columns, rows) + 24 * (double)columns;
+        return 8 * vectors_in(plan, round_up(columns, plan->kernels->lanes), rows) +
+               24 * (double)columns;
     return 2 * (double)rows * (double)columns;
 }
 

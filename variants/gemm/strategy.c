@@ -196,13 +196,20 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
 }
 
 /* Where B has to be copied anyway. Compiled tiles are as quick once they are deep, and can cut a
- * large B along k. */
+ * large B along k. A single strip reads a constant B quickest from their panels. And their epilogue
+ * reads an addend by rows, where a tile's prefetches would evict each other. */
 static bool suits_generated_over_a_copy(const gemm_problem *p, const gemm_tuning *tuning,
                                         const tb_machine *machine)
 {
     gemm_problem seen = with_contiguous_b(*p);
-    return !has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine) &&
-           (p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine));
+    bool is_small =
+        p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
+    bool walks_constant_b = p->has_constant_b && p->m <= GEMM_ONE_STRIP_ROWS &&
+                            gemm_span_of_b(&seen) > machine->l1 && gemm_pitch(seen.b) > CACHE_LINE;
+    bool addend_crowds = gemm_is_crowded(p->addend, GEMM_MOST_MR) &&
+                         p->m * gemm_pitch(p->addend) > GEMM_FETCHED_IN_L2S * machine->l2;
+    return !has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine) && is_small &&
+           !walks_constant_b && !addend_crowds;
 }
 
 /* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. */
@@ -258,7 +265,14 @@ static bool waits_for_a(const gemm_problem *p, const tb_machine *machine)
            gemm_is_b_far(&transposed, machine);
 }
 
-/* Returns `interleaved` in place of a plan where that is quicker, and needs no other copies. */
+/* A dense layer of few rows can be interleaved only transposed, and so with a copy of C. That beats
+ * dots if there are too many rows for one strip, and they nearly fill their vectors. */
+static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning)
+{
+    return tuning->follows_strides && p->n > GEMM_ONE_STRIP_ROWS && round_up(p->n, 4) <= p->n + 1;
+}
+
+/* Returns `interleaved` in place of a plan where that is quicker. */
 static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
                                 const tb_machine *machine)
 {
@@ -268,7 +282,8 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
     gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan, machine);
     bool is_deep_enough =
         plan.problem.k >= GEMM_INTERLEAVED_K || interleaved.multiply == plan.kernels->short_rows;
-    bool pays = is_deep_enough && !interleaved.copies_a && !interleaved.stages_c &&
+    bool pays = is_deep_enough && !interleaved.copies_a &&
+                (!interleaved.stages_c || pays_for_staging(&plan.problem, tuning)) &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
 }

@@ -54,6 +54,11 @@ static size_t width_of(const generator *self, const tile *at, size_t j)
     return most(16, piece_at(self, at->first_piece + j).width);
 }
 
+static bool is_last_block(const generator *self)
+{
+    return self->block.first + self->block.count == self->problem->k;
+}
+
 /* The strips share out the next block's rows, so that it comes at an even pace. */
 static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
 {
@@ -92,9 +97,7 @@ static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
  * Short rows do better to go on down into the next block. */
 static size_t wrapping_steps(const generator *self)
 {
-    const gemm_problem *p = self->problem;
-    bool goes_on =
-        self->block.first + self->block.count < p->k && gemm_pitch(p->b) <= GEMM_DOWN_RUN;
+    bool goes_on = !is_last_block(self) && gemm_pitch(self->problem->b) <= GEMM_DOWN_RUN;
     return goes_on ? 0 : least(self->down_lead, self->block.count);
 }
 
@@ -148,7 +151,7 @@ static void emit_store(generator *self, const tile *at, size_t i, size_t j)
 {
     piece part = piece_at(self, at->first_piece + j);
     int sum = sum_register(at, 0, i, j);
-    if (self->problem->has_epilogue && self->block.first + self->block.count == self->problem->k)
+    if (self->problem->has_epilogue && is_last_block(self))
         emit_epilogue(self, at, i, j);
     x86_store(&self->code, part.upper ? part.width / 2 : part.width,
               address_in(self, C, at->top + i, part.start), sum, part.is_masked ? TAIL_MASK : 0);
@@ -218,15 +221,15 @@ static void emit_steps(generator *self, const tile *at)
         emit_step(self, at, step++);
 }
 
-static void emit_prefetches_of_c(generator *self, const tile *at)
+/* Of C, or of the addend. */
+static void emit_prefetches_of_sums(generator *self, const tile *at, int operand, bool is_below)
 {
-    bool is_below = self->fetches_c == C_FETCHED_BELOW;
     size_t top = at->top + (is_below ? at->rows : 0), lead = is_below ? 0 : GEMM_NEAR_C_LEAD;
     for (size_t i = 0; i < at->rows; i++)
         for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
-            x86_prefetch(
-                &self->code, is_below ? self->far_cache : X86_L1,
-                address_in(self, C, top + i, piece_at(self, at->first_piece + j).start + lead));
+            x86_prefetch(&self->code, is_below ? self->far_cache : X86_L1,
+                         address_in(self, operand, top + i,
+                                    piece_at(self, at->first_piece + j).start + lead));
 }
 
 static void emit_tile(generator *self, tile at)
@@ -245,7 +248,9 @@ static void emit_tile(generator *self, tile at)
             emit_load(self, sum_register(&at, 0, 0, i), C, at.top + i / at.pieces,
                       piece_at(self, at.first_piece + i % at.pieces));
     if (self->fetches_c)
-        emit_prefetches_of_c(self, &at);
+        emit_prefetches_of_sums(self, &at, C, self->fetches_c == C_FETCHED_BELOW);
+    if (self->fetches_addend && is_last_block(self))
+        emit_prefetches_of_sums(self, &at, ADDEND, true);
     emit_steps(self, &at);
 
     for (size_t i = 0; i < at.rows && at.sets > 1; i++)
@@ -295,7 +300,7 @@ static void emit_block(generator *self, size_t first, size_t count)
     const gemm_problem *p = self->problem;
     self->block.first = first;
     self->block.count = count;
-    bool is_last = first + count == p->k;
+    bool is_last = is_last_block(self);
     self->block.to_next = is_last ? (ptrdiff_t)self->row_bytes - (ptrdiff_t)first * p->b.row
                                   : (ptrdiff_t)count * p->b.row;
     self->block.fetched_rows = (is_last ? self->fetches_beside : fetches_b(self))

@@ -42,7 +42,7 @@ typedef struct {
     /* Where a far A or C is prefetched to. The next block of B always goes to L2, since in L1 a
      * crowded one would evict the block in use. */
     x86_cache far_cache;
-    bool fetches_a, fetches_beside;
+    bool fetches_a, fetches_addend, fetches_beside;
     enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
     gemm_way_to_read way; /* this and the next four are as in gemm_blocking */
     bool c_is_near;
