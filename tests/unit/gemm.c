@@ -132,7 +132,8 @@ static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
     int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
-        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, ways[GEMM_WAYS_TO_READ] = {0};
+        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, copied_b[2] = {0},
+        generated_addends = 0, ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 1;
     for (int trial = 0; trial < 7500; trial++) {
         tb_tensor in[4];
@@ -143,6 +144,8 @@ static void every_plan_gives_the_exact_product(void **state)
         gemm_tuning tuning = gemm_tuning_of(&call);
         gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, call.threads);
         prepacked += plan.is_prepacked;
+        copied_b[plan.is_prepacked] += plan.copies_b;
+        generated_addends += plan.strategy == GEMM_GENERATED && problem.has_addend;
         strategies[plan.strategy][plan.swapped]++;
         reaches[plan.reach]++;
         ways[plan.reading.way]++;
@@ -169,6 +172,8 @@ static void every_plan_gives_the_exact_product(void **state)
                     (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
     for (int way = 0; way <= GEMM_READS_DOWN && can_generate(); way++)
         assert_in_range(ways[way], 10, INT_MAX);
+    assert_true(!can_generate() ||
+                (copied_b[false] >= 10 && copied_b[true] >= 10 && generated_addends >= 10));
     int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled,    fused,
                    shared_depths,         claimed,           prepacked, teamed};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
@@ -303,6 +308,81 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
     }
 }
 
+static tb_tensor fenced_vector(tb_dtype type, size_t length)
+{
+    return (tb_tensor){.data = fenced_matrix(type, 1, length).data,
+                       .dtype = type,
+                       .axes = 1,
+                       .shape = {length},
+                       .stride = {1}};
+}
+
+/* At every width, since the last piece of a row may be masked, folded or overlapped. */
+static void generated_code_applies_the_epilogue_once_and_keeps_a_nan(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 7;
+    for (size_t trial = 0; trial < 320; trial++) {
+        tb_dtype type = trial / 40 % 2 ? TB_F64 : TB_F32;
+        tb_machine machine = wide_machine;
+        machine.isa = trial / 80 % 2 ? best_isa() : TB_AVX2;
+        size_t m = 1 + random_below(40), n = 1 + trial % 40, k = 1 + random_below(60);
+        tb_tensor in[] = {fenced_matrix(type, m, k), fenced_matrix(type, n, k),
+                          fenced_vector(type, n), fenced_matrix(type, m, n)};
+        tb_call call = {in,
+                        4,
+                        fenced_matrix(type, m, n),
+                        .op = "dense",
+                        .machine = &machine,
+                        .threads = 1,
+                        .relu = true,
+                        .params = {GEMM_GENERATED + 1, 1, 0, trial < 160 ? 0 : 8}};
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_non_null(strstr(call.impl, "generated"));
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
+
+        element_store(place_of(&in[3], m - 1, n - 1), type, NAN);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_true(isnan(element(&call.out, m * n - 1)));
+        free_all();
+    }
+}
+
+/* Of 4x4 matrices, with a gap after the inner axis. */
+static tb_tensor batch_of(size_t outer, size_t inner, ptrdiff_t inner_stride)
+{
+    return (tb_tensor){.data = fenced_matrix(TB_F32, 1, outer * 400).data,
+                       .dtype = TB_F32,
+                       .axes = 4,
+                       .shape = {outer, inner, 4, 4},
+                       .stride = {400, inner_stride, 4, 1}};
+}
+
+static void a_batch_of_two_axes_is_walked_by_the_strides_of_each_operand(void **state)
+{
+    (void)state;
+    for (size_t inner = 1; inner <= 7; inner++) {
+        tb_machine machine = wide_machine;
+        machine.isa = best_isa(), machine.parallel = pool_run;
+        tb_tensor in[] = {batch_of(5, inner, 20), batch_of(5, inner, 0)};
+        tb_call call = {in,
+                        2,
+                        batch_of(5, inner, 32),
+                        .op = "matmul",
+                        .machine = &machine,
+                        .threads = 3,
+                        .params = {[7] = (long)inner % 2}};
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)inner);
+        free_all();
+    }
+}
+
 /* An addend keeps the tiles from adding the bias themselves. */
 static void the_epilogue_joins_short_rows_that_adjoin(void **state)
 {
@@ -313,9 +393,7 @@ static void the_epilogue_joins_short_rows_that_adjoin(void **state)
         machine.isa = n % 2 ? best_isa() : TB_PORTABLE;
         size_t m = GEMM_JOINED_ROWS * (1 + n % 3) + n % 5;
         tb_tensor in[] = {fenced_matrix(TB_F32, m, 3), fenced_matrix(TB_F32, n, 3),
-                          fenced_matrix(TB_F32, 1, n), fenced_matrix(TB_F32, m, n)};
-        in[2] = (tb_tensor){
-            .data = in[2].data, .dtype = TB_F32, .axes = 1, .shape = {n}, .stride = {1}};
+                          fenced_vector(TB_F32, n), fenced_matrix(TB_F32, m, n)};
         tb_call call = {in,
                         4,
                         fenced_matrix(TB_F32, m, n),
@@ -439,6 +517,8 @@ int main(void)
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
+        cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
+        cmocka_unit_test(a_batch_of_two_axes_is_walked_by_the_strides_of_each_operand),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
         cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),

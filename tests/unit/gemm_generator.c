@@ -180,6 +180,17 @@ static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void
     assert_int_equal(prefetches_in(wide, far, X86_L2, C).offsets[0], 4 * 9600);
 }
 
+static void a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2(void **state)
+{
+    (void)state;
+    gemm_problem part = one_tile(8, 1200);
+    part.has_epilogue = part.has_addend = true;
+    part.addend = (gemm_matrix){NULL, 1600, 4};
+    gemm_blocking far = {.depth = 4, .share_rows = 200}, near = {.depth = 4, .share_rows = 100};
+    assert_evenly_spaced(prefetches_in(part, far, X86_L2, ADDEND), 4, 6400, 1600);
+    assert_int_equal(prefetches_in(part, near, X86_L2, ADDEND).count, 0);
+}
+
 /* Of a task that is `columns` wide, on a Zen 5. */
 static generator tiling_for(gemm_way_to_read way, gemm_problem problem, size_t columns)
 {
@@ -303,6 +314,7 @@ int main(void)
         cmocka_unit_test(a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
+        cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(

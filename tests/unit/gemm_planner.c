@@ -417,6 +417,51 @@ static void with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_conver
     assert_int_equal(gemm_choose_plan(&small, &(gemm_tuning){0}, &zen5, 1).strategy, GEMM_DOTS);
 }
 
+static gemm_plan plan_for(gemm_problem problem)
+{
+    return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1);
+}
+
+static void a_shallow_or_small_layer_is_generated_over_a_copy_of_its_weights(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{8192, 2, 2, 2},
+                               {4, 8192, 3, 1024},
+                               {64, 4096, 48, 128},
+                               {512, 4096, 96, 1024},
+                               {2048, 54, 1024, 54}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = plan_for(layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]));
+        assert_true(plan.copies_b);
+        assert_blocks(plan, cases[i][3], cases[i][2]);
+    }
+    assert_int_equal(plan_for(layer(TB_F32, 512, 4096, 97)).strategy, GEMM_PACKED);
+    assert_int_equal(plan_for(layer(TB_F16, 512, 64, 8)).strategy, GEMM_PACKED);
+}
+
+static void
+compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    for (size_t m = 6; m <= 7; m++) {
+        gemm_problem problem = layer(TB_F32, m, 2048, 32);
+        problem.has_constant_b = true;
+        assert_true(plan_for(problem).is_prepacked);
+        assert_int_equal(plan_for(problem).copies_b, m == 7);
+    }
+    const size_t cases[][3] = {{4096, 1024, false}, {4096, 1000, true}, {512, 1024, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], 32);
+        problem.has_epilogue = problem.has_addend = true;
+        problem.addend = problem.c;
+        assert_int_equal(plan_for(problem).copies_b, cases[i][2]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -443,6 +488,9 @@ int main(void)
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(small_products_stay_on_one_thread),
+        cmocka_unit_test(a_shallow_or_small_layer_is_generated_over_a_copy_of_its_weights),
+        cmocka_unit_test(
+            compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend),
         cmocka_unit_test(constant_weights_are_packed_unless_memory_sets_the_pace),
         cmocka_unit_test(with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_converting),
     };

@@ -245,6 +245,21 @@ static void dots_copy_a_in_blocks_that_stay_in_l1(void **state)
     }
 }
 
+static void a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    for (size_t m = 2; m <= 13; m++) {
+        gemm_problem problem = layer(TB_F32, m, 1000, 150);
+        assert_int_equal(gemm_choose_plan(&problem, &follows_strides, &zen5, 1).strategy ==
+                             GEMM_INTERLEAVED,
+                         m == 7 || m == 8 || m == 11 || m == 12);
+        assert_int_not_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).strategy,
+                             GEMM_INTERLEAVED);
+    }
+}
+
 static gemm_plan plan_with_constant_weights(tb_dtype type, size_t m, const gemm_tuning *tuning)
 {
     gemm_problem problem = layer(type, m, 4096, 4096);
@@ -284,6 +299,7 @@ int main(void)
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
+        cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),
         cmocka_unit_test(few_rows_read_constant_weights_a_panel_at_a_time),
     };
     return cmocka_run_group_tests_name("gemm planner, Zen 5", tests, NULL, NULL);

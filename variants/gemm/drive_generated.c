@@ -1,4 +1,5 @@
 /* Threads share out tasks, and each task is one call of generated code. */
+#include "variants/gemm/batch.h"
 #include "variants/gemm/drivers.h"
 #include "variants/gemm/pieces.h"
 #include "variants/shares.h"
@@ -104,22 +105,17 @@ gemm_function *gemm_whole_function(const void *state)
                : NULL;
 }
 
-static char *matrix_in(const tb_tensor *tensor, size_t matrix)
-{
-    return locate((gemm_matrix){0}, tensor, matrix, 0, 0).data;
-}
-
-/* Returns the task's B, having copied it if the plan calls for that. */
-static char *present_b(const generated_driver *self, const generated_task *next, size_t matrix,
+/* Returns the task's part of `matrix`, or the copy of it that the plan calls for. */
+static char *present_b(const generated_driver *self, const generated_task *next, char *matrix,
                        size_t thread)
 {
     const gemm_plan *plan = &self->plan;
+    if (!plan->copies_b)
+        return matrix + next->b;
     if (plan->is_prepacked)
         return (char *)self->call->packed + next->b;
     gemm_matrix b = plan->problem.b;
-    b.data = matrix_in(&self->call->in[!plan->swapped], matrix) + next->b;
-    if (!plan->copies_b)
-        return b.data;
+    b.data = matrix + next->b;
     gemm_panels copy = as_panels(plan, copy_of_b(plan, self->copies + thread * self->copy_size));
     plan->kernels->pack(&copy, &b, plan->problem.type, next->sizes.k, next->sizes.n);
     return copy.data;
@@ -133,17 +129,18 @@ static char *term_in(const tb_call *call, size_t input, ptrdiff_t offset)
 static void run_tasks(void *argument, range tasks, size_t thread)
 {
     const generated_driver *self = argument;
-    const gemm_plan *plan = &self->plan;
     const tb_call *call = self->call;
-    size_t matrix = tasks.first / self->count, number = tasks.first % self->count;
-    for (size_t left = tasks.count; left > 0; left--) {
+    batch_walk at = batch_walk_from(&self->plan, call, tasks.first / self->count);
+    for (size_t number = tasks.first % self->count, left = tasks.count; left > 0;
+         left--, number++) {
+        if (number == self->count) {
+            number = 0;
+            batch_walk_on(&at);
+        }
         const generated_task *next = &self->tasks[number];
-        char *c = plan->parts.k > 1 ? self->partial_sums.data : matrix_in(&call->out, matrix);
-        next->function(matrix_in(&call->in[plan->swapped], matrix) + next->a,
-                       present_b(self, next, matrix, thread), c + next->c,
+        char *c = self->plan.parts.k > 1 ? self->partial_sums.data : at.c.data;
+        next->function(at.a.data + next->a, present_b(self, next, at.b.data, thread), c + next->c,
                        term_in(call, 2, next->bias), term_in(call, 3, next->addend));
-        if (++number == self->count)
-            number = 0, matrix++;
     }
 }
 
