@@ -170,7 +170,7 @@ typedef enum {
     GEMM_DIRECT,    /* a copy would not pay, so the same tiles read B in place */
     GEMM_STREAMED,  /* A has few rows, and B is read once, row after row */
     GEMM_DOTS,      /* likewise, column after column */
-    GEMM_GENERATED, /* B is read in place, by code that is made for the shape */
+    GEMM_GENERATED, /* code that is made for the shape reads B, in place if it can */
     GEMM_SHARED,    /* as packed, and the cores of one last-level cache pack panels of A together */
     GEMM_PANELWISE, /* A is short, and B is copied into L1, a panel at a time */
     GEMM_INTERLEAVED, /* B is narrow, and is copied so that a vector holds several steps of k */
