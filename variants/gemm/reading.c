@@ -187,10 +187,12 @@ static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
            gemm_span_of_b(p) > (p->m == 1 ? machine->l3 / 2 : GEMM_FETCHED_IN_L2S * machine->l2);
 }
 
-/* Later strips find a narrow block in L2. For a tall A, packing is as quick. */
+/* Later strips find a narrow block in L2. For a tall A, packing is as quick. But only the first
+ * strip fetches anything, so a far B is better left to plain blocks, whose strips all do. */
 static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_SHORT_MC &&
+    return p->m > GEMM_ONE_STRIP_ROWS &&
+           p->m <= (gemm_is_b_far(p, machine) ? GEMM_TWO_STRIP_ROWS : GEMM_SHORT_MC) &&
            !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
            !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
@@ -227,7 +229,8 @@ static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
            p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS;
 }
 
-/* Prefetching the next block runs across the hardware's walk, and is a tenth slower than this. */
+/* For a near B, prefetching the next block runs across the hardware's walk, and is a tenth slower
+ * than this. */
 static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *machine)
 {
     if (p->k < GEMM_FOLLOWED_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
