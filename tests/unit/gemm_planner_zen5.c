@@ -27,7 +27,9 @@ static void wide_tiles_prefetch_down_b(void **state)
         {3, 900, 160, 900, 32, 12},      {2, 900, 1000, 900, 1000, 12},
         {6, 2400, 1000, 2400, 1000, 28}, /* far */
         {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
-        {128, 960, 4096, 192, 1024, 12}, {1, 2000, 12, 2000, 12, 8},
+        {128, 480, 2048, 192, 1024, 12}, {8, 960, 4096, 192, 1024, 28},
+        {29, 503, 2559, 503, 2559, 12}, /* in L3 */
+        {1, 2000, 12, 2000, 12, 8},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = followed_plan(cases[i]);
@@ -37,7 +39,7 @@ static void wide_tiles_prefetch_down_b(void **state)
                          GEMM_READS_PLAINLY);
     }
     assert_int_equal(followed_plan((size_t[]){1, 2400, 1000}).strategy, GEMM_STREAMED);
-    assert_int_equal(followed_plan((size_t[]){129, 960, 4096}).strategy, GEMM_PACKED);
+    assert_int_equal(followed_plan((size_t[]){129, 480, 2048}).strategy, GEMM_PACKED);
 }
 
 static void otherwise_b_is_taken_whole_or_in_deep_blocks(void **state)
@@ -52,6 +54,8 @@ static void otherwise_b_is_taken_whole_or_in_deep_blocks(void **state)
         {6, 1024, 300, 1024, 300},
         {9, 2047, 1024, 256, 256}, /* the second strip would fetch nothing */
         {9, 2047, 400, 128, 400},
+        {9, 2304 + 100, 1024, 256, 256}, /* far */
+        {80, 4000, 4096, 256, 256},
         {9, 400, 300, 400, 300},    /* in L2 */
         {300, 40, 102400, 40, 256}, /* one panel, however far */
         {300, 80, 10240, 80, 256},
@@ -90,11 +94,13 @@ static void a_b_whose_rows_all_fall_in_one_set_is_copied(void **state)
     if (!can_generate())
         skip();
     const size_t cases[][4] = {{21, 1024, 64, GEMM_PANELWISE}, {80, 1025, 900, GEMM_PANELWISE},
-                               {81, 1024, 13, GEMM_PACKED},    {20, 1024, 64, GEMM_GENERATED},
+                               {81, 1024, 33, GEMM_PACKED},    {20, 1024, 64, GEMM_GENERATED},
                                {80, 1024, 63, GEMM_GENERATED}, {200, 1024, 12, GEMM_GENERATED},
                                {200, 512, 64, GEMM_GENERATED}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(followed_plan(cases[i]).strategy, cases[i][3]);
+    for (size_t k = 12; k <= 33; k++)
+        assert_int_equal(followed_plan((size_t[]){81, 1024, k}).copies_b, k > 12 && k <= 32);
     assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
 }
 
@@ -206,7 +212,7 @@ static void a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing(void **state)
     (void)state;
     if (!can_generate())
         skip();
-    gemm_problem kept = product(1, 526, 1050, 6), deep = product(1, 1000, 200, 25),
+    gemm_problem kept = product(1, 1427, 946, 2), deep = product(1, 1000, 200, 25),
                  large = product(1, 2800, 600, 6);
     assert_int_equal(gemm_choose_plan(&kept, &follows_strides, &zen5, 2).parts.m, 2);
     assert_true(gemm_choose_plan(&deep, &follows_strides, &zen5, 2).parts.m > 2);

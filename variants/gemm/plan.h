@@ -57,7 +57,7 @@ typedef struct {
 
     /* For GEMM_GENERATED. */
     gemm_reading reading;
-    bool copies_b;       /* to give the code contiguous rows: in each task, unless `is_prepacked` */
+    bool copies_b;       /* to give its rows a better stride: in each task, unless `is_prepacked` */
     size_t share_rows;   /* of one product, in all of a thread's tasks */
     bool fetches_beside; /* a task's last block of B prefetches the next task's first */
 } gemm_plan;
@@ -83,6 +83,12 @@ static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_
                                     const tb_machine *machine)
 {
     return gemm_span_of_b(p) <= machine->l2 * sixteenths_of_l2 / 16;
+}
+
+/* Whether more of B's first rows fall in one set than any L1 has ways. */
+static inline bool gemm_is_b_in_one_set(const gemm_problem *p)
+{
+    return gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) > GEMM_FOLLOWED_WAYS;
 }
 
 /* Whether narrow tiles do best to take so many rows of B as one block. */

@@ -175,8 +175,8 @@ static gemm_reading shallow_reading(const gemm_problem *p)
     if (!is_b_crowded(p))
         return down(gemm_pitch(p->b) <= GEMM_DOWN_RUN ? GEMM_FEW_ROWS_KC : GEMM_LEAST_KC, true,
                     p->k < GEMM_DOWN_K ? GEMM_DOWN_LEAD : GEMM_PAGED_DOWN_LEAD);
-    bool overflows = crowd_in(p, GEMM_FEW_ROWS_KC) > GEMM_FOLLOWED_WAYS;
-    return (gemm_reading){GEMM_READS_ALONG, overflows ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC, true, 0};
+    return (gemm_reading){GEMM_READS_ALONG,
+                          gemm_is_b_in_one_set(p) ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC, true, 0};
 }
 
 /* A single strip uses each line of B once, and so needs no blocks. One row of A is streamed as
@@ -219,13 +219,13 @@ static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
  * one set, that pays for a shallow B. For a deep one, it takes several strips and aligned rows. */
 static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
 {
-    size_t crowd = crowd_in(p, GEMM_FEW_ROWS_KC);
     if (p->m < GEMM_FAR_STREAMED_ROWS || p->m > GEMM_PANELWISE_ROWS || gemm_is_b_far(p, machine))
         return false;
     if (p->k < GEMM_PANELWISE_K)
-        return crowd > GEMM_FOLLOWED_WAYS;
-    bool has_two_sets = crowd >= GEMM_FEW_ROWS_KC / 2 && gemm_span_of_b(p) > machine->l2;
-    return (crowd > GEMM_FOLLOWED_WAYS || has_two_sets) && gemm_pitch(p->b) % CACHE_LINE == 0 &&
+        return gemm_is_b_in_one_set(p);
+    bool has_two_sets =
+        crowd_in(p, GEMM_FEW_ROWS_KC) >= GEMM_FEW_ROWS_KC / 2 && gemm_span_of_b(p) > machine->l2;
+    return (gemm_is_b_in_one_set(p) || has_two_sets) && gemm_pitch(p->b) % CACHE_LINE == 0 &&
            p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS;
 }
 

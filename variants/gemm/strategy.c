@@ -1,9 +1,9 @@
 #include "variants/gemm/strategy.h"
 
+#include "variants/gemm/copying.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
-#include "variants/gemm/pieces.h"
 #include "variants/gemm/reading.h"
 
 /* Chooses among packed, direct and streamed. */
@@ -28,18 +28,11 @@ static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
     return p->m <= GEMM_STREAMED_ROWS ? GEMM_STREAMED : GEMM_PACKED;
 }
 
-static bool has_contiguous_b(const gemm_problem *p)
+static gemm_plan over_a_copy(gemm_plan generated)
 {
-    return p->n == 1 || p->b.column == (ptrdiff_t)tb_size_of(p->type);
-}
-
-/* As generated code sees it. The rows of a copy are no longer than this. */
-static gemm_problem with_contiguous_b(gemm_problem p)
-{
-    size_t size = tb_size_of(p.type);
-    if (!has_contiguous_b(&p))
-        p.b = (gemm_matrix){NULL, (ptrdiff_t)padded_row(p.n * size), (ptrdiff_t)size};
-    return p;
+    generated.copies_b = true;
+    generated.is_prepacked = generated.problem.has_constant_b;
+    return generated;
 }
 
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
@@ -50,11 +43,8 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
     const gemm_problem *p = &posed->problem;
     gemm_plan plan = {
         .kernels = kernels, .problem = *p, .tuning = posed->tuning, .strategy = strategy};
-    if (strategy == GEMM_GENERATED) {
-        plan.copies_b = !has_contiguous_b(p);
-        plan.is_prepacked = plan.copies_b && p->has_constant_b;
-        return plan;
-    }
+    if (strategy == GEMM_GENERATED)
+        return gemm_has_contiguous_b(p) ? plan : over_a_copy(plan);
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
     gemm_multiply *interleaved = p->k < kernels->lanes ? kernels->short_rows : kernels->interleaved;
@@ -96,7 +86,7 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
                (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
                                       : p->n <= gemm_most_interleaved_columns(kernels->lanes));
     case GEMM_GENERATED: {
-        gemm_problem seen = with_contiguous_b(*p);
+        gemm_problem seen = gemm_with_contiguous_b(*p);
         return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
     }
     default: return true;
@@ -110,31 +100,6 @@ static size_t least_paying_depth(size_t rows)
     return rows <= GEMM_FAR_STREAMED_ROWS ? GEMM_FEW_ROWS_KC
            : rows <= GEMM_STREAMED_ROWS   ? GEMM_THIN_KC
                                           : GEMM_LEAST_KC;
-}
-
-/* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
- * often that they wait for these, once B exceeds L1 and a panel does not stay there long: because
- * it is deep, or because its rows crowd. The shallower it is, the more they must crowd. */
-static bool is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
-                                const tb_machine *machine)
-{
-    bool is_deep = p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns &&
-                   p->k >= (p->m > GEMM_MC / 2 ? GEMM_TALL_ALIGNING_KC : GEMM_ALIGNING_KC);
-    size_t crowd = gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC));
-    bool is_crowded =
-        p->m > GEMM_PACKED_A_ROWS && crowd > GEMM_SPARE_WAYS && crowd * p->k > GEMM_CROWDED_KC;
-    return gemm_has_narrow_tiles(kernels) &&
-           gemm_pitch(p->b) % (kernels->lanes * kernels->real_size) != 0 &&
-           gemm_span_of_b(p) > machine->l1 && (is_deep || is_crowded);
-}
-
-/* A CPU that follows strides prefetches the rows of B into L1, where they evict each other if all
- * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. */
-static bool is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
-{
-    return tuning->follows_strides &&
-           gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) > GEMM_FOLLOWED_WAYS &&
-           p->m > (p->k >= GEMM_PANELWISE_K ? GEMM_STREAMED_ROWS : GEMM_PANELWISE_ROWS);
 }
 
 /* Two or three rows of A wait for B. If its rows are too long for blocks in L1, narrow tiles have
@@ -179,7 +144,7 @@ static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernel
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const gemm_tuning *tuning, const tb_machine *machine)
 {
-    if (is_b_worth_aligning(p, kernels, machine))
+    if (gemm_is_b_worth_aligning(p, kernels, machine))
         return false;
     if (gemm_is_b_within(
             p, p->k < GEMM_PREFETCHING_KC ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2,
@@ -195,23 +160,6 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
-/* Where B has to be copied anyway. Compiled tiles are as quick once they are deep, and can cut a
- * large B along k. A single strip reads a constant B quickest from their panels. And their epilogue
- * reads an addend by rows, where a tile's prefetches would evict each other. */
-static bool suits_generated_over_a_copy(const gemm_problem *p, const gemm_tuning *tuning,
-                                        const tb_machine *machine)
-{
-    gemm_problem seen = with_contiguous_b(*p);
-    bool is_small =
-        p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
-    bool walks_constant_b = p->has_constant_b && p->m <= GEMM_ONE_STRIP_ROWS &&
-                            gemm_span_of_b(&seen) > machine->l1 && gemm_pitch(seen.b) > CACHE_LINE;
-    bool addend_crowds = gemm_is_crowded(p->addend, GEMM_MOST_MR) &&
-                         p->m * gemm_pitch(p->addend) > GEMM_FETCHED_IN_L2S * machine->l2;
-    return !has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine) && is_small &&
-           !walks_constant_b && !addend_crowds;
-}
-
 /* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. */
 static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
 {
@@ -225,11 +173,9 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
 {
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
-    if (suits_generated_over_a_copy(p, tuning, machine))
-        return GEMM_GENERATED;
-    bool spreads = is_b_worth_spreading(p, tuning);
+    bool spreads = gemm_is_b_worth_spreading(p, tuning);
     bool may_generate =
-        !spreads && has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine);
+        !spreads && gemm_has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine);
     if (may_generate && gemm_choose_reading(p, tuning, machine).way)
         return GEMM_GENERATED;
     gemm_strategy usual = may_generate && suits_generated(p, kernels, tuning, machine)
@@ -265,6 +211,14 @@ static bool waits_for_a(const gemm_problem *p, const tb_machine *machine)
            gemm_is_b_far(&transposed, machine);
 }
 
+/* Returns generated code that copies B, in place of a plan where that is quicker. */
+static gemm_plan or_over_a_copy(gemm_plan plan, const tb_machine *machine)
+{
+    bool pays = allows(GEMM_GENERATED, &plan.problem, &plan.tuning, machine) &&
+                gemm_suits_generated_over_a_copy(&plan, machine);
+    return pays ? over_a_copy(plan_with(GEMM_GENERATED, &plan, machine)) : plan;
+}
+
 /* A dense layer of few rows can be interleaved only transposed, and so with a copy of C. That beats
  * dots if there are too many rows for one strip, and they nearly fill their vectors. */
 static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning)
@@ -296,17 +250,17 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     if (tuning->strategy && allows(asked, &p, tuning, machine))
         return plan_with(asked == GEMM_SHARED ? GEMM_PACKED : asked, &posed, machine);
 
-    if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS &&
-        !suits_generated_over_a_copy(&p, tuning, machine))
-        return plan_with(GEMM_PACKED, &posed, machine);
+    gemm_plan packed = plan_with(GEMM_PACKED, &posed, machine);
+    if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS && !or_over_a_copy(packed, machine).copies_b)
+        return packed;
 
     if (!tuning->follows_strides && p.m <= GEMM_FAR_STREAMED_ROWS && gemm_is_b_far(&p, machine) &&
         p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
         allows(GEMM_STREAMED, &p, tuning, machine))
         return plan_with(GEMM_STREAMED, &posed, machine);
 
-    gemm_plan plan = or_interleaved(
-        plan_with(best_along_rows(&p, tuning, machine), &posed, machine), tuning, machine);
+    gemm_plan along_rows = plan_with(best_along_rows(&p, tuning, machine), &posed, machine);
+    gemm_plan plan = or_interleaved(or_over_a_copy(along_rows, machine), tuning, machine);
     bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_DOTS_ROWS;
     if (!can_dot)
         return plan;

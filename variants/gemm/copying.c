@@ -1,0 +1,71 @@
+#include "variants/gemm/copying.h"
+
+#include "variants/gemm/pieces.h"
+
+/* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
+ * often that they wait for these, once B exceeds L1 and a panel does not stay there long: because
+ * it is deep, or because its rows crowd. The shallower it is, the more they must crowd. */
+bool gemm_is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
+                              const tb_machine *machine)
+{
+    bool is_deep = p->m > GEMM_SHORT_MC && p->n > 2 * kernels->tile_columns &&
+                   p->k >= (p->m > GEMM_MC / 2 ? GEMM_TALL_ALIGNING_KC : GEMM_ALIGNING_KC);
+    size_t crowd = gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC));
+    bool is_crowded =
+        p->m > GEMM_PACKED_A_ROWS && crowd > GEMM_SPARE_WAYS && crowd * p->k > GEMM_CROWDED_KC;
+    return gemm_has_narrow_tiles(kernels) &&
+           gemm_pitch(p->b) % (kernels->lanes * kernels->real_size) != 0 &&
+           gemm_span_of_b(p) > machine->l1 && (is_deep || is_crowded);
+}
+
+/* A CPU that follows strides prefetches the rows of B into L1, where they evict each other if all
+ * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. */
+bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
+{
+    return tuning->follows_strides && gemm_is_b_in_one_set(p) &&
+           p->m > (p->k >= GEMM_PANELWISE_K ? GEMM_STREAMED_ROWS : GEMM_PANELWISE_ROWS);
+}
+
+/* ---- For generated code -------------------------------------------------------------------- */
+
+gemm_problem gemm_with_contiguous_b(gemm_problem p)
+{
+    size_t size = tb_size_of(p.type);
+    if (!gemm_has_contiguous_b(&p))
+        p.b = (gemm_matrix){NULL, (ptrdiff_t)padded_row(p.n * size), (ptrdiff_t)size};
+    return p;
+}
+
+/* Where B has to be copied anyway. Compiled tiles are as quick once they are deep, and can cut a
+ * large B along k. A single strip reads a constant B quickest from their panels. */
+static bool beats_packing(const gemm_problem *p, const tb_machine *machine)
+{
+    gemm_problem seen = gemm_with_contiguous_b(*p);
+    if (p->has_constant_b && p->m <= GEMM_ONE_STRIP_ROWS && gemm_span_of_b(&seen) > machine->l1 &&
+        gemm_pitch(seen.b) > CACHE_LINE)
+        return false;
+    return p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
+}
+
+/* A tile's prefetches of such an addend evict each other. The compiled epilogue reads it by rows.
+ */
+static bool is_addend_far_and_crowded(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_is_crowded(p->addend, GEMM_MOST_MR) &&
+           p->m * gemm_pitch(p->addend) > GEMM_FETCHED_IN_L2S * machine->l2;
+}
+
+/* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a
+ * shallow C quicker from generated tiles than from compiled ones. */
+bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    if (is_addend_far_and_crowded(p, machine))
+        return false;
+    if (!gemm_has_contiguous_b(p))
+        return beats_packing(p, machine);
+    if (gemm_has_narrow_tiles(plan->kernels))
+        return plan->strategy == GEMM_GENERATED && p->m > GEMM_ONE_STRIP_ROWS &&
+               gemm_is_b_in_one_set(p);
+    return plan->tuning.follows_strides && plan->strategy == GEMM_PACKED && p->k <= GEMM_LEAST_KC;
+}
