@@ -23,13 +23,13 @@ static void wide_tiles_prefetch_down_b(void **state)
         skip();
     const size_t cases[][6] = {
         /* the shape; the blocks' width and depth; the lead */
-        {1, 200, 320, 200, 16, 12},      {1, 900, 640, 900, 32, 12},
-        {3, 900, 160, 900, 32, 12},      {2, 900, 1000, 900, 1000, 12},
+        {1, 208, 320, 208, 16, 12},      {1, 900, 640, 900, 16, 12},
+        {3, 912, 160, 912, 32, 12},      {2, 900, 1000, 900, 1000, 12},
         {6, 2400, 1000, 2400, 1000, 28}, /* far */
         {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
         {128, 480, 2048, 192, 1024, 12}, {8, 960, 4096, 192, 1024, 28},
         {29, 503, 2559, 503, 2559, 12}, /* in L3 */
-        {1, 2000, 12, 2000, 12, 8},
+        {1, 945, 1680, 945, 16, 12},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = followed_plan(cases[i]);
@@ -104,16 +104,14 @@ static void a_b_whose_rows_all_fall_in_one_set_is_copied(void **state)
     assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
 }
 
-static void few_rows_prefetch_along_a_b_that_is_crowded(void **state)
+static void few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {{1, 1023, 160, 8},
-                               {2, 2050, 96, 8},
-                               {3, 1024, 160, 8},
-                               {1, 1030, 160, 16},
-                               {1, 511, 320, 16}};
+    const size_t cases[][4] = {{1, 1023, 160, 8},  {2, 2050, 96, 8},  {3, 1024, 160, 8},
+                               {1, 1030, 160, 16}, {1, 511, 320, 16}, {1, 518, 320, 16},
+                               {3, 900, 160, 16},  {2, 2000, 8, 8}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_reading(followed_plan(cases[i]), GEMM_READS_ALONG, cases[i][1], cases[i][3]);
 }
@@ -133,13 +131,15 @@ static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(v
     }
 }
 
-static void one_row_streams_a_b_in_l3_unless_its_rows_are_short(void **state)
+static void one_row_streams_a_large_b_in_l3_unless_its_rows_are_short(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    assert_int_equal(followed_plan((size_t[]){1, 384, 4096}).strategy, GEMM_STREAMED);
-    assert_int_equal(followed_plan((size_t[]){1, 256, 4096}).strategy, GEMM_GENERATED);
+    assert_int_equal(followed_plan((size_t[]){1, 1024, 1024}).strategy,
+                     GEMM_STREAMED); /* crowded */
+    assert_int_equal(followed_plan((size_t[]){1, 384, 8192}).strategy, GEMM_STREAMED);
+    assert_int_equal(followed_plan((size_t[]){1, 256, 12288}).strategy, GEMM_GENERATED);
 }
 
 static void long_rows_of_a_are_left_to_the_hardware_unless_they_are_far(void **state)
@@ -296,9 +296,9 @@ int main(void)
         cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
-        cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded),
+        cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow),
         cmocka_unit_test(more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set),
-        cmocka_unit_test(one_row_streams_a_b_in_l3_unless_its_rows_are_short),
+        cmocka_unit_test(one_row_streams_a_large_b_in_l3_unless_its_rows_are_short),
         cmocka_unit_test(long_rows_of_a_are_left_to_the_hardware_unless_they_are_far),
         cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
         cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),

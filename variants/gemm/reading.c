@@ -160,23 +160,27 @@ static gemm_reading narrow_reading(const gemm_problem *p, const tb_machine *mach
 /* ---- Wide tiles, on a CPU that follows strides --------------------------------------------- */
 
 /* Up to three rows of A use a line of B faster than the hardware brings it down a column, even from
- * L2. Shallow blocks read B nearly in order, which for one row pays some way beyond L2. A tile that
- * spans B does so anyway. */
+ * L2. Shallow blocks read B nearly in order, which for one row pays beyond L2 as well, though not
+ * far if B is crowded. A tile that spans B does so anyway. */
 static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machine)
 {
+    size_t l2s = p->m > 1 ? 1 : is_b_crowded(p) ? GEMM_FETCHED_IN_L2S : GEMM_FAR_B_IN_L2S;
     return p->m < GEMM_FAR_STREAMED_ROWS && !can_one_tile_span(p, machine) &&
-           gemm_span_of_b(p) <= (p->m == 1 ? GEMM_FETCHED_IN_L2S : 1) * machine->l2;
+           gemm_span_of_b(p) <= l2s * machine->l2;
 }
 
 /* In crowded rows, a line that is prefetched early is gone again before its use. So those tiles
- * look just one line ahead, and take no more rows than one set of L1 can hold. */
-static gemm_reading shallow_reading(const gemm_problem *p)
+ * look just one line ahead, and take no more rows than one set of L1 can hold. Their long runs also
+ * suit unaligned rows in L2, where each run ends in a line that the next tile needs too, and a B
+ * that is too shallow to look down. */
+static gemm_reading shallow_reading(const gemm_problem *p, const tb_machine *machine)
 {
-    if (!is_b_crowded(p))
-        return down(gemm_pitch(p->b) <= GEMM_DOWN_RUN ? GEMM_FEW_ROWS_KC : GEMM_LEAST_KC, true,
-                    p->k < GEMM_DOWN_K ? GEMM_DOWN_LEAD : GEMM_PAGED_DOWN_LEAD);
-    return (gemm_reading){GEMM_READS_ALONG,
-                          gemm_is_b_in_one_set(p) ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC, true, 0};
+    bool is_in_l2 = gemm_span_of_b(p) <= machine->l2;
+    if (is_b_crowded(p) || (is_in_l2 && gemm_pitch(p->b) % CACHE_LINE != 0) || p->k < GEMM_DOWN_K)
+        return (gemm_reading){GEMM_READS_ALONG,
+                              gemm_is_b_in_one_set(p) ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC, true, 0};
+    return down(is_in_l2 && gemm_pitch(p->b) > GEMM_DOWN_RUN ? GEMM_LEAST_KC : GEMM_FEW_ROWS_KC,
+                true, GEMM_PAGED_DOWN_LEAD);
 }
 
 /* A single strip uses each line of B once, and so needs no blocks. One row of A is streamed as
@@ -236,7 +240,7 @@ static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *ma
     if (p->k < GEMM_FOLLOWED_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
         return plainly;
     if (suits_shallow_blocks(p, machine))
-        return shallow_reading(p);
+        return shallow_reading(p, machine);
     if (p->k < GEMM_DOWN_K)
         return plainly;
     size_t lead =

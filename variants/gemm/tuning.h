@@ -89,7 +89,7 @@ enum {
     /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
     GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */
     GEMM_FOLLOWED_DOWN_KC = 1024, /* ...and their depth */
-    GEMM_FOLLOWED_K = 12,         /* the least for up to three rows to prefetch B */
+    GEMM_FOLLOWED_K = 8,          /* the least for up to three rows to prefetch B */
     GEMM_SHORT_LEAD_K = 24,       /* from here, a B whose rows fall in one set has a lead of two */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B */
     GEMM_REREAD_B_IN_L2S = 4,     /* beyond here, several strips take a B in L3 as one block */
