@@ -261,6 +261,18 @@ on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_mor
     assert_int_equal(followed_tiling(product(1, 16, 1088, 16), 1088).mr, 6);
 }
 
+static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {
+        {8, 2000, 32, true}, {9, 2000, 32, false}, {8, 2000, 33, false}, {8, 300, 32, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        assert_int_equal(followed_tiling(product(1, row[0], row[1], row[2]), row[1]).unrolls,
+                         row[3]);
+    }
+}
+
 /* Of a task that has `k` steps, out of rows of A that have 4000. */
 static bool prefetches_a(size_t k, size_t depth)
 {
@@ -321,6 +333,7 @@ int main(void)
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),
         cmocka_unit_test(
             on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_more),
+        cmocka_unit_test(on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
     };

@@ -203,7 +203,7 @@ static void emit_steps(generator *self, const tile *at)
     const gemm_problem *p = self->problem;
     size_t step = self->block.first, count = self->block.count, end = step + count;
     size_t ending = most(1, wrapping_steps(self));
-    if (count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
+    if (!self->unrolls && count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
         count >= (size_t)2 * GEMM_KU + ending) {
         size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets;
         while (step < self->block.first + starting)

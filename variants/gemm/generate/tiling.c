@@ -215,6 +215,16 @@ static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
 
+/* A CPU that follows strides learns one for each load instruction. In a shallow tile's loop that
+ * stride leads out of the block, whereas an unrolled load goes along its row to the next tile. With
+ * more rows of A, or with several blocks that are read along, the longer code costs more. */
+static bool is_worth_unrolling(const generator *self, const gemm_tuning *tuning)
+{
+    const gemm_problem *p = self->problem;
+    return tuning->follows_strides && !self->b_is_near && self->depth <= GEMM_LEAST_KC &&
+           p->m <= GEMM_TWO_STRIP_ROWS && (self->way != GEMM_READS_ALONG || self->depth == p->k);
+}
+
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
@@ -228,6 +238,7 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
                            2 * self->share_rows * gemm_pitch(self->problem->addend) > machine->l2;
     choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);
+    self->unrolls = is_worth_unrolling(self, tuning);
     self->folding =
         self->code.is_avx512 ? folding_for(self->problem, self->mr, tuning) : (folding){.steps = 1};
 }
