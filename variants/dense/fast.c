@@ -1,5 +1,5 @@
-/* Fast: matmul's tuned GEMM. Bias, addend and ReLU are applied right after the last block of K, while
- * the sums are still in registers or in cache. Constant weights are packed beforehand. */
+/* Fast: matmul's tuned GEMM. Bias, addend and ReLU are applied right after the last block of K,
+ * while the sums are still in registers or in cache. Constant weights are packed beforehand. */
 #include "variants/gemm/gemm.h"
 
 static tb_status prepare(tb_call *call)

@@ -47,8 +47,7 @@ static bool beats_packing(const gemm_problem *p, const tb_machine *machine)
     return p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 
-/* A tile's prefetches of such an addend evict each other. The compiled epilogue reads it by rows.
- */
+/* A tile's prefetches of such an addend evict each other. The compiled epilogue goes by rows. */
 static bool is_addend_far_and_crowded(const gemm_problem *p, const tb_machine *machine)
 {
     return gemm_is_crowded(p->addend, GEMM_MOST_MR) &&

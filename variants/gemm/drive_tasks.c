@@ -110,7 +110,7 @@ static gemm_runs present_prepacked(const gemm_plan *plan, gemm_block *block, cha
                        block->k * (size_t)next.row};
 }
 
-static gemm_matrix copy_a(const task_driver *driver, const gemm_block *block, char *buffer)
+static gemm_matrix copy_a(const task_driver *driver, const gemm_block *block, void *buffer)
 {
     const gemm_kernels *kernels = driver->plan.kernels;
     gemm_matrix copy = {buffer, driver->a_row, (ptrdiff_t)kernels->real_size};
