@@ -470,12 +470,32 @@ compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend(void
         assert_true(plan_for(problem).is_prepacked);
         assert_int_equal(plan_for(problem).copies_b, m == 7);
     }
-    const size_t cases[][3] = {{4096, 1024, false}, {4096, 1000, true}, {512, 1024, true}};
+    const size_t cases[][3] = {{4096, 1024, false}, {4096, 1000, true}, {256, 1024, true}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], 32);
         problem.has_epilogue = problem.has_addend = true;
         problem.addend = problem.c;
         assert_int_equal(plan_for(problem).copies_b, cases[i][2]);
+        assert_blocks(gemm_choose_plan(&problem, &follows_strides, &zen5, 1),
+                      cases[i][0] > 256 ? 128 : 256, 32);
+    }
+}
+
+static void a_column_major_a_in_one_set_is_not_left_to_generated_code(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {1024, 64, 64, false}, {4096, 32, 1024, false}, {1000, 64, 64, true}, {1024, 64, 63, true}};
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        const size_t *row = cases[i / 2];
+        gemm_problem problem =
+            i % 2 ? layer(TB_F32, row[0], row[1], row[2]) : product(1, row[0], row[1], row[2]);
+        problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)row[0]};
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1).strategy ==
+                             GEMM_GENERATED,
+                         row[3]);
     }
 }
 
@@ -509,6 +529,7 @@ int main(void)
         cmocka_unit_test(a_shallow_or_small_layer_is_generated_over_a_copy_of_its_weights),
         cmocka_unit_test(
             compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend),
+        cmocka_unit_test(a_column_major_a_in_one_set_is_not_left_to_generated_code),
         cmocka_unit_test(constant_weights_are_packed_unless_memory_sets_the_pace),
         cmocka_unit_test(with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_converting),
     };

@@ -219,10 +219,14 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
  * is better served by long runs of C, or on a CPU that follows strides by its usual ones. */
 static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    size_t bytes = part.m <= GEMM_SHORT_MC ? least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k)
-                   : plan->tuning.follows_strides ? GEMM_FOLLOWED_C_RUN
-                                                  : machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
-    return bytes / plan->kernels->real_size;
+    size_t size = plan->kernels->real_size;
+    if (part.m <= GEMM_SHORT_MC)
+        return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
+    if (!plan->tuning.follows_strides)
+        return machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k / size;
+    bool has_short_tiles =
+        part.k <= GEMM_FAR_C_K && gemm_is_addend_far(&plan->problem, part.m, machine);
+    return (has_short_tiles ? GEMM_ADDEND_RUN : GEMM_FOLLOWED_C_RUN) / size;
 }
 
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)

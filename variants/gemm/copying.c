@@ -26,6 +26,15 @@ bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
            p->m > (p->k >= GEMM_PANELWISE_K ? GEMM_STREAMED_ROWS : GEMM_PANELWISE_ROWS);
 }
 
+/* Generated tiles read A in place, and go through a column-major one in the wrong direction. If its
+ * columns fall in one set, every tile fetches them again. A narrow B does not pay for the copy. */
+bool gemm_is_a_worth_transposing(const gemm_problem *p)
+{
+    return gemm_by_columns(p->a, p->m) && p->k >= GEMM_PANELWISE_K &&
+           p->n * tb_size_of(p->type) >= GEMM_PANEL_ROW &&
+           gemm_is_in_one_set(gemm_transposed(p->a), p->k);
+}
+
 /* ---- For generated code -------------------------------------------------------------------- */
 
 gemm_problem gemm_with_contiguous_b(gemm_problem p)
@@ -47,11 +56,14 @@ static bool beats_packing(const gemm_problem *p, const tb_machine *machine)
     return p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 
-/* A tile's prefetches of such an addend evict each other. The compiled epilogue goes by rows. */
-static bool is_addend_far_and_crowded(const gemm_problem *p, const tb_machine *machine)
+/* A tile's prefetches of a far and crowded addend evict each other, unless the tile is as short as
+ * on a CPU that follows strides. The compiled epilogue reads the addend by rows. */
+static bool addend_crowds_tiles(const gemm_plan *plan, const tb_machine *machine)
 {
-    return gemm_is_crowded(p->addend, GEMM_MOST_MR) &&
-           p->m * gemm_pitch(p->addend) > GEMM_FETCHED_IN_L2S * machine->l2;
+    const gemm_problem *p = &plan->problem;
+    bool has_short_tiles = plan->tuning.follows_strides && p->k <= GEMM_FAR_C_K;
+    return !has_short_tiles && gemm_is_crowded(p->addend, GEMM_MOST_MR) &&
+           gemm_is_addend_far(p, p->m, machine);
 }
 
 /* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a
@@ -59,7 +71,7 @@ static bool is_addend_far_and_crowded(const gemm_problem *p, const tb_machine *m
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    if (is_addend_far_and_crowded(p, machine))
+    if (addend_crowds_tiles(plan, machine) || gemm_is_a_worth_transposing(p))
         return false;
     if (!gemm_has_contiguous_b(p))
         return beats_packing(p, machine);

@@ -1,4 +1,4 @@
-/* Whether B is worth a copy, for the sake of its strides. */
+/* Whether an operand is worth a copy, for the sake of its strides. */
 #ifndef VARIANTS_GEMM_COPYING_H
 #define VARIANTS_GEMM_COPYING_H
 
@@ -7,6 +7,7 @@
 bool gemm_is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
                               const tb_machine *machine);
 bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning);
+bool gemm_is_a_worth_transposing(const gemm_problem *p);
 
 static inline bool gemm_has_contiguous_b(const gemm_problem *p)
 {

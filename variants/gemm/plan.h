@@ -85,10 +85,15 @@ static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_
     return gemm_span_of_b(p) <= machine->l2 * sixteenths_of_l2 / 16;
 }
 
-/* Whether more of B's first rows fall in one set than any L1 has ways. */
+/* Whether more of the first rows fall in one set than any L1 has ways. */
+static inline bool gemm_is_in_one_set(gemm_matrix matrix, size_t rows)
+{
+    return gemm_crowding(matrix, least(rows, GEMM_FEW_ROWS_KC)) > GEMM_FOLLOWED_WAYS;
+}
+
 static inline bool gemm_is_b_in_one_set(const gemm_problem *p)
 {
-    return gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) > GEMM_FOLLOWED_WAYS;
+    return gemm_is_in_one_set(p->b, p->k);
 }
 
 /* Whether narrow tiles do best to take so many rows of B as one block. */

@@ -174,8 +174,8 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
     bool spreads = gemm_is_b_worth_spreading(p, tuning);
-    bool may_generate =
-        !spreads && gemm_has_contiguous_b(p) && allows(GEMM_GENERATED, p, tuning, machine);
+    bool may_generate = !spreads && gemm_has_contiguous_b(p) && !gemm_is_a_worth_transposing(p) &&
+                        allows(GEMM_GENERATED, p, tuning, machine);
     if (may_generate && gemm_choose_reading(p, tuning, machine).way)
         return GEMM_GENERATED;
     gemm_strategy usual = may_generate && suits_generated(p, kernels, tuning, machine)

@@ -102,6 +102,8 @@ static gemm_tuning followed_tile(const generator *self, const tb_machine *machin
     size_t span = self->share_rows * gemm_pitch(p->c);
     if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
         return (gemm_tuning){0};
+    if (self->b_is_near && gemm_is_addend_far(p, self->share_rows, machine))
+        return (gemm_tuning){.mr = GEMM_ADDEND_MR, .nr = GEMM_BEST_NR};
     if (p->k == 1 && span > machine->l1 && self->b_is_near && !self->fetches_c)
         return (gemm_tuning){.mr = 1, .nr = GEMM_BEST_NR};
     if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR))
