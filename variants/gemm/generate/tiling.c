@@ -95,7 +95,8 @@ static gemm_tuning shallow_tile(const generator *self)
 }
 
 /* With a single step of k, the stores are all the work, and are quickest in the order of C's rows.
- * A few more steps suit a tall tile, if C is beyond L2 and its rows do not crowd L1. */
+ * A few more steps suit a tall tile, if C is beyond L2 and its rows do not crowd L1. Two steps lie
+ * between those cases. */
 static gemm_tuning followed_tile(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
@@ -107,7 +108,9 @@ static gemm_tuning followed_tile(const generator *self, const tb_machine *machin
     if (p->k == 1 && span > machine->l1 && self->b_is_near && !self->fetches_c)
         return (gemm_tuning){.mr = 1, .nr = GEMM_BEST_NR};
     if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR))
-        return (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
+        return p->k == 2 && !self->fetches_c
+                   ? (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR}
+                   : (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
     return (gemm_tuning){0};
 }
 
