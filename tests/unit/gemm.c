@@ -308,13 +308,21 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
     }
 }
 
-static tb_tensor fenced_vector(tb_dtype type, size_t length)
+/* A call of dense, with a full addend. */
+static tb_call fenced_layer(tb_tensor in[4], tb_dtype type, gemm_sizes size,
+                            const tb_machine *machine)
 {
-    return (tb_tensor){.data = fenced_matrix(type, 1, length).data,
-                       .dtype = type,
-                       .axes = 1,
-                       .shape = {length},
-                       .stride = {1}};
+    in[0] = fenced_matrix(type, size.m, size.k);
+    in[1] = fenced_matrix(type, size.n, size.k);
+    in[2] = (tb_tensor){.data = fenced_matrix(type, 1, size.n).data,
+                        .dtype = type,
+                        .axes = 1,
+                        .shape = {size.n},
+                        .stride = {1}};
+    in[3] = fenced_matrix(type, size.m, size.n);
+    return (tb_call){
+        in,          4, fenced_matrix(type, size.m, size.n), .op = "dense", .machine = machine,
+        .threads = 1};
 }
 
 /* At every width, since the last piece of a row may be masked, folded or overlapped. */
@@ -329,16 +337,11 @@ static void generated_code_applies_the_epilogue_once_and_keeps_a_nan(void **stat
         tb_machine machine = wide_machine;
         machine.isa = trial / 80 % 2 ? best_isa() : TB_AVX2;
         size_t m = 1 + random_below(40), n = 1 + trial % 40, k = 1 + random_below(60);
-        tb_tensor in[] = {fenced_matrix(type, m, k), fenced_matrix(type, n, k),
-                          fenced_vector(type, n), fenced_matrix(type, m, n)};
-        tb_call call = {in,
-                        4,
-                        fenced_matrix(type, m, n),
-                        .op = "dense",
-                        .machine = &machine,
-                        .threads = 1,
-                        .relu = true,
-                        .params = {GEMM_GENERATED + 1, 1, 0, trial < 160 ? 0 : 8}};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, type, (gemm_sizes){m, n, k}, &machine);
+        const long params[] = {GEMM_GENERATED + 1, 1, 0, trial < 160 ? 0 : 8};
+        memcpy(call.params, params, sizeof params);
+        call.relu = true;
         assert_int_equal(gemm_prepare(&call), TB_OK);
         assert_non_null(strstr(call.impl, "generated"));
         assert_int_equal(gemm_run(&call), TB_OK);
@@ -392,16 +395,11 @@ static void the_epilogue_joins_short_rows_that_adjoin(void **state)
         tb_machine machine = wide_machine;
         machine.isa = n % 2 ? best_isa() : TB_PORTABLE;
         size_t m = GEMM_JOINED_ROWS * (1 + n % 3) + n % 5;
-        tb_tensor in[] = {fenced_matrix(TB_F32, m, 3), fenced_matrix(TB_F32, n, 3),
-                          fenced_vector(TB_F32, n), fenced_matrix(TB_F32, m, n)};
-        tb_call call = {in,
-                        4,
-                        fenced_matrix(TB_F32, m, n),
-                        .op = "dense",
-                        .machine = &machine,
-                        .threads = 1,
-                        .relu = n % 4 < 2,
-                        .params = {GEMM_PACKED + 1, 1}};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, TB_F32, (gemm_sizes){m, n, 3}, &machine);
+        const long params[] = {GEMM_PACKED + 1, 1};
+        memcpy(call.params, params, sizeof params);
+        call.relu = n % 4 < 2;
         join_rows(&in[3]);
         join_rows(&call.out);
         assert_int_equal(gemm_prepare(&call), TB_OK);

@@ -22,7 +22,7 @@ static inline size_t gemm_span_of_b(const gemm_problem *p)
     return p->k * gemm_pitch(p->b);
 }
 
-/* Whether so many rows of the addend and of C are together well beyond L2. */
+/* Whether so many rows of a full addend exceed L2. */
 static inline bool gemm_is_addend_far(const gemm_problem *p, size_t rows, const tb_machine *machine)
 {
     return p->addend.column && rows * gemm_pitch(p->addend) > machine->l2;

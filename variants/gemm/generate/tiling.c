@@ -239,8 +239,8 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
             GEMM_FOLLOWED_WAYS;
     self->far_cache = tuning->fetches_into_l1 ? X86_L1 : X86_L2;
     self->fetches_a = is_a_worth_fetching(self, machine);
-    self->fetches_addend = self->problem->addend.column &&
-                           2 * self->share_rows * gemm_pitch(self->problem->addend) > machine->l2;
+    /* As many rows of C share L2 with it. */
+    self->fetches_addend = gemm_is_addend_far(self->problem, 2 * self->share_rows, machine);
     choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);
     self->unrolls = is_worth_unrolling(self, tuning);
