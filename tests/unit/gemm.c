@@ -150,7 +150,7 @@ static void every_plan_gives_the_exact_product(void **state)
         reaches[plan.reach]++;
         ways[plan.reading.way]++;
         peeled += plan.peels;
-        fused += plan.adds_bias;
+        fused += plan.tiles_finish;
         teamed += plan.teams.members > 1;
         shared_depths += plan.parts.k > 1;
         claimed += plan.threads > 1 && plan.tasks > (size_t)plan.threads * plan.tasks_per_claim;

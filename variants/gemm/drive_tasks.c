@@ -1,4 +1,5 @@
 /* Threads share out tasks, and each task loops over blocks and calls the kernels. */
+#include "variants/gemm/batch.h"
 #include "variants/gemm/drivers.h"
 #include "variants/gemm/pieces.h"
 #include "variants/shares.h"
@@ -154,12 +155,10 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
     block.n = t.n.count;
     block.reach = plan->reach;
     block.fetches_into_l1 = plan->tuning.fetches_into_l1;
-    block.relu = driver->call->relu;
     for (size_t step = 0; step < t.k.count; step += block.k) {
         block.k = next_depth(plan, t.k.count - step);
         bool is_last = step + block.k == t.k.count;
-        block.bias =
-            is_last && plan->adds_bias ? locate(p->bias, &in[2], 0, 0, t.n.first).data : NULL;
+        set_epilogue(&block, plan, driver->call, t.n.first, is_last);
         block.accumulate = step > 0;
         gemm_runs next_b = runs_of(
             is_last ? gemm_from(b, 0, block.n) : gemm_from(b, step + block.k, 0), block.k, block.n);
@@ -201,17 +200,21 @@ static inline void run_tiny(const task_driver *driver, const tb_call *call)
     block.k = p->k;
     block.accumulate = false;
     block.reach = GEMM_NEAR;
-    block.bias = plan->adds_bias ? call->in[2].data : NULL;
-    block.relu = call->relu;
-    for (size_t matrix = 0; matrix < p->batch; matrix++) {
-        block.a = locate(p->a, &call->in[plan->swapped], matrix, 0, 0);
-        block.c = locate(p->c, &call->out, matrix, 0, 0);
+    set_epilogue(&block, plan, call, 0, true);
+    block.a = p->a;
+    block.c = p->c;
+    gemm_matrix b = p->b;
+    for (batch_walk at = batch_walk_from(plan, call, 0);; batch_walk_on(&at)) {
+        block.a.data = at.a.data;
+        b.data = at.b.data;
+        block.c.data = at.c.data;
         if (plan->is_prepacked)
             present_prepacked(plan, &block, call->packed, 0, 0);
         else
-            present_b(plan, &block, locate(p->b, &call->in[!plan->swapped], matrix, 0, 0), true,
-                      driver->workspaces);
+            present_b(plan, &block, b, true, driver->workspaces);
         plan->multiply(&block);
+        if (at.matrix + 1 == p->batch)
+            return;
     }
 }
 

@@ -40,9 +40,7 @@ static void multiply(const team_work *work, const team_piece *at, gemm_block *bl
     block->reach = GEMM_FAR;
     block->fetches_into_l1 = plan->tuning.fetches_into_l1;
     block->next = runs_of(gemm_from(b_of(work, at), 0, block->n), block->k, block->n);
-    block->bias =
-        is_last && plan->adds_bias ? locate(p->bias, &call->in[2], 0, 0, at->n.first).data : NULL;
-    block->relu = call->relu;
+    set_epilogue(block, plan, call, at->n.first, is_last);
     work->kernels->tiles(block);
     if (is_last && plan->finishes)
         finish(plan, call, block->c, 0, at->m, at->n);

@@ -101,9 +101,9 @@ typedef struct {
     gemm_runs next;       /* for GEMM_FAR and `panelwise`: what will be read after this block */
     bool fetches_into_l1; /* for GEMM_FAR with AVX-512: prefetch into L1, not L2 */
 
-    /* If `bias` is not NULL, a tile adds it, and applies any ReLU, while C is still in registers.
-     */
+    /* If `bias` is not NULL, a tile applies the epilogue while C is still in registers. */
     const char *bias;
+    ptrdiff_t to_addend; /* from C, whose strides it has; or 0 if there is none */
     bool relu;
 } gemm_block;
 

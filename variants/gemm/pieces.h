@@ -2,6 +2,8 @@
 #ifndef VARIANTS_GEMM_PIECES_H
 #define VARIANTS_GEMM_PIECES_H
 
+#include <stdint.h>
+
 #include "variants/gemm/plan.h"
 
 /* The bytes to leave between two threads' buffers that have rows of this length. Prefetchers run on
@@ -112,6 +114,18 @@ static inline void finish(const gemm_plan *plan, const tb_call *call, gemm_matri
         epilogue.relu = call->relu;
     }
     plan->kernels->finish(&epilogue);
+}
+
+/* Tells a block, which starts at this column, what its tiles do before they store their sums. */
+static inline void set_epilogue(gemm_block *block, const gemm_plan *plan, const tb_call *call,
+                                size_t column, bool is_last)
+{
+    bool applies = is_last && plan->tiles_finish;
+    block->bias = applies ? locate(plan->problem.bias, &call->in[2], 0, 0, column).data : NULL;
+    block->to_addend = applies && plan->problem.has_addend
+                           ? (intptr_t)call->in[3].data - (intptr_t)call->out.data
+                           : 0;
+    block->relu = call->relu;
 }
 
 static inline gemm_runs runs_of(gemm_matrix matrix, size_t rows, size_t columns)

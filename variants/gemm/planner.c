@@ -14,9 +14,12 @@ static void choose_epilogue(gemm_plan *plan)
     if (plan->parts.k > 1)
         return;
     bool uses_tiles = plan->multiply == plan->kernels->tiles || plan->strategy == GEMM_PANELWISE;
-    plan->adds_bias = p->has_epilogue && !p->has_addend && uses_tiles && !plan->stages_c &&
-                      p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
-    plan->finishes = plan->stages_c || (p->has_epilogue && !plan->adds_bias);
+    bool has_plain_bias = p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
+    bool has_plain_addend =
+        !p->has_addend || (p->addend.row == p->c.row && p->addend.column == p->c.column);
+    plan->tiles_finish =
+        p->has_epilogue && uses_tiles && !plan->stages_c && has_plain_bias && has_plain_addend;
+    plan->finishes = plan->stages_c || (p->has_epilogue && !plan->tiles_finish);
 }
 
 /* Of an operand that is read once, and has so many elements in each product. */

@@ -57,12 +57,12 @@ static void multiply_panel(const gemm_block *block, size_t column, const char *a
         if (i == 0) {
             packing_kernel(rows, &t);
         } else if (fetching_kernels[fetched][rows]) {
-            prefetch_rows(TILE_ROWS, t.c, block->c.row);
+            prefetch_sums(TILE_ROWS, block, t.c);
             fetching_kernels[fetched][rows](&t, ahead);
             ahead += (ptrdiff_t)(fetched * (block->k / STEPS)) * block->unpacked.row;
             unfetched -= fetched;
         } else {
-            prefetch_rows(TILE_ROWS, t.c, block->c.row);
+            prefetch_sums(TILE_ROWS, block, t.c);
             near_kernels[rows - 1][TILE_VECTORS - 1](&t);
         }
         t.a += (ptrdiff_t)rows * block->a.row;

@@ -59,6 +59,14 @@ SIMD_INLINE void prefetch_rows(int rows, const char *data, ptrdiff_t row)
             __builtin_prefetch(data + i * row + last);
 }
 
+/* A tile's C, and its addend. */
+SIMD_INLINE void prefetch_sums(int rows, const gemm_block *block, const char *c)
+{
+    prefetch_rows(rows, c, block->c.row);
+    if (block->to_addend)
+        prefetch_rows(rows, c + block->to_addend, block->c.row);
+}
+
 SIMD_INLINE void multiply_tile(gemm_reach reach, int rows, int vectors, tile sums,
                                const real *const a[], size_t depth, const char *b, ptrdiff_t b_row)
 {
@@ -96,6 +104,10 @@ SIMD_INLINE void store_tile(int rows, int vectors, const gemm_block *block, tile
         EACH_SUM(rows, vectors)
         sums[i][j] += load(REAL, c + i * c_row + j * VECTOR_BYTES, LANES);
     }
+    if (block->to_addend) {
+        EACH_SUM(rows, vectors)
+        sums[i][j] += load(REAL, c + block->to_addend + i * c_row + j * VECTOR_BYTES, LANES);
+    }
     if (block->bias) {
         vector floor = floor_for(block->relu);
         const char *bias = block->bias + column;
@@ -113,6 +125,8 @@ static __attribute__((noinline)) void complete_ragged(int rows, size_t lanes,
 {
     for (int i = 0; i < rows && block->accumulate; i++)
         last[i] += load(REAL, c + i * block->c.row, lanes % LANES);
+    for (int i = 0; i < rows && block->to_addend; i++)
+        last[i] += load(REAL, c + block->to_addend + i * block->c.row, lanes % LANES);
     for (int i = 0; i < rows && block->bias; i++)
         last[i] = VECTOR(max)(floor_for(block->relu),
                               last[i] + load(REAL, block->bias + column, lanes % LANES));

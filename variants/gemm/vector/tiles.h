@@ -66,15 +66,17 @@ SIMD_INLINE void multiply_far(bool into_l1, int rows, const tiling *t, lookahead
         const char *b = t->b->data + (ptrdiff_t)panel * t->b->panel;
         char *c = t->c + panel * PANEL_ROW;
         if (c_lines == 0)
-            prefetch_rows(rows, c, block->c.row);
+            prefetch_sums(rows, block, c);
         tile sums;
         EACH_SUM(rows, TILE_VECTORS)
         sums[i][j] = (vector){0};
         size_t p = 0;
         SIMD_NO_UNROLL
         for (size_t line = 0; line < c_lines; line++, p = next_turn(p)) {
-            prefetch_far(into_l1, c + (ptrdiff_t)(line / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
-                                      line % ROW_LINES * CACHE_LINE);
+            const char *in_c = c + (ptrdiff_t)(line / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
+                               line % ROW_LINES * CACHE_LINE;
+            prefetch_far(into_l1, in_c);
+            prefetch_far(into_l1, in_c + block->to_addend);
             fetch_ahead(into_l1, &ahead);
             take_turn(rows, sums, a, p, &b);
         }
@@ -121,7 +123,7 @@ SIMD_INLINE void multiply_packing(int rows, const tiling *t)
         const char *from = block->unpacked.data + column;
         char *to = t->b->data + (ptrdiff_t)panel * t->b->panel, *c = t->c + panel * PANEL_ROW;
         tile sums;
-        prefetch_rows(rows, c, block->c.row);
+        prefetch_sums(rows, block, c);
         EACH_SUM(rows, TILE_VECTORS)
         sums[i][j] = (vector){0};
         for (; p < depth - depth % STEPS; p = next_turn(p)) {
