@@ -9,9 +9,8 @@
 #include "harness/worker/timing.h"
 
 #define TURN_SECONDS 1e-3
-#define WARM_UP_BELOW_SECONDS 0.05 /* a longer call warms the caches for itself */
-#define PATIENCE 8                 /* a slow variant may take this many times --time */
-#define VERIFYING_SHARE 0.4        /* of a group's time, for the progress line */
+#define PATIENCE 8          /* a slow variant may take this many times --time */
+#define VERIFYING_SHARE 0.4 /* of a group's time, for the progress line */
 #define MOST_TURNS 300
 #define MOST_LAUNCHES 12
 
@@ -102,7 +101,8 @@ static double to_six_digits(double value)
 static void take_turn(const group *self, measurement *own, core_speed probe)
 {
     size_t calls = calls_a_turn(self, own);
-    size_t warm_up = own->call_seconds < WARM_UP_BELOW_SECONDS ? 1 + calls / 8 : 0;
+    size_t warm_up = timing_warm_up_calls(&self->run->problem, &self->run->method->machine,
+                                          own->who->threads, calls, own->call_seconds);
     const reply *answer;
     int resumptions;
     do {

@@ -13,7 +13,9 @@
 #define CHEAP_BYTES 4e6 /* below this size, a turn's output is judged too */
 
 #define WARM_BYTES (24 << 20)
-enum { MOST_JUDGEMENTS = 8, WARM_COPIES = 24 };
+#define WARM_UP_BELOW_SECONDS 0.05 /* a longer call warms the caches for itself */
+#define REFILL_MATTERS_FROM 2e9    /* bytes a second; a slower call hardly waits for its data */
+enum { MOST_JUDGEMENTS = 8, WARM_COPIES = 24, REFILLING_CALLS = 4 };
 
 /* In a cold run each call takes the next copy, and there are enough that a copy leaves the caches
  * before its next use. In a warm run each turn takes the next copy, if the data is at most a few
@@ -32,6 +34,22 @@ size_t timing_copies(const problem *of, size_t packed_bytes, const topology *mac
         bytes -= fmax(problem_constant_bytes(of) - (double)packed_bytes, 0);
     double touched = fmax(bytes, 64 * (double)of->operand_count);
     return (size_t)ceil(3 * caches / touched);
+}
+
+/* The other workers' turns evict this one's data, and one pass does not bring it all back: on a Zen
+ * 5, the second pass over 12 MiB takes twice as long as the fifth. Timing those passes would make a
+ * result depend on how many variants run beside it. */
+size_t timing_warm_up_calls(const problem *of, const topology *machine, int threads, size_t calls,
+                            double call_seconds)
+{
+    if (call_seconds >= WARM_UP_BELOW_SECONDS)
+        return 0;
+    double bytes = problem_memory(of);
+    bool refills_l3 = bytes > (double)machine->l2 &&
+                      bytes <= 2 * topology_capacity(machine, 3, threads) &&
+                      bytes > REFILL_MATTERS_FROM * call_seconds;
+    size_t usual = 1 + calls / 8;
+    return refills_l3 && usual < REFILLING_CALLS ? REFILLING_CALLS : usual;
 }
 
 /* An op file's updated outputs are restored before each call. Otherwise they could grow to
