@@ -386,7 +386,39 @@ static void a_batch_of_two_axes_is_walked_by_the_strides_of_each_operand(void **
     }
 }
 
-/* An addend keeps the tiles from adding the bias themselves. */
+/* In the last block of k alone, and in every kind of tile: near or far, whole or ragged. */
+static void compiled_tiles_add_an_addend_that_has_the_strides_of_c(void **state)
+{
+    (void)state;
+    random_state = 8;
+    for (size_t trial = 0; trial < 160; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = trial % 2 ? best_isa() : TB_PORTABLE;
+        machine.parallel = pool_run;
+        machine.l2 >>= trial / 2 % 2 * 7;
+        gemm_sizes size = {1 + random_below(20), GEMM_JOINED_COLUMNS + 1 + random_below(140),
+                           1 + random_below(100)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, trial / 4 % 2 ? TB_F64 : TB_F32, size, &machine);
+        const long params[] = {trial / 8 % 2 ? GEMM_SHARED + 1 : GEMM_PACKED + 1, 1, 0, 48};
+        memcpy(call.params, params, sizeof params);
+        call.relu = trial % 3;
+        bool has_other_strides = trial % 5 == 0 && size.m > 1;
+        if (has_other_strides)
+            join_rows(&in[3]);
+
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        assert_int_equal(gemm_choose_plan(&problem, &tuning, &machine, 1).tiles_finish,
+                         !has_other_strides);
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        free_all();
+    }
+}
+
+/* An addend with short rows keeps the tiles from adding the bias themselves. */
 static void the_epilogue_joins_short_rows_that_adjoin(void **state)
 {
     (void)state;
@@ -517,6 +549,7 @@ int main(void)
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
         cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
         cmocka_unit_test(a_batch_of_two_axes_is_walked_by_the_strides_of_each_operand),
+        cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
         cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),

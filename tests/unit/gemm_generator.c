@@ -221,13 +221,29 @@ static void a_cpu_that_follows_strides_prefetches_only_a_far_c(void **state)
     (void)state;
     assert_int_equal(followed_tiling(product(1, 2400, 400, 2), 400).fetches_c, C_UNFETCHED);
     assert_int_equal(followed_tiling(product(1, 2400, 2400, 2), 256).fetches_c, C_FETCHED_BELOW);
+    /* This task's own columns would fit L2. */
+    assert_int_equal(followed_tiling(product(1, 900, 5500, 4), 256).fetches_c, C_FETCHED_BELOW);
+}
+
+static void it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend(void **state)
+{
+    (void)state;
+    assert_int_equal(followed_tiling(product(1, 2400, 2400, 1), 2400).fetches_c, C_UNFETCHED);
+    gemm_problem problem = product(1, 2400, 2400, 4);
+    problem.has_epilogue = problem.has_addend = true;
+    problem.addend = problem.c;
+    generator tiling = followed_tiling(problem, 256);
+    assert_int_equal(tiling.fetches_c, C_UNFETCHED);
+    assert_true(tiling.fetches_addend);
+    assert_int_equal(tiling.mr, 3);
 }
 
 static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
 {
     (void)state;
     const size_t cases[][5] = {
-        {300, 400, 1, 1, 4},   {2400, 400, 1, 1, 4}, {2400, 2400, 1, 8, 2}, /* prefetched */
+        {300, 400, 1, 1, 4},   {2400, 256, 1, 1, 4}, {2400, 2400, 1, 6, 4}, /* its rows are cut */
+        {2400, 2400, 2, 8, 2},                                              /* prefetched */
         {2400, 400, 2, 4, 4},  {2400, 400, 3, 8, 2}, {2400, 400, 96, 8, 2},
         {2400, 400, 97, 6, 4}, {300, 400, 2, 6, 4}, /* in L2 */
         {2400, 512, 2, 6, 4},                       /* crowded */
@@ -328,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
+        cmocka_unit_test(it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),

@@ -200,12 +200,29 @@ static void a_shallow_c_is_stored_in_runs(void **state)
         {500, 4096, 2, 1024},                        /* but are very long */
         {5000, 2304, 3, 2304},                       /* it is beyond L3 */
         {100, 2304, 8, 2304},                        /* it is in L2 */
+        {2000, 3072, 1, 3072}, /* one step stores whole rows, however far or crowded */
+        {700, 8192, 1, 1024},  /* unless B would leave L1 */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_blocks(followed_plan(cases[i]), cases[i][3], cases[i][2]);
     assert_blocks(plan_on(&zen5, 1, 500, 2304, 8, 1), 2304, 8);
     gemm_problem halves = product(1, 2000, 2304, 3); /* each would be near, but they share L3 */
     assert_blocks(gemm_choose_plan(&halves, &follows_strides, &zen5, 2), 256, 3);
+}
+
+static void beside_a_far_addend_b_stays_in_l1(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][2] = {{1, 256}, {36, 256}, {37, 128}, {72, 128}, {73, 64}, {96, 64}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(TB_F32, 2048, 2048, cases[i][0]);
+        problem.has_epilogue = problem.has_addend = true;
+        problem.addend = problem.c;
+        assert_blocks(gemm_choose_plan(&problem, &follows_strides, &zen5, 1), cases[i][1],
+                      cases[i][0]);
+    }
 }
 
 static void a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing(void **state)
@@ -304,6 +321,7 @@ int main(void)
         cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
         cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
+        cmocka_unit_test(beside_a_far_addend_b_stays_in_l1),
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
         cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),

@@ -2,6 +2,7 @@
 
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
+#include "variants/gemm/generate/generate.h"
 #include "variants/gemm/reading.h"
 
 /* A B that is packed beforehand has each panel in one piece. Where the CPU follows strides, a short
@@ -142,14 +143,25 @@ static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_ma
 
 /* A near C is stored in the longest runs for which B stays in L1. A farther one is prefetched, and
  * short runs keep those lines in L1 until their use. Crowded rows need a page to use all its sets.
- */
+ * With a single step, whole rows make one stream, and pages are the next best. */
 static size_t run_of_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
+    size_t longest = machine->l1 / GEMM_L1_PER_SHALLOW_B / part.k;
+    if (part.k == 1)
+        return part.n * plan->kernels->real_size <= longest ? longest : PAGE;
     if (gemm_is_crowded(plan->problem.c, GEMM_CROWDED_MR))
         return GEMM_L1_WAY;
-    return gemm_is_c_near(&plan->problem, machine)
-               ? most(GEMM_FOLLOWED_C_RUN, machine->l1 / GEMM_L1_PER_SHALLOW_B / part.k)
-               : GEMM_FOLLOWED_C_RUN;
+    return gemm_is_c_near(&plan->problem, machine) ? most(GEMM_FOLLOWED_C_RUN, longest)
+                                                   : GEMM_FOLLOWED_C_RUN;
+}
+
+/* The short tiles that stream an addend read B so often that it must stay in L1. */
+static size_t run_beside_addend(gemm_sizes part, const tb_machine *machine)
+{
+    size_t run = GEMM_FOLLOWED_C_RUN;
+    while (run > GEMM_NARROW_ROW && run * part.k > machine->l1 * GEMM_ADDEND_B_IN_L1 / 16)
+        run /= 2;
+    return run;
 }
 
 /* The elements in a block of B that is prefetched while the one before it is in use. */
@@ -224,9 +236,17 @@ static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
     if (!plan->tuning.follows_strides)
         return machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k / size;
-    bool has_short_tiles =
-        part.k <= GEMM_FAR_C_K && gemm_is_addend_far(&plan->problem, part.m, machine);
-    return (has_short_tiles ? GEMM_ADDEND_RUN : GEMM_FOLLOWED_C_RUN) / size;
+    return GEMM_FOLLOWED_C_RUN / size;
+}
+
+static size_t task_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    if (plan->tuning.nc)
+        return plan->tuning.nc;
+    if (part.m > GEMM_SHORT_MC &&
+        gemm_streams_addend(&plan->problem, part.m, &plan->tuning, machine))
+        return run_beside_addend(part, machine) / plan->kernels->real_size;
+    return (plan->copies_b ? copied_nc : generated_nc)(plan, part, machine);
 }
 
 void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
@@ -234,9 +254,7 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns;
-    size_t nc =
-        asked->nc ? asked->nc : (plan->copies_b ? copied_nc : generated_nc)(plan, part, machine);
-    size_t across = divide_up(part.n, round_up(most(nc, 1), panel));
+    size_t across = divide_up(part.n, round_up(most(task_width(plan, part, machine), 1), panel));
     plan->parts.m *= pieces_to_steal(plan, part, across, machine);
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
     plan->share_rows = part.m;

@@ -1,5 +1,6 @@
 #include "variants/gemm/copying.h"
 
+#include "variants/gemm/generate/generate.h"
 #include "variants/gemm/pieces.h"
 
 /* Where B's rows do not start on a vector, loads from them straddle lines. Narrow tiles load B so
@@ -56,14 +57,13 @@ static bool beats_packing(const gemm_problem *p, const tb_machine *machine)
     return p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 
-/* A tile's prefetches of a far and crowded addend evict each other, unless the tile is as short as
- * on a CPU that follows strides. The compiled epilogue reads the addend by rows. */
+/* A generated tile's prefetches of a far and crowded addend evict each other, unless it is short. A
+ * compiled tile has few rows, and prefetches only its own. */
 static bool addend_crowds_tiles(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    bool has_short_tiles = plan->tuning.follows_strides && p->k <= GEMM_FAR_C_K;
-    return !has_short_tiles && gemm_is_crowded(p->addend, GEMM_MOST_MR) &&
-           gemm_is_addend_far(p, p->m, machine);
+    return gemm_is_crowded(p->addend, GEMM_MOST_MR) && gemm_is_addend_far(p, p->m, machine) &&
+           !gemm_streams_addend(p, p->m, &plan->tuning, machine);
 }
 
 /* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a

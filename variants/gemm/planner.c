@@ -7,6 +7,14 @@
 #include "variants/gemm/strategy.h"
 #include "variants/gemm/teams.h"
 
+/* Tiles find the addend by C's strides. Short rows are quicker in the epilogue kernel, which joins
+ * them. */
+static bool can_tiles_add(const gemm_problem *p)
+{
+    return p->addend.row == p->c.row && p->addend.column == p->c.column &&
+           p->n > GEMM_JOINED_COLUMNS;
+}
+
 /* Where k is shared, the epilogue waits until all threads have ended. */
 static void choose_epilogue(gemm_plan *plan)
 {
@@ -15,10 +23,8 @@ static void choose_epilogue(gemm_plan *plan)
         return;
     bool uses_tiles = plan->multiply == plan->kernels->tiles || plan->strategy == GEMM_PANELWISE;
     bool has_plain_bias = p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
-    bool has_plain_addend =
-        !p->has_addend || (p->addend.row == p->c.row && p->addend.column == p->c.column);
-    plan->tiles_finish =
-        p->has_epilogue && uses_tiles && !plan->stages_c && has_plain_bias && has_plain_addend;
+    plan->tiles_finish = p->has_epilogue && uses_tiles && !plan->stages_c && has_plain_bias &&
+                         (!p->has_addend || can_tiles_add(p));
     plan->finishes = plan->stages_c || (p->has_epilogue && !plan->tiles_finish);
 }
 

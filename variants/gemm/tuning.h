@@ -101,9 +101,9 @@ enum {
     GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C... */
     GEMM_FOLLOWED_C_NR = 2,       /* ...in vectors */
     GEMM_ADDEND_MR = 3, /* or this one, GEMM_BEST_NR wide, if a far addend doubles the streams... */
-    GEMM_ADDEND_RUN = 512,   /* ...in tasks so narrow that a copy of B stays in L1 */
-    GEMM_KEPT_C_IN_L2S = 3,  /* up to here, a thread's part of it is not cut for stealing */
-    GEMM_FOLLOWED_WAYS = 12, /* of L1; more rows of B than this in one set are worth a copy */
+    GEMM_ADDEND_B_IN_L1 = 12, /* ...in tasks whose copy of B takes so many sixteenths of L1 */
+    GEMM_KEPT_C_IN_L2S = 3,   /* up to here, a thread's part of it is not cut for stealing */
+    GEMM_FOLLOWED_WAYS = 12,  /* of L1; more rows of B than this in one set are worth a copy */
 
     /* ---- Dots on such a CPU ---- */
     GEMM_DOTS_RUN = 2048,        /* the least bytes of each row in a block of A */

@@ -18,6 +18,14 @@ bool gemm_can_generate(const gemm_problem *problem, const tb_machine *machine);
  * turns of an FMA unit that are saved. */
 double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tuning *tuning);
 
+/* On a CPU that follows strides, a shallow product whose addend is far gets short tiles. They
+ * prefetch only that addend, and leave C to the hardware. */
+static inline bool gemm_streams_addend(const gemm_problem *p, size_t rows,
+                                       const gemm_tuning *tuning, const tb_machine *machine)
+{
+    return tuning->follows_strides && p->k <= GEMM_FAR_C_K && gemm_is_addend_far(p, rows, machine);
+}
+
 /* How one product fits among the tasks of a thread. */
 typedef struct {
     size_t depth;        /* steps of k in a block */

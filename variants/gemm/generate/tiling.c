@@ -94,19 +94,22 @@ static gemm_tuning shallow_tile(const generator *self)
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
-/* With a single step of k, the stores are all the work, and are quickest in the order of C's rows.
- * A few more steps suit a tall tile, if C is beyond L2 and its rows do not crowd L1. Two steps lie
- * between those cases. */
-static gemm_tuning followed_tile(const generator *self, const tb_machine *machine)
+/* With a single step of k, the stores are all the work, and are quickest as one stream, if the task
+ * has whole rows. A few more steps suit a tall tile, if C is beyond L2 and its rows do not crowd
+ * L1. Two steps lie between those cases. */
+static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tuning,
+                                 const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
     size_t span = self->share_rows * gemm_pitch(p->c);
+    bool has_cut_rows = 3 * self->row_bytes < 2 * gemm_pitch(p->c);
     if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
         return (gemm_tuning){0};
-    if (self->b_is_near && gemm_is_addend_far(p, self->share_rows, machine))
+    if (self->b_is_near && gemm_streams_addend(p, self->share_rows, tuning, machine))
         return (gemm_tuning){.mr = GEMM_ADDEND_MR, .nr = GEMM_BEST_NR};
-    if (p->k == 1 && span > machine->l1 && self->b_is_near && !self->fetches_c)
-        return (gemm_tuning){.mr = 1, .nr = GEMM_BEST_NR};
+    if (p->k == 1 && span > machine->l1 && self->b_is_near)
+        return (gemm_tuning){.mr = span > machine->l2 && has_cut_rows ? GEMM_ONE_STRIP_ROWS : 1,
+                             .nr = GEMM_BEST_NR};
     if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR))
         return p->k == 2 && !self->fetches_c
                    ? (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR}
@@ -127,7 +130,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
     if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY)
         return (gemm_tuning){.nr = line};
     if (tuning->follows_strides)
-        return followed_tile(self, machine);
+        return followed_tile(self, tuning, machine);
     if (p->k <= GEMM_SHALLOW_K && self->share_rows * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
         return shallow_tile(self);
@@ -204,17 +207,28 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
            self->share_rows * (size_t)length > machine->l2;
 }
 
-/* A shallow tile waits for a C that is beyond L2, and prefetches the tile below it. Where two
- * strips of C outgrow L1, those lines are gone again before their use. Narrow tiles then look only
- * a little way along their own rows, unless C comes from memory and needs the longer lead. A CPU
- * that follows strides fetches a near C by itself, and prefetches only slow it down. */
+/* Whether a shallow tile would wait for its C. A CPU that follows strides fetches C by itself if it
+ * is in L3 or has a single step, and prefetches then only slow it down. */
+static bool waits_for_c(const generator *self, const gemm_tuning *tuning, const tb_machine *machine)
+{
+    const gemm_problem *p = self->problem;
+    if (p->k > GEMM_FAR_C_K || self->pieces == 1)
+        return false;
+    if (!tuning->follows_strides)
+        return self->share_rows * self->row_bytes > machine->l2;
+    return self->share_rows * gemm_pitch(p->c) > machine->l2 && !self->c_is_near && p->k > 1 &&
+           !gemm_streams_addend(p, self->share_rows, tuning, machine);
+}
+
+/* A tile prefetches the C below it. Where two strips of C outgrow L1, those lines are gone again
+ * before their use. Narrow tiles then look only a little way along their own rows, unless C comes
+ * from memory and needs the longer lead. */
 static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
-    size_t bytes = self->share_rows * self->row_bytes;
-    bool is_followed = tuning->follows_strides && self->c_is_near;
-    if (self->problem->k > GEMM_FAR_C_K || bytes <= machine->l2 || self->pieces == 1 || is_followed)
+    if (!waits_for_c(self, tuning, machine))
         return;
+    size_t bytes = self->share_rows * self->row_bytes;
     bool is_along = self->widest < CACHE_LINE && bytes <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16 &&
                     self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
