@@ -194,7 +194,7 @@ static void a_shallow_c_is_stored_in_runs(void **state)
     if (!can_generate())
         skip();
     const size_t cases[][4] = {
-        {500, 2304, 1, 2304},  {500, 2304, 8, 512},
+        {500, 2304, 1, 2304},  {500, 2304, 4, 576},
         {500, 2304, 32, 256},  {2000, 2304, 3, 256}, /* C is not near */
         {500, 2048, 8, 2048},                        /* its rows crowd L1 */
         {500, 4096, 2, 1024},                        /* but are very long */

@@ -146,13 +146,14 @@ static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_ma
  * With a single step, whole rows make one stream, and pages are the next best. */
 static size_t run_of_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    size_t longest = machine->l1 / GEMM_L1_PER_SHALLOW_B / part.k;
+    size_t row = part.n * plan->kernels->real_size;
     if (part.k == 1)
-        return part.n * plan->kernels->real_size <= longest ? longest : PAGE;
+        return row <= machine->l1 / GEMM_L1_PER_WHOLE_ROW ? row : PAGE;
     if (gemm_is_crowded(plan->problem.c, GEMM_CROWDED_MR))
         return GEMM_L1_WAY;
-    return gemm_is_c_near(&plan->problem, machine) ? most(GEMM_FOLLOWED_C_RUN, longest)
-                                                   : GEMM_FOLLOWED_C_RUN;
+    return gemm_is_c_near(&plan->problem, machine)
+               ? most(GEMM_FOLLOWED_C_RUN, machine->l1 / GEMM_L1_PER_SHALLOW_B / part.k)
+               : GEMM_FOLLOWED_C_RUN;
 }
 
 /* The short tiles that stream an addend read B so often that it must stay in L1. */

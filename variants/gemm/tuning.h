@@ -97,8 +97,9 @@ enum {
     GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */
     GEMM_FOLLOWED_KC = 256,       /* ...and their depth */
     GEMM_FOLLOWED_C_RUN = 1024,   /* the least of each row of a shallow C in a task... */
-    GEMM_L1_PER_SHALLOW_B = 3,    /* ...and otherwise as much as keeps B in this part of L1 */
-    GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C... */
+    GEMM_L1_PER_SHALLOW_B = 5,    /* ...and otherwise as much as keeps B in this part of L1... */
+    GEMM_L1_PER_WHOLE_ROW = 3,    /* ...or with a single step, in this part */
+    GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C, if it is prefetched... */
     GEMM_FOLLOWED_C_NR = 2,       /* ...in vectors */
     GEMM_ADDEND_MR = 3, /* or this one, GEMM_BEST_NR wide, if a far addend doubles the streams... */
     GEMM_ADDEND_B_IN_L1 = 12, /* ...in tasks whose copy of B takes so many sixteenths of L1 */
