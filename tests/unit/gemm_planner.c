@@ -348,6 +348,14 @@ static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
             GEMM_PANELWISE);
 }
 
+static void several_threads_pack_b_again_after_fewer_rows_than_one(void **state)
+{
+    (void)state;
+    assert_int_equal(plan_of(1, 640, 640, 12800, 2).task.m, 640);
+    assert_int_equal(plan_of(1, 4096, 1024, 1000, 2).task.m, 683);
+    assert_int_equal(plan_of(1, 4096, 1024, 1000, 1).task.m, 1024);
+}
+
 static void threads_that_share_k_keep_their_sums_far_apart(void **state)
 {
     (void)state;
@@ -520,6 +528,7 @@ int main(void)
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
+        cmocka_unit_test(several_threads_pack_b_again_after_fewer_rows_than_one),
         cmocka_unit_test(threads_that_share_k_keep_their_sums_far_apart),
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),

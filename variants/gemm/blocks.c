@@ -23,8 +23,7 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
     size_t strip = plan->kernels->tile_rows;
     const gemm_tuning *asked = &plan->tuning;
     bool is_short = part.m <= GEMM_SHORT_MC;
-    /* Shorter tasks let threads of unequal speed end together. */
-    gemm_sizes block = {plan->threads > 1 ? GEMM_MC / 2 : GEMM_MC, part.n, part.k};
+    gemm_sizes block = {plan->threads > 1 ? GEMM_THREADED_MC : GEMM_MC, part.n, part.k};
     switch (plan->strategy) {
     case GEMM_PACKED:
         block.k = even_step(part.k, asked->kc ? asked->kc : packed_kc(plan, is_short, machine));

@@ -34,7 +34,8 @@ enum {
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 
     /* ---- Blocks ---- */
-    GEMM_MC = 1024,      /* beyond here, packing B once more is lost in the noise */
+    GEMM_MC = 1024,         /* beyond here, packing B once more is lost in the noise */
+    GEMM_THREADED_MC = 768, /* shorter tasks let threads of unequal speed end together */
     GEMM_SHORT_MC = 128, /* up to here, fetching the next block of B counts for more than C does */
     /* KC is the size of L1 in bytes, divided by one of these. A deeper block reads and writes C
      * less often, and a wider one copies A less often. */
