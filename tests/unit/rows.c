@@ -13,6 +13,7 @@
 #include "variants/element.h"
 #include "variants/elementwise/add_kernels.h"
 #include "variants/elementwise/pairwise_kernels.h"
+#include "variants/elementwise/prefetch.h"
 #include "variants/elementwise/sum_kernels.h"
 #include "variants/elementwise/tiling.h"
 #include "variants/elementwise/weave.h"
@@ -264,13 +265,45 @@ static void few_inputs_are_woven_into_six_to_eight_streams_except_on_a_zen_5(voi
     assert_int_equal(weave_parts(5, SIMD_OTHER_DESIGN), 1);
 }
 
+static void a_zen_5_prefetches_up_to_four_inputs(void **state)
+{
+    (void)state;
+    assert_true(prefetch_pays(4, SIMD_ZEN_5));
+    assert_false(prefetch_pays(5, SIMD_ZEN_5));
+    assert_true(prefetch_pays(5, SIMD_OTHER_DESIGN));
+}
+
+static void several_threads_fill_more_of_their_l3s_before_they_stream(void **state)
+{
+    (void)state;
+    const struct {
+        int threads;
+        size_t sixteenths_of_l3;
+        bool streams;
+    } cases[] = {{1, 8, false}, {1, 9, true},   {4, 12, false},
+                 {4, 13, true}, {5, 24, false}, {8, 25, true}};
+    tb_machine machine = {
+        .l1 = 1024, .l2 = 8192, .l3 = 3 << 20, .cores_per_l3 = 4, .scratch = scratch};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        tb_tensor vector = {
+            .dtype = TB_F32, .axes = 1, .shape = {cases[i].sixteenths_of_l3 << 14}, .stride = {1}};
+        tb_call call = {(tb_tensor[]){vector, vector}, 2, vector, .machine = &machine,
+                        .threads = cases[i].threads};
+        assert_int_equal(rows_prepare(&call, (rows_job){add_kernel_for(&call), 2, ROWS_STREAMED}),
+                         TB_OK);
+        assert_int_equal(((const rows_plan *)call.state)->stream, cases[i].streams);
+        free_scratch();
+    }
+}
+
 static void threads_steal_tiles_only_if_the_operands_leave_the_caches(void **state)
 {
     (void)state;
     enum { ELEMENTS = 1 << 14, BYTES = sizeof(float) * 3 * ELEMENTS };
     tb_tensor vector = {.dtype = TB_F32, .axes = 1, .shape = {ELEMENTS}, .stride = {1}};
     for (size_t l3s = 1; l3s <= 2; l3s++) {
-        tb_machine machine = {.l1 = 1024, .l2 = 8192, .l3 = l3s * BYTES, .scratch = scratch};
+        tb_machine machine = {
+            .l1 = 1024, .l2 = 8192, .l3 = l3s * BYTES, .cores_per_l3 = 2, .scratch = scratch};
         tb_call call = {(tb_tensor[]){vector, vector}, 2, vector, .machine = &machine,
                         .threads = 2};
         assert_int_equal(rows_prepare(&call, (rows_job){add_kernel_for(&call), 2, ROWS_STREAMED}),
@@ -290,6 +323,8 @@ int main(void)
         cmocka_unit_test(comparisons_of_any_layouts_are_exact),
         cmocka_unit_test(a_weave_visits_each_element_once),
         cmocka_unit_test(few_inputs_are_woven_into_six_to_eight_streams_except_on_a_zen_5),
+        cmocka_unit_test(a_zen_5_prefetches_up_to_four_inputs),
+        cmocka_unit_test(several_threads_fill_more_of_their_l3s_before_they_stream),
         cmocka_unit_test(threads_steal_tiles_only_if_the_operands_leave_the_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,9 +4,16 @@
 #define VARIANTS_ELEMENTWISE_PREFETCH_H
 
 #include "variants/elementwise/rows.h"
+#include "variants/simd/designs.h"
 
 /* In bytes: for each of two inputs, and for each of up to a batch. */
 enum { PAIR_LEAD = 512, BATCH_LEAD = 256 };
+
+/* A Zen 5 keeps enough reads in flight by itself, once it has many streams. */
+static inline bool prefetch_pays(size_t inputs, simd_design design)
+{
+    return design != SIMD_ZEN_5 || inputs <= 4;
+}
 
 static inline void prefetch_bytes(const char *from, size_t bytes)
 {

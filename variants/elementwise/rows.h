@@ -24,8 +24,9 @@ typedef struct {
     char *out;
     char *carry; /* room for `length` doubles, kept from one batch to the next */
     size_t length;
-    bool stream; /* write past the caches; `out` and `length` are then multiples of ROWS_LINE */
-    size_t weave_parts; /* if it streams: how many parts take turns, as weave.h tells */
+    bool stream;     /* write past the caches; `out` and `length` are then multiples of ROWS_LINE */
+    bool prefetches; /* if it streams: whether a sum prefetches its inputs... */
+    size_t weave_parts; /* ...and how many parts take turns, as weave.h tells */
 } rows_run;
 
 typedef void rows_kernel(const tb_call *call, const rows_run *run);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "variants/elementwise/prefetch.h"
 #include "variants/elementwise/weave.h"
 
 enum {
@@ -43,10 +44,13 @@ static size_t footprint(const index_space *space)
     return total;
 }
 
-/* Whether operands of so many bytes are still in L3 at the next call. */
-static bool stays_cached(size_t bytes, const tb_machine *machine)
+/* Whether enough of so many bytes is still in L3 at the next call to beat streaming stores. Those
+ * go at memory's pace however many cores make them, which counts if there are few inputs. */
+static bool stays_cached(const rows_plan *plan, size_t bytes, const tb_machine *machine)
 {
-    return bytes <= machine->l3 / 2;
+    size_t l3s = divide_up((size_t)plan->threads, larger(1, (size_t)machine->cores_per_l3));
+    size_t quarters = plan->threads > 1 && plan->space->inputs <= 2 ? 3 : 2;
+    return bytes <= l3s * machine->l3 * quarters / 4;
 }
 
 /* An operand whose neighbours in memory lie along some other axis than 0, or NULL. */
@@ -264,7 +268,7 @@ int rows_threads(const tb_call *call, size_t bytes)
 /* Stealing a tile costs more than it gains if the tile lies in its owner's caches. */
 static bool share_tiles(rows_plan *plan, const tb_machine *machine, size_t bytes)
 {
-    size_t claims = stays_cached(bytes, machine) ? 1 : divide_up(bytes, machine->l2);
+    size_t claims = stays_cached(plan, bytes, machine) ? 1 : divide_up(bytes, machine->l2);
     plan->shares =
         shares_create(machine, (size_t)plan->threads, plan->tiles, divide_up(plan->tiles, claims));
     return plan->shares;
@@ -296,9 +300,10 @@ tb_status rows_prepare(tb_call *call, rows_job job)
         return tb_fail(call, TB_ERROR, "out of memory");
     /* Streaming saves the read from memory that an ordinary store begins with. It saves nothing if
      * the output is added to, and so read anyway, or if the operands stay cached. */
-    plan->stream = job.stores == ROWS_STREAMED && !stays_cached(bytes, machine) &&
+    plan->stream = job.stores == ROWS_STREAMED && !stays_cached(plan, bytes, machine) &&
                    !call->accumulate && !plan->operands[job.inputs].staged;
     plan->weave_parts = weave_parts(job.inputs, simd_design_of(machine->isa));
+    plan->prefetches = prefetch_pays(job.inputs, simd_design_of(machine->isa));
 
     plan->one_plain_run = plan->tiles == 1 && space->axes <= 1 && !plan->buffers && !plan->stream;
 

@@ -25,7 +25,7 @@ typedef struct {
     size_t tiles;
     bool one_run;       /* each row of a tile goes on where the last one ended, in every operand */
     bool one_plain_run; /* the whole problem is one run, with nothing staged or streamed */
-    bool stream;
+    bool stream, prefetches;
     size_t weave_parts;
     int threads;
     shares *shares; /* of the tiles, if there are several threads */

@@ -69,6 +69,7 @@ static void compute_part(const walker *walk, rows_run *run, size_t length, bool 
         return;
     run->length = length;
     run->stream = stream;
+    run->prefetches = walk->plan->prefetches;
     run->weave_parts = walk->plan->weave_parts;
     walk->plan->kernel(walk->call, run);
     for (size_t i = 0; i < run->inputs; i++)

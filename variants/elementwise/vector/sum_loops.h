@@ -13,6 +13,7 @@
 #include "variants/elementwise/weave.h"
 
 enum { LANES = sizeof(vreal) / sizeof(real), STRIP = 8 };
+enum { MOST_TERMS = ROWS_BATCH + 1 }; /* with the carry, or the output that is added to */
 /* Inputs that come from memory are best read two lines at a time. */
 enum { FAR_STRIP = (size_t)2 * ROWS_LINE / sizeof(vreal) };
 _Static_assert((int)FAR_STRIP <= STRIP, "the totals must fit");
@@ -34,7 +35,7 @@ typedef struct {
 } term;
 
 typedef struct {
-    term terms[ROWS_BATCH + 1];
+    term terms[MOST_TERMS];
     size_t count;
     char *out;
     tb_dtype dtype;
@@ -77,8 +78,15 @@ SIMD_INLINE void sum_vectors(const summation *sum, size_t index, size_t vectors,
     SIMD_UNROLL
     for (size_t v = 0; v < vectors; v++)
         totals[v] = -(vreal){0};
-    for (const term *next = sum->terms; next < sum->terms + sum->count; next++)
-        WITH_CONSTANT_TYPE(next->dtype, add_term, totals, vectors, next, index, is_far);
+    /* Each term needs loads of its own. A prefetcher learns a stride for each instruction, and
+     * would take the distance between equal arrays for one. That halves a Zen 5's speed. */
+    SIMD_UNROLL
+    for (size_t i = 0; i < MOST_TERMS; i++) {
+        if (i == sum->count)
+            break;
+        WITH_CONSTANT_TYPE(sum->terms[i].dtype, add_term, totals, vectors, &sum->terms[i], index,
+                           is_far);
+    }
     if (sum->stream)
         WITH_CONSTANT_TYPE(sum->dtype, store_totals, totals, vectors, sum->out, index, true);
     else
@@ -93,7 +101,7 @@ __attribute__((noinline)) static void sum_one_vector(const summation *sum, size_
 /* Less than a vector goes through copies, since the next byte may be inaccessible. */
 static void sum_remainder(summation *sum, size_t index, size_t count)
 {
-    vreal padded[ROWS_BATCH + 1], result;
+    vreal padded[MOST_TERMS], result;
     for (size_t i = 0; i < sum->count; i++) {
         size_t size = tb_size_of(sum->terms[i].dtype);
         padded[i] = (vreal){0};
@@ -145,7 +153,7 @@ void SUM_KERNEL(const tb_call *call, const rows_run *run)
     bool last = run->first + run->inputs == call->inputs;
     sum.out = last ? run->out : run->carry;
     sum.dtype = last ? call->out.dtype : REAL;
-    sum.is_far = run->stream && has_only_wide_terms(&sum);
+    sum.is_far = run->stream && run->prefetches && has_only_wide_terms(&sum);
     sum.stream = last && run->stream;
     for (weave span = sum.is_far ? weave_start(run, weave_turn(sizeof(real))) : weave_none(run);
          span.begin < run->length; weave_next(&span))
