@@ -31,6 +31,19 @@ load common
     holds '.results | all(.impl | test("lines") | not)'
 }
 
+@test "add goes by elements for gaps in the output or both inputs, but only beyond the caches" {
+    export HWLOC_SYNTHETIC='l3:1(size=65536) core:2 pu:1'
+    for layout in c:c:step step:step:c; do
+        passes check add --variant fast --size 70x100,1000x7,20x30 --layout $layout --threads 2
+        holds '[.results[].impl | test("lines")] == [false, false, true]'
+    done
+}
+
+@test "add does not take column-major operands for ones with gaps" {
+    HWLOC_SYNTHETIC='l3:1(size=65536) core:2 pu:1' passes check add --variant fast --size 70x100 --layout f
+    holds '.results | all(.impl | test("lines"))'
+}
+
 @test "timed operands lie on the nodes of the threads" {
     (($(nproc) > 1)) || skip "this machine has one core"
     HWLOC_SYNTHETIC='numa:2 core:1 pu:1' passes add --variant fast --size 100 --threads 1,2 --time 0.002

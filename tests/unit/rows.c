@@ -296,6 +296,21 @@ static void several_threads_fill_more_of_their_l3s_before_they_stream(void **sta
     }
 }
 
+static void an_output_with_gaps_is_worth_more_threads(void **state)
+{
+    (void)state;
+    tb_machine machine = {.l1 = 32 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
+    tb_tensor vector = {.dtype = TB_F32, .axes = 1, .shape = {10000}, .stride = {1}};
+    tb_call call = {(tb_tensor[]){vector, vector}, 2, vector, .machine = &machine, .threads = 2};
+    for (int step = 1; step <= 2; step++) {
+        call.out.stride[0] = step;
+        assert_int_equal(rows_prepare(&call, (rows_job){add_kernel_for(&call), 2, ROWS_STREAMED}),
+                         TB_OK);
+        assert_int_equal(((const rows_plan *)call.state)->threads, step);
+        free_scratch();
+    }
+}
+
 static void threads_steal_tiles_only_if_the_operands_leave_the_caches(void **state)
 {
     (void)state;
@@ -325,6 +340,7 @@ int main(void)
         cmocka_unit_test(few_inputs_are_woven_into_six_to_eight_streams_except_on_a_zen_5),
         cmocka_unit_test(a_zen_5_prefetches_up_to_four_inputs),
         cmocka_unit_test(several_threads_fill_more_of_their_l3s_before_they_stream),
+        cmocka_unit_test(an_output_with_gaps_is_worth_more_threads),
         cmocka_unit_test(threads_steal_tiles_only_if_the_operands_leave_the_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,8 +12,9 @@
 #include "variants/tbench.h"
 
 enum {
-    ROWS_BATCH = 8, /* inputs at a time: prefetchers follow only so many streams */
-    ROWS_LINE = 64, /* bytes in a cache line, and in the widest vector */
+    ROWS_BATCH = 8,       /* inputs at a time: prefetchers follow only so many streams */
+    ROWS_LINE = 64,       /* bytes in a cache line, and in the widest vector */
+    ROWS_GAPPED_COST = 8, /* how much longer elements with gaps take than a plain run */
 };
 
 /* `length` adjacent elements of the inputs from `first` on, and of the output. When there are more

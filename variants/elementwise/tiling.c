@@ -265,6 +265,14 @@ int rows_threads(const tb_call *call, size_t bytes)
     return (int)larger(1, smaller((size_t)call->threads, bytes / (8 * call->machine->l1)));
 }
 
+/* An output with gaps is stored an element at a time, which takes several times as long. */
+static int threads_for(const tb_call *call, const index_space *space, size_t bytes)
+{
+    const space_operand *out = &space->operands[space->inputs];
+    bool has_gaps = labs(out->stride[0]) > out->size && !find_transposed(space);
+    return rows_threads(call, has_gaps ? ROWS_GAPPED_COST * bytes : bytes);
+}
+
 /* Stealing a tile costs more than it gains if the tile lies in its owner's caches. */
 static bool share_tiles(rows_plan *plan, const tb_machine *machine, size_t bytes)
 {
@@ -285,7 +293,7 @@ tb_status rows_prepare(tb_call *call, rows_job job)
     plan->kernel = job.kernel;
     plan->copier = SIMD_CHOOSE(copy_kernels, machine->isa);
     plan->space = space;
-    plan->threads = rows_threads(call, bytes);
+    plan->threads = threads_for(call, space, bytes);
 
     const char *way = tile(plan, call);
     if (!way || !allocate_buffers(plan, machine))
