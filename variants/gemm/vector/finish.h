@@ -142,7 +142,8 @@ static void add_up_parts(const gemm_epilogue *e)
 static void finish(const gemm_epilogue *e)
 {
     add_up_parts(e);
-    if (e->m >= LANES && gemm_by_columns(e->out, e->m)) {
+    bool is_one_run = e->n == 1 && e->sums.row == sizeof(real);
+    if (e->m >= LANES && gemm_by_columns(e->out, e->m) && !is_one_run) {
         finish_columns(e);
     } else if (e->n == 1) { /* as one row, which fills its vectors */
         gemm_epilogue row = transposed_from(e, 0, 0);
