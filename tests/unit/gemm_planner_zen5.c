@@ -23,12 +23,12 @@ static void wide_tiles_prefetch_down_b(void **state)
         skip();
     const size_t cases[][6] = {
         /* the shape; the blocks' width and depth; the lead */
-        {1, 208, 320, 208, 16, 12},       {1, 900, 640, 900, 16, 12},
-        {3, 912, 160, 912, 32, 12},       {2, 900, 1000, 900, 1000, 12},
+        {1, 208, 320, 208, 16, 12},      {1, 900, 640, 900, 16, 12},
+        {3, 912, 160, 912, 32, 12},      {2, 900, 1000, 900, 1000, 12},
         {6, 2400, 1000, 2400, 1000, 28}, /* far */
-        {1, 2400, 2000, 2400, 2000, 28},  {7, 960, 300, 192, 300, 12},
-        {128, 480, 2048, 192, 1024, 12},  {8, 960, 8192, 192, 1024, 28},
-        {40, 1500, 1700, 1500, 1700, 28}, {29, 503, 2559, 503, 2559, 12}, /* in L3 */
+        {1, 2400, 2000, 2400, 2000, 28}, {7, 960, 300, 192, 300, 12},
+        {128, 480, 2048, 192, 1024, 12}, {8, 960, 8192, 192, 1024, 28},
+        {40, 1500, 2048, 192, 1024, 28}, {29, 503, 3072, 192, 1024, 12}, /* in L3 */
         {1, 945, 1680, 945, 16, 12},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -130,6 +130,9 @@ static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(v
         assert_int_equal(plan.reading.way, cases[i][3] ? GEMM_READS_DOWN : GEMM_READS_PLAINLY);
         assert_int_equal(plan.reading.lead, cases[i][3]);
     }
+    assert_blocks(followed_plan((size_t[]){20, 8192, 32}), 8192, 32);
+    assert_blocks(followed_plan((size_t[]){21, 4096, 32}), 4096, 32);
+    assert_blocks(followed_plan((size_t[]){21, 8192, 32}), 192, 32); /* B would leave L2 */
 }
 
 static void one_row_streams_a_large_b_in_l3_unless_its_rows_are_short(void **state)

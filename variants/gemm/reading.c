@@ -192,24 +192,16 @@ static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
 }
 
 /* Later strips find a narrow block in L2. For a tall A, packing is as quick. But only the first
- * strip fetches anything, so a far B is better left to plain blocks, whose strips all do. */
+ * strip fetches anything, so the farther B is, the sooner it is better left to plain blocks, whose
+ * strips all do. */
 static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m > GEMM_ONE_STRIP_ROWS &&
-           p->m <= (gemm_is_b_far(p, machine) ? GEMM_TWO_STRIP_ROWS : GEMM_SHORT_MC) &&
+    size_t most_rows = !gemm_is_b_far(p, machine)                        ? GEMM_SHORT_MC
+                       : p->batch * gemm_span_of_b(p) <= machine->l3 / 2 ? GEMM_IN_PLACE_ROWS
+                                                                         : GEMM_TWO_STRIP_ROWS;
+    return p->m > GEMM_ONE_STRIP_ROWS && p->m <= most_rows &&
            !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
            !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
-}
-
-/* A B that lies well beyond L2, but in L3, is quicker still if each strip reads all of it. The
- * larger it is, the fewer strips gain. */
-static bool suits_passes_in_l3(const gemm_problem *p, const tb_machine *machine)
-{
-    return p->m > GEMM_ONE_STRIP_ROWS &&
-           p->m <= (gemm_is_b_far(p, machine) ? GEMM_IN_PLACE_ROWS : GEMM_SHORT_MC) &&
-           !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
-           gemm_span_of_b(p) > GEMM_REREAD_B_IN_L2S * machine->l2 &&
-           p->batch * gemm_span_of_b(p) <= machine->l3 / 2;
 }
 
 /* Many rows of A pass over one panel of a small B while it is in L1, or at least in L2. That spares
@@ -250,10 +242,12 @@ static gemm_reading followed_reading(const gemm_problem *p, const tb_machine *ma
         return plainly;
     size_t lead =
         gemm_is_b_far(p, machine) && !is_b_crowded(p) ? GEMM_FAR_DOWN_LEAD : GEMM_PAGED_DOWN_LEAD;
-    if (suits_one_pass(p, machine) || suits_passes_in_l3(p, machine))
+    if (suits_one_pass(p, machine))
         return down(p->k, true, lead);
     if (suits_short_lead(p, machine))
-        return down(GEMM_FOLLOWED_DOWN_KC, true,
+        return down(GEMM_FOLLOWED_DOWN_KC,
+                    p->m <= GEMM_STREAMED_ROWS ||
+                        gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine),
                     p->k < GEMM_SHORT_LEAD_K ? GEMM_SPARE_WAYS : GEMM_SPARE_WAYS / 2);
     if (suits_deep_blocks(p, machine))
         return down(GEMM_FOLLOWED_DOWN_KC, false, lead);

@@ -93,7 +93,6 @@ enum {
     GEMM_FOLLOWED_K = 8,          /* the least for up to three rows to prefetch B */
     GEMM_SHORT_LEAD_K = 24,       /* from here, a B whose rows fall in one set has a lead of two */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B */
-    GEMM_REREAD_B_IN_L2S = 4,     /* beyond here, several strips take a B in L3 as one block */
     GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that needs no prefetches */
     GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */
     GEMM_FOLLOWED_KC = 256,       /* ...and their depth */
