@@ -95,8 +95,8 @@ static gemm_tuning shallow_tile(const generator *self)
 }
 
 /* With a single step of k, the stores are all the work, and are quickest as one stream, if the task
- * has whole rows. With a few more, a C beyond L2 whose rows do not crowd L1 suits a square tile, or
- * a tall one if it is prefetched. */
+ * has whole rows. With more, a C beyond L2 whose rows do not crowd L1 suits a square tile, or
+ * a tall one if it is prefetched. With two steps, the tall one suffers less when C has left L3. */
 static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
@@ -111,8 +111,9 @@ static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tunin
         return (gemm_tuning){.mr = span > machine->l2 && has_cut_rows ? GEMM_ONE_STRIP_ROWS : 1,
                              .nr = GEMM_BEST_NR};
     if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR))
-        return self->fetches_c ? (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR}
-                               : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
+        return self->fetches_c || p->k == 2
+                   ? (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR}
+                   : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
     return (gemm_tuning){0};
 }
 
