@@ -273,6 +273,12 @@ static void a_zen_5_prefetches_up_to_four_inputs(void **state)
     assert_true(prefetch_pays(5, SIMD_OTHER_DESIGN));
 }
 
+static const rows_plan *plan_of_add(tb_call *call)
+{
+    assert_int_equal(rows_prepare(call, (rows_job){add_kernel_for(call), 2, ROWS_STREAMED}), TB_OK);
+    return call->state;
+}
+
 static void several_threads_fill_more_of_their_l3s_before_they_stream(void **state)
 {
     (void)state;
@@ -289,9 +295,7 @@ static void several_threads_fill_more_of_their_l3s_before_they_stream(void **sta
             .dtype = TB_F32, .axes = 1, .shape = {cases[i].sixteenths_of_l3 << 14}, .stride = {1}};
         tb_call call = {(tb_tensor[]){vector, vector}, 2, vector, .machine = &machine,
                         .threads = cases[i].threads};
-        assert_int_equal(rows_prepare(&call, (rows_job){add_kernel_for(&call), 2, ROWS_STREAMED}),
-                         TB_OK);
-        assert_int_equal(((const rows_plan *)call.state)->stream, cases[i].streams);
+        assert_int_equal(plan_of_add(&call)->stream, cases[i].streams);
         free_scratch();
     }
 }
@@ -304,9 +308,7 @@ static void an_output_with_gaps_is_worth_more_threads(void **state)
     tb_call call = {(tb_tensor[]){vector, vector}, 2, vector, .machine = &machine, .threads = 2};
     for (int step = 1; step <= 2; step++) {
         call.out.stride[0] = step;
-        assert_int_equal(rows_prepare(&call, (rows_job){add_kernel_for(&call), 2, ROWS_STREAMED}),
-                         TB_OK);
-        assert_int_equal(((const rows_plan *)call.state)->threads, step);
+        assert_int_equal(plan_of_add(&call)->threads, step);
         free_scratch();
     }
 }
@@ -321,9 +323,7 @@ static void threads_steal_tiles_only_if_the_operands_leave_the_caches(void **sta
             .l1 = 1024, .l2 = 8192, .l3 = l3s * BYTES, .cores_per_l3 = 2, .scratch = scratch};
         tb_call call = {(tb_tensor[]){vector, vector}, 2, vector, .machine = &machine,
                         .threads = 2};
-        assert_int_equal(rows_prepare(&call, (rows_job){add_kernel_for(&call), 2, ROWS_STREAMED}),
-                         TB_OK);
-        const shares *tiles = ((const rows_plan *)call.state)->shares;
+        const shares *tiles = plan_of_add(&call)->shares;
         assert_int_equal(tiles->threads * tiles->tasks_per_claim < tiles->tasks, l3s == 1);
         free_scratch();
     }

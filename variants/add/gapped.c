@@ -6,15 +6,10 @@
 #include "variants/elementwise/rows.h"
 #include "variants/elementwise/space.h"
 
-static ptrdiff_t last_stride(const tb_tensor *tensor)
-{
-    return tensor->axes ? tensor->stride[tensor->axes - 1] : 0;
-}
-
 /* A transposed operand has a long last stride too, but no gaps. */
 static bool has_gaps(const tb_tensor *tensor)
 {
-    bool found = last_stride(tensor) > 1;
+    bool found = line_stride(tensor) > 1;
     for (int axis = 0; found && axis < tensor->axes; axis++)
         found = tensor->shape[axis] == 1 || labs(tensor->stride[axis]) != 1;
     return found;
@@ -25,9 +20,9 @@ static bool has_long_lines(const tb_tensor *tensor)
 {
     size_t length = line_length(tensor);
     int above = tensor->axes - 2;
-    if (above >= 0 && tensor->stride[above] == last_stride(tensor) * (ptrdiff_t)length)
+    if (above >= 0 && tensor->stride[above] == line_stride(tensor) * (ptrdiff_t)length)
         length *= tensor->shape[above];
-    return length >= ROWS_LINE && (labs(last_stride(tensor)) <= 1 || has_gaps(tensor));
+    return length >= ROWS_LINE && (labs(line_stride(tensor)) <= 1 || has_gaps(tensor));
 }
 
 bool gapped_add_suits(const tb_call *call)
@@ -41,7 +36,7 @@ bool gapped_add_suits(const tb_call *call)
     for (size_t i = 0; i < 3; i++) {
         if (tensors[i]->dtype != TB_F32 || !has_long_lines(tensors[i]))
             return false;
-        bytes += tb_elements(&call->out) * sizeof(float) * (size_t)labs(last_stride(tensors[i]));
+        bytes += tb_elements(&call->out) * sizeof(float) * (size_t)labs(line_stride(tensors[i]));
     }
     return (in_output && in_inputs) || bytes > call->machine->l3 / 2;
 }

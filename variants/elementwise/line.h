@@ -20,11 +20,15 @@ static inline size_t line_length(const tb_tensor *tensor)
     return tensor->axes ? tensor->shape[tensor->axes - 1] : 1;
 }
 
+static inline ptrdiff_t line_stride(const tb_tensor *tensor)
+{
+    return tensor->axes ? tensor->stride[tensor->axes - 1] : 0;
+}
+
 /* Along the last axis, from the element that is `first` in row-major order. */
 static inline line line_from(const tb_tensor *tensor, size_t first)
 {
-    ptrdiff_t stride = tensor->axes ? tensor->stride[tensor->axes - 1] : 0;
-    return (line){tb_locate(tensor, tensor->axes, first), stride,
+    return (line){tb_locate(tensor, tensor->axes, first), line_stride(tensor),
                   (ptrdiff_t)tb_size_of(tensor->dtype)};
 }
 
