@@ -157,6 +157,12 @@ static tb_machine draw_machine(void)
                         scratch,    0,  1};
 }
 
+static const rows_plan *plan_of_add(tb_call *call)
+{
+    assert_int_equal(rows_prepare(call, add_job(call, ROWS_STREAMED)), TB_OK);
+    return call->state;
+}
+
 static void sums_of_any_layouts_are_exact(void **state)
 {
     (void)state;
@@ -178,8 +184,7 @@ static void sums_of_any_layouts_are_exact(void **state)
         tb_call call = {in, inputs, out.tensor, .machine = &machine, .threads = 1 + (int)draw(3)};
         call.scales = is_add ? NULL : scales;
         call.accumulate = !is_add && draw(2);
-        rows_kernel *kernel = is_add ? add_kernel_for(&call) : sum_kernel_for(&call);
-        check(&call, (rows_job){kernel, inputs, ROWS_STREAMED}, &out, sum_at);
+        check(&call, (is_add ? add_job : sum_job)(&call, ROWS_STREAMED), &out, sum_at);
     }
     assert_in_range(threaded_walks, 10, SIZE_MAX);
 }
@@ -188,14 +193,14 @@ static void sums_of_any_layouts_are_exact(void **state)
 static void every_type_of_output_can_be_streamed(void **state)
 {
     (void)state;
-    const tb_tensor shape = {.axes = 1, .shape = {300}};
+    const tb_tensor shape = {.axes = 1, .shape = {3100}};
     for (int trial = 0; trial < 400; trial++) {
         tb_machine machine = draw_machine();
         machine.l3 = 1;
         tb_tensor in = draw_operand(shape, trial % 2 ? TB_F64 : TB_F32, 0, true).tensor;
         operand out = draw_operand(shape, draw_type(SUM_TYPES), 0, false);
         tb_call call = {&in, 1, out.tensor, .machine = &machine, .threads = 1};
-        check(&call, (rows_job){sum_kernel_for(&call), 1, ROWS_STREAMED}, &out, sum_at);
+        check(&call, sum_job(&call, ROWS_STREAMED), &out, sum_at);
         assert_non_null(strstr(call.impl, "streaming"));
     }
 }
@@ -214,9 +219,28 @@ static void woven_sums_are_exact(void **state)
             in[i] = draw_operand(shape, dtype, 0, true).tensor;
         operand out = draw_operand(shape, dtype, 0, false);
         tb_call call = {in, inputs, out.tensor, .machine = &machine, .threads = 1};
-        rows_kernel *kernel = inputs == 2 ? add_kernel_for(&call) : sum_kernel_for(&call);
-        check(&call, (rows_job){kernel, inputs, ROWS_STREAMED}, &out, sum_at);
+        check(&call, (inputs == 2 ? add_job : sum_job)(&call, ROWS_STREAMED), &out, sum_at);
     }
+}
+
+static void adds_of_a_broadcast_column_are_exact(void **state)
+{
+    (void)state;
+    size_t scalars[2] = {0};
+    for (size_t trial = 0; trial < 200; trial++) {
+        tb_machine machine = draw_machine();
+        tb_tensor shape = {.axes = 2, .shape = {1 + draw(3), 1 + draw(3000)}}, in[2];
+        tb_dtype dtype = draw_type(TB_FLOAT_TYPES);
+        for (size_t i = 0; i < 2; i++)
+            in[i] = draw_operand(shape, dtype, 0, true).tensor;
+        in[trial % 2].stride[1] = 0;
+        operand out = draw_operand(shape, dtype, 0, false);
+        tb_call call = {in, 2, out.tensor, .machine = &machine, .threads = 1 + (int)draw(3)};
+        const rows_plan *plan = plan_of_add(&call);
+        scalars[plan->stream] += plan->operands[trial % 2].is_scalar;
+        check(&call, add_job(&call, ROWS_STREAMED), &out, sum_at);
+    }
+    assert_in_range(smaller(scalars[0], scalars[1]), 20, SIZE_MAX);
 }
 
 static void comparisons_of_any_layouts_are_exact(void **state)
@@ -273,12 +297,6 @@ static void a_zen_5_prefetches_up_to_four_inputs(void **state)
     assert_true(prefetch_pays(5, SIMD_OTHER_DESIGN));
 }
 
-static const rows_plan *plan_of_add(tb_call *call)
-{
-    assert_int_equal(rows_prepare(call, (rows_job){add_kernel_for(call), 2, ROWS_STREAMED}), TB_OK);
-    return call->state;
-}
-
 static void several_threads_fill_more_of_their_l3s_before_they_stream(void **state)
 {
     (void)state;
@@ -298,6 +316,46 @@ static void several_threads_fill_more_of_their_l3s_before_they_stream(void **sta
         assert_int_equal(plan_of_add(&call)->stream, cases[i].streams);
         free_scratch();
     }
+}
+
+/* An add of f32 matrices with rows `pitch` apart. `y` has the given strides. */
+static const rows_plan *plan_of_rows(size_t columns, ptrdiff_t pitch, ptrdiff_t y_row,
+                                     ptrdiff_t y_column, size_t l3)
+{
+    tb_machine machine = {.l1 = 32 << 10, .l2 = 1 << 20, .l3 = l3, .scratch = scratch};
+    tb_tensor x = {.dtype = TB_F32, .axes = 2, .shape = {500, columns}, .stride = {pitch, 1}},
+              y = x;
+    y.stride[0] = y_row, y.stride[1] = y_column;
+    free_scratch();
+    return plan_of_add(&(tb_call){(tb_tensor[]){x, y}, 2, x, .machine = &machine, .threads = 1});
+}
+
+static void a_broadcast_column_is_a_scalar_for_each_long_row(void **state)
+{
+    (void)state;
+    assert_true(plan_of_rows(63, 63, 1, 0, 1 << 30)->operands[1].staged);
+    assert_true(plan_of_rows(64, 64, 1, 0, 1 << 30)->operands[1].is_scalar);
+    assert_true(plan_of_rows(1023, 1023, 1, 0, 1)->operands[1].staged);
+    assert_true(plan_of_rows(1024, 1024, 1, 0, 1)->operands[1].is_scalar);
+    /* A column of another matrix of this shape only seems to have adjoining rows. */
+    assert_false(plan_of_rows(64, 64, 64, 0, 1 << 30)->one_run);
+}
+
+static void a_broadcast_row_is_repeated_to_make_runs_worth_streaming(void **state)
+{
+    (void)state;
+    assert_false(plan_of_rows(300, 300, 0, 1, 1 << 30)->one_run);
+    const rows_plan *far = plan_of_rows(300, 300, 0, 1, 1);
+    assert_true(far->one_run && far->stream);
+}
+
+static void short_runs_are_streamed_only_if_they_are_whole_lines(void **state)
+{
+    (void)state;
+    assert_false(plan_of_rows(767, 800, 800, 1, 1)->stream);
+    assert_true(plan_of_rows(769, 800, 800, 1, 1)->stream);
+    assert_false(plan_of_rows(512, 513, 513, 1, 1)->stream);
+    assert_true(plan_of_rows(512, 528, 528, 1, 1)->stream);
 }
 
 static void an_output_with_gaps_is_worth_more_threads(void **state)
@@ -335,11 +393,15 @@ int main(void)
         cmocka_unit_test(sums_of_any_layouts_are_exact),
         cmocka_unit_test(every_type_of_output_can_be_streamed),
         cmocka_unit_test(woven_sums_are_exact),
+        cmocka_unit_test(adds_of_a_broadcast_column_are_exact),
         cmocka_unit_test(comparisons_of_any_layouts_are_exact),
         cmocka_unit_test(a_weave_visits_each_element_once),
         cmocka_unit_test(few_inputs_are_woven_into_six_to_eight_streams_except_on_a_zen_5),
         cmocka_unit_test(a_zen_5_prefetches_up_to_four_inputs),
         cmocka_unit_test(several_threads_fill_more_of_their_l3s_before_they_stream),
+        cmocka_unit_test(a_broadcast_column_is_a_scalar_for_each_long_row),
+        cmocka_unit_test(a_broadcast_row_is_repeated_to_make_runs_worth_streaming),
+        cmocka_unit_test(short_runs_are_streamed_only_if_they_are_whole_lines),
         cmocka_unit_test(an_output_with_gaps_is_worth_more_threads),
         cmocka_unit_test(threads_steal_tiles_only_if_the_operands_leave_the_caches),
     };

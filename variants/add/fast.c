@@ -9,14 +9,13 @@
 
 static tb_status prepare_simd(tb_call *call)
 {
-    return rows_prepare(call, (rows_job){add_kernel_for(call), 2, ROWS_CACHED});
+    return rows_prepare(call, add_job(call, ROWS_CACHED));
 }
 
 static tb_status prepare_fast(tb_call *call)
 {
-    return gapped_add_suits(call)
-               ? space_prepare(call)
-               : rows_prepare(call, (rows_job){add_kernel_for(call), 2, ROWS_STREAMED});
+    return gapped_add_suits(call) ? space_prepare(call)
+                                  : rows_prepare(call, add_job(call, ROWS_STREAMED));
 }
 
 static tb_status run_fast(tb_call *call)

@@ -5,11 +5,15 @@
 #include "variants/elementwise/sum_kernels.h"
 
 SIMD_DECLARE(rows_kernel, add_kernel);
+SIMD_DECLARE(rows_kernel, add_scalar_kernel);
 
-static inline rows_kernel *add_kernel_for(const tb_call *call)
+static inline rows_job add_job(const tb_call *call, rows_stores stores)
 {
     bool alike = call->in[0].dtype == call->out.dtype && call->in[1].dtype == call->out.dtype;
-    return alike ? SIMD_CHOOSE(add_kernel, call->machine->isa) : sum_kernel_for(call);
+    if (!alike)
+        return sum_job(call, stores);
+    return (rows_job){SIMD_CHOOSE(add_kernel, call->machine->isa), 2, stores,
+                      SIMD_CHOOSE(add_scalar_kernel, call->machine->isa)};
 }
 
 #endif

@@ -22,6 +22,8 @@ enum {
 typedef struct {
     const char *in[ROWS_BATCH];
     size_t first, inputs;
+    size_t
+        scalar; /* for a job's `scalar_kernel`: the input that is one element for the whole run */
     char *out;
     char *carry; /* room for `length` doubles, kept from one batch to the next */
     size_t length;
@@ -39,6 +41,7 @@ typedef struct {
     rows_kernel *kernel;
     size_t inputs; /* how many of the call's inputs it reads */
     rows_stores stores;
+    rows_kernel *scalar_kernel; /* optional; spares staging an input that is broadcast along runs */
 } rows_job;
 
 tb_status rows_prepare(tb_call *call, rows_job job);

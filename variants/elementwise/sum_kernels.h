@@ -25,4 +25,9 @@ static inline rows_kernel *sum_kernel_for(const tb_call *call)
                                  : SIMD_CHOOSE(sum_kernel_f32, call->machine->isa);
 }
 
+static inline rows_job sum_job(const tb_call *call, rows_stores stores)
+{
+    return (rows_job){sum_kernel_for(call), call->inputs, .stores = stores};
+}
+
 #endif

@@ -15,6 +15,8 @@ enum {
     SHORT_LINE = 16,   /* elements, below which a table beats a loop over each line */
     SMALL_TILE = 256,  /* elements, below which the work on a tile is mostly overhead */
     TABLE_TILE = 1024, /* elements; their table takes half of the first cache */
+    SCALAR_LINE = 64,  /* elements, below which a broadcast column is best repeated in a buffer */
+    RAGGED_RUN = 3072, /* bytes of output, below which a run with ragged ends is not streamed */
 };
 
 /* Down to a multiple of ROWS_LINE where that leaves any, so that runs keep their alignment. */
@@ -67,13 +69,41 @@ static const space_operand *find_transposed(const index_space *space)
 
 /* ---- Lines and blocks ---------------------------------------------------------------------- */
 
+/* In bytes of each operand. */
+static size_t staged_tile(const tb_machine *machine)
+{
+    return machine->l1 / 4;
+}
+
+/* Whether to make one run of several rows, by repeating a broadcast input in a buffer. That pays
+ * `below` some length, and with streaming stores for as long as two rows fit a tile. */
+static bool joins_rows(const rows_plan *plan, size_t below, const tb_machine *machine)
+{
+    const index_space *space = plan->space;
+    size_t half_a_tile = staged_tile(machine) / widest_element(space) / 2;
+    return space->shape[1] > 1 && space->shape[0] < (plan->stream ? half_a_tile : below);
+}
+
+static void choose_scalar(rows_plan *plan, rows_kernel *scalar_kernel)
+{
+    const index_space *space = plan->space;
+    for (size_t i = 0; i < space->inputs; i++)
+        if (!space->operands[i].stride[0]) {
+            plan->operands[i].is_scalar = true;
+            plan->scalar = i;
+            plan->kernel = scalar_kernel;
+            return;
+        }
+}
+
 /* Returns how many operands are staged. */
 static size_t choose_staged(rows_plan *plan)
 {
     size_t count = 0;
     for (size_t i = 0; i <= plan->space->inputs; i++) {
         const space_operand *operand = &plan->space->operands[i];
-        plan->operands[i].staged = operand->stride[0] != operand->size && plan->space->shape[0] > 1;
+        plan->operands[i].staged = operand->stride[0] != operand->size &&
+                                   plan->space->shape[0] > 1 && !plan->operands[i].is_scalar;
         count += plan->operands[i].staged;
     }
     return count;
@@ -95,7 +125,8 @@ static void set_pitches(rows_plan *plan, bool may_join_rows)
     const index_space *space = plan->space;
     plan->one_run = may_join_rows && plan->extent[0] == space->shape[0];
     for (size_t i = 0; i <= space->inputs; i++)
-        plan->one_run &= plan->operands[i].staged || rows_adjoin(space, &space->operands[i]);
+        plan->one_run &= plan->operands[i].staged ||
+                         (rows_adjoin(space, &space->operands[i]) && !plan->operands[i].is_scalar);
 
     /* A line of padding keeps a buffer's rows from all falling into the same few cache sets. */
     ptrdiff_t padding = plan->one_run ? 0 : ROWS_LINE;
@@ -113,15 +144,13 @@ static void tile_lines(rows_plan *plan, const tb_machine *machine, size_t share)
     const index_space *space = plan->space;
     size_t staged = choose_staged(plan);
 
-    /* A short row that is broadcast is worth repeating in a buffer, to make one long run. */
-    for (size_t i = 0; space->shape[1] > 1 && space->shape[0] < SMALL_TILE && i < space->inputs;
-         i++) {
-        plan->operands[i].staged |= !space->operands[i].stride[1];
+    for (size_t i = 0; joins_rows(plan, SMALL_TILE, machine) && i < space->inputs; i++) {
+        plan->operands[i].staged |= !space->operands[i].stride[1] && !plan->operands[i].is_scalar;
         staged += plan->operands[i].staged;
     }
     /* Each batch of inputs has the prefetchers start again, so batches go on for longer. */
     size_t bytes = space->inputs > ROWS_BATCH ? machine->l2 / 8
-                   : staged                   ? machine->l1 / 4
+                   : staged                   ? staged_tile(machine)
                                               : SIZE_MAX;
     size_t elements = smaller(bytes / widest_element(space), share);
     set_tile(plan, elements, elements);
@@ -215,7 +244,7 @@ static bool tile_tables(rows_plan *plan, const tb_machine *machine)
 /* ---- The choice ---------------------------------------------------------------------------- */
 
 /* Returns the name of the way chosen, or NULL for want of memory. */
-static const char *tile(rows_plan *plan, const tb_call *call)
+static const char *tile(rows_plan *plan, const tb_call *call, rows_job job)
 {
     index_space *space = plan->space;
     const space_operand *transposed = find_transposed(space);
@@ -226,6 +255,8 @@ static const char *tile(rows_plan *plan, const tb_call *call)
                             (space->axes > 2 && space->shape[0] * space->shape[1] < SMALL_TILE)))
         return tile_tables(plan, call->machine) ? "tables" : NULL;
 
+    if (job.scalar_kernel && !joins_rows(plan, SCALAR_LINE, call->machine))
+        choose_scalar(plan, job.scalar_kernel);
     size_t parts = plan->threads > 1 ? 8 * (size_t)plan->threads : 1;
     size_t share = divide_up(tb_elements(&call->out), parts * ROWS_LINE) * ROWS_LINE;
     (transposed ? tile_blocks : tile_lines)(plan, call->machine, share);
@@ -282,6 +313,17 @@ static bool share_tiles(rows_plan *plan, const tb_machine *machine, size_t bytes
     return plan->shares;
 }
 
+/* The ragged ends of a run take ordinary stores, which hold up the streaming ones behind them. */
+static bool runs_suit_streaming(const rows_plan *plan)
+{
+    size_t output = plan->space->inputs;
+    size_t length = plan->extent[0] * (plan->one_run ? plan->extent[1] : 1);
+    bool is_ragged =
+        length % ROWS_LINE || (!plan->one_run && plan->operands[output].pitch % ROWS_LINE);
+    return !plan->operands[output].staged &&
+           (!is_ragged || length * (size_t)plan->space->operands[output].size >= RAGGED_RUN);
+}
+
 tb_status rows_prepare(tb_call *call, rows_job job)
 {
     const tb_machine *machine = call->machine;
@@ -294,8 +336,12 @@ tb_status rows_prepare(tb_call *call, rows_job job)
     plan->copier = SIMD_CHOOSE(copy_kernels, machine->isa);
     plan->space = space;
     plan->threads = threads_for(call, space, bytes);
+    /* Streaming saves the read from memory that an ordinary store begins with. It saves nothing if
+     * the output is added to, and so read anyway, or if the operands stay cached. */
+    plan->stream =
+        job.stores == ROWS_STREAMED && !stays_cached(plan, bytes, machine) && !call->accumulate;
 
-    const char *way = tile(plan, call);
+    const char *way = tile(plan, call, job);
     if (!way || !allocate_buffers(plan, machine))
         return tb_fail(call, TB_ERROR, "out of memory");
     plan->tiles = 1;
@@ -306,10 +352,7 @@ tb_status rows_prepare(tb_call *call, rows_job job)
     plan->threads = (int)smaller((size_t)plan->threads, plan->tiles);
     if (plan->threads > 1 && !share_tiles(plan, machine, bytes))
         return tb_fail(call, TB_ERROR, "out of memory");
-    /* Streaming saves the read from memory that an ordinary store begins with. It saves nothing if
-     * the output is added to, and so read anyway, or if the operands stay cached. */
-    plan->stream = job.stores == ROWS_STREAMED && !stays_cached(plan, bytes, machine) &&
-                   !call->accumulate && !plan->operands[job.inputs].staged;
+    plan->stream &= runs_suit_streaming(plan);
     plan->weave_parts = weave_parts(job.inputs, simd_design_of(machine->isa));
     plan->prefetches = prefetch_pays(job.inputs, simd_design_of(machine->isa));
 

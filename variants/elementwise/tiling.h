@@ -10,6 +10,7 @@
 
 typedef struct {
     bool staged;     /* goes through a buffer, because its tiles are not plain runs */
+    bool is_scalar;  /* one element stands for a whole row, and is not staged */
     ptrdiff_t pitch; /* bytes from row to row, as the kernel sees them */
     table places;    /* each element's offset, where two strides cannot describe a tile */
 } plan_operand;
@@ -26,7 +27,7 @@ typedef struct {
     bool one_run;       /* each row of a tile goes on where the last one ended, in every operand */
     bool one_plain_run; /* the whole problem is one run, with nothing staged or streamed */
     bool stream, prefetches;
-    size_t weave_parts;
+    size_t weave_parts, scalar; /* as in a rows_run */
     int threads;
     shares *shares; /* of the tiles, if there are several threads */
     char *buffers;

@@ -61,35 +61,42 @@ static inline char *fetch(walker *walk, size_t operand, size_t index)
     return buffer(walk, index);
 }
 
-/* Computes the next `length` elements of a run, and moves it on. */
-static void compute_part(const walker *walk, rows_run *run, size_t length, bool stream)
+/* Computes some of a run's elements. The part is built field by field, since copying a whole struct
+ * would wait for its last stores, and so for every streaming store before them. */
+static void compute_part(const walker *walk, const rows_run *run, range elements, bool stream)
 {
-    const index_space *space = walk->plan->space;
-    if (!length)
+    const rows_plan *plan = walk->plan;
+    const space_operand *operands = plan->space->operands;
+    ptrdiff_t first = (ptrdiff_t)elements.first;
+    if (!elements.count)
         return;
-    run->length = length;
-    run->stream = stream;
-    run->prefetches = walk->plan->prefetches;
-    run->weave_parts = walk->plan->weave_parts;
-    walk->plan->kernel(walk->call, run);
-    for (size_t i = 0; i < run->inputs; i++)
-        run->in[i] += (ptrdiff_t)length * space->operands[run->first + i].size;
-    run->out += (ptrdiff_t)length * space->operands[space->inputs].size;
-    if (run->carry)
-        run->carry += length * sizeof(double);
+    rows_run part;
+    for (size_t i = 0, input = run->first; i < run->inputs; i++, input++)
+        part.in[i] =
+            run->in[i] + (plan->operands[input].is_scalar ? 0 : first * operands[input].size);
+    part.first = run->first;
+    part.inputs = run->inputs;
+    part.scalar = run->scalar;
+    part.out = run->out + first * operands[plan->space->inputs].size;
+    part.carry = run->carry ? run->carry + elements.first * sizeof(double) : NULL;
+    part.length = elements.count;
+    part.stream = stream;
+    part.prefetches = plan->prefetches;
+    part.weave_parts = plan->weave_parts;
+    plan->kernel(walk->call, &part);
 }
 
 /* Only whole cache lines are streamed. Every batch of inputs cuts the run at the same places, so
  * each part finds its own totals in the carry. */
-static void compute_streamed(const walker *walk, rows_run run)
+static void compute_streamed(const walker *walk, const rows_run *run)
 {
     const index_space *space = walk->plan->space;
-    size_t length = run.length, size = (size_t)space->operands[space->inputs].size;
-    size_t head = smaller(-(uintptr_t)run.out % ROWS_LINE / size, length);
+    size_t length = run->length, size = (size_t)space->operands[space->inputs].size;
+    size_t head = smaller(-(uintptr_t)run->out % ROWS_LINE / size, length);
     size_t tail = (length - head) % ROWS_LINE;
-    compute_part(walk, &run, head, false);
-    compute_part(walk, &run, length - head - tail, true);
-    compute_part(walk, &run, tail, false);
+    compute_part(walk, run, (range){0, head}, false);
+    compute_part(walk, run, (range){head, length - head - tail}, true);
+    compute_part(walk, run, (range){length - tail, tail}, false);
 }
 
 /* `run` starts at the tile's first element. */
@@ -100,7 +107,7 @@ static void compute_rows(const walker *walk, rows_run *run)
     run->length = plan->one_run ? walk->columns * walk->rows : walk->columns;
     for (;;) {
         if (plan->stream)
-            compute_streamed(walk, *run);
+            compute_streamed(walk, run);
         else
             plan->kernel(walk->call, run);
         if (--rows == 0)
@@ -121,6 +128,7 @@ static void compute_tile(walker *walk)
     char *out = staged && !walk->call->accumulate ? buffer(walk, OUTPUT_BUFFER)
                                                   : fetch(walk, output, OUTPUT_BUFFER);
     rows_run run;
+    run.scalar = plan->scalar;
     for (run.first = 0; run.first < inputs; run.first += ROWS_BATCH) {
         run.inputs = smaller(inputs - run.first, ROWS_BATCH);
         for (size_t i = 0; i < run.inputs; i++)
@@ -187,6 +195,7 @@ static void compute_whole(const tb_call *call, const rows_plan *plan)
     for (size_t i = 0; i < space->inputs; i++)
         run.in[i] = space_origin(space, call, i);
     run.first = 0;
+    run.scalar = plan->scalar;
     run.inputs = space->inputs;
     run.out = space_origin(space, call, space->inputs);
     run.length = space->shape[0];

@@ -7,12 +7,12 @@
 
 static tb_status prepare_simd(tb_call *call)
 {
-    return rows_prepare(call, (rows_job){sum_kernel_for(call), call->inputs, ROWS_CACHED});
+    return rows_prepare(call, sum_job(call, ROWS_CACHED));
 }
 
 static tb_status prepare_fast(tb_call *call)
 {
-    return rows_prepare(call, (rows_job){sum_kernel_for(call), call->inputs, ROWS_STREAMED});
+    return rows_prepare(call, sum_job(call, ROWS_STREAMED));
 }
 
 static const tb_variant simd = {

@@ -40,51 +40,96 @@ SIMD_INLINE void add_step(const void *x, const void *y, void *out, bool stream, 
         stream_bytes(out, &result, step_length(dtype) * tb_size_of(dtype));
 }
 
-SIMD_INLINE void add_steps(const rows_run *run, size_t begin, size_t end, tb_dtype dtype)
+/* A y that does not move on is one vector, which serves every step. */
+typedef struct {
+    const char *x, *y;
+    bool y_moves;
+    tb_dtype dtype;
+} addends;
+
+SIMD_INLINE void add_at(addends of, char *out, size_t offset, bool stream)
 {
-    const char *x = run->in[0], *y = run->in[1];
-    char *out = run->out;
-    size_t size = tb_size_of(dtype);
-#pragma GCC unroll 4
-    for (size_t offset = begin * size; offset < end * size; offset += step_length(dtype) * size)
-        add_step(x + offset, y + offset, out + offset, false, dtype);
+    add_step(of.x + offset, of.y + (of.y_moves ? offset : 0), out + offset, stream, of.dtype);
 }
 
-SIMD_INLINE void add_streamed(const rows_run *run, tb_dtype dtype)
+SIMD_INLINE void add_cached(addends of, char *out, size_t length)
 {
-    const char *x = run->in[0], *y = run->in[1];
+    size_t size = tb_size_of(of.dtype), step = step_length(of.dtype) * size;
+    size_t last = length * size - step; /* it overlaps the step before it */
+#pragma GCC unroll 4
+    for (size_t offset = 0; offset < last; offset += step)
+        add_at(of, out, offset, false);
+    add_at(of, out, last, false);
+}
+
+SIMD_INLINE void add_streamed(addends of, const rows_run *run)
+{
     char *out = run->out;
-    size_t size = tb_size_of(dtype);
+    size_t size = tb_size_of(of.dtype);
     for (weave span = weave_start(run, ROWS_LINE / size); span.begin < span.length;
          weave_next(&span))
         for (size_t line = span.begin * size; line < span.end * size; line += ROWS_LINE) {
-            prefetch_bytes(x + line + PAIR_LEAD, ROWS_LINE);
-            prefetch_bytes(y + line + PAIR_LEAD, ROWS_LINE);
+            prefetch_bytes(of.x + line + PAIR_LEAD, ROWS_LINE);
+            if (of.y_moves)
+                prefetch_bytes(of.y + line + PAIR_LEAD, ROWS_LINE);
             SIMD_UNROLL
-            for (size_t step = 0; step < ROWS_LINE; step += step_length(dtype) * size)
-                add_step(x + line + step, y + line + step, out + line + step, true, dtype);
+            for (size_t step = 0; step < ROWS_LINE; step += step_length(of.dtype) * size)
+                add_at(of, out, line + step, true);
         }
 }
 
-SIMD_INLINE void add_as(const tb_call *call, const rows_run *run, tb_dtype dtype)
+/* Less than a step. The next byte may be inaccessible. */
+SIMD_INLINE void add_few(addends of, char *out, size_t length)
 {
-    if (run->stream) {
-        add_streamed(run, dtype);
-    } else if (run->length >= step_length(dtype)) {
-        size_t last = run->length - step_length(dtype); /* it overlaps the step before it */
-        add_steps(run, 0, last, dtype);
-        add_steps(run, last, last + step_length(dtype), dtype);
-    } else {
-        sum_kernel_for(call)(call, run);
+    size_t bytes = length * tb_size_of(of.dtype);
+    vu32 x = vector_load_bytes(of.x, bytes), y = vector_load_bytes(of.y, bytes), result = {0};
+    add_step(&x, &y, &result, false, of.dtype);
+    vector_store_bytes(out, result, bytes);
+}
+
+SIMD_INLINE vu32 broadcast(const char *element, tb_dtype dtype)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, element, tb_size_of(dtype));
+    switch (tb_size_of(dtype)) {
+    case 2: return (vu32)((vu16){0} + (uint16_t)bits);
+    case 4: return (vu32){0} + (uint32_t)bits;
+    default: return (vu32)((vu64){0} + bits);
+    }
+}
+
+SIMD_INLINE void add_as(const rows_run *run, bool has_scalar, tb_dtype dtype)
+{
+    addends of = {run->in[0], run->in[1], true, dtype};
+    vu32 scalar;
+    if (has_scalar) {
+        scalar = broadcast(run->in[run->scalar], dtype);
+        of = (addends){run->in[1 - run->scalar], (const char *)&scalar, false, dtype};
+    }
+    if (run->stream)
+        add_streamed(of, run);
+    else if (run->length >= step_length(dtype))
+        add_cached(of, run->out, run->length);
+    else
+        add_few(of, run->out, run->length);
+}
+
+SIMD_INLINE void add(const tb_call *call, const rows_run *run, bool has_scalar)
+{
+    switch (call->out.dtype) {
+    case TB_F64: add_as(run, has_scalar, TB_F64); break;
+    case TB_F16: add_as(run, has_scalar, TB_F16); break;
+    case TB_BF16: add_as(run, has_scalar, TB_BF16); break;
+    default: add_as(run, has_scalar, TB_F32);
     }
 }
 
 void SIMD_NAME(add_kernel)(const tb_call *call, const rows_run *run)
 {
-    switch (call->out.dtype) {
-    case TB_F64: add_as(call, run, TB_F64); break;
-    case TB_F16: add_as(call, run, TB_F16); break;
-    case TB_BF16: add_as(call, run, TB_BF16); break;
-    default: add_as(call, run, TB_F32);
-    }
+    add(call, run, false);
+}
+
+void SIMD_NAME(add_scalar_kernel)(const tb_call *call, const rows_run *run)
+{
+    add(call, run, true);
 }
