@@ -358,6 +358,19 @@ static void short_runs_are_streamed_only_if_they_are_whole_lines(void **state)
     assert_true(plan_of_rows(512, 528, 528, 1, 1)->stream);
 }
 
+static void comparisons_join_short_rows_that_lie_apart(void **state)
+{
+    (void)state;
+    tb_machine machine = {.l1 = 32 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
+    for (size_t columns = 63; columns <= 64; columns++) {
+        tb_tensor x = {.dtype = TB_U8, .axes = 2, .shape = {50, columns}, .stride = {70, 1}};
+        tb_call call = {(tb_tensor[]){x, x}, 2, x, .machine = &machine, .threads = 1};
+        assert_int_equal(rows_prepare(&call, pairwise_job(&call, ROWS_CACHED)), TB_OK);
+        assert_int_equal(((const rows_plan *)call.state)->one_run, columns == 63);
+        free_scratch();
+    }
+}
+
 static void an_output_with_gaps_is_worth_more_threads(void **state)
 {
     (void)state;
@@ -402,6 +415,7 @@ int main(void)
         cmocka_unit_test(a_broadcast_column_is_a_scalar_for_each_long_row),
         cmocka_unit_test(a_broadcast_row_is_repeated_to_make_runs_worth_streaming),
         cmocka_unit_test(short_runs_are_streamed_only_if_they_are_whole_lines),
+        cmocka_unit_test(comparisons_join_short_rows_that_lie_apart),
         cmocka_unit_test(an_output_with_gaps_is_worth_more_threads),
         cmocka_unit_test(threads_steal_tiles_only_if_the_operands_leave_the_caches),
     };

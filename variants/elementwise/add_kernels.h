@@ -13,7 +13,7 @@ static inline rows_job add_job(const tb_call *call, rows_stores stores)
     if (!alike)
         return sum_job(call, stores);
     return (rows_job){SIMD_CHOOSE(add_kernel, call->machine->isa), 2, stores,
-                      SIMD_CHOOSE(add_scalar_kernel, call->machine->isa)};
+                      .scalar_kernel = SIMD_CHOOSE(add_scalar_kernel, call->machine->isa)};
 }
 
 #endif

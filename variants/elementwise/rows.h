@@ -1,9 +1,10 @@
 /* The iterator behind the elementwise ops. Whatever the strides, a kernel sees only plain runs,
  * which are elements that are adjacent in memory.
  *
- *     space.c   merges axes
- *     tiling.c  cuts what is left into tiles that fit a cache
- *     walk.c    shares the tiles among threads, and copies other operands through buffers (staging)
+ *     space.c    merges axes
+ *     staging.c  chooses the operands that are copied through buffers
+ *     tiling.c   cuts the space into tiles that fit a cache
+ *     walk.c     shares the tiles among threads, makes those copies, and calls the kernel
  *
  * A variant calls rows_prepare from its `prepare`, and has rows_walk for its `run`. */
 #ifndef VARIANTS_ELEMENTWISE_ROWS_H
@@ -42,6 +43,7 @@ typedef struct {
     size_t inputs; /* how many of the call's inputs it reads */
     rows_stores stores;
     rows_kernel *scalar_kernel; /* optional; spares staging an input that is broadcast along runs */
+    size_t shortest_run; /* in elements; shorter rows cost the kernel more than joining them does */
 } rows_job;
 
 tb_status rows_prepare(tb_call *call, rows_job job);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "variants/counts.h"
+
 /* Axes of length 1 are left out. */
 static void describe(space_operand *operand, const tb_tensor *tensor)
 {
@@ -71,6 +73,14 @@ void space_follow(index_space *space, const space_operand *guide, int first)
     for (int next = first + 1; next < space->axes; next++)
         for (int axis = next - 1; axis >= first && should_swap(space, guide, axis); axis--)
             swap_with_next(space, axis);
+}
+
+size_t space_widest_element(const index_space *space)
+{
+    size_t widest = 1;
+    for (size_t i = 0; i <= space->inputs; i++)
+        widest = larger(widest, (size_t)space->operands[i].size);
+    return widest;
 }
 
 void space_join(index_space *space, int axis)

@@ -30,6 +30,13 @@ void space_follow(index_space *space, const space_operand *guide, int first);
 /* Replaces `axis` and the next by one axis, with the strides of the former. */
 void space_join(index_space *space, int axis);
 
+size_t space_widest_element(const index_space *space); /* in bytes */
+
+static inline bool space_rows_adjoin(const index_space *space, const space_operand *operand)
+{
+    return operand->stride[1] == operand->size * (ptrdiff_t)space->shape[0];
+}
+
 static inline char *space_origin(const index_space *space, const tb_call *call, size_t operand)
 {
     const tb_tensor *tensor = operand < space->inputs ? &call->in[operand] : &call->out;

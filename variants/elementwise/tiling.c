@@ -9,13 +9,12 @@
 #include <stdlib.h>
 
 #include "variants/elementwise/prefetch.h"
+#include "variants/elementwise/staging.h"
 #include "variants/elementwise/weave.h"
 
 enum {
     SHORT_LINE = 16,   /* elements, below which a table beats a loop over each line */
-    SMALL_TILE = 256,  /* elements, below which the work on a tile is mostly overhead */
     TABLE_TILE = 1024, /* elements; their table takes half of the first cache */
-    SCALAR_LINE = 64,  /* elements, below which a broadcast column is best repeated in a buffer */
     RAGGED_RUN = 3072, /* bytes of output, below which a run with ragged ends is not streamed */
 };
 
@@ -23,14 +22,6 @@ enum {
 static size_t aligned_count(size_t count)
 {
     return count < ROWS_LINE ? larger(count, 1) : count - count % ROWS_LINE;
-}
-
-static size_t widest_element(const index_space *space)
-{
-    size_t widest = 1;
-    for (size_t i = 0; i <= space->inputs; i++)
-        widest = larger(widest, (size_t)space->operands[i].size);
-    return widest;
 }
 
 /* The bytes of all the operands. A broadcast element counts once. */
@@ -69,55 +60,10 @@ static const space_operand *find_transposed(const index_space *space)
 
 /* ---- Lines and blocks ---------------------------------------------------------------------- */
 
-/* In bytes of each operand. */
-static size_t staged_tile(const tb_machine *machine)
-{
-    return machine->l1 / 4;
-}
-
-/* Whether to make one run of several rows, by repeating a broadcast input in a buffer. That pays
- * `below` some length, and with streaming stores for as long as two rows fit a tile. */
-static bool joins_rows(const rows_plan *plan, size_t below, const tb_machine *machine)
-{
-    const index_space *space = plan->space;
-    size_t half_a_tile = staged_tile(machine) / widest_element(space) / 2;
-    return space->shape[1] > 1 && space->shape[0] < (plan->stream ? half_a_tile : below);
-}
-
-static void choose_scalar(rows_plan *plan, rows_kernel *scalar_kernel)
-{
-    const index_space *space = plan->space;
-    for (size_t i = 0; i < space->inputs; i++)
-        if (!space->operands[i].stride[0]) {
-            plan->operands[i].is_scalar = true;
-            plan->scalar = i;
-            plan->kernel = scalar_kernel;
-            return;
-        }
-}
-
-/* Returns how many operands are staged. */
-static size_t choose_staged(rows_plan *plan)
-{
-    size_t count = 0;
-    for (size_t i = 0; i <= plan->space->inputs; i++) {
-        const space_operand *operand = &plan->space->operands[i];
-        plan->operands[i].staged = operand->stride[0] != operand->size &&
-                                   plan->space->shape[0] > 1 && !plan->operands[i].is_scalar;
-        count += plan->operands[i].staged;
-    }
-    return count;
-}
-
 static void set_tile(rows_plan *plan, size_t columns, size_t elements)
 {
     plan->extent[0] = larger(1, smaller(plan->space->shape[0], aligned_count(columns)));
     plan->extent[1] = smaller(plan->space->shape[1], aligned_count(elements / plan->extent[0]));
-}
-
-static bool rows_adjoin(const index_space *space, const space_operand *operand)
-{
-    return operand->stride[1] == operand->size * (ptrdiff_t)space->shape[0];
 }
 
 static void set_pitches(rows_plan *plan, bool may_join_rows)
@@ -125,8 +71,9 @@ static void set_pitches(rows_plan *plan, bool may_join_rows)
     const index_space *space = plan->space;
     plan->one_run = may_join_rows && plan->extent[0] == space->shape[0];
     for (size_t i = 0; i <= space->inputs; i++)
-        plan->one_run &= plan->operands[i].staged ||
-                         (rows_adjoin(space, &space->operands[i]) && !plan->operands[i].is_scalar);
+        plan->one_run &=
+            plan->operands[i].staged ||
+            (space_rows_adjoin(space, &space->operands[i]) && !plan->operands[i].is_scalar);
 
     /* A line of padding keeps a buffer's rows from all falling into the same few cache sets. */
     ptrdiff_t padding = plan->one_run ? 0 : ROWS_LINE;
@@ -142,17 +89,12 @@ static void set_pitches(rows_plan *plan, bool may_join_rows)
 static void tile_lines(rows_plan *plan, const tb_machine *machine, size_t share)
 {
     const index_space *space = plan->space;
-    size_t staged = choose_staged(plan);
-
-    for (size_t i = 0; joins_rows(plan, SMALL_TILE, machine) && i < space->inputs; i++) {
-        plan->operands[i].staged |= !space->operands[i].stride[1] && !plan->operands[i].is_scalar;
-        staged += plan->operands[i].staged;
-    }
+    size_t staged = staging_count(plan);
     /* Each batch of inputs has the prefetchers start again, so batches go on for longer. */
     size_t bytes = space->inputs > ROWS_BATCH ? machine->l2 / 8
-                   : staged                   ? staged_tile(machine)
+                   : staged                   ? staging_tile_bytes(machine)
                                               : SIZE_MAX;
-    size_t elements = smaller(bytes / widest_element(space), share);
+    size_t elements = smaller(bytes / space_widest_element(space), share);
     set_tile(plan, elements, elements);
     set_pitches(plan, true);
 }
@@ -165,9 +107,9 @@ static void tile_blocks(rows_plan *plan, const tb_machine *machine, size_t share
 {
     const index_space *space = plan->space;
     bool in_memory = footprint(space) > machine->l3;
-    size_t size = widest_element(space);
+    size_t size = space_widest_element(space);
     size_t buffers =
-        larger(1, smaller(choose_staged(plan), ROWS_BATCH)) + (space->inputs > ROWS_BATCH);
+        larger(1, smaller(staging_count(plan), ROWS_BATCH)) + (space->inputs > ROWS_BATCH);
     size_t bytes = in_memory ? 4 * machine->l2 : machine->l2 / 4;
     size_t elements = smaller(bytes / buffers / size, share);
     size_t rows = smaller((in_memory ? 8 : 2) * (size_t)ROWS_LINE / size, space->shape[1]);
@@ -255,45 +197,19 @@ static const char *tile(rows_plan *plan, const tb_call *call, rows_job job)
                             (space->axes > 2 && space->shape[0] * space->shape[1] < SMALL_TILE)))
         return tile_tables(plan, call->machine) ? "tables" : NULL;
 
-    if (job.scalar_kernel && !joins_rows(plan, SCALAR_LINE, call->machine))
-        choose_scalar(plan, job.scalar_kernel);
+    staging_choose(plan, job, !transposed, call->machine);
     size_t parts = plan->threads > 1 ? 8 * (size_t)plan->threads : 1;
     size_t share = divide_up(tb_elements(&call->out), parts * ROWS_LINE) * ROWS_LINE;
     (transposed ? tile_blocks : tile_lines)(plan, call->machine, share);
     return transposed ? "blocks" : "lines";
 }
 
-/* A buffer takes an odd number of cache lines, so that the buffers start in different cache
- * sets. */
-static void reserve(rows_plan *plan, size_t buffer, size_t size)
-{
-    size_t bytes = plan->extent[1] * (plan->extent[0] * size + ROWS_LINE);
-    plan->buffer_offset[buffer] = plan->thread_bytes;
-    plan->thread_bytes += (divide_up(bytes, ROWS_LINE) | 1) * ROWS_LINE;
-}
-
-static bool allocate_buffers(rows_plan *plan, const tb_machine *machine)
-{
-    const index_space *space = plan->space;
-    size_t sizes[BUFFERS] = {[CARRY_BUFFER] = space->inputs > ROWS_BATCH ? sizeof(double) : 0};
-    for (size_t i = 0; i <= space->inputs; i++) {
-        size_t *size = &sizes[i < space->inputs ? i % ROWS_BATCH : OUTPUT_BUFFER];
-        if (plan->operands[i].staged)
-            *size = larger(*size, (size_t)space->operands[i].size);
-    }
-    for (size_t buffer = 0; buffer < BUFFERS; buffer++)
-        if (sizes[buffer])
-            reserve(plan, buffer, sizes[buffer]);
-    if (plan->thread_bytes)
-        plan->buffers = machine->scratch((size_t)plan->threads * plan->thread_bytes);
-    return plan->buffers || !plan->thread_bytes;
-}
-
 /* Each thread gets at least eight times the size of L1, which takes several times as long to move
- * as the thread takes to start. */
+ * as the thread takes to start. A Zen 5 starts one in half the time. */
 int rows_threads(const tb_call *call, size_t bytes)
 {
-    return (int)larger(1, smaller((size_t)call->threads, bytes / (8 * call->machine->l1)));
+    size_t l1s = simd_design_of(call->machine->isa) == SIMD_ZEN_5 ? 4 : 8;
+    return (int)larger(1, smaller((size_t)call->threads, bytes / (l1s * call->machine->l1)));
 }
 
 /* An output with gaps is stored an element at a time, which takes several times as long. */
@@ -342,7 +258,7 @@ tb_status rows_prepare(tb_call *call, rows_job job)
         job.stores == ROWS_STREAMED && !stays_cached(plan, bytes, machine) && !call->accumulate;
 
     const char *way = tile(plan, call, job);
-    if (!way || !allocate_buffers(plan, machine))
+    if (!way || !staging_allocate(plan, machine))
         return tb_fail(call, TB_ERROR, "out of memory");
     plan->tiles = 1;
     for (int axis = 0; axis < space->axes; axis++) {

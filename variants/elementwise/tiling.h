@@ -8,6 +8,8 @@
 #include "variants/elementwise/space.h"
 #include "variants/shares.h"
 
+enum { SMALL_TILE = 256 }; /* elements, below which the work on a tile is mostly overhead */
+
 typedef struct {
     bool staged;     /* goes through a buffer, because its tiles are not plain runs */
     bool is_scalar;  /* one element stands for a whole row, and is not staged */
