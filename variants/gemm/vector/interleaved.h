@@ -152,6 +152,9 @@ SIMD_INLINE void interleave(interleaving form, real *restrict to, gemm_matrix b,
     if (b.column == sizeof(real) && b.row == (ptrdiff_t)form.n * b.column)
         for (; p + form.steps <= k; p += form.steps, to += form.vectors * LANES)
             interleave_run(form, to, (const real *)(void *)gemm_from(b, p, 0).data);
+    if (b.row == sizeof(real))
+        for (; p + form.steps <= k; p += form.steps, to += form.vectors * LANES)
+            interleave_columns(form, to, b, p, 0);
     for (; p + form.steps <= k; p += form.steps, to += form.vectors * LANES)
         interleave_group(form, to, b, p, 0);
     if (p < k)
