@@ -172,7 +172,7 @@ SIMD_INLINE void add_group(interleaving form, interleaved_tile sums,
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
             sums[i * form.vectors + v] =
-                VECTOR(fma)(steps, VECTOR(load)(b + v * LANES), sums[i * form.vectors + v]);
+                VECTOR(accumulate)(sums[i * form.vectors + v], steps, VECTOR(load)(b + v * LANES));
     }
 }
 
