@@ -238,6 +238,38 @@ static void it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend(v
     assert_int_equal(tiling.mr, 3);
 }
 
+static void on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums(void **state)
+{
+    (void)state;
+    const struct {
+        size_t m, n, k;
+        bool is_small;
+    } cases[] = {
+        {300, 400, 12, true}, {300, 400, 13, false},                      /* deeper */
+        {300, 512, 12, true}, {300, 528, 12, false},                      /* B leaves L1 */
+        {512, 512, 4, true},  {513, 512, 4, false},                       /* C leaves L2 */
+        {60, 200, 6, true},   {60, 200, 7, false},   {70, 200, 6, false}, /* unaligned */
+        {12, 32, 4, true},    {11, 32, 4, false},                         /* too few strips */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        generator tiling =
+            followed_tiling(product(1, cases[i].m, cases[i].n, cases[i].k), cases[i].n);
+        assert_int_equal(tiling.mr * tiling.nr == 12, cases[i].is_small);
+    }
+}
+
+static void on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{256, 4, 1}, {256, 5, 3}, {240, 4, 3}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, 70, cases[i][0], cases[i][1]);
+        problem.has_epilogue = problem.has_addend = true;
+        problem.addend = problem.c;
+        assert_int_equal(followed_tiling(problem, cases[i][0]).mr, cases[i][2]);
+    }
+}
+
 static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
 {
     (void)state;
@@ -245,8 +277,8 @@ static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
         {300, 400, 1, 1, 4},   {2400, 256, 1, 1, 4},  {2400, 2400, 1, 6, 4}, /* its rows are cut */
         {2400, 2400, 2, 8, 2},                                               /* prefetched */
         {2400, 400, 2, 8, 2},  {2400, 400, 3, 4, 4},  {2400, 2400, 96, 8, 2},
-        {2400, 400, 96, 4, 4}, {2400, 400, 97, 6, 4}, {300, 400, 2, 6, 4}, /* in L2 */
-        {2400, 512, 2, 6, 4},                                              /* crowded */
+        {2400, 400, 96, 4, 4}, {2400, 400, 97, 6, 4}, {300, 400, 13, 6, 4}, /* in L2 */
+        {2400, 512, 2, 6, 4},                                               /* crowded */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const size_t *row = cases[i];
@@ -345,6 +377,8 @@ int main(void)
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
         cmocka_unit_test(it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend),
+        cmocka_unit_test(on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums),
+        cmocka_unit_test(on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),

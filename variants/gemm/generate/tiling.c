@@ -94,6 +94,25 @@ static gemm_tuning shallow_tile(const generator *self)
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
+/* A shallow tile ends in a burst of stores, which the next tile's arithmetic hides only if it is
+ * short. That counts for less where the stores straddle lines, and for nothing if C is far. A small
+ * tile reads B so often that B must stay in L1. Beside an addend, long rows go one at a time. */
+static gemm_tuning small_tile(const generator *self, const tb_machine *machine)
+{
+    const gemm_problem *p = self->problem;
+    size_t nr = least(GEMM_BEST_NR, self->pieces), mr = GEMM_SMALL_TILE_SUMS / nr;
+    size_t span = self->share_rows * gemm_pitch(p->c);
+    bool is_aligned = p->c.row % CACHE_LINE == 0;
+    if (nr == 1 || p->m < 2 * mr || p->k * self->row_bytes > machine->l1 / GEMM_L1_PER_PANEL)
+        return (gemm_tuning){0};
+    if (is_aligned && p->has_addend && p->k <= GEMM_ONE_ROW_K &&
+        self->row_bytes >= GEMM_FOLLOWED_C_RUN)
+        return (gemm_tuning){.mr = 1, .nr = nr};
+    bool pays = is_aligned ? p->k <= GEMM_SMALL_TILE_K && span <= machine->l2
+                           : p->k <= GEMM_RAGGED_SMALL_TILE_K && span <= machine->l1;
+    return pays ? (gemm_tuning){.mr = mr, .nr = nr} : (gemm_tuning){0};
+}
+
 /* With a single step of k, the stores are all the work, and are quickest as one stream, if the task
  * has whole rows. With more, a C beyond L2 whose rows do not crowd L1 suits a square tile, or
  * a tall one if it is prefetched. With two steps, the tall one suffers less when C has left L3. */
@@ -104,7 +123,7 @@ static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tunin
     size_t span = self->share_rows * gemm_pitch(p->c);
     bool has_cut_rows = 3 * self->row_bytes < 2 * gemm_pitch(p->c);
     if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
-        return (gemm_tuning){0};
+        return small_tile(self, machine);
     if (self->b_is_near && gemm_streams_addend(p, self->share_rows, tuning, machine))
         return (gemm_tuning){.mr = GEMM_ADDEND_MR, .nr = GEMM_BEST_NR};
     if (p->k == 1 && span > machine->l1 && self->b_is_near)
@@ -114,7 +133,7 @@ static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tunin
         return self->fetches_c || p->k == 2
                    ? (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR}
                    : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
-    return (gemm_tuning){0};
+    return small_tile(self, machine);
 }
 
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
