@@ -27,7 +27,7 @@ load common
 }
 
 @test "add is right with gaps in every operand, beyond the caches" {
-    HWLOC_SYNTHETIC='l3:1(size=65536) core:2 pu:1' passes check add --variant fast --size 70x100,5000 --layout step --threads 2
+    HWLOC_SYNTHETIC='l3:1(size=65536) core:2 pu:1' passes check add --variant fast --size 70x100,5000,50x5x3 --layout step --threads 2
     holds '.results | all(.impl | test("lines") | not)'
 }
 

@@ -384,6 +384,18 @@ static void an_output_with_gaps_is_worth_more_threads(void **state)
     }
 }
 
+static void so_is_a_table_unless_it_is_gathered_only_once(void **state)
+{
+    (void)state;
+    tb_machine machine = {.l1 = 32 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
+    tb_tensor x = {.dtype = TB_F32, .axes = 2, .shape = {4000, 3}, .stride = {3, 1}}, y = x;
+    for (y.stride[0] = 0; y.stride[0] <= 4; y.stride[0] += 4) {
+        tb_call call = {(tb_tensor[]){x, y}, 2, x, .machine = &machine, .threads = 2};
+        assert_int_equal(plan_of_add(&call)->threads, y.stride[0] ? 2 : 1);
+        free_scratch();
+    }
+}
+
 static void threads_steal_tiles_only_if_the_operands_leave_the_caches(void **state)
 {
     (void)state;
@@ -417,6 +429,7 @@ int main(void)
         cmocka_unit_test(short_runs_are_streamed_only_if_they_are_whole_lines),
         cmocka_unit_test(comparisons_join_short_rows_that_lie_apart),
         cmocka_unit_test(an_output_with_gaps_is_worth_more_threads),
+        cmocka_unit_test(so_is_a_table_unless_it_is_gathered_only_once),
         cmocka_unit_test(threads_steal_tiles_only_if_the_operands_leave_the_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -220,6 +220,15 @@ static int threads_for(const tb_call *call, const index_space *space, size_t byt
     return rows_threads(call, has_gaps ? ROWS_GAPPED_COST * bytes : bytes);
 }
 
+/* Whether every tile moves some operand an element at a time, through its table. */
+static bool gathers_every_tile(const rows_plan *plan)
+{
+    for (size_t i = 0; i <= plan->space->inputs; i++)
+        if (plan->operands[i].places.length && plan->space->operands[i].stride[1])
+            return true;
+    return false;
+}
+
 /* Stealing a tile costs more than it gains if the tile lies in its owner's caches. */
 static bool share_tiles(rows_plan *plan, const tb_machine *machine, size_t bytes)
 {
@@ -258,6 +267,8 @@ tb_status rows_prepare(tb_call *call, rows_job job)
         job.stores == ROWS_STREAMED && !stays_cached(plan, bytes, machine) && !call->accumulate;
 
     const char *way = tile(plan, call, job);
+    if (gathers_every_tile(plan))
+        plan->threads = rows_threads(call, ROWS_GAPPED_COST * bytes);
     if (!way || !staging_allocate(plan, machine))
         return tb_fail(call, TB_ERROR, "out of memory");
     plan->tiles = 1;
