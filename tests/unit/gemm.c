@@ -355,6 +355,34 @@ static void generated_code_applies_the_epilogue_once_and_keeps_a_nan(void **stat
     }
 }
 
+/* Its first loop moves the pointers to C and the addend down the tile's rows. */
+static void a_tile_that_paces_its_prefetches_stores_its_own_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 9;
+    for (int trial = 0; trial < 120; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = trial % 2 ? best_isa() : TB_AVX2;
+        gemm_sizes size = {1 + random_below(30), 2 + random_below(150), 20 + random_below(130)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, trial / 2 % 2 ? TB_F64 : TB_F32, size, &machine);
+        tb_tensor b = fenced_matrix(in[1].dtype, size.k, size.n);
+        in[1].data = b.data, in[1].stride[0] = 1, in[1].stride[1] = b.stride[0];
+
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_blocking far = {.depth = trial % 3 ? size.k : least(size.k, 48),
+                             .share_rows = 1 << 24};
+        gemm_function *multiply =
+            gemm_generate(&problem, far, &(gemm_tuning){.follows_strides = true}, &machine);
+        assert_non_null(multiply);
+        multiply(in[0].data, b.data, call.out.data, in[2].data, in[3].data);
+        assert_right(&call, trial);
+        free_all();
+    }
+}
+
 /* Of 4x4 matrices, with a gap after the inner axis. */
 static tb_tensor batch_of(size_t outer, size_t inner, ptrdiff_t inner_stride)
 {
@@ -549,6 +577,7 @@ int main(void)
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
         cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
         cmocka_unit_test(a_batch_of_two_axes_is_walked_by_the_strides_of_each_operand),
+        cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),

@@ -191,6 +191,21 @@ static void a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2(void *
     assert_int_equal(prefetches_in(part, near, X86_L2, ADDEND).count, 0);
 }
 
+static void a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn(void **state)
+{
+    (void)state;
+    const size_t cases[][2] = {{100, 1}, {8, 4}}; /* the second has no loop */
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem part = one_tile(cases[i][0], 1200);
+        part.has_epilogue = part.has_addend = true;
+        part.addend = (gemm_matrix){NULL, 1600, 4};
+        gemm_blocking far = {.depth = part.k, .share_rows = 200};
+        assert_evenly_spaced(prefetches_with(follows_strides, part, far, X86_L2, ADDEND),
+                             cases[i][1], 6400, 1600);
+        assert_int_equal(prefetches_in(part, far, X86_L2, ADDEND).count, 4);
+    }
+}
+
 /* Of a task that is `columns` wide, on a Zen 5. */
 static generator tiling_for(gemm_way_to_read way, gemm_problem problem, size_t columns)
 {
@@ -276,9 +291,10 @@ static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
     const size_t cases[][5] = {
         {300, 400, 1, 1, 4},   {2400, 256, 1, 1, 4},  {2400, 2400, 1, 6, 4}, /* its rows are cut */
         {2400, 2400, 2, 8, 2},                                               /* prefetched */
-        {2400, 400, 2, 8, 2},  {2400, 400, 3, 4, 4},  {2400, 2400, 96, 8, 2},
+        {2400, 400, 2, 3, 4},  {2400, 400, 3, 4, 4},  {2400, 2400, 96, 8, 2},
         {2400, 400, 96, 4, 4}, {2400, 400, 97, 6, 4}, {300, 400, 13, 6, 4}, /* in L2 */
-        {2400, 512, 2, 6, 4},                                               /* crowded */
+        {2400, 256, 48, 4, 4}, {2400, 256, 64, 8, 2}, /* so many rows of B crowd */
+        {2400, 512, 2, 6, 4},                         /* crowded */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const size_t *row = cases[i];
@@ -375,6 +391,7 @@ int main(void)
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
+        cmocka_unit_test(a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
         cmocka_unit_test(it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend),
         cmocka_unit_test(on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums),

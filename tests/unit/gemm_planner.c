@@ -485,6 +485,10 @@ compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend(void
         problem.addend = problem.c;
         assert_int_equal(plan_for(problem).copies_b, cases[i][2]);
         assert_blocks(gemm_choose_plan(&problem, &follows_strides, &zen5, 1), 256, 32);
+        problem = layer(TB_F32, cases[i][0], 512, 100);
+        problem.has_epilogue = problem.has_addend = true;
+        problem.addend = problem.c;
+        assert_true(gemm_choose_plan(&problem, &follows_strides, &zen5, 1).copies_b);
     }
 }
 

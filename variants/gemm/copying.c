@@ -57,13 +57,14 @@ static bool beats_packing(const gemm_problem *p, const tb_machine *machine)
     return p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 
-/* A generated tile's prefetches of a far and crowded addend evict each other, unless it is short. A
- * compiled tile has few rows, and prefetches only its own. */
+/* A generated tile's prefetches of a far and crowded addend evict each other, unless the CPU
+ * follows strides, where it is short or paces them. A compiled tile has few rows, and prefetches
+ * its own. */
 static bool addend_crowds_tiles(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     return gemm_is_crowded(p->addend, GEMM_MOST_MR) && gemm_is_addend_far(p, p->m, machine) &&
-           !gemm_streams_addend(p, p->m, &plan->tuning, machine);
+           !plan->tuning.follows_strides;
 }
 
 /* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a

@@ -101,11 +101,10 @@ enum {
     GEMM_L1_PER_WHOLE_ROW = 3,    /* ...or with a single step, in this part */
     GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C, if it is prefetched... */
     GEMM_FOLLOWED_C_NR = 2,       /* ...in vectors */
-    GEMM_ADDEND_MR = 3, /* or this one, GEMM_BEST_NR wide, if a far addend doubles the streams... */
-    GEMM_ADDEND_B_IN_L1 = 12,     /* ...in tasks whose copy of B takes so many sixteenths of L1 */
-    GEMM_SMALL_TILE_SUMS = 12,    /* for a C in L2... */
+    GEMM_SMALL_TILE_SUMS = 12,    /* of the tile for a C in L2... */
     GEMM_SMALL_TILE_K = 12,       /* ...up to this K... */
     GEMM_RAGGED_SMALL_TILE_K = 6, /* ...or for one in L1 with unaligned rows, up to this one */
+    GEMM_ADDEND_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, beside a far addend */
     GEMM_KEPT_C_IN_L2S = 3,       /* up to here, a thread's part of it is not cut for stealing */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 

@@ -197,39 +197,66 @@ static void emit_step(generator *self, const tile *at, size_t step)
     }
 }
 
+static bool fetches_addend_now(const generator *self)
+{
+    return self->fetches_addend && is_last_block(self);
+}
+
+/* For one row of the tile. */
+static void emit_prefetches_of_sums(generator *self, const tile *at, size_t i)
+{
+    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest) {
+        size_t start = piece_at(self, at->first_piece + j).start, below = at->top + at->rows + i;
+        if (self->fetches_c == C_FETCHED_ALONG)
+            x86_prefetch(&self->code, X86_L1,
+                         address_in(self, C, at->top + i, start + GEMM_NEAR_C_LEAD));
+        if (self->fetches_c == C_FETCHED_BELOW)
+            x86_prefetch(&self->code, self->far_cache, address_in(self, C, below, start));
+        if (fetches_addend_now(self))
+            x86_prefetch(&self->code, self->far_cache, address_in(self, ADDEND, below, start));
+    }
+}
+
+/* Returns the step after the last. A loop that `fetches_sums` does so for one row in each turn. */
+static size_t emit_turns(generator *self, const tile *at, size_t step, size_t turns,
+                         bool fetches_sums)
+{
+    const gemm_problem *p = self->problem;
+    loop open = start_loop(self, X86_R11, turns);
+    if (fetches_sums)
+        emit_prefetches_of_sums(self, at, 0);
+    for (size_t i = 0; i < GEMM_KU; i++)
+        emit_step(self, at, step + i);
+    ptrdiff_t ahead =
+        self->fetches_a ? (ptrdiff_t)at->pieces * pace_in_a(self, at->rows) : p->b.row;
+    end_loop(self, &open,
+             (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, fetches_sums ? p->c.row : 0,
+                        GEMM_KU * ahead, 0, fetches_sums ? p->addend.row : 0}});
+    return step + turns * GEMM_KU;
+}
+
 /* The steps that start the sums, wrap their prefetches or store the sums stand outside the loop. */
 static void emit_steps(generator *self, const tile *at)
 {
-    const gemm_problem *p = self->problem;
     size_t step = self->block.first, count = self->block.count, end = step + count;
-    size_t ending = most(1, wrapping_steps(self));
-    if (!self->unrolls && count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
-        count >= (size_t)2 * GEMM_KU + ending) {
-        size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets;
+    size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets,
+           ending = most(1, wrapping_steps(self));
+    bool loops = !self->unrolls && count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
+                 count >= (size_t)2 * GEMM_KU + ending;
+    size_t turns = loops ? (count - starting - ending) / GEMM_KU : 0;
+    bool paces =
+        self->paces_fetches && (self->fetches_c || fetches_addend_now(self)) && turns > at->rows;
+    for (size_t i = 0; i < at->rows && !paces; i++)
+        emit_prefetches_of_sums(self, at, i);
+    if (loops) {
         while (step < self->block.first + starting)
             emit_step(self, at, step++);
-        loop turns = start_loop(self, X86_R11, (end - ending - step) / GEMM_KU);
-        for (size_t i = 0; i < GEMM_KU; i++)
-            emit_step(self, at, step + i);
-        ptrdiff_t ahead =
-            self->fetches_a ? (ptrdiff_t)at->pieces * pace_in_a(self, at->rows) : p->b.row;
-        end_loop(self, &turns,
-                 (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, 0, GEMM_KU * ahead}});
-        step += turns.turns * GEMM_KU;
+        if (paces)
+            step = emit_turns(self, at, step, at->rows, true);
+        step = emit_turns(self, at, step, turns - (paces ? at->rows : 0), false);
     }
     while (step < end)
         emit_step(self, at, step++);
-}
-
-/* Of C, or of the addend. */
-static void emit_prefetches_of_sums(generator *self, const tile *at, int operand, bool is_below)
-{
-    size_t top = at->top + (is_below ? at->rows : 0), lead = is_below ? 0 : GEMM_NEAR_C_LEAD;
-    for (size_t i = 0; i < at->rows; i++)
-        for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
-            x86_prefetch(&self->code, is_below ? self->far_cache : X86_L1,
-                         address_in(self, operand, top + i,
-                                    piece_at(self, at->first_piece + j).start + lead));
 }
 
 static void emit_tile(generator *self, tile at)
@@ -247,10 +274,6 @@ static void emit_tile(generator *self, tile at)
         else
             emit_load(self, sum_register(&at, 0, 0, i), C, at.top + i / at.pieces,
                       piece_at(self, at.first_piece + i % at.pieces));
-    if (self->fetches_c)
-        emit_prefetches_of_sums(self, &at, C, self->fetches_c == C_FETCHED_BELOW);
-    if (self->fetches_addend && is_last_block(self))
-        emit_prefetches_of_sums(self, &at, ADDEND, true);
     emit_steps(self, &at);
 
     for (size_t i = 0; i < at.rows && at.sets > 1; i++)

@@ -115,24 +115,27 @@ static gemm_tuning small_tile(const generator *self, const tb_machine *machine)
 
 /* With a single step of k, the stores are all the work, and are quickest as one stream, if the task
  * has whole rows. With more, a C beyond L2 whose rows do not crowd L1 suits a square tile, or
- * a tall one if it is prefetched. With two steps, the tall one suffers less when C has left L3. */
+ * a short one for two steps. It takes a tall one if it is prefetched, or if B's rows evict each
+ * other. */
 static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
     size_t span = self->share_rows * gemm_pitch(p->c);
+    const gemm_tuning short_tile = {.mr = GEMM_SMALL_TILE_SUMS / GEMM_BEST_NR, .nr = GEMM_BEST_NR};
     bool has_cut_rows = 3 * self->row_bytes < 2 * gemm_pitch(p->c);
     if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
         return small_tile(self, machine);
     if (self->b_is_near && gemm_streams_addend(p, self->share_rows, tuning, machine))
-        return (gemm_tuning){.mr = GEMM_ADDEND_MR, .nr = GEMM_BEST_NR};
+        return short_tile;
     if (p->k == 1 && span > machine->l1 && self->b_is_near)
         return (gemm_tuning){.mr = span > machine->l2 && has_cut_rows ? GEMM_ONE_STRIP_ROWS : 1,
                              .nr = GEMM_BEST_NR};
-    if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR))
-        return self->fetches_c || p->k == 2
-                   ? (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR}
-                   : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
+    if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR)) {
+        if (self->fetches_c || gemm_crowding(p->b, p->k) > GEMM_FOLLOWED_WAYS)
+            return (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
+        return p->k == 2 ? short_tile : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
+    }
     return small_tile(self, machine);
 }
 
@@ -274,6 +277,7 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
     self->fetches_a = is_a_worth_fetching(self, machine);
     /* As many rows of C share L2 with it. */
     self->fetches_addend = gemm_is_addend_far(self->problem, 2 * self->share_rows, machine);
+    self->paces_fetches = tuning->follows_strides;
     choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);
     self->unrolls = is_worth_unrolling(self, tuning);
