@@ -228,6 +228,23 @@ static void beside_a_far_addend_b_stays_in_l1(void **state)
     }
 }
 
+static void for_a_near_c_a_copy_of_b_stays_in_l1(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {3136, 256, 32, 256},  {3136, 256, 64, 128},
+        {3136, 256, 96, 64},   {9000, 512, 64, 256}, /* C is far */
+        {10000, 256, 96, 256},                       /* A is too large to read again */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]);
+        assert_blocks(gemm_choose_plan(&problem, &follows_strides, &zen5, 1), cases[i][3],
+                      cases[i][2]);
+    }
+}
+
 static void a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing(void **state)
 {
     (void)state;
@@ -325,6 +342,7 @@ int main(void)
         cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
         cmocka_unit_test(beside_a_far_addend_b_stays_in_l1),
+        cmocka_unit_test(for_a_near_c_a_copy_of_b_stays_in_l1),
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
         cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),

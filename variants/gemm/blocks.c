@@ -155,11 +155,12 @@ static size_t run_of_c(const gemm_plan *plan, gemm_sizes part, const tb_machine 
                : GEMM_FOLLOWED_C_RUN;
 }
 
-/* The short tiles that stream an addend read B so often that it must stay in L1. */
-static size_t run_beside_addend(gemm_sizes part, const tb_machine *machine)
+/* The longest run of C, down to one tile, for which a copy of B stays in L1. The short tiles that
+ * stream an addend read B so often that it must. */
+static size_t run_for_b_in_l1(gemm_sizes part, const tb_machine *machine)
 {
     size_t run = GEMM_FOLLOWED_C_RUN;
-    while (run > GEMM_NARROW_ROW && run * part.k > machine->l1 * GEMM_ADDEND_B_IN_L1 / 16)
+    while (run > GEMM_NARROW_ROW && run * part.k > machine->l1 * GEMM_COPIED_B_IN_L1 / 16)
         run /= 2;
     return run;
 }
@@ -228,7 +229,8 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
 }
 
 /* A task copies its piece of B, at full depth. For a short A that copy stays in L1. A tall one
- * is better served by long runs of C, or on a CPU that follows strides by its usual ones. */
+ * is better served by long runs of C. A CPU that follows strides has its usual ones, or shorter
+ * ones if C is near and A can be read again for each. */
 static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t size = plan->kernels->real_size;
@@ -236,7 +238,9 @@ static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
     if (!plan->tuning.follows_strides)
         return machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k / size;
-    return GEMM_FOLLOWED_C_RUN / size;
+    bool is_near = gemm_is_c_near(&plan->problem, machine) &&
+                   part.m * part.k * size <= GEMM_FETCHED_IN_L2S * machine->l2;
+    return (is_near ? run_for_b_in_l1(part, machine) : GEMM_FOLLOWED_C_RUN) / size;
 }
 
 static size_t task_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
@@ -245,7 +249,7 @@ static size_t task_width(const gemm_plan *plan, gemm_sizes part, const tb_machin
         return plan->tuning.nc;
     if (part.m > GEMM_SHORT_MC &&
         gemm_streams_addend(&plan->problem, part.m, &plan->tuning, machine))
-        return run_beside_addend(part, machine) / plan->kernels->real_size;
+        return run_for_b_in_l1(part, machine) / plan->kernels->real_size;
     return (plan->copies_b ? copied_nc : generated_nc)(plan, part, machine);
 }
 

@@ -104,7 +104,7 @@ enum {
     GEMM_SMALL_TILE_SUMS = 12,    /* of the tile for a C in L2... */
     GEMM_SMALL_TILE_K = 12,       /* ...up to this K... */
     GEMM_RAGGED_SMALL_TILE_K = 6, /* ...or for one in L1 with unaligned rows, up to this one */
-    GEMM_ADDEND_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, beside a far addend */
+    GEMM_COPIED_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, for a near C or a far addend */
     GEMM_KEPT_C_IN_L2S = 3,       /* up to here, a thread's part of it is not cut for stealing */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 
