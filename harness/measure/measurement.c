@@ -274,12 +274,14 @@ static void revise_call_seconds(measurement *self, double seconds)
     self->call_seconds = fmax(fmin(seconds, most), 1e-9);
 }
 
+/* Once there are samples, they tell more than a new worker's first calls, which may generate code
+ * or fill tables. */
 bool measurement_start(measurement *self, unsigned launch)
 {
     request asked = {
         .kind = ASK_START, .seconds = self->call_seconds, .launch = launch, .digest = self->digest};
     const reply *answer = ask(self, asked, NULL, ANSWER_SECONDS);
-    if (answer)
+    if (answer && self->seconds.count == 0)
         revise_call_seconds(self, answer->seconds);
     return answer;
 }
@@ -294,7 +296,7 @@ bool measurement_take_turn(measurement *self, size_t warm_up_calls, size_t calls
     /* One call may take its whole timeout, and the rest ten times what they are allowed. */
     double others = warm_up_calls + calls > 1 ? 10 * asked.seconds : 0;
     *answer = ask(self, asked, NULL, self->timeout + others);
-    if (*answer && (*answer)->calls < calls)
+    if (*answer)
         revise_call_seconds(self, (*answer)->seconds);
     return *answer;
 }

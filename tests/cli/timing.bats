@@ -23,6 +23,13 @@ load common
            and (.samples | length) < 6 and .seconds_low == null and .speedup_high == null'
 }
 
+@test "a slow first call does not shorten a kernel's batches" {
+    matmuls starts_at_once starts_slowly
+    run -0 tbench matmul "${KERNELS[@]}" --size 16 --time 0.15
+    (($(wc -c <at_once.tally) > 50))
+    ((3 * $(wc -c <slowly.tally) > 2 * $(wc -c <at_once.tally)))
+}
+
 # bats test_tags=large
 @test "--fail-slower trips on a slower kernel only, and a wrong one outranks it" {
     matmuls plain sleeps writes_zeros

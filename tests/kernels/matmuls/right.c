@@ -53,6 +53,30 @@ void sleeps(product p)
     plain(p);
 }
 
+static void tally(const char *path)
+{
+    FILE *file = calls % 64 ? NULL : fopen(path, "a");
+    if (file) {
+        (void)fputc('.', file);
+        (void)fclose(file);
+    }
+}
+
+void starts_at_once(product p)
+{
+    tally("at_once.tally");
+    plain(p);
+}
+
+/* Like a library that generates its code in the first call. */
+void starts_slowly(product p)
+{
+    if (calls == 1)
+        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+    tally("slowly.tally");
+    plain(p);
+}
+
 static void *plain_on_thread(void *argument)
 {
     plain(*(product *)argument);
