@@ -23,8 +23,7 @@ enum {
 typedef struct {
     const char *in[ROWS_BATCH];
     size_t first, inputs;
-    size_t
-        scalar; /* for a job's `scalar_kernel`: the input that is one element for the whole run */
+    size_t scalar; /* for a `scalar_kernel`: the input that is one element for the whole run */
     char *out;
     char *carry; /* room for `length` doubles, kept from one batch to the next */
     size_t length;

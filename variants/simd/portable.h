@@ -50,24 +50,27 @@ SIMD_INLINE void vf64_sum_four(const vf64 v[4], double sums[4])
         sums[i] = v[i][0] + v[i][1];
 }
 
-SIMD_INLINE vf32 vf32_load_f16(const uint16_t *from)
+/* As with the other instruction sets' intrinsics, the memory may be a vector of any type. */
+typedef uint16_t any_half __attribute__((may_alias));
+
+SIMD_INLINE vf32 vf32_load_f16(const any_half *from)
 {
     return (vf32){f16_to_f32(from[0]), f16_to_f32(from[1]), f16_to_f32(from[2]),
                   f16_to_f32(from[3])};
 }
 
-SIMD_INLINE void vf32_store_f16(uint16_t *to, vf32 value)
+SIMD_INLINE void vf32_store_f16(any_half *to, vf32 value)
 {
     for (int lane = 0; lane < VF32_LANES; lane++)
         to[lane] = f32_to_f16(value[lane]);
 }
 
-SIMD_INLINE vu32 vu32_load_u16(const uint16_t *from)
+SIMD_INLINE vu32 vu32_load_u16(const any_half *from)
 {
     return (vu32){from[0], from[1], from[2], from[3]};
 }
 
-SIMD_INLINE void vu32_store_u16(uint16_t *to, vu32 value)
+SIMD_INLINE void vu32_store_u16(any_half *to, vu32 value)
 {
     for (int lane = 0; lane < VF32_LANES; lane++)
         to[lane] = (uint16_t)value[lane];
