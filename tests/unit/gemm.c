@@ -545,6 +545,37 @@ static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **stat
     assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
 }
 
+static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const tb_machine machine = {.isa = TB_AVX2,
+                                .l1 = 4 << 10,
+                                .l2 = 16 << 10,
+                                .l3 = 1 << 20,
+                                .parallel = pool_run,
+                                .barrier = pool_barrier,
+                                .scratch = scratch};
+    int staged = 0;
+    random_state = 5;
+    for (int trial = 0; trial < 40; trial++) {
+        gemm_sizes sizes = {7 + random_below(14), 290 + random_below(600), 129 + random_below(99)};
+        tb_tensor in[2];
+        tb_call call = fenced_call(in, trial % 2 ? TB_F64 : TB_F32, sizes, &machine);
+        call.threads = 1 + (int)random_below(3);
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        staged += gemm_choose_plan(&problem, &tuning, &machine, call.threads).reading.way ==
+                  GEMM_READS_IN_STAGES;
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, trial);
+        free_all();
+    }
+    assert_in_range(staged, 25, INT_MAX);
+}
+
 static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)
 {
     (void)state;
@@ -582,6 +613,7 @@ int main(void)
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
         cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),
+        cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);

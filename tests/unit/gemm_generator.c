@@ -132,6 +132,18 @@ static void a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it(
     assert_evenly_spaced(prefetches_in(one_tile(8, 1200), blocks, X86_L2, AHEAD), 8, 64, 1200);
 }
 
+static void in_stages_a_block_goes_into_l2_and_then_its_lines_into_l1(void **state)
+{
+    (void)state;
+    gemm_blocking stages = going_down(8, 4);
+    assert_int_equal(prefetches_in(one_tile(16, 1200), stages, X86_L2, AHEAD).count, 0);
+    stages.way = GEMM_READS_IN_STAGES;
+    assert_evenly_spaced(prefetches_in(one_tile(16, 1200), stages, X86_L2, AHEAD), 8, 9600, 1200);
+    prefetches lines = prefetches_in(one_tile(16, 1200), stages, X86_L1, B);
+    assert_int_equal(lines.count, 16);
+    assert_int_equal(lines.offsets[0], 4 * 1200 + 63);
+}
+
 static void a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so(void **state)
 {
     (void)state;
@@ -170,7 +182,8 @@ static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void
 {
     (void)state;
     gemm_problem wide = product(1, 4, 2400, 1);
-    gemm_blocking in_l3 = {.depth = 1, .share_rows = 1000}, far = {.depth = 1, .share_rows = 3000};
+    gemm_blocking in_l3 = {.depth = 1, .share_rows = 1000, .c_is_near = true},
+                  far = {.depth = 1, .share_rows = 3000};
     prefetches along = prefetches_in(wide, in_l3, X86_L1, C);
     assert_int_equal(along.count, 8); /* a tile has four rows of a line and a half */
     for (size_t i = 0; i < along.count; i++)
@@ -387,6 +400,7 @@ int main(void)
         cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
         cmocka_unit_test(a_tile_that_reads_along_prefetches_the_next_line_of_each_row),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
+        cmocka_unit_test(in_stages_a_block_goes_into_l2_and_then_its_lines_into_l1),
         cmocka_unit_test(a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),

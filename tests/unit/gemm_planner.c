@@ -172,12 +172,48 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
         {277, 341, 99},   /* crowded, and worth packing */
         {30, 257, 800},   /* likewise, for several strips */
         {30, 515, 800},   /* likewise, in the first few rows */
-        {18, 960, 2000},  /* far */
+        {24, 960, 2000},  /* far */
         {100, 960, 800},  /* too far for so many rows */
     };
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
         assert_int_equal(plan_on(&zen, 1, plain[i][0], plain[i][1], plain[i][2], 1).reading.way,
                          GEMM_READS_PLAINLY);
+}
+
+static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_reading(plan_on(&zen, 1, 8, 1152, 4000, 1), GEMM_READS_IN_STAGES, 384, 32);
+    gemm_plan plan = plan_on(&zen, 1, 20, 1152, 4800, 1);
+    assert_reading(plan, GEMM_READS_IN_STAGES, 384, 48);
+    assert_true(plan.fetches_beside);
+    const size_t others[][3] = {
+        {6, 1152, 4000},  /* one strip */
+        {21, 1152, 4000}, /* worth packing */
+        {12, 1024, 4000}, /* crowded */
+        {12, 20000, 100}, /* shallow */
+        {12, 1152, 500},  /* near */
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_not_equal(
+            plan_on(&zen, 1, others[i][0], others[i][1], others[i][2], 1).reading.way,
+            GEMM_READS_IN_STAGES);
+}
+
+static void narrow_tiles_take_a_larger_c_to_be_near(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    tb_machine narrow = zen, wide = zen;
+    narrow.l3 = wide.l3 = 32 << 20;
+    wide.isa = TB_AVX512;
+    gemm_problem half = product(1, 2048, 2048, 2), three_quarters = product(1, 3072, 2048, 2);
+    assert_true(gemm_is_c_near(&half, &narrow));
+    assert_false(gemm_is_c_near(&three_quarters, &narrow));
+    assert_false(gemm_is_c_near(&half, &wide));
 }
 
 static void with_avx2_few_rows_read_a_narrow_b_in_order(void **state)
@@ -521,6 +557,8 @@ int main(void)
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
+        cmocka_unit_test(with_avx2_a_few_strips_read_a_far_b_in_stages),
+        cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),

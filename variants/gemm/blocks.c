@@ -263,8 +263,9 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
     plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);
-    plan->fetches_beside =
-        !plan->reading.way && !plan->copies_b && !gemm_takes_b_whole(plan, part, machine);
+    plan->fetches_beside = plan->reading.way
+                               ? plan->reading.way == GEMM_READS_IN_STAGES
+                               : !plan->copies_b && !gemm_takes_b_whole(plan, part, machine);
     size_t kc = asked->kc ? asked->kc : plan->copies_b ? part.k : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
     count_tasks(plan);

@@ -128,10 +128,13 @@ static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machin
            least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
-/* Whether C is found in L3, at the farthest, in every call. */
+/* Whether C is found in L3, at the farthest, in every call. Narrow tiles prefetch even a near C,
+ * and so can afford to miss more often. */
 static inline bool gemm_is_c_near(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->batch * p->m * gemm_pitch(p->c) <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16;
+    bool is_fetched = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
+    return p->batch * p->m * gemm_pitch(p->c) <=
+           machine->l3 * (is_fetched ? GEMM_FETCHED_C_IN_L3 : GEMM_NEAR_C_IN_L3) / 16;
 }
 
 /* Generated code uses one block of B while it prefetches the next. */

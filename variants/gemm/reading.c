@@ -9,6 +9,11 @@ static gemm_reading down(size_t depth, bool has_whole_rows, size_t lead)
     return (gemm_reading){GEMM_READS_DOWN, depth, has_whole_rows, lead};
 }
 
+static gemm_reading in_stages(size_t depth)
+{
+    return (gemm_reading){GEMM_READS_IN_STAGES, depth, false, GEMM_DOWN_LEAD};
+}
+
 /* Of B's first rows, how many compete for one set of L1. */
 static size_t crowd_in(const gemm_problem *p, size_t rows)
 {
@@ -148,12 +153,23 @@ static size_t down_lead(gemm_matrix b)
                                              : GEMM_DOWN_LEAD;
 }
 
+/* A tile's short lead brings a line from L3 in time, but not from memory. A block's long lead
+ * brings it only as far as L2. Two to four strips have the load slots for both, and so are quick
+ * wherever a far B turns out to be. */
+static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC &&
+           gemm_is_b_far(p, machine) && gemm_pitch(p->b) > GEMM_DOWN_RUN && !is_b_crowded(p);
+}
+
 static gemm_reading narrow_reading(const gemm_problem *p, const tb_machine *machine)
 {
     if (suits_order(p, machine))
         return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true, 0};
     if (suits_down(p, machine))
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
+    if (suits_stages(p, machine))
+        return in_stages(p->m > GEMM_TWO_STRIP_ROWS ? GEMM_STAGED_KC : GEMM_LEAST_KC);
     return plainly;
 }
 
@@ -289,5 +305,7 @@ size_t gemm_reading_width(const gemm_plan *plan, gemm_sizes part, const tb_machi
 {
     if (plan->reading.way == GEMM_READS_BY_PANELS)
         return plan->kernels->tile_columns;
+    if (plan->reading.way == GEMM_READS_IN_STAGES)
+        return GEMM_STAGED_RUN / plan->kernels->real_size;
     return plan->reading.has_whole_rows ? part.n : down_width(plan, part, machine);
 }

@@ -170,7 +170,7 @@ static void emit_step(generator *self, const tile *at, size_t step)
     bool broadcasts = !self->code.is_avx512 || pieces > 1;
 
     (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
-    if (self->way == GEMM_READS_DOWN)
+    if (self->way == GEMM_READS_DOWN || self->way == GEMM_READS_IN_STAGES)
         emit_prefetches_down(self, at, step);
     if (self->way == GEMM_READS_ALONG)
         emit_prefetches_along(self, at, step);

@@ -33,7 +33,7 @@ typedef struct {
     bool fetches_beside; /* the last block of B prefetches the first of the task to its right */
     bool c_is_near;      /* all of it, and not just this thread's rows, stays in L3 */
     gemm_way_to_read way;
-    size_t down_lead; /* rows of B between a load and its prefetch, if the way is down */
+    size_t down_lead; /* rows of B between a load and its prefetch, down or in stages */
 } gemm_blocking;
 
 /* The code is in the machine's scratch memory. NULL where that cannot be made executable. */

@@ -44,8 +44,8 @@ typedef struct {
      * crowded one would evict the block in use. */
     x86_cache far_cache;
     bool fetches_a, fetches_addend, fetches_beside;
-    bool paces_fetches; /* those of C and the addend go a row at a time, since a burst stalls the
-                           tile */
+    /* Those of C and the addend go a row at a time, since a burst stalls the tile. */
+    bool paces_fetches;
     enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
     gemm_way_to_read way; /* this and the next four are as in gemm_blocking */
     bool c_is_near;

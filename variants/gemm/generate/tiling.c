@@ -250,8 +250,7 @@ static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
 {
     if (!waits_for_c(self, tuning, machine))
         return;
-    size_t bytes = self->share_rows * self->row_bytes;
-    bool is_along = self->widest < CACHE_LINE && bytes <= machine->l3 * GEMM_NEAR_C_IN_L3 / 16 &&
+    bool is_along = self->widest < CACHE_LINE && self->c_is_near &&
                     self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
