@@ -509,36 +509,47 @@ static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
         }
 }
 
+static tb_machine with_small_caches(tb_isa isa, size_t l2)
+{
+    return (tb_machine){.isa = isa,
+                        .l1 = 4 << 10,
+                        .l2 = l2,
+                        .l3 = 1 << 20,
+                        .parallel = pool_run,
+                        .barrier = pool_barrier,
+                        .scratch = scratch};
+}
+
+/* On up to three threads, and in f64 for an odd trial. Returns the way in which B was read. */
+static gemm_way_to_read multiply_exactly(gemm_sizes sizes, const tb_machine *machine, int trial)
+{
+    tb_tensor in[2];
+    tb_call call = fenced_call(in, trial % 2 ? TB_F64 : TB_F32, sizes, machine);
+    call.threads = 1 + (int)random_below(3);
+    gemm_problem problem = gemm_problem_of(&call);
+    gemm_tuning tuning = gemm_tuning_of(&call);
+    gemm_way_to_read way = gemm_choose_plan(&problem, &tuning, machine, call.threads).reading.way;
+    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_int_equal(gemm_run(&call), TB_OK);
+    assert_right(&call, trial);
+    free_all();
+    return way;
+}
+
 /* Only a Zen 5 takes these ways with wide tiles, and random shapes are seldom large enough. */
 static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **state)
 {
     (void)state;
     if (simd_design_of(best_isa()) != SIMD_ZEN_5 || !can_generate())
         skip();
-    const tb_machine machine = {.isa = TB_AVX512,
-                                .l1 = 4 << 10,
-                                .l2 = 64 << 10,
-                                .l3 = 1 << 20,
-                                .parallel = pool_run,
-                                .barrier = pool_barrier,
-                                .scratch = scratch};
+    const tb_machine machine = with_small_caches(TB_AVX512, 64 << 10);
     int ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 4;
     for (int trial = 0; trial < 450; trial++) {
-        tb_dtype type = trial % 2 ? TB_F64 : TB_F32;
         size_t m = random_length(), n = 60 + random_below(240), k = 16 + 2 * random_length();
         if (trial % 5 == 0) /* few rows, and a crowded B */
             m = 1 + random_below(3), n = 250 + random_below(7), k = 20 + random_below(12);
-        tb_tensor in[2];
-        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
-        call.threads = 1 + (int)random_below(3);
-        gemm_problem problem = gemm_problem_of(&call);
-        gemm_tuning tuning = gemm_tuning_of(&call);
-        ways[gemm_choose_plan(&problem, &tuning, &machine, call.threads).reading.way]++;
-        assert_int_equal(gemm_prepare(&call), TB_OK);
-        assert_int_equal(gemm_run(&call), TB_OK);
-        assert_right(&call, trial);
-        free_all();
+        ways[multiply_exactly((gemm_sizes){m, n, k}, &machine, trial)]++;
     }
     assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
     assert_in_range(ways[GEMM_READS_BY_PANELS], 4, INT_MAX);
@@ -550,28 +561,12 @@ static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
     (void)state;
     if (!can_generate())
         skip();
-    const tb_machine machine = {.isa = TB_AVX2,
-                                .l1 = 4 << 10,
-                                .l2 = 16 << 10,
-                                .l3 = 1 << 20,
-                                .parallel = pool_run,
-                                .barrier = pool_barrier,
-                                .scratch = scratch};
+    const tb_machine machine = with_small_caches(TB_AVX2, 16 << 10);
     int staged = 0;
     random_state = 5;
     for (int trial = 0; trial < 40; trial++) {
         gemm_sizes sizes = {7 + random_below(14), 290 + random_below(600), 129 + random_below(99)};
-        tb_tensor in[2];
-        tb_call call = fenced_call(in, trial % 2 ? TB_F64 : TB_F32, sizes, &machine);
-        call.threads = 1 + (int)random_below(3);
-        gemm_problem problem = gemm_problem_of(&call);
-        gemm_tuning tuning = gemm_tuning_of(&call);
-        staged += gemm_choose_plan(&problem, &tuning, &machine, call.threads).reading.way ==
-                  GEMM_READS_IN_STAGES;
-        assert_int_equal(gemm_prepare(&call), TB_OK);
-        assert_int_equal(gemm_run(&call), TB_OK);
-        assert_right(&call, trial);
-        free_all();
+        staged += multiply_exactly(sizes, &machine, trial) == GEMM_READS_IN_STAGES;
     }
     assert_in_range(staged, 25, INT_MAX);
 }
