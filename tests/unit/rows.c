@@ -13,9 +13,9 @@
 #include "variants/element.h"
 #include "variants/elementwise/add_kernels.h"
 #include "variants/elementwise/pairwise_kernels.h"
+#include "variants/elementwise/plan.h"
 #include "variants/elementwise/prefetch.h"
 #include "variants/elementwise/sum_kernels.h"
-#include "variants/elementwise/tiling.h"
 #include "variants/elementwise/weave.h"
 #include "variants/shares.h"
 

@@ -2,7 +2,7 @@
 #ifndef VARIANTS_ELEMENTWISE_STAGING_H
 #define VARIANTS_ELEMENTWISE_STAGING_H
 
-#include "variants/elementwise/tiling.h"
+#include "variants/elementwise/plan.h"
 
 /* `has_lines` says that no operand is transposed. */
 void staging_choose(rows_plan *plan, rows_job job, bool has_lines, const tb_machine *machine);

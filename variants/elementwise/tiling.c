@@ -3,7 +3,7 @@
  *     lines      long lines that run the same way in all operands, cut to fit the first cache
  *     blocks     bands of rows, so that a transposed operand is read in whole cache lines
  *     tables     several short axes at once, with a table of offsets for each irregular operand */
-#include "variants/elementwise/tiling.h"
+#include "variants/elementwise/plan.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "variants/elementwise/tiling.h"
+#include "variants/elementwise/plan.h"
 
 /* What a buffer holds, so that a broadcast operand is staged only when it moves on. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* How walk.c is to walk an index space. A tile is some columns (axis 0) of some rows (axis 1). */
-#ifndef VARIANTS_ELEMENTWISE_TILING_H
-#define VARIANTS_ELEMENTWISE_TILING_H
+#ifndef VARIANTS_ELEMENTWISE_PLAN_H
+#define VARIANTS_ELEMENTWISE_PLAN_H
 
 #include "variants/counts.h"
 #include "variants/elementwise/copy.h"
