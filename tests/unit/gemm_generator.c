@@ -350,6 +350,24 @@ static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **s
     }
 }
 
+static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{1024, 4, 1}, {1024, 8, 2}, {1024, 9, 6}, {1000, 8, 6}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, 300, cases[i][0], cases[i][1]);
+        problem.addend = problem.c;
+        generator self = {.problem = &problem,
+                          .depth = problem.k,
+                          .share_rows = problem.m,
+                          .row_bytes = 4 * problem.n,
+                          .widest = 32,
+                          .registers = 15};
+        generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+        assert_int_equal(self.mr, cases[i][2]);
+    }
+}
+
 /* Of a task that has `k` steps, out of rows of A that have 4000. */
 static bool prefetches_a(size_t k, size_t depth)
 {
@@ -416,6 +434,7 @@ int main(void)
         cmocka_unit_test(
             on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_more),
         cmocka_unit_test(on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1),
+        cmocka_unit_test(a_narrow_shallow_tile_is_short_beside_a_crowded_addend),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
     };

@@ -58,13 +58,15 @@ static bool beats_packing(const gemm_problem *p, const tb_machine *machine)
 }
 
 /* A generated tile's prefetches of a far and crowded addend evict each other, unless the CPU
- * follows strides, where it is short or paces them. A compiled tile has few rows, and prefetches
- * its own. */
+ * follows strides and paces them, or the tile is short. That takes a shallow product, whose addend
+ * and C are in L3. A compiled tile has few rows, and prefetches its own. */
 static bool addend_crowds_tiles(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
+    bool is_short = gemm_has_narrow_tiles(plan->kernels) && p->k <= GEMM_CROWDED_ADDEND_K &&
+                    2 * p->m * gemm_pitch(p->addend) <= machine->l3;
     return gemm_is_crowded(p->addend, GEMM_MOST_MR) && gemm_is_addend_far(p, p->m, machine) &&
-           !plan->tuning.follows_strides;
+           !plan->tuning.follows_strides && !is_short;
 }
 
 /* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a

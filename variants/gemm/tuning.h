@@ -23,6 +23,7 @@ enum {
     GEMM_ONE_LINE_K = 16,       /* up to here it is just a cache line wide */
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
+    GEMM_CROWDED_ADDEND_K = 8,  /* up to here, AVX2's tile has a row or two if the addend crowds */
     GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
     GEMM_NEAR_C_IN_L3 = 6,      /* sixteenths; up to here, it is found in L3 in every call */
     GEMM_FETCHED_C_IN_L3 =

@@ -80,11 +80,15 @@ static bool parts_an_overlap(const generator *self, size_t nr)
 }
 
 /* Where vectors are as wide as lines and C's rows are not, every store is split between two lines.
- * Only a run of adjacent stores puts the halves together again. */
+ * Only a run of adjacent stores puts the halves together again. Where an addend's rows crowd L1
+ * beside C's, there are ways for only a row or two of each. */
 static gemm_tuning shallow_tile(const generator *self)
 {
     const gemm_problem *p = self->problem;
     size_t near_mr = p->k <= GEMM_ONE_ROW_K ? 1 : GEMM_MOST_MR;
+    if (self->widest < CACHE_LINE && p->k <= GEMM_CROWDED_ADDEND_K && p->addend.column &&
+        gemm_is_crowded(p->addend, GEMM_CROWDED_MR))
+        return (gemm_tuning){.mr = p->k <= GEMM_ONE_ROW_K ? 1 : 2, .nr = GEMM_SPLIT_NR};
     if (self->widest < CACHE_LINE)
         return (gemm_tuning){.mr = GEMM_SHALLOW_NARROW_MR,
                              .nr = p->k <= GEMM_THREE_VECTORS_K ? 3 : 2};
