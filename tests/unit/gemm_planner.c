@@ -192,7 +192,8 @@ static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
     const size_t others[][3] = {
         {6, 1152, 4000},  /* one strip */
         {21, 1152, 4000}, /* worth packing */
-        {12, 1024, 4000}, /* crowded */
+        {12, 1024, 4000}, /* in one set */
+        {12, 1280, 4000}, /* crowded */
         {12, 20000, 100}, /* shallow */
         {12, 1152, 500},  /* near */
     };

@@ -26,13 +26,12 @@ enum {
     GEMM_CROWDED_ADDEND_K = 8,  /* up to here, AVX2's tile has a row or two if the addend crowds */
     GEMM_FAR_C_K = 96,          /* up to here a C beyond L2 is prefetched */
     GEMM_NEAR_C_IN_L3 = 6,      /* sixteenths; up to here, it is found in L3 in every call */
-    GEMM_FETCHED_C_IN_L3 =
-        11,                  /* up to here, enough of it is for narrow tiles to prefetch only... */
-    GEMM_NEAR_C_LEAD = 256,  /* ...so many bytes ahead, along long rows */
-    GEMM_FAR_A_MR = 6,       /* where A is beyond L2 */
-    GEMM_FAR_A_VECTORS = 24, /* in a row of C, up to which such an A is prefetched... */
-    GEMM_FAR_A_LEAD = 4096,  /* ...at least so many bytes ahead... */
-    GEMM_FAR_A_GAP = 256,    /* ...if no more bytes than this lie between its rows */
+    GEMM_FETCHED_C_IN_L3 = 11,  /* or up to here for narrow tiles, which then prefetch... */
+    GEMM_NEAR_C_LEAD = 256,     /* ...so many bytes ahead, along long rows */
+    GEMM_FAR_A_MR = 6,          /* where A is beyond L2 */
+    GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched... */
+    GEMM_FAR_A_LEAD = 4096,     /* ...at least so many bytes ahead... */
+    GEMM_FAR_A_GAP = 256,       /* ...if no more bytes than this lie between its rows */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 
@@ -89,8 +88,8 @@ enum {
     GEMM_DOWN_LEAD = 8,         /* rows of B... */
     GEMM_PAGED_DOWN_LEAD = 12,  /* ...or so many, if each is on another page */
     GEMM_DOWN_B_IN_L2 = 48,     /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
-    GEMM_STAGED_KC = 48,    /* of a far B's blocks, in stages and beyond GEMM_TWO_STRIP_ROWS... */
-    GEMM_STAGED_RUN = 1536, /* ...and their width */
+    GEMM_STAGED_KC = 48,        /* of blocks in stages, beyond GEMM_TWO_STRIP_ROWS... */
+    GEMM_STAGED_RUN = 1536,     /* ...and their width */
 
     /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
     GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */
