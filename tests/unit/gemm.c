@@ -474,9 +474,11 @@ static void the_epilogue_joins_short_rows_that_adjoin(void **state)
 static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
 {
     (void)state;
-    if (best_isa() != TB_AVX512)
+    if (best_isa() != TB_AVX512 && best_isa() != TB_AVX2)
         skip();
-    for (size_t k = 2; k < 16; k++)
+    tb_machine machine = wide_machine;
+    machine.isa = best_isa();
+    for (size_t k = 2; k < gemm_kernels_for(TB_F32, &machine)->lanes; k++)
         for (size_t m = 33; m <= 48; m++) {
             float *a = scratch(m * k * sizeof *a), *b = scratch(k * sizeof *b),
                   *c = scratch((m + 1) * sizeof *c);
@@ -497,7 +499,7 @@ static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
                 .in = in,
                 .inputs = 2,
                 .out = {.data = c, .dtype = TB_F32, .axes = 2, .shape = {m, 1}, .stride = {1, 1}},
-                .machine = &wide_machine,
+                .machine = &machine,
                 .threads = 1,
                 .params = {GEMM_INTERLEAVED + 1, 1}};
             assert_int_equal(gemm_prepare(&call), TB_OK);
@@ -571,6 +573,23 @@ static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
     assert_in_range(staged, 25, INT_MAX);
 }
 
+/* An odd number of vectors that ends in an overlap needs a wider tile than these usually have. */
+static void a_long_b_that_is_read_along_gives_the_exact_product(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    int along = 0;
+    random_state = 6;
+    for (int trial = 0; trial < 120; trial++) {
+        const tb_machine machine = with_small_caches(trial % 3 ? TB_AVX2 : best_isa(), 16 << 10);
+        gemm_sizes sizes = {1 + random_below(trial % 4 ? 6 : 20), 513 + random_below(2000),
+                            5 + random_below(trial % 3 ? 60 : 11)};
+        along += multiply_exactly(sizes, &machine, trial) == GEMM_READS_ALONG;
+    }
+    assert_in_range(along, 60, INT_MAX);
+}
+
 static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)
 {
     (void)state;
@@ -609,6 +628,7 @@ int main(void)
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
         cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),
         cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),
+        cmocka_unit_test(a_long_b_that_is_read_along_gives_the_exact_product),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);

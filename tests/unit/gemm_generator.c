@@ -34,10 +34,9 @@ typedef struct {
 
 /* Those from one pointer into one cache, in the order of the code. Each is 0f 18, a byte for the
  * cache and the register, and an offset. */
-static prefetches prefetches_with(gemm_tuning tuning, gemm_problem problem, gemm_blocking blocking,
-                                  x86_cache into, int operand)
+static prefetches prefetches_on(tb_machine machine, gemm_tuning tuning, gemm_problem problem,
+                                gemm_blocking blocking, x86_cache into, int operand)
 {
-    tb_machine machine = zen;
     machine.scratch = map_code;
     assert_non_null(gemm_generate(&problem, blocking, &tuning, &machine));
     const unsigned char opcode[] = {0x0f, 0x18,
@@ -55,7 +54,7 @@ static prefetches prefetches_with(gemm_tuning tuning, gemm_problem problem, gemm
 static prefetches prefetches_in(gemm_problem problem, gemm_blocking blocking, x86_cache into,
                                 int operand)
 {
-    return prefetches_with((gemm_tuning){0}, problem, blocking, into, operand);
+    return prefetches_on(zen, (gemm_tuning){0}, problem, blocking, into, operand);
 }
 
 static void assert_evenly_spaced(prefetches found, size_t count, size_t first, size_t step)
@@ -111,14 +110,13 @@ static void short_rows_are_prefetched_on_into_the_next_block(void **state)
     assert_int_equal(prefetches_in(one_tile(32, 1200), down, X86_L1, B).offsets[8], 64 + 63);
 }
 
-static void a_tile_that_reads_along_prefetches_the_next_line_of_each_row(void **state)
+static void a_tile_that_reads_along_prefetches_a_later_line_of_each_row(void **state)
 {
     (void)state;
     gemm_blocking along = {.depth = 8, .share_rows = 4, .way = GEMM_READS_ALONG};
-    prefetches found = prefetches_in(one_tile(16, 4092), along, X86_L1, B);
-    assert_int_equal(found.count, 16 * 2); /* AVX2 has two vectors in a line */
-    for (size_t i = 0; i < found.count; i++)
-        assert_int_equal(found.offsets[i], i / 2 * 4092 + i % 2 * 32 + 64);
+    assert_evenly_spaced(prefetches_on(zen5, follows_strides, one_tile(16, 4092), along, X86_L1, B),
+                         16, 64, 4092);
+    assert_evenly_spaced(prefetches_in(one_tile(16, 4092), along, X86_L1, B), 16, 256, 4092);
     assert_int_equal(prefetches_in(one_tile(16, 4092), along, X86_L2, AHEAD).count, 0);
 }
 
@@ -162,12 +160,13 @@ static void a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so(void **stat
         size_t usual = prefetches_in(problem, blocking, X86_L2, cases[i].operand).count;
         assert_true(usual > 0);
         assert_int_equal(
-            prefetches_with(into_l1, problem, blocking, X86_L1, cases[i].operand).count, usual);
+            prefetches_on(zen, into_l1, problem, blocking, X86_L1, cases[i].operand).count, usual);
         assert_int_equal(
-            prefetches_with(into_l1, problem, blocking, X86_L2, cases[i].operand).count, 0);
+            prefetches_on(zen, into_l1, problem, blocking, X86_L2, cases[i].operand).count, 0);
     }
     gemm_blocking blocks = {.depth = 8, .share_rows = 4};
-    assert_int_equal(prefetches_with(into_l1, one_tile(16, 4096), blocks, X86_L2, AHEAD).count, 8);
+    assert_int_equal(prefetches_on(zen, into_l1, one_tile(16, 4096), blocks, X86_L2, AHEAD).count,
+                     8);
 }
 
 static void a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2(void **state)
@@ -178,7 +177,8 @@ static void a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2(void *
     assert_int_equal(prefetches_in(one_tile(8, 1200), near, X86_L2, C).count, 0);
 }
 
-static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void **state)
+static void
+a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory_and_l2_holds_it(void **state)
 {
     (void)state;
     gemm_problem wide = product(1, 4, 2400, 1);
@@ -191,6 +191,8 @@ static void a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory(void
     assert_int_equal(prefetches_in(wide, in_l3, X86_L2, C).count, 0);
     assert_int_equal(prefetches_in(wide, far, X86_L1, C).count, 0);
     assert_int_equal(prefetches_in(wide, far, X86_L2, C).offsets[0], 4 * 9600);
+    assert_int_equal(prefetches_in(product(1, 4, 3000, 1), far, X86_L1, C).offsets[0], 256);
+    assert_int_equal(prefetches_in(product(1, 4, 3000, 1), far, X86_L2, C).count, 0);
 }
 
 static void a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2(void **state)
@@ -213,7 +215,7 @@ static void a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn
         part.has_epilogue = part.has_addend = true;
         part.addend = (gemm_matrix){NULL, 1600, 4};
         gemm_blocking far = {.depth = part.k, .share_rows = 200};
-        assert_evenly_spaced(prefetches_with(follows_strides, part, far, X86_L2, ADDEND),
+        assert_evenly_spaced(prefetches_on(zen, follows_strides, part, far, X86_L2, ADDEND),
                              cases[i][1], 6400, 1600);
         assert_int_equal(prefetches_in(part, far, X86_L2, ADDEND).count, 4);
     }
@@ -416,12 +418,13 @@ int main(void)
         cmocka_unit_test(a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile),
         cmocka_unit_test(a_tile_with_a_loop_wraps_after_it),
         cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
-        cmocka_unit_test(a_tile_that_reads_along_prefetches_the_next_line_of_each_row),
+        cmocka_unit_test(a_tile_that_reads_along_prefetches_a_later_line_of_each_row),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(in_stages_a_block_goes_into_l2_and_then_its_lines_into_l1),
         cmocka_unit_test(a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
-        cmocka_unit_test(a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory),
+        cmocka_unit_test(
+            a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory_and_l2_holds_it),
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),

@@ -137,12 +137,19 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
     if (!can_generate())
         skip();
     const size_t down[][5] = {
-        {18, 960, 256, 48, 128},  {18, 1152, 512, 288, 128}, {2, 864, 128, 288, 128},
-        {45, 51, 400, 51, 80},    {400, 51, 400, 51, 80},    {1000, 450, 90, 450, 90},
-        {12, 1400, 100, 48, 100}, {64, 35, 116000, 35, 120}, {100, 240, 3840, 240, 128},
+        {18, 960, 256, 48, 128},
+        {18, 1152, 512, 288, 128},
+        {2, 864, 128, 288, 128},
+        {45, 51, 400, 51, 80},
+        {400, 51, 400, 51, 80},
+        {1000, 450, 90, 450, 90},
+        {12, 1400, 100, 48, 100},
+        {64, 35, 116000, 35, 120},
+        {100, 240, 3840, 240, 128},
         {345, 928, 46, 928, 46}, /* aligned, but shallow; and so small that it is one block */
         {245, 48, 400, 48, 80},  /* aligned, but narrow */
-        {2, 2424, 23, 2424, 23},  {1, 916, 48, 916, 48},     {1, 3417, 28, 3417, 28},
+        {2, 2424, 23, 2424, 23},
+        {1, 916, 48, 916, 48},
         {19, 342, 100, 342, 100}, /* crowded, but small */
         {20, 257, 800, 257, 116}, /* crowded, but for few strips */
         {6, 272, 896, 272, 128},  /* too near to be read in order */
@@ -242,9 +249,79 @@ static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **s
     assert_int_equal(plan_on(&zen, 1, 28, 312, 9000, 1).strategy, GEMM_PANELWISE);
     assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
-    assert_blocks(plan_on(&zen, 1, 2, 6000, 15, 1), 64, 15);
-    assert_blocks(plan_on(&zen, 1, 1, 6000, 15, 1), 64, 15);
-    assert_int_equal(plan_on(&zen, 1, 1, 2048, 40, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 1, 2048, 200, 1).strategy, GEMM_STREAMED);
+}
+
+static void with_avx2_the_long_rows_of_a_shallow_b_are_read_along(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t along[][5] = {
+        {2, 6000, 15, 6000, 15},    {1, 6000, 15, 6000, 15},
+        {1, 3417, 28, 3417, 12},    /* a single row takes fewer streams */
+        {1, 2048, 40, 2048, 8},     /* and so does a crowded B... */
+        {3, 20000, 96, 20000, 12},  /* ...or a far one */
+        {4, 1436, 1104, 1436, 12},  /* deep, but in L3 */
+        {4, 320000, 4, 16000, 4},   /* C is cut for L2 */
+        {140, 16000, 15, 4000, 15}, /* B is, for several strips */
+    };
+    for (size_t i = 0; i < COUNT_OF(along); i++)
+        assert_reading(plan_on(&zen, 1, along[i][0], along[i][1], along[i][2], 1), GEMM_READS_ALONG,
+                       along[i][3], along[i][4]);
+    const size_t others[][3] = {
+        {1, 4000, 15},    /* in L2 */
+        {1, 3000, 200},   /* deep, for one row */
+        {4, 16384, 17},   /* crowded, in too many blocks */
+        {4, 3000, 4000},  /* deep, and in memory */
+        {140, 16000, 49}, /* too deep for several strips */
+        {140, 16384, 16}, /* too crowded for them */
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_not_equal(
+            plan_on(&zen, 1, others[i][0], others[i][1], others[i][2], 1).reading.way,
+            GEMM_READS_ALONG);
+}
+
+static void with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_reading(plan_on(&xeon, 1, 4, 500000, 15, 1), GEMM_READS_ALONG, 500000, 15);
+    assert_int_equal(plan_on(&xeon, 1, 4, 500000, 16, 1).strategy, GEMM_STREAMED);
+}
+
+static void with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 1, 43, 400000, 1).reading.way, GEMM_READS_IN_ORDER);
+    assert_int_equal(plan_on(&zen, 1, 1, 44, 400000, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 1, 99, 15000, 1).reading.way, GEMM_READS_IN_ORDER);
+    assert_int_equal(plan_on(&zen, 1, 1, 100, 15000, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 2, 64, 20000, 1).strategy, GEMM_STREAMED);
+}
+
+static void with_avx2_short_rows_are_interleaved_if_there_are_enough(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 200, 1, 4, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_on(&zen, 1, 200, 1, 7, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_on(&zen, 1, 200, 1, 3, 1).strategy, GEMM_GENERATED); /* these move */
+    assert_int_equal(plan_on(&zen, 1, 200, 2, 4, 1).strategy, GEMM_GENERATED);
+}
+
+static void threads_part_a_pair_of_lines_only_if_a_has_rows_enough(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 2, 32, 1800, 2).parts.k, 2);
+    assert_int_equal(plan_on(&zen, 1, 5, 25, 1103, 2).parts.n, 2);
 }
 
 static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
@@ -579,6 +656,11 @@ int main(void)
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
+        cmocka_unit_test(with_avx2_the_long_rows_of_a_shallow_b_are_read_along),
+        cmocka_unit_test(with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along),
+        cmocka_unit_test(with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short),
+        cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),
+        cmocka_unit_test(threads_part_a_pair_of_lines_only_if_a_has_rows_enough),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),

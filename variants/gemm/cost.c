@@ -87,10 +87,13 @@ static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
            groups * interleaving_cycles(plan, part.n, steps) + GEMM_INTERLEAVING_CYCLES;
 }
 
-/* Each vector of padded rows takes three shuffles. */
+/* Each vector of padded rows takes three shuffles. With AVX2, those across its halves are slow. */
 static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    return 1.5 * vectors_in(plan, gemm_padded_steps(part.k), part.m);
+    double cycles = !gemm_has_narrow_tiles(plan->kernels)                ? 1.5
+                    : gemm_short_rows_move(part.k, plan->kernels->lanes) ? 4.7
+                                                                         : 2.7;
+    return cycles * vectors_in(plan, gemm_padded_steps(part.k), part.m);
 }
 
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
@@ -204,13 +207,17 @@ bool gemm_teams_pay(const gemm_plan *shared, const gemm_plan *apart, const tb_ma
 }
 
 /* What it costs a task to read its part of B in place, unless that stays in its own L2. Every part
- * of m fetches B again, and parts of n may leave runs that are too short to stream. */
+ * of m fetches B again, and parts of n may leave runs that are too short to stream. Lines travel in
+ * pairs, so a row or two of A also wait for the line beside a part that has only one. */
 static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_machine *machine)
 {
     gemm_sizes part = gemm_largest_part(plan, parts);
+    bool parts_a_pair = parts.n > 1 && part.m <= GEMM_MEMORY_BOUND_ROWS &&
+                        part.n * plan->kernels->real_size <= CACHE_LINE &&
+                        gemm_span_of_b(&plan->problem) > machine->l1;
     if (parts.m > 1 ? part.k * part.n * plan->kernels->real_size <= GEMM_SHARED_B
                     : gemm_b_stays_in_l2(plan, part, machine))
-        return 0;
+        return parts_a_pair ? 0.5 * vectors_in(plan, part.k, part.n) : 0;
     bool has_short_runs = parts.n > 1 && part.n * plan->kernels->real_size < (size_t)2 * PAGE &&
                           !gemm_tiles_fetch_own_b(plan->reading.way) &&
                           !plan->tuning.follows_strides;
@@ -244,9 +251,9 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
                         p->k * p->n * tb_size_of(p->type) <= machine->l2 ? 0 : parts.m - 1,
                         parts.k > 1 ? 2 * parts.k : 0),
             threads, machine);
+    double fork = plan->tuning.forks_quickly ? GEMM_QUICK_FORK_CYCLES : GEMM_FORK_CYCLES;
     if (threads > 1)
-        cycles += (plan->tuning.forks_quickly ? GEMM_QUICK_FORK_CYCLES : GEMM_FORK_CYCLES) +
-                  GEMM_THREAD_CYCLES * (double)threads;
+        cycles += fork + GEMM_THREAD_CYCLES * (double)threads;
     gemm_sizes part = gemm_largest_part(plan, parts);
     if (parts.n > 1) /* a line of each row may lie on the cut */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * passes_over_c(plan, part, machine));
@@ -259,9 +266,9 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     /* The threads wait for each other, and then add up the partial sums, several lines at a
      * time. */
     if (parts.k > 1)
-        cycles += GEMM_THREAD_CYCLES + GEMM_SHARED_LINE_CYCLES / 4.0 * (double)parts.k *
-                                           vectors_in(plan, p->m, p->n) /
-                                           (double)gemm_adding_threads(plan, threads);
+        cycles += fork / GEMM_BARRIERS_PER_FORK + GEMM_SHARED_LINE_CYCLES / 4.0 * (double)parts.k *
+                                                      vectors_in(plan, p->m, p->n) /
+                                                      (double)gemm_adding_threads(plan, threads);
     return cycles;
 }
 

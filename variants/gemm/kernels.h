@@ -140,6 +140,12 @@ static inline size_t gemm_padded_steps(size_t k)
     return k <= 2 ? 2 : k <= 4 ? 4 : k <= 8 ? 8 : 16;
 }
 
+/* Whether that moves them: not if they need no padding, or a vector has only one. */
+static inline bool gemm_short_rows_move(size_t k, size_t lanes)
+{
+    return k < gemm_padded_steps(k) && gemm_padded_steps(k) < lanes;
+}
+
 /* `finish` takes so many adjoining rows as one, if they have at most so many columns. */
 enum { GEMM_JOINED_ROWS = 16, GEMM_JOINED_COLUMNS = 32 };
 

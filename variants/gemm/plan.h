@@ -128,6 +128,12 @@ static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machin
            least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
+/* Whether B is found in L3, at the farthest, unless other programs take it. */
+static inline bool gemm_is_b_in_l3(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->batch * gemm_span_of_b(p) <= machine->l3 / 2;
+}
+
 /* Whether C is found in L3, at the farthest, in every call. Narrow tiles prefetch even a near C,
  * and so can afford to miss more often. */
 static inline bool gemm_is_c_near(const gemm_problem *p, const tb_machine *machine)

@@ -14,6 +14,11 @@ static gemm_reading in_stages(size_t depth)
     return (gemm_reading){GEMM_READS_IN_STAGES, depth, false, GEMM_DOWN_LEAD};
 }
 
+static gemm_reading along(size_t depth)
+{
+    return (gemm_reading){GEMM_READS_ALONG, depth, true, 0};
+}
+
 /* Of B's first rows, how many compete for one set of L1. */
 static size_t crowd_in(const gemm_problem *p, size_t rows)
 {
@@ -28,6 +33,13 @@ static bool is_b_crowded(const gemm_problem *p)
 static bool can_one_tile_span(const gemm_problem *p, const tb_machine *machine)
 {
     return p->n * tb_size_of(p->type) <= gemm_widest_tile(gemm_kernels_for(p->type, machine));
+}
+
+/* Whether B leaves L2, and each of its rows is long enough to be a stream. */
+static bool has_long_streams(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->n * tb_size_of(p->type) > GEMM_ORDERED_ROW &&
+           !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
 
 /* ---- Narrow tiles: in order ---------------------------------------------------------------- */
@@ -111,11 +123,11 @@ static bool can_afford_blocks(const gemm_problem *p, const tb_machine *machine)
     return a_column * p->n <= machine->l2 / 2 && a_column * p->k <= GEMM_FAR_B_IN_L2S * machine->l2;
 }
 
-/* A single row of A has no load slots to spare, and streams read a B beyond L2 as quickly. */
+/* A single row of A has no load slots to spare, and reads a larger B more quickly as streams. */
 static bool one_row_gains(const gemm_problem *p, const tb_machine *machine)
 {
-    return gemm_pitch(p->b) > GEMM_DOWN_RUN && gemm_span_of_b(p) <= machine->l2 &&
-           (p->k >= GEMM_ONE_ROW_DOWN_K || !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine));
+    return gemm_pitch(p->b) > GEMM_DOWN_RUN && p->k >= GEMM_ONE_ROW_DOWN_K &&
+           gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
 
 /* Many rows gain too little to pay for several blocks, if the hardware prefetches B well. */
@@ -162,6 +174,34 @@ static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
            gemm_is_b_far(p, machine) && gemm_pitch(p->b) > GEMM_DOWN_RUN && !is_b_crowded(p);
 }
 
+/* ---- Narrow tiles: along the rows ---------------------------------------------------------- */
+
+/* Unlike `streamed`, this stores its sums straight to C, which counts for more the shallower B is.
+ * A deep B is left to that strategy if it comes from memory or has a single row of A. A crowded one
+ * needs thin blocks, and each of them passes over C. Several strips must take all of k at once. */
+static bool suits_along(const gemm_problem *p, const tb_machine *machine)
+{
+    if (!has_long_streams(p, machine))
+        return false;
+    if (is_b_crowded(p))
+        return p->k <= GEMM_THIN_KC || p->m * p->k <= GEMM_CROWDED_ALONG_A;
+    if (p->m > GEMM_ONE_STRIP_ROWS)
+        return p->k <= GEMM_UNBLOCKED_K;
+    return p->k <= GEMM_STREAMED_KC || (p->m > 1 && gemm_is_b_in_l3(p, machine));
+}
+
+/* Each row of a block is a stream. Memory serves fewer of them well than L3 does, and a single row
+ * of A loses nothing by allowing for that. */
+static size_t along_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->m > GEMM_ONE_STRIP_ROWS)
+        return p->k;
+    if (gemm_is_crowded(p->b, least(p->k, GEMM_FEW_ROWS_KC)))
+        return GEMM_THIN_KC;
+    bool takes_fewer = p->k > GEMM_ALONG_KC && (p->m == 1 || gemm_is_b_far(p, machine));
+    return takes_fewer ? GEMM_ALONG_KC / 2 : GEMM_ALONG_KC;
+}
+
 static gemm_reading narrow_reading(const gemm_problem *p, const tb_machine *machine)
 {
     if (suits_order(p, machine))
@@ -170,7 +210,7 @@ static gemm_reading narrow_reading(const gemm_problem *p, const tb_machine *mach
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
     if (suits_stages(p, machine))
         return in_stages(p->m > GEMM_TWO_STRIP_ROWS ? GEMM_STAGED_KC : GEMM_LEAST_KC);
-    return plainly;
+    return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;
 }
 
 /* ---- Wide tiles, on a CPU that follows strides --------------------------------------------- */
@@ -193,8 +233,7 @@ static gemm_reading shallow_reading(const gemm_problem *p, const tb_machine *mac
 {
     bool is_in_l2 = gemm_span_of_b(p) <= machine->l2;
     if (is_b_crowded(p) || (is_in_l2 && gemm_pitch(p->b) % CACHE_LINE != 0) || p->k < GEMM_DOWN_K)
-        return (gemm_reading){GEMM_READS_ALONG,
-                              gemm_is_b_in_one_set(p) ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC, true, 0};
+        return along(gemm_is_b_in_one_set(p) ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC);
     return down(is_in_l2 && gemm_pitch(p->b) > GEMM_DOWN_RUN ? GEMM_LEAST_KC : GEMM_FEW_ROWS_KC,
                 true, GEMM_PAGED_DOWN_LEAD);
 }
@@ -212,9 +251,9 @@ static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
  * strips all do. */
 static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
 {
-    size_t most_rows = !gemm_is_b_far(p, machine)                        ? GEMM_SHORT_MC
-                       : p->batch * gemm_span_of_b(p) <= machine->l3 / 2 ? GEMM_IN_PLACE_ROWS
-                                                                         : GEMM_TWO_STRIP_ROWS;
+    size_t most_rows = !gemm_is_b_far(p, machine)    ? GEMM_SHORT_MC
+                       : gemm_is_b_in_l3(p, machine) ? GEMM_IN_PLACE_ROWS
+                                                     : GEMM_TWO_STRIP_ROWS;
     return p->m > GEMM_ONE_STRIP_ROWS && p->m <= most_rows &&
            !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
            !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
@@ -279,6 +318,8 @@ gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_tuning *tunin
         return plainly;
     if (gemm_has_narrow_tiles(kernels))
         return narrow_reading(p, machine);
+    if (p->m <= GEMM_FAR_STREAMED_ROWS && p->k < GEMM_DOWN_K && has_long_streams(p, machine))
+        return shallow_reading(p, machine); /* `streamed` would spend as long again on its C */
     return tuning->follows_strides ? followed_reading(p, machine) : plainly;
 }
 
@@ -301,11 +342,21 @@ static size_t down_width(const gemm_plan *plan, gemm_sizes part, const tb_machin
     return (stays_narrow ? GEMM_NARROW_DOWN_RUN : GEMM_DOWN_RUN) / size;
 }
 
+/* For narrow tiles that prefetch along B. What they come back to takes half of L2: B for several
+ * strips, or else C. */
+static size_t along_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    return machine->l2 / 2 / plan->kernels->real_size /
+           (part.m > GEMM_ONE_STRIP_ROWS ? part.k : part.m);
+}
+
 size_t gemm_reading_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     if (plan->reading.way == GEMM_READS_BY_PANELS)
         return plan->kernels->tile_columns;
     if (plan->reading.way == GEMM_READS_IN_STAGES)
         return GEMM_STAGED_RUN / plan->kernels->real_size;
+    if (plan->reading.way == GEMM_READS_ALONG && gemm_has_narrow_tiles(plan->kernels))
+        return along_width(plan, part, machine);
     return plan->reading.has_whole_rows ? part.n : down_width(plan, part, machine);
 }

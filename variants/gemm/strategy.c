@@ -82,9 +82,10 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     case GEMM_STREAMED: return p->b.column == size;
     case GEMM_DOTS: return p->b.row == size && p->k >= kernels->lanes;
     case GEMM_INTERLEAVED:
-        return kernels->interleaved && size == (ptrdiff_t)kernels->real_size &&
+        return size == (ptrdiff_t)kernels->real_size &&
                (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
-                                      : p->n <= gemm_most_interleaved_columns(kernels->lanes));
+                                      : kernels->interleaved &&
+                                            p->n <= gemm_most_interleaved_columns(kernels->lanes));
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p);
         return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
@@ -242,6 +243,30 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
     return pays ? interleaved : plan;
 }
 
+/* In bytes. With a single row of A, the ends of short rows cost more than streams gain over narrow
+ * generated tiles, above all if L3 may hold B. */
+static size_t least_streamed_row(const gemm_problem *p, const gemm_tuning *tuning,
+                                 const tb_machine *machine)
+{
+    if (p->m > 1 || !gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine)) ||
+        !allows(GEMM_GENERATED, p, tuning, machine))
+        return p->m * GEMM_FAR_STREAMED_ROW;
+    return gemm_is_b_in_l3(p, machine) ? GEMM_L3_STREAMED_ROW : GEMM_LONE_STREAMED_ROW;
+}
+
+/* A few rows of A wait for a far B, which is read quickest as streams. Generated code that reads
+ * along B's rows does that too. */
+static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
+                              const tb_machine *machine)
+{
+    bool reads_along = allows(GEMM_GENERATED, p, tuning, machine) &&
+                       gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG;
+    return !tuning->follows_strides && p->m <= GEMM_FAR_STREAMED_ROWS &&
+           gemm_is_b_far(p, machine) &&
+           p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&
+           allows(GEMM_STREAMED, p, tuning, machine) && !reads_along;
+}
+
 static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const tb_machine *machine)
 {
     gemm_plan posed = {
@@ -254,9 +279,7 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     if (p.has_constant_b && p.m > GEMM_STREAMED_ROWS && !or_over_a_copy(packed, machine).copies_b)
         return packed;
 
-    if (!tuning->follows_strides && p.m <= GEMM_FAR_STREAMED_ROWS && gemm_is_b_far(&p, machine) &&
-        p.n * tb_size_of(p.type) >= p.m * GEMM_FAR_STREAMED_ROW &&
-        allows(GEMM_STREAMED, &p, tuning, machine))
+    if (suits_far_streams(&p, tuning, machine))
         return plan_with(GEMM_STREAMED, &posed, machine);
 
     gemm_plan along_rows = plan_with(best_along_rows(&p, tuning, machine), &posed, machine);

@@ -88,6 +88,9 @@ enum {
     GEMM_DOWN_LEAD = 8,         /* rows of B... */
     GEMM_PAGED_DOWN_LEAD = 12,  /* ...or so many, if each is on another page */
     GEMM_DOWN_B_IN_L2 = 48,     /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
+    GEMM_ALONG_LEAD = 256,      /* of narrow tiles that prefetch along B's rows... */
+    GEMM_ALONG_KC = 24,         /* ...and the depth of their blocks */
+    GEMM_CROWDED_ALONG_A = 64,  /* the most elements of A for that, if B is crowded */
     GEMM_STAGED_KC = 48,        /* of blocks in stages, beyond GEMM_TWO_STRIP_ROWS... */
     GEMM_STAGED_RUN = 1536,     /* ...and their width */
 
@@ -140,9 +143,11 @@ enum {
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
-    GEMM_FAR_STREAMED_ROW = 128, /* likewise in a far B, for each row of A */
-    GEMM_PACKED_A_ROWS = 64,     /* the least for which a copy of all A pays... */
-    GEMM_PACKED_A_COLUMNS = 512, /* ...and the least columns of B */
+    GEMM_FAR_STREAMED_ROW = 128,  /* likewise in a far B, for each row of A... */
+    GEMM_LONE_STREAMED_ROW = 176, /* ...or for a single one, with narrow tiles... */
+    GEMM_L3_STREAMED_ROW = 400,   /* ...and if L3 may hold that B */
+    GEMM_PACKED_A_ROWS = 64,      /* the least for which a copy of all A pays... */
+    GEMM_PACKED_A_COLUMNS = 512,  /* ...and the least columns of B */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_L3_PER_RESIDENT = 4,   /* an operand of such a part of L3 is found there in every call */
@@ -168,6 +173,7 @@ enum {
 #define GEMM_FORK_CYCLES 3000       /* to start other threads and wait for them... */
 #define GEMM_QUICK_FORK_CYCLES 1200 /* ...or so many, if the CPU forks quickly... */
 #define GEMM_THREAD_CYCLES 300      /* ...and for each of them besides */
+#define GEMM_BARRIERS_PER_FORK 4    /* so many take as long as one */
 #define GEMM_CLAIM_CYCLES 10000     /* the work that is worth a claim */
 #define GEMM_STREAM_CYCLES 16       /* to start a stream afresh... */
 #define GEMM_FAR_STREAM_CYCLES 256  /* ...and one from memory */
@@ -194,7 +200,7 @@ typedef enum {
     GEMM_READS_DOWN,      /* each tile prefetches its own columns, a few rows further down */
     GEMM_READS_IN_STAGES, /* likewise, into L1, while each block prefetches the next into L2 */
     GEMM_READS_BY_PANELS, /* a block is one tile wide and as deep as B, and nothing is prefetched */
-    GEMM_READS_ALONG,     /* each tile prefetches its own rows, a line further along */
+    GEMM_READS_ALONG,     /* each tile prefetches its own rows, a little further along */
     GEMM_WAYS_TO_READ,
 } gemm_way_to_read;
 

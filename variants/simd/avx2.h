@@ -136,6 +136,19 @@ SIMD_INLINE void vector_store_bytes(void *to, vu32 value, size_t bytes)
         }
 }
 
+/* Each lane of `sources` says which lane of `value` goes there, modulo 8. */
+SIMD_INLINE vf32 vf32_permute(vf32 value, vu32 sources)
+{
+    return _mm256_permutevar8x32_ps(value, (__m256i)sources);
+}
+
+/* The sums of adjacent lanes: those of a, and then those of b. */
+SIMD_INLINE vf32 vf32_add_pairs(vf32 a, vf32 b)
+{
+    vf32 halves_mixed = _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xdd));
+    return (vf32)_mm256_permute4x64_pd((__m256d)halves_mixed, 0xd8);
+}
+
 /* Shuffles work within 128-bit halves, so the halves are transposed first and exchanged last. */
 SIMD_INLINE void vf32_transpose(vf32 rows[VF32_LANES])
 {

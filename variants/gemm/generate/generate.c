@@ -115,10 +115,10 @@ static void emit_prefetches_down(generator *self, const tile *at, size_t step)
 
 static void emit_prefetches_along(generator *self, const tile *at, size_t step)
 {
-    for (size_t j = 0; j < at->pieces; j++)
-        x86_prefetch(
-            &self->code, X86_L1,
-            address_in(self, B, step, piece_at(self, at->first_piece + j).start + CACHE_LINE));
+    size_t lead = self->widest < CACHE_LINE ? GEMM_ALONG_LEAD : CACHE_LINE;
+    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
+        x86_prefetch(&self->code, X86_L1,
+                     address_in(self, B, step, piece_at(self, at->first_piece + j).start + lead));
 }
 
 static void emit_load(generator *self, int to, int operand, size_t row, piece part)

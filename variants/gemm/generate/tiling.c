@@ -153,7 +153,8 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
 {
     const gemm_problem *p = self->problem;
     size_t line = CACHE_LINE / self->widest;
-    if (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY)
+    if (self->way == GEMM_READS_ALONG ||
+        (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY))
         return (gemm_tuning){.nr = line};
     if (tuning->follows_strides)
         return followed_tile(self, tuning, machine);
@@ -171,7 +172,7 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
 {
     /* Long runs of each row are half as quick again as short ones, so this tile fills the
      * registers. */
-    if (self->way == GEMM_READS_ALONG && !tuning->mr && !tuning->nr) {
+    if (self->way == GEMM_READS_ALONG && self->code.is_avx512 && !tuning->mr && !tuning->nr) {
         self->mr = self->problem->m;
         self->nr = (self->registers - 1) / (self->mr + 1);
         return;
@@ -181,7 +182,8 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
     double best = INFINITY;
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
         size_t mr = least(most_rows(self, nr, tuning), asked.mr ? asked.mr : SIZE_MAX);
-        double cycles = nr == least(asked.nr, self->pieces) ? 0 : step_cycles(self, mr, nr);
+        bool is_asked = asked.nr && nr >= least(asked.nr, self->pieces);
+        double cycles = is_asked ? 0 : step_cycles(self, mr, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;
@@ -248,14 +250,15 @@ static bool waits_for_c(const generator *self, const gemm_tuning *tuning, const 
 
 /* A tile prefetches the C below it. Where two strips of C outgrow L1, those lines are gone again
  * before their use. Narrow tiles then look only a little way along their own rows, unless C comes
- * from memory and needs the longer lead. */
+ * from memory and needs the longer lead, and L2 can hold it for so long. */
 static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
     if (!waits_for_c(self, tuning, machine))
         return;
-    bool is_along = self->widest < CACHE_LINE && self->c_is_near &&
-                    self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > machine->l1;
+    size_t room = self->c_is_near ? machine->l1 : machine->l2 / 4;
+    bool is_along =
+        self->widest < CACHE_LINE && self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > room;
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
 

@@ -6,21 +6,28 @@
  *     B              b0  b1  b2  0   b0  b1  b2  0  ...
  *
  * Adding up adjacent lanes of several such products gives a whole vector of C. */
-#include "variants/gemm/vector/interleaved.h"
+#include "variants/gemm/tuning.h"
+#include "variants/gemm/vector/real.h"
+#include "variants/simd/floats.h"
 
 typedef struct {
     size_t k, steps; /* a row's length, and the lanes that it takes */
-    vu32 sources;    /* the lane of a load that each lane takes... */
-    vu32 is_kept;    /* ...unless it is padding */
+    bool permutes;
+    vu32 sources; /* the lane of a load that each lane takes... */
+    vu32 is_kept; /* ...unless it is padding */
     vector b;
 } padding;
 
-SIMD_INLINE padding padding_for(size_t steps, const gemm_block *block)
+SIMD_INLINE padding padding_for(size_t steps, bool permutes, const gemm_block *block)
 {
     uint32_t k = (uint32_t)block->k;
-    vu32 step = lane_numbers % (uint32_t)steps;
+    vu32 lanes = (vu32)vi32_lane_numbers(), step = lanes % (uint32_t)steps;
     vector column = gather(REAL, block->unpacked.data, block->unpacked.row, k);
-    return (padding){k, steps, lane_numbers / (uint32_t)steps * k + step, (vu32)(step < k),
+    return (padding){k,
+                     steps,
+                     permutes,
+                     lanes / (uint32_t)steps * k + step,
+                     (vu32)(step < k),
                      vf32_permute(column, step)};
 }
 
@@ -35,7 +42,9 @@ SIMD_INLINE vector add_up_short_rows(padding form, const real *a, size_t readabl
         vector rows = readable == SIZE_MAX ? vf32_load(a + first)
                                            : load(REAL, a + least(first, readable),
                                                   least(LANES, readable - least(first, readable)));
-        sums[v] = (vector)((vu32)vf32_permute(rows, form.sources) & form.is_kept) * form.b;
+        if (form.permutes)
+            rows = vf32_permute(rows, form.sources);
+        sums[v] = (vector)((vu32)rows & form.is_kept) * form.b;
     }
     SIMD_UNROLL
     for (size_t v = 0; v + 1 < form.steps; v++) /* each level of the tree follows the one before */
@@ -50,8 +59,9 @@ SIMD_INLINE void multiply_short_rows_as(padding form, const gemm_block *restrict
     real *c = (real *)(void *)block->c.data;
     size_t left = block->m;
     for (; left >= (size_t)2 * LANES; left -= LANES, a += LANES * form.k, c += LANES) {
-        for (size_t line = 0; block->reach == GEMM_FAR && line < form.k; line++)
-            __builtin_prefetch((const char *)a + GEMM_FAR_A_LEAD + line * CACHE_LINE);
+        for (size_t at = 0; block->reach == GEMM_FAR && at < form.k * sizeof(vector);
+             at += CACHE_LINE)
+            __builtin_prefetch((const char *)a + GEMM_FAR_A_LEAD + at);
         vf32_store(c, add_up_short_rows(form, a, SIZE_MAX));
     }
     for (size_t rows; (rows = least(LANES, left)); left -= rows, a += rows * form.k, c += rows)
@@ -61,7 +71,12 @@ SIMD_INLINE void multiply_short_rows_as(padding form, const gemm_block *restrict
 static void multiply_short_rows(const gemm_block *block)
 {
     SIMD_UNROLL
-    for (size_t steps = 2; steps <= LANES; steps *= 2)
-        if (steps == gemm_padded_steps(block->k))
-            multiply_short_rows_as(padding_for(steps, block), block);
+    for (size_t steps = 2; steps <= LANES; steps *= 2) {
+        if (steps != gemm_padded_steps(block->k))
+            continue;
+        if (gemm_short_rows_move(block->k, LANES))
+            multiply_short_rows_as(padding_for(steps, true, block), block);
+        else
+            multiply_short_rows_as(padding_for(steps, false, block), block);
+    }
 }

@@ -13,7 +13,7 @@
 #define INTERLEAVED NULL
 #endif
 
-#if VECTOR_BYTES == 64 && REAL_BITS == 32
+#if VECTOR_BYTES >= 32 && REAL_BITS == 32
 #include "variants/gemm/vector/short_rows.h"
 #define SHORT_ROWS multiply_short_rows
 #else
