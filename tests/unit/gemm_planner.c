@@ -422,13 +422,55 @@ static void with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place(void **state)
                          GEMM_PACKED);
 }
 
+static gemm_reach reach_of_dots(tb_dtype type, size_t m, size_t n, size_t k, int threads)
+{
+    gemm_problem problem = layer(type, m, n, k);
+    gemm_plan plan = gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, threads);
+    assert_true(plan.strategy == GEMM_DOTS && plan.threads == threads);
+    return plan.reach;
+}
+
 static void dots_prefetch_a_b_that_is_well_beyond_their_l2s(void **state)
 {
     (void)state;
-    assert_int_equal(plan_on(&zen, 1, 1000, 1, 256, 1).reach, GEMM_NEAR);
-    assert_int_equal(plan_on(&zen, 1, 3000, 1, 256, 1).reach, GEMM_WALKING);
-    assert_int_equal(plan_on(&zen, 1, 3000, 1, 256, 8).reach, GEMM_NEAR);
-    assert_int_equal(plan_on(&zen, 1, 9000, 1, 256, 1).reach, GEMM_FAR);
+    assert_int_equal(reach_of_dots(TB_F32, 4, 1000, 256, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F32, 4, 3000, 256, 1), GEMM_WALKING);
+    assert_int_equal(reach_of_dots(TB_F32, 4, 3000, 256, 8), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F32, 4, 9000, 256, 1), GEMM_FAR);
+}
+
+static void one_narrow_strip_of_dots_reads_even_a_near_b_as_streams(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 1000, 1, 256, 1).reach, GEMM_FAR);
+    assert_int_equal(reach_of_dots(TB_F32, 3, 200, 256, 1), GEMM_FAR);
+    assert_int_equal(reach_of_dots(TB_F16, 2, 400, 256, 1), GEMM_FAR);
+    assert_int_equal(reach_of_dots(TB_F16, 3, 400, 256, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F32, 1, 150, 256, 1), GEMM_NEAR); /* small */
+    assert_int_equal(reach_of_dots(TB_F32, 3, 300, 256, 2),
+                     GEMM_NEAR); /* so is each thread's part */
+    assert_int_equal(reach_of_dots(TB_F32, 1, 4000, 31, 1), GEMM_NEAR); /* short columns */
+}
+
+static void a_single_row_of_b_is_planned_alike_at_any_stride(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem across = gemm_transposed_problem(product(1, 600000, 3, 1));
+    assert_int_equal(gemm_span_of_b(&across), 4 * 600000);
+    tb_tensor in[] = {{.dtype = TB_F32, .axes = 2, .shape = {3, 1}, .stride = {1, 1}},
+                      {.dtype = TB_F32, .axes = 2, .shape = {1, 600000}, .stride = {1, 1}}};
+    tb_call call = {
+        .op = "matmul",
+        .in = in,
+        .inputs = 2,
+        .out = {.dtype = TB_F32, .axes = 2, .shape = {3, 600000}, .stride = {600000, 1}}};
+    gemm_problem problem = gemm_problem_of(&call);
+    assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1).reading.way,
+                     GEMM_READS_ALONG);
 }
 
 /* For M, N and K, on one thread of a Zen 5. */
@@ -668,6 +710,8 @@ int main(void)
         cmocka_unit_test(with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
+        cmocka_unit_test(one_narrow_strip_of_dots_reads_even_a_near_b_as_streams),
+        cmocka_unit_test(a_single_row_of_b_is_planned_alike_at_any_stride),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
         cmocka_unit_test(several_threads_pack_b_again_after_fewer_rows_than_one),

@@ -109,7 +109,7 @@ typedef struct {
 
 typedef void gemm_multiply(const gemm_block *block);
 
-enum { GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
+enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
 
 static inline size_t gemm_most_interleaved_columns(size_t lanes)
 {

@@ -49,11 +49,21 @@ static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine
     return outruns_l2 || is_worth_fetching(plan, p->m * p->k, machine);
 }
 
-/* For a row or two of dots, a CPU that follows strides is quicker with a short lead in each column
- * than with a lead of whole columns, even from L3. */
-static bool has_steady_streams(const gemm_plan *plan)
+/* A row or two of dots are quicker with a short lead in each column than with a lead of whole
+ * columns, even from L3, if the CPU follows strides. Narrow tiles are so even from L2, and with a
+ * full strip that needs no converting, unless the columns are too short to pay for their stores. */
+static gemm_reach reach_of_dots(const gemm_plan *plan, const tb_machine *machine)
 {
-    return plan->tuning.follows_strides && plan->problem.m <= GEMM_MEMORY_BOUND_ROWS;
+    const gemm_problem *p = &plan->problem;
+    size_t size = tb_size_of(p->type);
+    size_t rows = size == plan->kernels->real_size ? GEMM_NARROW_DOT_ROWS : GEMM_MEMORY_BOUND_ROWS;
+    if (gemm_has_narrow_tiles(plan->kernels) && p->m <= rows && p->k >= GEMM_STEADY_DOTS_K &&
+        p->batch * p->n * p->k * size >
+            (size_t)plan->threads * machine->l2 * GEMM_STEADY_B_IN_L2 / 16)
+        return GEMM_FAR;
+    if (!is_worth_fetching(plan, p->n * p->k, machine))
+        return GEMM_NEAR;
+    return plan->tuning.follows_strides && p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_FAR : GEMM_WALKING;
 }
 
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
@@ -69,9 +79,8 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
     plan->tiles_pack = plan->strategy == GEMM_PACKED && largest.m <= GEMM_TILES_PACK_ROWS &&
                        tb_size_of(p->type) == kernels->real_size &&
                        p->b.column == (ptrdiff_t)kernels->real_size;
-    if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR &&
-        is_worth_fetching(plan, p->n * p->k, machine))
-        plan->reach = has_steady_streams(plan) ? GEMM_FAR : GEMM_WALKING;
+    if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR)
+        plan->reach = reach_of_dots(plan, machine);
     if (plan->strategy == GEMM_INTERLEAVED && is_a_worth_fetching(plan, machine))
         plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {

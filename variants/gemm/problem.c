@@ -31,6 +31,14 @@ static bool is_one_matrix(const tb_tensor *tensor)
     return true;
 }
 
+/* The planner tells B's size by the stride between its rows, which is arbitrary if it has one. */
+static gemm_problem with_pitch_for_b(gemm_problem p)
+{
+    if (p.k == 1)
+        p.b.row = (ptrdiff_t)p.n * p.b.column;
+    return p;
+}
+
 gemm_problem gemm_problem_of(const tb_call *call)
 {
     const tb_tensor *a = &call->in[0], *b = &call->in[1], *c = &call->out;
@@ -58,7 +66,7 @@ gemm_problem gemm_problem_of(const tb_call *call)
     tall.m *= p.batch, tall.batch = 1;
     bool merges =
         p.batch > 1 && is_one_matrix(b) && stacks(a, &tall.a.row) && stacks(c, &tall.c.row);
-    return merges ? tall : p;
+    return with_pitch_for_b(merges ? tall : p);
 }
 
 gemm_problem gemm_transposed_problem(gemm_problem problem)
@@ -72,7 +80,7 @@ gemm_problem gemm_transposed_problem(gemm_problem problem)
     t.c = gemm_transposed(problem.c);
     t.bias = gemm_transposed(problem.bias);
     t.addend = gemm_transposed(problem.addend);
-    return t;
+    return with_pitch_for_b(t);
 }
 
 const gemm_kernels *gemm_kernels_for(tb_dtype type, const tb_machine *machine)

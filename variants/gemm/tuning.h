@@ -139,6 +139,8 @@ enum {
     GEMM_FOLLOWED_ROW = 2048,   /* bytes; from here, a Zen 5 follows eight rows of A at once */
     GEMM_INTERLEAVED_K = 16,    /* the least that pays for its final sums */
     GEMM_OUTRUNNING_K = 64,     /* the least for `interleaved` to prefetch an A that is in L2 */
+    GEMM_STEADY_DOTS_K = 32,    /* the least for narrow dots to read a near B as streams... */
+    GEMM_STEADY_B_IN_L2 = 5,    /* ...and the least such B, in sixteenths */
     GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
