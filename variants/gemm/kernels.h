@@ -78,7 +78,8 @@ typedef enum {
     GEMM_NEAR,    /* the caches: nothing */
     GEMM_WALKING, /* B is read in place from further out: its later panels or columns */
     /* For `tiles`, B is packed, but all else is beyond L2: A, C and the source of the next block.
-     * For `streams` and `dots`, B is in memory: the next lines of each stream.
+     * For `streams` and `dots`, B is in memory, or is read as if it were: the next lines of each
+     * stream.
      * For `interleaved`, A is beyond L2: its next rows. */
     GEMM_FAR,
 } gemm_reach;
