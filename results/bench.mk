@@ -1,6 +1,6 @@
 # Races against other people's libraries. Included by the Makefile.
 
-.PHONY: ladder bench bench-random bench-dense bench-const bench-ggml
+.PHONY: ladder bench bench-random bench-long bench-dense bench-const bench-ggml
 
 # A folder whose lib/ holds the libraries. The default is filled from conda-forge.
 PEERS ?= $(BUILD)/peers
@@ -29,6 +29,10 @@ bench: $(BUILD)/tbench | $(PEERS)/lib ## race fast against the current BLAS libr
 bench-random: $(BUILD)/tbench | $(PEERS)/lib ## the same on random shapes, drawn by SEED
 	python3 tests/measure/random_shapes.py $(SEED) >$(BUILD)/random.shapes
 	$(call race,$(BUILD)/random.json,matmul --shapes $(BUILD)/random.shapes $(RIVALS))
+
+bench-long: $(BUILD)/tbench | $(PEERS)/lib ## the same on random shapes with one very long side
+	python3 tests/measure/random_shapes.py $(SEED) long >$(BUILD)/long.shapes
+	$(call race,$(BUILD)/long.json,matmul --shapes $(BUILD)/long.shapes $(RIVALS))
 
 bench-dense: $(BUILD)/tbench | $(PEERS)/lib ## the same on the layers of transformers
 	$(call race,$(BUILD)/transformer.json,run transformer)

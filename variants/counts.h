@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "variants/tbench.h"
+
 static inline size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -22,6 +24,12 @@ static inline size_t divide_up(size_t count, size_t divisor)
 static inline size_t round_up(size_t count, size_t unit)
 {
     return divide_up(count, unit) * unit;
+}
+
+/* How many last-level caches the first so many threads have between them. */
+static inline size_t l3s_of(size_t threads, const tb_machine *machine)
+{
+    return divide_up(threads, larger(1, (size_t)machine->cores_per_l3));
 }
 
 typedef struct {

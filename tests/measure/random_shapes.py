@@ -1,4 +1,7 @@
-"""Prints matmul sizes for --shapes: four of each awkward kind, drawn by the seed that is given."""
+"""Prints matmul sizes for --shapes: four of each awkward kind, drawn by the seed that is given.
+
+With `long` after the seed, one of each shape's three lengths is very long.
+"""
 
 import random
 import sys
@@ -11,11 +14,16 @@ KINDS = {
     "tall": [(1000, 20000), (1, 64), (8, 1024)],
     "shallow": [(200, 3000), (200, 3000), (1, 32)],
 }
+LONG_KINDS = {
+    "wide": [(1, 64), (4096, 200000), (1, 64)],
+    "deep": [(1, 64), (1, 64), (4096, 200000)],
+    "very tall": [(4096, 200000), (1, 64), (1, 64)],
+}
 
 
 def main() -> None:
     draw = random.Random(int(sys.argv[1]))
-    for kind, ranges in KINDS.items():
+    for kind, ranges in (LONG_KINDS if sys.argv[2:] == ["long"] else KINDS).items():
         print(f"# {kind}")
         for _ in range(4):
             lengths = [round(low * (high / low) ** draw.random()) for low, high in ranges]

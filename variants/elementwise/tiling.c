@@ -41,9 +41,8 @@ static size_t footprint(const index_space *space)
  * go at memory's pace however many cores make them, which counts if there are few inputs. */
 static bool stays_cached(const rows_plan *plan, size_t bytes, const tb_machine *machine)
 {
-    size_t l3s = divide_up((size_t)plan->threads, larger(1, (size_t)machine->cores_per_l3));
     size_t quarters = plan->threads > 1 && plan->space->inputs <= 2 ? 3 : 2;
-    return bytes <= l3s * machine->l3 * quarters / 4;
+    return bytes <= l3s_of((size_t)plan->threads, machine) * machine->l3 * quarters / 4;
 }
 
 /* An operand whose neighbours in memory lie along some other axis than 0, or NULL. */

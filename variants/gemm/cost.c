@@ -156,8 +156,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
  * cores of one last-level cache share. */
 static double memory_cycles(double bytes, size_t threads, const tb_machine *machine)
 {
-    return bytes / GEMM_L3_BYTES_A_CYCLE /
-           (double)divide_up(threads, most(1, (size_t)machine->cores_per_l3));
+    return bytes / GEMM_L3_BYTES_A_CYCLE / (double)l3s_of(threads, machine);
 }
 
 static bool fits_l3(const gemm_problem *p, const tb_machine *machine)
