@@ -567,7 +567,8 @@ static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
     int staged = 0;
     random_state = 5;
     for (int trial = 0; trial < 40; trial++) {
-        gemm_sizes sizes = {7 + random_below(14), 290 + random_below(600), 129 + random_below(99)};
+        gemm_sizes sizes = {7 + random_below(trial % 3 ? 14 : 42), 290 + random_below(600),
+                            129 + random_below(99)};
         staged += multiply_exactly(sizes, &machine, trial) == GEMM_READS_IN_STAGES;
     }
     assert_in_range(staged, 25, INT_MAX);

@@ -179,7 +179,7 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
         {277, 341, 99},   /* crowded, and worth packing */
         {30, 257, 800},   /* likewise, for several strips */
         {30, 515, 800},   /* likewise, in the first few rows */
-        {24, 960, 2000},  /* far */
+        {24, 896, 2000},  /* far */
         {100, 960, 800},  /* too far for so many rows */
     };
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
@@ -193,15 +193,21 @@ static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
     if (!can_generate())
         skip();
     assert_reading(plan_on(&zen, 1, 8, 1152, 4000, 1), GEMM_READS_IN_STAGES, 384, 32);
-    gemm_plan plan = plan_on(&zen, 1, 20, 1152, 4800, 1);
-    assert_reading(plan, GEMM_READS_IN_STAGES, 384, 48);
+    /* A deeper panel of these rows, which fall in eight sets, would not stay in L1. */
+    assert_reading(plan_on(&zen, 1, 20, 1152, 4800, 1), GEMM_READS_IN_STAGES, 384, 32);
+    assert_reading(plan_on(&zen, 1, 8, 1344, 4800, 1), GEMM_READS_IN_STAGES, 336, 32);
+    assert_reading(plan_on(&zen, 1, 9, 19008, 64, 1), GEMM_READS_IN_STAGES, 192, 64);
+    gemm_plan plan = plan_on(&zen, 1, 48, 1344, 4800, 1);
+    assert_reading(plan, GEMM_READS_IN_STAGES, 192, 96);
     assert_true(plan.fetches_beside);
     const size_t others[][3] = {
         {6, 1152, 4000},  /* one strip */
         {21, 1152, 4000}, /* worth packing */
         {12, 1024, 4000}, /* in one set */
         {12, 1280, 4000}, /* crowded */
-        {12, 20000, 100}, /* shallow */
+        {49, 1344, 4000}, /* worth packing at any stride */
+        {8, 20000, 100},  /* shallow */
+        {12, 30000, 48},  /* shallow for any rows */
         {12, 1152, 500},  /* near */
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -246,7 +252,7 @@ static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **s
     assert_blocks(plan_on(&zen, 1, 6, 1280, 480, 1), 96, 16);
     assert_blocks(plan_on(&zen, 1, 3, 1280, 520, 1), 64, 8);
     assert_int_equal(plan_on(&zen, 1, 3, 1281, 520, 1).strategy, GEMM_STREAMED);
-    assert_int_equal(plan_on(&zen, 1, 28, 312, 9000, 1).strategy, GEMM_PANELWISE);
+    assert_int_equal(plan_on(&zen, 1, 28, 384, 9000, 1).strategy, GEMM_PANELWISE);
     assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
     assert_int_equal(plan_on(&zen, 1, 1, 2048, 200, 1).strategy, GEMM_STREAMED);

@@ -165,13 +165,21 @@ static size_t down_lead(gemm_matrix b)
                                              : GEMM_DOWN_LEAD;
 }
 
+/* ---- Narrow tiles: in stages --------------------------------------------------------------- */
+
 /* A tile's short lead brings a line from L3 in time, but not from memory. A block's long lead
- * brings it only as far as L2. Two to four strips have the load slots for both, and so are quick
- * wherever a far B turns out to be. */
-static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
+ * brings it only as far as L2. Several strips have the load slots for both, and so are quick
+ * wherever a far B turns out to be. Deep blocks spare them passes over C, but need a panel that L1
+ * holds, and enough work to hide shorter runs from memory. Returns 0 if no depth suits. */
+static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC &&
-           gemm_is_b_far(p, machine) && gemm_pitch(p->b) > GEMM_DOWN_RUN && !is_b_crowded(p);
+    if (p->m <= GEMM_ONE_STRIP_ROWS || !gemm_is_b_far(p, machine) ||
+        gemm_pitch(p->b) <= GEMM_DOWN_RUN || is_b_crowded(p))
+        return 0;
+    if (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_STAGED_ROWS && p->k > GEMM_UNBLOCKED_K &&
+        crowd_in(p, GEMM_STAGED_KC) <= (size_t)2 * GEMM_SPARE_WAYS)
+        return GEMM_STAGED_KC;
+    return p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC ? GEMM_LEAST_KC : 0;
 }
 
 /* ---- Narrow tiles: along the rows ---------------------------------------------------------- */
@@ -208,8 +216,8 @@ static gemm_reading narrow_reading(const gemm_problem *p, const tb_machine *mach
         return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true, 0};
     if (suits_down(p, machine))
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
-    if (suits_stages(p, machine))
-        return in_stages(p->m > GEMM_TWO_STRIP_ROWS ? GEMM_STAGED_KC : GEMM_LEAST_KC);
+    if (staged_depth(p, machine))
+        return in_stages(staged_depth(p, machine));
     return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;
 }
 
@@ -355,7 +363,8 @@ size_t gemm_reading_width(const gemm_plan *plan, gemm_sizes part, const tb_machi
     if (plan->reading.way == GEMM_READS_BY_PANELS)
         return plan->kernels->tile_columns;
     if (plan->reading.way == GEMM_READS_IN_STAGES)
-        return GEMM_STAGED_RUN / plan->kernels->real_size;
+        return (plan->reading.depth == GEMM_STAGED_KC ? GEMM_STAGED_RUN : GEMM_SHALLOW_STAGED_RUN) /
+               plan->kernels->real_size;
     if (plan->reading.way == GEMM_READS_ALONG && gemm_has_narrow_tiles(plan->kernels))
         return along_width(plan, part, machine);
     return plan->reading.has_whole_rows ? part.n : down_width(plan, part, machine);

@@ -91,8 +91,9 @@ enum {
     GEMM_ALONG_LEAD = 256,      /* of narrow tiles that prefetch along B's rows... */
     GEMM_ALONG_KC = 24,         /* ...and the depth of their blocks */
     GEMM_CROWDED_ALONG_A = 64,  /* the most elements of A for that, if B is crowded */
-    GEMM_STAGED_KC = 48,        /* of blocks in stages, beyond GEMM_TWO_STRIP_ROWS... */
-    GEMM_STAGED_RUN = 1536,     /* ...and their width */
+    GEMM_STAGED_KC = 96,        /* of deep blocks in stages... */
+    GEMM_STAGED_RUN = 768,      /* ...their width... */
+    GEMM_SHALLOW_STAGED_RUN = 1536, /* ...and that of the others */
 
     /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
     GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */
@@ -132,6 +133,7 @@ enum {
     GEMM_SHALLOW_BLOCK_ROWS = 16, /* beyond here, wide generated tiles take GEMM_DEEP_KC */
     GEMM_STREAMED_ROWS = 20,
     GEMM_DOTS_ROWS = 48,
+    GEMM_STAGED_ROWS = 48,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
