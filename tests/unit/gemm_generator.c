@@ -352,6 +352,22 @@ static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **s
     }
 }
 
+static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void **state)
+{
+    (void)state;
+    for (size_t m = 2; m <= 6; m++) {
+        gemm_problem problem = product(1, m, 4800, 11);
+        generator self = {.problem = &problem,
+                          .depth = problem.k,
+                          .share_rows = m,
+                          .row_bytes = 4 * problem.n,
+                          .widest = 32,
+                          .registers = 16};
+        generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+        assert_in_range(self.mr * self.nr, 8, 12);
+    }
+}
+
 static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
 {
     (void)state;
@@ -437,6 +453,7 @@ int main(void)
         cmocka_unit_test(
             on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_more),
         cmocka_unit_test(on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1),
+        cmocka_unit_test(a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma),
         cmocka_unit_test(a_narrow_shallow_tile_is_short_beside_a_crowded_addend),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),

@@ -1,5 +1,6 @@
-/* What the GEMM planner chooses on made-up machines. gemm.c runs such plans, and
- * gemm_planner_zen5.c has the rules for a CPU that follows strides. */
+/* What the GEMM planner chooses on made-up machines. gemm.c runs such plans.
+ * gemm_planner_reading.c has the ways to read B, and gemm_planner_zen5.c the rules for a CPU that
+ * follows strides. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -109,113 +110,6 @@ static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **sta
     assert_int_equal(plan_on(&zen, 1, 4000, 24, 4000, 2).task.m, 2000);
 }
 
-static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_int_equal(plan_on(&zen, 1, 5, 3453, 1337, 1).depth, 16);
-    assert_int_equal(plan_on(&zen, 1, 24, 60, 9000, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_on(&zen, 1, 12, 513, 1337, 1).depth, 8);
-    assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
-    assert_int_equal(plan_on(&zen, 1, 3000, 47, 400, 1).strategy, GEMM_PACKED);
-    assert_int_equal(plan_on(&zen, 1, 3000, 48, 400, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_on(&zen, 1, 3000, 57, 200, 1).strategy, GEMM_PACKED);
-    assert_int_equal(plan_on(&zen, 1, 200, 113, 200, 1).strategy, GEMM_GENERATED); /* not tall */
-    assert_int_equal(plan_on(&zen, 1, 3000, 35, 220, 1).strategy, GEMM_GENERATED); /* B in L1 */
-    assert_int_equal(plan_on(&zen, 1, 355, 24, 2105, 1).strategy, GEMM_GENERATED); /* one panel */
-    assert_int_equal(plan_on(&zen, 1, 277, 341, 99, 1).strategy, GEMM_PACKED);     /* crowded */
-    assert_int_equal(plan_on(&zen, 1, 347, 2049, 15, 1).strategy, GEMM_PACKED);
-    assert_int_equal(plan_on(&zen, 1, 935, 2049, 12, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
-    assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
-}
-
-static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t down[][5] = {
-        {18, 960, 256, 48, 128},
-        {18, 1152, 512, 288, 128},
-        {2, 864, 128, 288, 128},
-        {45, 51, 400, 51, 80},
-        {400, 51, 400, 51, 80},
-        {1000, 450, 90, 450, 90},
-        {12, 1400, 100, 48, 100},
-        {64, 35, 116000, 35, 120},
-        {100, 240, 3840, 240, 128},
-        {345, 928, 46, 928, 46}, /* aligned, but shallow; and so small that it is one block */
-        {245, 48, 400, 48, 80},  /* aligned, but narrow */
-        {2, 2424, 23, 2424, 23},
-        {1, 916, 48, 916, 48},
-        {19, 342, 100, 342, 100}, /* crowded, but small */
-        {20, 257, 800, 257, 116}, /* crowded, but for few strips */
-        {6, 272, 896, 272, 128},  /* too near to be read in order */
-    };
-    for (size_t i = 0; i < sizeof down / sizeof *down; i++)
-        assert_reading(plan_on(&zen, 1, down[i][0], down[i][1], down[i][2], 1), GEMM_READS_DOWN,
-                       down[i][3], down[i][4]);
-    assert_reading(plan_on(&zen, 1, 18, 1152, 512, 2), GEMM_READS_DOWN, 48, 128);
-    assert_reading(plan_on(&zen, 1, 205, 1808, 31, 2), GEMM_READS_DOWN, 48, 31);
-    assert_int_equal(plan_on(&zen, 1, 18, 960, 256, 1).reading.lead, 8);
-    assert_int_equal(plan_on(&zen, 1, 18, 1152, 512, 1).reading.lead, 12); /* a page for each row */
-    assert_int_equal(plan_on(&zen, 1, 19, 342, 100, 1).reading.lead, 4);   /* crowded */
-    /* Threads would fight for a line of each row of C, once for every block. */
-    assert_int_equal(plan_on(&zen, 1, 55, 113, 545, 2).parts.n, 1);
-
-    const size_t plain[][3] = {
-        {45, 64, 400},    /* aligned, and small */
-        {45, 27, 400},    /* as good as packed */
-        {4000, 51, 200},  /* C is beyond L2 */
-        {4000, 101, 128}, /* likewise, and narrow blocks are shallow */
-        {5, 2962, 15},    /* too shallow */
-        {1, 800, 28},     /* likewise, for one row */
-        {1, 200, 80},     /* too narrow for one row */
-        {1, 1862, 321},   /* beyond L2, for one row */
-        {6, 1030, 200},   /* crowded */
-        {24, 1024, 200},  /* crowded at any depth */
-        {277, 341, 99},   /* crowded, and worth packing */
-        {30, 257, 800},   /* likewise, for several strips */
-        {30, 515, 800},   /* likewise, in the first few rows */
-        {24, 896, 2000},  /* far */
-        {100, 960, 800},  /* too far for so many rows */
-    };
-    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
-        assert_int_equal(plan_on(&zen, 1, plain[i][0], plain[i][1], plain[i][2], 1).reading.way,
-                         GEMM_READS_PLAINLY);
-}
-
-static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_reading(plan_on(&zen, 1, 8, 1152, 4000, 1), GEMM_READS_IN_STAGES, 384, 32);
-    /* A deeper panel of these rows, which fall in eight sets, would not stay in L1. */
-    assert_reading(plan_on(&zen, 1, 20, 1152, 4800, 1), GEMM_READS_IN_STAGES, 384, 32);
-    assert_reading(plan_on(&zen, 1, 8, 1344, 4800, 1), GEMM_READS_IN_STAGES, 336, 32);
-    assert_reading(plan_on(&zen, 1, 9, 19008, 64, 1), GEMM_READS_IN_STAGES, 192, 64);
-    gemm_plan plan = plan_on(&zen, 1, 48, 1344, 4800, 1);
-    assert_reading(plan, GEMM_READS_IN_STAGES, 192, 96);
-    assert_true(plan.fetches_beside);
-    const size_t others[][3] = {
-        {6, 1152, 4000},  /* one strip */
-        {21, 1152, 4000}, /* worth packing */
-        {12, 1024, 4000}, /* in one set */
-        {12, 1280, 4000}, /* crowded */
-        {49, 1344, 4000}, /* worth packing at any stride */
-        {8, 20000, 100},  /* shallow */
-        {12, 30000, 48},  /* shallow for any rows */
-        {12, 1152, 500},  /* near */
-    };
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        assert_int_not_equal(
-            plan_on(&zen, 1, others[i][0], others[i][1], others[i][2], 1).reading.way,
-            GEMM_READS_IN_STAGES);
-}
-
 static void narrow_tiles_take_a_larger_c_to_be_near(void **state)
 {
     (void)state;
@@ -228,86 +122,6 @@ static void narrow_tiles_take_a_larger_c_to_be_near(void **state)
     assert_true(gemm_is_c_near(&half, &narrow));
     assert_false(gemm_is_c_near(&three_quarters, &narrow));
     assert_false(gemm_is_c_near(&half, &wide));
-}
-
-static void with_avx2_few_rows_read_a_narrow_b_in_order(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t ordered[][4] = {{3, 5, 30800, 308},   {2, 51, 4000, 20}, {6, 200, 1600, 16},
-                                 {16, 153, 14400, 48}, {1, 160, 256, 8},  {1, 400, 256, 4}};
-    for (size_t i = 0; i < sizeof ordered / sizeof *ordered; i++)
-        assert_reading(plan_on(&zen, 1, ordered[i][0], ordered[i][1], ordered[i][2], 1),
-                       GEMM_READS_IN_ORDER, ordered[i][1], ordered[i][3]);
-    assert_reading(plan_on(&zen, 1, 1, 42, 400, 1), GEMM_READS_PLAINLY, 42, 400); /* one tile */
-    assert_int_equal(plan_on(&zen, 1, 1, 461, 285, 2).parts.k, 2);
-}
-
-static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_blocks(plan_on(&zen, 1, 6, 1280, 480, 1), 96, 16);
-    assert_blocks(plan_on(&zen, 1, 3, 1280, 520, 1), 64, 8);
-    assert_int_equal(plan_on(&zen, 1, 3, 1281, 520, 1).strategy, GEMM_STREAMED);
-    assert_int_equal(plan_on(&zen, 1, 28, 384, 9000, 1).strategy, GEMM_PANELWISE);
-    assert_int_equal(plan_on(&zen, 1, 6, 1440, 1000, 1).task.n, 1440);
-    assert_int_equal(plan_on(&zen, 64, 6, 1440, 480, 1).task.n, 1440);
-    assert_int_equal(plan_on(&zen, 1, 1, 2048, 200, 1).strategy, GEMM_STREAMED);
-}
-
-static void with_avx2_the_long_rows_of_a_shallow_b_are_read_along(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t along[][5] = {
-        {2, 6000, 15, 6000, 15},    {1, 6000, 15, 6000, 15},
-        {1, 3417, 28, 3417, 12},    /* a single row takes fewer streams */
-        {1, 2048, 40, 2048, 8},     /* and so does a crowded B... */
-        {3, 20000, 96, 20000, 12},  /* ...or a far one */
-        {4, 1436, 1104, 1436, 12},  /* deep, but in L3 */
-        {4, 320000, 4, 16000, 4},   /* C is cut for L2 */
-        {140, 16000, 15, 4000, 15}, /* B is, for several strips */
-    };
-    for (size_t i = 0; i < COUNT_OF(along); i++)
-        assert_reading(plan_on(&zen, 1, along[i][0], along[i][1], along[i][2], 1), GEMM_READS_ALONG,
-                       along[i][3], along[i][4]);
-    const size_t others[][3] = {
-        {1, 4000, 15},    /* in L2 */
-        {1, 3000, 200},   /* deep, for one row */
-        {4, 16384, 17},   /* crowded, in too many blocks */
-        {4, 3000, 4000},  /* deep, and in memory */
-        {140, 16000, 49}, /* too deep for several strips */
-        {140, 16384, 16}, /* too crowded for them */
-    };
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        assert_int_not_equal(
-            plan_on(&zen, 1, others[i][0], others[i][1], others[i][2], 1).reading.way,
-            GEMM_READS_ALONG);
-}
-
-static void with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_reading(plan_on(&xeon, 1, 4, 500000, 15, 1), GEMM_READS_ALONG, 500000, 15);
-    assert_int_equal(plan_on(&xeon, 1, 4, 500000, 16, 1).strategy, GEMM_STREAMED);
-}
-
-static void with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_int_equal(plan_on(&zen, 1, 1, 43, 400000, 1).reading.way, GEMM_READS_IN_ORDER);
-    assert_int_equal(plan_on(&zen, 1, 1, 44, 400000, 1).strategy, GEMM_STREAMED);
-    assert_int_equal(plan_on(&zen, 1, 1, 99, 15000, 1).reading.way, GEMM_READS_IN_ORDER);
-    assert_int_equal(plan_on(&zen, 1, 1, 100, 15000, 1).strategy, GEMM_STREAMED);
-    assert_int_equal(plan_on(&zen, 1, 2, 64, 20000, 1).strategy, GEMM_STREAMED);
 }
 
 static void with_avx2_short_rows_are_interleaved_if_there_are_enough(void **state)
@@ -328,26 +142,6 @@ static void threads_part_a_pair_of_lines_only_if_a_has_rows_enough(void **state)
         skip();
     assert_int_equal(plan_on(&zen, 1, 2, 32, 1800, 2).parts.k, 2);
     assert_int_equal(plan_on(&zen, 1, 5, 25, 1103, 2).parts.n, 2);
-}
-
-static void with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_blocks(plan_on(&xeon, 1, 40, 7040, 960, 1), 704, 96);
-    assert_blocks(plan_on(&xeon, 1, 40, 14080, 50, 1), 1280, 50);
-    assert_blocks(plan_on(&xeon, 1, 12, 6400, 960, 1), 3200, 32);
-}
-
-static void with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    assert_blocks(plan_on(&xeon, 1, 1, 8, 96000, 1), 8, 96);
-    assert_blocks(plan_on(&xeon, 1, 2, 32, 48000, 1), 32, 48);
-    assert_blocks(plan_on(&xeon, 1, 2, 400, 2000, 1), 400, 8);
 }
 
 static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(void **state)
@@ -698,19 +492,9 @@ int main(void)
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
-        cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
-        cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
-        cmocka_unit_test(with_avx2_a_few_strips_read_a_far_b_in_stages),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
-        cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
-        cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
-        cmocka_unit_test(with_avx2_the_long_rows_of_a_shallow_b_are_read_along),
-        cmocka_unit_test(with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along),
-        cmocka_unit_test(with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short),
         cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),
         cmocka_unit_test(threads_part_a_pair_of_lines_only_if_a_has_rows_enough),
-        cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
-        cmocka_unit_test(with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_avx512_up_to_six_columns_of_doubles_are_interleaved),
         cmocka_unit_test(with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column),

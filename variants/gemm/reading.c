@@ -168,12 +168,12 @@ static size_t down_lead(gemm_matrix b)
 /* ---- Narrow tiles: in stages --------------------------------------------------------------- */
 
 /* A tile's short lead brings a line from L3 in time, but not from memory. A block's long lead
- * brings it only as far as L2. Several strips have the load slots for both, and so are quick
- * wherever a far B turns out to be. Deep blocks spare them passes over C, but need a panel that L1
- * holds, and enough work to hide shorter runs from memory. Returns 0 if no depth suits. */
+ * brings it only as far as L2. From a full strip on, tiles have the load slots for both, and so are
+ * quick wherever a far B turns out to be. Deep blocks spare them passes over C, but need a panel
+ * that L1 holds, and enough work to hide shorter runs from memory. Returns 0 if no depth suits. */
 static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
 {
-    if (p->m <= GEMM_ONE_STRIP_ROWS || !gemm_is_b_far(p, machine) ||
+    if (p->m < GEMM_ONE_STRIP_ROWS || !gemm_is_b_far(p, machine) ||
         gemm_pitch(p->b) <= GEMM_DOWN_RUN || is_b_crowded(p))
         return 0;
     if (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_STAGED_ROWS && p->k > GEMM_UNBLOCKED_K &&
@@ -185,17 +185,15 @@ static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
 /* ---- Narrow tiles: along the rows ---------------------------------------------------------- */
 
 /* Unlike `streamed`, this stores its sums straight to C, which counts for more the shallower B is.
- * A deep B is left to that strategy if it comes from memory or has a single row of A. A crowded one
- * needs thin blocks, and each of them passes over C. Several strips must take all of k at once. */
+ * A crowded B needs thin blocks, and each of them passes over C. Several strips must take all of k
+ * at once. */
 static bool suits_along(const gemm_problem *p, const tb_machine *machine)
 {
     if (!has_long_streams(p, machine))
         return false;
     if (is_b_crowded(p))
         return p->k <= GEMM_THIN_KC || p->m * p->k <= GEMM_CROWDED_ALONG_A;
-    if (p->m > GEMM_ONE_STRIP_ROWS)
-        return p->k <= GEMM_UNBLOCKED_K;
-    return p->k <= GEMM_STREAMED_KC || (p->m > 1 && gemm_is_b_in_l3(p, machine));
+    return p->k <= (p->m > GEMM_ONE_STRIP_ROWS ? GEMM_UNBLOCKED_K : GEMM_STREAMED_KC);
 }
 
 /* Each row of a block is a stream. Memory serves fewer of them well than L3 does, and a single row

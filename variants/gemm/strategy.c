@@ -261,7 +261,9 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
 {
     bool reads_along = allows(GEMM_GENERATED, p, tuning, machine) &&
                        gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG;
-    return !tuning->follows_strides && p->m <= GEMM_FAR_STREAMED_ROWS &&
+    bool is_narrow = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
+    return !tuning->follows_strides &&
+           p->m <= (is_narrow ? GEMM_NARROW_STREAMED_ROWS : GEMM_FAR_STREAMED_ROWS) &&
            gemm_is_b_far(p, machine) &&
            p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&
            allows(GEMM_STREAMED, p, tuning, machine) && !reads_along;

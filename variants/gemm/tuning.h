@@ -128,9 +128,10 @@ enum {
     GEMM_UNPACKED_ROWS = 8,
     GEMM_ONE_STRIP_ROWS = 6, /* one strip of tiles uses a line of B too briefly to hide its fetch */
     GEMM_TWO_STRIP_ROWS = 8, /* and two strips of four rows hardly longer */
-    GEMM_FAR_STREAMED_ROWS = 4,   /* so few wait for a far B, which streams read fastest */
-    GEMM_FEW_ROWS = 12,           /* up to here, narrow generated tiles wait for B's streams */
-    GEMM_SHALLOW_BLOCK_ROWS = 16, /* beyond here, wide generated tiles take GEMM_DEEP_KC */
+    GEMM_FAR_STREAMED_ROWS = 4,    /* so few wait for a far B, which streams read fastest... */
+    GEMM_NARROW_STREAMED_ROWS = 5, /* ...or so few, against narrow tiles */
+    GEMM_FEW_ROWS = 12,            /* up to here, narrow generated tiles wait for B's streams */
+    GEMM_SHALLOW_BLOCK_ROWS = 16,  /* beyond here, wide generated tiles take GEMM_DEEP_KC */
     GEMM_STREAMED_ROWS = 20,
     GEMM_DOTS_ROWS = 48,
     GEMM_STAGED_ROWS = 48,
