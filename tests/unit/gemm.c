@@ -586,9 +586,9 @@ static void a_long_b_that_is_read_along_gives_the_exact_product(void **state)
         const tb_machine machine = with_small_caches(trial % 3 ? TB_AVX2 : best_isa(), 16 << 10);
         gemm_sizes sizes = {1 + random_below(trial % 4 ? 6 : 20), 513 + random_below(2000),
                             5 + random_below(trial % 3 ? 60 : 11)};
-        along += multiply_exactly(sizes, &machine, trial) == GEMM_READS_ALONG;
+        along += multiply_exactly(sizes, &machine, trial) == GEMM_READS_ALONG && trial % 3;
     }
-    assert_in_range(along, 60, INT_MAX);
+    assert_in_range(along, 40, INT_MAX); /* of the 80 trials that are the same on any CPU */
 }
 
 static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)

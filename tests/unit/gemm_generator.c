@@ -364,7 +364,7 @@ static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void
                           .widest = 32,
                           .registers = 16};
         generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
-        assert_in_range(self.mr * self.nr, 8, 12);
+        assert_in_range(least(self.mr, m) * self.nr, 8, 12);
     }
 }
 

@@ -264,10 +264,11 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         cycles += fetching_cycles(plan, parts, machine) * (double)divide_up(tasks, threads);
     /* The threads wait for each other, and then add up the partial sums, several lines at a
      * time. */
-    if (parts.k > 1)
-        cycles += fork / GEMM_BARRIERS_PER_FORK + GEMM_SHARED_LINE_CYCLES / 4.0 * (double)parts.k *
-                                                      vectors_in(plan, p->m, p->n) /
-                                                      (double)gemm_adding_threads(plan, threads);
+    if (parts.k > 1) {
+        double sums = (double)parts.k * vectors_in(plan, p->m, p->n);
+        cycles += fork / GEMM_BARRIERS_PER_FORK +
+                  GEMM_SHARED_LINE_CYCLES / 4.0 * sums / (double)gemm_adding_threads(plan, threads);
+    }
     return cycles;
 }
 

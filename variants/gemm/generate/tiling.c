@@ -89,7 +89,7 @@ static gemm_tuning shallow_tile(const generator *self)
     if (self->widest < CACHE_LINE && p->k <= GEMM_CROWDED_ADDEND_K && p->addend.column &&
         gemm_is_crowded(p->addend, GEMM_CROWDED_MR))
         return (gemm_tuning){.mr = p->k <= GEMM_ONE_ROW_K ? 1 : 2, .nr = GEMM_SPLIT_NR};
-    if (self->widest < CACHE_LINE && p->m < GEMM_FMA_LATENCY) /* too few sums to hide that */
+    if (self->widest < CACHE_LINE && p->m < GEMM_FMA_LATENCY) /* needs a wider tile to hide that */
         return (gemm_tuning){0};
     if (self->widest < CACHE_LINE)
         return (gemm_tuning){.mr = GEMM_SHALLOW_NARROW_MR,

@@ -12,9 +12,9 @@
 
 typedef struct {
     size_t k, steps; /* a row's length, and the lanes that it takes */
-    bool permutes;
-    vu32 sources; /* the lane of a load that each lane takes... */
-    vu32 is_kept; /* ...unless it is padding */
+    bool permutes;   /* if not, the rows lie right as they are loaded */
+    vu32 sources;    /* the lane of a load that each lane takes... */
+    vu32 is_kept;    /* ...unless it is padding */
     vector b;
 } padding;
 
