@@ -114,6 +114,11 @@ END
     holds '.results | all(.status == "ok" or (.reason | test("out of bounds"))) and .[2].status == "ok"'
 }
 
+@test "MKL stays within a transposed B at the sizes where its generated kernel does not" {
+    needs mkl
+    passes check dense --variant mkl --size 7x3x6,10x215x146 --threads 1
+}
+
 @test "oneDNN is found under Debian 13's name for it" {
     echo 'const int *dnnl_version(void) { static const int v[] = {3, 6, 1}; return v; }' |
         cc -shared -fPIC -xc -o libdnnl.so.3.31 -

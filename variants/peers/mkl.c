@@ -83,6 +83,12 @@ static void generate_kernel(const blas_product *p)
     shortcut.kernel = status == 0 ? get_kernel(shortcut.generator) : NULL;
 }
 
+/* At these sizes, MKL 2026.1's generated kernel reads a row past the end of B. */
+static bool kernel_overruns(const blas_product *p)
+{
+    return !shortcut.is_f64 && p->b.transposed && p->n % 4 == 3 && p->k % 4 == 2;
+}
+
 static void choose_shortcut(tb_call *call)
 {
     blas_product *p = &shortcut.product;
@@ -93,7 +99,8 @@ static void choose_shortcut(tb_call *call)
         return;
     shortcut.is_f64 = call->out.dtype == TB_F64;
     shortcut.has_epilogue = tb_is_op(call, "dense");
-    generate_kernel(p);
+    if (!kernel_overruns(p))
+        generate_kernel(p);
     if (!shortcut.kernel && p->m > 1 && p->n > 1)
         shortcut.direct =
             (mkl_direct *)dlsym(library, shortcut.is_f64 ? "dgemm_direct" : "sgemm_direct");
