@@ -126,6 +126,15 @@ static void assert_right(const tb_call *call, int trial)
     }
 }
 
+/* With AVX-512, any CPU can run the plans of every design. */
+static gemm_tuning tuning_as(simd_design design, const tb_call *call)
+{
+    gemm_tuning tuning = gemm_tuning_of(call);
+    if (call->machine->isa == TB_AVX512)
+        gemm_describe_cpu(&tuning, design);
+    return tuning;
+}
+
 /* ---- Tests --------------------------------------------------------------------------------- */
 
 static void every_plan_gives_the_exact_product(void **state)
@@ -141,7 +150,7 @@ static void every_plan_gives_the_exact_product(void **state)
         tb_call call = random_call(in, &machine);
         gemm_problem problem = gemm_problem_of(&call);
         problem.has_constant_b = problem.has_epilogue && trial % 2;
-        gemm_tuning tuning = gemm_tuning_of(&call);
+        gemm_tuning tuning = tuning_as((simd_design)(trial / 2 % SIMD_DESIGNS), &call);
         gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, call.threads);
         prepacked += plan.is_prepacked;
         copied_b[plan.is_prepacked] += plan.copies_b;
@@ -156,7 +165,7 @@ static void every_plan_gives_the_exact_product(void **state)
         claimed += plan.threads > 1 && plan.tasks > (size_t)plan.threads * plan.tasks_per_claim;
         assert_in_range(plan.threads, 1, call.threads);
 
-        assert_int_equal(gemm_prepare_problem(&call, &problem), TB_OK);
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
         if (call.packed_bytes > 0) {
             call.packed = scratch(call.packed_bytes);
             assert_int_equal(gemm_pack(&call), TB_OK);
@@ -228,9 +237,9 @@ static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
         const long params[] = {GEMM_GENERATED + 1, 1, 0, (long)random_below(2) * 20};
         memcpy(call.params, params, sizeof params);
         gemm_problem problem = gemm_problem_of(&call);
-        gemm_tuning tuning = gemm_tuning_of(&call);
+        gemm_tuning tuning = tuning_as(SIMD_ZEN_5, &call);
         folded += gemm_turns_saved_by_folding(&problem, &tuning) > 0;
-        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
         assert_int_equal(gemm_run(&call), TB_OK);
         assert_right(&call, trial);
         for (size_t i = 0; i < m; i++)
@@ -523,26 +532,27 @@ static tb_machine with_small_caches(tb_isa isa, size_t l2)
 }
 
 /* On up to three threads, and in f64 for an odd trial. Returns the way in which B was read. */
-static gemm_way_to_read multiply_exactly(gemm_sizes sizes, const tb_machine *machine, int trial)
+static gemm_way_to_read multiply_exactly(gemm_sizes sizes, const tb_machine *machine,
+                                         simd_design design, int trial)
 {
     tb_tensor in[2];
     tb_call call = fenced_call(in, trial % 2 ? TB_F64 : TB_F32, sizes, machine);
     call.threads = 1 + (int)random_below(3);
     gemm_problem problem = gemm_problem_of(&call);
-    gemm_tuning tuning = gemm_tuning_of(&call);
+    gemm_tuning tuning = tuning_as(design, &call);
     gemm_way_to_read way = gemm_choose_plan(&problem, &tuning, machine, call.threads).reading.way;
-    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
     assert_int_equal(gemm_run(&call), TB_OK);
     assert_right(&call, trial);
     free_all();
     return way;
 }
 
-/* Only a Zen 5 takes these ways with wide tiles, and random shapes are seldom large enough. */
-static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **state)
+/* Random shapes are seldom large enough for these ways. */
+static void each_way_of_reading_on_a_zen_5_gives_the_exact_product(void **state)
 {
     (void)state;
-    if (simd_design_of(best_isa()) != SIMD_ZEN_5 || !can_generate())
+    if (best_isa() != TB_AVX512 || !can_generate())
         skip();
     const tb_machine machine = with_small_caches(TB_AVX512, 64 << 10);
     int ways[GEMM_WAYS_TO_READ] = {0};
@@ -551,10 +561,28 @@ static void wide_tiles_give_the_exact_product_in_each_way_of_reading(void **stat
         size_t m = random_length(), n = 60 + random_below(240), k = 16 + 2 * random_length();
         if (trial % 5 == 0) /* few rows, and a crowded B */
             m = 1 + random_below(3), n = 250 + random_below(7), k = 20 + random_below(12);
-        ways[multiply_exactly((gemm_sizes){m, n, k}, &machine, trial)]++;
+        ways[multiply_exactly((gemm_sizes){m, n, k}, &machine, SIMD_ZEN_5, trial)]++;
     }
     assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
     assert_in_range(ways[GEMM_READS_BY_PANELS], 4, INT_MAX);
+    assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
+}
+
+static void each_way_of_reading_on_a_xeon_gives_the_exact_product(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512 || !can_generate())
+        skip();
+    const tb_machine machine = with_small_caches(TB_AVX512, 32 << 10);
+    int ways[GEMM_WAYS_TO_READ] = {0};
+    random_state = 7;
+    for (int trial = 0; trial < 300; trial++) {
+        gemm_sizes sizes = {1 + random_below(trial % 3 ? 40 : 150), 10 + random_below(900),
+                            1 + random_below(trial % 4 ? 120 : 10)};
+        ways[multiply_exactly(sizes, &machine, SIMD_XEON, trial)]++;
+    }
+    assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
+    assert_in_range(ways[GEMM_READS_IN_STAGES], 10, INT_MAX);
     assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
 }
 
@@ -569,7 +597,8 @@ static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
     for (int trial = 0; trial < 40; trial++) {
         gemm_sizes sizes = {7 + random_below(trial % 3 ? 14 : 42), 290 + random_below(600),
                             129 + random_below(99)};
-        staged += multiply_exactly(sizes, &machine, trial) == GEMM_READS_IN_STAGES;
+        staged +=
+            multiply_exactly(sizes, &machine, SIMD_OTHER_DESIGN, trial) == GEMM_READS_IN_STAGES;
     }
     assert_in_range(staged, 25, INT_MAX);
 }
@@ -586,7 +615,8 @@ static void a_long_b_that_is_read_along_gives_the_exact_product(void **state)
         const tb_machine machine = with_small_caches(trial % 3 ? TB_AVX2 : best_isa(), 16 << 10);
         gemm_sizes sizes = {1 + random_below(trial % 4 ? 6 : 20), 513 + random_below(2000),
                             5 + random_below(trial % 3 ? 60 : 11)};
-        along += multiply_exactly(sizes, &machine, trial) == GEMM_READS_ALONG && trial % 3;
+        along += multiply_exactly(sizes, &machine, SIMD_OTHER_DESIGN, trial) == GEMM_READS_ALONG &&
+                 trial % 3;
     }
     assert_in_range(along, 40, INT_MAX); /* of the 80 trials that are the same on any CPU */
 }
@@ -627,7 +657,8 @@ int main(void)
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
-        cmocka_unit_test(wide_tiles_give_the_exact_product_in_each_way_of_reading),
+        cmocka_unit_test(each_way_of_reading_on_a_zen_5_gives_the_exact_product),
+        cmocka_unit_test(each_way_of_reading_on_a_xeon_gives_the_exact_product),
         cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),
         cmocka_unit_test(a_long_b_that_is_read_along_gives_the_exact_product),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),

@@ -5,13 +5,14 @@
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/reading.h"
 
-/* A B that is packed beforehand has each panel in one piece. Where the CPU follows strides, a short
- * A reads it quickest in that order, and so in blocks that are deep and narrow. */
+/* A B that is packed beforehand has each panel in one piece. Where the CPU follows many streams, a
+ * short A reads it quickest in that order, and so in blocks that are deep and narrow. */
 static size_t packed_kc(const gemm_plan *plan, bool is_short, const tb_machine *machine)
 {
-    if (is_short && plan->is_prepacked && plan->tuning.follows_strides)
+    bool goes_deep = is_short && gemm_follows_many_streams(&plan->tuning);
+    if (goes_deep && plan->is_prepacked)
         return GEMM_FOLLOWED_DOWN_KC;
-    if (is_short && !plan->copies_a && plan->tuning.follows_strides)
+    if (goes_deep && !plan->copies_a)
         return machine->l1 / GEMM_L1_PER_FOLLOWED_SHORT_KC;
     return machine->l1 / (is_short || plan->copies_a ? GEMM_L1_PER_SHORT_KC : GEMM_L1_PER_KC);
 }
@@ -165,6 +166,17 @@ static size_t run_for_b_in_l1(gemm_sizes part, const tb_machine *machine)
     return run;
 }
 
+/* For a CPU that waits for L2, and many rows of A. Tiles that prefetch C along its rows need long
+ * runs of it. Others gain more from a piece of B that is small. */
+static size_t fetched_run(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    size_t longest = machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
+    bool is_c_late = part.m * gemm_pitch(plan->problem.c) > GEMM_LATE_IN_L2S * machine->l2;
+    return part.k <= (is_c_late ? GEMM_FAR_C_K : GEMM_NEAR_B_STORE_BOUND_K)
+               ? longest
+               : least(longest, GEMM_FETCHED_RUN);
+}
+
 /* The elements in a block of B that is prefetched while the one before it is in use. */
 static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
 {
@@ -179,8 +191,11 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return gemm_reading_width(plan, part, machine);
     if (stores_c_in_runs(plan, part, machine))
         return run_of_c(plan, part, machine) / size;
-    if (gemm_takes_b_whole(plan, part, machine))
-        return part.n;
+    if (gemm_takes_b_whole(plan, part, machine)) {
+        bool is_cut =
+            plan->tuning.waits_for_l2 && part.m > GEMM_IN_PLACE_ROWS && part.k <= GEMM_FAR_C_K;
+        return is_cut ? fetched_run(plan, part, machine) / size : part.n;
+    }
     if (plan->tuning.follows_strides)
         return gemm_followed_block(plan, part).n;
     if (walks_in_runs(plan, part, streams, machine))
@@ -201,6 +216,8 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return part.k;
     if (plan->tuning.follows_strides)
         return gemm_followed_block(plan, part).k;
+    if (plan->tuning.waits_for_l2 && part.m <= GEMM_IN_PLACE_ROWS)
+        return GEMM_DOWN_KC;
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }
@@ -234,6 +251,9 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
 static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t size = plan->kernels->real_size;
+    if (plan->tuning.waits_for_l2 &&
+        (part.m > GEMM_SHORT_MC || part.k <= GEMM_NEAR_B_STORE_BOUND_K))
+        return fetched_run(plan, part, machine) / size;
     if (part.m <= GEMM_SHORT_MC)
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
     if (!plan->tuning.follows_strides)

@@ -48,13 +48,16 @@ gemm_problem gemm_with_contiguous_b(gemm_problem p)
 
 /* Where B has to be copied anyway. Compiled tiles are as quick once they are deep, and can cut a
  * large B along k. A single strip reads a constant B quickest from their panels. */
-static bool beats_packing(const gemm_problem *p, const tb_machine *machine)
+static bool beats_packing(const gemm_problem *p, const gemm_tuning *tuning,
+                          const tb_machine *machine)
 {
     gemm_problem seen = gemm_with_contiguous_b(*p);
     if (p->has_constant_b && p->m <= GEMM_ONE_STRIP_ROWS && gemm_span_of_b(&seen) > machine->l1 &&
         gemm_pitch(seen.b) > CACHE_LINE)
         return false;
-    return p->k <= GEMM_FAR_C_K || gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
+    bool stays_short = tuning->waits_for_l2 && p->m <= GEMM_SHORT_MC && !p->has_constant_b;
+    return p->k <= (stays_short ? GEMM_SHORT_COPIED_K : GEMM_FAR_C_K) ||
+           gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 
 /* A generated tile's prefetches of a far and crowded addend evict each other, unless the CPU
@@ -69,6 +72,22 @@ static bool addend_crowds_tiles(const gemm_plan *plan, const tb_machine *machine
            !plan->tuning.follows_strides && !is_short;
 }
 
+/* On a CPU that waits for L2, a wide load that straddles two lines is slow, and slower still beyond
+ * L1. The fewer lines of B a tile waits for, the more rows of A it takes to pay for a copy. */
+static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    if (p->k <= GEMM_STORE_BOUND_K || p->n <= plan->kernels->lanes)
+        return false;
+    if (plan->strategy == GEMM_PACKED)
+        return p->k <= GEMM_FAR_C_K;
+    size_t rows = gemm_pitch(p->b) <= GEMM_NARROW_ROW ? GEMM_ALIGNED_NARROW_ROWS
+                  : gemm_span_of_b(p) <= machine->l1  ? GEMM_SHORT_MC
+                                                      : GEMM_IN_PLACE_ROWS;
+    return !gemm_has_aligned_rows(p->b) && p->m > rows &&
+           gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+}
+
 /* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a
  * shallow C quicker from generated tiles than from compiled ones. */
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
@@ -77,9 +96,11 @@ bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *m
     if (addend_crowds_tiles(plan, machine) || gemm_is_a_worth_transposing(p))
         return false;
     if (!gemm_has_contiguous_b(p))
-        return beats_packing(p, machine);
+        return beats_packing(p, &plan->tuning, machine);
     if (gemm_has_narrow_tiles(plan->kernels))
         return plan->strategy == GEMM_GENERATED && p->m > GEMM_ONE_STRIP_ROWS &&
                gemm_is_b_in_one_set(p);
+    if (plan->tuning.waits_for_l2)
+        return gains_by_aligned_copy(plan, machine);
     return plan->tuning.follows_strides && plan->strategy == GEMM_PACKED && p->k <= GEMM_LEAST_KC;
 }

@@ -23,11 +23,10 @@ static bool start_driver(prepared *self, const gemm_plan *plan, const tb_machine
     return self->state;
 }
 
-tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem)
+tb_status gemm_prepare_tuned(tb_call *call, const gemm_problem *problem, gemm_tuning tuning)
 {
     static const char *const strategies[] = {"packed",    "direct", "streamed",  "dots",
                                              "generated", "shared", "panelwise", "interleaved"};
-    gemm_tuning tuning = gemm_tuning_of(call);
     gemm_plan plan = gemm_choose_plan(problem, &tuning, call->machine, call->threads);
     prepared *self = call->state = call->machine->scratch(sizeof *self);
     bool is_ready = self && start_driver(self, &plan, call->machine);
@@ -43,6 +42,11 @@ tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem)
                    plan.threads, plan.threads == 1 ? "" : "s");
     call->packed_bytes = plan.is_prepacked ? prepacked_bytes(&plan) : 0;
     return is_ready ? TB_OK : tb_fail(call, TB_ERROR, "no memory for the packed blocks");
+}
+
+tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem)
+{
+    return gemm_prepare_tuned(call, problem, gemm_tuning_of(call));
 }
 
 tb_status gemm_prepare(tb_call *call)

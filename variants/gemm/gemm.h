@@ -11,6 +11,9 @@ tb_status gemm_prepare(tb_call *call);
 /* Likewise, for a problem that the caller has adjusted. */
 tb_status gemm_prepare_problem(tb_call *call, const gemm_problem *problem);
 
+/* Likewise, by rules that need not be this CPU's. */
+tb_status gemm_prepare_tuned(tb_call *call, const gemm_problem *problem, gemm_tuning tuning);
+
 tb_status gemm_pack(tb_call *call); /* for a problem that has a constant B */
 tb_status gemm_run(tb_call *call);
 

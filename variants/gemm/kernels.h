@@ -51,6 +51,12 @@ static inline size_t gemm_pitch(gemm_matrix matrix)
     return (size_t)labs(matrix.row);
 }
 
+/* Whether each row starts a line, given that the first does. */
+static inline bool gemm_has_aligned_rows(gemm_matrix matrix)
+{
+    return gemm_pitch(matrix) % CACHE_LINE == 0;
+}
+
 /* Whether a matrix of this many rows is best walked down its columns. */
 static inline bool gemm_by_columns(gemm_matrix matrix, size_t rows)
 {

@@ -181,9 +181,9 @@ static inline gemm_sizes gemm_followed_block(const gemm_plan *plan, gemm_sizes p
                         stretch * GEMM_FOLLOWED_KC};
 }
 
-/* Dots read all of A for every four columns of B. A CPU that follows strides fetches B nearly as
- * quickly in short runs, so there A is cut into blocks that stay in L1, unless one strip waits for
- * a B in memory. Returns their depth, or 0 if A is left whole. */
+/* Dots read all of A for every four columns of B. A CPU that follows many streams fetches B nearly
+ * as quickly in short runs, so there A is cut into blocks that stay in L1, unless one strip waits
+ * for a B in memory. Returns their depth, or 0 if A is left whole. */
 static inline size_t gemm_dots_depth(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -192,7 +192,8 @@ static inline size_t gemm_dots_depth(const gemm_plan *plan, const tb_machine *ma
     bool is_in_memory = tb_size_of(p->type) == size && p->n * p->k * size > machine->l3 / 2;
     bool pays = p->m > (is_in_memory ? GEMM_ONE_STRIP_ROWS : GEMM_MEMORY_BOUND_ROWS) &&
                 p->n >= GEMM_BLOCKED_DOTS_COLUMNS && p->k > depth;
-    return plan->strategy == GEMM_DOTS && plan->tuning.follows_strides && pays ? depth : 0;
+    return plan->strategy == GEMM_DOTS && gemm_follows_many_streams(&plan->tuning) && pays ? depth
+                                                                                           : 0;
 }
 
 /* Where k is shared, the partial sums are added up in pieces of a row and a panel. */

@@ -49,6 +49,18 @@ static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine
     return outruns_l2 || is_worth_fetching(plan, p->m * p->k, machine);
 }
 
+/* A CPU that waits for L2 prefetches any B beyond L1. A row or two of A read long columns quickest
+ * as streams, unless they come from memory, which serves the next four columns as well. */
+static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    if (p->batch * p->n * p->k * tb_size_of(p->type) <= (size_t)plan->threads * machine->l1)
+        return GEMM_NEAR;
+    bool streams = p->m <= GEMM_MEMORY_BOUND_ROWS && p->k >= GEMM_QUARTERED_DOTS_K &&
+                   !gemm_is_b_far(p, machine);
+    return streams ? GEMM_FAR : GEMM_WALKING;
+}
+
 /* A row or two of dots are quicker with a short lead in each column than with a lead of whole
  * columns, even from L3, if the CPU follows strides. Narrow tiles are so even from L2, and with a
  * full strip that needs no converting, unless the columns are too short to pay for their stores. */
@@ -80,7 +92,8 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
                        tb_size_of(p->type) == kernels->real_size &&
                        p->b.column == (ptrdiff_t)kernels->real_size;
     if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR)
-        plan->reach = reach_of_dots(plan, machine);
+        plan->reach =
+            (plan->tuning.waits_for_l2 ? reach_of_waiting_dots : reach_of_dots)(plan, machine);
     if (plan->strategy == GEMM_INTERLEAVED && is_a_worth_fetching(plan, machine))
         plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {
@@ -143,13 +156,20 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
            gemm_b_stays_in_l2(plan, part, machine) && !has_blocks_in_l1;
 }
 
+/* Whether the kernel reads a far B as a few long streams. */
+static bool streams_far_b(const gemm_plan *plan, const tb_machine *machine)
+{
+    bool walks = gemm_dots_depth(plan, machine) ||
+                 (plan->tuning.waits_for_l2 && plan->problem.m <= GEMM_MEMORY_BOUND_ROWS);
+    return (plan->strategy == GEMM_STREAMED || (plan->strategy == GEMM_DOTS && !walks)) &&
+           gemm_is_b_far(&plan->problem, machine);
+}
+
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,
                            const tb_machine *machine, int threads)
 {
     gemm_plan plan = gemm_choose_strategy(problem, tuning, machine);
-    bool streams_b = plan.strategy == GEMM_STREAMED ||
-                     (plan.strategy == GEMM_DOTS && !gemm_dots_depth(&plan, machine));
-    if (streams_b && gemm_is_b_far(&plan.problem, machine))
+    if (streams_far_b(&plan, machine))
         plan.reach = GEMM_FAR;
     gemm_share_among_threads(&plan, machine, (size_t)threads);
     if (plan.strategy == GEMM_GENERATED && !plan.copies_b && !tuning->strategy &&

@@ -1,6 +1,6 @@
-/* How generated code reads B, which it does not pack. With AVX2 a tile is about a line wide, and
- * waits for every line of B that is not in L1. So it has special ways to read. With AVX-512, only a
- * CPU that follows strides has any. */
+/* How generated code reads B, which it does not pack. The best way depends on how wide the tiles
+ * are, and on what the hardware prefetches by itself. So reading/ has a file for each kind of CPU.
+ */
 #ifndef VARIANTS_GEMM_READING_H
 #define VARIANTS_GEMM_READING_H
 

@@ -111,7 +111,7 @@ static bool streams_better(const gemm_problem *p, const tb_machine *machine)
     return p->m < GEMM_FAR_STREAMED_ROWS &&
            gemm_blocks_overflow_l1(p->n * tb_size_of(p->type), GEMM_THIN_KC, machine) &&
            gemm_span_of_b(p) > GEMM_THIN_B_IN_L2S * machine->l2 &&
-           (gemm_pitch(p->b) % CACHE_LINE != 0 || p->k > GEMM_WALKED_K);
+           (!gemm_has_aligned_rows(p->b) || p->k > GEMM_WALKED_K);
 }
 
 /* A tile that spans B's rows reads them in order, as it would a packed panel, and two narrow ones
@@ -158,6 +158,8 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     if (gemm_has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
                !streams_better(p, machine);
+    if (tuning->waits_for_l2)
+        return p->m <= GEMM_IN_PLACE_ROWS;
     return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
@@ -204,9 +206,13 @@ static bool waits_for_b(const gemm_problem *p, const gemm_tuning *tuning, const 
 }
 
 /* Long rows of A that come from memory are better left to transposed dots, which read fewer at
- * once. It takes many rows to pay for transposing B. */
-static bool waits_for_a(const gemm_problem *p, const tb_machine *machine)
+ * once. It takes many rows to pay for transposing B. A single column needs no transposing, and dots
+ * spare it some shuffles. */
+static bool is_left_to_dots(const gemm_problem *p, const gemm_tuning *tuning,
+                            const tb_machine *machine)
 {
+    if (tuning->shuffles_slowly && p->n == 1 && p->k >= GEMM_ONE_COLUMN_DOTS_K)
+        return true;
     gemm_problem transposed = gemm_transposed_problem(*p);
     return p->m > GEMM_SHORT_MC && p->n <= GEMM_FAR_STREAMED_ROWS && p->k >= GEMM_FAR_DOTS_K &&
            gemm_is_b_far(&transposed, machine);
@@ -221,10 +227,12 @@ static gemm_plan or_over_a_copy(gemm_plan plan, const tb_machine *machine)
 }
 
 /* A dense layer of few rows can be interleaved only transposed, and so with a copy of C. That beats
- * dots if there are too many rows for one strip, and they nearly fill their vectors. */
+ * dots if there are too many rows for one strip, and they nearly fill their vectors. Where shuffles
+ * are slow, so are the sums of dots, and spare lanes cost less. */
 static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning)
 {
-    return tuning->follows_strides && p->n > GEMM_ONE_STRIP_ROWS && round_up(p->n, 4) <= p->n + 1;
+    return p->n > GEMM_ONE_STRIP_ROWS &&
+           (tuning->shuffles_slowly || (tuning->follows_strides && round_up(p->n, 4) <= p->n + 1));
 }
 
 /* Returns `interleaved` in place of a plan where that is quicker. */
@@ -232,7 +240,7 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
                                 const tb_machine *machine)
 {
     if (!allows(GEMM_INTERLEAVED, &plan.problem, tuning, machine) ||
-        waits_for_a(&plan.problem, machine))
+        is_left_to_dots(&plan.problem, tuning, machine))
         return plan;
     gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan, machine);
     bool is_deep_enough =
@@ -255,18 +263,19 @@ static size_t least_streamed_row(const gemm_problem *p, const gemm_tuning *tunin
 }
 
 /* A few rows of A wait for a far B, which is read quickest as streams. Generated code that reads
- * along B's rows does that too. */
+ * along B's rows does that too, and so do the shallow blocks of a CPU that waits for L2. */
 static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
                               const tb_machine *machine)
 {
-    bool reads_along = allows(GEMM_GENERATED, p, tuning, machine) &&
-                       gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG;
+    bool generates_streams =
+        allows(GEMM_GENERATED, p, tuning, machine) &&
+        (tuning->waits_for_l2 || gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
     bool is_narrow = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
     return !tuning->follows_strides &&
            p->m <= (is_narrow ? GEMM_NARROW_STREAMED_ROWS : GEMM_FAR_STREAMED_ROWS) &&
            gemm_is_b_far(p, machine) &&
            p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&
-           allows(GEMM_STREAMED, p, tuning, machine) && !reads_along;
+           allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
 }
 
 static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const tb_machine *machine)

@@ -43,7 +43,7 @@ enum {
      * less often, and a wider one copies A less often. */
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
-    GEMM_L1_PER_FOLLOWED_SHORT_KC = 96, /* for a short A, where the CPU follows strides */
+    GEMM_L1_PER_FOLLOWED_SHORT_KC = 96, /* for a short A, where the CPU follows many streams */
     GEMM_L1_PER_PANEL = 2,     /* so a panel or block of B that is meant for L1 takes half of it */
     GEMM_PANELWISE_IN_L1 = 12, /* sixteenths; deeper panels spare a short A some passes over C */
     /* The size of a block of B, in sixteenths of L2. It is well under half, because physical pages
@@ -116,7 +116,20 @@ enum {
     GEMM_KEPT_C_IN_L2S = 3,       /* up to here, a thread's part of it is not cut for stealing */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 
-    /* ---- Dots on such a CPU ---- */
+    /* ---- Generated code on a CPU that waits for L2; runs are in bytes ---- */
+    GEMM_STORE_BOUND_K = 8,         /* up to here, the stores to a C beyond L1 set the pace... */
+    GEMM_NEAR_B_STORE_BOUND_K = 16, /* ...or up to here, if B is in L1 */
+    GEMM_LATE_IN_L2S = 4,           /* a B or C of so many times L2 keeps even deep tiles waiting */
+    GEMM_FETCHED_KC = 256,          /* of the blocks that full strips go down, if B is in L2 */
+    GEMM_WIDE_STAGED_KC = 48,       /* of the blocks in stages... */
+    GEMM_WIDE_STAGED_RUN = 3072,    /* ...and their width */
+    GEMM_FETCHED_RUN = 1024,        /* of a task's rows, unless it waits for C */
+    GEMM_ALIGNED_NARROW_ROWS = 512, /* beyond so many rows of A, even a narrow B is aligned */
+    GEMM_SHORT_COPIED_K = 1024,     /* up to here, a short A has generated code over a copy of B */
+    GEMM_UNROLLED_TALL_K = 16,      /* up to here, a tile of one vector's width has no loop */
+    GEMM_QUARTERED_DOTS_K = 128,    /* the least for a row or two of dots to read B as streams */
+
+    /* ---- Dots on a CPU that follows many streams ---- */
     GEMM_DOTS_RUN = 2048,        /* the least bytes of each row in a block of A */
     GEMM_DOTS_COLUMNS_IN_L1 = 8, /* of B, beside that block: four in use, and four on their way */
     GEMM_BLOCKED_DOTS_COLUMNS = 32, /* the least that pay for copying A */
@@ -138,14 +151,15 @@ enum {
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
-    GEMM_PANELWISE_K = 64,      /* the least */
-    GEMM_FOLLOWED_ROW = 2048,   /* bytes; from here, a Zen 5 follows eight rows of A at once */
-    GEMM_INTERLEAVED_K = 16,    /* the least that pays for its final sums */
-    GEMM_OUTRUNNING_K = 64,     /* the least for `interleaved` to prefetch an A that is in L2 */
-    GEMM_STEADY_DOTS_K = 32,    /* the least for narrow dots to read a near B as streams... */
-    GEMM_STEADY_B_IN_L2 = 5,    /* ...and the least such B, in sixteenths */
-    GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
-    GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
+    GEMM_PANELWISE_K = 64,       /* the least */
+    GEMM_FOLLOWED_ROW = 2048,    /* bytes; from here, a Zen 5 follows eight rows of A at once */
+    GEMM_INTERLEAVED_K = 16,     /* the least that pays for its final sums */
+    GEMM_OUTRUNNING_K = 64,      /* the least for `interleaved` to prefetch an A that is in L2 */
+    GEMM_STEADY_DOTS_K = 32,     /* the least for narrow dots to read a near B as streams... */
+    GEMM_STEADY_B_IN_L2 = 5,     /* ...and the least such B, in sixteenths */
+    GEMM_ONE_COLUMN_DOTS_K = 32, /* from here, slow shuffles make dots beat `interleaved` */
+    GEMM_FAR_DOTS_K = 512,       /* the least for which dots beat `interleaved` on a far A */
+    GEMM_TILES_PACK_ROWS = 256,  /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
     GEMM_FAR_STREAMED_ROW = 128,  /* likewise in a far B, for each row of A... */
@@ -227,7 +241,15 @@ typedef struct {
     bool follows_strides; /* the hardware prefetches a walk down columns, from as far as L3 */
     bool fetches_into_l1; /* while memory is busy, a prefetch into L1 is quicker than one into L2 */
     bool forks_quickly;   /* cores hand work to each other in under half a microsecond */
+    bool waits_for_l2;    /* wide tiles need B and C prefetched into L1, and B's rows aligned */
+    bool shuffles_slowly; /* a shuffle takes a turn of an FMA unit */
 } gemm_tuning;
+
+/* Such a CPU loses nothing by reading many rows at once, or each of them in short runs. */
+static inline bool gemm_follows_many_streams(const gemm_tuning *tuning)
+{
+    return tuning->follows_strides || tuning->waits_for_l2;
+}
 
 /* In the order of those fields. */
 // clang-format off
@@ -245,16 +267,17 @@ typedef struct {
 // clang-format on
 
 /* What the planner cannot tell from the sizes of the caches. */
-static inline void gemm_describe_cpu(gemm_tuning *tuning, tb_isa isa)
+static inline void gemm_describe_cpu(gemm_tuning *tuning, simd_design design)
 {
 #if defined(__x86_64__)
     tuning->l2s_share_lines = !__builtin_cpu_is("intel");
 #else
     tuning->l2s_share_lines = true;
 #endif
-    tuning->follows_strides = tuning->fetches_into_l1 = tuning->forks_quickly =
-        simd_design_of(isa) == SIMD_ZEN_5;
-    tuning->halves_vectors = simd_design_of(isa) == SIMD_ZEN_4;
+    tuning->halves_vectors = design == SIMD_ZEN_4;
+    tuning->follows_strides = design == SIMD_ZEN_5;
+    tuning->waits_for_l2 = tuning->shuffles_slowly = design == SIMD_XEON;
+    tuning->fetches_into_l1 = tuning->forks_quickly = design == SIMD_ZEN_5 || design == SIMD_XEON;
 }
 
 static inline gemm_tuning gemm_tuning_of(const tb_call *call)
@@ -264,7 +287,7 @@ static inline gemm_tuning gemm_tuning_of(const tb_call *call)
         values[i] = (size_t)call->params[i];
     gemm_tuning tuning = {values[0], values[1], values[2], values[3],
                           values[4], values[5], values[6], .splits = values[7]};
-    gemm_describe_cpu(&tuning, call->machine->isa);
+    gemm_describe_cpu(&tuning, simd_design_of(call->machine->isa));
     return tuning;
 }
 

@@ -33,12 +33,11 @@ typedef struct {
     size_t row_bytes, widest;
     size_t registers; /* for the tiles; the epilogue has the next one */
     size_t whole_pieces, pieces;
-    piece tail;        /* after the whole ones, if there is more */
-    folding folding;   /* of that tail */
-    bool b_is_near;    /* it stays in L1, and so costs no more to load than A */
-    bool b_is_crowded; /* on a CPU that follows strides: it then costs far more */
-    bool unrolls;      /* all of a tile's steps, however many multiply-adds it has */
-    size_t mr, nr;     /* the largest tile, in rows and pieces */
+    piece tail;      /* after the whole ones, if there is more */
+    folding folding; /* of that tail */
+    bool b_is_near;  /* it stays in L1 */
+    bool unrolls;    /* all of a tile's steps, however many multiply-adds it has */
+    size_t mr, nr;   /* the largest tile, in rows and pieces */
 
     /* Where a far A or C is prefetched to. The next block of B always goes to L2, since in L1 a
      * crowded one would evict the block in use. */

@@ -32,11 +32,11 @@ static size_t crowd_in(const gemm_problem *p, size_t rows)
 }
 
 /* Rows that fall in a few sets of L1 must not outnumber its ways. Each row of A is also a stream,
- * so only a CPU that follows strides can fill its registers with a tile of one vector's width. */
+ * so only a CPU that follows many can fill its registers with a tile of one vector's width. */
 static size_t most_rows(const generator *self, size_t nr, const gemm_tuning *tuning)
 {
     size_t rows = (self->registers - nr - 1) / nr;
-    if (tuning->follows_strides && nr == 1) {
+    if (gemm_follows_many_streams(tuning) && nr == 1) {
         while (crowd_in(self->problem, rows) > GEMM_CROWDED_MR)
             rows--;
         return rows;
@@ -45,26 +45,30 @@ static size_t most_rows(const generator *self, size_t nr, const gemm_tuning *tun
     return least(rows, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
 }
 
-/* In loads from L1. It is high where vectors narrower than a line walk down a whole B in L2, and
- * highest where the lines that the hardware prefetches evict each other. */
-static double cost_of_loading_b(const generator *self)
+/* In loads from L1. It is high where vectors narrower than a line walk down a whole B in L2. It is
+ * highest where the lines that the hardware prefetches evict each other, or where even prefetched
+ * ones come slowly. */
+static double cost_of_loading_b(const generator *self, const gemm_tuning *tuning)
 {
+    const gemm_problem *p = self->problem;
     if (self->b_is_near)
-        return 1;
-    if (self->b_is_crowded)
+        return tuning->waits_for_l2 && !gemm_has_aligned_rows(p->b) ? 2 : 1;
+    bool is_crowded = gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) >= GEMM_FOLLOWED_WAYS;
+    if ((tuning->follows_strides && is_crowded) ||
+        (tuning->waits_for_l2 && self->way == GEMM_READS_DOWN))
         return 6;
-    bool is_unfetched = self->depth == self->problem->k && !gemm_tiles_fetch_own_b(self->way);
+    bool is_unfetched = self->depth == p->k && !gemm_tiles_fetch_own_b(self->way);
     return self->widest < CACHE_LINE && is_unfetched ? 3.5 : 2.5;
 }
 
 /* Estimates the cycles for one step of k over all of C, with tiles of mr x nr. A tile takes the
  * longest of its multiply-adds, its loads and the latency of one sum, plus some time to decode. */
-static double step_cycles(const generator *self, size_t mr, size_t nr)
+static double step_cycles(const generator *self, const gemm_tuning *tuning, size_t mr, size_t nr)
 {
     double strips = (double)divide_up(self->problem->m, mr),
            groups = (double)divide_up(self->pieces, nr);
     double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
-    double sums = rows * pieces, loads = rows + pieces * cost_of_loading_b(self);
+    double sums = rows * pieces, loads = rows + pieces * cost_of_loading_b(self, tuning);
     double cycles = fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25;
     bool is_best_width = self->code.is_avx512 && nr == GEMM_BEST_NR;
     return strips * groups * cycles * (is_best_width ? 0.98 : 1);
@@ -94,7 +98,7 @@ static gemm_tuning shallow_tile(const generator *self)
     if (self->widest < CACHE_LINE)
         return (gemm_tuning){.mr = GEMM_SHALLOW_NARROW_MR,
                              .nr = p->k <= GEMM_THREE_VECTORS_K ? 3 : 2};
-    if (p->c.row % CACHE_LINE != 0)
+    if (!gemm_has_aligned_rows(p->c))
         return (gemm_tuning){.mr = self->fetches_c ? GEMM_SHALLOW_MR : near_mr,
                              .nr = GEMM_SPLIT_NR};
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
@@ -108,7 +112,7 @@ static gemm_tuning small_tile(const generator *self, const tb_machine *machine)
     const gemm_problem *p = self->problem;
     size_t nr = least(GEMM_BEST_NR, self->pieces), mr = GEMM_SMALL_TILE_SUMS / nr;
     size_t span = self->share_rows * gemm_pitch(p->c);
-    bool is_aligned = p->c.row % CACHE_LINE == 0;
+    bool is_aligned = gemm_has_aligned_rows(p->c);
     if (nr == 1 || p->m < 2 * mr || p->k * self->row_bytes > machine->l1 / GEMM_L1_PER_PANEL)
         return (gemm_tuning){0};
     if (is_aligned && p->has_addend && p->k <= GEMM_ONE_ROW_K &&
@@ -145,6 +149,20 @@ static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tunin
     return small_tile(self, machine);
 }
 
+/* A CPU that waits for L2 has what it needs prefetched, and so its tiles stay large. If only C
+ * comes from afar and k is very short, they store longer runs of it. */
+static gemm_tuning fetching_tile(const generator *self)
+{
+    bool reads_along = self->way == GEMM_READS_ALONG;
+    size_t k = self->problem->k;
+    if ((!self->fetches_c && !reads_along) || self->row_bytes < GEMM_NARROW_ROW ||
+        k > GEMM_SHALLOW_K)
+        return (gemm_tuning){0};
+    return k <= GEMM_STORE_BOUND_K && !reads_along
+               ? (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_MOST_NR}
+               : (gemm_tuning){.mr = GEMM_ONE_STRIP_ROWS, .nr = GEMM_BEST_NR};
+}
+
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
  * With a row or two of A, rows of a B that is read plainly stream best when each is read a line at
  * a time. With a short k, the same holds for the stores to C. And when A is beyond L2, each of its
@@ -155,6 +173,8 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
 {
     const gemm_problem *p = self->problem;
     size_t line = CACHE_LINE / self->widest;
+    if (tuning->waits_for_l2)
+        return fetching_tile(self);
     if (self->way == GEMM_READS_ALONG ||
         (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY))
         return (gemm_tuning){.nr = line};
@@ -174,18 +194,19 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
 {
     /* Long runs of each row are half as quick again as short ones, so this tile fills the
      * registers. */
-    if (self->way == GEMM_READS_ALONG && self->code.is_avx512 && !tuning->mr && !tuning->nr) {
+    bool is_chosen = tuning->mr || tuning->nr;
+    if (self->way == GEMM_READS_ALONG && self->code.is_avx512 && !tuning->waits_for_l2 &&
+        !is_chosen) {
         self->mr = self->problem->m;
         self->nr = (self->registers - 1) / (self->mr + 1);
         return;
     }
-    gemm_tuning asked =
-        tuning->mr || tuning->nr ? *tuning : memory_bound_tile(self, tuning, machine);
+    gemm_tuning asked = is_chosen ? *tuning : memory_bound_tile(self, tuning, machine);
     double best = INFINITY;
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
         size_t mr = least(most_rows(self, nr, tuning), asked.mr ? asked.mr : SIZE_MAX);
         bool is_asked = asked.nr && nr >= least(asked.nr, self->pieces);
-        double cycles = is_asked ? 0 : step_cycles(self, mr, nr);
+        double cycles = is_asked ? 0 : step_cycles(self, tuning, mr, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;
@@ -204,12 +225,15 @@ static double turns_saved(const gemm_problem *p, folding tail, size_t mr, const 
            (double)turns * (tuning->halves_vectors && tail.width == CACHE_LINE ? 2 : 1);
 }
 
-/* For AVX-512, and tiles of mr rows. It has one step where folding does not pay. */
+/* For AVX-512, and tiles of mr rows. It has one step where folding does not pay. Slow shuffles
+ * leave a gain only for rows of a quarter of a vector. */
 static folding folding_for(const gemm_problem *problem, size_t mr, const gemm_tuning *tuning)
 {
     const folding none = {.steps = 1};
     size_t size = tb_size_of(problem->type), bytes = problem->n * size % CACHE_LINE;
     if (bytes == 0 || bytes > CACHE_LINE / 2 || problem->a.column != (ptrdiff_t)size)
+        return none;
+    if (tuning->shuffles_slowly && problem->n * size > CACHE_LINE / 4)
         return none;
     folding tail = {.columns = bytes / size, .steps = bytes > CACHE_LINE / 4 ? 2 : 4};
     bool fits_half = size == sizeof(float) && tail.columns <= 2;
@@ -237,12 +261,29 @@ static bool is_a_worth_fetching(const generator *self, const tb_machine *machine
            self->share_rows * (size_t)length > machine->l2;
 }
 
+/* Without prefetches, a CPU that waits for L2 stores a C beyond L1 a third more slowly. But they
+ * compete with the loads of B, so a deeper tile spends them only on a C that is much farther. Rows
+ * of one vector pay for theirs if they nearly fill it, and come from beyond L2. */
+static bool waits_for_any_c(const generator *self, const tb_machine *machine)
+{
+    size_t span = self->share_rows * gemm_pitch(self->problem->c);
+    if (self->pieces == 1 && (self->row_bytes <= CACHE_LINE / 2 || span <= machine->l2))
+        return false;
+    bool is_store_bound =
+        self->problem->k <= (self->b_is_near ? GEMM_NEAR_B_STORE_BOUND_K : GEMM_STORE_BOUND_K);
+    return span > (is_store_bound ? machine->l1 : GEMM_LATE_IN_L2S * machine->l2);
+}
+
 /* Whether a shallow tile would wait for its C. A CPU that follows strides fetches C by itself if it
  * is in L3 or has a single step, and prefetches then only slow it down. */
 static bool waits_for_c(const generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
-    if (p->k > GEMM_FAR_C_K || self->pieces == 1)
+    if (p->k > GEMM_FAR_C_K)
+        return false;
+    if (tuning->waits_for_l2)
+        return waits_for_any_c(self, machine);
+    if (self->pieces == 1)
         return false;
     if (!tuning->follows_strides)
         return self->share_rows * self->row_bytes > machine->l2;
@@ -252,24 +293,29 @@ static bool waits_for_c(const generator *self, const gemm_tuning *tuning, const 
 
 /* A tile prefetches the C below it. Where two strips of C outgrow L1, those lines are gone again
  * before their use. Narrow tiles then look only a little way along their own rows, unless C comes
- * from memory and needs the longer lead, and L2 can hold it for so long. */
+ * from memory and needs the longer lead, and L2 can hold it for so long. On a CPU that waits for
+ * L2, wide tiles look along any long row. */
 static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
     if (!waits_for_c(self, tuning, machine))
         return;
     size_t room = self->c_is_near ? machine->l1 : machine->l2 / 4;
-    bool is_along =
-        self->widest < CACHE_LINE && self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > room;
+    bool is_along = self->widest < CACHE_LINE
+                        ? self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > room
+                        : tuning->waits_for_l2 && self->row_bytes > GEMM_FETCHED_RUN;
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
 
 /* A CPU that follows strides learns one for each load instruction. In a shallow tile's loop that
  * stride leads out of the block, whereas an unrolled load goes along its row to the next tile. With
- * more rows of A, or with several blocks that are read along, the longer code costs more. */
+ * more rows of A, or with several blocks that are read along, the longer code costs more. On a CPU
+ * that waits for L2, a loop of a few turns slows a tall tile by a tenth. */
 static bool is_worth_unrolling(const generator *self, const gemm_tuning *tuning)
 {
     const gemm_problem *p = self->problem;
+    if (tuning->waits_for_l2)
+        return self->pieces == 1 && p->k <= GEMM_UNROLLED_TALL_K;
     return tuning->follows_strides && !self->b_is_near && self->depth <= GEMM_LEAST_KC &&
            p->m <= GEMM_TWO_STRIP_ROWS && (self->way != GEMM_READS_ALONG || self->depth == p->k);
 }
@@ -277,15 +323,11 @@ static bool is_worth_unrolling(const generator *self, const gemm_tuning *tuning)
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
-    self->b_is_crowded =
-        tuning->follows_strides &&
-        gemm_crowding(self->problem->b, least(self->problem->k, GEMM_FEW_ROWS_KC)) >=
-            GEMM_FOLLOWED_WAYS;
     self->far_cache = tuning->fetches_into_l1 ? X86_L1 : X86_L2;
     self->fetches_a = is_a_worth_fetching(self, machine);
     /* As many rows of C share L2 with it. */
     self->fetches_addend = gemm_is_addend_far(self->problem, 2 * self->share_rows, machine);
-    self->paces_fetches = tuning->follows_strides;
+    self->paces_fetches = tuning->follows_strides || tuning->waits_for_l2;
     choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);
     self->unrolls = is_worth_unrolling(self, tuning);

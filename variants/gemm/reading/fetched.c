@@ -1,0 +1,51 @@
+/* Wide tiles on a CPU that waits for L2, as a Xeon does. Its hardware brings B's rows no nearer
+ * than that, so the tiles prefetch them into L1 themselves. */
+#include "variants/gemm/reading/ways.h"
+
+/* A block has whole rows, and each is a stream. The more the time goes into fetching B, the fewer
+ * streams there are, at the cost of more passes over C. */
+static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->m <= GEMM_MEMORY_BOUND_ROWS || gemm_is_b_far(p, machine))
+        return GEMM_LEAST_KC;
+    bool waits = p->m < GEMM_ONE_STRIP_ROWS || gemm_span_of_b(p) > machine->l2;
+    return waits ? GEMM_DOWN_KC / 2 : GEMM_FETCHED_KC;
+}
+
+/* Many rows of A pay for a copy, unless B is aligned and in L2. If its rows are short as well, full
+ * strips of tiles lose more by the prefetches than they gain. */
+static bool suits_down(const gemm_problem *p, const tb_machine *machine)
+{
+    if (!gemm_has_aligned_rows(p->b) || gemm_span_of_b(p) > machine->l2)
+        return p->m <= GEMM_IN_PLACE_ROWS;
+    return p->m < GEMM_ONE_STRIP_ROWS ||
+           (p->m <= GEMM_SHORT_MC && gemm_pitch(p->b) > GEMM_DOWN_RUN);
+}
+
+/* Only the first strip waits for a line from memory, and the others would leave memory idle. */
+static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m > GEMM_STREAMED_ROWS && p->m <= GEMM_IN_PLACE_ROWS &&
+           gemm_span_of_b(p) > GEMM_LATE_IN_L2S * machine->l2;
+}
+
+/* One tile spans so narrow a B, which is then a single stream. */
+static gemm_reading one_stream(const gemm_problem *p, const tb_machine *machine)
+{
+    bool waits =
+        p->m < GEMM_ONE_STRIP_ROWS && !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+    return waits ? down(p->k, true, GEMM_FAR_DOWN_LEAD) : plainly;
+}
+
+gemm_reading gemm_fetched_reading(const gemm_problem *p, const tb_machine *machine)
+{
+    if (gemm_pitch(p->b) <= GEMM_NARROW_ROW)
+        return one_stream(p, machine);
+    if (p->k <= GEMM_STORE_BOUND_K && p->m > GEMM_FAR_STREAMED_ROWS)
+        return along(p->k);
+    if (suits_stages(p, machine))
+        return in_stages(GEMM_WIDE_STAGED_KC);
+    return suits_down(p, machine) ? down(down_depth(p, machine), true,
+                                         is_b_crowded(p) ? GEMM_SPARE_WAYS : GEMM_DOWN_LEAD)
+                                  : plainly;
+}

@@ -1,0 +1,97 @@
+/* Wide tiles on a CPU that follows strides, as a Zen 5 does. */
+#include "variants/gemm/reading/ways.h"
+
+/* Up to three rows of A use a line of B faster than the hardware brings it down a column, even from
+ * L2. Shallow blocks read B nearly in order, which for one row pays beyond L2 as well, though not
+ * far if B is crowded. A tile that spans B does so anyway. */
+static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t l2s = p->m > 1 ? 1 : is_b_crowded(p) ? GEMM_FETCHED_IN_L2S : GEMM_FAR_B_IN_L2S;
+    return p->m < GEMM_FAR_STREAMED_ROWS && !can_one_tile_span(p, machine) &&
+           gemm_span_of_b(p) <= l2s * machine->l2;
+}
+
+/* In crowded rows, a line that is prefetched early is gone again before its use. So those tiles
+ * look just one line ahead, and take no more rows than one set of L1 can hold. Their long runs also
+ * suit unaligned rows in L2, where each run ends in a line that the next tile needs too, and a B
+ * that is too shallow to look down. */
+gemm_reading gemm_shallow_reading(const gemm_problem *p, const tb_machine *machine)
+{
+    bool is_in_l2 = gemm_span_of_b(p) <= machine->l2;
+    if (is_b_crowded(p) || (is_in_l2 && !gemm_has_aligned_rows(p->b)) || p->k < GEMM_DOWN_K)
+        return along(gemm_is_b_in_one_set(p) ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC);
+    return down(is_in_l2 && gemm_pitch(p->b) > GEMM_DOWN_RUN ? GEMM_LEAST_KC : GEMM_FEW_ROWS_KC,
+                true, GEMM_PAGED_DOWN_LEAD);
+}
+
+/* A single strip uses each line of B once, and so needs no blocks. One row of A is streamed as
+ * quickly, until B comes from memory. The lead is long, so B must hardly crowd. */
+static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m <= GEMM_ONE_STRIP_ROWS && !is_b_crowded(p) &&
+           gemm_span_of_b(p) > (p->m == 1 ? machine->l3 / 2 : GEMM_FETCHED_IN_L2S * machine->l2);
+}
+
+/* Later strips find a narrow block in L2. For a tall A, packing is as quick. But only the first
+ * strip fetches anything, so the farther B is, the sooner it is better left to plain blocks, whose
+ * strips all do. */
+static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t most_rows = !gemm_is_b_far(p, machine)    ? GEMM_SHORT_MC
+                       : gemm_is_b_in_l3(p, machine) ? GEMM_IN_PLACE_ROWS
+                                                     : GEMM_TWO_STRIP_ROWS;
+    return p->m > GEMM_ONE_STRIP_ROWS && p->m <= most_rows &&
+           !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
+           !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+}
+
+/* Many rows of A pass over one panel of a small B while it is in L1, or at least in L2. That spares
+ * every thread its copy of B. But A is read for each panel, and C is stored in short runs. */
+static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
+{
+    bool has_depth =
+        p->k > GEMM_LEAST_KC && p->k * GEMM_NARROW_ROW <= machine->l2 * GEMM_BLOCK_IN_L2 / 16;
+    return p->m >= GEMM_PACKED_A_ROWS && has_depth && !can_one_tile_span(p, machine) &&
+           gemm_is_b_within(p, GEMM_FOLLOWED_B_IN_L2, machine) &&
+           p->m * p->k * tb_size_of(p->type) <= GEMM_FETCHED_IN_L2S * machine->l2 &&
+           gemm_is_c_near(p, machine);
+}
+
+/* Where the rows of B fall in one or two sets of L1, a tile can prefetch only a few rows down. With
+ * one set, that pays for a shallow B. For a deep one, it takes several strips and aligned rows. */
+static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->m < GEMM_FAR_STREAMED_ROWS || p->m > GEMM_PANELWISE_ROWS || gemm_is_b_far(p, machine))
+        return false;
+    if (p->k < GEMM_PANELWISE_K)
+        return gemm_is_b_in_one_set(p);
+    bool has_two_sets =
+        crowd_in(p, GEMM_FEW_ROWS_KC) >= GEMM_FEW_ROWS_KC / 2 && gemm_span_of_b(p) > machine->l2;
+    return (gemm_is_b_in_one_set(p) || has_two_sets) && gemm_has_aligned_rows(p->b) &&
+           p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS;
+}
+
+/* For a near B, prefetching the next block runs across the hardware's walk, and is a tenth slower
+ * than this. */
+gemm_reading gemm_followed_reading(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->k < GEMM_FOLLOWED_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
+        return plainly;
+    if (suits_shallow_blocks(p, machine))
+        return gemm_shallow_reading(p, machine);
+    if (p->k < GEMM_DOWN_K)
+        return plainly;
+    size_t lead =
+        gemm_is_b_far(p, machine) && !is_b_crowded(p) ? GEMM_FAR_DOWN_LEAD : GEMM_PAGED_DOWN_LEAD;
+    if (suits_one_pass(p, machine))
+        return down(p->k, true, lead);
+    if (suits_short_lead(p, machine))
+        return down(GEMM_FOLLOWED_DOWN_KC,
+                    p->m <= GEMM_STREAMED_ROWS ||
+                        gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine),
+                    p->k < GEMM_SHORT_LEAD_K ? GEMM_SPARE_WAYS : GEMM_SPARE_WAYS / 2);
+    if (suits_deep_blocks(p, machine))
+        return down(GEMM_FOLLOWED_DOWN_KC, false, lead);
+    return suits_panels(p, machine) ? (gemm_reading){.way = GEMM_READS_BY_PANELS, .depth = p->k}
+                                    : plainly;
+}
