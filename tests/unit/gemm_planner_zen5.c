@@ -183,8 +183,7 @@ static void two_or_three_columns_prefetch_an_a_that_is_in_l2(void **state)
                                {100, 2, 79, GEMM_NEAR}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
-        gemm_plan plan =
-            gemm_choose_plan(&problem, &(gemm_tuning){.fetches_into_l1 = true}, &zen5, 1);
+        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
         assert_int_equal(plan.strategy, GEMM_INTERLEAVED);
         assert_int_equal(plan.reach, cases[i][3]);
         assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).reach, GEMM_NEAR);

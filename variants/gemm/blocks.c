@@ -166,15 +166,18 @@ static size_t run_for_b_in_l1(gemm_sizes part, const tb_machine *machine)
     return run;
 }
 
-/* For a CPU that waits for L2, and many rows of A. Tiles that prefetch C along its rows need long
- * runs of it. Others gain more from a piece of B that is small. */
+/* On a CPU that waits for L2, shallow tiles prefetch C along its rows. */
+static bool needs_long_runs(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    return part.k <= (gemm_is_c_late(&plan->problem, part.m, machine) ? GEMM_FAR_C_K
+                                                                      : GEMM_NEAR_B_STORE_BOUND_K);
+}
+
+/* For such a CPU, and many rows of A. Deeper tiles gain more from a piece of B that is small. */
 static size_t fetched_run(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t longest = machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
-    bool is_c_late = part.m * gemm_pitch(plan->problem.c) > GEMM_LATE_IN_L2S * machine->l2;
-    return part.k <= (is_c_late ? GEMM_FAR_C_K : GEMM_NEAR_B_STORE_BOUND_K)
-               ? longest
-               : least(longest, GEMM_FETCHED_RUN);
+    return needs_long_runs(plan, part, machine) ? longest : least(longest, GEMM_FETCHED_RUN);
 }
 
 /* The elements in a block of B that is prefetched while the one before it is in use. */
@@ -252,7 +255,7 @@ static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine
 {
     size_t size = plan->kernels->real_size;
     if (plan->tuning.waits_for_l2 &&
-        (part.m > GEMM_SHORT_MC || part.k <= GEMM_NEAR_B_STORE_BOUND_K))
+        (part.m > GEMM_SHORT_MC || needs_long_runs(plan, part, machine)))
         return fetched_run(plan, part, machine) / size;
     if (part.m <= GEMM_SHORT_MC)
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;

@@ -19,6 +19,24 @@ bool gemm_is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels
            gemm_span_of_b(p) > machine->l1 && (is_deep || is_crowded);
 }
 
+/* On a CPU that waits for L2, an unaligned B is slow to read in place. Compiled tiles pack it as
+ * they first read it, which suits a short A better than generated code's separate copy does, once
+ * the tiles are deep. The farther B is, the fewer rows pay for that, until it needs prefetching in
+ * stages. */
+bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuning,
+                                  const tb_machine *machine)
+{
+    size_t span = gemm_span_of_b(p);
+    if (!tuning->waits_for_l2 || !gemm_has_contiguous_b(p) || gemm_has_aligned_rows(p->b) ||
+        gemm_pitch(p->b) <= GEMM_NARROW_ROW || span <= machine->l1 ||
+        span > GEMM_LATE_IN_L2S * machine->l2)
+        return false;
+    size_t rows = span > machine->l2       ? GEMM_STREAMED_ROWS
+                  : span > machine->l2 / 4 ? GEMM_UNALIGNED_ROWS
+                                           : GEMM_IN_PLACE_ROWS;
+    return p->k > GEMM_FAR_C_K && p->m > rows && p->m <= GEMM_PANELWISE_ROWS;
+}
+
 /* A CPU that follows strides prefetches the rows of B into L1, where they evict each other if all
  * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. */
 bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)

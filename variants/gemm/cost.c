@@ -96,13 +96,20 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
     return cycles * vectors_in(plan, gemm_padded_steps(part.k), part.m);
 }
 
+/* Columns go in fours, and each dot ends in a sum across lanes. */
+static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    double step = plan->tuning.waits_for_l2 ? 0.73 : 0.65;
+    return (double)round_up(part.n, 4) *
+               (step * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
+           vectors_in(plan, part.n, part.k);
+}
+
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     double k = (double)part.k, c_vectors = vectors_in(plan, part.m, part.n);
-    if (plan->strategy == GEMM_DOTS) /* in fours, each of which ends in a sum across lanes */
-        return (double)round_up(part.n, 4) *
-                   (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
-               vectors_in(plan, part.n, part.k);
+    if (plan->strategy == GEMM_DOTS)
+        return dots_cycles(plan, part);
     if (plan->strategy == GEMM_INTERLEAVED)
         return (part.k < plan->kernels->lanes ? short_rows_cycles : interleaved_cycles)(plan, part);
     if (plan->strategy == GEMM_GENERATED)

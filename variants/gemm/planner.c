@@ -43,18 +43,20 @@ static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine
     size_t row = p->k * plan->kernels->real_size;
     if (plan->tuning.follows_strides && row >= GEMM_FOLLOWED_ROW)
         return p->batch * p->m * row > GEMM_FAR_B_IN_L2S * machine->l2;
-    bool outruns_l2 = plan->tuning.fetches_into_l1 && (p->n == 2 || p->n == 3) &&
+    bool outruns_l2 = plan->tuning.follows_strides && (p->n == 2 || p->n == 3) &&
                       p->k >= GEMM_OUTRUNNING_K &&
                       p->m * row > 2 * machine->l1 * (size_t)plan->threads;
     return outruns_l2 || is_worth_fetching(plan, p->m * p->k, machine);
 }
 
-/* A CPU that waits for L2 prefetches any B beyond L1. A row or two of A read long columns quickest
- * as streams, unless they come from memory, which serves the next four columns as well. */
+/* A CPU that waits for L2 prefetches even from there, unless B is small or aligned. A row or two of
+ * A read long columns quickest as streams, unless they come from memory, which serves the next four
+ * columns as well. */
 static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    if (p->batch * p->n * p->k * tb_size_of(p->type) <= (size_t)plan->threads * machine->l1)
+    size_t near = gemm_has_aligned_rows(gemm_transposed(p->b)) ? machine->l2 : 2 * machine->l1;
+    if (p->batch * p->n * p->k * tb_size_of(p->type) <= (size_t)plan->threads * near)
         return GEMM_NEAR;
     bool streams = p->m <= GEMM_MEMORY_BOUND_ROWS && p->k >= GEMM_QUARTERED_DOTS_K &&
                    !gemm_is_b_far(p, machine);

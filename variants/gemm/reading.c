@@ -51,12 +51,21 @@ static size_t staged_run(const gemm_plan *plan)
     return plan->reading.depth == GEMM_STAGED_KC ? GEMM_STAGED_RUN : GEMM_SHALLOW_STAGED_RUN;
 }
 
+/* For a CPU that waits for L2. What its tiles come back to takes half of L2: B's block, and C. */
+static size_t fetched_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    return machine->l2 / 2 / plan->kernels->real_size /
+           (part.m + least(part.k, plan->reading.depth));
+}
+
 size_t gemm_reading_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     if (plan->reading.way == GEMM_READS_BY_PANELS)
         return plan->kernels->tile_columns;
     if (plan->reading.way == GEMM_READS_IN_STAGES)
         return staged_run(plan) / plan->kernels->real_size;
+    if (plan->tuning.waits_for_l2)
+        return fetched_width(plan, part, machine);
     if (plan->reading.way == GEMM_READS_ALONG && gemm_has_narrow_tiles(plan->kernels))
         return along_width(plan, part, machine);
     return plan->reading.has_whole_rows ? part.n : down_width(plan, part, machine);

@@ -159,7 +159,8 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
                !streams_better(p, machine);
     if (tuning->waits_for_l2)
-        return p->m <= GEMM_IN_PLACE_ROWS;
+        return p->m <=
+               (gemm_pitch(p->b) < GEMM_NARROW_ROW ? GEMM_GENERATED_ROWS : GEMM_IN_PLACE_ROWS);
     return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
@@ -176,6 +177,8 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
 {
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     size_t size = tb_size_of(p->type);
+    if (gemm_is_deep_b_worth_packing(p, tuning, machine))
+        return GEMM_PACKED;
     bool spreads = gemm_is_b_worth_spreading(p, tuning);
     bool may_generate = !spreads && gemm_has_contiguous_b(p) && !gemm_is_a_worth_transposing(p) &&
                         allows(GEMM_GENERATED, p, tuning, machine);

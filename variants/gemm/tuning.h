@@ -124,9 +124,12 @@ enum {
     GEMM_WIDE_STAGED_KC = 48,       /* of the blocks in stages... */
     GEMM_WIDE_STAGED_RUN = 3072,    /* ...and their width */
     GEMM_FETCHED_RUN = 1024,        /* of a task's rows, unless it waits for C */
+    GEMM_UNALIGNED_ROWS = 24,       /* the most that read a large, deep and unaligned B from L2 */
     GEMM_ALIGNED_NARROW_ROWS = 512, /* beyond so many rows of A, even a narrow B is aligned */
     GEMM_SHORT_COPIED_K = 1024,     /* up to here, a short A has generated code over a copy of B */
     GEMM_UNROLLED_TALL_K = 16,      /* up to here, a tile of one vector's width has no loop */
+    GEMM_AVX2_K = 3,                /* up to here, unaligned rows are quicker with AVX2... */
+    GEMM_THIN_AVX2_K = 12,          /* ...or up to here, if they are few or short */
     GEMM_QUARTERED_DOTS_K = 128,    /* the least for a row or two of dots to read B as streams */
 
     /* ---- Dots on a CPU that follows many streams ---- */

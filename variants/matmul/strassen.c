@@ -130,6 +130,16 @@ static size_t best_levels(const gemm_problem *p, const tb_call *call)
     return least(p->m, least(p->n, p->k)) < side ? 1 : 2;
 }
 
+/* With two levels, each block of k costs up to four passes over parts of C. A Xeon has so little
+ * bandwidth for them that its blocks are just two tiles wide, and as deep as L2 then allows. */
+static gemm_tuning usual_blocks(size_t levels, const tb_machine *machine)
+{
+    if (simd_design_of(machine->isa) != SIMD_XEON)
+        return (gemm_tuning){.kc = levels * machine->l1 / GEMM_L1_PER_KC};
+    size_t nc = 2 * gemm_kernels_for(TB_F32, machine)->tile_columns;
+    return (gemm_tuning){.kc = machine->l2 / 2 / sizeof(float) / nc, .nc = nc};
+}
+
 /* Overlapping costs some cycles for each tile, which the small tiles of AVX2 do not win back. */
 static bool should_overlap(const tb_call *call)
 {
@@ -156,9 +166,9 @@ static tb_status prepare(tb_call *call)
                              .pack_b = pack_b,
                              .multiply = overlaps ? NULL : multiply,
                              .multiply_and_pack = overlaps ? multiply_and_pack : NULL};
-    gemm_tuning tuning = {.kc = (size_t)call->params[KC], .nc = (size_t)call->params[NC]};
-    if (!tuning.kc) /* With two levels, each block of k costs up to four passes over parts of C. */
-        tuning.kc = levels * call->machine->l1 / GEMM_L1_PER_KC;
+    gemm_tuning tuning = usual_blocks(levels, call->machine);
+    tuning.kc = call->params[KC] ? (size_t)call->params[KC] : tuning.kc;
+    tuning.nc = call->params[NC] ? (size_t)call->params[NC] : tuning.nc;
     /* Threads that work side by side in the same rows of C slow each other by a few percent. */
     if (overlaps && call->threads < GEMM_TEAM_THREADS && p.m >= p.n)
         tuning.splits = 1;

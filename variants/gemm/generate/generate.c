@@ -409,7 +409,7 @@ bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
 gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
                              const gemm_tuning *tuning, const tb_machine *machine)
 {
-    bool is_avx512 = machine->isa == TB_AVX512;
+    bool is_avx512 = machine->isa == TB_AVX512 && !generator_prefers_avx2(problem, tuning, machine);
     generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
                       .problem = problem,
                       .mr = 1,

@@ -26,6 +26,14 @@ static inline bool gemm_streams_addend(const gemm_problem *p, size_t rows,
     return tuning->follows_strides && p->k <= GEMM_FAR_C_K && gemm_is_addend_far(p, rows, machine);
 }
 
+/* On a CPU that waits for L2, whether so many rows of C keep even a deep tile waiting. A store that
+ * straddles two lines waits for both. */
+static inline bool gemm_is_c_late(const gemm_problem *p, size_t rows, const tb_machine *machine)
+{
+    return rows * gemm_pitch(p->c) >
+           (gemm_has_aligned_rows(p->c) ? GEMM_LATE_IN_L2S * machine->l2 : machine->l2 / 2);
+}
+
 /* How one product fits among the tasks of a thread. */
 typedef struct {
     size_t depth;        /* steps of k in a block */

@@ -116,6 +116,10 @@ static inline int sum_register(const tile *at, size_t set, size_t i, size_t j)
     return (int)(FIRST_B_REGISTER + at->pieces + (set * at->rows + i) * at->pieces + j);
 }
 
+/* On a CPU that has AVX-512. */
+bool generator_prefers_avx2(const gemm_problem *problem, const gemm_tuning *tuning,
+                            const tb_machine *machine);
+
 /* Sets the pieces, the largest tile, the folding, and what is prefetched. */
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine);
 

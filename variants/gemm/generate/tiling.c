@@ -5,6 +5,18 @@
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
 
+/* In unaligned rows, every wide load and store straddles two lines, and only every other narrow one
+ * does. On a CPU that waits for L2, that outweighs a few steps of arithmetic: more of them where
+ * little is done with each vector. */
+bool generator_prefers_avx2(const gemm_problem *p, const gemm_tuning *tuning,
+                            const tb_machine *machine)
+{
+    size_t row = p->n * tb_size_of(p->type);
+    bool is_thin = row < CACHE_LINE || p->m <= GEMM_MEMORY_BOUND_ROWS;
+    return tuning->waits_for_l2 && !gemm_has_aligned_rows(p->c) && row > CACHE_LINE / 2 &&
+           gemm_span_of_b(p) <= machine->l1 && p->k <= (is_thin ? GEMM_THIN_AVX2_K : GEMM_AVX2_K);
+}
+
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
  * piece ends with the row, and overlaps the one before. If there is none before, its own halves
  * overlap. */
@@ -271,7 +283,8 @@ static bool waits_for_any_c(const generator *self, const tb_machine *machine)
         return false;
     bool is_store_bound =
         self->problem->k <= (self->b_is_near ? GEMM_NEAR_B_STORE_BOUND_K : GEMM_STORE_BOUND_K);
-    return span > (is_store_bound ? machine->l1 : GEMM_LATE_IN_L2S * machine->l2);
+    return is_store_bound ? span > machine->l1
+                          : gemm_is_c_late(self->problem, self->share_rows, machine);
 }
 
 /* Whether a shallow tile would wait for its C. A CPU that follows strides fetches C by itself if it

@@ -12,6 +12,15 @@ static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
     return waits ? GEMM_DOWN_KC / 2 : GEMM_FETCHED_KC;
 }
 
+/* A line from memory needs a long lead. In L2, crowded rows do better with a short one, since they
+ * evict each other from L1. */
+static size_t down_lead(const gemm_problem *p, const tb_machine *machine)
+{
+    if (gemm_is_b_far(p, machine))
+        return p->m <= GEMM_MEMORY_BOUND_ROWS ? 2 * GEMM_DOWN_LEAD : GEMM_DOWN_LEAD;
+    return is_b_crowded(p) ? GEMM_SPARE_WAYS : GEMM_DOWN_LEAD;
+}
+
 /* Many rows of A pay for a copy, unless B is aligned and in L2. If its rows are short as well, full
  * strips of tiles lose more by the prefetches than they gain. */
 static bool suits_down(const gemm_problem *p, const tb_machine *machine)
@@ -25,7 +34,8 @@ static bool suits_down(const gemm_problem *p, const tb_machine *machine)
 /* Only the first strip waits for a line from memory, and the others would leave memory idle. */
 static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m > GEMM_STREAMED_ROWS && p->m <= GEMM_IN_PLACE_ROWS &&
+    size_t most_rows = p->k <= GEMM_FAR_C_K ? GEMM_GENERATED_ROWS : GEMM_IN_PLACE_ROWS;
+    return p->m > GEMM_STREAMED_ROWS && p->m <= most_rows &&
            gemm_span_of_b(p) > GEMM_LATE_IN_L2S * machine->l2;
 }
 
@@ -33,7 +43,8 @@ static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
 static gemm_reading one_stream(const gemm_problem *p, const tb_machine *machine)
 {
     bool waits =
-        p->m < GEMM_ONE_STRIP_ROWS && !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+        p->m <= GEMM_MEMORY_BOUND_ROWS ||
+        (p->m < GEMM_ONE_STRIP_ROWS && !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine));
     return waits ? down(p->k, true, GEMM_FAR_DOWN_LEAD) : plainly;
 }
 
@@ -45,7 +56,6 @@ gemm_reading gemm_fetched_reading(const gemm_problem *p, const tb_machine *machi
         return along(p->k);
     if (suits_stages(p, machine))
         return in_stages(GEMM_WIDE_STAGED_KC);
-    return suits_down(p, machine) ? down(down_depth(p, machine), true,
-                                         is_b_crowded(p) ? GEMM_SPARE_WAYS : GEMM_DOWN_LEAD)
+    return suits_down(p, machine) ? down(down_depth(p, machine), true, down_lead(p, machine))
                                   : plainly;
 }
