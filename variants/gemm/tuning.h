@@ -120,6 +120,7 @@ enum {
     GEMM_STORE_BOUND_K = 8,         /* up to here, the stores to a C beyond L1 set the pace... */
     GEMM_NEAR_B_STORE_BOUND_K = 16, /* ...or up to here, if B is in L1 */
     GEMM_LATE_IN_L2S = 4,           /* a B or C of so many times L2 keeps even deep tiles waiting */
+    GEMM_FETCHED_NR = 3,            /* in place of GEMM_BEST_NR, for tiles that prefetch down */
     GEMM_FETCHED_KC = 256,          /* of the blocks that full strips go down, if B is in L2 */
     GEMM_WIDE_STAGED_KC = 48,       /* of the blocks in stages... */
     GEMM_WIDE_STAGED_RUN = 3072,    /* ...and their width */

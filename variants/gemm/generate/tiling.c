@@ -82,7 +82,9 @@ static double step_cycles(const generator *self, const gemm_tuning *tuning, size
     double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
     double sums = rows * pieces, loads = rows + pieces * cost_of_loading_b(self, tuning);
     double cycles = fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25;
-    bool is_best_width = self->code.is_avx512 && nr == GEMM_BEST_NR;
+    bool is_fetched = tuning->waits_for_l2 && self->way == GEMM_READS_DOWN;
+    bool is_best_width =
+        self->code.is_avx512 && nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR);
     return strips * groups * cycles * (is_best_width ? 0.98 : 1);
 }
 
