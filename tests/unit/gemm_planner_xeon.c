@@ -47,10 +47,10 @@ static void few_rows_prefetch_down_b_in_shallower_blocks_the_longer_they_wait(vo
     (void)state;
     const size_t cases[][5] = {
         /* the shape; the blocks' depth; the lead */
-        {2, 600, 256, 32, 8},    {5, 600, 256, 64, 8},      {6, 600, 256, 256, 8},
+        {2, 600, 256, 32, 8},    {5, 600, 256, 64, 8},      {6, 601, 256, 256, 8},
         {6, 900, 1024, 64, 8},   {6, 3000, 1024, 32, 8},    {2, 3000, 1024, 32, 16},
         {6, 512, 256, 256, 4},   {6, 4096, 1024, 32, 8},    /* crowded */
-        {128, 400, 256, 256, 8},                            /* aligned */
+        {128, 400, 512, 256, 8},                            /* aligned */
         {2, 20, 3000, 3000, 28}, {5, 20, 30000, 30000, 28}, /* narrow */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -63,7 +63,9 @@ static void few_rows_prefetch_down_b_in_shallower_blocks_the_longer_they_wait(vo
 static void a_narrow_or_short_and_aligned_b_is_read_plainly(void **state)
 {
     (void)state;
-    assert_reading(matmul_plan((size_t[]){6, 288, 256}), GEMM_READS_PLAINLY, 288, 256);
+    assert_reading(matmul_plan((size_t[]){6, 504, 256}), GEMM_READS_PLAINLY, 504, 256);
+    assert_int_equal(matmul_plan((size_t[]){6, 500, 256}).reading.way, GEMM_READS_DOWN);
+    assert_int_equal(matmul_plan((size_t[]){80, 512, 4608}).strategy, GEMM_GENERATED);
     assert_reading(matmul_plan((size_t[]){5, 20, 3000}), GEMM_READS_PLAINLY, 20, 3000);
     assert_reading(matmul_plan((size_t[]){6, 28, 64000}), GEMM_READS_PLAINLY, 28, 128);
     assert_int_equal(matmul_plan((size_t[]){63, 28, 200000}).strategy, GEMM_GENERATED);

@@ -146,8 +146,8 @@ static void consider_teams(gemm_plan *plan, const tb_machine *machine)
         *plan = shared;
 }
 
-/* Intel's servers do not keep lines in the L2 of several cores for long. Threads that all read one
- * B from there can be slower than a single thread, so each had better pack a copy. */
+/* A Sapphire Rapids does not keep lines in the L2 of several cores for long. Threads that all read
+ * one B from there can be slower than a single thread, so each had better pack a copy. */
 static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
 {
     gemm_sizes part = gemm_largest_part(plan, plan->parts);

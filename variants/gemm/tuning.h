@@ -121,6 +121,7 @@ enum {
     GEMM_NEAR_B_STORE_BOUND_K = 16, /* ...or up to here, if B is in L1 */
     GEMM_LATE_IN_L2S = 4,           /* a B or C of so many times L2 keeps even deep tiles waiting */
     GEMM_FETCHED_NR = 3,            /* in place of GEMM_BEST_NR, for tiles that prefetch down */
+    GEMM_LONGEST_STRIDE = 2048,     /* from here, the hardware does not follow a walk down B */
     GEMM_FETCHED_KC = 256,          /* of the blocks that full strips go down, if B is in L2 */
     GEMM_WIDE_STAGED_KC = 48,       /* of the blocks in stages... */
     GEMM_WIDE_STAGED_RUN = 3072,    /* ...and their width */
@@ -274,7 +275,7 @@ static inline bool gemm_follows_many_streams(const gemm_tuning *tuning)
 static inline void gemm_describe_cpu(gemm_tuning *tuning, simd_design design)
 {
 #if defined(__x86_64__)
-    tuning->l2s_share_lines = !__builtin_cpu_is("intel");
+    tuning->l2s_share_lines = !__builtin_cpu_is("intel") || __builtin_cpu_is("icelake-server");
 #else
     tuning->l2s_share_lines = true;
 #endif

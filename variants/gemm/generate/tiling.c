@@ -57,18 +57,19 @@ static size_t most_rows(const generator *self, size_t nr, const gemm_tuning *tun
     return least(rows, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
 }
 
-/* In loads from L1. It is high where vectors narrower than a line walk down a whole B in L2. It is
- * highest where the lines that the hardware prefetches evict each other, or where even prefetched
- * ones come slowly. */
+/* In loads from L1. It is high where vectors narrower than a line walk down a whole B in L2, or
+ * where even prefetched lines come slowly. It is highest where the lines that the hardware
+ * prefetches evict each other. */
 static double cost_of_loading_b(const generator *self, const gemm_tuning *tuning)
 {
     const gemm_problem *p = self->problem;
     if (self->b_is_near)
         return tuning->waits_for_l2 && !gemm_has_aligned_rows(p->b) ? 2 : 1;
-    bool is_crowded = gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) >= GEMM_FOLLOWED_WAYS;
-    if ((tuning->follows_strides && is_crowded) ||
-        (tuning->waits_for_l2 && self->way == GEMM_READS_DOWN))
+    if (tuning->follows_strides &&
+        gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC)) >= GEMM_FOLLOWED_WAYS)
         return 6;
+    if (tuning->waits_for_l2 && self->way == GEMM_READS_DOWN)
+        return 4;
     bool is_unfetched = self->depth == p->k && !gemm_tiles_fetch_own_b(self->way);
     return self->widest < CACHE_LINE && is_unfetched ? 3.5 : 2.5;
 }

@@ -21,14 +21,20 @@ static size_t down_lead(const gemm_problem *p, const tb_machine *machine)
     return is_b_crowded(p) ? GEMM_SPARE_WAYS : GEMM_DOWN_LEAD;
 }
 
-/* Many rows of A pay for a copy, unless B is aligned and in L2. If its rows are short as well, full
- * strips of tiles lose more by the prefetches than they gain. */
+/* The hardware follows a short stride down a small B well enough for full strips of tiles, unless
+ * most of their loads straddle lines. */
+static bool is_followed(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m >= GEMM_ONE_STRIP_ROWS && gemm_pitch(p->b) % (CACHE_LINE / 2) == 0 &&
+           gemm_pitch(p->b) < GEMM_LONGEST_STRIDE &&
+           gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+}
+
+/* Many rows of A pay for a copy, unless B is aligned and in L2. */
 static bool suits_down(const gemm_problem *p, const tb_machine *machine)
 {
-    if (!gemm_has_aligned_rows(p->b) || gemm_span_of_b(p) > machine->l2)
-        return p->m <= GEMM_IN_PLACE_ROWS;
-    return p->m < GEMM_ONE_STRIP_ROWS ||
-           (p->m <= GEMM_SHORT_MC && gemm_pitch(p->b) > GEMM_DOWN_RUN);
+    bool is_quick = gemm_has_aligned_rows(p->b) && gemm_span_of_b(p) <= machine->l2;
+    return p->m <= (is_quick ? GEMM_SHORT_MC : GEMM_IN_PLACE_ROWS) && !is_followed(p, machine);
 }
 
 /* Only the first strip waits for a line from memory, and the others would leave memory idle. */
