@@ -76,6 +76,7 @@ static void a_wide_b_is_cut_so_that_its_block_and_c_stay_in_l2(void **state)
     (void)state;
     assert_reading(matmul_plan((size_t[]){16, 102401, 16}), GEMM_READS_DOWN, 4928, 16);
     assert_reading(matmul_plan((size_t[]){32, 40961, 8}), GEMM_READS_ALONG, 3776, 8);
+    assert_reading(matmul_plan((size_t[]){2000, 2845, 7}), GEMM_READS_ALONG, 2845, 7);
     assert_int_equal(matmul_plan((size_t[]){4, 40961, 8}).reading.way, GEMM_READS_DOWN);
 }
 
@@ -93,12 +94,12 @@ static void an_unaligned_b_is_read_in_place_or_copied_or_packed(void **state)
     (void)state;
     enum { IN_PLACE, COPIED, PACKED };
     const size_t cases[][4] = {
-        {40, 301, 96, IN_PLACE},  {41, 301, 96, COPIED},   {41, 304, 96, IN_PLACE},
-        {41, 301, 97, PACKED},    {81, 301, 97, COPIED},   {300, 3001, 8, IN_PLACE},
-        {128, 101, 96, IN_PLACE}, {129, 101, 96, COPIED}, /* in L1 */
-        {512, 57, 32, IN_PLACE},  {513, 57, 32, COPIED},  /* narrow */
-        {24, 701, 200, IN_PLACE}, {25, 701, 200, PACKED}, /* large */
-        {20, 701, 900, IN_PLACE}, {21, 701, 900, PACKED}, /* beyond L2 */
+        {48, 301, 96, IN_PLACE},  {49, 301, 96, COPIED},    {129, 304, 96, IN_PLACE},
+        {128, 296, 96, IN_PLACE}, {41, 301, 97, PACKED},    {81, 301, 97, COPIED},
+        {300, 3001, 8, IN_PLACE}, {128, 101, 96, IN_PLACE}, {129, 101, 96, COPIED}, /* in L1 */
+        {512, 57, 32, IN_PLACE},  {513, 57, 32, COPIED},                            /* narrow */
+        {24, 701, 200, IN_PLACE}, {25, 701, 200, PACKED},                           /* large */
+        {20, 701, 900, IN_PLACE}, {21, 701, 900, PACKED},                           /* beyond L2 */
         {900, 3001, 96, COPIED},  {900, 3001, 97, PACKED},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -145,7 +146,8 @@ static void a_short_dense_layer_is_interleaved_then_dotted_in_blocks_then_copied
 {
     (void)state;
     assert_int_equal(dense_plan((size_t[]){10, 1000, 200}).strategy, GEMM_INTERLEAVED);
-    gemm_plan dots = dense_plan((size_t[]){14, 1000, 2048});
+    assert_int_equal(dense_plan((size_t[]){8, 4096, 4096}).strategy, GEMM_DOTS);
+    gemm_plan dots = dense_plan((size_t[]){16, 1000, 2048});
     assert_int_equal(dots.strategy, GEMM_DOTS);
     assert_int_equal(dots.depth, 512);
     assert_true(dense_plan((size_t[]){70, 1100, 1024}).copies_b);
@@ -231,8 +233,9 @@ static void a_few_steps_over_unaligned_rows_take_avx2(void **state)
     (void)state;
     gemm_tuning tuning = xeon_tuning();
     const size_t cases[][4] = {
-        {20, 50, 3, true},  {20, 50, 4, false}, {20, 48, 3, false}, {20, 9, 12, true},
-        {20, 9, 13, false}, {20, 7, 3, false},  {2, 500, 12, true}, {2, 5001, 3, false},
+        {20, 50, 3, true},  {20, 50, 4, false},  {20, 48, 3, false}, {20, 9, 12, true},
+        {20, 9, 13, false}, {20, 7, 3, false},   {2, 500, 12, true}, {2, 5001, 3, false},
+        {4, 9, 9000, true}, {5, 9, 9000, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);

@@ -99,9 +99,10 @@ static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machi
         return false;
     if (plan->strategy == GEMM_PACKED)
         return p->k <= GEMM_FAR_C_K;
+    bool is_mild = gemm_span_of_b(p) <= machine->l1 || gemm_pitch(p->b) % (CACHE_LINE / 2) == 0;
     size_t rows = gemm_pitch(p->b) <= GEMM_NARROW_ROW ? GEMM_ALIGNED_NARROW_ROWS
-                  : gemm_span_of_b(p) <= machine->l1  ? GEMM_SHORT_MC
-                                                      : GEMM_IN_PLACE_ROWS;
+                  : is_mild                           ? GEMM_SHORT_MC
+                                                      : GEMM_UNCOPIED_ROWS;
     return !gemm_has_aligned_rows(p->b) && p->m > rows &&
            gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }

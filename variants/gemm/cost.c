@@ -99,9 +99,8 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
 /* Columns go in fours, and each dot ends in a sum across lanes. */
 static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    double step = plan->tuning.waits_for_l2 ? 0.73 : 0.65;
     return (double)round_up(part.n, 4) *
-               (step * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
+               (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
            vectors_in(plan, part.n, part.k);
 }
 

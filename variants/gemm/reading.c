@@ -51,11 +51,12 @@ static size_t staged_run(const gemm_plan *plan)
     return plan->reading.depth == GEMM_STAGED_KC ? GEMM_STAGED_RUN : GEMM_SHALLOW_STAGED_RUN;
 }
 
-/* For a CPU that waits for L2. What its tiles come back to takes half of L2: B's block, and C. */
+/* For a CPU that waits for L2. What its tiles come back to takes half of L2: B's block, and C.
+ * A tall C just passes through. */
 static size_t fetched_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    return machine->l2 / 2 / plan->kernels->real_size /
-           (part.m + least(part.k, plan->reading.depth));
+    size_t rows = least(part.m, GEMM_IN_PLACE_ROWS) + least(part.k, plan->reading.depth);
+    return machine->l2 / 2 / plan->kernels->real_size / rows;
 }
 
 size_t gemm_reading_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)

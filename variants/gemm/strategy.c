@@ -230,11 +230,15 @@ static gemm_plan or_over_a_copy(gemm_plan plan, const tb_machine *machine)
 
 /* A dense layer of few rows can be interleaved only transposed, and so with a copy of C. That beats
  * dots if there are too many rows for one strip, and they nearly fill their vectors. Where shuffles
- * are slow, so are the sums of dots, and spare lanes cost less. */
-static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning)
+ * are slow, so are the sums of dots, and spare lanes cost less, unless the weights are far. */
+static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning,
+                             const tb_machine *machine)
 {
-    return p->n > GEMM_ONE_STRIP_ROWS &&
-           (tuning->shuffles_slowly || (tuning->follows_strides && round_up(p->n, 4) <= p->n + 1));
+    gemm_problem layer = gemm_transposed_problem(*p);
+    if (p->n <= GEMM_ONE_STRIP_ROWS)
+        return false;
+    return tuning->shuffles_slowly ? !gemm_is_b_far(&layer, machine)
+                                   : tuning->follows_strides && round_up(p->n, 4) <= p->n + 1;
 }
 
 /* Returns `interleaved` in place of a plan where that is quicker. */
@@ -248,7 +252,7 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
     bool is_deep_enough =
         plan.problem.k >= GEMM_INTERLEAVED_K || interleaved.multiply == plan.kernels->short_rows;
     bool pays = is_deep_enough && !interleaved.copies_a &&
-                (!interleaved.stages_c || pays_for_staging(&plan.problem, tuning)) &&
+                (!interleaved.stages_c || pays_for_staging(&plan.problem, tuning, machine)) &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
 }

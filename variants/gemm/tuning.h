@@ -127,6 +127,7 @@ enum {
     GEMM_WIDE_STAGED_RUN = 3072,    /* ...and their width */
     GEMM_FETCHED_RUN = 1024,        /* of a task's rows, unless it waits for C */
     GEMM_UNALIGNED_ROWS = 24,       /* the most that read a large, deep and unaligned B from L2 */
+    GEMM_UNCOPIED_ROWS = 48,        /* likewise for a shallow one */
     GEMM_ALIGNED_NARROW_ROWS = 512, /* beyond so many rows of A, even a narrow B is aligned */
     GEMM_SHORT_COPIED_K = 1024,     /* up to here, a short A has generated code over a copy of B */
     GEMM_UNROLLED_TALL_K = 16,      /* up to here, a tile of one vector's width has no loop */

@@ -7,14 +7,17 @@
 
 /* In unaligned rows, every wide load and store straddles two lines, and only every other narrow one
  * does. On a CPU that waits for L2, that outweighs a few steps of arithmetic: more of them where
- * little is done with each vector. */
+ * little is done with each vector, and any number for a few short rows. */
 bool generator_prefers_avx2(const gemm_problem *p, const gemm_tuning *tuning,
                             const tb_machine *machine)
 {
     size_t row = p->n * tb_size_of(p->type);
+    if (!tuning->waits_for_l2 || gemm_has_aligned_rows(p->c) || row <= CACHE_LINE / 2)
+        return false;
+    if (row < CACHE_LINE && p->m <= GEMM_SHALLOW_MR)
+        return true;
     bool is_thin = row < CACHE_LINE || p->m <= GEMM_MEMORY_BOUND_ROWS;
-    return tuning->waits_for_l2 && !gemm_has_aligned_rows(p->c) && row > CACHE_LINE / 2 &&
-           gemm_span_of_b(p) <= machine->l1 && p->k <= (is_thin ? GEMM_THIN_AVX2_K : GEMM_AVX2_K);
+    return gemm_span_of_b(p) <= machine->l1 && p->k <= (is_thin ? GEMM_THIN_AVX2_K : GEMM_AVX2_K);
 }
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last

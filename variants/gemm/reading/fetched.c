@@ -34,7 +34,8 @@ static bool is_followed(const gemm_problem *p, const tb_machine *machine)
 static bool suits_down(const gemm_problem *p, const tb_machine *machine)
 {
     bool is_quick = gemm_has_aligned_rows(p->b) && gemm_span_of_b(p) <= machine->l2;
-    return p->m <= (is_quick ? GEMM_SHORT_MC : GEMM_IN_PLACE_ROWS) && !is_followed(p, machine);
+    size_t rows = p->k <= GEMM_FAR_C_K ? GEMM_UNCOPIED_ROWS : GEMM_IN_PLACE_ROWS;
+    return p->m <= (is_quick ? GEMM_SHORT_MC : rows) && !is_followed(p, machine);
 }
 
 /* Only the first strip waits for a line from memory, and the others would leave memory idle. */
