@@ -126,7 +126,7 @@ static void dots_prefetch_from_l2_unless_b_is_small_or_aligned(void **state)
     const size_t cases[][4] = {
         {1, 100, 201, GEMM_NEAR},    {1, 600, 208, GEMM_NEAR},    {1, 600, 201, GEMM_FAR},
         {1, 600, 101, GEMM_WALKING}, {3, 600, 201, GEMM_WALKING}, {2, 4096, 4096, GEMM_WALKING},
-        {4, 4096, 4096, GEMM_FAR},
+        {4, 4096, 4096, GEMM_FAR},   {1, 28, 120000, GEMM_FAR},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = dense_plan(cases[i]);
@@ -233,9 +233,9 @@ static void a_few_steps_over_unaligned_rows_take_avx2(void **state)
     (void)state;
     gemm_tuning tuning = xeon_tuning();
     const size_t cases[][4] = {
-        {20, 50, 3, true},  {20, 50, 4, false},  {20, 48, 3, false}, {20, 9, 12, true},
-        {20, 9, 13, false}, {20, 7, 3, false},   {2, 500, 12, true}, {2, 5001, 3, false},
-        {4, 9, 9000, true}, {5, 9, 9000, false},
+        {20, 50, 3, true},    {20, 50, 4, false}, {20, 48, 3, false},  {20, 9, 12, true},
+        {20, 9, 13, false},   {20, 7, 3, false},  {2, 500, 12, true},  {2, 5001, 3, false},
+        {323, 385, 3, false}, {4, 9, 9000, true}, {5, 9, 9000, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);

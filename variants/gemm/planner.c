@@ -51,15 +51,15 @@ static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine
 
 /* A CPU that waits for L2 prefetches even from there, unless B is small or aligned. A row or two of
  * A read long columns quickest as streams, unless they come from memory, which serves the next four
- * columns as well. */
+ * columns as well if those are not far apart. */
 static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t near = gemm_has_aligned_rows(gemm_transposed(p->b)) ? machine->l2 : 2 * machine->l1;
     if (p->batch * p->n * p->k * tb_size_of(p->type) <= (size_t)plan->threads * near)
         return GEMM_NEAR;
-    bool streams = p->m <= GEMM_MEMORY_BOUND_ROWS && p->k >= GEMM_QUARTERED_DOTS_K &&
-                   !gemm_is_b_far(p, machine);
+    bool can_walk = gemm_is_b_far(p, machine) && p->k * tb_size_of(p->type) <= machine->l1;
+    bool streams = p->m <= GEMM_MEMORY_BOUND_ROWS && p->k >= GEMM_QUARTERED_DOTS_K && !can_walk;
     return streams ? GEMM_FAR : GEMM_WALKING;
 }
 

@@ -17,7 +17,8 @@ bool generator_prefers_avx2(const gemm_problem *p, const gemm_tuning *tuning,
     if (row < CACHE_LINE && p->m <= GEMM_SHALLOW_MR)
         return true;
     bool is_thin = row < CACHE_LINE || p->m <= GEMM_MEMORY_BOUND_ROWS;
-    return gemm_span_of_b(p) <= machine->l1 && p->k <= (is_thin ? GEMM_THIN_AVX2_K : GEMM_AVX2_K);
+    bool is_near = gemm_span_of_b(p) <= machine->l1 && (is_thin || p->m * row <= machine->l1);
+    return is_near && p->k <= (is_thin ? GEMM_THIN_AVX2_K : GEMM_AVX2_K);
 }
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
