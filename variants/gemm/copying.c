@@ -19,16 +19,22 @@ bool gemm_is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels
            gemm_span_of_b(p) > machine->l1 && (is_deep || is_crowded);
 }
 
-/* On a CPU that waits for L2, an unaligned B is slow to read in place. Compiled tiles pack it as
- * they first read it, which suits a short A better than generated code's separate copy does, once
- * the tiles are deep. The farther B is, the fewer rows pay for that, until it needs prefetching in
- * stages. */
+/* On a CPU that waits for L2, most wide loads from such a B straddle two lines, and neither is in
+ * L1. */
+bool gemm_is_b_slow_in_place(const gemm_problem *p, const gemm_tuning *tuning)
+{
+    return tuning->waits_for_l2 && !gemm_has_aligned_rows(p->b) &&
+           gemm_pitch(p->b) > GEMM_NARROW_ROW;
+}
+
+/* Compiled tiles pack a B that is slow in place as they first read it, which suits a short A better
+ * than generated code's separate copy does, once the tiles are deep. The farther B is, the fewer
+ * rows pay for that, until it needs prefetching in stages. */
 bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuning,
                                   const tb_machine *machine)
 {
     size_t span = gemm_span_of_b(p);
-    if (!tuning->waits_for_l2 || !gemm_has_contiguous_b(p) || gemm_has_aligned_rows(p->b) ||
-        gemm_pitch(p->b) <= GEMM_NARROW_ROW || span <= machine->l1 ||
+    if (!gemm_is_b_slow_in_place(p, tuning) || !gemm_has_contiguous_b(p) || span <= machine->l1 ||
         span > GEMM_LATE_IN_L2S * machine->l2)
         return false;
     size_t rows = span > machine->l2       ? GEMM_STREAMED_ROWS
@@ -99,7 +105,7 @@ static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machi
         return false;
     if (plan->strategy == GEMM_PACKED)
         return p->k <= GEMM_FAR_C_K;
-    bool is_mild = gemm_span_of_b(p) <= machine->l1 || gemm_pitch(p->b) % (CACHE_LINE / 2) == 0;
+    bool is_mild = gemm_span_of_b(p) <= machine->l1 || gemm_has_half_aligned_rows(p->b);
     size_t rows = gemm_pitch(p->b) <= GEMM_NARROW_ROW ? GEMM_ALIGNED_NARROW_ROWS
                   : is_mild                           ? GEMM_SHORT_MC
                                                       : GEMM_UNCOPIED_ROWS;

@@ -6,6 +6,7 @@
 
 bool gemm_is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels,
                               const tb_machine *machine);
+bool gemm_is_b_slow_in_place(const gemm_problem *p, const gemm_tuning *tuning);
 bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuning,
                                   const tb_machine *machine);
 bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning);

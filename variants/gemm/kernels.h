@@ -57,6 +57,12 @@ static inline bool gemm_has_aligned_rows(gemm_matrix matrix)
     return gemm_pitch(matrix) % CACHE_LINE == 0;
 }
 
+/* Whether at least every other row does. */
+static inline bool gemm_has_half_aligned_rows(gemm_matrix matrix)
+{
+    return gemm_pitch(matrix) % (CACHE_LINE / 2) == 0;
+}
+
 /* Whether a matrix of this many rows is best walked down its columns. */
 static inline bool gemm_by_columns(gemm_matrix matrix, size_t rows)
 {

@@ -50,16 +50,15 @@ static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine
 }
 
 /* A CPU that waits for L2 prefetches even from there, unless B is small or aligned. A row or two of
- * A read long columns quickest as streams, unless they come from memory, which serves the next four
- * columns as well if those are not far apart. */
+ * A read long columns quickest as streams. For a far B, streams_far_b has decided that. */
 static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t near = gemm_has_aligned_rows(gemm_transposed(p->b)) ? machine->l2 : 2 * machine->l1;
     if (p->batch * p->n * p->k * tb_size_of(p->type) <= (size_t)plan->threads * near)
         return GEMM_NEAR;
-    bool can_walk = gemm_is_b_far(p, machine) && p->k * tb_size_of(p->type) <= machine->l1;
-    bool streams = p->m <= GEMM_MEMORY_BOUND_ROWS && p->k >= GEMM_QUARTERED_DOTS_K && !can_walk;
+    bool streams = p->m <= GEMM_MEMORY_BOUND_ROWS && p->k >= GEMM_QUARTERED_DOTS_K &&
+                   !gemm_is_b_far(p, machine);
     return streams ? GEMM_FAR : GEMM_WALKING;
 }
 
@@ -158,13 +157,16 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
            gemm_b_stays_in_l2(plan, part, machine) && !has_blocks_in_l1;
 }
 
-/* Whether the kernel reads a far B as a few long streams. */
+/* Whether the kernel reads a far B as a few long streams. For a row or two of dots on a CPU that
+ * waits for L2, memory serves the next four columns as well, if those are not far apart. */
 static bool streams_far_b(const gemm_plan *plan, const tb_machine *machine)
 {
+    const gemm_problem *p = &plan->problem;
     bool walks = gemm_dots_depth(plan, machine) ||
-                 (plan->tuning.waits_for_l2 && plan->problem.m <= GEMM_MEMORY_BOUND_ROWS);
+                 (plan->tuning.waits_for_l2 && p->m <= GEMM_MEMORY_BOUND_ROWS &&
+                  p->k * tb_size_of(p->type) <= machine->l1);
     return (plan->strategy == GEMM_STREAMED || (plan->strategy == GEMM_DOTS && !walks)) &&
-           gemm_is_b_far(&plan->problem, machine);
+           gemm_is_b_far(p, machine);
 }
 
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,

@@ -158,7 +158,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     if (gemm_has_narrow_tiles(kernels))
         return p->m <= GEMM_IN_PLACE_ROWS && !gemm_is_crowded(p->b, least_paying_depth(p->m)) &&
                !streams_better(p, machine);
-    if (tuning->waits_for_l2 && !gemm_has_aligned_rows(p->b) && gemm_pitch(p->b) > GEMM_NARROW_ROW)
+    if (gemm_is_b_slow_in_place(p, tuning))
         return p->m <= GEMM_IN_PLACE_ROWS;
     return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }

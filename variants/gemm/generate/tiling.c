@@ -80,17 +80,21 @@ static double cost_of_loading_b(const generator *self, const gemm_tuning *tuning
 
 /* Estimates the cycles for one step of k over all of C, with tiles of mr x nr. A tile takes the
  * longest of its multiply-adds, its loads and the latency of one sum, plus some time to decode. */
-static double step_cycles(const generator *self, const gemm_tuning *tuning, size_t mr, size_t nr)
+static double step_cycles(const generator *self, double load_of_b, size_t mr, size_t nr)
 {
     double strips = (double)divide_up(self->problem->m, mr),
            groups = (double)divide_up(self->pieces, nr);
     double rows = (double)self->problem->m / strips, pieces = (double)self->pieces / groups;
-    double sums = rows * pieces, loads = rows + pieces * cost_of_loading_b(self, tuning);
+    double sums = rows * pieces, loads = rows + pieces * load_of_b;
     double cycles = fmax(fmax(sums, loads) / 2, GEMM_FMA_LATENCY) + loads / 8 + 0.25;
+    return strips * groups * cycles;
+}
+
+/* With AVX-512, one width beats those that are estimated a little quicker. */
+static double handicap(const generator *self, const gemm_tuning *tuning, size_t nr)
+{
     bool is_fetched = tuning->waits_for_l2 && self->way == GEMM_READS_DOWN;
-    bool is_best_width =
-        self->code.is_avx512 && nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR);
-    return strips * groups * cycles * (is_best_width ? 0.98 : 1);
+    return self->code.is_avx512 && nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR) ? 0.98 : 1;
 }
 
 /* Whether tiles of nr pieces would separate the two pieces that overlap. If k has several blocks,
@@ -221,11 +225,12 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
         return;
     }
     gemm_tuning asked = is_chosen ? *tuning : memory_bound_tile(self, tuning, machine);
-    double best = INFINITY;
+    double best = INFINITY, load_of_b = cost_of_loading_b(self, tuning);
     for (size_t nr = 1; nr <= least(GEMM_MOST_NR, self->pieces); nr++) {
         size_t mr = least(most_rows(self, nr, tuning), asked.mr ? asked.mr : SIZE_MAX);
         bool is_asked = asked.nr && nr >= least(asked.nr, self->pieces);
-        double cycles = is_asked ? 0 : step_cycles(self, tuning, mr, nr);
+        double cycles =
+            is_asked ? 0 : step_cycles(self, load_of_b, mr, nr) * handicap(self, tuning, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;
@@ -347,7 +352,7 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
     self->fetches_a = is_a_worth_fetching(self, machine);
     /* As many rows of C share L2 with it. */
     self->fetches_addend = gemm_is_addend_far(self->problem, 2 * self->share_rows, machine);
-    self->paces_fetches = tuning->follows_strides || tuning->waits_for_l2;
+    self->paces_fetches = gemm_follows_many_streams(tuning);
     choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);
     self->unrolls = is_worth_unrolling(self, tuning);

@@ -2,8 +2,8 @@
  * than that, so the tiles prefetch them into L1 themselves. */
 #include "variants/gemm/reading/ways.h"
 
-/* A block has whole rows, and each is a stream. The more the time goes into fetching B, the fewer
- * streams there are, at the cost of more passes over C. */
+/* A block is as wide as L2 allows, and each of its rows is a stream. The more the time goes into
+ * fetching B, the fewer streams there are, at the cost of more passes over C. */
 static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
 {
     if (p->m <= GEMM_MEMORY_BOUND_ROWS || gemm_is_b_far(p, machine))
@@ -25,7 +25,7 @@ static size_t down_lead(const gemm_problem *p, const tb_machine *machine)
  * most of their loads straddle lines. */
 static bool is_followed(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m >= GEMM_ONE_STRIP_ROWS && gemm_pitch(p->b) % (CACHE_LINE / 2) == 0 &&
+    return p->m >= GEMM_ONE_STRIP_ROWS && gemm_has_half_aligned_rows(p->b) &&
            gemm_pitch(p->b) < GEMM_LONGEST_STRIDE &&
            gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
