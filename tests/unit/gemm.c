@@ -1,21 +1,13 @@
-/* The GEMM driver on made-up machines, where small products reach every strategy. The data are
- * small integers, so that all orders of summation agree and results can be compared exactly. */
+/* The GEMM driver on made-up machines, where small products reach every strategy. */
 #include <limits.h>
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
-#include "tests/unit/made_up_machine.h"
-#include "variants/element.h"
+#include "tests/unit/gemm_exact.h"
 #include "variants/gemm/gemm.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/planner.h"
@@ -53,11 +45,6 @@ static tb_tensor random_tensor(tb_dtype type, int axes, const size_t shape[3], u
     return tensor;
 }
 
-static size_t random_length(void)
-{
-    return 1 + random_below((size_t)2 << random_below(8));
-}
-
 static tb_call random_call(tb_tensor in[4], const tb_machine *machine)
 {
     tb_dtype type = random_below(2) ? TB_F32 : (tb_dtype)random_below(4);
@@ -90,49 +77,6 @@ static tb_call random_call(tb_tensor in[4], const tb_machine *machine)
                              ? 0
                              : 1 + (long)random_below(least(100, (size_t)params[i].most));
     return call;
-}
-
-static double element(const tb_tensor *tensor, size_t index)
-{
-    return element_load(tb_locate(tensor, tensor->axes, index), tensor->dtype);
-}
-
-static double *elements(const tb_tensor *tensor)
-{
-    size_t count = tb_elements(tensor);
-    double *values = scratch(count * sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = element(tensor, i);
-    return values;
-}
-
-static void assert_right(const tb_call *call, int trial)
-{
-    const tb_tensor *out = &call->out;
-    size_t m = out->shape[out->axes - 2], n = out->shape[out->axes - 1];
-    size_t k = call->in[0].shape[out->axes - 1];
-    const double *a = elements(&call->in[0]), *b = elements(&call->in[1]);
-    bool is_dense = call->inputs > 2;
-    for (size_t index = 0; index < tb_elements(out); index++) {
-        size_t row = index / n, j = index % n;
-        double sum = is_dense ? element(&call->in[2], j) : 0, narrowed;
-        for (size_t p = 0; p < k; p++)
-            sum += a[row * k + p] * b[is_dense ? j * k + p : (row / m * k + p) * n + j];
-        sum += call->inputs > 3 ? element(&call->in[3], index) : 0;
-        element_store(&narrowed, out->dtype, call->relu && sum < 0 ? 0 : sum);
-        if (element(out, index) != element_load(&narrowed, out->dtype))
-            fail_msg("trial %d, %zux%zux%zu (%s): element %zu is %g, not %g", trial, m, n, k,
-                     call->impl, index, element(out, index), sum);
-    }
-}
-
-/* With AVX-512, any CPU can run the plans of every design. */
-static gemm_tuning tuning_as(simd_design design, const tb_call *call)
-{
-    gemm_tuning tuning = gemm_tuning_of(call);
-    if (call->machine->isa == TB_AVX512)
-        gemm_describe_cpu(&tuning, design);
-    return tuning;
 }
 
 /* ---- Tests --------------------------------------------------------------------------------- */
@@ -191,34 +135,6 @@ static void every_plan_gives_the_exact_product(void **state)
 
 static const tb_machine wide_machine = {
     .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
-
-/* Its rows are followed by NaNs, which spoil any sum that takes them in. */
-static tb_tensor fenced_matrix(tb_dtype type, size_t rows, size_t columns)
-{
-    size_t stride = columns + 3, size = tb_size_of(type);
-    char *memory = scratch(rows * stride * size);
-    for (size_t i = 0; i < rows * stride; i++)
-        element_store(memory + i * size, type,
-                      i % stride < columns ? (double)random_below(9) - 4 : (double)NAN);
-    return (tb_tensor){.data = memory,
-                       .dtype = type,
-                       .axes = 2,
-                       .shape = {rows, columns},
-                       .stride = {(ptrdiff_t)stride, 1}};
-}
-
-static tb_call fenced_call(tb_tensor in[2], tb_dtype type, gemm_sizes size,
-                           const tb_machine *machine)
-{
-    in[0] = fenced_matrix(type, size.m, size.k);
-    in[1] = fenced_matrix(type, size.k, size.n);
-    return (tb_call){.op = "matmul",
-                     .in = in,
-                     .inputs = 2,
-                     .out = fenced_matrix(type, size.m, size.n),
-                     .machine = machine,
-                     .threads = 1};
-}
 
 static void a_folded_tail_takes_in_its_own_row_and_nothing_more(void **state)
 {
@@ -520,107 +436,6 @@ static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
         }
 }
 
-static tb_machine with_small_caches(tb_isa isa, size_t l2)
-{
-    return (tb_machine){.isa = isa,
-                        .l1 = 4 << 10,
-                        .l2 = l2,
-                        .l3 = 1 << 20,
-                        .parallel = pool_run,
-                        .barrier = pool_barrier,
-                        .scratch = scratch};
-}
-
-/* On up to three threads, and in f64 for an odd trial. Returns the way in which B was read. */
-static gemm_way_to_read multiply_exactly(gemm_sizes sizes, const tb_machine *machine,
-                                         simd_design design, int trial)
-{
-    tb_tensor in[2];
-    tb_call call = fenced_call(in, trial % 2 ? TB_F64 : TB_F32, sizes, machine);
-    call.threads = 1 + (int)random_below(3);
-    gemm_problem problem = gemm_problem_of(&call);
-    gemm_tuning tuning = tuning_as(design, &call);
-    gemm_way_to_read way = gemm_choose_plan(&problem, &tuning, machine, call.threads).reading.way;
-    assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
-    assert_int_equal(gemm_run(&call), TB_OK);
-    assert_right(&call, trial);
-    free_all();
-    return way;
-}
-
-/* Random shapes are seldom large enough for these ways. */
-static void each_way_of_reading_on_a_zen_5_gives_the_exact_product(void **state)
-{
-    (void)state;
-    if (best_isa() != TB_AVX512 || !can_generate())
-        skip();
-    const tb_machine machine = with_small_caches(TB_AVX512, 64 << 10);
-    int ways[GEMM_WAYS_TO_READ] = {0};
-    random_state = 4;
-    for (int trial = 0; trial < 450; trial++) {
-        size_t m = random_length(), n = 60 + random_below(240), k = 16 + 2 * random_length();
-        if (trial % 5 == 0) /* few rows, and a crowded B */
-            m = 1 + random_below(3), n = 250 + random_below(7), k = 20 + random_below(12);
-        ways[multiply_exactly((gemm_sizes){m, n, k}, &machine, SIMD_ZEN_5, trial)]++;
-    }
-    assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
-    assert_in_range(ways[GEMM_READS_BY_PANELS], 4, INT_MAX);
-    assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
-}
-
-static void each_way_of_reading_on_a_xeon_gives_the_exact_product(void **state)
-{
-    (void)state;
-    if (best_isa() != TB_AVX512 || !can_generate())
-        skip();
-    const tb_machine machine = with_small_caches(TB_AVX512, 32 << 10);
-    int ways[GEMM_WAYS_TO_READ] = {0};
-    random_state = 7;
-    for (int trial = 0; trial < 300; trial++) {
-        gemm_sizes sizes = {1 + random_below(trial % 3 ? 40 : 150), 10 + random_below(900),
-                            1 + random_below(trial % 4 ? 120 : 10)};
-        ways[multiply_exactly(sizes, &machine, SIMD_XEON, trial)]++;
-    }
-    assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
-    assert_in_range(ways[GEMM_READS_IN_STAGES], 10, INT_MAX);
-    assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
-}
-
-static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const tb_machine machine = with_small_caches(TB_AVX2, 16 << 10);
-    int staged = 0;
-    random_state = 5;
-    for (int trial = 0; trial < 40; trial++) {
-        gemm_sizes sizes = {7 + random_below(trial % 3 ? 14 : 42), 290 + random_below(600),
-                            129 + random_below(99)};
-        staged +=
-            multiply_exactly(sizes, &machine, SIMD_OTHER_DESIGN, trial) == GEMM_READS_IN_STAGES;
-    }
-    assert_in_range(staged, 25, INT_MAX);
-}
-
-/* An odd number of vectors that ends in an overlap needs a wider tile than these usually have. */
-static void a_long_b_that_is_read_along_gives_the_exact_product(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    int along = 0;
-    random_state = 6;
-    for (int trial = 0; trial < 120; trial++) {
-        const tb_machine machine = with_small_caches(trial % 3 ? TB_AVX2 : best_isa(), 16 << 10);
-        gemm_sizes sizes = {1 + random_below(trial % 4 ? 6 : 20), 513 + random_below(2000),
-                            5 + random_below(trial % 3 ? 60 : 11)};
-        along += multiply_exactly(sizes, &machine, SIMD_OTHER_DESIGN, trial) == GEMM_READS_ALONG &&
-                 trial % 3;
-    }
-    assert_in_range(along, 40, INT_MAX); /* of the 80 trials that are the same on any CPU */
-}
-
 static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void **state)
 {
     (void)state;
@@ -657,10 +472,6 @@ int main(void)
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
-        cmocka_unit_test(each_way_of_reading_on_a_zen_5_gives_the_exact_product),
-        cmocka_unit_test(each_way_of_reading_on_a_xeon_gives_the_exact_product),
-        cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),
-        cmocka_unit_test(a_long_b_that_is_read_along_gives_the_exact_product),
         cmocka_unit_test(a_system_that_forbids_generated_code_gets_the_compiled_kernels),
     };
     return cmocka_run_group_tests_name("gemm", tests, NULL, NULL);

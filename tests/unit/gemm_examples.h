@@ -2,8 +2,8 @@
 #ifndef TESTS_UNIT_GEMM_EXAMPLES_H
 #define TESTS_UNIT_GEMM_EXAMPLES_H
 
-#include "variants/gemm/problem.h"
-#include "variants/gemm/tuning.h"
+#include "variants/gemm/generate/generator.h"
+#include "variants/gemm/plan.h"
 
 static const tb_machine zen = {
     .isa = TB_AVX2, .l1 = 32 << 10, .l2 = 512 << 10, .l3 = 32 << 20, .cores_per_l3 = 8};
@@ -37,6 +37,27 @@ static inline gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
                           .a = {NULL, size * (ptrdiff_t)k, size},
                           .b = {NULL, size, size * (ptrdiff_t)k},
                           .c = {NULL, size * (ptrdiff_t)n, size}};
+}
+
+/* With AVX-512, for a task that has so many of an f32 problem's columns. */
+static inline generator tiling_on(const tb_machine *machine, gemm_tuning tuning,
+                                  gemm_way_to_read way, gemm_problem problem, size_t columns)
+{
+    bool c_is_near = gemm_is_c_near(&problem, machine);
+    problem.n = columns;
+    generator self = {.code.is_avx512 = true,
+                      .problem = &problem,
+                      .depth = problem.k,
+                      .share_rows = problem.m,
+                      .b_is_near = gemm_span_of_b(&problem) <= machine->l1,
+                      .c_is_near = c_is_near,
+                      .way = way,
+                      .row_bytes = 4 * columns,
+                      .widest = 64,
+                      .registers = 32};
+    generator_choose_tiling(&self, &tuning, machine);
+    self.problem = NULL;
+    return self;
 }
 
 #endif

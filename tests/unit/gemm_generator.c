@@ -224,21 +224,7 @@ static void a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn
 /* Of a task that is `columns` wide, on a Zen 5. */
 static generator tiling_for(gemm_way_to_read way, gemm_problem problem, size_t columns)
 {
-    bool c_is_near = gemm_is_c_near(&problem, &zen5);
-    problem.n = columns;
-    generator self = {.code.is_avx512 = true,
-                      .problem = &problem,
-                      .depth = problem.k,
-                      .share_rows = problem.m,
-                      .b_is_near = gemm_span_of_b(&problem) <= zen5.l1,
-                      .c_is_near = c_is_near,
-                      .way = way,
-                      .row_bytes = 4 * columns,
-                      .widest = 64,
-                      .registers = 32};
-    generator_choose_tiling(&self, &follows_strides, &zen5);
-    self.problem = NULL;
-    return self;
+    return tiling_on(&zen5, follows_strides, way, problem, columns);
 }
 
 static generator followed_tiling(gemm_problem problem, size_t columns)

@@ -160,20 +160,8 @@ static void a_short_dense_layer_is_interleaved_then_dotted_in_blocks_then_copied
 
 static generator tiling_of(const size_t *shape, gemm_way_to_read way)
 {
-    gemm_problem problem = product(1, shape[0], shape[1], shape[2]);
-    gemm_tuning tuning = xeon_tuning();
-    generator self = {.code.is_avx512 = true,
-                      .problem = &problem,
-                      .depth = problem.k,
-                      .share_rows = problem.m,
-                      .b_is_near = gemm_span_of_b(&problem) <= ice_lake.l1,
-                      .way = way,
-                      .row_bytes = 4 * problem.n,
-                      .widest = 64,
-                      .registers = 32};
-    generator_choose_tiling(&self, &tuning, &ice_lake);
-    self.problem = NULL;
-    return self;
+    return tiling_on(&ice_lake, xeon_tuning(), way, product(1, shape[0], shape[1], shape[2]),
+                     shape[1]);
 }
 
 static void a_deeper_tile_prefetches_only_a_farther_c(void **state)

@@ -1,0 +1,94 @@
+/* For tests that run products. The data are small integers, so that all orders of summation agree
+ * and results can be compared exactly. */
+#ifndef TESTS_UNIT_GEMM_EXACT_H
+#define TESTS_UNIT_GEMM_EXACT_H
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "tests/unit/made_up_machine.h"
+#include "variants/element.h"
+#include "variants/gemm/plan.h"
+
+static inline size_t random_length(void)
+{
+    return 1 + random_below((size_t)2 << random_below(8));
+}
+
+static inline double element(const tb_tensor *tensor, size_t index)
+{
+    return element_load(tb_locate(tensor, tensor->axes, index), tensor->dtype);
+}
+
+static inline double *elements(const tb_tensor *tensor)
+{
+    size_t count = tb_elements(tensor);
+    double *values = scratch(count * sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = element(tensor, i);
+    return values;
+}
+
+static inline void assert_right(const tb_call *call, int trial)
+{
+    const tb_tensor *out = &call->out;
+    size_t m = out->shape[out->axes - 2], n = out->shape[out->axes - 1];
+    size_t k = call->in[0].shape[out->axes - 1];
+    const double *a = elements(&call->in[0]), *b = elements(&call->in[1]);
+    bool is_dense = call->inputs > 2;
+    for (size_t index = 0; index < tb_elements(out); index++) {
+        size_t row = index / n, j = index % n;
+        double sum = is_dense ? element(&call->in[2], j) : 0, narrowed;
+        for (size_t p = 0; p < k; p++)
+            sum += a[row * k + p] * b[is_dense ? j * k + p : (row / m * k + p) * n + j];
+        sum += call->inputs > 3 ? element(&call->in[3], index) : 0;
+        element_store(&narrowed, out->dtype, call->relu && sum < 0 ? 0 : sum);
+        if (element(out, index) != element_load(&narrowed, out->dtype))
+            fail_msg("trial %d, %zux%zux%zu (%s): element %zu is %g, not %g", trial, m, n, k,
+                     call->impl, index, element(out, index), sum);
+    }
+}
+
+/* With AVX-512, any CPU can run the plans of every design. */
+static inline gemm_tuning tuning_as(simd_design design, const tb_call *call)
+{
+    gemm_tuning tuning = gemm_tuning_of(call);
+    if (call->machine->isa == TB_AVX512)
+        gemm_describe_cpu(&tuning, design);
+    return tuning;
+}
+
+/* Its rows are followed by NaNs, which spoil any sum that takes them in. */
+static inline tb_tensor fenced_matrix(tb_dtype type, size_t rows, size_t columns)
+{
+    size_t stride = columns + 3, size = tb_size_of(type);
+    char *memory = scratch(rows * stride * size);
+    for (size_t i = 0; i < rows * stride; i++)
+        element_store(memory + i * size, type,
+                      i % stride < columns ? (double)random_below(9) - 4 : (double)NAN);
+    return (tb_tensor){.data = memory,
+                       .dtype = type,
+                       .axes = 2,
+                       .shape = {rows, columns},
+                       .stride = {(ptrdiff_t)stride, 1}};
+}
+
+static inline tb_call fenced_call(tb_tensor in[2], tb_dtype type, gemm_sizes size,
+                                  const tb_machine *machine)
+{
+    in[0] = fenced_matrix(type, size.m, size.k);
+    in[1] = fenced_matrix(type, size.k, size.n);
+    return (tb_call){.op = "matmul",
+                     .in = in,
+                     .inputs = 2,
+                     .out = fenced_matrix(type, size.m, size.n),
+                     .machine = machine,
+                     .threads = 1};
+}
+
+#endif
