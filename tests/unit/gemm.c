@@ -226,9 +226,9 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
         skip();
     random_state = 5;
     for (int trial = 0; trial < 96; trial++) {
-        for (size_t n = 1; n <= 12; n++)
+        for (size_t n = 1; n <= 16; n++)
             assert_interleaves(TB_F32, n, trial);
-        for (size_t n = 1; n <= 6; n++)
+        for (size_t n = 1; n <= 8; n++)
             assert_interleaves(TB_F64, n, trial);
     }
 }

@@ -110,6 +110,16 @@ static void short_rows_are_prefetched_on_into_the_next_block(void **state)
     assert_int_equal(prefetches_in(one_tile(32, 1200), down, X86_L1, B).offsets[8], 64 + 63);
 }
 
+static void rows_that_share_a_line_are_prefetched_once(void **state)
+{
+    (void)state;
+    const size_t cases[][2] = {{4, 4}, {8, 8}, {9, 16}}; /* columns; prefetches for 16 rows */
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem narrow = product(1, 4, cases[i][0], 16);
+        assert_int_equal(prefetches_in(narrow, going_down(16, 8), X86_L1, B).count, cases[i][1]);
+    }
+}
+
 static void a_tile_that_reads_along_prefetches_a_later_line_of_each_row(void **state)
 {
     (void)state;
@@ -420,6 +430,7 @@ int main(void)
         cmocka_unit_test(a_tile_prefetches_down_its_columns_and_then_the_top_of_the_next_tile),
         cmocka_unit_test(a_tile_with_a_loop_wraps_after_it),
         cmocka_unit_test(short_rows_are_prefetched_on_into_the_next_block),
+        cmocka_unit_test(rows_that_share_a_line_are_prefetched_once),
         cmocka_unit_test(a_tile_that_reads_along_prefetches_a_later_line_of_each_row),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(in_stages_a_block_goes_into_l2_and_then_its_lines_into_l1),

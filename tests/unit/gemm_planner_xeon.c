@@ -47,11 +47,12 @@ static void few_rows_prefetch_down_b_in_shallower_blocks_the_longer_they_wait(vo
     (void)state;
     const size_t cases[][5] = {
         /* the shape; the blocks' depth; the lead */
-        {2, 600, 256, 32, 8},    {5, 600, 256, 64, 8},      {6, 601, 256, 256, 8},
-        {6, 900, 1024, 64, 8},   {6, 3000, 1024, 32, 8},    {2, 3000, 1024, 32, 16},
-        {6, 512, 256, 256, 4},   {6, 4096, 1024, 32, 8},    /* crowded */
-        {128, 400, 512, 256, 8},                            /* aligned */
-        {2, 20, 3000, 3000, 28}, {5, 20, 30000, 30000, 28}, /* narrow */
+        {2, 600, 256, 32, 8},       {5, 600, 256, 64, 8},      {6, 601, 256, 256, 8},
+        {6, 900, 1024, 64, 8},      {6, 3000, 1024, 32, 8},    {2, 3000, 1024, 32, 16},
+        {6, 512, 256, 256, 4},      {6, 4096, 1024, 32, 8},    /* crowded */
+        {128, 400, 512, 256, 8},                               /* aligned */
+        {2, 20, 3000, 3000, 28},    {5, 20, 30000, 30000, 28}, /* narrow */
+        {40, 20, 12000, 12000, 28}, {12, 28, 64000, 256, 28},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = matmul_plan(cases[i]);
@@ -67,7 +68,7 @@ static void a_narrow_or_short_and_aligned_b_is_read_plainly(void **state)
     assert_int_equal(matmul_plan((size_t[]){6, 500, 256}).reading.way, GEMM_READS_DOWN);
     assert_int_equal(matmul_plan((size_t[]){80, 512, 4608}).strategy, GEMM_GENERATED);
     assert_reading(matmul_plan((size_t[]){5, 20, 3000}), GEMM_READS_PLAINLY, 20, 3000);
-    assert_reading(matmul_plan((size_t[]){6, 28, 64000}), GEMM_READS_PLAINLY, 28, 128);
+    assert_reading(matmul_plan((size_t[]){13, 28, 64000}), GEMM_READS_PLAINLY, 28, 128);
     assert_int_equal(matmul_plan((size_t[]){63, 28, 200000}).strategy, GEMM_GENERATED);
 }
 
@@ -84,7 +85,9 @@ static void more_rows_read_a_far_b_in_stages(void **state)
 {
     (void)state;
     assert_reading(matmul_plan((size_t[]){21, 3071, 960}), GEMM_READS_IN_STAGES, 768, 48);
-    assert_reading(matmul_plan((size_t[]){80, 30719, 96}), GEMM_READS_IN_STAGES, 768, 48);
+    assert_reading(matmul_plan((size_t[]){80, 30719, 96}), GEMM_READS_IN_STAGES, 768, 96);
+    assert_reading(matmul_plan((size_t[]){21, 701, 960}), GEMM_READS_IN_STAGES, 701, 96);
+    assert_int_equal(matmul_plan((size_t[]){21, 801, 960}).reading.way, GEMM_READS_DOWN);
     assert_int_equal(matmul_plan((size_t[]){20, 3071, 960}).reading.way, GEMM_READS_DOWN);
     assert_int_equal(matmul_plan((size_t[]){41, 3071, 960}).strategy, GEMM_PACKED);
 }
@@ -99,7 +102,7 @@ static void an_unaligned_b_is_read_in_place_or_copied_or_packed(void **state)
         {300, 3001, 8, IN_PLACE}, {128, 101, 96, IN_PLACE}, {129, 101, 96, COPIED}, /* in L1 */
         {512, 57, 32, IN_PLACE},  {513, 57, 32, COPIED},                            /* narrow */
         {24, 701, 200, IN_PLACE}, {25, 701, 200, PACKED},                           /* large */
-        {20, 701, 900, IN_PLACE}, {21, 701, 900, PACKED},                           /* beyond L2 */
+        {24, 701, 900, IN_PLACE}, {25, 701, 900, PACKED},                           /* beyond L2 */
         {900, 3001, 96, COPIED},  {900, 3001, 97, PACKED},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -140,6 +143,21 @@ static void a_long_single_column_is_left_to_dots(void **state)
     (void)state;
     assert_int_equal(matmul_plan((size_t[]){1000, 1, 24}).strategy, GEMM_INTERLEAVED);
     assert_int_equal(matmul_plan((size_t[]){1000, 1, 90}).strategy, GEMM_DOTS);
+}
+
+static void columns_that_nearly_fill_a_vector_are_interleaved_if_b_is_near(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {
+        {500, 14, 200, true},  {500, 16, 200, true},  {500, 17, 200, false},  {90, 14, 5120, true},
+        {90, 14, 5121, false}, {9000, 14, 384, true}, {9000, 14, 385, false}, /* A is far */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(matmul_plan(cases[i]).strategy == GEMM_INTERLEAVED, cases[i][3]);
+        gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
+        assert_int_equal(gemm_choose_plan(&problem, &follows_strides, &zen5, 1).strategy,
+                         GEMM_GENERATED);
+    }
 }
 
 static void a_short_dense_layer_is_interleaved_then_dotted_in_blocks_then_copied(void **state)
@@ -199,9 +217,22 @@ static void a_tile_is_taller_the_more_a_load_of_b_costs(void **state)
 static void a_tall_and_shallow_tile_has_no_loop(void **state)
 {
     (void)state;
-    assert_true(tiling_of((size_t[]){300, 8, 16}, GEMM_READS_PLAINLY).unrolls);
-    assert_false(tiling_of((size_t[]){300, 8, 17}, GEMM_READS_PLAINLY).unrolls);
+    assert_true(tiling_of((size_t[]){20, 8, 16}, GEMM_READS_PLAINLY).unrolls);
+    assert_false(tiling_of((size_t[]){20, 8, 17}, GEMM_READS_PLAINLY).unrolls);
     assert_false(tiling_of((size_t[]){300, 17, 16}, GEMM_READS_PLAINLY).unrolls);
+}
+
+static void several_strips_hold_a_b_that_fits_the_registers(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {{54, 50, 6, true},
+                               {54, 50, 7, false},
+                               {4, 50, 6, false},
+                               {54, 16, 30, true},
+                               {54, 16, 31, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(tiling_of(cases[i], GEMM_READS_PLAINLY).holds_b, cases[i][3]);
+    assert_int_equal(tiling_of((size_t[]){54, 50, 4}, GEMM_READS_PLAINLY).mr, 3);
 }
 
 static void only_a_row_of_a_quarter_vector_is_folded(void **state)
@@ -216,14 +247,17 @@ static void only_a_row_of_a_quarter_vector_is_folded(void **state)
     }
 }
 
-static void a_few_steps_over_unaligned_rows_take_avx2(void **state)
+static void short_rows_and_a_few_steps_over_unaligned_ones_take_avx2(void **state)
 {
     (void)state;
     gemm_tuning tuning = xeon_tuning();
     const size_t cases[][4] = {
-        {20, 50, 3, true},    {20, 50, 4, false}, {20, 48, 3, false},  {20, 9, 12, true},
-        {20, 9, 13, false},   {20, 7, 3, false},  {2, 500, 12, true},  {2, 5001, 3, false},
-        {323, 385, 3, false}, {4, 9, 9000, true}, {5, 9, 9000, false},
+        {20, 8, 3, false},    {20, 9, 9000, true}, {3, 16, 9000, true},
+        {2, 16, 9000, false}, /* one vector */
+        {4, 23, 400, true},   {5, 23, 400, false}, {20, 23, 6, true},
+        {20, 23, 7, false}, /* and a half */
+        {20, 50, 3, true},    {20, 50, 4, false},  {20, 48, 3, false},
+        {323, 385, 3, false}, {2, 500, 24, true},  {2, 5001, 3, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
@@ -243,12 +277,14 @@ int main(void)
         cmocka_unit_test(many_rows_take_narrow_tasks_unless_they_wait_for_c),
         cmocka_unit_test(dots_prefetch_from_l2_unless_b_is_small_or_aligned),
         cmocka_unit_test(a_long_single_column_is_left_to_dots),
+        cmocka_unit_test(columns_that_nearly_fill_a_vector_are_interleaved_if_b_is_near),
         cmocka_unit_test(a_short_dense_layer_is_interleaved_then_dotted_in_blocks_then_copied),
         cmocka_unit_test(a_deeper_tile_prefetches_only_a_farther_c),
         cmocka_unit_test(a_tile_is_taller_the_more_a_load_of_b_costs),
         cmocka_unit_test(a_tall_and_shallow_tile_has_no_loop),
+        cmocka_unit_test(several_strips_hold_a_b_that_fits_the_registers),
         cmocka_unit_test(only_a_row_of_a_quarter_vector_is_folded),
-        cmocka_unit_test(a_few_steps_over_unaligned_rows_take_avx2),
+        cmocka_unit_test(short_rows_and_a_few_steps_over_unaligned_ones_take_avx2),
     };
     return cmocka_run_group_tests_name("gemm planner on a Xeon", tests, NULL, NULL);
 }

@@ -70,6 +70,29 @@ static void each_way_of_reading_on_a_xeon_gives_the_exact_product(void **state)
     assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
 }
 
+/* At every width, and at every depth that the registers of either instruction set can hold. */
+static void a_b_that_is_held_in_registers_gives_the_exact_product(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 8;
+    for (size_t trial = 0; trial < 600; trial++) {
+        const tb_machine machine = with_small_caches(trial % 3 ? best_isa() : TB_AVX2, 1 << 20);
+        size_t n = 1 + trial / 6;
+        gemm_sizes sizes = {17 + random_below(50), n, 1 + random_below(30 / divide_up(n, 16))};
+        tb_tensor in[2];
+        tb_call call = fenced_call(in, trial % 2 ? TB_F64 : TB_F32, sizes, &machine);
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = {.strategy = GEMM_GENERATED + 1, .transposes = 1};
+        gemm_describe_cpu(&tuning, SIMD_XEON);
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        free_all();
+    }
+}
+
 static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
 {
     (void)state;
@@ -110,6 +133,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_way_of_reading_on_a_zen_5_gives_the_exact_product),
         cmocka_unit_test(each_way_of_reading_on_a_xeon_gives_the_exact_product),
+        cmocka_unit_test(a_b_that_is_held_in_registers_gives_the_exact_product),
         cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),
         cmocka_unit_test(a_long_b_that_is_read_along_gives_the_exact_product),
     };

@@ -28,7 +28,7 @@ bool gemm_is_b_slow_in_place(const gemm_problem *p, const gemm_tuning *tuning)
 }
 
 /* Compiled tiles pack a B that is slow in place as they first read it, which suits a short A better
- * than generated code's separate copy does, once the tiles are deep. The farther B is, the fewer
+ * than generated code's separate copy does, once the tiles are deep. The larger B is, the fewer
  * rows pay for that, until it needs prefetching in stages. */
 bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuning,
                                   const tb_machine *machine)
@@ -37,9 +37,7 @@ bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuni
     if (!gemm_is_b_slow_in_place(p, tuning) || !gemm_has_contiguous_b(p) || span <= machine->l1 ||
         span > GEMM_LATE_IN_L2S * machine->l2)
         return false;
-    size_t rows = span > machine->l2       ? GEMM_STREAMED_ROWS
-                  : span > machine->l2 / 4 ? GEMM_UNALIGNED_ROWS
-                                           : GEMM_IN_PLACE_ROWS;
+    size_t rows = span > machine->l2 / 4 ? GEMM_UNALIGNED_ROWS : GEMM_IN_PLACE_ROWS;
     return p->k > GEMM_FAR_C_K && p->m > rows && p->m <= GEMM_PANELWISE_ROWS;
 }
 

@@ -124,17 +124,19 @@ typedef void gemm_multiply(const gemm_block *block);
 
 enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
 
-static inline size_t gemm_most_interleaved_columns(size_t lanes)
+static inline bool gemm_nearly_fill(size_t columns, size_t lanes)
 {
-    return lanes * 3 / 4;
+    return columns > lanes * 3 / 4;
 }
 
-/* The steps of k in a vector of `interleaved`, which holds one, two or four columns. The choice
+/* The steps of k in a vector of `interleaved`, which holds up to eight columns. The choice
  * wastes the fewest lanes in at most three vectors. But a lone vector needs a load of A for each
  * multiply-add, so a k of two vectors pays for the final sums of more. */
 static inline size_t gemm_interleaved_steps(size_t columns, size_t k, size_t lanes)
 {
     bool is_long = k >= 2 * lanes;
+    if (gemm_nearly_fill(columns, lanes))
+        return 2;
     if (columns == 1 || (is_long && columns == 3))
         return lanes;
     return lanes /

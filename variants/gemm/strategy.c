@@ -84,8 +84,7 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     case GEMM_INTERLEAVED:
         return size == (ptrdiff_t)kernels->real_size &&
                (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
-                                      : kernels->interleaved &&
-                                            p->n <= gemm_most_interleaved_columns(kernels->lanes));
+                                      : kernels->interleaved && p->n <= kernels->lanes);
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p);
         return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
@@ -235,10 +234,23 @@ static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning,
                              const tb_machine *machine)
 {
     gemm_problem layer = gemm_transposed_problem(*p);
-    if (p->n <= GEMM_ONE_STRIP_ROWS)
+    if (p->n <= GEMM_ONE_STRIP_ROWS || gemm_nearly_fill(p->n, CACHE_LINE / tb_size_of(p->type)))
         return false;
     return tuning->shuffles_slowly ? !gemm_is_b_far(&layer, machine)
                                    : tuning->follows_strides && round_up(p->n, 4) <= p->n + 1;
+}
+
+/* Columns that nearly fill a vector gain only in the loads of A that they save, and so only where
+ * those are slow. A B from beyond L2 loses more than that in packing, and a far A more by being
+ * read in several blocks. */
+static bool is_too_wide_to_interleave(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    gemm_problem transposed = gemm_transposed_problem(*p);
+    size_t room =
+        gemm_is_b_far(&transposed, machine) ? machine->l1 / GEMM_L1_PER_PANEL : machine->l2 / 4;
+    return gemm_nearly_fill(p->n, plan->kernels->lanes) &&
+           (!plan->tuning.waits_for_l2 || p->k * CACHE_LINE > room);
 }
 
 /* Returns `interleaved` in place of a plan where that is quicker. */
@@ -246,7 +258,8 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
                                 const tb_machine *machine)
 {
     if (!allows(GEMM_INTERLEAVED, &plan.problem, tuning, machine) ||
-        is_left_to_dots(&plan.problem, tuning, machine))
+        is_left_to_dots(&plan.problem, tuning, machine) ||
+        is_too_wide_to_interleave(&plan, machine))
         return plan;
     gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan, machine);
     bool is_deep_enough =

@@ -132,7 +132,7 @@ enum {
     GEMM_SHORT_COPIED_K = 1024,     /* up to here, a short A has generated code over a copy of B */
     GEMM_UNROLLED_TALL_K = 16,      /* up to here, a tile of one vector's width has no loop */
     GEMM_AVX2_K = 3,                /* up to here, unaligned rows are quicker with AVX2... */
-    GEMM_THIN_AVX2_K = 12,          /* ...or up to here, if they are few or short */
+    GEMM_SHORT_ROW_AVX2_K = 6,      /* ...or up to here, if they have at most a line and a half */
     GEMM_QUARTERED_DOTS_K = 128,    /* the least for a row or two of dots to read B as streams */
 
     /* ---- Dots on a CPU that follows many streams ---- */

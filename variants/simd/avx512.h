@@ -118,9 +118,14 @@ SIMD_INLINE vf64 vf64_zip(vf64 a, vf64 b, int half)
     return (vf64)_mm512_permutex2var_ps((vf32)a, (__m512i)(lanes + (half ? 8U : 0U)), (vf32)b);
 }
 
-/* The 4, 8 or 16 floats at `from`, again and again. */
+/* The 2, 4, 8 or 16 floats at `from`, again and again. */
 SIMD_INLINE vf32 vf32_load_repeated(const float *from, size_t count)
 {
+    if (count == 2) { /* as a double, or gcc would load it first and then shuffle it */
+        double pair;
+        memcpy(&pair, from, sizeof pair);
+        return (vf32)_mm512_set1_pd(pair);
+    }
     return count == 4   ? _mm512_broadcast_f32x4(_mm_loadu_ps(from))
            : count == 8 ? _mm512_broadcast_f32x8(_mm256_loadu_ps(from))
                         : _mm512_loadu_ps(from);

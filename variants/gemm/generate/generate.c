@@ -101,9 +101,13 @@ static size_t wrapping_steps(const generator *self)
     return goes_on ? 0 : least(self->down_lead, self->block.count);
 }
 
-/* Of a row that is not aligned, the tile to the left has fetched the first line already. */
+/* Of a row that is not aligned, the tile to the left has fetched the first line already. Rows that
+ * share a line need one prefetch between them. */
 static void emit_prefetches_down(generator *self, const tile *at, size_t step)
 {
+    size_t pitch = gemm_pitch(self->problem->b);
+    if (step % (pitch <= CACHE_LINE / 4 ? 4 : pitch <= CACHE_LINE / 2 ? 2 : 1))
+        return;
     size_t first_to_wrap = self->block.first + self->block.count - wrapping_steps(self);
     size_t bytes = at->pieces * self->widest, end = piece_at(self, at->first_piece).start + bytes;
     size_t row = step + self->down_lead;
@@ -174,14 +178,14 @@ static void emit_step(generator *self, const tile *at, size_t step)
         emit_prefetches_down(self, at, step);
     if (self->way == GEMM_READS_ALONG)
         emit_prefetches_along(self, at, step);
-    for (size_t j = 0; j < pieces; j++)
-        emit_load(self, (int)(FIRST_B_REGISTER + j), B, step, piece_at(self, at->first_piece + j));
+    for (size_t j = 0; j < pieces && !self->holds_b; j++)
+        emit_load(self, b_register(at, step, j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {
         x86_address a = address_in_a(self, at->top + i, step);
         if (broadcasts)
             x86_broadcast(&self->code, width_of(self, at, 0), A_REGISTER, a);
         for (size_t j = 0; j < pieces; j++) {
-            int sum = sum_register(at, set, i, j), b = (int)(FIRST_B_REGISTER + j);
+            int sum = sum_register(at, set, i, j), b = b_register(at, step, j);
             if (broadcasts)
                 x86_multiply(&self->code, width_of(self, at, j), adds, sum, A_REGISTER, b);
             else
@@ -264,7 +268,8 @@ static void emit_tile(generator *self, tile at)
     size_t sums = at.rows * at.pieces;
     bool folds = has_folded_tail(self, &at);
     at.sets = 1;
-    while (!folds && at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&
+    at.b_rows = self->holds_b ? self->problem->k : 1;
+    while (!folds && !self->holds_b && at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&
            2 * at.sets <= least(GEMM_KU, self->block.count / 8) &&
            2 * at.sets * sums + at.pieces < self->registers)
         at.sets *= 2;
@@ -318,6 +323,14 @@ static void emit_strip(generator *self, size_t strip, size_t top, size_t rows)
     }
 }
 
+static void emit_loads_of_held_b(generator *self)
+{
+    const tile any = {.pieces = self->pieces, .b_rows = self->problem->k};
+    for (size_t step = 0; step < any.b_rows; step++)
+        for (size_t j = 0; j < any.pieces; j++)
+            emit_load(self, b_register(&any, step, j), B, step, piece_at(self, j));
+}
+
 static void emit_block(generator *self, size_t first, size_t count)
 {
     const gemm_problem *p = self->problem;
@@ -329,6 +342,8 @@ static void emit_block(generator *self, size_t first, size_t count)
     self->block.fetched_rows = (is_last ? self->fetches_beside : fetches_b(self))
                                    ? divide_up(GEMM_KU, divide_up(p->m, self->mr))
                                    : 0;
+    if (self->holds_b)
+        emit_loads_of_held_b(self);
     for (size_t strip = 0, top = 0, rows, turns; top < p->m; strip += turns, top += turns * rows) {
         turns = alike_parts(p->m, self->mr, top, &rows);
         loop down = start_loop(self, X86_R8, turns);

@@ -37,6 +37,7 @@ typedef struct {
     folding folding; /* of that tail */
     bool b_is_near;  /* it stays in L1 */
     bool unrolls;    /* all of a tile's steps, however many multiply-adds it has */
+    bool holds_b;    /* all of it stays in registers, and a tile spans C */
     size_t mr, nr;   /* the largest tile, in rows and pieces */
 
     /* Where a far A or C is prefetched to. The next block of B always goes to L2, since in L1 a
@@ -102,18 +103,24 @@ static inline x86_address address_in_a(const generator *self, size_t row, size_t
     return address_of(self, A, (ptrdiff_t)row * a.row + (ptrdiff_t)step * a.column);
 }
 
-/* A tile's registers: an element of A, then a row of B, then `sets` of sums. Steps of k take the
- * sets in turn, where one set is too small to hide the latency of a multiply-add. */
+/* A tile's registers: an element of A, then `b_rows` rows of B, then `sets` of sums. Steps of k
+ * take the sets in turn, where one set is too small to hide the latency of a multiply-add. */
 typedef struct {
-    size_t strip, top, rows, first_piece, pieces, sets;
+    size_t strip, top, rows, first_piece, pieces, sets, b_rows;
 } tile;
 
 enum { A_REGISTER, FIRST_B_REGISTER };
 enum { TAIL_MASK = 1 };
 
+static inline int b_register(const tile *at, size_t step, size_t j)
+{
+    return (int)(FIRST_B_REGISTER + step % at->b_rows * at->pieces + j);
+}
+
 static inline int sum_register(const tile *at, size_t set, size_t i, size_t j)
 {
-    return (int)(FIRST_B_REGISTER + at->pieces + (set * at->rows + i) * at->pieces + j);
+    return (int)(FIRST_B_REGISTER + at->b_rows * at->pieces + (set * at->rows + i) * at->pieces +
+                 j);
 }
 
 /* On a CPU that has AVX-512. */

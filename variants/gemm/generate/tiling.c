@@ -5,20 +5,24 @@
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
 
-/* In unaligned rows, every wide load and store straddles two lines, and only every other narrow one
- * does. On a CPU that waits for L2, that outweighs a few steps of arithmetic: more of them where
- * little is done with each vector, and any number for a few short rows. */
+/* On a CPU that waits for L2, a wide load takes longer than a multiply-add, so a row of one vector
+ * gains nothing by its width. In unaligned rows, every wide load and store also straddles two
+ * lines, and only every other narrow one does. That outweighs the arithmetic where there is little
+ * of it for each load of B, or for each store to C. */
 bool generator_prefers_avx2(const gemm_problem *p, const gemm_tuning *tuning,
                             const tb_machine *machine)
 {
     size_t row = p->n * tb_size_of(p->type);
-    if (!tuning->waits_for_l2 || gemm_has_aligned_rows(p->c) || row <= CACHE_LINE / 2)
+    if (!tuning->waits_for_l2 || row <= CACHE_LINE / 2)
         return false;
-    if (row < CACHE_LINE && p->m <= GEMM_SHALLOW_MR)
-        return true;
-    bool is_thin = row < CACHE_LINE || p->m <= GEMM_MEMORY_BOUND_ROWS;
-    bool is_near = gemm_span_of_b(p) <= machine->l1 && (is_thin || p->m * row <= machine->l1);
-    return is_near && p->k <= (is_thin ? GEMM_THIN_AVX2_K : GEMM_AVX2_K);
+    bool is_near = gemm_span_of_b(p) <= machine->l1;
+    if (row <= CACHE_LINE)
+        return row < CACHE_LINE || is_near || p->m > GEMM_MEMORY_BOUND_ROWS;
+    if (gemm_has_aligned_rows(p->c) || !is_near)
+        return false;
+    if (row <= CACHE_LINE * 3 / 2)
+        return p->m <= GEMM_SHALLOW_MR || p->k <= GEMM_SHORT_ROW_AVX2_K;
+    return p->m <= GEMM_MEMORY_BOUND_ROWS || (p->k <= GEMM_AVX2_K && p->m * row <= machine->l1);
 }
 
 /* AVX-512 masks its last piece. AVX2's masked stores are slow on AMD's CPUs, so there the last
@@ -345,6 +349,25 @@ static bool is_worth_unrolling(const generator *self, const gemm_tuning *tuning)
            p->m <= GEMM_TWO_STRIP_ROWS && (self->way != GEMM_READS_ALONG || self->depth == p->k);
 }
 
+/* A B that fits in the registers beside a row of sums need only be loaded once. That counts where
+ * loads are slow. */
+static bool is_b_worth_holding(const generator *self, const gemm_tuning *tuning)
+{
+    size_t k = self->problem->k;
+    return tuning->waits_for_l2 && !tuning->mr && !tuning->nr && self->folding.steps == 1 &&
+           self->depth == k && self->problem->m > self->mr &&
+           FIRST_B_REGISTER + (k + 1) * self->pieces <= self->registers;
+}
+
+/* The tiles then span C, and can be short, since the next one need not wait for any load of B. */
+static void hold_b(generator *self)
+{
+    size_t room = (self->registers - FIRST_B_REGISTER) / self->pieces - self->problem->k;
+    self->holds_b = self->unrolls = true;
+    self->mr = least(room, self->mr);
+    self->nr = self->pieces;
+}
+
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     cut_into_pieces(self);
@@ -358,4 +381,6 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
     self->unrolls = is_worth_unrolling(self, tuning);
     self->folding =
         self->code.is_avx512 ? folding_for(self->problem, self->mr, tuning) : (folding){.steps = 1};
+    if (is_b_worth_holding(self, tuning))
+        hold_b(self);
 }

@@ -38,21 +38,39 @@ static bool suits_down(const gemm_problem *p, const tb_machine *machine)
     return p->m <= (is_quick ? GEMM_SHORT_MC : rows) && !is_followed(p, machine);
 }
 
-/* Only the first strip waits for a line from memory, and the others would leave memory idle. */
+static bool is_b_late(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_span_of_b(p) > GEMM_LATE_IN_L2S * machine->l2;
+}
+
+/* Only the first strip waits for a line from memory, and the others would leave memory idle. Even a
+ * B in L3 gains, if a block spans its rows and so is fetched as one stream. */
 static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
 {
     size_t most_rows = p->k <= GEMM_FAR_C_K ? GEMM_GENERATED_ROWS : GEMM_IN_PLACE_ROWS;
+    bool is_one_stream =
+        gemm_span_of_b(p) > machine->l2 && gemm_pitch(p->b) <= GEMM_WIDE_STAGED_RUN;
     return p->m > GEMM_STREAMED_ROWS && p->m <= most_rows &&
-           gemm_span_of_b(p) > GEMM_LATE_IN_L2S * machine->l2;
+           (is_one_stream || is_b_late(p, machine));
 }
 
-/* One tile spans so narrow a B, which is then a single stream. */
+/* Memory serves fewer rows at once better, unless that means a second pass over C. */
+static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    return is_b_late(p, machine) && p->k > GEMM_STAGED_KC ? GEMM_WIDE_STAGED_KC : GEMM_STAGED_KC;
+}
+
+/* One tile spans so narrow a B, which is then a single stream. Several strips take it in blocks, if
+ * it would not stay in L2 between them. For many strips, it is enough that each block prefetches
+ * the next. */
 static gemm_reading one_stream(const gemm_problem *p, const tb_machine *machine)
 {
-    bool waits =
-        p->m <= GEMM_MEMORY_BOUND_ROWS ||
-        (p->m < GEMM_ONE_STRIP_ROWS && !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine));
-    return waits ? down(p->k, true, GEMM_FAR_DOWN_LEAD) : plainly;
+    if (p->m > GEMM_MEMORY_BOUND_ROWS && gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine))
+        return plainly;
+    if (p->m < GEMM_ONE_STRIP_ROWS ||
+        (p->m <= GEMM_IN_PLACE_ROWS && gemm_span_of_b(p) <= machine->l2))
+        return down(p->k, true, GEMM_FAR_DOWN_LEAD);
+    return p->m <= GEMM_FEW_ROWS ? down(GEMM_FETCHED_KC, true, GEMM_FAR_DOWN_LEAD) : plainly;
 }
 
 gemm_reading gemm_fetched_reading(const gemm_problem *p, const tb_machine *machine)
@@ -62,7 +80,7 @@ gemm_reading gemm_fetched_reading(const gemm_problem *p, const tb_machine *machi
     if (p->k <= GEMM_STORE_BOUND_K && p->m > GEMM_FAR_STREAMED_ROWS)
         return along(p->k);
     if (suits_stages(p, machine))
-        return in_stages(GEMM_WIDE_STAGED_KC);
+        return in_stages(staged_depth(p, machine));
     return suits_down(p, machine) ? down(down_depth(p, machine), true, down_lead(p, machine))
                                   : plainly;
 }

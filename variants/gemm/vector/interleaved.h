@@ -64,8 +64,7 @@ SIMD_INLINE void interleave_elements(interleaving form, real *to, gemm_matrix b,
     }
 }
 
-/* Likewise where B's rows are contiguous. A permutation sends a row to its step's lanes, and fills
- * the others from the zeros after the row. */
+/* Likewise where B's rows are contiguous. A permutation sends a row to its step's lanes. */
 SIMD_INLINE void interleave_rows(interleaving form, real *to, gemm_matrix b, size_t p,
                                  size_t skipped)
 {
@@ -74,12 +73,12 @@ SIMD_INLINE void interleave_rows(interleaving form, real *to, gemm_matrix b, siz
     for (size_t step = 0; step < form.steps; step++) {
         vector row =
             step < skipped ? (vector){0} : load(REAL, gemm_from(b, p + step, 0).data, form.n);
-        lane_vector others =
-            (lane_vector)(lane_numbers % (lane)form.steps != (lane)step) & (LANES - 1);
+        lane_vector own = (lane_vector)(lane_numbers % (lane)form.steps == (lane)step);
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
-            groups[v] |= (lane_vector)VECTOR(permute)(
-                row, (lane_numbers / (lane)form.steps + (lane)(v * form.columns)) | others);
+            groups[v] |= (lane_vector)VECTOR(permute)(row, lane_numbers / (lane)form.steps +
+                                                               (lane)(v * form.columns)) &
+                         own;
     }
     SIMD_UNROLL
     for (size_t v = 0; v < form.vectors; v++)
@@ -227,14 +226,20 @@ SIMD_INLINE void store_totals(interleaving form, const gemm_block *restrict bloc
     }
 }
 
+/* The lines of A that a full tile reads for each group of steps. */
+SIMD_INLINE size_t lines_of_a_group(interleaving form)
+{
+    return INTERLEAVED_ROWS / form.columns;
+}
+
 /* The rows of A that lie a tile or more below `top`: as one run, if they adjoin. */
-SIMD_INLINE lookahead look_below(const gemm_block *block, size_t top)
+SIMD_INLINE lookahead look_below(interleaving form, const gemm_block *block, size_t top)
 {
     size_t bytes = block->k * sizeof(real);
     size_t lead = most(INTERLEAVED_ROWS, divide_up(GEMM_FAR_A_LEAD, bytes));
     gemm_runs rows = {gemm_from(block->a, top + lead, 0).data, block->a.row, INTERLEAVED_ROWS,
                       block->a.row == (ptrdiff_t)bytes ? INTERLEAVED_ROWS * bytes : bytes};
-    return look_from(&rows, 0, (size_t)2 * CACHE_LINE);
+    return look_from(&rows, 0, least(2, lines_of_a_group(form)) * CACHE_LINE);
 }
 
 SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *restrict block,
@@ -253,10 +258,10 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
             sums[i * form.vectors + v] = (vector){0};
     }
     if (block->reach == GEMM_FAR) {
-        lookahead below = look_below(block, top);
+        lookahead below = look_below(form, block, top);
         for (; p + form.steps <= k; p += form.steps, b += form.vectors * LANES) {
             SIMD_UNROLL
-            for (size_t turn = 0; turn < 4 / form.columns; turn++) /* as much as the group reads */
+            for (size_t turn = 0; turn < divide_up(lines_of_a_group(form), 2); turn++)
                 fetch_ahead(block->fetches_into_l1, &below);
             add_group(form, sums, a, b, p, ~(lane_vector){0});
         }
@@ -294,9 +299,10 @@ SIMD_INLINE void multiply_interleaved_width(size_t n, const gemm_block *restrict
 }
 
 #if REAL_BITS == 64
-#define EACH_WIDTH(X) X(1) X(2) X(3) X(4) X(5) X(6)
+#define EACH_WIDTH(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8)
 #else
-#define EACH_WIDTH(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)
+#define EACH_WIDTH(X)                                                                              \
+    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
 #endif
 #define DEFINE_INTERLEAVED(n)                                                                      \
     static void interleaved_##n(const gemm_block *restrict block)                                  \
