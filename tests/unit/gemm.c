@@ -233,6 +233,32 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
     }
 }
 
+/* The last columns have tiles of their own, whose sums take the vectors along k in turn. */
+static void dots_are_exact_for_any_leftover_columns(void **state)
+{
+    (void)state;
+    random_state = 11;
+    for (size_t trial = 0; trial < 1200; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = random_below(2) ? best_isa() : TB_PORTABLE;
+        machine.l2 = random_below(2) ? 1 << 10 : 1 << 20; /* B is prefetched, or is not */
+        tb_dtype type = (tb_dtype)random_below(4);
+        size_t m = trial % 2 ? 1 : 1 + random_below(14), n = 1 + trial / 2 % 15,
+               k = 16 + random_below(150);
+        tb_tensor in[2];
+        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
+        in[1] = transposed(fenced_matrix(type, n, k));
+        const long params[] = {GEMM_DOTS + 1, 1, 0, trial % 7 ? 200 : 32};
+        memcpy(call.params, params, sizeof params);
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_non_null(strstr(call.impl, "dots"));
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
+        free_all();
+    }
+}
+
 /* A call of dense, with a full addend. */
 static tb_call fenced_layer(tb_tensor in[4], tb_dtype type, gemm_sizes size,
                             const tb_machine *machine)
@@ -466,6 +492,7 @@ int main(void)
         cmocka_unit_test(every_plan_gives_the_exact_product),
         cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
+        cmocka_unit_test(dots_are_exact_for_any_leftover_columns),
         cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
         cmocka_unit_test(a_batch_of_two_axes_is_walked_by_the_strides_of_each_operand),
         cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),

@@ -50,7 +50,7 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         break;
     default: /* for dots, the deepest block for which A stays in L1, or else in L2 */
         block.k = gemm_dots_depth(plan, machine);
-        block.k = even_step(part.k, block.k ? block.k : l2 / 2 / (part.m + 4));
+        block.k = even_step(part.k, block.k ? block.k : l2 / 2 / least(2 * part.m, part.m + 4));
         block.n = l2 / 4 / part.m;
         break;
     }

@@ -8,7 +8,9 @@ enum {
     DOT_LONG_COLUMN = 2048, /* steps of k */
 };
 
-typedef vector dot_tile[DOT_ROWS][DOT_COLUMNS];
+/* Each row has four sums, but a lone row may go on into those of a second. */
+typedef vector dot_tile[DOT_ROWS * DOT_COLUMNS];
+typedef const char *dot_columns[2 * DOT_COLUMNS];
 
 /* All ones in the last `count` lanes. */
 SIMD_INLINE vu32 last_lanes_mask(size_t count)
@@ -24,22 +26,34 @@ SIMD_INLINE vector load_masked(tb_dtype type, const char *row, size_t p, vu32 ma
     return (vector)((vu32)load(type, row + (ptrdiff_t)p * size_of(type), LANES) & mask);
 }
 
+/* A tile of one or two columns has too few sums to hide the FMA's latency, so it has several sets
+ * of them side by side, which take the vectors along k in turn. */
+typedef struct {
+    int rows, columns;
+} dot_shape;
+
+SIMD_INLINE int sets_of(dot_shape shape)
+{
+    return shape.columns < DOT_COLUMNS ? DOT_COLUMNS / shape.columns : 1;
+}
+
 /* Adds the products of a vector of steps of k, from step p on, in the lanes that `mask` keeps. The
  * tile's shorter side waits in registers while the other passes by, or some sums would spill. */
-SIMD_INLINE void add_products(tb_dtype type, int rows, dot_tile sums, gemm_matrix a,
-                              const char *const b[DOT_COLUMNS], size_t p, vu32 mask)
+SIMD_INLINE void add_products(tb_dtype type, dot_shape shape, dot_tile sums, int set, gemm_matrix a,
+                              const dot_columns b, size_t p, vu32 mask)
 {
-    vector a_rows[DOT_ROWS], b_columns[DOT_COLUMNS];
-    bool holds_a = rows <= DOT_COLUMNS;
+    vector a_rows[DOT_ROWS], b_columns[2 * DOT_COLUMNS];
+    bool holds_a = shape.rows <= shape.columns;
     SIMD_UNROLL
-    for (int product = 0; product < rows * DOT_COLUMNS; product++) {
-        int i = holds_a ? product % rows : product / DOT_COLUMNS,
-            j = holds_a ? product / rows : product % DOT_COLUMNS;
+    for (int product = 0; product < shape.rows * shape.columns; product++) {
+        int i = holds_a ? product % shape.rows : product / shape.columns,
+            j = holds_a ? product / shape.rows : product % shape.columns;
         if (j == 0)
             a_rows[i] = load_masked(REAL, a.data + i * a.row, p, mask);
         if (i == 0)
             b_columns[j] = load_masked(type, b[j], p, mask);
-        sums[i][j] = VECTOR(accumulate)(sums[i][j], a_rows[i], b_columns[j]);
+        vector *sum = &sums[i * DOT_COLUMNS + set * shape.columns + j];
+        *sum = VECTOR(accumulate)(*sum, a_rows[i], b_columns[j]);
     }
 }
 
@@ -68,26 +82,49 @@ typedef struct {
     ptrdiff_t lead, pace;
 } dot_fetch;
 
-/* The dot products of `rows` rows of A with four columns of B. */
-SIMD_INLINE void multiply_dot_tile(tb_dtype type, int rows, dot_tile sums, gemm_matrix a,
-                                   const char *const b[DOT_COLUMNS], size_t k, dot_fetch fetch)
+/* Leaves the lanes of each dot product in the first set of sums. */
+SIMD_INLINE void multiply_dot_tile(tb_dtype type, dot_shape shape, dot_tile sums, gemm_matrix a,
+                                   const dot_columns b, size_t k, dot_fetch fetch)
 {
     size_t p = 0, line = CACHE_LINE / (size_t)size_of(type);
     SIMD_UNROLL
-    for (int i = 0; i < rows * DOT_COLUMNS; i++)
-        sums[i / DOT_COLUMNS][i % DOT_COLUMNS] = (vector){0};
+    for (int i = 0; i < DOT_ROWS * DOT_COLUMNS; i++)
+        sums[i] = (vector){0};
     for (; p + line <= (fetch.pace ? k : 0); p += line, fetch.lead += fetch.pace) {
         SIMD_UNROLL
-        for (size_t j = 0; j < DOT_COLUMNS; j++)
+        for (int j = 0; j < shape.columns; j++)
             __builtin_prefetch(b[j] + fetch.lead);
         SIMD_UNROLL
         for (size_t offset = 0; offset < line; offset += LANES)
-            add_products(type, rows, sums, a, b, p + offset, ~(vu32){0});
+            add_products(type, shape, sums, 0, a, b, p + offset, ~(vu32){0});
+    }
+    while (sets_of(shape) > 1 && p + (size_t)sets_of(shape) * LANES <= k) {
+        SIMD_UNROLL
+        for (int set = 0; set < sets_of(shape); set++, p += LANES)
+            add_products(type, shape, sums, set, a, b, p, ~(vu32){0});
     }
     for (; p + LANES <= k; p += LANES)
-        add_products(type, rows, sums, a, b, p, ~(vu32){0});
+        add_products(type, shape, sums, 0, a, b, p, ~(vu32){0});
     if (p < k) /* the last vector overlaps the one before */
-        add_products(type, rows, sums, a, b, k - LANES, last_lanes_mask(k % LANES));
+        add_products(type, shape, sums, sets_of(shape) - 1, a, b, k - LANES,
+                     last_lanes_mask(k % LANES));
+    SIMD_UNROLL
+    for (int i = 0; i < shape.rows; i++) {
+        SIMD_UNROLL
+        for (int j = shape.columns; j < sets_of(shape) * shape.columns; j++)
+            sums[i * DOT_COLUMNS + j % shape.columns] += sums[i * DOT_COLUMNS + j];
+    }
+}
+
+/* How many of a block's last columns have tiles of their own width. For several rows, three
+ * leftover columns are as quick in a tile of four. A lone row joins its leftovers to the four
+ * before, and so reads A once less. */
+static inline size_t last_dot_columns(const gemm_block *block)
+{
+    size_t rest = block->n % DOT_COLUMNS;
+    if (block->m > 1)
+        return rest < 3 ? rest : 0;
+    return rest && block->n > DOT_COLUMNS ? DOT_COLUMNS + rest : rest;
 }
 
 /* `rows` rows of C from `top` on, between two columns. */
@@ -97,16 +134,16 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, int rows, const gemm_block *b
     gemm_matrix a = gemm_from(block->a, top, 0), c = gemm_from(block->c, top, 0);
     for (; left < right; left += DOT_COLUMNS) {
         size_t columns = least(DOT_COLUMNS, right - left);
-        const char *b[DOT_COLUMNS] = {gemm_from(block->b, 0, left).data};
+        dot_columns b = {gemm_from(block->b, 0, left).data};
         SIMD_UNROLL
         for (size_t j = 1; j < DOT_COLUMNS; j++) /* the last stands in for any that are missing */
             b[j] = b[j - 1] + (j < columns ? block->b.column : 0);
 
         dot_tile sums;
-        multiply_dot_tile(type, rows, sums, a, b, block->k, fetch);
+        multiply_dot_tile(type, (dot_shape){rows, DOT_COLUMNS}, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < rows; i++)
-            store_dots((real *)(void *)(c.data + i * c.row) + left, sums[i], columns,
+            store_dots((real *)(void *)(c.data + i * c.row) + left, sums + i * DOT_COLUMNS, columns,
                        block->accumulate);
     }
 }
@@ -117,19 +154,19 @@ SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, int rows, const gemm_bloc
                                         size_t top, size_t left, size_t right, dot_fetch fetch)
 {
     gemm_matrix a = gemm_from(block->a, top, 0), c = gemm_from(block->c, top, 0);
-    size_t quarter = block->n / DOT_COLUMNS;
+    size_t quarter = (block->n - last_dot_columns(block)) / DOT_COLUMNS;
     for (; left < right; left++) {
-        const char *b[DOT_COLUMNS];
+        dot_columns b;
         SIMD_UNROLL
         for (size_t j = 0; j < DOT_COLUMNS; j++)
             b[j] = gemm_from(block->b, 0, left + j * quarter).data;
 
         dot_tile sums;
-        multiply_dot_tile(type, rows, sums, a, b, block->k, fetch);
+        multiply_dot_tile(type, (dot_shape){rows, DOT_COLUMNS}, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < rows; i++) {
             real totals[DOT_COLUMNS], *to = (real *)(void *)(c.data + i * c.row) + left;
-            VECTOR(sum_four)(sums[i], totals);
+            VECTOR(sum_four)(sums + i * DOT_COLUMNS, totals);
             SIMD_UNROLL
             for (size_t j = 0; j < DOT_COLUMNS; j++)
                 to[j * quarter] = block->accumulate ? to[j * quarter] + totals[j] : totals[j];
@@ -137,26 +174,45 @@ SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, int rows, const gemm_bloc
     }
 }
 
-/* A lone product has no other columns to hide the FMA's latency behind, so vectors along k stand in
- * for them. */
-SIMD_INLINE void multiply_lone_dot(tb_dtype type, const gemm_block *block)
+/* One tile of the block's last columns, from row `top` on. */
+SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const gemm_block *block,
+                                        size_t top)
 {
-    vector sums[DOT_COLUMNS] = {0};
-    const real *a = (const real *)(void *)block->a.data;
-    size_t p = 0;
-    for (; p + (size_t)DOT_COLUMNS * LANES <= block->k;) {
+    size_t columns = (size_t)shape.columns, left = block->n - columns;
+    dot_columns b;
+    SIMD_UNROLL
+    for (size_t j = 0; j < columns; j++)
+        b[j] = gemm_from(block->b, 0, left + j).data;
+    bool fetches = sets_of(shape) == 1 && block->reach != GEMM_NEAR;
+    dot_tile sums;
+    multiply_dot_tile(type, shape, sums, gemm_from(block->a, top, 0), b, block->k,
+                      (dot_fetch){STREAM_LEAD, fetches ? CACHE_LINE : 0});
+    SIMD_UNROLL
+    for (size_t i = 0; i < (size_t)shape.rows; i++) {
+        real *c = (real *)(void *)gemm_from(block->c, top + i, 0).data + left;
         SIMD_UNROLL
-        for (size_t j = 0; j < DOT_COLUMNS; j++, p += LANES)
-            sums[j] = VECTOR(fma)(load(REAL, a + p, LANES),
-                                  load(type, block->b.data + (ptrdiff_t)p * size_of(type), LANES),
-                                  sums[j]);
+        for (size_t j = 0; j < columns; j += DOT_COLUMNS)
+            store_dots(c + j, sums + i * DOT_COLUMNS + j, least(DOT_COLUMNS, columns - j),
+                       block->accumulate);
     }
-    for (size_t lanes; (lanes = least(LANES, block->k - p)); p += lanes)
-        sums[0] =
-            VECTOR(fma)(load(REAL, a + p, lanes),
-                        load(type, block->b.data + (ptrdiff_t)p * size_of(type), lanes), sums[0]);
-    sums[0] += sums[1] + (sums[2] + sums[3]);
-    store_dots((real *)(void *)block->c.data, sums, 1, block->accumulate);
+}
+
+SIMD_INLINE void multiply_last_dot_tiles(tb_dtype type, const gemm_block *block, size_t count)
+{
+    SIMD_UNROLL
+    for (int columns = 3; columns < 2 * DOT_COLUMNS; columns++)
+        if (columns != DOT_COLUMNS && count == (size_t)columns)
+            multiply_last_dot_tile(type, (dot_shape){1, columns}, block, 0);
+    size_t height = even_step(block->m, DOT_ROWS);
+    for (size_t top = 0; top < block->m && count < 3; top += height) {
+        SIMD_UNROLL
+        for (int rows = 1; rows <= DOT_ROWS; rows++) {
+            if (least(height, block->m - top) == (size_t)rows && count == 1)
+                multiply_last_dot_tile(type, (dot_shape){rows, 1}, block, top);
+            if (least(height, block->m - top) == (size_t)rows && count == 2)
+                multiply_last_dot_tile(type, (dot_shape){rows, 2}, block, top);
+        }
+    }
 }
 
 /* What the first strip prefetches. Each strip takes its share of the next piece, so that B comes at
@@ -205,18 +261,31 @@ DEFINE_DOTS(multiply_near_dots, GEMM_NEAR)
 DEFINE_DOTS(multiply_fetched_dots, GEMM_WALKING)
 DEFINE_DOTS(multiply_dots_in_quarters, GEMM_FAR)
 
-/* Quarters store their sums one at a time. That pays where little else is done with each column of
- * B, or the columns are long. */
+static __attribute__((noinline)) void multiply_last_dots(const gemm_block *restrict block,
+                                                         size_t count)
+{
+    WITH_TYPE(block->b_type, multiply_last_dot_tiles, block, count);
+}
+
+/* The first `count` columns. Quarters store their sums one at a time. That pays where little else
+ * is done with each column of B, or the columns are long. */
+static void multiply_first_dots(const gemm_block *restrict block, size_t count)
+{
+    if (block->reach == GEMM_NEAR) {
+        multiply_near_dots(block, 0, count);
+    } else if (block->reach == GEMM_FAR && (block->m <= DOT_ROWS || block->k >= DOT_LONG_COLUMN)) {
+        multiply_dots_in_quarters(block, 0, count / DOT_COLUMNS);
+        multiply_near_dots(block, count - count % DOT_COLUMNS, count);
+    } else {
+        multiply_fetched_dots(block, 0, count);
+    }
+}
+
 static void multiply_by_dots(const gemm_block *restrict block)
 {
-    if (block->m == 1 && block->n == 1) {
-        WITH_TYPE(block->b_type, multiply_lone_dot, block);
-    } else if (block->reach == GEMM_NEAR) {
-        multiply_near_dots(block, 0, block->n);
-    } else if (block->reach == GEMM_FAR && (block->m <= DOT_ROWS || block->k >= DOT_LONG_COLUMN)) {
-        multiply_dots_in_quarters(block, 0, block->n / DOT_COLUMNS);
-        multiply_near_dots(block, block->n - block->n % DOT_COLUMNS, block->n);
-    } else {
-        multiply_fetched_dots(block, 0, block->n);
-    }
+    size_t last = last_dot_columns(block);
+    if (last < block->n)
+        multiply_first_dots(block, block->n - last);
+    if (last > 0)
+        multiply_last_dots(block, last);
 }
