@@ -135,6 +135,19 @@ static void with_avx2_short_rows_are_interleaved_if_there_are_enough(void **stat
     assert_int_equal(plan_on(&zen, 1, 200, 2, 4, 1).strategy, GEMM_GENERATED);
 }
 
+static void
+threads_keep_the_rows_of_a_shallow_c_whole_unless_they_are_few_or_very_long(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {
+        {27, 5906, 4, true}, {45, 6991, 10, true}, {3, 9852, 3, false}, {27, 90000, 4, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = plan_on(&zen, 1, cases[i][0], cases[i][1], cases[i][2], 2);
+        assert_int_equal(plan.threads, 2);
+        assert_int_equal(plan.parts.m > 1, cases[i][3]);
+    }
+}
+
 static void threads_part_a_pair_of_lines_only_if_a_has_rows_enough(void **state)
 {
     (void)state;
@@ -494,6 +507,8 @@ int main(void)
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
         cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),
+        cmocka_unit_test(
+            threads_keep_the_rows_of_a_shallow_c_whole_unless_they_are_few_or_very_long),
         cmocka_unit_test(threads_part_a_pair_of_lines_only_if_a_has_rows_enough),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),
         cmocka_unit_test(with_avx512_up_to_six_columns_of_doubles_are_interleaved),

@@ -244,6 +244,18 @@ static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_mac
                : 1;
 }
 
+/* In each row of C, between two threads that divide its columns. A line may lie on the cut. Shallow
+ * tiles also store their rows so quickly that the hardware prefetches on past the cut, into the
+ * other thread's lines. That can halve the speed where the cores have an L3 each, as on AMD's CPUs.
+ */
+static size_t contested_lines(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    bool overruns =
+        part.k <= GEMM_SHALLOW_K && part.m >= GEMM_SHALLOW_MR && !plan->tuning.waits_for_l2;
+    size_t lines = part.n * plan->kernels->real_size / CACHE_LINE;
+    return passes_over_c(plan, part, machine) + (overruns ? least(lines, GEMM_OVERRUN_LINES) : 0);
+}
+
 static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t threads,
                             const tb_machine *machine)
 {
@@ -262,8 +274,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     if (threads > 1)
         cycles += fork + GEMM_THREAD_CYCLES * (double)threads;
     gemm_sizes part = gemm_largest_part(plan, parts);
-    if (parts.n > 1) /* a line of each row may lie on the cut */
-        cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * passes_over_c(plan, part, machine));
+    if (parts.n > 1)
+        cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * contested_lines(plan, part, machine));
     /* Each column of a B beyond L2 then starts a stream afresh. */
     if (plan->strategy == GEMM_DOTS && parts.k > 1 &&
         !gemm_b_stays_in_l2(plan, gemm_largest_part(plan, gemm_uncut), machine))

@@ -184,7 +184,8 @@ enum {
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
     GEMM_STOLEN_ROWS = 24, /* ...and no more than if each had a multiple of so many rows */
-    GEMM_GAP_ROWS = 32,    /* between two threads' buffers... */
+    GEMM_OVERRUN_LINES = 12,    /* that the hardware prefetches beyond a run of stores */
+    GEMM_GAP_ROWS = 32,         /* between two threads' buffers... */
     GEMM_LARGEST_GAP = 1 << 20, /* ...but no more bytes than this */
     GEMM_TEAM_THREADS = 4,      /* fewer save no traffic worth a barrier */
 };
