@@ -95,12 +95,16 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
     return self;
 }
 
+static bool is_one_function(const gemm_plan *plan)
+{
+    return plan->tasks == 1 && !plan->copies_b;
+}
+
 gemm_function *gemm_whole_function(const void *state)
 {
     const generated_driver *self = state;
     const gemm_plan *plan = &self->plan;
-    return self->count * plan->problem.batch == 1 && !plan->swapped && !plan->copies_b &&
-                   !plan->problem.has_epilogue
+    return is_one_function(plan) && !plan->swapped && !plan->problem.has_epilogue
                ? self->tasks->function
                : NULL;
 }
@@ -156,13 +160,19 @@ static void run_thread(void *argument, int thread, int threads)
 static void drive(void *state, const tb_call *call)
 {
     generated_driver *self = state;
+    const gemm_plan *plan = &self->plan;
+    if (is_one_function(plan)) {
+        self->tasks->function(call->in[plan->swapped].data, call->in[!plan->swapped].data,
+                              call->out.data, term_in(call, 2, 0), term_in(call, 3, 0));
+        return;
+    }
     /* A needless store would evict this line from the other threads' caches. */
     if (self->call != call)
         self->call = call;
-    if (self->plan.threads == 1)
-        run_tasks(self, (range){0, self->plan.tasks}, 0);
+    if (plan->threads == 1)
+        run_tasks(self, (range){0, plan->tasks}, 0);
     else
-        call->machine->parallel(self->plan.threads, run_thread, self);
+        call->machine->parallel(plan->threads, run_thread, self);
 }
 
 const gemm_driver gemm_by_generated_code = {new_driver, drive};
