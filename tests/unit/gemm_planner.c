@@ -110,6 +110,57 @@ static void generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2(void **sta
     assert_int_equal(plan_on(&zen, 1, 4000, 24, 4000, 2).task.m, 2000);
 }
 
+static void the_columns_of_a_shallow_c_are_not_stolen_while_the_caches_keep_it(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{100, 9506, 2, false}, {234, 9506, 2, true}, {100, 9506, 25, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]);
+        gemm_plan plan = gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 2);
+        assert_true(plan.tasks > 2);
+        assert_int_equal(2 * plan.tasks_per_claim < plan.tasks, cases[i][3]);
+    }
+}
+
+static void one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 535, 6, 667, 1).strategy, GEMM_DOTS);
+    assert_int_equal(plan_on(&zen, 1, 535, 6, 40, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 535, 7, 667, 1).strategy, GEMM_GENERATED);
+}
+
+static void narrow_tiles_do_not_walk_across_a_far_column_major_a(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {1640, 14, 2365, true}, {1640, 14, 700, false}, {50, 14, 2365, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
+        problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)problem.m};
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1).swapped,
+                         cases[i][3]);
+    }
+}
+
+static void a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const gemm_kernels *kernels = gemm_kernels_for(TB_F32, &zen);
+    assert_int_equal(copied_row(kernels, 19), 96);
+    assert_int_equal(copied_row(kernels, 32), 128);
+    assert_int_equal(copied_row(kernels, 64), 320);
+    assert_int_equal(copied_row(gemm_kernels_for(TB_F32, &zen5), 32), 192);
+}
+
 static void narrow_tiles_take_a_larger_c_to_be_near(void **state)
 {
     (void)state;
@@ -140,7 +191,7 @@ threads_keep_the_rows_of_a_shallow_c_whole_unless_they_are_few_or_very_long(void
 {
     (void)state;
     const size_t cases[][4] = {
-        {27, 5906, 4, true}, {45, 6991, 10, true}, {3, 9852, 3, false}, {27, 90000, 4, false}};
+        {27, 5906, 4, true}, {45, 6991, 10, true}, {3, 9852, 3, false}, {27, 200000, 4, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = plan_on(&zen, 1, cases[i][0], cases[i][1], cases[i][2], 2);
         assert_int_equal(plan.threads, 2);
@@ -505,6 +556,10 @@ int main(void)
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
+        cmocka_unit_test(the_columns_of_a_shallow_c_are_not_stolen_while_the_caches_keep_it),
+        cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
+        cmocka_unit_test(narrow_tiles_do_not_walk_across_a_far_column_major_a),
+        cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
         cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),
         cmocka_unit_test(

@@ -225,12 +225,12 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }
 
-/* Whether a thread does so little with its part of C, and keeps so much of it in its own L2, that a
- * thief would mostly wait for those lines. On a Zen 5, that can halve the speed. */
-static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+/* Whether a thread does so little with its part of C, and keeps so much of it in its own caches,
+ * that a thief would mostly wait for those lines. On AMD's CPUs, that can halve the speed. */
+static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part)
 {
-    return plan->tuning.follows_strides && part.k <= GEMM_SHALLOW_K &&
-           part.m * part.n * plan->kernels->real_size <= GEMM_KEPT_C_IN_L2S * machine->l2;
+    return !plan->tuning.waits_for_l2 && part.k <= GEMM_SHALLOW_K &&
+           part.m * part.n * plan->kernels->real_size <= GEMM_KEPT_C;
 }
 
 /* Into how many pieces to cut the rows of each task, so that a thread that ends early finds some to
@@ -239,7 +239,7 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
                               const tb_machine *machine)
 {
     if (plan->parts.m == 1 || plan->parts.n > 1 || !gemm_b_stays_in_l2(plan, part, machine) ||
-        is_c_dear_to_steal(plan, part, machine))
+        is_c_dear_to_steal(plan, part))
         return 1;
     size_t claims = (size_t)(gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES);
     size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / across);
@@ -292,4 +292,6 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     size_t kc = asked->kc ? asked->kc : plan->copies_b ? part.k : generated_kc(plan, part, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
     count_tasks(plan);
+    if (plan->problem.batch == 1 && is_c_dear_to_steal(plan, part))
+        plan->tasks_per_claim = plan->tasks;
 }

@@ -98,11 +98,15 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
     return cycles * vectors_in(plan, gemm_padded_steps(part.k), part.m);
 }
 
-/* Columns go in fours, and each dot ends in a sum across lanes. */
+/* Columns go in fours, and each dot ends in a sum across lanes. Narrow tiles reach the peak in one
+ * or two strips that are full or nearly so, and then hide less of that sum. */
 static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    return (double)round_up(part.n, 4) *
-               (0.65 * vectors_in(plan, part.m, part.k) + 2 * (double)part.m + 1) +
+    bool is_at_peak =
+        gemm_has_narrow_tiles(plan->kernels) && (part.m == 3 || part.m == 5 || part.m == 6);
+    double vectors = vectors_in(plan, 1, part.k),
+           dot = is_at_peak ? 0.5 * vectors + 2.75 : 0.65 * vectors + 2;
+    return (double)round_up(part.n, 4) * (dot * (double)part.m + 1) +
            vectors_in(plan, part.n, part.k);
 }
 

@@ -74,12 +74,19 @@ static inline gemm_panels prepacked_panels(const gemm_plan *plan, char *all, siz
                          (ptrdiff_t)panel};
 }
 
+/* In bytes. Narrow tiles go through a narrow B quickest if it has no gaps, as one stream. */
+static inline size_t copied_row(const gemm_kernels *kernels, size_t columns)
+{
+    size_t bytes = round_up(columns, kernels->lanes) * kernels->real_size;
+    return gemm_has_narrow_tiles(kernels) && bytes <= GEMM_PANEL_ROW ? bytes : padded_row(bytes);
+}
+
 /* For generated code: a task's piece of B, or all of one that is packed beforehand. */
 static inline gemm_matrix copy_of_b(const gemm_plan *plan, char *memory)
 {
     size_t size = plan->kernels->real_size,
            columns = plan->is_prepacked ? plan->problem.n : plan->task.n;
-    return (gemm_matrix){memory, (ptrdiff_t)padded_row(columns * size), (ptrdiff_t)size};
+    return (gemm_matrix){memory, (ptrdiff_t)copied_row(plan->kernels, columns), (ptrdiff_t)size};
 }
 
 static inline gemm_panels as_panels(const gemm_plan *plan, gemm_matrix rows)

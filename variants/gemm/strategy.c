@@ -322,10 +322,25 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
 
-/* The estimates take all operands to be near. That flatters packing a tall A, against generated
- * code that fetches it while it computes. */
-static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped)
+/* Beside a B of one panel, each narrow tile goes through all of a column-major A's columns, and
+ * uses only part of a line from each. */
+static bool walks_across_far_a(const gemm_plan *plan, const tb_machine *machine)
 {
+    const gemm_problem *p = &plan->problem;
+    size_t size = tb_size_of(p->type);
+    return plan->strategy == GEMM_GENERATED && gemm_has_narrow_tiles(plan->kernels) &&
+           gemm_by_columns(p->a, p->m) && p->n * size <= GEMM_PANEL_ROW && p->k > GEMM_WALKED_A_K &&
+           p->m * p->k * size > machine->l2;
+}
+
+/* The estimates take all operands to be near. That flatters such a walk. It also flatters packing a
+ * tall A, against generated code that fetches it while it computes. */
+static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
+                            const tb_machine *machine)
+{
+    if (walks_across_far_a(plain, machine))
+        return gemm_cycles(swapped, gemm_uncut) <
+               GEMM_WALKING_MARGIN * gemm_cycles(plain, gemm_uncut);
     bool is_flattered = plain->strategy == GEMM_GENERATED && swapped->strategy == GEMM_PACKED;
     return gemm_cycles(swapped, gemm_uncut) * (is_flattered ? GEMM_PACKING_MARGIN : 1) <
            gemm_cycles(plain, gemm_uncut);
@@ -339,9 +354,10 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
     swapped.swapped = true;
     bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
          is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;
-    bool swaps = tuning->transposes                         ? tuning->transposes == 2
-                 : is_plain_as_asked != is_swapped_as_asked ? is_swapped_as_asked
-                                                            : is_swap_quicker(&plain, &swapped);
+    bool swaps = tuning->transposes ? tuning->transposes == 2
+                 : is_plain_as_asked != is_swapped_as_asked
+                     ? is_swapped_as_asked
+                     : is_swap_quicker(&plain, &swapped, machine);
     gemm_plan plan = swaps ? swapped : plain;
     if (plan.strategy == GEMM_GENERATED && !plan.copies_b)
         plan.reading = gemm_choose_reading(&plan.problem, tuning, machine);

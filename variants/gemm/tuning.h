@@ -113,7 +113,6 @@ enum {
     GEMM_SMALL_TILE_K = 12,       /* ...up to this K... */
     GEMM_RAGGED_SMALL_TILE_K = 6, /* ...or for one in L1 with unaligned rows, up to this one */
     GEMM_COPIED_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, for a near C or a far addend */
-    GEMM_KEPT_C_IN_L2S = 3,       /* up to here, a thread's part of it is not cut for stealing */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 
     /* ---- Generated code on a CPU that waits for L2; runs are in bytes ---- */
@@ -164,8 +163,9 @@ enum {
     GEMM_STEADY_DOTS_K = 32,     /* the least for narrow dots to read a near B as streams... */
     GEMM_STEADY_B_IN_L2 = 5,     /* ...and the least such B, in sixteenths */
     GEMM_ONE_COLUMN_DOTS_K = 32, /* from here, slow shuffles make dots beat `interleaved` */
-    GEMM_FAR_DOTS_K = 512,       /* the least for which dots beat `interleaved` on a far A */
-    GEMM_TILES_PACK_ROWS = 256,  /* beyond here, a separate pass to pack B costs next to nothing */
+    GEMM_WALKED_A_K = 768,      /* the most columns of a column-major A that a tile walks quickly */
+    GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
+    GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
     GEMM_FAR_STREAMED_ROW = 128,  /* likewise in a far B, for each row of A... */
@@ -184,8 +184,9 @@ enum {
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
     GEMM_STOLEN_ROWS = 24, /* ...and no more than if each had a multiple of so many rows */
-    GEMM_OVERRUN_LINES = 12,    /* that the hardware prefetches beyond a run of stores */
-    GEMM_GAP_ROWS = 32,         /* between two threads' buffers... */
+    GEMM_OVERRUN_LINES = 20, /* that the hardware prefetches beyond a run of stores */
+    GEMM_KEPT_C = 3 << 20,   /* bytes; up to here, a thread's part of a shallow C is not stolen */
+    GEMM_GAP_ROWS = 32,      /* between two threads' buffers... */
     GEMM_LARGEST_GAP = 1 << 20, /* ...but no more bytes than this */
     GEMM_TEAM_THREADS = 4,      /* fewer save no traffic worth a barrier */
 };
@@ -205,6 +206,7 @@ enum {
 #define GEMM_FAR_STREAM_CYCLES 256  /* ...and one from memory */
 #define GEMM_USUAL_NC 256           /* for estimates: A is read again for each block of columns */
 #define GEMM_PACKING_MARGIN 1.2     /* by which packing A must beat generated code's estimate */
+#define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
 
 typedef enum {
