@@ -445,16 +445,19 @@ static void with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_conver
     assert_int_equal(gemm_choose_plan(&small, &(gemm_tuning){0}, &zen5, 1).strategy, GEMM_DOTS);
 }
 
-static void with_avx2_generated_code_copies_a_b_whose_rows_fall_in_one_set(void **state)
+static void with_avx2_generated_code_copies_a_b_whose_rows_crowd(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {{7, 1024, 24, true},
-                               {300, 2048, 13, true},
-                               {6, 1024, 24, false},
-                               {300, 2048, 12, false},
-                               {300, 512, 64, false}};
+    const size_t cases[][4] =
+        {
+            {7, 1024, 24, true},   {300, 2048, 13, true}, {6, 1024, 24, false},
+            {300, 2048, 4, false}, {300, 512, 64, false}, {12, 8191, 10, true},
+            {12, 7679, 10, false}, /* few rows need one set */
+            {17, 2050, 8, true},   {128, 5122, 64, true}, {300, 4099, 24, true},
+            {37, 2559, 9, false},  {37, 9729, 9, true}, /* one row too many */
+        };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = plan_on(&zen, 1, cases[i][0], cases[i][1], cases[i][2], 1);
         assert_int_equal(plan.strategy, GEMM_GENERATED);
@@ -579,7 +582,7 @@ int main(void)
         cmocka_unit_test(with_narrow_tiles_a_is_packed_where_its_rows_would_crowd_l1),
         cmocka_unit_test(large_products_of_any_shape_occupy_64_cores),
         cmocka_unit_test(small_products_stay_on_one_thread),
-        cmocka_unit_test(with_avx2_generated_code_copies_a_b_whose_rows_fall_in_one_set),
+        cmocka_unit_test(with_avx2_generated_code_copies_a_b_whose_rows_crowd),
         cmocka_unit_test(a_shallow_or_small_layer_is_generated_over_a_copy_of_its_weights),
         cmocka_unit_test(
             compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend),

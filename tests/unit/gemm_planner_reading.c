@@ -20,10 +20,31 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     assert_int_equal(plan_on(&zen, 1, 3000, 35, 220, 1).strategy, GEMM_GENERATED); /* B in L1 */
     assert_int_equal(plan_on(&zen, 1, 355, 24, 2105, 1).strategy, GEMM_GENERATED); /* one panel */
     assert_int_equal(plan_on(&zen, 1, 277, 341, 99, 1).strategy, GEMM_PACKED);     /* crowded */
-    assert_int_equal(plan_on(&zen, 1, 347, 2049, 15, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 347, 2049, 25, 1).strategy, GEMM_PACKED);
     assert_int_equal(plan_on(&zen, 1, 935, 2049, 12, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);
+}
+
+static void with_avx2_a_short_a_takes_a_crowded_b_in_thin_blocks_or_in_one(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][5] = {
+        {3, 2048, 28, GEMM_READS_ALONG, 4}, {1, 1020, 48, GEMM_READS_ALONG, 4},
+        {3, 512, 160, GEMM_READS_ALONG, 8}, {3, 6144, 6, GEMM_READS_DOWN, 6},
+        {5, 2816, 22, GEMM_READS_DOWN, 22}, {16, 3584, 22, GEMM_READS_DOWN, 22},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        assert_reading(plan_on(&zen, 1, row[0], row[1], row[2], 1), (gemm_way_to_read)row[3],
+                       row[1], row[4]);
+    }
+    assert_int_equal(plan_on(&zen, 1, 3, 9215, 273, 1).strategy, GEMM_STREAMED); /* far */
+    assert_int_equal(plan_on(&zen, 1, 3, 3070, 41, 2).strategy, GEMM_STREAMED);  /* many passes */
+    assert_int_equal(plan_on(&zen, 1, 3, 22209, 70, 2).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 4, 29049, 128, 2).strategy, GEMM_GENERATED); /* long ones */
 }
 
 static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void **state)
@@ -133,12 +154,12 @@ static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **s
     if (!can_generate())
         skip();
     assert_blocks(plan_on(&zen, 1, 6, 1280, 480, 1), 96, 16);
-    assert_blocks(plan_on(&zen, 1, 3, 1280, 520, 1), 64, 8);
-    assert_int_equal(plan_on(&zen, 1, 3, 1281, 520, 1).strategy, GEMM_STREAMED);
+    assert_blocks(plan_on(&zen, 1, 8, 1536, 300, 1), 64, 8);
+    assert_int_equal(plan_on(&zen, 1, 3, 1539, 500, 1).strategy, GEMM_STREAMED);
     assert_int_equal(plan_on(&zen, 1, 28, 384, 9000, 1).strategy, GEMM_PANELWISE);
     assert_int_equal(plan_on(&zen, 1, 6, 1280, 1000, 1).task.n, 1280);
     assert_int_equal(plan_on(&zen, 64, 6, 1280, 480, 1).task.n, 1280);
-    assert_int_equal(plan_on(&zen, 1, 1, 2048, 200, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 1, 2000, 300, 1).strategy, GEMM_STREAMED);
 }
 
 static void with_avx2_the_long_rows_of_a_shallow_b_are_read_along(void **state)
@@ -149,7 +170,7 @@ static void with_avx2_the_long_rows_of_a_shallow_b_are_read_along(void **state)
     const size_t along[][5] = {
         {2, 6000, 15, 6000, 15},    {1, 6000, 15, 6000, 15},
         {1, 3417, 28, 3417, 12},    /* a single row takes fewer streams */
-        {1, 2048, 40, 2048, 8},     /* and so does a crowded B... */
+        {5, 8192, 12, 8192, 8},     /* and so does a crowded B... */
         {3, 20000, 96, 20000, 12},  /* ...or a far one */
         {4, 320000, 4, 16000, 4},   /* C is cut for L2 */
         {140, 16000, 15, 4000, 15}, /* B is, for several strips */
@@ -160,7 +181,7 @@ static void with_avx2_the_long_rows_of_a_shallow_b_are_read_along(void **state)
     const size_t others[][3] = {
         {1, 4000, 15},    /* in L2 */
         {1, 3000, 200},   /* deep */
-        {4, 16384, 17},   /* crowded, in too many blocks */
+        {5, 16384, 17},   /* crowded, in too many blocks */
         {4, 1436, 1104},  /* deep, though in L3 */
         {140, 16000, 49}, /* too deep for several strips */
         {140, 16384, 16}, /* too crowded for them */
@@ -216,6 +237,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
+        cmocka_unit_test(with_avx2_a_short_a_takes_a_crowded_b_in_thin_blocks_or_in_one),
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
         cmocka_unit_test(with_avx2_a_few_strips_read_a_far_b_in_stages),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),

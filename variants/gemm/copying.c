@@ -111,6 +111,21 @@ static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machi
            gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
 
+/* The rows of a shallow B are too few for blocks, and so narrow tiles wait for all that evict each
+ * other. A copy that stays in L1 then beats a packed one. It takes a few strips to pay for that, or
+ * two if the rows crowd as badly as they can. One row too many matters only in a large B. */
+static bool is_crowded_b_worth_copying(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t crowd = gemm_crowding(p->b, least(p->k, GEMM_LEAST_KC)),
+           few = least(p->k, GEMM_FEW_ROWS_KC);
+    if (crowd <= GEMM_SPARE_WAYS || gemm_span_of_b(p) <= machine->l1)
+        return false;
+    if (p->m <= GEMM_SHALLOW_BLOCK_ROWS)
+        return p->k <= GEMM_LEAST_KC && gemm_crowding(p->b, few) == few;
+    return p->k <= (p->m <= GEMM_SHORT_MC ? GEMM_PANELWISE_K : GEMM_SHALLOW_K) &&
+           (crowd > GEMM_SPARE_WAYS + 1 || gemm_span_of_b(p) > machine->l2 / 4);
+}
+
 /* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a
  * shallow C quicker from generated tiles than from compiled ones. */
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
@@ -121,8 +136,9 @@ bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *m
     if (!gemm_has_contiguous_b(p))
         return beats_packing(p, &plan->tuning, machine);
     if (gemm_has_narrow_tiles(plan->kernels))
-        return plan->strategy == GEMM_GENERATED && p->m > GEMM_ONE_STRIP_ROWS &&
-               gemm_is_b_in_one_set(p);
+        return p->m > GEMM_ONE_STRIP_ROWS &&
+               ((plan->strategy == GEMM_GENERATED && gemm_is_b_in_one_set(p)) ||
+                is_crowded_b_worth_copying(p, machine));
     if (plan->tuning.waits_for_l2)
         return gains_by_aligned_copy(plan, machine);
     return plan->tuning.follows_strides && plan->strategy == GEMM_PACKED && p->k <= GEMM_LEAST_KC;

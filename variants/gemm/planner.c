@@ -169,6 +169,27 @@ static bool streams_far_b(const gemm_plan *plan, const tb_machine *machine)
            gemm_is_b_far(p, machine);
 }
 
+/* Narrow tiles that read along B pass over C for every few steps. If threads divide its columns,
+ * each pass prefetches into the neighbour's lines. `streamed` keeps its sums to itself. */
+static bool contends_for_c(const gemm_plan *plan, const tb_machine *machine)
+{
+    return plan->reading.way == GEMM_READS_ALONG && gemm_has_narrow_tiles(plan->kernels) &&
+           plan->threads > 1 && plan->problem.batch == 1 &&
+           plan->problem.k >= GEMM_CONTENDED_PASSES * plan->depth &&
+           plan->task.n * plan->depth * plan->kernels->real_size <= machine->l2 / 2;
+}
+
+/* The strategy that serves several threads better than this generated code, if any does. */
+static gemm_strategy for_threads(const gemm_plan *shared, const gemm_plan *cut,
+                                 const tb_machine *machine)
+{
+    if (shared->copies_b || shared->tuning.strategy)
+        return GEMM_GENERATED;
+    if (!shared->tuning.l2s_share_lines && shares_b_in_l2(shared, machine))
+        return GEMM_PACKED;
+    return contends_for_c(cut, machine) ? GEMM_STREAMED : GEMM_GENERATED;
+}
+
 gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tuning,
                            const tb_machine *machine, int threads)
 {
@@ -176,16 +197,16 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
     if (streams_far_b(&plan, machine))
         plan.reach = GEMM_FAR;
     gemm_share_among_threads(&plan, machine, (size_t)threads);
-    if (plan.strategy == GEMM_GENERATED && !plan.copies_b && !tuning->strategy &&
-        !tuning->l2s_share_lines && shares_b_in_l2(&plan, machine)) {
-        gemm_tuning packing = *tuning;
-        packing.strategy = GEMM_PACKED + 1;
-        packing.transposes = plan.swapped ? 2 : 1;
-        return gemm_choose_plan(problem, &packing, machine, threads);
-    }
     if (plan.strategy == GEMM_GENERATED) {
-        gemm_cut_for_generated_code(&plan, machine);
-        return plan;
+        gemm_plan cut = plan;
+        gemm_cut_for_generated_code(&cut, machine);
+        gemm_strategy best = for_threads(&plan, &cut, machine);
+        if (best == GEMM_GENERATED)
+            return cut;
+        gemm_tuning asked = *tuning;
+        asked.strategy = best + 1;
+        asked.transposes = plan.swapped ? 2 : 1;
+        return gemm_choose_plan(problem, &asked, machine, threads);
     }
     choose_epilogue(&plan);
     gemm_cut_into_tasks(&plan, machine);

@@ -72,27 +72,29 @@ enum {
     GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
-    GEMM_PANEL_ROW = 128,       /* so narrow a B is as good as packed */
-    GEMM_SHORT_ROW = 512,       /* a block has the whole of such rows */
-    GEMM_ORDERED_ROW = 2048,    /* the longest that are read in order */
-    GEMM_ORDERED_K = 96,        /* beyond here, one row of A reads in order */
-    GEMM_ORDERED_KC = 48,       /* the least, beyond GEMM_FEW_ROWS */
-    GEMM_L1_PER_ROW_OF_A = 16,  /* such a block takes this part of L1 for each row of A */
-    GEMM_DOWN_K = 16,           /* the least for tiles to prefetch down their columns... */
-    GEMM_ONE_ROW_DOWN_K = 32,   /* ...and with one row of A, if B stays in L2 */
-    GEMM_DOWN_KC = 128,         /* of their blocks */
-    GEMM_DOWN_RUN = 1152,       /* their width, which also bounds the rules for a narrow B... */
-    GEMM_NARROW_DOWN_RUN = 192, /* ...or this, on several threads... */
-    GEMM_NARROW_DOWN_K = 384,   /* ...or up to this K */
-    GEMM_DOWN_MC = 384,         /* the most rows of A for narrow blocks, if one takes all of K */
-    GEMM_DOWN_LEAD = 8,         /* rows of B... */
-    GEMM_PAGED_DOWN_LEAD = 12,  /* ...or so many, if each is on another page */
-    GEMM_DOWN_B_IN_L2 = 48,     /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
-    GEMM_ALONG_LEAD = 256,      /* of narrow tiles that prefetch along B's rows... */
-    GEMM_ALONG_KC = 24,         /* ...and the depth of their blocks */
-    GEMM_CROWDED_ALONG_A = 64,  /* the most elements of A for that, if B is crowded */
-    GEMM_STAGED_KC = 96,        /* of deep blocks in stages... */
-    GEMM_STAGED_RUN = 768,      /* ...their width... */
+    GEMM_PANEL_ROW = 128,        /* so narrow a B is as good as packed */
+    GEMM_SHORT_ROW = 512,        /* a block has the whole of such rows */
+    GEMM_ORDERED_ROW = 2048,     /* the longest that are read in order */
+    GEMM_ORDERED_K = 96,         /* beyond here, one row of A reads in order */
+    GEMM_ORDERED_KC = 48,        /* the least, beyond GEMM_FEW_ROWS */
+    GEMM_L1_PER_ROW_OF_A = 16,   /* such a block takes this part of L1 for each row of A */
+    GEMM_DOWN_K = 16,            /* the least for tiles to prefetch down their columns... */
+    GEMM_ONE_ROW_DOWN_K = 32,    /* ...and with one row of A, if B stays in L2 */
+    GEMM_DOWN_KC = 128,          /* of their blocks */
+    GEMM_DOWN_RUN = 1152,        /* their width, which also bounds the rules for a narrow B... */
+    GEMM_NARROW_DOWN_RUN = 192,  /* ...or this, on several threads... */
+    GEMM_NARROW_DOWN_K = 384,    /* ...or up to this K */
+    GEMM_DOWN_MC = 384,          /* the most rows of A for narrow blocks, if one takes all of K */
+    GEMM_DOWN_LEAD = 8,          /* rows of B... */
+    GEMM_PAGED_DOWN_LEAD = 12,   /* ...or so many, if each is on another page */
+    GEMM_DOWN_B_IN_L2 = 48,      /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
+    GEMM_CROWDED_DOWN_K = 40,    /* up to here, a short A goes down even a crowded B... */
+    GEMM_CROWDED_DOWN_WAYS = 11, /* ...if no more of its rows than this fall in one set */
+    GEMM_ALONG_LEAD = 256,       /* of narrow tiles that prefetch along B's rows... */
+    GEMM_ALONG_KC = 24,          /* ...and the depth of their blocks */
+    GEMM_CROWDED_ALONG_A = 64,   /* the most elements of A for that, if B is crowded */
+    GEMM_STAGED_KC = 96,         /* of deep blocks in stages... */
+    GEMM_STAGED_RUN = 768,       /* ...their width... */
     GEMM_SHALLOW_STAGED_RUN = 1536, /* ...and that of the others */
 
     /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
@@ -184,9 +186,10 @@ enum {
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
     GEMM_STOLEN_ROWS = 24, /* ...and no more than if each had a multiple of so many rows */
-    GEMM_OVERRUN_LINES = 20, /* that the hardware prefetches beyond a run of stores */
-    GEMM_KEPT_C = 3 << 20,   /* bytes; up to here, a thread's part of a shallow C is not stolen */
-    GEMM_GAP_ROWS = 32,      /* between two threads' buffers... */
+    GEMM_OVERRUN_LINES = 20,   /* that the hardware prefetches beyond a run of stores */
+    GEMM_KEPT_C = 3 << 20,     /* bytes; up to here, a thread's part of a shallow C is not stolen */
+    GEMM_CONTENDED_PASSES = 8, /* over a C that threads divide; from here, private sums pay */
+    GEMM_GAP_ROWS = 32,        /* between two threads' buffers... */
     GEMM_LARGEST_GAP = 1 << 20, /* ...but no more bytes than this */
     GEMM_TEAM_THREADS = 4,      /* fewer save no traffic worth a barrier */
 };

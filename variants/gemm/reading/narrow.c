@@ -108,6 +108,15 @@ static bool suits_down(const gemm_problem *p, const tb_machine *machine)
            (p->m == 1 ? one_row_gains : several_rows_gain)(p, machine);
 }
 
+/* A short A cannot pay for a copy of a shallow B that crowds a little. A short lead then loses less
+ * than thin blocks do. */
+static bool suits_one_crowded_block(const gemm_problem *p)
+{
+    return p->m > GEMM_MEMORY_BOUND_ROWS && p->m <= GEMM_SHALLOW_BLOCK_ROWS &&
+           p->k <= GEMM_CROWDED_DOWN_K && is_b_crowded(p) &&
+           crowd_in(p, GEMM_LEAST_KC) <= GEMM_CROWDED_DOWN_WAYS;
+}
+
 /* Narrow blocks pay only for a short A of several rows, and a B that is wide and deep. */
 static bool goes_down_whole_rows(const gemm_problem *p)
 {
@@ -167,12 +176,28 @@ static size_t along_depth(const gemm_problem *p, const tb_machine *machine)
     return takes_fewer ? GEMM_ALONG_KC / 2 : GEMM_ALONG_KC;
 }
 
+/* For a few rows of A, a near B that crowds badly is quickest in blocks so thin that it does not,
+ * although each of them passes over C. Returns 0 for any other product. */
+static size_t uncrowded_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t rows = GEMM_FAR_STREAMED_ROWS - !gemm_has_aligned_rows(p->b);
+    if (p->m > rows || p->k < GEMM_THIN_KC || !is_b_crowded(p) || gemm_is_b_far(p, machine))
+        return 0;
+    if (crowd_in(p, GEMM_SPARE_WAYS) == GEMM_SPARE_WAYS)
+        return GEMM_SPARE_WAYS;
+    return crowd_in(p, GEMM_LEAST_KC) > GEMM_SPARE_WAYS * 3 / 2 ? GEMM_THIN_KC : 0;
+}
+
 gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machine)
 {
     if (suits_order(p, machine))
         return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true, 0};
+    if (uncrowded_depth(p, machine))
+        return along(uncrowded_depth(p, machine));
     if (suits_down(p, machine))
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
+    if (suits_one_crowded_block(p))
+        return down(p->k, true, GEMM_SPARE_WAYS);
     if (staged_depth(p, machine))
         return in_stages(staged_depth(p, machine));
     return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;
