@@ -134,19 +134,21 @@ static void one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector(void **st
     assert_int_equal(plan_on(&zen, 1, 535, 7, 667, 1).strategy, GEMM_GENERATED);
 }
 
-static void narrow_tiles_do_not_walk_across_a_far_column_major_a(void **state)
+static gemm_plan plan_with_column_major_a(size_t m, size_t n, size_t k)
+{
+    gemm_problem problem = product(1, m, n, k);
+    problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)m};
+    return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1);
+}
+
+static void narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {
-        {1640, 14, 2365, true}, {1640, 14, 700, false}, {50, 14, 2365, false}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
-        problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)problem.m};
-        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1).swapped,
-                         cases[i][3]);
-    }
+    assert_blocks(plan_with_column_major_a(400, 16, 384), 16, 384);
+    assert_blocks(plan_with_column_major_a(400, 16, 1920), 16, 96);
+    assert_true(plan_with_column_major_a(4000, 16, 1920).swapped);
 }
 
 static void a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles(void **state)
@@ -561,7 +563,7 @@ int main(void)
         cmocka_unit_test(generated_rows_are_cut_for_stealing_only_if_b_stays_in_l2),
         cmocka_unit_test(the_columns_of_a_shallow_c_are_not_stolen_while_the_caches_keep_it),
         cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
-        cmocka_unit_test(narrow_tiles_do_not_walk_across_a_far_column_major_a),
+        cmocka_unit_test(narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far),
         cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
         cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),

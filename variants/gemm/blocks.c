@@ -208,11 +208,22 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     return machine->l2 / size / 2 / (part.m + 2 * (streams ? streams : GEMM_LEAST_KC));
 }
 
+/* A narrow tile uses only part of a line from each column of a column-major A. In a shallow block,
+ * the next strip finds the rest in L1. A wide B has such blocks anyway. */
+static bool takes_a_in_blocks(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    return gemm_has_narrow_tiles(plan->kernels) && gemm_by_columns(plan->problem.a, part.m) &&
+           gemm_pitch(plan->problem.b) <= GEMM_PANEL_ROW &&
+           part.k * CACHE_LINE > machine->l1 * 3 / 4;
+}
+
 static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t streams = streams_followed(plan, part.m, machine);
     if (plan->reading.way)
         return plan->reading.depth;
+    if (takes_a_in_blocks(plan, part, machine))
+        return GEMM_DEEP_KC;
     bool is_shallow = gemm_is_b_shallow(&plan->problem, plan->kernels, part.k) &&
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))

@@ -322,15 +322,14 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
 
-/* Beside a B of one panel, each narrow tile goes through all of a column-major A's columns, and
- * uses only part of a line from each. */
+/* Beside a B of one panel, narrow tiles read a column-major A as too many streams for memory. */
 static bool walks_across_far_a(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    size_t size = tb_size_of(p->type);
+    gemm_problem transposed = gemm_transposed_problem(*p);
     return plan->strategy == GEMM_GENERATED && gemm_has_narrow_tiles(plan->kernels) &&
-           gemm_by_columns(p->a, p->m) && p->n * size <= GEMM_PANEL_ROW && p->k > GEMM_WALKED_A_K &&
-           p->m * p->k * size > machine->l2;
+           gemm_by_columns(p->a, p->m) && p->n * tb_size_of(p->type) <= GEMM_PANEL_ROW &&
+           p->k > GEMM_WALKED_A_K && gemm_is_b_far(&transposed, machine);
 }
 
 /* The estimates take all operands to be near. That flatters such a walk. It also flatters packing a
