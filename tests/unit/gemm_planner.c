@@ -163,6 +163,18 @@ static void a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles(void **state)
     assert_int_equal(copied_row(gemm_kernels_for(TB_F32, &zen5), 32), 192);
 }
 
+static void a_tall_a_passes_over_copies_of_b_that_stay_in_l1(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan copied = plan_on(&zen, 1, 900, 1500, 64, 1);
+    assert_true(copied.copies_b);
+    assert_blocks(copied, 64, 64);
+    assert_int_equal(plan_on(&zen, 1, 900, 1500, 129, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 20000, 1500, 64, 1).strategy, GEMM_PACKED); /* A is far */
+}
+
 static void narrow_tiles_take_a_larger_c_to_be_near(void **state)
 {
     (void)state;
@@ -452,14 +464,13 @@ static void with_avx2_generated_code_copies_a_b_whose_rows_crowd(void **state)
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] =
-        {
-            {7, 1024, 24, true},   {300, 2048, 13, true}, {6, 1024, 24, false},
-            {300, 2048, 4, false}, {300, 512, 64, false}, {12, 8191, 10, true},
-            {12, 7679, 10, false}, /* few rows need one set */
-            {17, 2050, 8, true},   {128, 5122, 64, true}, {300, 4099, 24, true},
-            {37, 2559, 9, false},  {37, 9729, 9, true}, /* one row too many */
-        };
+    const size_t cases[][4] = {
+        {7, 1024, 24, true},   {300, 2048, 13, true}, {6, 1024, 24, false},  {300, 2048, 4, false},
+        {300, 520, 64, false}, {300, 512, 64, true},  {25, 4095, 96, true},  {12, 8191, 10, true},
+        {12, 7679, 10, false}, /* few rows need one set */
+        {17, 2050, 8, true},   {128, 5122, 64, true}, {300, 4099, 24, true}, {37, 2559, 9, false},
+        {37, 9729, 9, true}, /* one row too many */
+    };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = plan_on(&zen, 1, cases[i][0], cases[i][1], cases[i][2], 1);
         assert_int_equal(plan.strategy, GEMM_GENERATED);
@@ -565,6 +576,7 @@ int main(void)
         cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
         cmocka_unit_test(narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far),
         cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),
+        cmocka_unit_test(a_tall_a_passes_over_copies_of_b_that_stay_in_l1),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
         cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),
         cmocka_unit_test(

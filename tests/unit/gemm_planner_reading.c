@@ -19,8 +19,8 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     assert_int_equal(plan_on(&zen, 1, 200, 113, 200, 1).strategy, GEMM_GENERATED); /* not tall */
     assert_int_equal(plan_on(&zen, 1, 3000, 35, 220, 1).strategy, GEMM_GENERATED); /* B in L1 */
     assert_int_equal(plan_on(&zen, 1, 355, 24, 2105, 1).strategy, GEMM_GENERATED); /* one panel */
-    assert_int_equal(plan_on(&zen, 1, 277, 341, 99, 1).strategy, GEMM_PACKED);     /* crowded */
-    assert_int_equal(plan_on(&zen, 1, 347, 2049, 25, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 277, 341, 139, 1).strategy, GEMM_PACKED);    /* crowded */
+    assert_true(plan_on(&zen, 1, 347, 2049, 15, 1).copies_b);
     assert_int_equal(plan_on(&zen, 1, 935, 2049, 12, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
     assert_int_equal(plan_on(&zen, 1, 3000, 4, 32, 1).strategy, GEMM_GENERATED);

@@ -1,5 +1,6 @@
 #include "variants/gemm/blocks.h"
 
+#include "variants/gemm/copying.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
@@ -260,15 +261,16 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
 }
 
 /* A task copies its piece of B, at full depth. For a short A that copy stays in L1. A tall one
- * is better served by long runs of C. A CPU that follows strides has its usual ones, or shorter
- * ones if C is near and A can be read again for each. */
+ * is often better served by long runs of C. A CPU that follows strides has its usual ones, or
+ * shorter ones if C is near and A can be read again for each. */
 static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t size = plan->kernels->real_size;
     if (plan->tuning.waits_for_l2 &&
         (part.m > GEMM_SHORT_MC || needs_long_runs(plan, part, machine)))
         return fetched_run(plan, part, machine) / size;
-    if (part.m <= GEMM_SHORT_MC)
+    if (part.m <= GEMM_SHORT_MC ||
+        (gemm_has_narrow_tiles(plan->kernels) && gemm_suits_narrow_copies(&plan->problem, machine)))
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
     if (!plan->tuning.follows_strides)
         return machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k / size;

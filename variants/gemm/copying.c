@@ -111,6 +111,15 @@ static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machi
            gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
 
+/* For narrow tiles and a tall A. They gain a twentieth from a copy of B that stays in L1, although
+ * A passes by for each. That must not come from memory, nor may short runs of C set the pace. */
+bool gemm_suits_narrow_copies(const gemm_problem *p, const tb_machine *machine)
+{
+    gemm_problem transposed = gemm_transposed_problem(*p);
+    return p->k > GEMM_SHALLOW_K && p->k <= GEMM_COPIED_K && !p->has_constant_b &&
+           !gemm_is_b_far(&transposed, machine);
+}
+
 /* The rows of a shallow B are too few for blocks, and so narrow tiles wait for all that evict each
  * other. A copy that stays in L1 then beats a packed one. It takes a few strips to pay for that, or
  * two if the rows crowd as badly as they can. One row too many matters only in a large B. */
@@ -122,12 +131,26 @@ static bool is_crowded_b_worth_copying(const gemm_problem *p, const tb_machine *
         return false;
     if (p->m <= GEMM_SHALLOW_BLOCK_ROWS)
         return p->k <= GEMM_LEAST_KC && gemm_crowding(p->b, few) == few;
-    return p->k <= (p->m <= GEMM_SHORT_MC ? GEMM_PANELWISE_K : GEMM_SHALLOW_K) &&
-           (crowd > GEMM_SPARE_WAYS + 1 || gemm_span_of_b(p) > machine->l2 / 4);
+    bool stays_in_l1 = p->m <= GEMM_SHORT_MC || gemm_suits_narrow_copies(p, machine);
+    bool may_be_deep = p->m > GEMM_DEEP_COPY_ROWS && crowd >= (size_t)2 * GEMM_SPARE_WAYS;
+    size_t deepest = !stays_in_l1 ? GEMM_SHALLOW_K : may_be_deep ? GEMM_COPIED_K : GEMM_PANELWISE_K;
+    return p->k <= deepest && (crowd > GEMM_SPARE_WAYS + 1 || gemm_span_of_b(p) > machine->l2 / 4);
 }
 
-/* Narrow tiles lose a third of their speed to a B in one set. A CPU that follows strides stores a
- * shallow C quicker from generated tiles than from compiled ones. */
+/* They lose a third of their speed to a B in one set. */
+static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    if (plan->strategy == GEMM_PACKED && p->m > GEMM_SHORT_MC &&
+        gemm_suits_narrow_copies(p, machine))
+        return true;
+    return p->m > GEMM_ONE_STRIP_ROWS &&
+           ((plan->strategy == GEMM_GENERATED && gemm_is_b_in_one_set(p)) ||
+            is_crowded_b_worth_copying(p, machine));
+}
+
+/* A CPU that follows strides stores a shallow C quicker from generated tiles than from compiled
+ * ones. */
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -136,9 +159,7 @@ bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *m
     if (!gemm_has_contiguous_b(p))
         return beats_packing(p, &plan->tuning, machine);
     if (gemm_has_narrow_tiles(plan->kernels))
-        return p->m > GEMM_ONE_STRIP_ROWS &&
-               ((plan->strategy == GEMM_GENERATED && gemm_is_b_in_one_set(p)) ||
-                is_crowded_b_worth_copying(p, machine));
+        return narrow_tiles_gain_by_copy(plan, machine);
     if (plan->tuning.waits_for_l2)
         return gains_by_aligned_copy(plan, machine);
     return plan->tuning.follows_strides && plan->strategy == GEMM_PACKED && p->k <= GEMM_LEAST_KC;

@@ -69,6 +69,7 @@ enum {
     GEMM_ALIGNING_KC = 208,      /* from here on, narrow tiles gain by packing an unaligned B... */
     GEMM_TALL_ALIGNING_KC = 144, /* ...or from here, if A is tall... */
     GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
+    GEMM_COPIED_K = 128,         /* up to here, narrow generated tiles read a copy of B from L1 */
     GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
@@ -153,6 +154,7 @@ enum {
     GEMM_FEW_ROWS = 12,            /* up to here, narrow generated tiles wait for B's streams */
     GEMM_SHALLOW_BLOCK_ROWS = 16,  /* beyond here, wide generated tiles take GEMM_DEEP_KC */
     GEMM_STREAMED_ROWS = 20,
+    GEMM_DEEP_COPY_ROWS = 24, /* beyond here, a badly crowded B is copied up to GEMM_COPIED_K */
     GEMM_DOTS_ROWS = 48,
     GEMM_STAGED_ROWS = 48,
     GEMM_IN_PLACE_ROWS = 40,
