@@ -60,7 +60,7 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
         {400, 51, 400, 51, 80},
         {1000, 450, 90, 450, 90},
         {12, 1400, 100, 48, 100},
-        {64, 35, 116000, 35, 120},
+        {47, 8027, 57, 48, 57},
         {100, 240, 3840, 240, 128},
         {345, 928, 46, 928, 46}, /* aligned, but shallow; and so small that it is one block */
         {245, 48, 400, 48, 80},  /* aligned, but narrow */
@@ -73,6 +73,7 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
     for (size_t i = 0; i < sizeof down / sizeof *down; i++)
         assert_reading(plan_on(&zen, 1, down[i][0], down[i][1], down[i][2], 1), GEMM_READS_DOWN,
                        down[i][3], down[i][4]);
+    assert_reading(plan_on(&zen, 1, 64, 35, 116000, 1), GEMM_READS_IN_ORDER, 35, 96); /* far */
     assert_reading(plan_on(&zen, 1, 18, 1152, 512, 2), GEMM_READS_DOWN, 48, 128);
     assert_reading(plan_on(&zen, 1, 205, 1808, 31, 2), GEMM_READS_DOWN, 48, 31);
     assert_int_equal(plan_on(&zen, 1, 18, 960, 256, 1).reading.lead, 8);

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "tests/unit/best_isa.h"
 #include "tests/unit/gemm_examples.h"
 #include "variants/gemm/planner.h"
 
@@ -17,6 +18,13 @@ static inline gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t 
 {
     gemm_problem problem = product(batch, m, n, k);
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, machine, threads);
+}
+
+static inline gemm_plan server_plan(size_t batch, size_t m, size_t n, size_t k, int threads)
+{
+    tb_machine server = xeon;
+    server.isa = best_isa();
+    return plan_on(&server, batch, m, n, k, threads);
 }
 
 static inline void assert_blocks(gemm_plan plan, size_t width, size_t depth)

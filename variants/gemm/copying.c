@@ -111,8 +111,8 @@ static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machi
            gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
 
-/* For narrow tiles and a tall A. They gain a twentieth from a copy of B that stays in L1, although
- * A passes by for each. That must not come from memory, nor may short runs of C set the pace. */
+/* Whether narrow tiles and a tall A gain by cutting B into copies that stay in L1. A is then read
+ * once for each copy, so it must be near, and C is stored in short runs, so k must not be short. */
 bool gemm_suits_narrow_copies(const gemm_problem *p, const tb_machine *machine)
 {
     gemm_problem transposed = gemm_transposed_problem(*p);
@@ -120,9 +120,9 @@ bool gemm_suits_narrow_copies(const gemm_problem *p, const tb_machine *machine)
            !gemm_is_b_far(&transposed, machine);
 }
 
-/* The rows of a shallow B are too few for blocks, and so narrow tiles wait for all that evict each
- * other. A copy that stays in L1 then beats a packed one. It takes a few strips to pay for that, or
- * two if the rows crowd as badly as they can. One row too many matters only in a large B. */
+/* A shallow B is one block, so narrow tiles wait for all its rows that evict each other. A copy
+ * that stays in L1 then beats a packed one. It takes a few strips to pay for that, or two if all
+ * rows fall in one set. A crowd that exceeds the spare ways by one matters only in a large B. */
 static bool is_crowded_b_worth_copying(const gemm_problem *p, const tb_machine *machine)
 {
     size_t crowd = gemm_crowding(p->b, least(p->k, GEMM_LEAST_KC)),
@@ -137,7 +137,7 @@ static bool is_crowded_b_worth_copying(const gemm_problem *p, const tb_machine *
     return p->k <= deepest && (crowd > GEMM_SPARE_WAYS + 1 || gemm_span_of_b(p) > machine->l2 / 4);
 }
 
-/* They lose a third of their speed to a B in one set. */
+/* Even in L1, a B in one set costs narrow tiles a third of their speed. */
 static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;

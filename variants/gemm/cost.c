@@ -98,8 +98,9 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
     return cycles * vectors_in(plan, gemm_padded_steps(part.k), part.m);
 }
 
-/* Columns go in fours, and each dot ends in a sum across lanes. Narrow tiles reach the peak in one
- * or two strips that are full or nearly so, and then hide less of that sum. */
+/* Columns are priced in fours, though one or two leftovers cost less. Each dot ends in a sum across
+ * lanes. Narrow tiles reach the peak in one or two strips that are full or nearly so, and then hide
+ * less of that sum. */
 static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     bool is_at_peak =
@@ -250,12 +251,12 @@ static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_mac
 
 /* In each row of C, between two threads that divide its columns. A line may lie on the cut. Shallow
  * tiles also store their rows so quickly that the hardware prefetches on past the cut, into the
- * other thread's lines. That can halve the speed where the cores have an L3 each, as on AMD's CPUs.
- */
+ * other thread's lines. That can halve the speed where the two cores do not share an L3, as is
+ * common on AMD's CPUs. */
 static size_t contested_lines(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     bool overruns =
-        part.k <= GEMM_SHALLOW_K && part.m >= GEMM_SHALLOW_MR && !plan->tuning.waits_for_l2;
+        part.k <= GEMM_SHALLOW_K && part.m >= GEMM_OVERRUN_ROWS && !plan->tuning.waits_for_l2;
     size_t lines = part.n * plan->kernels->real_size / CACHE_LINE;
     return passes_over_c(plan, part, machine) + (overruns ? least(lines, GEMM_OVERRUN_LINES) : 0);
 }

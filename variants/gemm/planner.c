@@ -169,8 +169,8 @@ static bool streams_far_b(const gemm_plan *plan, const tb_machine *machine)
            gemm_is_b_far(p, machine);
 }
 
-/* Narrow tiles that read along B pass over C for every few steps. If threads divide its columns,
- * each pass prefetches into the neighbour's lines. `streamed` keeps its sums to itself. */
+/* Narrow tiles that read along B pass over C for every few steps, and each pass prefetches into the
+ * next thread's columns. Dividing k instead gains less than `streamed`, whose sums are private. */
 static bool contends_for_c(const gemm_plan *plan, const tb_machine *machine)
 {
     return plan->reading.way == GEMM_READS_ALONG && gemm_has_narrow_tiles(plan->kernels) &&

@@ -332,8 +332,8 @@ static bool walks_across_far_a(const gemm_plan *plan, const tb_machine *machine)
            p->k > GEMM_WALKED_A_K && gemm_is_b_far(&transposed, machine);
 }
 
-/* The estimates take all operands to be near. That flatters such a walk. It also flatters packing a
- * tall A, against generated code that fetches it while it computes. */
+/* The estimates take all operands to be near. That flatters a walk across a far A. It also flatters
+ * packing a tall A, against generated code that fetches it while it computes. */
 static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
                             const tb_machine *machine)
 {

@@ -56,7 +56,7 @@ enum {
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
     GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
-    GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows of A */
+    GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows, or a column-major A */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
     GEMM_WALKED_RUN = 384, /* bytes of each row in such blocks, if whole rows overflow L1... */
@@ -125,7 +125,7 @@ enum {
     GEMM_FETCHED_NR = 3,            /* in place of GEMM_BEST_NR, for tiles that prefetch down */
     GEMM_LONGEST_STRIDE = 2048,     /* from here, the hardware does not follow a walk down B */
     GEMM_FETCHED_KC = 256,          /* of the blocks that full strips go down, if B is in L2 */
-    GEMM_WIDE_STAGED_KC = 48,       /* of the blocks in stages... */
+    GEMM_WIDE_STAGED_KC = 48,       /* of the blocks in stages, if B is deep and late... */
     GEMM_WIDE_STAGED_RUN = 3072,    /* ...and their width */
     GEMM_FETCHED_RUN = 1024,        /* of a task's rows, unless it waits for C */
     GEMM_UNALIGNED_ROWS = 24,       /* the most that read a large, deep and unaligned B from L2 */
@@ -152,7 +152,7 @@ enum {
     GEMM_FAR_STREAMED_ROWS = 4,    /* so few wait for a far B, which streams read fastest... */
     GEMM_NARROW_STREAMED_ROWS = 5, /* ...or so few, against narrow tiles */
     GEMM_FEW_ROWS = 12,            /* up to here, narrow generated tiles wait for B's streams */
-    GEMM_SHALLOW_BLOCK_ROWS = 16,  /* beyond here, wide generated tiles take GEMM_DEEP_KC */
+    GEMM_SHALLOW_BLOCK_ROWS = 16,  /* beyond here, deep blocks or a copy beat shallow blocks */
     GEMM_STREAMED_ROWS = 20,
     GEMM_DEEP_COPY_ROWS = 24, /* beyond here, a badly crowded B is copied up to GEMM_COPIED_K */
     GEMM_DOTS_ROWS = 48,
@@ -189,6 +189,7 @@ enum {
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
     GEMM_STOLEN_ROWS = 24, /* ...and no more than if each had a multiple of so many rows */
     GEMM_OVERRUN_LINES = 20,   /* that the hardware prefetches beyond a run of stores */
+    GEMM_OVERRUN_ROWS = 4,     /* fewer lose less by that than by using one thread */
     GEMM_KEPT_C = 3 << 20,     /* bytes; up to here, a thread's part of a shallow C is not stolen */
     GEMM_CONTENDED_PASSES = 8, /* over a C that threads divide; from here, private sums pay */
     GEMM_GAP_ROWS = 32,        /* between two threads' buffers... */

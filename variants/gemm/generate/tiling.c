@@ -95,7 +95,7 @@ static double step_cycles(const generator *self, double load_of_b, size_t mr, si
 }
 
 /* With AVX-512, one width beats those that are estimated a little quicker. */
-static double handicap(const generator *self, const gemm_tuning *tuning, size_t nr)
+static double discount(const generator *self, const gemm_tuning *tuning, size_t nr)
 {
     bool is_fetched = tuning->waits_for_l2 && self->way == GEMM_READS_DOWN;
     return self->code.is_avx512 && nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR) ? 0.98 : 1;
@@ -234,7 +234,7 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
         size_t mr = least(most_rows(self, nr, tuning), asked.mr ? asked.mr : SIZE_MAX);
         bool is_asked = asked.nr && nr >= least(asked.nr, self->pieces);
         double cycles =
-            is_asked ? 0 : step_cycles(self, load_of_b, mr, nr) * handicap(self, tuning, nr);
+            is_asked ? 0 : step_cycles(self, load_of_b, mr, nr) * discount(self, tuning, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;

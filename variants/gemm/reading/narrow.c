@@ -31,6 +31,14 @@ static size_t ordered_depth(const gemm_problem *p, const tb_machine *machine)
     return most(streams ? streams : GEMM_ORDERED_KC, gemm_rows_for_l1(p, machine));
 }
 
+/* More rows still pay for that if B is narrow and comes from memory, but need deeper blocks. */
+static bool suits_deep_order(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t row = gemm_pitch(p->b);
+    return p->m > GEMM_IN_PLACE_ROWS && p->m <= GEMM_SHORT_MC && row > GEMM_PANEL_ROW &&
+           row <= GEMM_NARROW_ROW && gemm_is_b_far(p, machine);
+}
+
 /* ---- Down the columns ----------------------------------------------------------------------- */
 
 static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
@@ -52,8 +60,10 @@ static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
         return gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) ||
                gemm_pitch(p->b) <= GEMM_SHORT_ROW;
     if (gemm_is_b_far(p, machine))
-        return p->m > GEMM_IN_PLACE_ROWS && gemm_pitch(p->b) <= GEMM_NARROW_ROW;
-    return p->m <= GEMM_IN_PLACE_ROWS || gemm_pitch(p->b) <= GEMM_DOWN_RUN ||
+        return false;
+    bool is_one_short_block =
+        p->m <= GEMM_SHORT_MC && p->k > GEMM_UNBLOCKED_K && p->k <= GEMM_PANELWISE_K;
+    return p->m <= GEMM_IN_PLACE_ROWS || is_one_short_block || gemm_pitch(p->b) <= GEMM_DOWN_RUN ||
            gemm_is_b_within(p, GEMM_DOWN_B_IN_L2, machine);
 }
 
@@ -192,6 +202,8 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
 {
     if (suits_order(p, machine))
         return (gemm_reading){GEMM_READS_IN_ORDER, ordered_depth(p, machine), true, 0};
+    if (suits_deep_order(p, machine))
+        return (gemm_reading){GEMM_READS_IN_ORDER, GEMM_STAGED_KC, true, 0};
     if (uncrowded_depth(p, machine))
         return along(uncrowded_depth(p, machine));
     if (suits_down(p, machine))

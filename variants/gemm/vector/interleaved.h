@@ -1,5 +1,5 @@
-/* For a B so narrow that a row of C would leave most of a vector empty. A vector holds several
- * steps of k for each of a few columns instead:
+/* For a B so narrow that a row of C fits one vector. A vector holds several steps of k for each of
+ * a few columns instead, which fills more lanes and needs fewer loads of A:
  *
  *     B, packed       b00 b10 b20 b30   b01 b11 b21 b31   b02 ...
  *     a row of A       a0  a1  a2  a3    a0  a1  a2  a3    a0 ...
