@@ -24,6 +24,16 @@ static void a_row_times_a_far_matrix_is_streamed_in_whole_rows(void **state)
     assert_int_equal(server_plan(1, 1, 1000, 100, 1).reach, GEMM_NEAR);
 }
 
+static void with_avx2_very_long_rows_in_l3_are_streamed_in_their_own_order(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 1, 4096, 768, 1).reach, GEMM_NEAR);
+    assert_int_equal(plan_on(&zen, 1, 1, 3072, 768, 1).reach, GEMM_FAR);
+    assert_int_equal(plan_on(&zen, 1, 1, 4096, 4096, 1).reach, GEMM_FAR);
+}
+
 static void one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector(void **state)
 {
     (void)state;
@@ -391,6 +401,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
+        cmocka_unit_test(with_avx2_very_long_rows_in_l3_are_streamed_in_their_own_order),
         cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
         cmocka_unit_test(narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far),
         cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),

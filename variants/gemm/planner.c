@@ -158,14 +158,18 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
 }
 
 /* Whether the kernel reads a far B as a few long streams. For a row or two of dots on a CPU that
- * waits for L2, memory serves the next four columns as well, if those are not far apart. */
+ * waits for L2, memory serves the next four columns as well, if those are not far apart. With
+ * narrow tiles, very long rows come from L3 quicker in their own order. */
 static bool streams_far_b(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     bool walks = gemm_dots_depth(plan, machine) ||
                  (plan->tuning.waits_for_l2 && p->m <= GEMM_MEMORY_BOUND_ROWS &&
                   p->k * tb_size_of(p->type) <= machine->l1);
-    return (plan->strategy == GEMM_STREAMED || (plan->strategy == GEMM_DOTS && !walks)) &&
+    bool keeps_order = gemm_has_narrow_tiles(plan->kernels) && gemm_is_b_in_l3(p, machine) &&
+                       gemm_pitch(p->b) >= GEMM_OWN_STREAM_ROW;
+    return ((plan->strategy == GEMM_STREAMED && !keeps_order) ||
+            (plan->strategy == GEMM_DOTS && !walks)) &&
            gemm_is_b_far(p, machine);
 }
 

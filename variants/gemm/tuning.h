@@ -172,11 +172,12 @@ enum {
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
     GEMM_NARROW_ROW = 256,    /* bytes; the columns of so narrow a B can be walked at any stride */
     GEMM_STREAMED_TILES = 12, /* across a row of B that is long enough for a stream */
-    GEMM_FAR_STREAMED_ROW = 128,  /* likewise in a far B, for each row of A... */
-    GEMM_LONE_STREAMED_ROW = 176, /* ...or for a single one, with narrow tiles... */
-    GEMM_L3_STREAMED_ROW = 400,   /* ...and if L3 may hold that B */
-    GEMM_PACKED_A_ROWS = 64,      /* the least for which a copy of all A pays... */
-    GEMM_PACKED_A_COLUMNS = 512,  /* ...and the least columns of B */
+    GEMM_FAR_STREAMED_ROW = 128,    /* likewise in a far B, for each row of A... */
+    GEMM_LONE_STREAMED_ROW = 176,   /* ...or for a single one, with narrow tiles... */
+    GEMM_L3_STREAMED_ROW = 400,     /* ...and if L3 may hold that B */
+    GEMM_OWN_STREAM_ROW = 16 << 10, /* bytes; from here, a row in L3 is a stream by itself */
+    GEMM_PACKED_A_ROWS = 64,        /* the least for which a copy of all A pays... */
+    GEMM_PACKED_A_COLUMNS = 512,    /* ...and the least columns of B */
     GEMM_L2_PER_WALKED_ROW = 128,
     GEMM_L3_PER_WALKED_B = 8,
     GEMM_L3_PER_RESIDENT = 4,   /* an operand of such a part of L3 is found there in every call */
