@@ -143,7 +143,7 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, int rows, const gemm_block *b
         multiply_dot_tile(type, (dot_shape){rows, DOT_COLUMNS}, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < rows; i++)
-            store_dots((real *)(void *)(c.data + i * c.row) + left, sums + i * DOT_COLUMNS, columns,
+            store_dots((real *)(void *)(c.data + i * c.row) + left, &sums[i * DOT_COLUMNS], columns,
                        block->accumulate);
     }
 }
@@ -166,7 +166,7 @@ SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, int rows, const gemm_bloc
         SIMD_UNROLL
         for (int i = 0; i < rows; i++) {
             real totals[DOT_COLUMNS], *to = (real *)(void *)(c.data + i * c.row) + left;
-            VECTOR(sum_four)(sums + i * DOT_COLUMNS, totals);
+            VECTOR(sum_four)(&sums[i * DOT_COLUMNS], totals);
             SIMD_UNROLL
             for (size_t j = 0; j < DOT_COLUMNS; j++)
                 to[j * quarter] = block->accumulate ? to[j * quarter] + totals[j] : totals[j];
