@@ -12,6 +12,11 @@ enum {
 typedef vector dot_tile[DOT_ROWS * DOT_COLUMNS];
 typedef const char *dot_columns[2 * DOT_COLUMNS];
 
+SIMD_INLINE vector *sums_of_row(dot_tile sums, ptrdiff_t row)
+{
+    return sums + row * DOT_COLUMNS;
+}
+
 /* All ones in the last `count` lanes. */
 SIMD_INLINE vu32 last_lanes_mask(size_t count)
 {
@@ -52,7 +57,7 @@ SIMD_INLINE void add_products(tb_dtype type, dot_shape shape, dot_tile sums, int
             a_rows[i] = load_masked(REAL, a.data + i * a.row, p, mask);
         if (i == 0)
             b_columns[j] = load_masked(type, b[j], p, mask);
-        vector *sum = &sums[i * DOT_COLUMNS + set * shape.columns + j];
+        vector *sum = &sums_of_row(sums, i)[set * shape.columns + j];
         *sum = VECTOR(accumulate)(*sum, a_rows[i], b_columns[j]);
     }
 }
@@ -112,7 +117,7 @@ SIMD_INLINE void multiply_dot_tile(tb_dtype type, dot_shape shape, dot_tile sums
     for (int i = 0; i < shape.rows; i++) {
         SIMD_UNROLL
         for (int j = shape.columns; j < sets_of(shape) * shape.columns; j++)
-            sums[i * DOT_COLUMNS + j % shape.columns] += sums[i * DOT_COLUMNS + j];
+            sums_of_row(sums, i)[j % shape.columns] += sums_of_row(sums, i)[j];
     }
 }
 
@@ -143,7 +148,7 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, int rows, const gemm_block *b
         multiply_dot_tile(type, (dot_shape){rows, DOT_COLUMNS}, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < rows; i++)
-            store_dots((real *)(void *)(c.data + i * c.row) + left, &sums[i * DOT_COLUMNS], columns,
+            store_dots((real *)(void *)(c.data + i * c.row) + left, sums_of_row(sums, i), columns,
                        block->accumulate);
     }
 }
@@ -166,7 +171,7 @@ SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, int rows, const gemm_bloc
         SIMD_UNROLL
         for (int i = 0; i < rows; i++) {
             real totals[DOT_COLUMNS], *to = (real *)(void *)(c.data + i * c.row) + left;
-            VECTOR(sum_four)(&sums[i * DOT_COLUMNS], totals);
+            VECTOR(sum_four)(sums_of_row(sums, i), totals);
             SIMD_UNROLL
             for (size_t j = 0; j < DOT_COLUMNS; j++)
                 to[j * quarter] = block->accumulate ? to[j * quarter] + totals[j] : totals[j];
