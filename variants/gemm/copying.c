@@ -35,7 +35,7 @@ bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuni
 {
     size_t span = gemm_span_of_b(p);
     if (!gemm_is_b_slow_in_place(p, tuning) || !gemm_has_contiguous_b(p) || span <= machine->l1 ||
-        span > GEMM_LATE_IN_L2S * machine->l2)
+        gemm_is_b_late(p, machine))
         return false;
     size_t rows = span > machine->l2 / 4 ? GEMM_UNALIGNED_ROWS : GEMM_IN_PLACE_ROWS;
     return p->k > GEMM_FAR_C_K && p->m > rows && p->m <= GEMM_PANELWISE_ROWS;
@@ -115,9 +115,8 @@ static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machi
  * once for each copy, so it must be near, and C is stored in short runs, so k must not be short. */
 bool gemm_suits_narrow_copies(const gemm_problem *p, const tb_machine *machine)
 {
-    gemm_problem transposed = gemm_transposed_problem(*p);
     return p->k > GEMM_SHALLOW_K && p->k <= GEMM_COPIED_K && !p->has_constant_b &&
-           !gemm_is_b_far(&transposed, machine);
+           !gemm_is_a_far(p, machine);
 }
 
 /* A shallow B is one block, so narrow tiles wait for all its rows that evict each other. A copy

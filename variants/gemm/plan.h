@@ -128,6 +128,18 @@ static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machin
            least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
+static inline bool gemm_is_a_far(const gemm_problem *p, const tb_machine *machine)
+{
+    gemm_problem transposed = gemm_transposed_problem(*p);
+    return gemm_is_b_far(&transposed, machine);
+}
+
+/* Whether even deep tiles would wait for B, on a CPU that waits for L2. */
+static inline bool gemm_is_b_late(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_span_of_b(p) > GEMM_LATE_IN_L2S * machine->l2;
+}
+
 /* Whether B is found in L3, at the farthest, unless other programs take it. */
 static inline bool gemm_is_b_in_l3(const gemm_problem *p, const tb_machine *machine)
 {

@@ -214,9 +214,8 @@ static bool is_left_to_dots(const gemm_problem *p, const gemm_tuning *tuning,
 {
     if (tuning->shuffles_slowly && p->n == 1 && p->k >= GEMM_ONE_COLUMN_DOTS_K)
         return true;
-    gemm_problem transposed = gemm_transposed_problem(*p);
     return p->m > GEMM_SHORT_MC && p->n <= GEMM_FAR_STREAMED_ROWS && p->k >= GEMM_FAR_DOTS_K &&
-           gemm_is_b_far(&transposed, machine);
+           gemm_is_a_far(p, machine);
 }
 
 /* Returns generated code that copies B, in place of a plan where that is quicker. */
@@ -233,10 +232,9 @@ static gemm_plan or_over_a_copy(gemm_plan plan, const tb_machine *machine)
 static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning,
                              const tb_machine *machine)
 {
-    gemm_problem layer = gemm_transposed_problem(*p);
     if (p->n <= GEMM_ONE_STRIP_ROWS || gemm_nearly_fill(p->n, CACHE_LINE / tb_size_of(p->type)))
         return false;
-    return tuning->shuffles_slowly ? !gemm_is_b_far(&layer, machine)
+    return tuning->shuffles_slowly ? !gemm_is_a_far(p, machine)
                                    : tuning->follows_strides && round_up(p->n, 4) <= p->n + 1;
 }
 
@@ -246,9 +244,7 @@ static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning,
 static bool is_too_wide_to_interleave(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    gemm_problem transposed = gemm_transposed_problem(*p);
-    size_t room =
-        gemm_is_b_far(&transposed, machine) ? machine->l1 / GEMM_L1_PER_PANEL : machine->l2 / 4;
+    size_t room = gemm_is_a_far(p, machine) ? machine->l1 / GEMM_L1_PER_PANEL : machine->l2 / 4;
     return gemm_nearly_fill(p->n, plan->kernels->lanes) &&
            (!plan->tuning.waits_for_l2 || p->k * CACHE_LINE > room);
 }
@@ -326,10 +322,9 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
 static bool walks_across_far_a(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    gemm_problem transposed = gemm_transposed_problem(*p);
     return plan->strategy == GEMM_GENERATED && gemm_has_narrow_tiles(plan->kernels) &&
            gemm_by_columns(p->a, p->m) && p->n * tb_size_of(p->type) <= GEMM_PANEL_ROW &&
-           p->k > GEMM_WALKED_A_K && gemm_is_b_far(&transposed, machine);
+           p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine);
 }
 
 /* The estimates take all operands to be near. That flatters a walk across a far A. It also flatters

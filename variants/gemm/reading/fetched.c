@@ -38,11 +38,6 @@ static bool suits_down(const gemm_problem *p, const tb_machine *machine)
     return p->m <= (is_quick ? GEMM_SHORT_MC : rows) && !is_followed(p, machine);
 }
 
-static bool is_b_late(const gemm_problem *p, const tb_machine *machine)
-{
-    return gemm_span_of_b(p) > GEMM_LATE_IN_L2S * machine->l2;
-}
-
 /* Only the first strip waits for a line from memory, and the others would leave memory idle. Even a
  * B in L3 gains, if a block spans its rows and so is fetched as one stream. */
 static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
@@ -51,13 +46,14 @@ static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
     bool is_one_stream =
         gemm_span_of_b(p) > machine->l2 && gemm_pitch(p->b) <= GEMM_WIDE_STAGED_RUN;
     return p->m > GEMM_STREAMED_ROWS && p->m <= most_rows &&
-           (is_one_stream || is_b_late(p, machine));
+           (is_one_stream || gemm_is_b_late(p, machine));
 }
 
 /* Memory serves fewer rows at once better, unless that means a second pass over C. */
 static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
 {
-    return is_b_late(p, machine) && p->k > GEMM_STAGED_KC ? GEMM_WIDE_STAGED_KC : GEMM_STAGED_KC;
+    return gemm_is_b_late(p, machine) && p->k > GEMM_STAGED_KC ? GEMM_WIDE_STAGED_KC
+                                                               : GEMM_STAGED_KC;
 }
 
 /* One tile spans so narrow a B, which is then a single stream. Several strips take it in blocks, if
