@@ -7,7 +7,7 @@ case $1 in
 openblas) sonames=(libopenblas.so{.0,}) ;;
 blis) sonames=(libblis.so{.4,}) ;;
 mkl) sonames=(libmkl_rt.so{,.3,.2}) ;;
-libxsmm) sonames=(libxsmm.so.1) ;;
+libxsmm) sonames=(libxsmm.so.{1,2}) ;;
 onednn) sonames=(libdnnl.so{.3,.2,}) ;;
 clblast) sonames=(libclblast.so{.1,}) ;;
 nvrtc) sonames=(libnvrtc.so{.13,.12,.11.2,}) ;;

@@ -44,7 +44,18 @@ agrees() {
 @test "libxsmm is right and names its version" {
     needs libxsmm
     passes check matmul --variant libxsmm --size 5,101x90x80,3x16x32x24 --dtype f32,f64 --threads 1,2
-    holds '.results | all(.impl | test("^libxsmm 1[.][0-9]+"))'
+    holds '.results | all(.impl | test("^libxsmm [12][.][0-9]+"))'
+}
+
+@test "libxsmm 2 is found, and takes a transposed B that is small" {
+    "$PYTHON" -c "import ctypes; ctypes.CDLL('libxsmm.so.1')" 2>/dev/null && skip 'libxsmm.so.1 would come first'
+    cc -shared -fPIC -o libxsmm.so.2.0.0 "$ROOT/tests/fixtures/fake_xsmm.c"
+    ln -s libxsmm.so.2.0.0 libxsmm.so.2
+    LD_LIBRARY_PATH=$PWD passes check matmul --variant libxsmm --size 7x5x3 --layout c,f:c,c:f,f:f --dtype f32,f64 --threads 1
+    holds '.results | length == 8 and all(.impl == "libxsmm 2.0.0, fake")'
+    LD_LIBRARY_PATH=$PWD run -0 --separate-stderr \
+        tbench check matmul --variant libxsmm --size 2x512x512,2x513x512 --layout c:f --threads 1 --json
+    holds '[.results[].status] == ["ok", "unsupported"]'
 }
 
 @test "the environment does not reach a library's threads, and one that leaves them idle is named" {
