@@ -197,7 +197,7 @@ SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const ge
         real *c = (real *)(void *)gemm_from(block->c, top + i, 0).data + left;
         SIMD_UNROLL
         for (size_t j = 0; j < columns; j += DOT_COLUMNS)
-            store_dots(c + j, sums + i * DOT_COLUMNS + j, least(DOT_COLUMNS, columns - j),
+            store_dots(c + j, sums_of_row(sums, (ptrdiff_t)i) + j, least(DOT_COLUMNS, columns - j),
                        block->accumulate);
     }
 }
