@@ -328,7 +328,7 @@ static void a_tile_that_paces_its_prefetches_stores_its_own_rows(void **state)
         gemm_function *multiply =
             gemm_generate(&problem, far, &(gemm_tuning){.follows_strides = true}, &machine);
         assert_non_null(multiply);
-        multiply(in[0].data, b.data, call.out.data, in[2].data, in[3].data);
+        multiply(in[0].data, b.data, call.out.data, in[2].data, in[3].data, NULL);
         assert_right(&call, trial);
         free_all();
     }

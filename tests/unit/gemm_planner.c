@@ -104,10 +104,14 @@ static void with_avx2_short_rows_are_interleaved_if_there_are_enough(void **stat
     (void)state;
     if (!can_generate())
         skip();
-    assert_int_equal(plan_on(&zen, 1, 200, 1, 4, 1).strategy, GEMM_INTERLEAVED);
-    assert_int_equal(plan_on(&zen, 1, 200, 1, 7, 1).strategy, GEMM_INTERLEAVED);
-    assert_int_equal(plan_on(&zen, 1, 200, 1, 3, 1).strategy, GEMM_GENERATED); /* these move */
-    assert_int_equal(plan_on(&zen, 1, 200, 2, 4, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 2000, 1, 2, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_on(&zen, 1, 2000, 1, 4, 1).strategy, GEMM_INTERLEAVED);
+    assert_int_equal(plan_on(&zen, 1, 2000, 2, 4, 1).strategy, GEMM_GENERATED);
+    const size_t transposed[][2] = {{200, 4}, {2000, 3}, {20000, 7}};
+    for (size_t i = 0; i < sizeof transposed / sizeof *transposed; i++) {
+        gemm_plan plan = plan_on(&zen, 1, transposed[i][0], 1, transposed[i][1], 1);
+        assert_true(plan.swapped && gemm_code_transposes_b(&plan));
+    }
 }
 
 static void with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far(void **state)

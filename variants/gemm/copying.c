@@ -68,6 +68,18 @@ gemm_problem gemm_with_contiguous_b(gemm_problem p)
     return p;
 }
 
+/* A short A spends much of its time on the copy, and generated code transposes quickest. */
+static size_t deepest_copy(const gemm_problem *p, const gemm_tuning *tuning,
+                           const tb_machine *machine)
+{
+    if (p->m > GEMM_SHORT_MC || p->has_constant_b)
+        return GEMM_FAR_C_K;
+    if (tuning->waits_for_l2)
+        return GEMM_SHORT_COPIED_K;
+    bool is_narrow = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
+    return is_narrow && gemm_can_transpose_b(p) ? GEMM_TRANSPOSED_K : GEMM_FAR_C_K;
+}
+
 /* Where B has to be copied anyway. Compiled tiles are as quick once they are deep, and can cut a
  * large B along k. A single strip reads a constant B quickest from their panels. */
 static bool beats_packing(const gemm_problem *p, const gemm_tuning *tuning,
@@ -77,8 +89,7 @@ static bool beats_packing(const gemm_problem *p, const gemm_tuning *tuning,
     if (p->has_constant_b && p->m <= GEMM_ONE_STRIP_ROWS && gemm_span_of_b(&seen) > machine->l1 &&
         gemm_pitch(seen.b) > CACHE_LINE)
         return false;
-    bool stays_short = tuning->waits_for_l2 && p->m <= GEMM_SHORT_MC && !p->has_constant_b;
-    return p->k <= (stays_short ? GEMM_SHORT_COPIED_K : GEMM_FAR_C_K) ||
+    return p->k <= deepest_copy(p, tuning, machine) ||
            gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 

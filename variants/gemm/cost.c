@@ -33,6 +33,15 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
+/* Of generated code's copy of B. Its transposition has vectors of 32 bytes on any CPU. */
+static double copying_b_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    if (!gemm_code_transposes_b(plan))
+        return pack_cycles(plan, plan->problem.b, part.k, part.n);
+    size_t vectors = part.k * divide_up(part.n * plan->kernels->real_size, 32);
+    return 2 * (double)vectors + GEMM_TRANSPOSING_CYCLES;
+}
+
 /* Tiles that convert their A do so in short runs, which come no quicker than a transposed B. */
 static double copying_cycles(const gemm_plan *plan, gemm_sizes part)
 {
@@ -94,21 +103,23 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     double cycles = !gemm_has_narrow_tiles(plan->kernels)                ? 1.5
                     : gemm_short_rows_move(part.k, plan->kernels->lanes) ? 4.7
-                                                                         : 2.7;
+                                                                         : 2.8;
     return cycles * vectors_in(plan, gemm_padded_steps(part.k), part.m);
 }
 
 /* Columns are priced in fours, though one or two leftovers cost less. Each dot ends in a sum across
  * lanes. Narrow tiles reach the peak in one or two strips that are full or nearly so, and then hide
- * less of that sum. */
+ * less of that sum. They hide half of their loads of B too. So do tiles over a constant B, whose
+ * estimate leaves that out. */
 static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     bool is_at_peak =
         gemm_has_narrow_tiles(plan->kernels) && (part.m == 3 || part.m == 5 || part.m == 6);
     double vectors = vectors_in(plan, 1, part.k),
            dot = is_at_peak ? 0.5 * vectors + 2.75 : 0.65 * vectors + 2;
+    double load = gemm_has_narrow_tiles(plan->kernels) && !plan->problem.has_constant_b ? 0.5 : 1;
     return (double)round_up(part.n, 4) * (dot * (double)part.m + 1) +
-           vectors_in(plan, part.n, part.k);
+           load * vectors_in(plan, part.n, part.k);
 }
 
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
@@ -147,16 +158,21 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
 {
     const gemm_problem *p = &plan->problem;
     gemm_sizes part = gemm_largest_part(plan, parts);
-    double cycles = kernel_cycles(plan, part) + vectors_in(plan, part.m, part.k);
+    bool rows_share_loads = plan->strategy == GEMM_INTERLEAVED && part.k < plan->kernels->lanes;
+    double cycles =
+        kernel_cycles(plan, part) + (rows_share_loads ? 0 : vectors_in(plan, part.m, part.k));
     if (plan->strategy != GEMM_GENERATED)
         cycles += GEMM_CALL_CYCLES;
-    if (((plan->strategy == GEMM_PACKED || plan->copies_b) && !plan->is_prepacked) ||
-        plan->strategy == GEMM_PANELWISE)
+    if ((plan->strategy == GEMM_PACKED && !plan->is_prepacked) || plan->strategy == GEMM_PANELWISE)
         cycles += pack_cycles(plan, p->b, part.k, part.n);
+    if (plan->copies_b && !plan->is_prepacked)
+        cycles += copying_b_cycles(plan, part);
     if (plan->strategy == GEMM_STREAMED && parts.n > 1) /* each row starts a stream afresh */
         cycles += stream_cycles(plan) * (double)part.k;
     if (plan->copies_a)
         cycles += copying_cycles(plan, part) * (double)divide_up(part.n, GEMM_USUAL_NC);
+    if (plan->stages_c || (plan->strategy == GEMM_DOTS && p->has_epilogue))
+        cycles += GEMM_CALL_CYCLES; /* of the epilogue kernel */
     if (plan->stages_c)
         cycles += unstage_cycles(plan, part.m, part.n);
     return cycles;

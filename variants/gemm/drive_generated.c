@@ -13,11 +13,13 @@ typedef struct {
 
 typedef struct {
     gemm_plan plan;
+    gemm_whole_call *whole; /* in place of a lone task's function */
     const tb_call *call;
     shares *shares;
     gemm_matrix partial_sums;
     char *copies; /* of B, one for each thread */
     size_t copy_size;
+    bool code_copies;
     size_t count; /* of one product in the batch */
     generated_task tasks[];
 } generated_driver;
@@ -25,6 +27,26 @@ typedef struct {
 static ptrdiff_t offset_in(gemm_matrix matrix, size_t row, size_t column)
 {
     return (ptrdiff_t)row * matrix.row + (ptrdiff_t)column * matrix.column;
+}
+
+static gemm_blocking blocking_of(const generated_driver *self, const generated_task *of,
+                                 const tb_machine *machine)
+{
+    const gemm_plan *plan = &self->plan;
+    return (gemm_blocking){.depth = least(plan->depth, of->sizes.k),
+                           .share_rows = plan->share_rows,
+                           .fetches_beside = of->fetches_beside,
+                           .c_is_near = gemm_is_c_near(&plan->problem, machine),
+                           .way = plan->reading.way,
+                           .down_lead = plan->reading.lead,
+                           .given_b_column = self->code_copies ? plan->problem.b.column : 0,
+                           .fetches_given_b = plan->reach != GEMM_NEAR};
+}
+
+static bool is_one_function(const generated_driver *self)
+{
+    const gemm_plan *plan = &self->plan;
+    return plan->tasks == 1 && (!plan->copies_b || plan->is_prepacked || self->code_copies);
 }
 
 /* Tasks that are alike share their code. Each prefetches for the next, if that lies to its right
@@ -51,12 +73,12 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
             other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)
             added->function = other->function;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
-    gemm_blocking blocking = {.depth = least(plan->depth, piece.k),
-                              .share_rows = plan->share_rows,
-                              .fetches_beside = added->fetches_beside,
-                              .c_is_near = gemm_is_c_near(&plan->problem, machine),
-                              .way = plan->reading.way,
-                              .down_lead = plan->reading.lead};
+    gemm_blocking blocking = blocking_of(self, added, machine);
+    if (is_one_function(self)) {
+        gemm_entry entry = {plan->swapped, plan->is_prepacked, self->copies};
+        self->whole = gemm_generate_whole(&piece, blocking, entry, &plan->tuning, machine);
+        return self->whole;
+    }
     if (!added->function)
         added->function = gemm_generate(&piece, blocking, &plan->tuning, machine);
     return added->function;
@@ -85,6 +107,7 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         return NULL;
     self->copies = (char *)self + head;
     self->copy_size = copy_size(plan);
+    self->code_copies = gemm_code_transposes_b(plan);
     self->partial_sums = partial_sums_at(plan, self->copies + copies);
     for (size_t thread = 0; self->count < tasks; thread++) {
         range own = share_of(self->shares, thread);
@@ -95,34 +118,25 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
     return self;
 }
 
-static bool is_one_function(const gemm_plan *plan)
+gemm_whole_call *gemm_whole_function(const void *state)
 {
-    return plan->tasks == 1 && !plan->copies_b;
+    return ((const generated_driver *)state)->whole;
 }
 
-gemm_function *gemm_whole_function(const void *state)
-{
-    const generated_driver *self = state;
-    const gemm_plan *plan = &self->plan;
-    return is_one_function(plan) && !plan->swapped && !plan->problem.has_epilogue
-               ? self->tasks->function
-               : NULL;
-}
-
-/* Returns the task's part of `matrix`, or the copy of it that the plan calls for. */
+/* Returns the task's part of `matrix`, or the copy of it that its code cannot make. */
 static char *present_b(const generated_driver *self, const generated_task *next, char *matrix,
-                       size_t thread)
+                       char *room)
 {
     const gemm_plan *plan = &self->plan;
-    if (!plan->copies_b)
+    if (!plan->copies_b || self->code_copies)
         return matrix + next->b;
     if (plan->is_prepacked)
         return (char *)self->call->packed + next->b;
     gemm_matrix b = plan->problem.b;
     b.data = matrix + next->b;
-    gemm_panels copy = as_panels(plan, copy_of_b(plan, self->copies + thread * self->copy_size));
+    gemm_panels copy = as_panels(plan, copy_of_b(plan, room));
     plan->kernels->pack(&copy, &b, plan->problem.type, next->sizes.k, next->sizes.n);
-    return copy.data;
+    return room;
 }
 
 static char *term_in(const tb_call *call, size_t input, ptrdiff_t offset)
@@ -134,6 +148,7 @@ static void run_tasks(void *argument, range tasks, size_t thread)
 {
     const generated_driver *self = argument;
     const tb_call *call = self->call;
+    char *room = self->copies + thread * self->copy_size;
     batch_walk at = batch_walk_from(&self->plan, call, tasks.first / self->count);
     for (size_t number = tasks.first % self->count, left = tasks.count; left > 0;
          left--, number++) {
@@ -143,8 +158,8 @@ static void run_tasks(void *argument, range tasks, size_t thread)
         }
         const generated_task *next = &self->tasks[number];
         char *c = self->plan.parts.k > 1 ? self->partial_sums.data : at.c.data;
-        next->function(at.a.data + next->a, present_b(self, next, at.b.data, thread), c + next->c,
-                       term_in(call, 2, next->bias), term_in(call, 3, next->addend));
+        next->function(at.a.data + next->a, present_b(self, next, at.b.data, room), c + next->c,
+                       term_in(call, 2, next->bias), term_in(call, 3, next->addend), room);
     }
 }
 
@@ -161,11 +176,6 @@ static void drive(void *state, const tb_call *call)
 {
     generated_driver *self = state;
     const gemm_plan *plan = &self->plan;
-    if (is_one_function(plan)) {
-        self->tasks->function(call->in[plan->swapped].data, call->in[!plan->swapped].data,
-                              call->out.data, term_in(call, 2, 0), term_in(call, 3, 0));
-        return;
-    }
     /* A needless store would evict this line from the other threads' caches. */
     if (self->call != call)
         self->call = call;

@@ -5,7 +5,7 @@
 #include "variants/gemm/planner.h"
 
 typedef struct {
-    gemm_function *whole; /* or NULL */
+    gemm_whole_call *whole; /* or NULL */
     const gemm_driver *driver;
     void *state;
     gemm_plan plan;
@@ -70,7 +70,7 @@ tb_status gemm_run(tb_call *call)
 {
     const prepared *self = call->state;
     if (self->whole)
-        return self->whole(call->in[0].data, call->in[1].data, call->out.data, NULL, NULL);
+        return self->whole(call->in[0].data, call->in[1].data, call->out.data, call);
     self->driver->run(self->state, call);
     return TB_OK;
 }

@@ -3,6 +3,7 @@
 #define VARIANTS_GEMM_PLAN_H
 
 #include "variants/gemm/crowding.h"
+#include "variants/gemm/generate/generate.h"
 #include "variants/gemm/problem.h"
 #include "variants/gemm/tuning.h"
 
@@ -77,6 +78,12 @@ static inline size_t gemm_widest_tile(const gemm_kernels *kernels)
 static inline bool gemm_kernel_packs(const gemm_plan *plan)
 {
     return plan->strategy == GEMM_PANELWISE || plan->strategy == GEMM_INTERLEAVED;
+}
+
+/* Whether each task's copy of B is made by its generated code, and not by a compiled kernel. */
+static inline bool gemm_code_transposes_b(const gemm_plan *plan)
+{
+    return plan->copies_b && !plan->is_prepacked && gemm_can_transpose_b(&plan->problem);
 }
 
 static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,

@@ -183,6 +183,15 @@ static bool contends_for_c(const gemm_plan *plan, const tb_machine *machine)
            plan->task.n * plan->depth * plan->kernels->real_size <= machine->l2 / 2;
 }
 
+/* Whether code that transposes B prefetches it. That has been timed only with AVX2. */
+static bool is_given_b_worth_fetching(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    return gemm_code_transposes_b(plan) && gemm_has_narrow_tiles(plan->kernels) &&
+           p->b.column > 0 && p->b.column <= GEMM_SHORT_COLUMN &&
+           is_worth_fetching(plan, p->n * p->k, machine);
+}
+
 /* The strategy that serves several threads better than this generated code, if any does. */
 static gemm_strategy for_threads(const gemm_plan *shared, const gemm_plan *cut,
                                  const tb_machine *machine)
@@ -204,6 +213,8 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
     if (plan.strategy == GEMM_GENERATED) {
         gemm_plan cut = plan;
         gemm_cut_for_generated_code(&cut, machine);
+        if (is_given_b_worth_fetching(&plan, machine))
+            cut.reach = GEMM_FAR;
         gemm_strategy best = for_threads(&plan, &cut, machine);
         if (best == GEMM_GENERATED)
             return cut;

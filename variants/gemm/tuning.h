@@ -70,7 +70,10 @@ enum {
     GEMM_TALL_ALIGNING_KC = 144, /* ...or from here, if A is tall... */
     GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
     GEMM_COPIED_K = 128,         /* up to here, narrow generated tiles read a copy of B from L1 */
-    GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
+    GEMM_TRANSPOSED_K = 384,     /* up to here, a short A has them read one that is transposed */
+    GEMM_TRANSPOSING_LEAD = 2048, /* bytes by which a transposition prefetches... */
+    GEMM_SHORT_COLUMN = 512,      /* ...columns of at most so many bytes */
+    GEMM_PEELING_KC = 48,         /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
     GEMM_PANEL_ROW = 128,        /* so narrow a B is as good as packed */
@@ -202,6 +205,7 @@ enum {
 #define GEMM_FMA_LATENCY 4
 #define GEMM_CALL_CYCLES 120        /* of the compiled loops around the first tile */
 #define GEMM_INTERLEAVING_CYCLES 30 /* for `interleaved` to start, and to drain its last sums */
+#define GEMM_TRANSPOSING_CYCLES 10  /* for generated tiles to wait for the last stores of that */
 #define GEMM_FOLDING_TURNS 60       /* of one FMA unit, to start and end a folded tail */
 #define GEMM_SHARED_LINE_CYCLES 64  /* to take a cache line from another core */
 #define GEMM_FORK_CYCLES 3000       /* to start other threads and wait for them... */

@@ -361,7 +361,6 @@ static void emit_product(generator *self)
 {
     const gemm_problem *p = self->problem;
     size_t blocks = divide_up(p->k, self->depth), last = (blocks - 1) * self->depth;
-    self->code.length = 0;
     self->moved = (offsets){{0}};
     if (self->tail.is_masked)
         x86_set_mask(&self->code, TAIL_MASK,
@@ -388,6 +387,48 @@ static void emit_product(generator *self)
     emit_block(self, last, p->k - last);
     if (p->has_addend)
         x86_pop(&self->code, pointers[ADDEND]);
+}
+
+/* ---- A function ---- */
+
+static x86_address data_of_input(x86_register inputs, size_t number)
+{
+    return (x86_address){inputs,
+                         (ptrdiff_t)(number * sizeof(tb_tensor) + offsetof(tb_tensor, data))};
+}
+
+/* Turns the arguments of a gemm_whole_call into those of a gemm_function. */
+static void emit_entry(generator *self, const gemm_entry *entry)
+{
+    const x86_register call = X86_RCX, spare = X86_RAX;
+    x86_code *code = &self->code;
+    if (entry->swaps) {
+        x86_copy(code, spare, pointers[A]);
+        x86_copy(code, pointers[A], pointers[B]);
+        x86_copy(code, pointers[B], spare);
+    }
+    if (entry->b_is_packed)
+        x86_load_pointer(code, pointers[B], (x86_address){call, offsetof(tb_call, packed)});
+    if (uses(self, BIAS)) {
+        x86_load_pointer(code, spare, (x86_address){call, offsetof(tb_call, in)});
+        x86_load_pointer(code, pointers[BIAS], data_of_input(spare, 2));
+    }
+    if (uses(self, ADDEND))
+        x86_load_pointer(code, X86_R8, data_of_input(spare, 3));
+    if (self->copy.from_column)
+        x86_set_pointer(code, X86_R9, entry->copy);
+}
+
+static void emit_function(generator *self, const gemm_entry *entry)
+{
+    self->code.length = 0;
+    if (entry)
+        emit_entry(self, entry);
+    if (self->copy.from_column) {
+        transposition_emit(&self->code, &self->copy);
+        x86_copy(&self->code, pointers[B], X86_R9);
+    }
+    emit_product(self);
     x86_return_zero(&self->code);
 }
 
@@ -421,12 +462,20 @@ bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
            can_address(p, p->c, p->m) && can_add(p, p->bias) && can_add(p, p->addend);
 }
 
-gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
-                             const gemm_tuning *tuning, const tb_machine *machine)
+bool gemm_can_transpose_b(const gemm_problem *p)
+{
+    return p->k > 1 && p->b.row == (ptrdiff_t)tb_size_of(p->type) && p->b.column != 0 &&
+           is_within_reach(p->b, p->k, p->n);
+}
+
+static void *generate(const gemm_problem *problem, gemm_blocking blocking, const gemm_entry *entry,
+                      const gemm_tuning *tuning, const tb_machine *machine)
 {
     bool is_avx512 = machine->isa == TB_AVX512 && !generator_prefers_avx2(problem, tuning, machine);
     generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
                       .problem = problem,
+                      .copy = {problem->k, problem->n, blocking.given_b_column, problem->b.row,
+                               blocking.fetches_given_b},
                       .mr = 1,
                       .nr = 1,
                       .depth = blocking.depth,
@@ -440,14 +489,25 @@ gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking
                       .widest = is_avx512 ? 64 : 32,
                       .registers = (is_avx512 ? 32U : 16U) - problem->has_epilogue};
     generator_choose_tiling(&self, tuning, machine);
-    emit_product(&self); /* to learn its length */
+    emit_function(&self, entry); /* to learn its length */
 
     size_t size = round_up(self.code.length, (size_t)sysconf(_SC_PAGESIZE));
     self.code.bytes = machine->scratch(size);
     if (!self.code.bytes)
         return NULL;
-    emit_product(&self);
-    return mprotect(self.code.bytes, size, PROT_READ | PROT_EXEC) == 0
-               ? (gemm_function *)(void *)self.code.bytes
-               : NULL;
+    emit_function(&self, entry);
+    return mprotect(self.code.bytes, size, PROT_READ | PROT_EXEC) == 0 ? self.code.bytes : NULL;
+}
+
+gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
+                             const gemm_tuning *tuning, const tb_machine *machine)
+{
+    return (gemm_function *)generate(problem, blocking, NULL, tuning, machine);
+}
+
+gemm_whole_call *gemm_generate_whole(const gemm_problem *problem, gemm_blocking blocking,
+                                     gemm_entry entry, const gemm_tuning *tuning,
+                                     const tb_machine *machine)
+{
+    return (gemm_whole_call *)generate(problem, blocking, &entry, tuning, machine);
 }

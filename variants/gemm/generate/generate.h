@@ -7,12 +7,16 @@
 #include "variants/gemm/problem.h"
 #include "variants/gemm/tuning.h"
 
+/* `copy` is room for B, if the code transposes that. What is not used may be anything. */
 typedef tb_status gemm_function(const void *a, const void *b, void *c, const void *bias,
-                                const void *addend);
+                                const void *addend, void *copy);
 
 /* On x86-64 with AVX2, for f32 or f64 with contiguous rows of B and C. The rows of a bias or an
  * addend must be contiguous too, or else have one value. */
 bool gemm_can_generate(const gemm_problem *problem, const tb_machine *machine);
+
+/* Whether B has contiguous columns, which the code can copy into rows before it multiplies. */
+bool gemm_can_transpose_b(const gemm_problem *problem);
 
 /* With AVX-512, a row's last few columns may take several steps of k at once. This estimates the
  * turns of an FMA unit that are saved. */
@@ -42,10 +46,29 @@ typedef struct {
     bool c_is_near;      /* all of it, and not just this thread's rows, stays in L3 */
     gemm_way_to_read way;
     size_t down_lead; /* rows of B between a load and its prefetch, down or in stages */
+    /* If not 0, the code is given a B with so many bytes between its contiguous columns. The
+     * problem's B is then the copy. */
+    ptrdiff_t given_b_column;
+    bool fetches_given_b;
 } gemm_blocking;
 
 /* The code is in the machine's scratch memory. NULL where that cannot be made executable. */
 gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
                              const gemm_tuning *tuning, const tb_machine *machine);
+
+/* Where code that is a call's whole work finds its operands. */
+typedef struct {
+    bool swaps;       /* A is the second input, and B the first */
+    bool b_is_packed; /* beforehand */
+    void *copy;
+} gemm_entry;
+
+typedef tb_status gemm_whole_call(const void *first, const void *second, void *out,
+                                  const tb_call *call);
+
+/* Likewise. Calling this, without a driver between, saves a third of a tiny product's time. */
+gemm_whole_call *gemm_generate_whole(const gemm_problem *problem, gemm_blocking blocking,
+                                     gemm_entry entry, const gemm_tuning *tuning,
+                                     const tb_machine *machine);
 
 #endif

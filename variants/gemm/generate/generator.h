@@ -3,7 +3,7 @@
 #ifndef VARIANTS_GEMM_GENERATE_GENERATOR_H
 #define VARIANTS_GEMM_GENERATE_GENERATOR_H
 
-#include "variants/gemm/generate/x86.h"
+#include "variants/gemm/generate/transpose.h"
 #include "variants/gemm/problem.h"
 #include "variants/gemm/tuning.h"
 
@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     x86_code code;
     const gemm_problem *problem;
+    transposition copy; /* of B, unless its from_column is 0 */
     size_t row_bytes, widest;
     size_t registers; /* for the tiles; the epilogue has the next one */
     size_t whole_pieces, pieces;

@@ -213,6 +213,29 @@ void x86_store_upper(x86_code *code, size_t width, x86_address to, int from)
     emit_upper_move(code, false, width, from, to);
 }
 
+/* vinsertf128 */
+void x86_set_upper(x86_code *code, int to, int from)
+{
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F3A,
+                                         .opcode = 0x18,
+                                         .width = 32,
+                                         .first = to,
+                                         .second = to,
+                                         .third = from});
+    emit(code, 1);
+}
+
+/* vshufps */
+void x86_shuffle(x86_code *code, size_t width, int to, int x, int y, int choice)
+{
+    emit_instruction(
+        code,
+        (instruction){
+            .map = MAP_0F, .opcode = 0xc6, .width = width, .first = to, .second = x, .third = y});
+    emit(code, (size_t)choice);
+}
+
 /* vbroadcastss, or vbroadcastsd, which has no form of 16 bytes. */
 void x86_broadcast(x86_code *code, size_t width, int to, x86_address from)
 {
@@ -295,6 +318,24 @@ void x86_copy(x86_code *code, x86_register to, x86_register from)
     emit(code, 0x48 | (size_t)from >> 3 << 2);
     emit(code, 0x89);
     emit(code, 0xc0 | ((size_t)from & 7) << 3 | (size_t)to);
+}
+
+/* mov TO, [FROM] */
+void x86_load_pointer(x86_code *code, x86_register to, x86_address from)
+{
+    emit(code, 0x48 | (size_t)to >> 3 << 2);
+    emit(code, 0x8b);
+    emit(code, 0x80 | ((size_t)to & 7) << 3 | (size_t)from.base);
+    emit_32(code, from.offset);
+}
+
+/* movabs TO, VALUE */
+void x86_set_pointer(x86_code *code, x86_register to, const void *value)
+{
+    emit(code, 0x48 | (size_t)to >> 3);
+    emit(code, 0xb8 | ((size_t)to & 7));
+    emit_32(code, (intptr_t)value);
+    emit_32(code, (intptr_t)value >> 32);
 }
 
 void x86_push(x86_code *code, x86_register from)

@@ -61,6 +61,13 @@ void x86_swap(x86_code *code, size_t width, int to, int from, size_t bytes);
 void x86_load_upper(x86_code *code, size_t width, int to, x86_address from);
 void x86_store_upper(x86_code *code, size_t width, x86_address to, int from);
 
+/* AVX2 only: the lower half of `from` becomes the upper half of `to`. */
+void x86_set_upper(x86_code *code, int to, int from);
+
+/* Each 16 bytes of `to` get two f32 from the same part of x, and then two from that of y. Two bits
+ * of `choice` number each of them, from the lowest on. */
+void x86_shuffle(x86_code *code, size_t width, int to, int x, int y, int choice);
+
 void x86_broadcast(x86_code *code, size_t width, int to, x86_address from);
 void x86_zero(x86_code *code, int vector);
 void x86_add(x86_code *code, size_t width, int to, int other);
@@ -72,7 +79,9 @@ void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_a
 
 void x86_prefetch(x86_code *code, x86_cache into, x86_address line);
 void x86_copy(x86_code *code, x86_register to, x86_register from); /* `to` is of the first eight */
-void x86_push(x86_code *code, x86_register from);                  /* likewise */
+void x86_load_pointer(x86_code *code, x86_register to, x86_address from);
+void x86_set_pointer(x86_code *code, x86_register to, const void *value);
+void x86_push(x86_code *code, x86_register from); /* of the first eight */
 void x86_pop(x86_code *code, x86_register to);
 void x86_advance(x86_code *code, x86_register pointer, ptrdiff_t bytes);
 size_t x86_start_loop(x86_code *code, x86_register counter, size_t count); /* returns its top */

@@ -1,0 +1,125 @@
+/* Generated code that copies a B with contiguous columns into rows, and when it is planned. */
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "tests/unit/gemm_exact.h"
+#include "tests/unit/gemm_plans.h"
+#include "variants/gemm/pieces.h"
+
+/* One page, between two that cannot be touched. */
+static char *map_guarded(size_t page)
+{
+    char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(pages, MAP_FAILED);
+    assert_int_equal(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+    return pages + page;
+}
+
+/* B lies at one end of its page, and the copy at the far end of its own. */
+static void assert_transposes(const tb_machine *machine, tb_dtype type, gemm_sizes size, int trial)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = tb_size_of(type);
+    char *pages[] = {map_guarded(page), map_guarded(page)};
+    tb_tensor in[2];
+    tb_call call = fenced_call(in, type, size, machine);
+    char *b = pages[0] + (trial % 2 ? 0 : page - size.n * size.k * bytes);
+    for (size_t i = 0; i < size.n * size.k; i++)
+        element_store(b + i * bytes, type, (double)random_below(9) - 4);
+    in[1].data = b, in[1].stride[0] = 1, in[1].stride[1] = (ptrdiff_t)size.k;
+
+    gemm_problem problem = gemm_problem_of(&call);
+    assert_true(gemm_can_transpose_b(&problem));
+    gemm_blocking blocking = {.depth = size.k,
+                              .share_rows = size.m,
+                              .given_b_column = problem.b.column,
+                              .fetches_given_b = trial / 2 % 2};
+    size_t row = copied_row(gemm_kernels_for(type, machine), size.n);
+    problem.b = (gemm_matrix){NULL, (ptrdiff_t)row, (ptrdiff_t)bytes};
+    gemm_function *multiply = gemm_generate(&problem, blocking, &(gemm_tuning){0}, machine);
+    assert_non_null(multiply);
+    memset(pages[1], 0xff, page);
+    multiply(in[0].data, b, call.out.data, NULL, NULL, pages[1] + page - size.k * row);
+    assert_right(&call, trial);
+
+    munmap(pages[0] - page, 3 * page);
+    munmap(pages[1] - page, 3 * page);
+    free_all();
+}
+
+static void every_small_b_is_transposed_exactly_and_within_bounds(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    tb_machine machine = zen;
+    machine.scratch = scratch;
+    random_state = 11;
+    for (size_t k = 2; k <= 11; k++)
+        for (size_t n = 1; n <= 25; n++)
+            for (int trial = 0; trial < 8; trial++) {
+                machine.isa = random_below(2) ? best_isa() : TB_AVX2;
+                assert_transposes(&machine, trial < 4 ? TB_F32 : TB_F64,
+                                  (gemm_sizes){1 + random_below(5), n, k}, trial);
+            }
+}
+
+static gemm_plan plan_for(gemm_problem problem)
+{
+    return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1);
+}
+
+static bool transposes(gemm_problem problem)
+{
+    gemm_plan plan = plan_for(problem);
+    return gemm_code_transposes_b(&plan);
+}
+
+static void with_avx2_a_short_a_has_a_deeper_b_transposed(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_true(transposes(layer(TB_F32, 92, 2109, 297)));
+    assert_false(transposes(layer(TB_F32, 92, 2109, 400)));
+    assert_false(transposes(layer(TB_F32, 185, 2911, 297)));
+    gemm_problem gapped = layer(TB_F32, 92, 2109, 297);
+    gapped.b.row *= 2, gapped.b.column *= 2;
+    assert_false(plan_for(gapped).copies_b);
+}
+
+static void a_few_rows_take_dots_once_the_columns_are_long(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_true(transposes(layer(TB_F32, 1, 27, 10)));
+    assert_true(transposes(layer(TB_F32, 7, 29, 66)));
+    assert_int_equal(plan_for(layer(TB_F32, 3, 85, 82)).strategy, GEMM_DOTS);
+
+    gemm_problem dense = layer(TB_F32, 3, 10, 62);
+    assert_int_equal(plan_for(dense).strategy, GEMM_DOTS);
+    dense.has_epilogue = true, dense.bias.column = 4; /* which dots leave to a second kernel */
+    assert_true(transposes(dense));
+}
+
+static void only_short_columns_from_beyond_l2_are_prefetched(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_for(layer(TB_F32, 31, 10000, 88)).reach, GEMM_FAR);
+    assert_int_equal(plan_for(layer(TB_F32, 31, 1000, 88)).reach, GEMM_NEAR);
+    assert_int_equal(plan_for(layer(TB_F32, 25, 9000, 229)).reach, GEMM_NEAR);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_small_b_is_transposed_exactly_and_within_bounds),
+        cmocka_unit_test(with_avx2_a_short_a_has_a_deeper_b_transposed),
+        cmocka_unit_test(a_few_rows_take_dots_once_the_columns_are_long),
+        cmocka_unit_test(only_short_columns_from_beyond_l2_are_prefetched),
+    };
+    return cmocka_run_group_tests_name("gemm_transposing", tests, NULL, NULL);
+}

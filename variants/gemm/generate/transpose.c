@@ -1,0 +1,190 @@
+/* The matrix goes by in bands of as many columns as a vector holds. A band goes by in patches, a
+ * few rows deep. The lower half of each register holds the band's first columns, and the upper half
+ * its last. */
+#include "variants/gemm/generate/transpose.h"
+
+#include "variants/gemm/tuning.h"
+
+enum { HALF = 16, WHOLE = 32, PAIR = 8 }; /* bytes */
+
+/* For x86_shuffle: of each half of two registers, these elements of f32. */
+enum { FIRST_PAIRS = 0x44, SECOND_PAIRS = 0xee, EVENS = 0x88, ODDS = 0xdd };
+
+/* Four registers of each. */
+enum { LOADED = 0, PAIRED = 4, FINISHED = 8 };
+
+static const x86_register FROM = X86_RSI, TO = X86_RAX, AHEAD = X86_RBX;
+
+typedef struct {
+    x86_code *code;
+    const transposition *job;
+    size_t size, lanes;
+    size_t depth;       /* of a patch */
+    ptrdiff_t from, to; /* how far the pointers have advanced; in a loop, at its first turn */
+} transposer;
+
+typedef struct {
+    size_t top, left, columns;
+    size_t skipped; /* of its first rows, which the patch above has stored */
+} patch;
+
+static size_t width_of(const transposer *self, const patch *at)
+{
+    return at->columns * self->size > HALF ? WHOLE : HALF;
+}
+
+/* The last column stands in for any that are missing. */
+static x86_address top_of_column(const transposer *self, const patch *at, size_t j)
+{
+    size_t column = at->left + least(j, at->columns - 1);
+    return (x86_address){FROM, (ptrdiff_t)(at->top * self->size) +
+                                   (ptrdiff_t)column * self->job->from_column - self->from};
+}
+
+/* Column j, and the one half a band to its right. */
+static void emit_load(transposer *self, const patch *at, size_t j)
+{
+    x86_load(self->code, HALF, LOADED + (int)j, top_of_column(self, at, j), 0);
+    if (j + self->lanes / 2 < at->columns)
+        x86_load_upper(self->code, WHOLE, LOADED + (int)j,
+                       top_of_column(self, at, j + self->lanes / 2));
+}
+
+/* Two rows of f32, from columns j and j + 1. */
+static void emit_load_of_pairs(transposer *self, const patch *at, int to, size_t j)
+{
+    x86_load(self->code, PAIR, to, top_of_column(self, at, j), 0);
+    if (j + 1 < at->columns)
+        x86_load_upper(self->code, HALF, to, top_of_column(self, at, j + 1));
+}
+
+static void emit_row(transposer *self, const patch *at, size_t row, int first, int choice)
+{
+    if (row < at->skipped)
+        return;
+    size_t width = width_of(self, at);
+    x86_address to = {TO, (ptrdiff_t)(at->top + row) * self->job->to_row +
+                              (ptrdiff_t)(at->left * self->size) - self->to};
+    x86_shuffle(self->code, width, FINISHED + (int)row, first, first + 1, choice);
+    x86_store(self->code, width, to, FINISHED + (int)row, 0);
+}
+
+/* Leaves two rows of f32, from `row` on, in two registers: of each half's first two columns in one,
+ * and of its last two in the other. */
+static void emit_pairs(transposer *self, const patch *at, size_t row)
+{
+    for (int i = 0; i < 2; i++) {
+        int to = PAIRED + (int)row + i;
+        size_t j = 2 * (size_t)i;
+        if (self->depth * self->size == HALF) {
+            x86_shuffle(self->code, width_of(self, at), to, LOADED + 2 * i, LOADED + 2 * i + 1,
+                        row ? SECOND_PAIRS : FIRST_PAIRS);
+            continue;
+        }
+        emit_load_of_pairs(self, at, to, j);
+        if (j + self->lanes / 2 < at->columns) {
+            emit_load_of_pairs(self, at, LOADED, j + self->lanes / 2);
+            x86_set_upper(self->code, to, LOADED);
+        }
+    }
+}
+
+static void emit_patch(transposer *self, patch at)
+{
+    for (size_t j = 0; j < self->lanes / 2 && self->depth * self->size == HALF; j++)
+        emit_load(self, &at, j);
+    if (self->code->is_f64) {
+        emit_row(self, &at, 0, LOADED, FIRST_PAIRS);
+        emit_row(self, &at, 1, LOADED, SECOND_PAIRS);
+        return;
+    }
+    for (size_t row = at.skipped / 2 * 2; row < self->depth; row += 2) {
+        emit_pairs(self, &at, row);
+        emit_row(self, &at, row, PAIRED + (int)row, EVENS);
+        emit_row(self, &at, row + 1, PAIRED + (int)row, ODDS);
+    }
+}
+
+/* A loop of one turn is only its body. */
+typedef struct {
+    x86_register counter;
+    size_t turns, top;
+    ptrdiff_t from, to;
+} loop;
+
+static loop start_loop(transposer *self, x86_register counter, size_t turns)
+{
+    return (loop){counter, turns, turns > 1 ? x86_start_loop(self->code, counter, turns) : 0,
+                  self->from, self->to};
+}
+
+static void end_loop(transposer *self, const loop *open, ptrdiff_t from_step, ptrdiff_t to_step)
+{
+    if (open->turns == 1)
+        return;
+    x86_advance(self->code, FROM, open->from + from_step - self->from);
+    x86_advance(self->code, TO, open->to + to_step - self->to);
+    x86_end_loop(self->code, open->counter, open->top);
+    self->from = open->from + (ptrdiff_t)open->turns * from_step;
+    self->to = open->to + (ptrdiff_t)open->turns * to_step;
+}
+
+/* Patches go through short columns in an order that the hardware does not follow, although together
+ * they are one run of memory. So each prefetches as many bytes as it reads, further along that run.
+ */
+static void emit_prefetches(transposer *self, ptrdiff_t lead)
+{
+    size_t bytes = self->lanes * self->depth * self->size;
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        x86_prefetch(self->code, X86_L1, (x86_address){AHEAD, lead + (ptrdiff_t)at});
+    x86_advance(self->code, AHEAD, (ptrdiff_t)bytes);
+}
+
+/* The last patch ends with the columns, and overlaps the one above. */
+static void emit_band(transposer *self, size_t left, size_t columns)
+{
+    const transposition *job = self->job;
+    const patch first = {.left = left, .columns = columns};
+    size_t rest = job->rows % self->depth;
+    if (job->prefetches)
+        x86_copy(self->code, AHEAD, FROM);
+    loop down = start_loop(self, X86_R11, job->rows / self->depth);
+    if (job->prefetches)
+        emit_prefetches(self, top_of_column(self, &first, 0).offset + GEMM_TRANSPOSING_LEAD);
+    emit_patch(self, first);
+    end_loop(self, &down, (ptrdiff_t)(self->depth * self->size),
+             (ptrdiff_t)self->depth * job->to_row);
+    if (rest)
+        emit_patch(self, (patch){job->rows - self->depth, left, columns, self->depth - rest});
+}
+
+static void emit_bands(transposer *self)
+{
+    size_t columns = self->job->columns, rest = columns % self->lanes;
+    if (columns >= self->lanes) {
+        loop across = start_loop(self, X86_R10, columns / self->lanes);
+        emit_band(self, 0, self->lanes);
+        end_loop(self, &across, (ptrdiff_t)self->lanes * self->job->from_column, WHOLE);
+    }
+    if (rest)
+        emit_band(self, columns - rest, rest);
+}
+
+void transposition_emit(x86_code *code, const transposition *job)
+{
+    size_t size = code->is_f64 ? sizeof(double) : sizeof(float);
+    x86_code avx2 = *code;
+    avx2.is_avx512 = false;
+    transposer self = {.code = &avx2,
+                       .job = job,
+                       .size = size,
+                       .lanes = WHOLE / size,
+                       .depth = job->rows * size < HALF ? 2 : HALF / size};
+    x86_copy(&avx2, TO, X86_R9);
+    if (job->prefetches)
+        x86_push(&avx2, AHEAD);
+    emit_bands(&self);
+    if (job->prefetches)
+        x86_pop(&avx2, AHEAD);
+    code->length = avx2.length;
+}

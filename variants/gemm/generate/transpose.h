@@ -1,0 +1,19 @@
+/* Code that copies a matrix with contiguous columns into contiguous rows. It uses AVX2 on any CPU:
+ * loads of half a vector spare it the shuffles across halves, which are the slow ones. */
+#ifndef VARIANTS_GEMM_GENERATE_TRANSPOSE_H
+#define VARIANTS_GEMM_GENERATE_TRANSPOSE_H
+
+#include "variants/gemm/generate/x86.h"
+#include "variants/gemm/kernels.h"
+
+typedef struct {
+    size_t rows, columns;  /* there are at least two rows */
+    ptrdiff_t from_column; /* strides, in bytes */
+    ptrdiff_t to_row;      /* it has room for a whole number of vectors */
+    bool prefetches;
+} transposition;
+
+/* From where RSI points to where R9 does. It spoils RSI, RAX, R10, R11 and the vector registers. */
+void transposition_emit(x86_code *code, const transposition *job);
+
+#endif
