@@ -61,6 +61,18 @@ static void narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far(v
     assert_true(plan_with_column_major_a(4000, 16, 1920).swapped);
 }
 
+static void a_column_major_a_stays_in_l1_for_the_tiles_that_come_back_to_it(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_blocks(plan_with_column_major_a(578, 80, 448), 80, 64);
+    assert_blocks(plan_with_column_major_a(578, 80, 192), 80, 192);
+    assert_blocks(plan_with_column_major_a(578, 24, 256), 24, 256); /* one tile across */
+    assert_blocks(plan_with_column_major_a(50, 16, 192), 16, 64);   /* short columns */
+    assert_blocks(plan_with_column_major_a(50, 16, 80), 16, 80);
+}
+
 static void a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles(void **state)
 {
     (void)state;
@@ -408,6 +420,7 @@ int main(void)
         cmocka_unit_test(with_avx2_very_long_rows_in_l3_are_streamed_in_their_own_order),
         cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
         cmocka_unit_test(narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far),
+        cmocka_unit_test(a_column_major_a_stays_in_l1_for_the_tiles_that_come_back_to_it),
         cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),
         cmocka_unit_test(a_tall_a_passes_over_copies_of_b_that_stay_in_l1),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),

@@ -83,6 +83,7 @@ static void with_avx2_a_short_a_has_a_deeper_b_transposed(void **state)
     assert_true(transposes(layer(TB_F32, 92, 2109, 297)));
     assert_false(transposes(layer(TB_F32, 92, 2109, 400)));
     assert_false(transposes(layer(TB_F32, 185, 2911, 297)));
+    assert_true(transposes(layer(TB_F32, 184, 20, 1075))); /* its copy is small, having no gaps */
     gemm_problem gapped = layer(TB_F32, 92, 2109, 297);
     gapped.b.row *= 2, gapped.b.column *= 2;
     assert_false(plan_for(gapped).copies_b);

@@ -209,22 +209,11 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     return machine->l2 / size / 2 / (part.m + 2 * (streams ? streams : GEMM_LEAST_KC));
 }
 
-/* A narrow tile uses only part of a line from each column of a column-major A. In a shallow block,
- * the next strip finds the rest in L1. A wide B has such blocks anyway. */
-static bool takes_a_in_blocks(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
-{
-    return gemm_has_narrow_tiles(plan->kernels) && gemm_by_columns(plan->problem.a, part.m) &&
-           gemm_pitch(plan->problem.b) <= GEMM_PANEL_ROW &&
-           part.k * CACHE_LINE > machine->l1 * 3 / 4;
-}
-
 static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t streams = streams_followed(plan, part.m, machine);
     if (plan->reading.way)
         return plan->reading.depth;
-    if (takes_a_in_blocks(plan, part, machine))
-        return GEMM_DEEP_KC;
     bool is_shallow = gemm_is_b_shallow(&plan->problem, plan->kernels, part.k) &&
                       !gemm_is_b_far(&plan->problem, machine);
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
@@ -235,6 +224,22 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return GEMM_DOWN_KC;
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
+}
+
+/* A narrow tile uses only part of a line from each column of a column-major A, and the tiles beside
+ * it and below it come back for that line. Returns a depth at which it stays in L1 for them. Short
+ * columns come in whole, since the hardware prefetches the lines between. */
+static size_t kc_for_a(const gemm_plan *plan, gemm_sizes part, size_t kc, const tb_machine *machine)
+{
+    gemm_matrix a = plan->problem.a;
+    if (!gemm_has_narrow_tiles(plan->kernels) || !gemm_by_columns(a, part.m))
+        return kc;
+    size_t column = gemm_pitch(gemm_transposed(a));
+    bool has_tiles_beside = plan->task.n * plan->kernels->real_size > GEMM_THREE_VECTORS_ROW;
+    if (column < GEMM_NARROW_ROW ? kc * column > machine->l1 / 2
+                                 : has_tiles_beside && kc > GEMM_REVISITED_A_KC)
+        return least(kc, GEMM_COLUMN_MAJOR_KC);
+    return kc * CACHE_LINE > machine->l1 * 3 / 4 ? GEMM_DEEP_KC : kc;
 }
 
 /* Whether a thread does so little with its part of C, and keeps so much of it in its own caches,
@@ -302,7 +307,8 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     plan->fetches_beside = plan->reading.way
                                ? plan->reading.way == GEMM_READS_IN_STAGES
                                : !plan->copies_b && !gemm_takes_b_whole(plan, part, machine);
-    size_t kc = asked->kc ? asked->kc : plan->copies_b ? part.k : generated_kc(plan, part, machine);
+    size_t kc = plan->copies_b ? part.k : least(part.k, generated_kc(plan, part, machine));
+    kc = asked->kc ? asked->kc : kc_for_a(plan, part, kc, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
     count_tasks(plan);
     if (plan->problem.batch == 1 && is_c_dear_to_steal(plan, part))

@@ -60,11 +60,11 @@ bool gemm_is_a_worth_transposing(const gemm_problem *p)
 
 /* ---- For generated code -------------------------------------------------------------------- */
 
-gemm_problem gemm_with_contiguous_b(gemm_problem p)
+gemm_problem gemm_with_contiguous_b(gemm_problem p, const tb_machine *machine)
 {
-    size_t size = tb_size_of(p.type);
+    size_t row = copied_row(gemm_kernels_for(p.type, machine), p.n);
     if (!gemm_has_contiguous_b(&p))
-        p.b = (gemm_matrix){NULL, (ptrdiff_t)padded_row(p.n * size), (ptrdiff_t)size};
+        p.b = (gemm_matrix){NULL, (ptrdiff_t)row, (ptrdiff_t)tb_size_of(p.type)};
     return p;
 }
 
@@ -85,7 +85,7 @@ static size_t deepest_copy(const gemm_problem *p, const gemm_tuning *tuning,
 static bool beats_packing(const gemm_problem *p, const gemm_tuning *tuning,
                           const tb_machine *machine)
 {
-    gemm_problem seen = gemm_with_contiguous_b(*p);
+    gemm_problem seen = gemm_with_contiguous_b(*p, machine);
     if (p->has_constant_b && p->m <= GEMM_ONE_STRIP_ROWS && gemm_span_of_b(&seen) > machine->l1 &&
         gemm_pitch(seen.b) > CACHE_LINE)
         return false;

@@ -18,9 +18,8 @@ static inline bool gemm_has_contiguous_b(const gemm_problem *p)
     return p->n == 1 || p->b.column == (ptrdiff_t)tb_size_of(p->type);
 }
 
-/* The problem as generated code would see it, if it had to copy all of B at once, in padded rows.
- */
-gemm_problem gemm_with_contiguous_b(gemm_problem p);
+/* The problem as generated code would see it, if it had to copy all of B at once. */
+gemm_problem gemm_with_contiguous_b(gemm_problem p, const tb_machine *machine);
 
 /* Whether generated code that reads a copy of B is quicker than this plan. */
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine);

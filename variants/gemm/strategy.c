@@ -86,7 +86,7 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
                (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
                                       : kernels->interleaved && p->n <= kernels->lanes);
     case GEMM_GENERATED: {
-        gemm_problem seen = gemm_with_contiguous_b(*p);
+        gemm_problem seen = gemm_with_contiguous_b(*p, machine);
         return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
     }
     default: return true;

@@ -57,6 +57,9 @@ enum {
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
     GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
     GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows, or a column-major A */
+    GEMM_COLUMN_MAJOR_KC = 64,   /* for such an A, if its columns are short, or if... */
+    GEMM_REVISITED_A_KC = 200,   /* ...blocks would be deeper than this... */
+    GEMM_THREE_VECTORS_ROW = 96, /* ...and have more bytes in a row than one narrow tile spans */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
     GEMM_FEW_ROWS_KC = 16, /* likewise, for up to GEMM_FEW_ROWS */
     GEMM_WALKED_RUN = 384, /* bytes of each row in such blocks, if whole rows overflow L1... */
