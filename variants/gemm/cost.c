@@ -33,13 +33,16 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
-/* Of generated code's copy of B. Its transposition has vectors of 32 bytes on any CPU. */
+/* Of generated code's copy of B. Its transposition has vectors of 32 bytes on any CPU. It is slower
+ * where B and the copy cannot both stay in L1, unless the columns are so short that their lines
+ * come in order. */
 static double copying_b_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     if (!gemm_code_transposes_b(plan))
         return pack_cycles(plan, plan->problem.b, part.k, part.n);
     size_t vectors = part.k * divide_up(part.n * plan->kernels->real_size, 32);
-    return 2 * (double)vectors + GEMM_TRANSPOSING_CYCLES;
+    bool is_near = vectors * 32 <= GEMM_NEAR_COPY || part.k * plan->kernels->real_size < CACHE_LINE;
+    return (is_near ? 2 : 3.2) * (double)vectors + GEMM_TRANSPOSING_CYCLES;
 }
 
 /* Tiles that convert their A do so in short runs, which come no quicker than a transposed B. */
@@ -109,17 +112,15 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
 
 /* Columns are priced in fours, though one or two leftovers cost less. Each dot ends in a sum across
  * lanes. Narrow tiles reach the peak in one or two strips that are full or nearly so, and then hide
- * less of that sum. They hide half of their loads of B too. So do tiles over a constant B, whose
- * estimate leaves that out. */
+ * less of that sum. */
 static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     bool is_at_peak =
         gemm_has_narrow_tiles(plan->kernels) && (part.m == 3 || part.m == 5 || part.m == 6);
     double vectors = vectors_in(plan, 1, part.k),
            dot = is_at_peak ? 0.5 * vectors + 2.75 : 0.65 * vectors + 2;
-    double load = gemm_has_narrow_tiles(plan->kernels) && !plan->problem.has_constant_b ? 0.5 : 1;
     return (double)round_up(part.n, 4) * (dot * (double)part.m + 1) +
-           load * vectors_in(plan, part.n, part.k);
+           vectors_in(plan, part.n, part.k);
 }
 
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
