@@ -33,16 +33,20 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
-/* Of generated code's copy of B. Its transposition has vectors of 32 bytes on any CPU. It is slower
- * where B and the copy cannot both stay in L1, unless the columns are so short that their lines
- * come in order. */
+/* A generated transposition has vectors of 32 bytes on any CPU. It is slower where B and the copy
+ * cannot both stay in L1, unless the columns are so short that their lines come in order. */
+static double transposing_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    size_t size = plan->kernels->real_size, vectors = part.k * divide_up(part.n * size, 32);
+    bool is_near = vectors * 32 <= GEMM_NEAR_COPY || part.k * size < CACHE_LINE;
+    return (is_near ? 2 : 3.2) * (double)vectors + GEMM_TRANSPOSING_CYCLES;
+}
+
+/* Of generated code's copy of B. Its own transposition is taken to be no slower than packing. */
 static double copying_b_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    if (!gemm_code_transposes_b(plan))
-        return pack_cycles(plan, plan->problem.b, part.k, part.n);
-    size_t vectors = part.k * divide_up(part.n * plan->kernels->real_size, 32);
-    bool is_near = vectors * 32 <= GEMM_NEAR_COPY || part.k * plan->kernels->real_size < CACHE_LINE;
-    return (is_near ? 2 : 3.2) * (double)vectors + GEMM_TRANSPOSING_CYCLES;
+    double packing = pack_cycles(plan, plan->problem.b, part.k, part.n);
+    return gemm_code_transposes_b(plan) ? fmin(packing, transposing_cycles(plan, part)) : packing;
 }
 
 /* Tiles that convert their A do so in short runs, which come no quicker than a transposed B. */

@@ -156,10 +156,10 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, int rows, const gemm_block *b
 /* Likewise between two columns of B's first quarter. A tile takes one column from each quarter, so
  * that each of the four streams runs on from one column into the next. */
 SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, int rows, const gemm_block *block,
-                                        size_t top, size_t left, size_t right, dot_fetch fetch)
+                                        size_t top, size_t left, size_t right, size_t quarter,
+                                        dot_fetch fetch)
 {
     gemm_matrix a = gemm_from(block->a, top, 0), c = gemm_from(block->c, top, 0);
-    size_t quarter = (block->n - last_dot_columns(block)) / DOT_COLUMNS;
     for (; left < right; left++) {
         dot_columns b;
         SIMD_UNROLL
@@ -234,7 +234,8 @@ SIMD_INLINE dot_fetch first_fetch(gemm_reach reach, const gemm_block *block, siz
                        (ptrdiff_t)divide_up(CACHE_LINE, strips)};
 }
 
-/* B goes by in pieces that stay in the cache for all the strips. */
+/* B goes by in pieces that stay in the cache for all the strips. For a far B, `end` is that of its
+ * first quarter. */
 SIMD_INLINE void multiply_dot_strips(tb_dtype type, gemm_reach reach, const gemm_block *block,
                                      size_t begin, size_t end)
 {
@@ -243,13 +244,18 @@ SIMD_INLINE void multiply_dot_strips(tb_dtype type, gemm_reach reach, const gemm
     size_t piece = divide_up(DOT_LEAD, bytes) * (reach == GEMM_FAR ? 1 : DOT_COLUMNS);
     size_t width = strips == 1 ? block->n : piece;
     for (size_t left = begin; left < end; left += width) {
+        size_t right = least(left + width, end);
         dot_fetch fetch = first_fetch(reach, block, strips, piece);
         for (size_t top = 0; top < block->m; top += height) {
             SIMD_UNROLL
-            for (int rows = 1; rows <= DOT_ROWS; rows++)
-                if (least(height, block->m - top) == (size_t)rows)
-                    (reach == GEMM_FAR ? multiply_far_dot_strip : multiply_dot_strip)(
-                        type, rows, block, top, left, least(left + width, end), fetch);
+            for (int rows = 1; rows <= DOT_ROWS; rows++) {
+                if (least(height, block->m - top) != (size_t)rows)
+                    continue;
+                if (reach == GEMM_FAR)
+                    multiply_far_dot_strip(type, rows, block, top, left, right, end, fetch);
+                else
+                    multiply_dot_strip(type, rows, block, top, left, right, fetch);
+            }
             fetch.lead += (ptrdiff_t)divide_up(bytes, strips);
         }
     }
