@@ -13,7 +13,7 @@
  * caches. */
 static const double WORK_OF_A_THREAD = 1 << 17, MOST_WORK = 1 << 28;
 
-/* In bytes. Version 2 copies such a B to the stack, and version 1 takes none. */
+/* In bytes. Version 2 copies a transposed B to the stack, and version 1 does not take one. */
 enum { MOST_TRANSPOSED_B = 1 << 20 };
 
 /* It is column-major, so it is given B first, and computes C' = B' A'. */
@@ -80,8 +80,10 @@ static tb_status load(tb_call *call)
         {"libxsmm_smmdispatch", &dispatch_f32}, {"libxsmm_dmmdispatch", &dispatch_f64}, {0}};
     /* Version 1 links to a BLAS that it will not need, whose threads would spin beside its own. */
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
-    tb_status status = library_open(
-        call, sonames, "install conda-forge's libxsmm and put it on LD_LIBRARY_PATH", &library);
+    tb_status status = library_open(call, sonames,
+                                    "install conda-forge's libxsmm=1.17, or its 2.0 with glibc "
+                                    "2.38, and put it on LD_LIBRARY_PATH",
+                                    &library);
     if (status || (status = library_bind(call, library, symbols)))
         return status;
     dispatch = (xsmm_2_dispatch *)dlsym(library, "libxsmm_dispatch_gemm");
