@@ -109,9 +109,9 @@ static void only_short_columns_from_beyond_l2_are_prefetched(void **state)
     (void)state;
     if (!can_generate())
         skip();
-    assert_int_equal(plan_for(layer(TB_F32, 31, 10000, 88)).reach, GEMM_FAR);
-    assert_int_equal(plan_for(layer(TB_F32, 31, 1000, 88)).reach, GEMM_NEAR);
-    assert_int_equal(plan_for(layer(TB_F32, 25, 9000, 229)).reach, GEMM_NEAR);
+    assert_true(plan_for(layer(TB_F32, 31, 10000, 88)).fetches_given_b);
+    assert_false(plan_for(layer(TB_F32, 31, 1000, 88)).fetches_given_b);
+    assert_false(plan_for(layer(TB_F32, 25, 9000, 229)).fetches_given_b);
 }
 
 int main(void)

@@ -239,7 +239,7 @@ static size_t kc_for_a(const gemm_plan *plan, gemm_sizes part, size_t kc, const 
     if (column < GEMM_NARROW_ROW ? kc * column > machine->l1 / 2
                                  : has_tiles_beside && kc > GEMM_REVISITED_A_KC)
         return least(kc, GEMM_COLUMN_MAJOR_KC);
-    return kc * CACHE_LINE > machine->l1 * 3 / 4 ? least(kc, GEMM_DEEP_KC) : kc;
+    return kc * CACHE_LINE > machine->l1 * 3 / 4 ? least(kc, GEMM_LONE_TILE_KC) : kc;
 }
 
 /* Whether a thread does so little with its part of C, and keeps so much of it in its own caches,

@@ -33,12 +33,13 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
-/* A generated transposition has vectors of 32 bytes on any CPU. It is slower where B and the copy
- * cannot both stay in L1, unless the columns are so short that their lines come in order. */
+/* A generated transposition has AVX2's vectors on any CPU. It is slower where the B that it reads
+ * does not stay in L1, unless the columns are so short that their lines come in order. */
 static double transposing_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    size_t size = plan->kernels->real_size, vectors = part.k * divide_up(part.n * size, 32);
-    bool is_near = vectors * 32 <= GEMM_NEAR_COPY || part.k * size < CACHE_LINE;
+    enum { VECTOR = 32 };
+    size_t size = plan->kernels->real_size, vectors = part.k * divide_up(part.n * size, VECTOR);
+    bool is_near = vectors * VECTOR <= GEMM_NEAR_COPY || part.k * size < CACHE_LINE;
     return (is_near ? 2 : 3.2) * (double)vectors + GEMM_TRANSPOSING_CYCLES;
 }
 

@@ -29,6 +29,7 @@ static ptrdiff_t offset_in(gemm_matrix matrix, size_t row, size_t column)
     return (ptrdiff_t)row * matrix.row + (ptrdiff_t)column * matrix.column;
 }
 
+/* A thread's part of k has at least a vector's steps, and so can be transposed if the whole can. */
 static gemm_blocking blocking_of(const generated_driver *self, const generated_task *of,
                                  const tb_machine *machine)
 {
@@ -40,7 +41,7 @@ static gemm_blocking blocking_of(const generated_driver *self, const generated_t
                            .way = plan->reading.way,
                            .down_lead = plan->reading.lead,
                            .given_b_column = self->code_copies ? plan->problem.b.column : 0,
-                           .fetches_given_b = plan->reach != GEMM_NEAR};
+                           .fetches_given_b = plan->fetches_given_b};
 }
 
 static bool is_one_function(const generated_driver *self)

@@ -14,7 +14,8 @@ typedef struct {
 extern const gemm_driver gemm_by_tasks, gemm_by_teams, gemm_by_generated_code;
 
 /* Given the state of gemm_by_generated_code, returns the function that computes the whole call, or
- * NULL if no single function does. Only then may the driver be run. */
+ * NULL if no single function does. If there is one, call it instead: the driver then has no code to
+ * run. */
 gemm_whole_call *gemm_whole_function(const void *state);
 
 #endif

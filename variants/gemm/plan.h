@@ -58,9 +58,10 @@ typedef struct {
 
     /* For GEMM_GENERATED. */
     gemm_reading reading;
-    bool copies_b;       /* to give its rows a better stride: in each task, unless `is_prepacked` */
-    size_t share_rows;   /* of one product, in all of a thread's tasks */
-    bool fetches_beside; /* a task's last block of B prefetches the next task's first */
+    bool copies_b;     /* to give its rows a better stride: in each task, unless `is_prepacked` */
+    size_t share_rows; /* of one product, in all of a thread's tasks */
+    bool fetches_given_b; /* while the code transposes it */
+    bool fetches_beside;  /* a task's last block of B prefetches the next task's first */
 } gemm_plan;
 
 static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)

@@ -213,8 +213,7 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
     if (plan.strategy == GEMM_GENERATED) {
         gemm_plan cut = plan;
         gemm_cut_for_generated_code(&cut, machine);
-        if (is_given_b_worth_fetching(&plan, machine))
-            cut.reach = GEMM_FAR;
+        cut.fetches_given_b = is_given_b_worth_fetching(&plan, machine);
         gemm_strategy best = for_threads(&plan, &cut, machine);
         if (best == GEMM_GENERATED)
             return cut;

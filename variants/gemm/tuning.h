@@ -55,9 +55,10 @@ enum {
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
-    GEMM_UNBLOCKED_K = 48, /* up to here, narrow tiles lose more on C than they gain by blocks */
-    GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows, or a column-major A */
-    GEMM_COLUMN_MAJOR_KC = 64,   /* for such an A, if its columns are short, or if... */
+    GEMM_UNBLOCKED_K = 48,  /* up to here, narrow tiles lose more on C than they gain by blocks */
+    GEMM_DEEP_KC = 96,      /* the least for wide tiles and many rows */
+    GEMM_LONE_TILE_KC = 96, /* the most for a very deep column-major A... */
+    GEMM_COLUMN_MAJOR_KC = 64,   /* ...or this, if its columns are short, or if... */
     GEMM_REVISITED_A_KC = 200,   /* ...blocks would be deeper than this... */
     GEMM_THREE_VECTORS_ROW = 96, /* ...and have more bytes in a row than one narrow tile spans */
     GEMM_THIN_KC = 8,      /* for a row or two of A: no more streams than the hardware follows */
@@ -73,9 +74,9 @@ enum {
     GEMM_TALL_ALIGNING_KC = 144, /* ...or from here, if A is tall... */
     GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
     GEMM_COPIED_K = 128,         /* up to here, narrow generated tiles read a copy of B from L1 */
-    GEMM_TRANSPOSED_K = 384,     /* up to here, a short A has them read one that is transposed */
+    GEMM_TRANSPOSED_K = 384,     /* or up to here, if they transpose B for a short A */
     GEMM_TRANSPOSING_LEAD = 2048, /* bytes by which a transposition prefetches... */
-    GEMM_SHORT_COLUMN = 512,      /* ...columns of at most so many bytes */
+    GEMM_SHORT_COLUMN = 512,      /* ...if columns are at most so far apart */
     GEMM_PEELING_KC = 48,         /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */

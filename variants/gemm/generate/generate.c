@@ -391,6 +391,11 @@ static void emit_product(generator *self)
 
 /* ---- A function ---- */
 
+static bool transposes_b(const generator *self)
+{
+    return self->copy.from_column != 0;
+}
+
 static x86_address data_of_input(x86_register inputs, size_t number)
 {
     return (x86_address){inputs,
@@ -409,13 +414,13 @@ static void emit_entry(generator *self, const gemm_entry *entry)
     }
     if (entry->b_is_packed)
         x86_load_pointer(code, pointers[B], (x86_address){call, offsetof(tb_call, packed)});
-    if (uses(self, BIAS)) {
+    if (uses(self, BIAS)) { /* which takes the call's register */
         x86_load_pointer(code, spare, (x86_address){call, offsetof(tb_call, in)});
         x86_load_pointer(code, pointers[BIAS], data_of_input(spare, 2));
+        if (uses(self, ADDEND))
+            x86_load_pointer(code, X86_R8, data_of_input(spare, 3));
     }
-    if (uses(self, ADDEND))
-        x86_load_pointer(code, X86_R8, data_of_input(spare, 3));
-    if (self->copy.from_column)
+    if (transposes_b(self))
         x86_set_pointer(code, X86_R9, entry->copy);
 }
 
@@ -424,7 +429,7 @@ static void emit_function(generator *self, const gemm_entry *entry)
     self->code.length = 0;
     if (entry)
         emit_entry(self, entry);
-    if (self->copy.from_column) {
+    if (transposes_b(self)) {
         transposition_emit(&self->code, &self->copy);
         x86_copy(&self->code, pointers[B], X86_R9);
     }
@@ -474,8 +479,11 @@ static void *generate(const gemm_problem *problem, gemm_blocking blocking, const
     bool is_avx512 = machine->isa == TB_AVX512 && !generator_prefers_avx2(problem, tuning, machine);
     generator self = {.code = {.is_avx512 = is_avx512, .is_f64 = problem->type == TB_F64},
                       .problem = problem,
-                      .copy = {problem->k, problem->n, blocking.given_b_column, problem->b.row,
-                               blocking.fetches_given_b},
+                      .copy = {.rows = problem->k,
+                               .columns = problem->n,
+                               .from_column = blocking.given_b_column,
+                               .to_row = problem->b.row,
+                               .prefetches = blocking.fetches_given_b},
                       .mr = 1,
                       .nr = 1,
                       .depth = blocking.depth,

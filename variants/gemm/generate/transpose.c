@@ -50,14 +50,7 @@ static void emit_load(transposer *self, const patch *at, size_t j)
                        top_of_column(self, at, j + self->lanes / 2));
 }
 
-/* Two rows of f32, from columns j and j + 1. */
-static void emit_load_of_pairs(transposer *self, const patch *at, int to, size_t j)
-{
-    x86_load(self->code, PAIR, to, top_of_column(self, at, j), 0);
-    if (j + 1 < at->columns)
-        x86_load_upper(self->code, HALF, to, top_of_column(self, at, j + 1));
-}
-
+/* Shuffles a row out of register `first` and the next, and stores it. */
 static void emit_row(transposer *self, const patch *at, size_t row, int first, int choice)
 {
     if (row < at->skipped)
@@ -69,29 +62,43 @@ static void emit_row(transposer *self, const patch *at, size_t row, int first, i
     x86_store(self->code, width, to, FINISHED + (int)row, 0);
 }
 
-/* Leaves two rows of f32, from `row` on, in two registers: of each half's first two columns in one,
- * and of its last two in the other. */
-static void emit_pairs(transposer *self, const patch *at, size_t row)
+/* A patch of f32 goes by two rows at a time, in two registers. Each half of the first has those
+ * rows of two columns, and the same half of the second has them of the next two. */
+static void emit_two_rows(transposer *self, const patch *at, size_t row)
 {
-    for (int i = 0; i < 2; i++) {
-        int to = PAIRED + (int)row + i;
-        size_t j = 2 * (size_t)i;
-        if (self->depth * self->size == HALF) {
-            x86_shuffle(self->code, width_of(self, at), to, LOADED + 2 * i, LOADED + 2 * i + 1,
-                        row ? SECOND_PAIRS : FIRST_PAIRS);
-            continue;
-        }
-        emit_load_of_pairs(self, at, to, j);
-        if (j + self->lanes / 2 < at->columns) {
-            emit_load_of_pairs(self, at, LOADED, j + self->lanes / 2);
-            x86_set_upper(self->code, to, LOADED);
+    emit_row(self, at, row, PAIRED + (int)row, EVENS);
+    emit_row(self, at, row + 1, PAIRED + (int)row, ODDS);
+}
+
+/* From columns j and j + 1. */
+static void emit_load_of_pairs(transposer *self, const patch *at, int to, size_t j)
+{
+    x86_load(self->code, PAIR, to, top_of_column(self, at, j), 0);
+    if (j + 1 < at->columns)
+        x86_load_upper(self->code, HALF, to, top_of_column(self, at, j + 1));
+}
+
+/* Columns of two or three f32 are too short for a load of half a vector. */
+static void emit_shallow_patch(transposer *self, const patch *at)
+{
+    for (size_t i = 0; i < 2; i++) {
+        size_t right = 2 * i + self->lanes / 2;
+        emit_load_of_pairs(self, at, PAIRED + (int)i, 2 * i);
+        if (right < at->columns) {
+            emit_load_of_pairs(self, at, LOADED, right);
+            x86_set_upper(self->code, PAIRED + (int)i, LOADED);
         }
     }
+    emit_two_rows(self, at, 0);
 }
 
 static void emit_patch(transposer *self, patch at)
 {
-    for (size_t j = 0; j < self->lanes / 2 && self->depth * self->size == HALF; j++)
+    if (self->depth * self->size < HALF) {
+        emit_shallow_patch(self, &at);
+        return;
+    }
+    for (size_t j = 0; j < self->lanes / 2; j++)
         emit_load(self, &at, j);
     if (self->code->is_f64) {
         emit_row(self, &at, 0, LOADED, FIRST_PAIRS);
@@ -99,9 +106,10 @@ static void emit_patch(transposer *self, patch at)
         return;
     }
     for (size_t row = at.skipped / 2 * 2; row < self->depth; row += 2) {
-        emit_pairs(self, &at, row);
-        emit_row(self, &at, row, PAIRED + (int)row, EVENS);
-        emit_row(self, &at, row + 1, PAIRED + (int)row, ODDS);
+        for (int i = 0; i < 2; i++)
+            x86_shuffle(self->code, width_of(self, &at), PAIRED + (int)row + i, LOADED + 2 * i,
+                        LOADED + 2 * i + 1, row ? SECOND_PAIRS : FIRST_PAIRS);
+        emit_two_rows(self, &at, row);
     }
 }
 
