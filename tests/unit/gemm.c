@@ -259,6 +259,34 @@ static void dots_are_exact_for_any_leftover_columns(void **state)
     }
 }
 
+/* With AVX2, these rows take tiles of 4 x 3 once k is long. */
+static void tall_dots_are_exact_for_any_leftover_columns(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 13;
+    for (size_t trial = 0; trial < 240; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = TB_AVX2;
+        if (random_below(2))
+            machine.l2 = machine.l3 = 16 << 10; /* so that B is far */
+        tb_dtype type = (tb_dtype)random_below(4);
+        size_t m = trial % 2 ? 4 : 8, n = 1 + trial / 2 % 20, k = 32 * m + random_below(300);
+        tb_tensor in[2];
+        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
+        in[1] = transposed(fenced_matrix(type, n, k));
+        const long params[] = {GEMM_DOTS + 1, 1, 0, trial % 3 ? 1000 : 260};
+        memcpy(call.params, params, sizeof params);
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_non_null(strstr(call.impl, "dots"));
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
+        free_all();
+    }
+}
+
 /* A call of dense, with a full addend. */
 static tb_call fenced_layer(tb_tensor in[4], tb_dtype type, gemm_sizes size,
                             const tb_machine *machine)
@@ -493,6 +521,7 @@ int main(void)
         cmocka_unit_test(a_folded_tail_takes_in_its_own_row_and_nothing_more),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
         cmocka_unit_test(dots_are_exact_for_any_leftover_columns),
+        cmocka_unit_test(tall_dots_are_exact_for_any_leftover_columns),
         cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
         cmocka_unit_test(a_batch_of_two_axes_is_walked_by_the_strides_of_each_operand),
         cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),

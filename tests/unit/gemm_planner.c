@@ -215,9 +215,18 @@ static gemm_reach reach_of_dots(tb_dtype type, size_t m, size_t n, size_t k, int
 static void dots_prefetch_a_b_that_is_well_beyond_their_l2s(void **state)
 {
     (void)state;
-    assert_int_equal(reach_of_dots(TB_F32, 4, 1000, 256, 1), GEMM_NEAR);
-    assert_int_equal(reach_of_dots(TB_F32, 4, 3000, 256, 1), GEMM_WALKING);
-    assert_int_equal(reach_of_dots(TB_F32, 4, 3000, 256, 8), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F16, 4, 2000, 256, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F16, 4, 6000, 256, 1), GEMM_WALKING);
+    assert_int_equal(reach_of_dots(TB_F16, 4, 6000, 256, 8), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F16, 4, 18000, 256, 1), GEMM_FAR);
+}
+
+static void with_avx2_several_rows_of_dots_do_not_prefetch_from_l3(void **state)
+{
+    (void)state;
+    assert_int_equal(reach_of_dots(TB_F32, 4, 3000, 256, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F32, 6, 600, 2000, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F32, 3, 600, 2000, 1), GEMM_FAR);
     assert_int_equal(reach_of_dots(TB_F32, 4, 9000, 256, 1), GEMM_FAR);
 }
 
@@ -421,6 +430,7 @@ int main(void)
         cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
         cmocka_unit_test(narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far),
         cmocka_unit_test(a_column_major_a_stays_in_l1_for_the_tiles_that_come_back_to_it),
+        cmocka_unit_test(with_avx2_several_rows_of_dots_do_not_prefetch_from_l3),
         cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),
         cmocka_unit_test(a_tall_a_passes_over_copies_of_b_that_stay_in_l1),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),

@@ -124,6 +124,13 @@ typedef void gemm_multiply(const gemm_block *block);
 
 enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
 
+/* With AVX2, whether so many rows of dots fill tiles of 4 x 3 and not those of 3 x 4. Such a tile
+ * ends in more shuffles for its sums, so it needs some vectors along k. */
+static inline bool gemm_suits_tall_dots(size_t rows, size_t vectors)
+{
+    return rows % 4 == 0 && rows % GEMM_NARROW_DOT_ROWS != 0 && vectors >= 4 * rows;
+}
+
 static inline bool gemm_nearly_fill(size_t columns, size_t lanes)
 {
     return columns > lanes * 3 / 4;

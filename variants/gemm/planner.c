@@ -62,6 +62,17 @@ static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine 
     return streams ? GEMM_FAR : GEMM_WALKING;
 }
 
+/* With AVX2, more rows of dots than fill a wide tile have no load slots to spare. The hardware
+ * brings them a B from L3 quicker than prefetches do. */
+static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    size_t size = tb_size_of(p->type);
+    return plan->strategy == GEMM_DOTS && machine->isa == TB_AVX2 &&
+           size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS &&
+           p->batch * p->n * p->k * size <= machine->l3 / GEMM_L3_PER_RESIDENT;
+}
+
 /* A row or two of dots are quicker with a short lead in each column than with a lead of whole
  * columns, even from L3, if the CPU follows strides. Narrow tiles are so even from L2, and with a
  * full strip that needs no converting, unless the columns are too short to pay for their stores. */
@@ -74,7 +85,7 @@ static gemm_reach reach_of_dots(const gemm_plan *plan, const tb_machine *machine
         p->batch * p->n * p->k * size >
             (size_t)plan->threads * machine->l2 * GEMM_STEADY_B_IN_L2 / 16)
         return GEMM_FAR;
-    if (!is_worth_fetching(plan, p->n * p->k, machine))
+    if (!is_worth_fetching(plan, p->n * p->k, machine) || dots_find_b_in_l3(plan, machine))
         return GEMM_NEAR;
     return plan->tuning.follows_strides && p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_FAR : GEMM_WALKING;
 }
@@ -163,7 +174,7 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
 static bool streams_far_b(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    bool walks = gemm_dots_depth(plan, machine) ||
+    bool walks = gemm_dots_depth(plan, machine) || dots_find_b_in_l3(plan, machine) ||
                  (plan->tuning.waits_for_l2 && p->m <= GEMM_MEMORY_BOUND_ROWS &&
                   p->k * tb_size_of(p->type) <= machine->l1);
     bool keeps_order = gemm_has_narrow_tiles(plan->kernels) && gemm_is_b_in_l3(p, machine) &&
