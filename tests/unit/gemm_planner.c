@@ -51,7 +51,8 @@ static gemm_plan plan_with_column_major_a(size_t m, size_t n, size_t k)
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1);
 }
 
-static void narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far(void **state)
+static void
+narrow_tiles_take_a_deep_column_major_a_in_blocks_and_a_far_one_in_thin_blocks(void **state)
 {
     (void)state;
     if (!can_generate())
@@ -59,6 +60,10 @@ static void narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far(v
     assert_blocks(plan_with_column_major_a(400, 16, 384), 16, 384);
     assert_blocks(plan_with_column_major_a(400, 16, 1920), 16, 96);
     assert_true(plan_with_column_major_a(4000, 16, 1920).swapped);
+    gemm_plan far = plan_with_column_major_a(40000, 16, 400);
+    assert_blocks(far, 16, 16);
+    assert_int_equal(far.task.m, 4000); /* its C takes half of L2 */
+    assert_int_not_equal(plan_with_column_major_a(30000, 96, 200).depth, 16);
 }
 
 static void a_column_major_a_stays_in_l1_for_the_tiles_that_come_back_to_it(void **state)
@@ -428,7 +433,8 @@ int main(void)
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(with_avx2_very_long_rows_in_l3_are_streamed_in_their_own_order),
         cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
-        cmocka_unit_test(narrow_tiles_take_a_deep_column_major_a_in_blocks_unless_it_is_far),
+        cmocka_unit_test(
+            narrow_tiles_take_a_deep_column_major_a_in_blocks_and_a_far_one_in_thin_blocks),
         cmocka_unit_test(a_column_major_a_stays_in_l1_for_the_tiles_that_come_back_to_it),
         cmocka_unit_test(with_avx2_several_rows_of_dots_do_not_prefetch_from_l3),
         cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),

@@ -226,6 +226,16 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     return streams ? streams : most(least_kc, fetched_block(plan, machine) / plan->task.n);
 }
 
+/* Each column of a column-major A is a stream, and the hardware follows only so many. That sets the
+ * pace of narrow tiles if A is far and B is narrow. */
+static bool streams_a(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    return gemm_has_narrow_tiles(plan->kernels) && gemm_by_columns(p->a, part.m) &&
+           part.m > GEMM_MC && p->n * plan->kernels->real_size <= GEMM_NARROW_ROW &&
+           part.k > GEMM_SHALLOW_K && gemm_is_a_far(p, machine);
+}
+
 /* A narrow tile uses only part of a line from each column of a column-major A, and the tiles beside
  * it and below it come back for that line. Returns a depth at which it stays in L1 for them. Short
  * columns come in whole, since the hardware prefetches the lines between. */
@@ -234,6 +244,8 @@ static size_t kc_for_a(const gemm_plan *plan, gemm_sizes part, size_t kc, const 
     gemm_matrix a = plan->problem.a;
     if (!gemm_has_narrow_tiles(plan->kernels) || !gemm_by_columns(a, part.m))
         return kc;
+    if (streams_a(plan, part, machine))
+        return least(kc, GEMM_FEW_ROWS_KC);
     size_t column = gemm_pitch(gemm_transposed(a));
     bool has_tiles_beside = plan->task.n * plan->kernels->real_size > GEMM_THREE_VECTORS_ROW;
     if (column < GEMM_NARROW_ROW ? kc * column > machine->l1 / 2
@@ -300,7 +312,12 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns;
     size_t across = divide_up(part.n, round_up(most(task_width(plan, part, machine), 1), panel));
-    plan->parts.m *= pieces_to_steal(plan, part, across, machine);
+    size_t pieces = pieces_to_steal(plan, part, across, machine);
+    if (streams_a(plan, part, machine)) /* its thin blocks pass over C, which must stay in L2 */
+        pieces = most(
+            pieces, divide_up(part.m, most(GEMM_SHORT_MC,
+                                           machine->l2 / 2 / (part.n * plan->kernels->real_size))));
+    plan->parts.m *= pieces;
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
     plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);
