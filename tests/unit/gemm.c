@@ -233,6 +233,22 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
     }
 }
 
+static void assert_dots_exact(const tb_machine *machine, tb_dtype type, gemm_sizes size, long kc,
+                              size_t trial)
+{
+    tb_tensor in[2];
+    tb_call call = fenced_call(in, type, size, machine);
+    in[1] = transposed(fenced_matrix(type, size.n, size.k));
+    const long params[] = {GEMM_DOTS + 1, 1, 0, kc};
+    memcpy(call.params, params, sizeof params);
+    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_non_null(strstr(call.impl, "dots"));
+    assert_int_equal(gemm_run(&call), TB_OK);
+    assert_right(&call, (int)trial);
+    assert_true(isnan(element_load(place_of(&call.out, size.m - 1, size.n), type)));
+    free_all();
+}
+
 /* The last columns have tiles of their own, whose sums take the vectors along k in turn. */
 static void dots_are_exact_for_any_leftover_columns(void **state)
 {
@@ -245,17 +261,7 @@ static void dots_are_exact_for_any_leftover_columns(void **state)
         tb_dtype type = (tb_dtype)random_below(4);
         size_t m = trial % 2 ? 1 : 1 + random_below(14), n = 1 + trial / 2 % 15,
                k = 16 + random_below(150);
-        tb_tensor in[2];
-        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
-        in[1] = transposed(fenced_matrix(type, n, k));
-        const long params[] = {GEMM_DOTS + 1, 1, 0, trial % 7 ? 200 : 32};
-        memcpy(call.params, params, sizeof params);
-        assert_int_equal(gemm_prepare(&call), TB_OK);
-        assert_non_null(strstr(call.impl, "dots"));
-        assert_int_equal(gemm_run(&call), TB_OK);
-        assert_right(&call, (int)trial);
-        assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
-        free_all();
+        assert_dots_exact(&machine, type, (gemm_sizes){m, n, k}, trial % 7 ? 200 : 32, trial);
     }
 }
 
@@ -273,17 +279,7 @@ static void tall_dots_are_exact_for_any_leftover_columns(void **state)
             machine.l2 = machine.l3 = 16 << 10; /* so that B is far */
         tb_dtype type = (tb_dtype)random_below(4);
         size_t m = trial % 2 ? 4 : 8, n = 1 + trial / 2 % 20, k = 32 * m + random_below(300);
-        tb_tensor in[2];
-        tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &machine);
-        in[1] = transposed(fenced_matrix(type, n, k));
-        const long params[] = {GEMM_DOTS + 1, 1, 0, trial % 3 ? 1000 : 260};
-        memcpy(call.params, params, sizeof params);
-        assert_int_equal(gemm_prepare(&call), TB_OK);
-        assert_non_null(strstr(call.impl, "dots"));
-        assert_int_equal(gemm_run(&call), TB_OK);
-        assert_right(&call, (int)trial);
-        assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
-        free_all();
+        assert_dots_exact(&machine, type, (gemm_sizes){m, n, k}, trial % 3 ? 1000 : 260, trial);
     }
 }
 

@@ -236,6 +236,14 @@ static bool streams_a(const gemm_plan *plan, gemm_sizes part, const tb_machine *
            part.k > GEMM_SHALLOW_K && gemm_is_a_far(p, machine);
 }
 
+/* The thin blocks of such an A pass over C often, so its rows are cut into pieces that stay in L2.
+ */
+static size_t pieces_for_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    size_t rows = most(GEMM_SHORT_MC, machine->l2 / 2 / (part.n * plan->kernels->real_size));
+    return streams_a(plan, part, machine) ? divide_up(part.m, rows) : 1;
+}
+
 /* A narrow tile uses only part of a line from each column of a column-major A, and the tiles beside
  * it and below it come back for that line. Returns a depth at which it stays in L1 for them. Short
  * columns come in whole, since the hardware prefetches the lines between. */
@@ -312,12 +320,8 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns;
     size_t across = divide_up(part.n, round_up(most(task_width(plan, part, machine), 1), panel));
-    size_t pieces = pieces_to_steal(plan, part, across, machine);
-    if (streams_a(plan, part, machine)) /* its thin blocks pass over C, which must stay in L2 */
-        pieces = most(
-            pieces, divide_up(part.m, most(GEMM_SHORT_MC,
-                                           machine->l2 / 2 / (part.n * plan->kernels->real_size))));
-    plan->parts.m *= pieces;
+    plan->parts.m *=
+        most(pieces_to_steal(plan, part, across, machine), pieces_for_c(plan, part, machine));
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
     plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);

@@ -1,4 +1,4 @@
-/* The state of the generator. tiling.c decides what the code will do, and generate.c and folding.c
+/* The state of the generator. tiling.c decides what the code will do, and product.c and folding.c
  * emit it. */
 #ifndef VARIANTS_GEMM_GENERATE_GENERATOR_H
 #define VARIANTS_GEMM_GENERATE_GENERATOR_H
@@ -130,5 +130,8 @@ bool generator_prefers_avx2(const gemm_problem *problem, const gemm_tuning *tuni
 
 /* Sets the pieces, the largest tile, the folding, and what is prefetched. */
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine);
+
+/* From where the pointers are set, to the last store. */
+void generator_emit_product(generator *self);
 
 #endif

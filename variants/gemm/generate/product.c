@@ -1,0 +1,385 @@
+/* The code of one product: blocks of strips of tiles. */
+#include "variants/gemm/generate/folding.h"
+
+/* ---- Loops ---- */
+
+/* A loop of one turn is only its body. */
+typedef struct {
+    x86_register counter;
+    size_t turns, top;
+    offsets at_top;
+} loop;
+
+static loop start_loop(generator *self, x86_register counter, size_t turns)
+{
+    return (loop){counter, turns, turns > 1 ? x86_start_loop(&self->code, counter, turns) : 0,
+                  self->moved};
+}
+
+static bool uses(const generator *self, int operand)
+{
+    switch (operand) {
+    case AHEAD: return fetches_b(self) || self->fetches_a;
+    case BIAS: return self->problem->has_epilogue;
+    case ADDEND: return self->problem->has_addend;
+    default: return true;
+    }
+}
+
+static void end_loop(generator *self, const loop *open, offsets step)
+{
+    if (open->turns == 1)
+        return;
+    for (int operand = 0; operand < OPERANDS; operand++) {
+        if (!uses(self, operand))
+            continue;
+        x86_advance(&self->code, pointers[operand],
+                    open->at_top.of[operand] + step.of[operand] - self->moved.of[operand]);
+        self->moved.of[operand] =
+            open->at_top.of[operand] + (ptrdiff_t)open->turns * step.of[operand];
+    }
+    x86_end_loop(&self->code, open->counter, open->top);
+}
+
+/* ---- A tile ---- */
+
+/* Arithmetic has no registers under 16 bytes. */
+static size_t width_of(const generator *self, const tile *at, size_t j)
+{
+    return most(16, piece_at(self, at->first_piece + j).width);
+}
+
+static bool is_last_block(const generator *self)
+{
+    return self->block.first + self->block.count == self->problem->k;
+}
+
+/* The strips share out the next block's rows, so that it comes at an even pace. */
+static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
+{
+    size_t share = self->block.fetched_rows, turn = (step - self->block.first) % GEMM_KU;
+    size_t row = step - turn + at->strip * share;
+    size_t left = piece_at(self, at->first_piece).start,
+           lines = divide_up(at->pieces * self->widest, CACHE_LINE);
+    for (size_t i = turn; i < share * lines; i += GEMM_KU)
+        x86_prefetch(&self->code, X86_L2,
+                     address_of(self, AHEAD,
+                                self->block.to_next +
+                                    (ptrdiff_t)(row + i / lines) * self->problem->b.row +
+                                    (ptrdiff_t)(left + i % lines * CACHE_LINE)));
+}
+
+/* The bytes of A that a strip of so many rows prefetches, for each piece and each step of k. The
+ * fetching runs straight through memory, as one stream. */
+static ptrdiff_t pace_in_a(const generator *self, size_t rows)
+{
+    return (ptrdiff_t)divide_up(rows * (size_t)self->problem->a.row,
+                                self->pieces * self->problem->k);
+}
+
+static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
+{
+    const gemm_problem *p = self->problem;
+    size_t turn = step % GEMM_KU, pace = (size_t)pace_in_a(self, at->rows), row = (size_t)p->a.row;
+    size_t first = at->top * row + most(at->rows * row, GEMM_FAR_A_LEAD) +
+                   (at->first_piece * p->k + (step - turn) * at->pieces) * pace;
+    for (size_t line = turn; line * CACHE_LINE < GEMM_KU * at->pieces * pace; line += GEMM_KU)
+        x86_prefetch(&self->code, self->far_cache,
+                     address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
+}
+
+/* How many of a tile's last steps prefetch the top of the tile to its right, which comes next.
+ * Short rows do better to go on down into the next block. */
+static size_t wrapping_steps(const generator *self)
+{
+    bool goes_on = !is_last_block(self) && gemm_pitch(self->problem->b) <= GEMM_DOWN_RUN;
+    return goes_on ? 0 : least(self->down_lead, self->block.count);
+}
+
+/* Of a row that is not aligned, the tile to the left has fetched the first line already. Rows that
+ * share a line need one prefetch between them. */
+static void emit_prefetches_down(generator *self, const tile *at, size_t step)
+{
+    size_t pitch = gemm_pitch(self->problem->b);
+    if (step % (pitch <= CACHE_LINE / 4 ? 4 : pitch <= CACHE_LINE / 2 ? 2 : 1))
+        return;
+    size_t first_to_wrap = self->block.first + self->block.count - wrapping_steps(self);
+    size_t bytes = at->pieces * self->widest, end = piece_at(self, at->first_piece).start + bytes;
+    size_t row = step + self->down_lead;
+    if (step >= first_to_wrap)
+        row = self->block.first + step - first_to_wrap, end += bytes;
+    for (size_t back = 0; back < bytes; back += CACHE_LINE)
+        x86_prefetch(&self->code, X86_L1, address_in(self, B, row, end - 1 - back));
+}
+
+static void emit_prefetches_along(generator *self, const tile *at, size_t step)
+{
+    size_t lead = self->widest < CACHE_LINE ? GEMM_ALONG_LEAD : CACHE_LINE;
+    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
+        x86_prefetch(&self->code, X86_L1,
+                     address_in(self, B, step, piece_at(self, at->first_piece + j).start + lead));
+}
+
+static void emit_load(generator *self, int to, int operand, size_t row, piece part)
+{
+    x86_load(&self->code, part.upper ? part.width / 2 : part.width, to,
+             address_in(self, operand, row, part.start), part.is_masked ? TAIL_MASK : 0);
+    if (part.upper)
+        x86_load_upper(&self->code, part.width, to, address_in(self, operand, row, part.upper));
+}
+
+/* The bias and the addend may have one value for a whole row. */
+static void emit_epilogue(generator *self, const tile *at, size_t i, size_t j)
+{
+    int sum = sum_register(at, 0, i, j), spare = (int)self->registers;
+    size_t width = width_of(self, at, j);
+    for (int term = BIAS; term <= ADDEND && uses(self, term); term++) {
+        if (strides_of(self, term).column)
+            emit_load(self, spare, term, at->top + i, piece_at(self, at->first_piece + j));
+        else
+            x86_broadcast(&self->code, width, spare, address_in(self, term, at->top + i, 0));
+        x86_add(&self->code, width, sum, spare);
+    }
+    if (self->problem->has_relu) {
+        x86_zero(&self->code, spare);
+        x86_raise(&self->code, width, sum, spare);
+    }
+}
+
+static void emit_store(generator *self, const tile *at, size_t i, size_t j)
+{
+    piece part = piece_at(self, at->first_piece + j);
+    int sum = sum_register(at, 0, i, j);
+    if (self->problem->has_epilogue && is_last_block(self))
+        emit_epilogue(self, at, i, j);
+    x86_store(&self->code, part.upper ? part.width / 2 : part.width,
+              address_in(self, C, at->top + i, part.start), sum, part.is_masked ? TAIL_MASK : 0);
+    if (part.upper)
+        x86_store_upper(&self->code, part.width, address_in(self, C, at->top + i, part.upper), sum);
+}
+
+/* A sum starts as its first product, unless it was loaded from C. The last step stores each sum as
+ * soon as it is whole, since a burst of a dozen stores would stall a Zen 3 for 30 cycles. */
+static void emit_step(generator *self, const tile *at, size_t step)
+{
+    size_t pieces = at->pieces - has_folded_tail(self, at);
+    size_t done = step - self->block.first, set = done % at->sets;
+    bool adds = done >= at->sets || (set == 0 && self->block.first > 0);
+    bool stores = at->sets == 1 && done + 1 == self->block.count;
+    bool broadcasts = !self->code.is_avx512 || pieces > 1;
+
+    (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
+    if (self->way == GEMM_READS_DOWN || self->way == GEMM_READS_IN_STAGES)
+        emit_prefetches_down(self, at, step);
+    if (self->way == GEMM_READS_ALONG)
+        emit_prefetches_along(self, at, step);
+    for (size_t j = 0; j < pieces && !self->holds_b; j++)
+        emit_load(self, b_register(at, step, j), B, step, piece_at(self, at->first_piece + j));
+    for (size_t i = 0; i < at->rows; i++) {
+        x86_address a = address_in_a(self, at->top + i, step);
+        if (broadcasts)
+            x86_broadcast(&self->code, width_of(self, at, 0), A_REGISTER, a);
+        for (size_t j = 0; j < pieces; j++) {
+            int sum = sum_register(at, set, i, j), b = b_register(at, step, j);
+            if (broadcasts)
+                x86_multiply(&self->code, width_of(self, at, j), adds, sum, A_REGISTER, b);
+            else
+                x86_multiply_element(&self->code, width_of(self, at, j), adds, sum, a, b);
+            if (stores)
+                emit_store(self, at, i, j);
+        }
+    }
+    if (has_folded_tail(self, at)) {
+        folding_emit_step(self, at, step);
+        for (size_t i = 0; i < at->rows && stores; i++)
+            emit_store(self, at, i, pieces);
+    }
+}
+
+static bool fetches_addend_now(const generator *self)
+{
+    return self->fetches_addend && is_last_block(self);
+}
+
+/* For one row of the tile. */
+static void emit_prefetches_of_sums(generator *self, const tile *at, size_t i)
+{
+    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest) {
+        size_t start = piece_at(self, at->first_piece + j).start, below = at->top + at->rows + i;
+        if (self->fetches_c == C_FETCHED_ALONG)
+            x86_prefetch(&self->code, X86_L1,
+                         address_in(self, C, at->top + i, start + GEMM_NEAR_C_LEAD));
+        if (self->fetches_c == C_FETCHED_BELOW)
+            x86_prefetch(&self->code, self->far_cache, address_in(self, C, below, start));
+        if (fetches_addend_now(self))
+            x86_prefetch(&self->code, self->far_cache, address_in(self, ADDEND, below, start));
+    }
+}
+
+/* Returns the step after the last. A loop that `fetches_sums` does so for one row in each turn. */
+static size_t emit_turns(generator *self, const tile *at, size_t step, size_t turns,
+                         bool fetches_sums)
+{
+    const gemm_problem *p = self->problem;
+    loop open = start_loop(self, X86_R11, turns);
+    if (fetches_sums)
+        emit_prefetches_of_sums(self, at, 0);
+    for (size_t i = 0; i < GEMM_KU; i++)
+        emit_step(self, at, step + i);
+    ptrdiff_t ahead =
+        self->fetches_a ? (ptrdiff_t)at->pieces * pace_in_a(self, at->rows) : p->b.row;
+    end_loop(self, &open,
+             (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, fetches_sums ? p->c.row : 0,
+                        GEMM_KU * ahead, 0, fetches_sums ? p->addend.row : 0}});
+    return step + turns * GEMM_KU;
+}
+
+/* The steps that start the sums, wrap their prefetches or store the sums stand outside the loop. */
+static void emit_steps(generator *self, const tile *at)
+{
+    size_t step = self->block.first, count = self->block.count, end = step + count;
+    size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets,
+           ending = most(1, wrapping_steps(self));
+    bool loops = !self->unrolls && count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
+                 count >= (size_t)2 * GEMM_KU + ending;
+    size_t turns = loops ? (count - starting - ending) / GEMM_KU : 0;
+    bool paces =
+        self->paces_fetches && (self->fetches_c || fetches_addend_now(self)) && turns > at->rows;
+    for (size_t i = 0; i < at->rows && !paces; i++)
+        emit_prefetches_of_sums(self, at, i);
+    if (loops) {
+        while (step < self->block.first + starting)
+            emit_step(self, at, step++);
+        if (paces)
+            step = emit_turns(self, at, step, at->rows, true);
+        step = emit_turns(self, at, step, turns - (paces ? at->rows : 0), false);
+    }
+    while (step < end)
+        emit_step(self, at, step++);
+}
+
+static void emit_tile(generator *self, tile at)
+{
+    size_t sums = at.rows * at.pieces;
+    bool folds = has_folded_tail(self, &at);
+    at.sets = 1;
+    at.b_rows = self->holds_b ? self->problem->k : 1;
+    while (!folds && !self->holds_b && at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&
+           2 * at.sets <= least(GEMM_KU, self->block.count / 8) &&
+           2 * at.sets * sums + at.pieces < self->registers)
+        at.sets *= 2;
+    for (size_t i = 0; i < sums && self->block.first > 0; i++)
+        if (folds && (i + 1) % at.pieces == 0)
+            folding_emit_load(self, &at, i / at.pieces);
+        else
+            emit_load(self, sum_register(&at, 0, 0, i), C, at.top + i / at.pieces,
+                      piece_at(self, at.first_piece + i % at.pieces));
+    emit_steps(self, &at);
+
+    for (size_t i = 0; i < at.rows && at.sets > 1; i++)
+        for (size_t j = 0; j < at.pieces; j++) {
+            for (size_t set = 1; set < at.sets; set++)
+                x86_add(&self->code, width_of(self, &at, j), sum_register(&at, 0, i, j),
+                        sum_register(&at, set, i, j));
+            emit_store(self, &at, i, j);
+        }
+}
+
+/* ---- The product ---- */
+
+/* Cuts a length into near-equal parts of at most `limit`, of which the first may be longer by one.
+ * Sets *part to the length of the part that starts at `done`, and returns how many in a row have
+ * that length. */
+static size_t alike_parts(size_t length, size_t limit, size_t done, size_t *part)
+{
+    size_t parts = divide_up(length, limit), longer = length % parts;
+    *part = length / parts + (done < longer * (length / parts + 1));
+    return *part > length / parts ? longer - done / *part : (length - done) / *part;
+}
+
+static void emit_strip(generator *self, size_t strip, size_t top, size_t rows)
+{
+    for (size_t first = 0, pieces, turns; first < self->pieces; first += turns * pieces) {
+        turns = alike_parts(self->pieces, self->nr, first, &pieces);
+        if (first + turns * pieces > self->whole_pieces) /* the tail has code of its own */
+            turns = first + pieces > self->whole_pieces ? 1 : (self->whole_pieces - first) / pieces;
+        loop across = start_loop(self, X86_R9, turns);
+        emit_tile(
+            self,
+            (tile){
+                .strip = strip, .top = top, .rows = rows, .first_piece = first, .pieces = pieces});
+        ptrdiff_t bytes = (ptrdiff_t)(pieces * self->widest);
+        ptrdiff_t ahead = self->fetches_a
+                              ? (ptrdiff_t)(pieces * self->problem->k) * pace_in_a(self, rows)
+                              : bytes;
+        end_loop(self, &across,
+                 (offsets){{0, bytes, bytes, ahead, self->problem->bias.column ? bytes : 0,
+                            self->problem->addend.column ? bytes : 0}});
+    }
+}
+
+static void emit_loads_of_held_b(generator *self)
+{
+    const tile any = {.pieces = self->pieces, .b_rows = self->problem->k};
+    for (size_t step = 0; step < any.b_rows; step++)
+        for (size_t j = 0; j < any.pieces; j++)
+            emit_load(self, b_register(&any, step, j), B, step, piece_at(self, j));
+}
+
+static void emit_block(generator *self, size_t first, size_t count)
+{
+    const gemm_problem *p = self->problem;
+    self->block.first = first;
+    self->block.count = count;
+    bool is_last = is_last_block(self);
+    self->block.to_next = is_last ? (ptrdiff_t)self->row_bytes - (ptrdiff_t)first * p->b.row
+                                  : (ptrdiff_t)count * p->b.row;
+    self->block.fetched_rows = (is_last ? self->fetches_beside : fetches_b(self))
+                                   ? divide_up(GEMM_KU, divide_up(p->m, self->mr))
+                                   : 0;
+    if (self->holds_b)
+        emit_loads_of_held_b(self);
+    for (size_t strip = 0, top = 0, rows, turns; top < p->m; strip += turns, top += turns * rows) {
+        turns = alike_parts(p->m, self->mr, top, &rows);
+        loop down = start_loop(self, X86_R8, turns);
+        emit_strip(self, strip, top, rows);
+        ptrdiff_t height = (ptrdiff_t)rows, in_a = height * p->a.row,
+                  in_b = (ptrdiff_t)self->block.fetched_rows * p->b.row;
+        end_loop(self, &down,
+                 (offsets){{in_a, 0, height * p->c.row, self->fetches_a ? in_a : in_b,
+                            height * p->bias.row, height * p->addend.row}});
+    }
+}
+
+/* The first block sets C, and the last has none below it to fetch. */
+void generator_emit_product(generator *self)
+{
+    const gemm_problem *p = self->problem;
+    size_t blocks = divide_up(p->k, self->depth), last = (blocks - 1) * self->depth;
+    self->moved = (offsets){{0}};
+    if (self->tail.is_masked)
+        x86_set_mask(&self->code, TAIL_MASK,
+                     x86_low_bits((self->row_bytes - self->tail.start) / X86_MASKED_BYTES));
+    if (self->folding.steps > 1)
+        folding_emit_masks(self);
+    if (self->fetches_a)
+        x86_copy(&self->code, pointers[AHEAD], pointers[A]);
+    if (fetches_b(self))
+        x86_copy(&self->code, pointers[AHEAD], pointers[B]);
+    if (p->has_addend) {
+        x86_push(&self->code, pointers[ADDEND]);
+        x86_copy(&self->code, pointers[ADDEND], X86_R8);
+    }
+    if (blocks > 1)
+        emit_block(self, 0, self->depth);
+    if (blocks > 2) {
+        loop deeper = start_loop(self, X86_R10, blocks - 2);
+        ptrdiff_t depth = (ptrdiff_t)self->depth;
+        emit_block(self, self->depth, self->depth);
+        end_loop(self, &deeper,
+                 (offsets){{depth * p->a.column, depth * p->b.row, 0, depth * p->b.row}});
+    }
+    emit_block(self, last, p->k - last);
+    if (p->has_addend)
+        x86_pop(&self->code, pointers[ADDEND]);
+}
