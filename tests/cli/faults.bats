@@ -86,7 +86,7 @@ start_long_run() {
     [[ $(cat report.json) == earlier ]]
 }
 
-@test "being suspended spoils no sample and trips no deadline" {
+@test "being suspended trips no deadline" {
     "$TBENCH" matmul --variant naive,fast --size 16 --time 0.5 --timeout 0.6 -o report.json 3>&- &
     RUN=$!
     meanwhile has_worker 2
@@ -95,8 +95,13 @@ start_long_run() {
     sleep 1.5
     kill -CONT "${workers[@]}" "$RUN" || true
     ends_with 0
-    # A turn has a few hundred calls at most, so a spoilt one would take over 3 ms a call.
-    holds '.results[0].samples | length > 0 and max < 0.003' report.json
+    holds '[.results[].status] == ["ok", "ok"]' report.json
+}
+
+@test "being suspended in a timed call spoils no sample" {
+    passes add --kernel "$ROOT/tests/kernels/suspends.c" --size 8 --time 0.3 --timeout 0.6
+    [[ -e suspended ]]
+    holds '.results[0].samples | length > 0 and max < 0.8'
 }
 
 @test "a worker killed from outside is a result, and the run goes on" {
