@@ -45,7 +45,7 @@ sanitize: ## run the same tests, built by clang with ASan and UBSan
 	SANITIZED=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
 	    $(MAKE) test CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
 
-THREADED_TESTS := $(addprefix $(BUILD)/threads/tests/unit/,gemm gemm_reading strassen qmatmul rows machine)
+THREADED_TESTS := $(addprefix $(BUILD)/threads/tests/unit/,gemm gemm_epilogue gemm_reading strassen qmatmul rows machine)
 
 # gcc, because clang's ThreadSanitizer overlooks vectors of more than 16 bytes.
 sanitize-threads: ## run the threaded unit tests, built by gcc with ThreadSanitizer

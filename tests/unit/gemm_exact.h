@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -89,6 +90,34 @@ static inline tb_call fenced_call(tb_tensor in[2], tb_dtype type, gemm_sizes siz
                      .out = fenced_matrix(type, size.m, size.n),
                      .machine = machine,
                      .threads = 1};
+}
+
+static const tb_machine wide_machine = {
+    .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20, .l3 = 32 << 20, .scratch = scratch};
+
+static inline char *place_of(const tb_tensor *matrix, size_t row, size_t column)
+{
+    return (char *)tb_locate(matrix, 1, row) +
+           (ptrdiff_t)(column * tb_size_of(matrix->dtype)) * matrix->stride[1];
+}
+
+/* Closes the gaps between a fenced matrix's rows. Only its last row keeps its fence. */
+static inline void join_rows(tb_tensor *matrix)
+{
+    size_t rows = matrix->shape[0], bytes = matrix->shape[1] * tb_size_of(matrix->dtype);
+    for (size_t i = 1; i < rows; i++)
+        memmove((char *)matrix->data + i * bytes, place_of(matrix, i, 0), bytes);
+    element_store((char *)matrix->data + rows * bytes, matrix->dtype, NAN);
+    matrix->stride[0] = (ptrdiff_t)matrix->shape[1];
+}
+
+static inline tb_tensor transposed(tb_tensor matrix)
+{
+    return (tb_tensor){.data = matrix.data,
+                       .dtype = matrix.dtype,
+                       .axes = 2,
+                       .shape = {matrix.shape[1], matrix.shape[0]},
+                       .stride = {matrix.stride[1], matrix.stride[0]}};
 }
 
 #endif

@@ -14,8 +14,7 @@ bool gemm_is_b_worth_aligning(const gemm_problem *p, const gemm_kernels *kernels
     size_t crowd = gemm_crowding(p->b, least(p->k, GEMM_FEW_ROWS_KC));
     bool is_crowded =
         p->m > GEMM_PACKED_A_ROWS && crowd > GEMM_SPARE_WAYS && crowd * p->k > GEMM_CROWDED_KC;
-    return gemm_has_narrow_tiles(kernels) &&
-           gemm_pitch(p->b) % (kernels->lanes * kernels->real_size) != 0 &&
+    return gemm_has_narrow_tiles(kernels) && gemm_pitch(p->b) % gemm_vector_bytes(kernels) != 0 &&
            gemm_span_of_b(p) > machine->l1 && (is_deep || is_crowded);
 }
 

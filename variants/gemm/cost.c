@@ -115,19 +115,19 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
     return cycles * vectors_in(plan, gemm_padded_steps(part.k), part.m);
 }
 
-/* Columns are priced in fours, though one or two leftovers cost less. Each dot ends in a sum across
- * lanes. Narrow tiles reach the peak in one or two strips that are full or nearly so, and then hide
- * less of that sum. */
+/* Columns are priced in whole tiles, though one or two leftovers cost less. Each dot ends in a sum
+ * across lanes. Narrow tiles reach the peak in one or two strips that are full or nearly so, and
+ * then hide less of that sum. */
 static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    bool is_tall = plan->kernels->lanes * plan->kernels->real_size == 32 &&
-                   part.m <= GEMM_TWO_STRIP_ROWS &&
-                   gemm_suits_tall_dots(part.m, part.k / plan->kernels->lanes);
+    bool is_tall =
+        part.m <= GEMM_TWO_STRIP_ROWS &&
+        gemm_has_tall_dots(gemm_vector_bytes(plan->kernels), part.m, part.k / plan->kernels->lanes);
     bool is_at_peak = is_tall || (gemm_has_narrow_tiles(plan->kernels) &&
                                   (part.m == 3 || part.m == 5 || part.m == 6));
     double vectors = vectors_in(plan, 1, part.k),
            dot = is_at_peak ? 0.5 * vectors + 2.75 : 0.65 * vectors + 2;
-    return (double)round_up(part.n, 4) * (dot * (double)part.m + 1) +
+    return (double)round_up(part.n, is_tall ? 3 : 4) * (dot * (double)part.m + 1) +
            vectors_in(plan, part.n, part.k);
 }
 

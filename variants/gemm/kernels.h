@@ -122,13 +122,25 @@ typedef struct {
 
 typedef void gemm_multiply(const gemm_block *block);
 
+enum { GEMM_AVX2_BYTES = 32 };                                  /* of a vector */
+enum { GEMM_SHORT_COLUMN = 512, GEMM_TRANSPOSING_LEAD = 2048 }; /* bytes */
+
+/* A transposition goes through short columns in an order that the hardware does not follow,
+ * although together they are one run of memory. So each step prefetches as many bytes as it reads,
+ * further along that run. This has been timed only with AVX2. */
+static inline bool gemm_fetches_columns(size_t vector_bytes, ptrdiff_t column)
+{
+    return vector_bytes == GEMM_AVX2_BYTES && column > 0 && column <= GEMM_SHORT_COLUMN;
+}
+
 enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
 
-/* With AVX2, whether so many rows of dots fill tiles of 4 x 3 and not those of 3 x 4. Such a tile
- * ends in more shuffles for its sums, so it needs some vectors along k. */
-static inline bool gemm_suits_tall_dots(size_t rows, size_t vectors)
+/* Whether so many rows of dots take AVX2's tiles of 4 x 3, which they fill, and not those of 3 x 4.
+ * Such a tile ends in more shuffles for its sums, so it needs some vectors along k. */
+static inline bool gemm_has_tall_dots(size_t vector_bytes, size_t rows, size_t vectors)
 {
-    return rows % 4 == 0 && rows % GEMM_NARROW_DOT_ROWS != 0 && vectors >= 4 * rows;
+    return vector_bytes == GEMM_AVX2_BYTES && rows % 4 == 0 && rows % GEMM_NARROW_DOT_ROWS != 0 &&
+           vectors >= 4 * rows;
 }
 
 static inline bool gemm_nearly_fill(size_t columns, size_t lanes)

@@ -64,6 +64,11 @@ typedef struct {
     bool fetches_beside;  /* a task's last block of B prefetches the next task's first */
 } gemm_plan;
 
+static inline size_t gemm_vector_bytes(const gemm_kernels *kernels)
+{
+    return kernels->lanes * kernels->real_size;
+}
+
 static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
 {
     return kernels->tile_columns * kernels->real_size <= CACHE_LINE;
@@ -72,7 +77,7 @@ static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
 /* The bytes of a row of B that the widest generated tile spans. */
 static inline size_t gemm_widest_tile(const gemm_kernels *kernels)
 {
-    return GEMM_MOST_NR * kernels->lanes * kernels->real_size;
+    return GEMM_MOST_NR * gemm_vector_bytes(kernels);
 }
 
 /* Whether the kernel copies B itself, into room for one panel. */

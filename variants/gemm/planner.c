@@ -68,7 +68,7 @@ static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t size = tb_size_of(p->type);
-    return plan->strategy == GEMM_DOTS && machine->isa == TB_AVX2 &&
+    return plan->strategy == GEMM_DOTS && gemm_vector_bytes(plan->kernels) == GEMM_AVX2_BYTES &&
            size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS &&
            p->batch * p->n * p->k * size <= machine->l3 / GEMM_L3_PER_RESIDENT;
 }
@@ -194,12 +194,12 @@ static bool contends_for_c(const gemm_plan *plan, const tb_machine *machine)
            plan->task.n * plan->depth * plan->kernels->real_size <= machine->l2 / 2;
 }
 
-/* Whether code that transposes B prefetches it. That has been timed only with AVX2. */
+/* Whether code that transposes B prefetches it. */
 static bool is_given_b_worth_fetching(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    return gemm_code_transposes_b(plan) && gemm_has_narrow_tiles(plan->kernels) &&
-           p->b.column > 0 && p->b.column <= GEMM_SHORT_COLUMN &&
+    return gemm_code_transposes_b(plan) &&
+           gemm_fetches_columns(gemm_vector_bytes(plan->kernels), p->b.column) &&
            is_worth_fetching(plan, p->n * p->k, machine);
 }
 

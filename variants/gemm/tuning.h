@@ -75,9 +75,7 @@ enum {
     GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
     GEMM_COPIED_K = 128,         /* up to here, narrow generated tiles read a copy of B from L1 */
     GEMM_TRANSPOSED_K = 384,     /* or up to here, if they transpose B for a short A */
-    GEMM_TRANSPOSING_LEAD = 2048, /* bytes by which a transposition prefetches... */
-    GEMM_SHORT_COLUMN = 512,      /* ...if columns are at most so far apart */
-    GEMM_PEELING_KC = 48,         /* below this depth, a plan's `peels` does not pay */
+    GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
     GEMM_PANEL_ROW = 128,        /* so narrow a B is as good as packed */

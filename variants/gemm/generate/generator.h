@@ -3,16 +3,10 @@
 #ifndef VARIANTS_GEMM_GENERATE_GENERATOR_H
 #define VARIANTS_GEMM_GENERATE_GENERATOR_H
 
+#include "variants/gemm/generate/loop.h"
 #include "variants/gemm/generate/transpose.h"
 #include "variants/gemm/problem.h"
 #include "variants/gemm/tuning.h"
-
-/* AHEAD points to what is prefetched: the next block of B, or else later rows of A. */
-enum { A, B, C, AHEAD, BIAS, ADDEND, OPERANDS };
-
-typedef struct {
-    ptrdiff_t of[OPERANDS];
-} offsets;
 
 /* A part of each row of B and C that one register holds; all in bytes. */
 typedef struct {
@@ -57,9 +51,7 @@ typedef struct {
         ptrdiff_t to_next;   /* bytes from this block of B to the one that is prefetched */
     } block;
 
-    /* How far each pointer register has advanced from its operand's start, at the point being
-     * emitted. Inside a loop, this is for its first turn. */
-    offsets moved;
+    offsets moved; /* see loop.h */
 } generator;
 
 /* Whether blocks of B prefetch each other. */
@@ -76,13 +68,9 @@ static inline piece piece_at(const generator *self, size_t index)
                : self->tail;
 }
 
-/* As the arguments come, but for the addend, which has to leave R8. */
-static const x86_register pointers[OPERANDS] = {X86_RDI, X86_RSI, X86_RDX,
-                                                X86_RAX, X86_RCX, X86_RBX};
-
 static inline x86_address address_of(const generator *self, int operand, ptrdiff_t offset)
 {
-    return (x86_address){pointers[operand], offset - self->moved.of[operand]};
+    return address_after(&self->moved, operand, offset);
 }
 
 /* Of an operand whose rows are cut into pieces. */

@@ -3,17 +3,9 @@
 
 /* ---- Loops ---- */
 
-/* A loop of one turn is only its body. */
-typedef struct {
-    x86_register counter;
-    size_t turns, top;
-    offsets at_top;
-} loop;
-
 static loop start_loop(generator *self, x86_register counter, size_t turns)
 {
-    return (loop){counter, turns, turns > 1 ? x86_start_loop(&self->code, counter, turns) : 0,
-                  self->moved};
+    return loop_start(&self->code, &self->moved, counter, turns);
 }
 
 static bool uses(const generator *self, int operand)
@@ -28,17 +20,10 @@ static bool uses(const generator *self, int operand)
 
 static void end_loop(generator *self, const loop *open, offsets step)
 {
-    if (open->turns == 1)
-        return;
-    for (int operand = 0; operand < OPERANDS; operand++) {
+    for (int operand = 0; operand < OPERANDS; operand++)
         if (!uses(self, operand))
-            continue;
-        x86_advance(&self->code, pointers[operand],
-                    open->at_top.of[operand] + step.of[operand] - self->moved.of[operand]);
-        self->moved.of[operand] =
-            open->at_top.of[operand] + (ptrdiff_t)open->turns * step.of[operand];
-    }
-    x86_end_loop(&self->code, open->counter, open->top);
+            step.of[operand] = 0;
+    loop_end(&self->code, &self->moved, open, step);
 }
 
 /* ---- A tile ---- */

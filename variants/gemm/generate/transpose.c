@@ -3,7 +3,7 @@
  * its last. */
 #include "variants/gemm/generate/transpose.h"
 
-#include "variants/gemm/tuning.h"
+#include "variants/gemm/generate/loop.h"
 
 enum { HALF = 16, WHOLE = 32, PAIR = 8 }; /* bytes */
 
@@ -13,14 +13,16 @@ enum { FIRST_PAIRS = 0x44, SECOND_PAIRS = 0xee, EVENS = 0x88, ODDS = 0xdd };
 /* Four registers of each. */
 enum { LOADED = 0, PAIRED = 4, FINISHED = 8 };
 
-static const x86_register FROM = X86_RSI, TO = X86_RAX, AHEAD = X86_RBX;
+/* The product has not set its AHEAD yet. */
+enum { FROM = B, TO = AHEAD };
+static const x86_register FETCHED = X86_RBX;
 
 typedef struct {
     x86_code *code;
     const transposition *job;
     size_t size, lanes;
-    size_t depth;       /* of a patch */
-    ptrdiff_t from, to; /* how far the pointers have advanced; in a loop, at its first turn */
+    size_t depth; /* of a patch */
+    offsets moved;
 } transposer;
 
 typedef struct {
@@ -37,8 +39,9 @@ static size_t width_of(const transposer *self, const patch *at)
 static x86_address top_of_column(const transposer *self, const patch *at, size_t j)
 {
     size_t column = at->left + least(j, at->columns - 1);
-    return (x86_address){FROM, (ptrdiff_t)(at->top * self->size) +
-                                   (ptrdiff_t)column * self->job->from_column - self->from};
+    return address_after(&self->moved, FROM,
+                         (ptrdiff_t)(at->top * self->size) +
+                             (ptrdiff_t)column * self->job->from_column);
 }
 
 /* Column j, and the one half a band to its right. */
@@ -56,8 +59,9 @@ static void emit_row(transposer *self, const patch *at, size_t row, int first, i
     if (row < at->skipped)
         return;
     size_t width = width_of(self, at);
-    x86_address to = {TO, (ptrdiff_t)(at->top + row) * self->job->to_row +
-                              (ptrdiff_t)(at->left * self->size) - self->to};
+    x86_address to = address_after(&self->moved, TO,
+                                   (ptrdiff_t)(at->top + row) * self->job->to_row +
+                                       (ptrdiff_t)(at->left * self->size));
     x86_shuffle(self->code, width, FINISHED + (int)row, first, first + 1, choice);
     x86_store(self->code, width, to, FINISHED + (int)row, 0);
 }
@@ -113,39 +117,13 @@ static void emit_patch(transposer *self, patch at)
     }
 }
 
-/* A loop of one turn is only its body. */
-typedef struct {
-    x86_register counter;
-    size_t turns, top;
-    ptrdiff_t from, to;
-} loop;
-
-static loop start_loop(transposer *self, x86_register counter, size_t turns)
-{
-    return (loop){counter, turns, turns > 1 ? x86_start_loop(self->code, counter, turns) : 0,
-                  self->from, self->to};
-}
-
-static void end_loop(transposer *self, const loop *open, ptrdiff_t from_step, ptrdiff_t to_step)
-{
-    if (open->turns == 1)
-        return;
-    x86_advance(self->code, FROM, open->from + from_step - self->from);
-    x86_advance(self->code, TO, open->to + to_step - self->to);
-    x86_end_loop(self->code, open->counter, open->top);
-    self->from = open->from + (ptrdiff_t)open->turns * from_step;
-    self->to = open->to + (ptrdiff_t)open->turns * to_step;
-}
-
-/* Patches go through short columns in an order that the hardware does not follow, although together
- * they are one run of memory. So each prefetches as many bytes as it reads, further along that run.
- */
+/* See gemm_fetches_columns. */
 static void emit_prefetches(transposer *self, ptrdiff_t lead)
 {
     size_t bytes = self->lanes * self->depth * self->size;
     for (size_t at = 0; at < bytes; at += CACHE_LINE)
-        x86_prefetch(self->code, X86_L1, (x86_address){AHEAD, lead + (ptrdiff_t)at});
-    x86_advance(self->code, AHEAD, (ptrdiff_t)bytes);
+        x86_prefetch(self->code, X86_L1, (x86_address){FETCHED, lead + (ptrdiff_t)at});
+    x86_advance(self->code, FETCHED, (ptrdiff_t)bytes);
 }
 
 /* The last patch ends with the columns, and overlaps the one above. */
@@ -155,13 +133,14 @@ static void emit_band(transposer *self, size_t left, size_t columns)
     const patch first = {.left = left, .columns = columns};
     size_t rest = job->rows % self->depth;
     if (job->prefetches)
-        x86_copy(self->code, AHEAD, FROM);
-    loop down = start_loop(self, X86_R11, job->rows / self->depth);
+        x86_copy(self->code, FETCHED, pointers[FROM]);
+    loop down = loop_start(self->code, &self->moved, X86_R11, job->rows / self->depth);
     if (job->prefetches)
         emit_prefetches(self, top_of_column(self, &first, 0).offset + GEMM_TRANSPOSING_LEAD);
     emit_patch(self, first);
-    end_loop(self, &down, (ptrdiff_t)(self->depth * self->size),
-             (ptrdiff_t)self->depth * job->to_row);
+    loop_end(self->code, &self->moved, &down,
+             (offsets){{[FROM] = (ptrdiff_t)(self->depth * self->size),
+                        [TO] = (ptrdiff_t)self->depth * job->to_row}});
     if (rest)
         emit_patch(self, (patch){job->rows - self->depth, left, columns, self->depth - rest});
 }
@@ -170,9 +149,11 @@ static void emit_bands(transposer *self)
 {
     size_t columns = self->job->columns, rest = columns % self->lanes;
     if (columns >= self->lanes) {
-        loop across = start_loop(self, X86_R10, columns / self->lanes);
+        loop across = loop_start(self->code, &self->moved, X86_R10, columns / self->lanes);
         emit_band(self, 0, self->lanes);
-        end_loop(self, &across, (ptrdiff_t)self->lanes * self->job->from_column, WHOLE);
+        loop_end(
+            self->code, &self->moved, &across,
+            (offsets){{[FROM] = (ptrdiff_t)self->lanes * self->job->from_column, [TO] = WHOLE}});
     }
     if (rest)
         emit_band(self, columns - rest, rest);
@@ -188,11 +169,11 @@ void transposition_emit(x86_code *code, const transposition *job)
                        .size = size,
                        .lanes = WHOLE / size,
                        .depth = job->rows * size < HALF ? 2 : HALF / size};
-    x86_copy(&avx2, TO, X86_R9);
+    x86_copy(&avx2, pointers[TO], X86_R9);
     if (job->prefetches)
-        x86_push(&avx2, AHEAD);
+        x86_push(&avx2, FETCHED);
     emit_bands(&self);
     if (job->prefetches)
-        x86_pop(&avx2, AHEAD);
+        x86_pop(&avx2, FETCHED);
     code->length = avx2.length;
 }

@@ -152,7 +152,7 @@ static const dot_shape WIDE_DOTS = {DOT_ROWS, DOT_COLUMNS},
 
 static inline bool has_tall_dots(const gemm_block *block)
 {
-    return VECTOR_BYTES == 32 && gemm_suits_tall_dots(block->m, block->k / LANES);
+    return gemm_has_tall_dots(VECTOR_BYTES, block->m, block->k / LANES);
 }
 
 /* How many of a block's last columns have tiles of their own width. For several rows, three

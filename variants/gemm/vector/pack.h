@@ -72,15 +72,11 @@ SIMD_INLINE void pack_square(tb_dtype type, char *to, ptrdiff_t to_row, gemm_mat
     transpose_square(type, to, to_row, from, rows, columns);
 }
 
-/* Squares go through short columns in an order that the hardware does not follow, although together
- * they are one run of memory. So each prefetches as many bytes as it reads, further along that run.
- * This has been timed only with AVX2. */
 SIMD_INLINE void prefetch_square(tb_dtype type, gemm_matrix from, size_t i, size_t j)
 {
-    enum { SHORT_COLUMN = 512, LEAD = 2048 };
-    if (VECTOR_BYTES != 32 || from.column > SHORT_COLUMN)
+    if (!gemm_fetches_columns(VECTOR_BYTES, from.column))
         return;
-    const char *ahead = gemm_from(from, i * LANES, j).data + LEAD;
+    const char *ahead = gemm_from(from, i * LANES, j).data + GEMM_TRANSPOSING_LEAD;
     for (ptrdiff_t at = 0; at < size_of(type) * LANES * LANES; at += CACHE_LINE)
         __builtin_prefetch(ahead + at);
 }

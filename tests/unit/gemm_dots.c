@@ -1,0 +1,149 @@
+/* The kernels whose vectors lie along k: dots, interleaved and short rows. */
+#include <string.h>
+
+#include "tests/unit/gemm_exact.h"
+#include "variants/gemm/gemm.h"
+
+static void assert_dots_exact(const tb_machine *machine, tb_dtype type, gemm_sizes size, long kc,
+                              size_t trial)
+{
+    tb_tensor in[2];
+    tb_call call = fenced_call(in, type, size, machine);
+    in[1] = transposed(fenced_matrix(type, size.n, size.k));
+    const long params[] = {GEMM_DOTS + 1, 1, 0, kc};
+    memcpy(call.params, params, sizeof params);
+    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_non_null(strstr(call.impl, "dots"));
+    assert_int_equal(gemm_run(&call), TB_OK);
+    assert_right(&call, (int)trial);
+    assert_true(isnan(element_load(place_of(&call.out, size.m - 1, size.n), type)));
+    free_all();
+}
+
+/* The last columns have tiles of their own, whose sums take the vectors along k in turn. */
+static void dots_are_exact_for_any_leftover_columns(void **state)
+{
+    (void)state;
+    random_state = 11;
+    for (size_t trial = 0; trial < 1200; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = random_below(2) ? best_isa() : TB_PORTABLE;
+        machine.l2 = random_below(2) ? 1 << 10 : 1 << 20; /* B is prefetched, or is not */
+        tb_dtype type = (tb_dtype)random_below(4);
+        size_t m = trial % 2 ? 1 : 1 + random_below(14), n = 1 + trial / 2 % 15,
+               k = 16 + random_below(150);
+        assert_dots_exact(&machine, type, (gemm_sizes){m, n, k}, trial % 7 ? 200 : 32, trial);
+    }
+}
+
+/* With AVX2, these rows take tiles of 4 x 3 once k is long. */
+static void tall_dots_are_exact_for_any_leftover_columns(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 13;
+    for (size_t trial = 0; trial < 240; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = TB_AVX2;
+        if (random_below(2))
+            machine.l2 = machine.l3 = 16 << 10; /* so that B is far */
+        tb_dtype type = (tb_dtype)random_below(4);
+        size_t m = trial % 2 ? 4 : 8, n = 1 + trial / 2 % 20, k = 32 * m + random_below(300);
+        assert_dots_exact(&machine, type, (gemm_sizes){m, n, k}, trial % 3 ? 1000 : 260, trial);
+    }
+}
+
+/* An infinity in B turns into a NaN if the last group, which overlaps, takes it in times zero. */
+static void assert_interleaves(tb_dtype type, size_t n, int trial)
+{
+    size_t lanes = CACHE_LINE / tb_size_of(type), m = 1 + (size_t)trial / 6,
+           k = lanes + random_below(4 * lanes);
+    tb_tensor in[2];
+    tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &wide_machine);
+    if (trial % 3 == 1)
+        join_rows(&in[1]);
+    if (trial % 3 == 2)
+        in[1] = transposed(fenced_matrix(type, n, k));
+    if (trial % 2)
+        join_rows(&call.out);
+    size_t step = k - 1 - random_below(4);
+    for (size_t i = 0; i < m && n > 1; i++) {
+        element_store(place_of(&in[0], i, step), type, 1);
+        element_store(place_of(&in[1], step, 0), type, INFINITY);
+    }
+    const long params[] = {GEMM_INTERLEAVED + 1, 1, 0, (long)(random_below(3) * lanes)};
+    memcpy(call.params, params, sizeof params);
+    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_non_null(strstr(call.impl, "interleaved"));
+    assert_int_equal(gemm_run(&call), TB_OK);
+    assert_right(&call, trial);
+    assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
+    free_all();
+}
+
+static void interleaving_is_exact_at_every_width_and_height(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    random_state = 5;
+    for (int trial = 0; trial < 96; trial++) {
+        for (size_t n = 1; n <= 16; n++)
+            assert_interleaves(TB_F32, n, trial);
+        for (size_t n = 1; n <= 8; n++)
+            assert_interleaves(TB_F64, n, trial);
+    }
+}
+
+/* An infinity spoils any total that takes in a lane of another row, even times zero. */
+static void each_short_row_adds_up_its_own_elements_and_no_others(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512 && best_isa() != TB_AVX2)
+        skip();
+    tb_machine machine = wide_machine;
+    machine.isa = best_isa();
+    for (size_t k = 2; k < gemm_kernels_for(TB_F32, &machine)->lanes; k++)
+        for (size_t m = 33; m <= 48; m++) {
+            float *a = scratch(m * k * sizeof *a), *b = scratch(k * sizeof *b),
+                  *c = scratch((m + 1) * sizeof *c);
+            for (size_t i = 0; i < m * k; i++)
+                a[i] = i / k % 3 == m % 3 ? INFINITY : (float)i;
+            for (size_t p = 0; p < k; p++)
+                b[p] = (float)(p + 1);
+            c[m] = -1;
+            tb_tensor in[] = {
+                {.data = a,
+                 .dtype = TB_F32,
+                 .axes = 2,
+                 .shape = {m, k},
+                 .stride = {(ptrdiff_t)k, 1}},
+                {.data = b, .dtype = TB_F32, .axes = 2, .shape = {k, 1}, .stride = {1, 1}}};
+            tb_call call = {
+                .op = "matmul",
+                .in = in,
+                .inputs = 2,
+                .out = {.data = c, .dtype = TB_F32, .axes = 2, .shape = {m, 1}, .stride = {1, 1}},
+                .machine = &machine,
+                .threads = 1,
+                .params = {GEMM_INTERLEAVED + 1, 1}};
+            assert_int_equal(gemm_prepare(&call), TB_OK);
+            assert_non_null(strstr(call.impl, "interleaved"));
+            assert_int_equal(gemm_run(&call), TB_OK);
+            assert_right(&call, (int)k);
+            assert_true(c[m] == -1);
+            free_all();
+        }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dots_are_exact_for_any_leftover_columns),
+        cmocka_unit_test(tall_dots_are_exact_for_any_leftover_columns),
+        cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
+        cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
+    };
+    return cmocka_run_group_tests_name("gemm_dots", tests, NULL, NULL);
+}

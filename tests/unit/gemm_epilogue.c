@@ -1,0 +1,149 @@
+/* A dense layer's bias, addend and ReLU, in each kernel that applies them. */
+#include <string.h>
+
+#include "tests/unit/gemm_exact.h"
+#include "variants/gemm/gemm.h"
+#include "variants/gemm/generate/generate.h"
+#include "variants/gemm/planner.h"
+
+/* A call of dense, with a full addend. */
+static tb_call fenced_layer(tb_tensor in[4], tb_dtype type, gemm_sizes size,
+                            const tb_machine *machine)
+{
+    in[0] = fenced_matrix(type, size.m, size.k);
+    in[1] = fenced_matrix(type, size.n, size.k);
+    in[2] = (tb_tensor){.data = fenced_matrix(type, 1, size.n).data,
+                        .dtype = type,
+                        .axes = 1,
+                        .shape = {size.n},
+                        .stride = {1}};
+    in[3] = fenced_matrix(type, size.m, size.n);
+    return (tb_call){
+        in,          4, fenced_matrix(type, size.m, size.n), .op = "dense", .machine = machine,
+        .threads = 1};
+}
+
+/* At every width, since the last piece of a row may be masked, folded or overlapped. */
+static void generated_code_applies_the_epilogue_once_and_keeps_a_nan(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 7;
+    for (size_t trial = 0; trial < 320; trial++) {
+        tb_dtype type = trial / 40 % 2 ? TB_F64 : TB_F32;
+        tb_machine machine = wide_machine;
+        machine.isa = trial / 80 % 2 ? best_isa() : TB_AVX2;
+        size_t m = 1 + random_below(40), n = 1 + trial % 40, k = 1 + random_below(60);
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, type, (gemm_sizes){m, n, k}, &machine);
+        const long params[] = {GEMM_GENERATED + 1, 1, 0, trial < 160 ? 0 : 8};
+        memcpy(call.params, params, sizeof params);
+        call.relu = true;
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_non_null(strstr(call.impl, "generated"));
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
+
+        element_store(place_of(&in[3], m - 1, n - 1), type, NAN);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_true(isnan(element(&call.out, m * n - 1)));
+        free_all();
+    }
+}
+
+/* Its first loop moves the pointers to C and the addend down the tile's rows. */
+static void a_tile_that_paces_its_prefetches_stores_its_own_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 9;
+    for (int trial = 0; trial < 120; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = trial % 2 ? best_isa() : TB_AVX2;
+        gemm_sizes size = {1 + random_below(30), 2 + random_below(150), 20 + random_below(130)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, trial / 2 % 2 ? TB_F64 : TB_F32, size, &machine);
+        tb_tensor b = fenced_matrix(in[1].dtype, size.k, size.n);
+        in[1].data = b.data, in[1].stride[0] = 1, in[1].stride[1] = b.stride[0];
+
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_blocking far = {.depth = trial % 3 ? size.k : least(size.k, 48),
+                             .share_rows = 1 << 24};
+        gemm_function *multiply =
+            gemm_generate(&problem, far, &(gemm_tuning){.follows_strides = true}, &machine);
+        assert_non_null(multiply);
+        multiply(in[0].data, b.data, call.out.data, in[2].data, in[3].data, NULL);
+        assert_right(&call, trial);
+        free_all();
+    }
+}
+
+/* In the last block of k alone, and in every kind of tile: near or far, whole or ragged. */
+static void compiled_tiles_add_an_addend_that_has_the_strides_of_c(void **state)
+{
+    (void)state;
+    random_state = 8;
+    for (size_t trial = 0; trial < 160; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = trial % 2 ? best_isa() : TB_PORTABLE;
+        machine.parallel = pool_run;
+        machine.l2 >>= trial / 2 % 2 * 7;
+        gemm_sizes size = {1 + random_below(20), GEMM_JOINED_COLUMNS + 1 + random_below(140),
+                           1 + random_below(100)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, trial / 4 % 2 ? TB_F64 : TB_F32, size, &machine);
+        const long params[] = {trial / 8 % 2 ? GEMM_SHARED + 1 : GEMM_PACKED + 1, 1, 0, 48};
+        memcpy(call.params, params, sizeof params);
+        call.relu = trial % 3;
+        bool has_other_strides = trial % 5 == 0 && size.m > 1;
+        if (has_other_strides)
+            join_rows(&in[3]);
+
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        assert_int_equal(gemm_choose_plan(&problem, &tuning, &machine, 1).tiles_finish,
+                         !has_other_strides);
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        free_all();
+    }
+}
+
+/* An addend with short rows keeps the tiles from adding the bias themselves. */
+static void the_epilogue_joins_short_rows_that_adjoin(void **state)
+{
+    (void)state;
+    random_state = 6;
+    for (size_t n = 2; n <= GEMM_JOINED_COLUMNS + 1; n++) {
+        tb_machine machine = wide_machine;
+        machine.isa = n % 2 ? best_isa() : TB_PORTABLE;
+        size_t m = GEMM_JOINED_ROWS * (1 + n % 3) + n % 5;
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, TB_F32, (gemm_sizes){m, n, 3}, &machine);
+        const long params[] = {GEMM_PACKED + 1, 1};
+        memcpy(call.params, params, sizeof params);
+        call.relu = n % 4 < 2;
+        join_rows(&in[3]);
+        join_rows(&call.out);
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)n);
+        assert_true(isnan(((float *)call.out.data)[m * n]));
+        free_all();
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
+        cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),
+        cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
+        cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
+    };
+    return cmocka_run_group_tests_name("gemm_epilogue", tests, NULL, NULL);
+}
