@@ -98,8 +98,52 @@ static void a_tall_a_passes_over_copies_of_b_that_stay_in_l1(void **state)
     gemm_plan copied = plan_on(&zen, 1, 900, 1500, 64, 1);
     assert_true(copied.copies_b);
     assert_blocks(copied, 64, 64);
-    assert_int_equal(plan_on(&zen, 1, 900, 1500, 129, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 200, 1500, 129, 1).strategy, GEMM_PACKED);
     assert_int_equal(plan_on(&zen, 1, 20000, 1500, 64, 1).strategy, GEMM_PACKED); /* A is far */
+}
+
+static void with_avx2_a_tall_a_passes_over_deep_copies_while_all_fits_l3(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan cube = plan_on(&zen, 1, 1000, 1000, 1000, 1);
+    assert_true(cube.copies_b);
+    assert_reading(cube, GEMM_READS_DOWN, 48, 1000);
+    assert_reading(plan_on(&zen, 1, 900, 1500, 129, 1), GEMM_READS_DOWN, 304, 129);
+    assert_reading(plan_on(&zen, 1, 900, 1500, 1536, 1), GEMM_READS_PLAINLY, 32, 1536);
+    assert_int_equal(plan_on(&zen, 1, 900, 1500, 1537, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 256, 1000, 1000, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 5000, 1000, 1000, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen5, 1, 1000, 1000, 1000, 1).strategy, GEMM_PACKED);
+}
+
+static void a_narrow_and_deep_b_is_packed_if_its_last_vector_would_straddle_lines(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t widths[] = {19, 33, 35, 36, 39, 43, 85, 101};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        size_t n = widths[i];
+        gemm_problem problem = layer(TB_F32, 1000, n, 500);
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1).strategy,
+                         n == 35 || n == 39 || n == 85 ? GEMM_PACKED : GEMM_GENERATED);
+    }
+}
+
+static void narrow_tiles_have_deep_panels_unless_b_is_packed_from_afar(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan near = plan_on(&zen, 1, 128, 1000, 768, 1);
+    assert_int_equal(near.depth, 768);
+    assert_int_equal(near.task.n, 64);
+    assert_int_equal(plan_on(&zen, 1, 128, 8000, 768, 1).depth, 160);
+    gemm_problem constant = layer(TB_F32, 128, 8000, 768);
+    constant.has_constant_b = true;
+    assert_int_equal(gemm_choose_plan(&constant, &(gemm_tuning){0}, &zen, 1).depth, 768);
 }
 
 static void narrow_tiles_take_a_larger_c_to_be_near(void **state)
@@ -439,6 +483,9 @@ int main(void)
         cmocka_unit_test(with_avx2_several_rows_of_dots_do_not_prefetch_from_l3),
         cmocka_unit_test(a_narrow_copy_of_b_has_no_gaps_for_narrow_tiles),
         cmocka_unit_test(a_tall_a_passes_over_copies_of_b_that_stay_in_l1),
+        cmocka_unit_test(with_avx2_a_tall_a_passes_over_deep_copies_while_all_fits_l3),
+        cmocka_unit_test(a_narrow_and_deep_b_is_packed_if_its_last_vector_would_straddle_lines),
+        cmocka_unit_test(narrow_tiles_have_deep_panels_unless_b_is_packed_from_afar),
         cmocka_unit_test(narrow_tiles_take_a_larger_c_to_be_near),
         cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),

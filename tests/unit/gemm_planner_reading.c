@@ -3,6 +3,13 @@
 #include "harness/base/memory.h"
 #include "tests/unit/best_isa.h"
 #include "tests/unit/gemm_plans.h"
+#include "variants/gemm/reading.h"
+
+static bool reads_b_in_place(size_t m, size_t n, size_t k)
+{
+    gemm_plan plan = plan_on(&zen, 1, m, n, k, 1);
+    return plan.strategy == GEMM_GENERATED && !plan.copies_b;
+}
 
 static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void **state)
 {
@@ -13,13 +20,13 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     assert_int_equal(plan_on(&zen, 1, 24, 60, 9000, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 12, 513, 1337, 1).depth, 8);
     assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
-    assert_int_equal(plan_on(&zen, 1, 3000, 47, 400, 1).strategy, GEMM_PACKED);
-    assert_int_equal(plan_on(&zen, 1, 3000, 48, 400, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_on(&zen, 1, 3000, 57, 200, 1).strategy, GEMM_PACKED);
-    assert_int_equal(plan_on(&zen, 1, 200, 113, 200, 1).strategy, GEMM_GENERATED); /* not tall */
-    assert_int_equal(plan_on(&zen, 1, 3000, 35, 220, 1).strategy, GEMM_GENERATED); /* B in L1 */
-    assert_int_equal(plan_on(&zen, 1, 355, 24, 2105, 1).strategy, GEMM_GENERATED); /* one panel */
-    assert_int_equal(plan_on(&zen, 1, 277, 341, 139, 1).strategy, GEMM_PACKED);    /* crowded */
+    assert_true(plan_on(&zen, 1, 3000, 47, 400, 1).copies_b);
+    assert_true(reads_b_in_place(3000, 48, 400));
+    assert_true(plan_on(&zen, 1, 3000, 57, 200, 1).copies_b);
+    assert_true(reads_b_in_place(200, 113, 200));             /* not tall */
+    assert_true(reads_b_in_place(3000, 35, 220));             /* B in L1 */
+    assert_true(reads_b_in_place(355, 24, 2105));             /* one panel */
+    assert_true(plan_on(&zen, 1, 277, 341, 139, 1).copies_b); /* crowded */
     assert_true(plan_on(&zen, 1, 347, 2049, 15, 1).copies_b);
     assert_int_equal(plan_on(&zen, 1, 935, 2049, 12, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 3000, 3, 100, 1).strategy, GEMM_DOTS);
@@ -63,7 +70,7 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
         {47, 8027, 57, 48, 57},
         {100, 240, 3840, 240, 128},
         {345, 928, 46, 928, 46}, /* aligned, but shallow; and so small that it is one block */
-        {245, 48, 400, 48, 80},  /* aligned, but narrow */
+        {125, 48, 400, 48, 80},  /* aligned, but narrow */
         {2, 2424, 23, 2424, 23},
         {1, 916, 48, 916, 48},
         {19, 342, 100, 342, 100}, /* crowded, but small */
@@ -99,9 +106,25 @@ static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void
         {24, 896, 2000},  /* far */
         {100, 960, 800},  /* too far for so many rows */
     };
-    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
-        assert_int_equal(plan_on(&zen, 1, plain[i][0], plain[i][1], plain[i][2], 1).reading.way,
+    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++) {
+        gemm_problem problem = product(1, plain[i][0], plain[i][1], plain[i][2]);
+        assert_int_equal(gemm_choose_reading(&problem, &(gemm_tuning){0}, &zen).way,
                          GEMM_READS_PLAINLY);
+    }
+}
+
+static void with_avx2_a_tall_a_goes_down_the_deepest_blocks_that_stay_in_l2(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_reading(plan_on(&zen, 1, 6042, 48, 535, 1), GEMM_READS_DOWN, 48, 535);
+    assert_reading(plan_on(&zen, 1, 500, 200, 1280, 1), GEMM_READS_DOWN, 200, 320);
+    assert_true(reads_b_in_place(500, 200, 1280));
+    assert_false(reads_b_in_place(5000, 200, 1280)); /* blocks would not prefetch this A */
+    assert_false(reads_b_in_place(500, 201, 1280));  /* unaligned */
+    assert_false(reads_b_in_place(500, 256, 1280));  /* crowded */
+    assert_false(reads_b_in_place(500, 600, 1280));  /* too wide for a deep block */
 }
 
 static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
@@ -240,6 +263,7 @@ int main(void)
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_avx2_a_short_a_takes_a_crowded_b_in_thin_blocks_or_in_one),
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
+        cmocka_unit_test(with_avx2_a_tall_a_goes_down_the_deepest_blocks_that_stay_in_l2),
         cmocka_unit_test(with_avx2_a_few_strips_read_a_far_b_in_stages),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),

@@ -144,8 +144,8 @@ static void several_threads_pack_b_again_after_fewer_rows_than_one(void **state)
 {
     (void)state;
     assert_int_equal(server_plan(1, 640, 640, 12800, 2).task.m, 640);
-    assert_int_equal(server_plan(1, 4096, 1024, 1000, 2).task.m, 683);
-    assert_int_equal(server_plan(1, 4096, 1024, 1000, 1).task.m, 1024);
+    assert_int_equal(server_plan(1, 4096, 1024, 9000, 2).task.m, 683);
+    assert_int_equal(server_plan(1, 4096, 1024, 9000, 1).task.m, 1024);
 }
 
 static void threads_that_share_k_keep_their_sums_far_apart(void **state)

@@ -110,6 +110,24 @@ static void a_b_that_is_read_in_stages_gives_the_exact_product(void **state)
     assert_in_range(staged, 25, INT_MAX);
 }
 
+/* In place if its rows are aligned, and otherwise from copies. */
+static void a_deep_b_under_a_tall_a_gives_the_exact_product(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    tb_machine machine = with_small_caches(TB_AVX2, 128 << 10);
+    machine.l3 = 4 << 20;
+    int down = 0;
+    random_state = 7;
+    for (int trial = 0; trial < 16; trial++) {
+        size_t n = 56 + 8 * random_below(12) + (trial % 4 < 2 ? 5 : random_below(5));
+        gemm_sizes sizes = {257 + random_below(12), n, 210 + random_below(40)};
+        down += multiply_exactly(sizes, &machine, SIMD_OTHER_DESIGN, trial) == GEMM_READS_DOWN;
+    }
+    assert_in_range(down, 12, INT_MAX);
+}
+
 /* An odd number of vectors that ends in an overlap needs a wider tile than these usually have. */
 static void a_long_b_that_is_read_along_gives_the_exact_product(void **state)
 {
@@ -135,6 +153,7 @@ int main(void)
         cmocka_unit_test(each_way_of_reading_on_a_xeon_gives_the_exact_product),
         cmocka_unit_test(a_b_that_is_held_in_registers_gives_the_exact_product),
         cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),
+        cmocka_unit_test(a_deep_b_under_a_tall_a_gives_the_exact_product),
         cmocka_unit_test(a_long_b_that_is_read_along_gives_the_exact_product),
     };
     return cmocka_run_group_tests_name("gemm's ways of reading", tests, NULL, NULL);

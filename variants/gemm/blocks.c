@@ -6,10 +6,20 @@
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/reading.h"
 
+/* Narrow tiles gain more by fewer passes over C than by a wide block, unless that block would come
+ * from memory in short runs, or A would be copied again for each. */
+static bool has_deep_panels(const gemm_plan *plan, const tb_machine *machine)
+{
+    return gemm_has_narrow_tiles(plan->kernels) && !plan->copies_a &&
+           (plan->is_prepacked || gemm_is_b_resident(&plan->problem, machine));
+}
+
 /* A B that is packed beforehand has each panel in one piece. Where the CPU follows many streams, a
  * short A reads it quickest in that order, and so in blocks that are deep and narrow. */
 static size_t packed_kc(const gemm_plan *plan, bool is_short, const tb_machine *machine)
 {
+    if (has_deep_panels(plan, machine))
+        return least(GEMM_DEEPEST_KC, machine->l2 * GEMM_BLOCK_IN_L2 / 16 / GEMM_DEEP_PANELS_ROW);
     bool goes_deep = is_short && gemm_follows_many_streams(&plan->tuning);
     if (goes_deep && plan->is_prepacked)
         return GEMM_FOLLOWED_DOWN_KC;
@@ -29,7 +39,10 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
     switch (plan->strategy) {
     case GEMM_PACKED:
         block.k = even_step(part.k, asked->kc ? asked->kc : packed_kc(plan, is_short, machine));
-        block.n = l2 * (is_short ? GEMM_SHORT_BLOCK_IN_L2 : GEMM_BLOCK_IN_L2) / 16 / block.k;
+        block.n = l2 *
+                  (is_short && !has_deep_panels(plan, machine) ? GEMM_SHORT_BLOCK_IN_L2
+                                                               : GEMM_BLOCK_IN_L2) /
+                  16 / block.k;
         break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)
@@ -117,8 +130,7 @@ static bool walks_in_runs(const gemm_plan *plan, gemm_sizes part, size_t depth,
     const gemm_problem *p = &plan->problem;
     size_t size = plan->kernels->real_size;
     return gemm_has_narrow_tiles(plan->kernels) && part.m <= GEMM_FEW_ROWS &&
-           part.k <= GEMM_WALKED_K &&
-           p->batch * p->k * p->n * size <= machine->l3 / GEMM_L3_PER_RESIDENT &&
+           part.k <= GEMM_WALKED_K && gemm_is_b_resident(p, machine) &&
            gemm_blocks_overflow_l1(part.n * size, depth, machine);
 }
 
@@ -297,8 +309,11 @@ static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine
     if (part.m <= GEMM_SHORT_MC ||
         (gemm_has_narrow_tiles(plan->kernels) && gemm_suits_narrow_copies(&plan->problem, machine)))
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
+    size_t run = machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
+    if (gemm_has_narrow_tiles(plan->kernels)) /* a deep copy has no room for one more line */
+        return (run - run % CACHE_LINE) / size;
     if (!plan->tuning.follows_strides)
-        return machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k / size;
+        return run / size;
     bool is_near = gemm_is_c_near(&plan->problem, machine) &&
                    part.m * part.k * size <= GEMM_FETCHED_IN_L2S * machine->l2;
     return (is_near ? run_for_b_in_l1(part, machine) : GEMM_FOLLOWED_C_RUN) / size;
@@ -331,6 +346,8 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     size_t kc = plan->copies_b ? part.k : least(part.k, generated_kc(plan, part, machine));
     kc = asked->kc ? asked->kc : kc_for_a(plan, part, kc, machine);
     plan->depth = least(part.k, round_up(even_step(part.k, kc), GEMM_KU));
+    if (plan->copies_b)
+        plan->reading = gemm_reading_of_copy(plan, machine);
     count_tasks(plan);
     if (plan->problem.batch == 1 && is_c_dear_to_steal(plan, part))
         plan->tasks_per_claim = plan->tasks;

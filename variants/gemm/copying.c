@@ -79,6 +79,28 @@ static size_t deepest_copy(const gemm_problem *p, const gemm_tuning *tuning,
     return is_narrow && gemm_can_transpose_b(p) ? GEMM_TRANSPOSED_K : GEMM_FAR_C_K;
 }
 
+/* Narrow generated tiles that take all of k at once, and prefetch their copy of B, come nearer to
+ * the peak than compiled ones. A must be tall enough to pay for a separate copy, and near enough to
+ * pass by again for each. */
+static bool suits_deep_copies(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine)) && !p->has_constant_b &&
+           p->m > GEMM_TILES_PACK_ROWS && !gemm_by_columns(p->a, p->m) && p->k > GEMM_COPIED_K &&
+           p->k * GEMM_PANEL_ROW <= machine->l2 * GEMM_BLOCK_IN_L2 / 16 && gemm_fits_l3(p, machine);
+}
+
+/* With AVX2, a ragged row's last vector overlaps the one before. If it begins a line, it so
+ * straddles two, and its tile does too little with them to hide their fetch from L2. That counts in
+ * a B of a few tiles' width. Compiled tiles have a padded panel for it instead. */
+static bool has_straddling_tail(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t row = p->n * tb_size_of(p->type), tail = row % CACHE_LINE;
+    bool overlaps = tail < GEMM_AVX2_BYTES && (tail & (tail - 1)) != 0;
+    return gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine)) && overlaps &&
+           row > GEMM_PANEL_ROW && row < GEMM_STRADDLING_ROW && p->m > GEMM_SHORT_MC &&
+           p->k > GEMM_ALIGNING_KC;
+}
+
 /* Where B has to be copied anyway. Compiled tiles are as quick once they are deep, and can cut a
  * large B along k. A single strip reads a constant B quickest from their panels. */
 static bool beats_packing(const gemm_problem *p, const gemm_tuning *tuning,
@@ -88,7 +110,7 @@ static bool beats_packing(const gemm_problem *p, const gemm_tuning *tuning,
     if (p->has_constant_b && p->m <= GEMM_ONE_STRIP_ROWS && gemm_span_of_b(&seen) > machine->l1 &&
         gemm_pitch(seen.b) > CACHE_LINE)
         return false;
-    return p->k <= deepest_copy(p, tuning, machine) ||
+    return p->k <= deepest_copy(p, tuning, machine) || suits_deep_copies(p, machine) ||
            gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 
@@ -151,7 +173,7 @@ static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *m
 {
     const gemm_problem *p = &plan->problem;
     if (plan->strategy == GEMM_PACKED && p->m > GEMM_SHORT_MC &&
-        gemm_suits_narrow_copies(p, machine))
+        (gemm_suits_narrow_copies(p, machine) || suits_deep_copies(p, machine)))
         return true;
     return p->m > GEMM_ONE_STRIP_ROWS &&
            ((plan->strategy == GEMM_GENERATED && gemm_is_b_in_one_set(p)) ||
@@ -163,7 +185,8 @@ static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *m
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    if (addend_crowds_tiles(plan, machine) || gemm_is_a_worth_transposing(p))
+    if (addend_crowds_tiles(plan, machine) || gemm_is_a_worth_transposing(p) ||
+        has_straddling_tail(p, machine))
         return false;
     if (!gemm_has_contiguous_b(p))
         return beats_packing(p, &plan->tuning, machine);

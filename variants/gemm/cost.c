@@ -197,11 +197,6 @@ static double memory_cycles(double bytes, size_t threads, const tb_machine *mach
     return bytes / GEMM_L3_BYTES_A_CYCLE / (double)l3s_of(threads, machine);
 }
 
-static bool fits_l3(const gemm_problem *p, const tb_machine *machine)
-{
-    return p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type) <= machine->l3;
-}
-
 /* The traffic if A, B and C each pass through memory the given number of times. */
 static double bytes_moved(const gemm_problem *p, size_t a_times, size_t b_times, size_t c_times)
 {
@@ -236,7 +231,7 @@ bool gemm_teams_pay(const gemm_plan *shared, const gemm_plan *apart, const tb_ma
     double together =
         (work + 2 * vectors_in(shared, p->m, p->k) * (double)teams->across) / shared->threads +
         steps * (GEMM_FORK_CYCLES + GEMM_THREAD_CYCLES * shared->threads);
-    return !fits_l3(p, machine) &&
+    return !gemm_fits_l3(p, machine) &&
            together +
                    memory_cycles(gemm_traffic(shared, machine), (size_t)shared->threads, machine) <
                work / apart->threads +
@@ -294,7 +289,7 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     double cycles = gemm_cycles(plan, parts) * (double)divide_up(tasks, threads);
     /* Only the extra traffic that the cut causes is counted. Every cut reads each operand once, so
      * that part should not count against using more threads. */
-    if (!fits_l3(p, machine))
+    if (!gemm_fits_l3(p, machine))
         cycles += memory_cycles(
             bytes_moved(p, parts.n - 1,
                         p->k * p->n * tb_size_of(p->type) <= machine->l2 ? 0 : parts.m - 1,

@@ -134,6 +134,11 @@ static inline size_t gemm_rows_for_l1(const gemm_problem *p, const tb_machine *m
            most(1, gemm_pitch(p->b));
 }
 
+static inline bool gemm_fits_l3(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type) <= machine->l3;
+}
+
 /* Whether B comes from memory, or from a last-level cache so large that it is hardly quicker. */
 static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machine)
 {
@@ -157,6 +162,12 @@ static inline bool gemm_is_b_late(const gemm_problem *p, const tb_machine *machi
 static inline bool gemm_is_b_in_l3(const gemm_problem *p, const tb_machine *machine)
 {
     return p->batch * gemm_span_of_b(p) <= machine->l3 / 2;
+}
+
+/* Whether it is so small that they seldom do. */
+static inline bool gemm_is_b_resident(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->batch * p->n * p->k * tb_size_of(p->type) <= machine->l3 / GEMM_L3_PER_RESIDENT;
 }
 
 /* Whether C is found in L3, at the farthest, in every call. Narrow tiles prefetch even a near C,

@@ -70,7 +70,7 @@ static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
     size_t size = tb_size_of(p->type);
     return plan->strategy == GEMM_DOTS && gemm_vector_bytes(plan->kernels) == GEMM_AVX2_BYTES &&
            size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS &&
-           p->batch * p->n * p->k * size <= machine->l3 / GEMM_L3_PER_RESIDENT;
+           gemm_is_b_resident(p, machine);
 }
 
 /* A row or two of dots are quicker with a short lead in each column than with a lead of whole

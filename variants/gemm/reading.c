@@ -1,5 +1,6 @@
 #include "variants/gemm/reading.h"
 
+#include "variants/gemm/pieces.h"
 #include "variants/gemm/reading/ways.h"
 
 gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_tuning *tuning,
@@ -15,6 +16,15 @@ gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_tuning *tunin
     if (p->m <= GEMM_FAR_STREAMED_ROWS && p->k < GEMM_DOWN_K && has_long_streams(p, machine))
         return gemm_shallow_reading(p, machine); /* `streamed` would spend as long again on its C */
     return tuning->follows_strides ? gemm_followed_reading(p, machine) : plainly;
+}
+
+/* The hardware prefetches a copy well for narrow tiles only if they read it nearly in order. */
+gemm_reading gemm_reading_of_copy(const gemm_plan *plan, const tb_machine *machine)
+{
+    size_t row = gemm_pitch(copy_of_b(plan, NULL));
+    bool waits = gemm_has_narrow_tiles(plan->kernels) && row > GEMM_PANEL_ROW &&
+                 plan->task.k * row > machine->l1;
+    return waits ? down(plan->depth, true, GEMM_DOWN_LEAD) : plainly;
 }
 
 /* ---- The width of the blocks --------------------------------------------------------------- */

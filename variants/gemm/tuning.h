@@ -44,6 +44,8 @@ enum {
     GEMM_L1_PER_KC = 64,
     GEMM_L1_PER_SHORT_KC = 192,
     GEMM_L1_PER_FOLLOWED_SHORT_KC = 96, /* for a short A, where the CPU follows many streams */
+    GEMM_DEEP_PANELS_ROW = 192,         /* bytes; or narrow tiles have a block so wide... */
+    GEMM_DEEPEST_KC = 1024,             /* ...and at most so deep */
     GEMM_L1_PER_PANEL = 2,     /* so a panel or block of B that is meant for L1 takes half of it */
     GEMM_PANELWISE_IN_L1 = 12, /* sixteenths; deeper panels spare a short A some passes over C */
     /* The size of a block of B, in sixteenths of L2. It is well under half, because physical pages
@@ -75,6 +77,7 @@ enum {
     GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
     GEMM_COPIED_K = 128,         /* up to here, narrow generated tiles read a copy of B from L1 */
     GEMM_TRANSPOSED_K = 384,     /* or up to here, if they transpose B for a short A */
+    GEMM_STRADDLING_ROW = 384,   /* bytes; a copy with shorter rows notices a slow last tile */
     GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 
     /* ---- Generated code's special ways to read B; rows and runs are in bytes ---- */
@@ -91,6 +94,7 @@ enum {
     GEMM_NARROW_DOWN_RUN = 192,  /* ...or this, on several threads... */
     GEMM_NARROW_DOWN_K = 384,    /* ...or up to this K */
     GEMM_DOWN_MC = 384,          /* the most rows of A for narrow blocks, if one takes all of K */
+    GEMM_DEEP_BLOCK_ROW = 2304,  /* the longest for blocks that fill half of L2 */
     GEMM_DOWN_LEAD = 8,          /* rows of B... */
     GEMM_PAGED_DOWN_LEAD = 12,   /* ...or so many, if each is on another page */
     GEMM_DOWN_B_IN_L2 = 48,      /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */

@@ -65,7 +65,7 @@ static size_t most_rows(const generator *self, size_t nr, const gemm_tuning *tun
     return least(rows, is_crowded ? GEMM_CROWDED_MR : GEMM_MOST_MR);
 }
 
-/* In loads from L1. It is high where vectors narrower than a line walk down a whole B in L2, or
+/* In loads from L1. It is high where vectors narrower than a line walk down a deep block in L2, or
  * where even prefetched lines come slowly. It is highest where the lines that the hardware
  * prefetches evict each other. */
 static double cost_of_loading_b(const generator *self, const gemm_tuning *tuning)
@@ -78,8 +78,9 @@ static double cost_of_loading_b(const generator *self, const gemm_tuning *tuning
         return 6;
     if (tuning->waits_for_l2 && self->way == GEMM_READS_DOWN)
         return 4;
-    bool is_unfetched = self->depth == p->k && !gemm_tiles_fetch_own_b(self->way);
-    return self->widest < CACHE_LINE && is_unfetched ? 3.5 : 2.5;
+    bool is_deep =
+        gemm_tiles_fetch_own_b(self->way) ? self->depth > GEMM_DOWN_KC : self->depth == p->k;
+    return self->widest < CACHE_LINE && is_deep ? 3.5 : 2.5;
 }
 
 /* Estimates the cycles for one step of k over all of C, with tiles of mr x nr. A tile takes the

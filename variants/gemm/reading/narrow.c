@@ -118,6 +118,21 @@ static bool suits_down(const gemm_problem *p, const tb_machine *machine)
            (p->m == 1 ? one_row_gains : several_rows_gain)(p, machine);
 }
 
+/* A tall A hardly notices how B comes into L2, so its blocks can be as deep as L2 allows, if no
+ * load straddles two lines. Those have fewer passes over C than shallow ones, and need no packing.
+ * But only a lone block prefetches a far A. Returns 0 for any other product. */
+static size_t deep_block(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t row = gemm_pitch(p->b);
+    if (p->m <= GEMM_SHORT_MC || p->k <= GEMM_DOWN_KC || gemm_by_columns(p->a, p->m) ||
+        row < GEMM_NARROW_DOWN_RUN || row > GEMM_DEEP_BLOCK_ROW ||
+        !gemm_has_half_aligned_rows(p->b) || is_b_crowded(p) || gemm_is_b_far(p, machine))
+        return 0;
+    if (gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine))
+        return p->k;
+    return gemm_is_a_far(p, machine) ? 0 : machine->l2 / 2 / row;
+}
+
 /* A short A cannot pay for a copy of a shallow B that crowds a little. A short lead then loses less
  * than thin blocks do. */
 static bool suits_one_crowded_block(const gemm_problem *p)
@@ -206,6 +221,8 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
         return (gemm_reading){GEMM_READS_IN_ORDER, GEMM_STAGED_KC, true, 0};
     if (uncrowded_depth(p, machine))
         return along(uncrowded_depth(p, machine));
+    if (deep_block(p, machine))
+        return down(deep_block(p, machine), true, GEMM_DOWN_LEAD);
     if (suits_down(p, machine))
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
     if (suits_one_crowded_block(p))

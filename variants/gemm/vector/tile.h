@@ -5,6 +5,7 @@
 enum {
     PANEL_ROW = TILE_VECTORS * VECTOR_BYTES,
     WALKING_LEAD = 2 * PANEL_ROW,
+    PANEL_LEAD = 8 * PANEL_ROW,
     STEPS = 4, /* of k in one turn of the inner loop */
 };
 
@@ -47,8 +48,11 @@ SIMD_INLINE size_t next_turn(size_t p)
 SIMD_INLINE void take_turn(int rows, tile sums, const real *const a[], size_t p, const char **b)
 {
     SIMD_UNROLL
-    for (size_t step = 0; step < STEPS; step++, *b += PANEL_ROW)
+    for (size_t step = 0; step < STEPS; step++, *b += PANEL_ROW) {
+        if (VECTOR_BYTES == GEMM_AVX2_BYTES) /* which has the load slots for it */
+            __builtin_prefetch(*b + PANEL_LEAD);
         add_outer_product(rows, TILE_VECTORS, sums, a, p + step, *b);
+    }
 }
 
 SIMD_INLINE void prefetch_rows(int rows, const char *data, ptrdiff_t row)
