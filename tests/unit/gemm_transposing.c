@@ -81,12 +81,35 @@ static void with_avx2_a_short_a_has_a_deeper_b_transposed(void **state)
     if (!can_generate())
         skip();
     assert_true(transposes(layer(TB_F32, 92, 2109, 297)));
-    assert_false(transposes(layer(TB_F32, 92, 2109, 400)));
+    assert_true(transposes(layer(TB_F32, 41, 377, 687)));
+    assert_false(transposes(layer(TB_F32, 41, 377, 2100)));
+    assert_true(plan_for(layer(TB_F32, 24, 477, 463)).swapped); /* which fills its vectors */
     assert_false(transposes(layer(TB_F32, 185, 2911, 297)));
     assert_true(transposes(layer(TB_F32, 184, 20, 1075))); /* its copy is small, having no gaps */
     gemm_problem gapped = layer(TB_F32, 92, 2109, 297);
     gapped.b.row *= 2, gapped.b.column *= 2;
     assert_false(plan_for(gapped).copies_b);
+}
+
+static void four_columns_take_dots_over_a_tall_a_that_is_near(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan near = plan_for(layer(TB_F32, 2270, 4, 139));
+    assert_int_equal(near.strategy, GEMM_DOTS);
+    assert_false(near.swapped);
+    assert_int_equal(near.depth, 139);
+    assert_true(plan_for(layer(TB_F32, 22700, 4, 139)).swapped);
+}
+
+static void twenty_rows_take_dots_unless_b_needs_converting(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_for(layer(TB_F32, 20, 114, 823)).strategy, GEMM_DOTS);
+    assert_int_equal(plan_for(layer(TB_BF16, 26, 542, 222)).strategy, GEMM_PACKED);
 }
 
 static void a_few_rows_take_dots_once_the_columns_are_long(void **state)
@@ -119,6 +142,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_small_b_is_transposed_exactly_and_within_bounds),
         cmocka_unit_test(with_avx2_a_short_a_has_a_deeper_b_transposed),
+        cmocka_unit_test(four_columns_take_dots_over_a_tall_a_that_is_near),
+        cmocka_unit_test(twenty_rows_take_dots_unless_b_needs_converting),
         cmocka_unit_test(a_few_rows_take_dots_once_the_columns_are_long),
         cmocka_unit_test(only_short_columns_from_beyond_l2_are_prefetched),
     };

@@ -63,6 +63,8 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         block.n = l2 / 2 / part.m;
         break;
     default: /* for dots, the deepest block for which A stays in L1, or else in L2 */
+        if (part.m > GEMM_DOTS_ROWS && part.n == GEMM_DOT_COLUMNS) /* or which reads it only once */
+            break;
         block.k = gemm_dots_depth(plan, machine);
         block.k = even_step(part.k, block.k ? block.k : l2 / 2 / least(2 * part.m, part.m + 4));
         block.n = l2 / 4 / part.m;

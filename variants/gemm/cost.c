@@ -117,7 +117,8 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
 
 /* Columns are priced in whole tiles, though one or two leftovers cost less. Each dot ends in a sum
  * across lanes. Narrow tiles reach the peak in one or two strips that are full or nearly so, and
- * then hide less of that sum. */
+ * then hide less of that sum. More rows come near it, unless B needs converting, or its columns are
+ * short, or too long for a tile's to stay in L1. */
 static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     bool is_tall =
@@ -125,8 +126,12 @@ static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
         gemm_has_tall_dots(gemm_vector_bytes(plan->kernels), part.m, part.k / plan->kernels->lanes);
     bool is_at_peak = is_tall || (gemm_has_narrow_tiles(plan->kernels) &&
                                   (part.m == 3 || part.m == 5 || part.m == 6));
+    size_t column = part.k * plan->kernels->real_size;
+    bool is_near_peak = gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_TWO_STRIP_ROWS &&
+                        tb_size_of(plan->problem.type) == plan->kernels->real_size &&
+                        column > GEMM_SHORT_COLUMN && column <= (size_t)2 * PAGE;
     double vectors = vectors_in(plan, 1, part.k),
-           dot = is_at_peak ? 0.5 * vectors + 2.75 : 0.65 * vectors + 2;
+           dot = is_at_peak ? 0.5 * vectors + 2.75 : (is_near_peak ? 0.6 : 0.65) * vectors + 2;
     return (double)round_up(part.n, is_tall ? 3 : 4) * (dot * (double)part.m + 1) +
            vectors_in(plan, part.n, part.k);
 }

@@ -133,7 +133,7 @@ static inline bool gemm_fetches_columns(size_t vector_bytes, ptrdiff_t column)
     return vector_bytes == GEMM_AVX2_BYTES && column > 0 && column <= GEMM_SHORT_COLUMN;
 }
 
-enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
+enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_DOT_COLUMNS = 4, GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
 
 /* Whether so many rows of dots take AVX2's tiles of 4 x 3, which they fill, and not those of 3 x 4.
  * Such a tile ends in more shuffles for its sums, so it needs some vectors along k. */

@@ -293,6 +293,14 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
            allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
 }
 
+/* Transposed, such a product would store its C through a copy. Dots do not prefetch A, though. */
+static bool is_one_tile_of_dots(const gemm_plan *posed, const tb_machine *machine)
+{
+    gemm_problem transposed = gemm_transposed_problem(posed->problem);
+    return gemm_has_narrow_tiles(posed->kernels) && posed->problem.n == GEMM_DOT_COLUMNS &&
+           gemm_is_b_resident(&transposed, machine);
+}
+
 static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const tb_machine *machine)
 {
     gemm_plan posed = {
@@ -310,7 +318,8 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
 
     gemm_plan along_rows = plan_with(best_along_rows(&p, tuning, machine), &posed, machine);
     gemm_plan plan = or_interleaved(or_over_a_copy(along_rows, machine), tuning, machine);
-    bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) && p.m <= GEMM_DOTS_ROWS;
+    bool can_dot = allows(GEMM_DOTS, &p, tuning, machine) &&
+                   (p.m <= GEMM_DOTS_ROWS || is_one_tile_of_dots(&posed, machine));
     if (!can_dot)
         return plan;
     gemm_plan dots = plan_with(GEMM_DOTS, &posed, machine), as_priced = plan;
@@ -328,14 +337,18 @@ static bool walks_across_far_a(const gemm_plan *plan, const tb_machine *machine)
 }
 
 /* The estimates take all operands to be near. That flatters a walk across a far A. It also flatters
- * packing a tall A, against generated code that fetches it while it computes. */
+ * packing a tall A, against generated code that fetches it while it computes. Code that copies B
+ * for a short A has no such advantage. */
 static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
                             const tb_machine *machine)
 {
     if (walks_across_far_a(plain, machine))
         return gemm_cycles(swapped, gemm_uncut) <
                GEMM_WALKING_MARGIN * gemm_cycles(plain, gemm_uncut);
-    bool is_flattered = plain->strategy == GEMM_GENERATED && swapped->strategy == GEMM_PACKED;
+    bool copy_counts = gemm_has_narrow_tiles(plain->kernels) && plain->copies_b &&
+                       plain->problem.m <= GEMM_SHORT_MC;
+    bool is_flattered =
+        plain->strategy == GEMM_GENERATED && !copy_counts && swapped->strategy == GEMM_PACKED;
     return gemm_cycles(swapped, gemm_uncut) * (is_flattered ? GEMM_PACKING_MARGIN : 1) <
            gemm_cycles(plain, gemm_uncut);
 }

@@ -2,7 +2,10 @@
  * small batch. B is read once, in place. */
 #include "variants/gemm/vector/real.h"
 
-enum { DOT_ROWS = VECTOR_REGISTERS == 32 ? 6 : GEMM_NARROW_DOT_ROWS, DOT_COLUMNS = 4 };
+enum {
+    DOT_ROWS = VECTOR_REGISTERS == 32 ? 6 : GEMM_NARROW_DOT_ROWS,
+    DOT_COLUMNS = GEMM_DOT_COLUMNS
+};
 enum {
     DOT_LEAD = 2048,        /* bytes of each column: the least that cover the latency of memory */
     DOT_LONG_COLUMN = 2048, /* steps of k */
