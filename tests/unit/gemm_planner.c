@@ -48,7 +48,7 @@ static gemm_plan plan_with_column_major_a(size_t m, size_t n, size_t k)
 {
     gemm_problem problem = product(1, m, n, k);
     problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)m};
-    return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1);
+    return gemm_choose_plan(&problem, &(gemm_tuning){.transposes = 1}, &zen, 1);
 }
 
 static void
@@ -59,7 +59,6 @@ narrow_tiles_take_a_deep_column_major_a_in_blocks_and_a_far_one_in_thin_blocks(v
         skip();
     assert_blocks(plan_with_column_major_a(400, 16, 384), 16, 384);
     assert_blocks(plan_with_column_major_a(400, 16, 1920), 16, 96);
-    assert_true(plan_with_column_major_a(4000, 16, 1920).swapped);
     gemm_plan far = plan_with_column_major_a(40000, 16, 400);
     assert_blocks(far, 16, 16);
     assert_int_equal(far.task.m, 4000); /* its C takes half of L2 */

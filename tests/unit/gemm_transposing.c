@@ -5,6 +5,7 @@
 
 #include "tests/unit/gemm_exact.h"
 #include "tests/unit/gemm_plans.h"
+#include "variants/gemm/gemm.h"
 #include "variants/gemm/pieces.h"
 
 /* One page, between two that cannot be touched. */
@@ -64,6 +65,46 @@ static void every_small_b_is_transposed_exactly_and_within_bounds(void **state)
             }
 }
 
+/* A NaN follows each column of C, and must stay. */
+static void assert_unstages(tb_dtype type, gemm_sizes size, int trial)
+{
+    tb_machine machine = zen;
+    machine.scratch = scratch, machine.parallel = pool_run, machine.barrier = pool_barrier;
+    tb_tensor in[2];
+    tb_call call = fenced_call(in, type, size, &machine);
+    tb_tensor columns = fenced_matrix(type, size.n, size.m);
+    call.out = transposed(columns);
+    if (trial % 3 == 0)
+        in[1] = transposed(fenced_matrix(type, size.n, size.k));
+    call.threads = 1 + trial % 4;
+    const long params[] = {GEMM_GENERATED + 1, 1, [7] = call.threads > 1 ? 2 : 0};
+    memcpy(call.params, params, sizeof params);
+    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_non_null(strstr(call.impl, "generated, blocks"));
+    assert_int_equal(gemm_run(&call), TB_OK);
+    assert_right(&call, trial);
+    for (size_t j = 0; j < size.n; j++)
+        assert_true(isnan(element_load(place_of(&columns, j, size.m), type)));
+    free_all();
+}
+
+/* On several threads, the last task of 17 or 33 columns has only one. */
+static void a_column_major_c_of_few_rows_is_stored_exactly(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 12;
+    int trial = 0;
+    for (size_t m = 2; m <= 21; m++)
+        for (size_t n = 2; n <= 36; n++, trial++) {
+            gemm_sizes size = {m, n, 1 + random_below(9)};
+            assert_unstages(TB_F64, size, trial);
+            if (m >= 4)
+                assert_unstages(TB_F32, size, trial);
+        }
+}
+
 static gemm_plan plan_for(gemm_problem problem)
 {
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1);
@@ -89,6 +130,27 @@ static void with_avx2_a_short_a_has_a_deeper_b_transposed(void **state)
     gemm_problem gapped = layer(TB_F32, 92, 2109, 297);
     gapped.b.row *= 2, gapped.b.column *= 2;
     assert_false(plan_for(gapped).copies_b);
+}
+
+static gemm_plan plan_for_column_major_a(size_t m, size_t n, size_t k, int threads)
+{
+    gemm_problem problem = product(1, m, n, k);
+    problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)m};
+    return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, threads);
+}
+
+static void a_column_major_a_fills_the_vectors_that_a_few_columns_would_not(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan plan = plan_for_column_major_a(7397, 10, 43, 64);
+    assert_true(plan.strategy == GEMM_GENERATED && plan.swapped && plan.stages_c);
+    assert_int_equal(plan.task.m, 10);
+    assert_blocks(plan_for_column_major_a(3020, 4, 18, 1), 1008, 18); /* so that C stays in L1 */
+    assert_true(plan_for_column_major_a(4000, 16, 1920, 1).swapped);
+    assert_int_equal(plan_for_column_major_a(2380, 7, 13, 2).threads, 2);
+    assert_false(plan_for_column_major_a(4471, 17, 4, 1).swapped); /* too shallow to pay */
 }
 
 static void four_columns_take_dots_over_a_tall_a_that_is_near(void **state)
@@ -142,6 +204,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_small_b_is_transposed_exactly_and_within_bounds),
         cmocka_unit_test(with_avx2_a_short_a_has_a_deeper_b_transposed),
+        cmocka_unit_test(a_column_major_c_of_few_rows_is_stored_exactly),
+        cmocka_unit_test(a_column_major_a_fills_the_vectors_that_a_few_columns_would_not),
         cmocka_unit_test(four_columns_take_dots_over_a_tall_a_that_is_near),
         cmocka_unit_test(twenty_rows_take_dots_unless_b_needs_converting),
         cmocka_unit_test(a_few_rows_take_dots_once_the_columns_are_long),

@@ -336,7 +336,10 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     const gemm_tuning *asked = &plan->tuning;
     gemm_sizes part = gemm_largest_part(plan, plan->parts);
     size_t panel = plan->kernels->tile_columns;
-    size_t across = divide_up(part.n, round_up(most(task_width(plan, part, machine), 1), panel));
+    size_t width = task_width(plan, part, machine);
+    if (plan->stages_c)
+        width = least(width, machine->l1 / GEMM_L1_PER_PANEL / plan->kernels->real_size / part.m);
+    size_t across = divide_up(part.n, round_up(most(width, 1), panel));
     plan->parts.m *=
         most(pieces_to_steal(plan, part, across, machine), pieces_for_c(plan, part, machine));
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);

@@ -185,6 +185,8 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
         cycles += stream_cycles(plan) * (double)part.k;
     if (plan->copies_a)
         cycles += copying_cycles(plan, part) * (double)divide_up(part.n, GEMM_USUAL_NC);
+    if (gemm_code_stages_c(plan))
+        return cycles + GEMM_UNSTAGING_CYCLES + 2 * vectors_in(plan, part.n, part.m);
     if (plan->stages_c || (plan->strategy == GEMM_DOTS && p->has_epilogue))
         cycles += GEMM_CALL_CYCLES; /* of the epilogue kernel */
     if (plan->stages_c)
@@ -304,7 +306,7 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     if (threads > 1)
         cycles += fork + GEMM_THREAD_CYCLES * (double)threads;
     gemm_sizes part = gemm_largest_part(plan, parts);
-    if (parts.n > 1)
+    if (parts.n > 1 && !gemm_code_stages_c(plan)) /* whose columns are contiguous */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * contested_lines(plan, part, machine));
     /* Each column of a B beyond L2 then starts a stream afresh. */
     if (plan->strategy == GEMM_DOTS && parts.k > 1 &&
@@ -326,7 +328,7 @@ static gemm_sizes most_parts(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
     size_t only = plan->tuning.splits;
-    return (gemm_sizes){!only || only == 1 ? p->m : 1,
+    return (gemm_sizes){(!only || only == 1) && !gemm_code_stages_c(plan) ? p->m : 1,
                         !only || only == 2 ? divide_up(p->n, plan->kernels->tile_columns) : 1,
                         (!only || only == 3) && p->batch == 1 ? most(1, p->k / plan->kernels->lanes)
                                                               : 1};

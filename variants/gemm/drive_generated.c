@@ -6,6 +6,7 @@
 
 typedef struct {
     gemm_function *function;
+    gemm_unstaging *unstage; /* or NULL */
     gemm_sizes sizes;
     bool fetches_beside;
     ptrdiff_t a, b, c, bias, addend; /* offsets */
@@ -17,8 +18,8 @@ typedef struct {
     const tb_call *call;
     shares *shares;
     gemm_matrix partial_sums;
-    char *copies; /* of B, one for each thread */
-    size_t copy_size;
+    char *rooms; /* one for each thread: its copy of B, and then its staged C */
+    size_t room_size, staged_offset;
     bool code_copies;
     size_t count; /* of one product in the batch */
     generated_task tasks[];
@@ -47,7 +48,30 @@ static gemm_blocking blocking_of(const generated_driver *self, const generated_t
 static bool is_one_function(const generated_driver *self)
 {
     const gemm_plan *plan = &self->plan;
-    return plan->tasks == 1 && (!plan->copies_b || plan->is_prepacked || self->code_copies);
+    return plan->tasks == 1 && !plan->stages_c &&
+           (!plan->copies_b || plan->is_prepacked || self->code_copies);
+}
+
+static gemm_matrix staged_c(const gemm_plan *plan)
+{
+    size_t size = plan->kernels->real_size;
+    return (gemm_matrix){NULL, (ptrdiff_t)padded_row(plan->task.n * size), (ptrdiff_t)size};
+}
+
+/* Partial sums are staged already, and a single column is contiguous. */
+static bool generate_task(const generated_driver *self, generated_task *added, gemm_problem piece,
+                          const tb_machine *machine)
+{
+    const gemm_plan *plan = &self->plan;
+    if (plan->stages_c && plan->parts.k == 1 && piece.n > 1) {
+        piece.c = staged_c(plan);
+        added->unstage = gemm_generate_unstaging(&piece, plan->problem.c.column, machine);
+        if (!added->unstage)
+            return false;
+    }
+    added->function =
+        gemm_generate(&piece, blocking_of(self, added, machine), &plan->tuning, machine);
+    return added->function;
 }
 
 /* Tasks that are alike share their code. Each prefetches for the next, if that lies to its right
@@ -62,6 +86,7 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
     generated_task *added = &self->tasks[self->count++];
     *added = (generated_task){
         NULL,
+        NULL,
         {t.m.count, t.n.count, t.k.count},
         plan->fetches_beside && !ends_share && t.n.first + t.n.count < piece.n,
         offset_in(piece.a, t.m.first, t.k.first),
@@ -72,33 +97,36 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
             other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)
-            added->function = other->function;
+            added->function = other->function, added->unstage = other->unstage;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
-    gemm_blocking blocking = blocking_of(self, added, machine);
-    if (is_one_function(self)) {
-        gemm_entry entry = {plan->swapped, plan->is_prepacked, self->copies};
-        self->whole = gemm_generate_whole(&piece, blocking, entry, &plan->tuning, machine);
-        return self->whole;
-    }
-    if (!added->function)
-        added->function = gemm_generate(&piece, blocking, &plan->tuning, machine);
-    return added->function;
+    if (!is_one_function(self))
+        return added->function || generate_task(self, added, piece, machine);
+    gemm_entry entry = {plan->swapped, plan->is_prepacked, self->rooms};
+    self->whole = gemm_generate_whole(&piece, blocking_of(self, added, machine), entry,
+                                      &plan->tuning, machine);
+    return self->whole;
 }
 
 static size_t copy_size(const gemm_plan *plan)
 {
-    if (!plan->copies_b || plan->is_prepacked)
-        return 0;
-    size_t row = gemm_pitch(copy_of_b(plan, NULL));
-    return round_up(plan->task.k * row, PAGE) + (plan->threads > 1 ? gap_after(row) : 0);
+    return plan->copies_b && !plan->is_prepacked ? plan->task.k * gemm_pitch(copy_of_b(plan, NULL))
+                                                 : 0;
+}
+
+static size_t room_size(const gemm_plan *plan)
+{
+    size_t bytes =
+        copy_size(plan) + (plan->stages_c ? plan->task.m * gemm_pitch(staged_c(plan)) : 0);
+    size_t row = gemm_pitch(plan->stages_c ? staged_c(plan) : copy_of_b(plan, NULL));
+    return round_up(bytes, PAGE) + (bytes && plan->threads > 1 ? gap_after(row) : 0);
 }
 
 static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
 {
     size_t tasks = plan->parts.m * plan->parts.n * plan->parts.k;
     size_t head = round_up(sizeof(generated_driver) + tasks * sizeof(generated_task), PAGE);
-    size_t copies = (size_t)plan->threads * copy_size(plan);
-    generated_driver *self = machine->scratch(head + copies + partial_sums_bytes(plan));
+    size_t rooms = (size_t)plan->threads * room_size(plan);
+    generated_driver *self = machine->scratch(head + rooms + partial_sums_bytes(plan));
     if (!self)
         return NULL;
     self->plan = *plan;
@@ -106,10 +134,11 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         shares_create(machine, (size_t)plan->threads, plan->tasks, plan->tasks_per_claim);
     if (!self->shares)
         return NULL;
-    self->copies = (char *)self + head;
-    self->copy_size = copy_size(plan);
+    self->rooms = (char *)self + head;
+    self->room_size = room_size(plan);
+    self->staged_offset = copy_size(plan);
     self->code_copies = gemm_code_transposes_b(plan);
-    self->partial_sums = partial_sums_at(plan, self->copies + copies);
+    self->partial_sums = partial_sums_at(plan, self->rooms + rooms);
     for (size_t thread = 0; self->count < tasks; thread++) {
         range own = share_of(self->shares, thread);
         for (size_t end = least(tasks, own.first + own.count); self->count < end;)
@@ -149,7 +178,7 @@ static void run_tasks(void *argument, range tasks, size_t thread)
 {
     const generated_driver *self = argument;
     const tb_call *call = self->call;
-    char *room = self->copies + thread * self->copy_size;
+    char *room = self->rooms + thread * self->room_size;
     batch_walk at = batch_walk_from(&self->plan, call, tasks.first / self->count);
     for (size_t number = tasks.first % self->count, left = tasks.count; left > 0;
          left--, number++) {
@@ -158,9 +187,12 @@ static void run_tasks(void *argument, range tasks, size_t thread)
             batch_walk_on(&at);
         }
         const generated_task *next = &self->tasks[number];
-        char *c = self->plan.parts.k > 1 ? self->partial_sums.data : at.c.data;
-        next->function(at.a.data + next->a, present_b(self, next, at.b.data, room), c + next->c,
+        char *c = (self->plan.parts.k > 1 ? self->partial_sums.data : at.c.data) + next->c;
+        char *sums = next->unstage ? room + self->staged_offset : c;
+        next->function(at.a.data + next->a, present_b(self, next, at.b.data, room), sums,
                        term_in(call, 2, next->bias), term_in(call, 3, next->addend), room);
+        if (next->unstage)
+            next->unstage(c, sums);
     }
 }
 

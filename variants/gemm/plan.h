@@ -92,6 +92,12 @@ static inline bool gemm_code_transposes_b(const gemm_plan *plan)
     return plan->copies_b && !plan->is_prepacked && gemm_can_transpose_b(&plan->problem);
 }
 
+/* Whether generated code stores C through a transposition. Each task then has all of its rows. */
+static inline bool gemm_code_stages_c(const gemm_plan *plan)
+{
+    return plan->strategy == GEMM_GENERATED && plan->stages_c;
+}
+
 static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,
                                     const tb_machine *machine)
 {

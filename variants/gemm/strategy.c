@@ -4,6 +4,7 @@
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/generate/generate.h"
+#include "variants/gemm/pieces.h"
 #include "variants/gemm/reading.h"
 
 /* Chooses among packed, direct and streamed. */
@@ -35,6 +36,12 @@ static gemm_plan over_a_copy(gemm_plan generated)
     return generated;
 }
 
+/* For generated code. The buffer of a few rows stays in L1. This has been timed only with AVX2. */
+static bool may_stage_c(const gemm_problem *p, const gemm_kernels *kernels)
+{
+    return gemm_has_narrow_tiles(kernels) && p->m <= GEMM_IN_PLACE_ROWS && gemm_can_unstage_c(p);
+}
+
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
 static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
                            const tb_machine *machine)
@@ -43,8 +50,10 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
     const gemm_problem *p = &posed->problem;
     gemm_plan plan = {
         .kernels = kernels, .problem = *p, .tuning = posed->tuning, .strategy = strategy};
-    if (strategy == GEMM_GENERATED)
+    if (strategy == GEMM_GENERATED) {
+        plan.stages_c = may_stage_c(p, kernels);
         return gemm_has_contiguous_b(p) ? plan : over_a_copy(plan);
+    }
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
     gemm_multiply *interleaved = p->k < kernels->lanes ? kernels->short_rows : kernels->interleaved;
@@ -87,6 +96,8 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
                                       : kernels->interleaved && p->n <= kernels->lanes);
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p, machine);
+        if (may_stage_c(p, kernels))
+            seen.c = (gemm_matrix){NULL, (ptrdiff_t)padded_row(p->n * (size_t)size), size};
         return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
     }
     default: return true;

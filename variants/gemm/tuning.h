@@ -213,6 +213,7 @@ enum {
 #define GEMM_CALL_CYCLES 120        /* of the compiled loops around the first tile */
 #define GEMM_INTERLEAVING_CYCLES 30 /* for `interleaved` to start, and to drain its last sums */
 #define GEMM_TRANSPOSING_CYCLES 10  /* that tiles wait for a transposition's last stores */
+#define GEMM_UNSTAGING_CYCLES 60    /* of the driver and the second call, for a staged C */
 #define GEMM_FOLDING_TURNS 60       /* of one FMA unit, to start and end a folded tail */
 #define GEMM_SHARED_LINE_CYCLES 64  /* to take a cache line from another core */
 #define GEMM_FORK_CYCLES 3000       /* to start other threads and wait for them... */

@@ -41,7 +41,6 @@ static void emit_entry(generator *self, const gemm_entry *entry)
 
 static void emit_function(generator *self, const gemm_entry *entry)
 {
-    self->code.length = 0;
     if (entry)
         emit_entry(self, entry);
     if (transposes_b(self)) {
@@ -82,10 +81,30 @@ bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
            can_address(p, p->c, p->m) && can_add(p, p->bias) && can_add(p, p->addend);
 }
 
+bool gemm_can_unstage_c(const gemm_problem *p)
+{
+    size_t size = tb_size_of(p->type);
+    return !p->has_epilogue && p->n > 1 && p->c.row == (ptrdiff_t)size && p->c.column != p->c.row &&
+           2 * p->m * size >= GEMM_AVX2_BYTES && is_within_reach(p->c, p->m, p->n);
+}
+
 bool gemm_can_transpose_b(const gemm_problem *p)
 {
     return p->k > 1 && p->b.row == (ptrdiff_t)tb_size_of(p->type) && p->b.column != 0 &&
            is_within_reach(p->b, p->k, p->n);
+}
+
+/* For code that has been emitted once without bytes, to learn its length. */
+static bool make_room(x86_code *code, const tb_machine *machine)
+{
+    code->bytes = machine->scratch(round_up(code->length, (size_t)sysconf(_SC_PAGESIZE)));
+    code->length = 0;
+    return code->bytes;
+}
+
+static void *make_executable(const x86_code *code)
+{
+    return mprotect(code->bytes, code->length, PROT_READ | PROT_EXEC) == 0 ? code->bytes : NULL;
 }
 
 static void *generate(const gemm_problem *problem, gemm_blocking blocking, const gemm_entry *entry,
@@ -112,14 +131,11 @@ static void *generate(const gemm_problem *problem, gemm_blocking blocking, const
                       .widest = is_avx512 ? 64 : 32,
                       .registers = (is_avx512 ? 32U : 16U) - problem->has_epilogue};
     generator_choose_tiling(&self, tuning, machine);
-    emit_function(&self, entry); /* to learn its length */
-
-    size_t size = round_up(self.code.length, (size_t)sysconf(_SC_PAGESIZE));
-    self.code.bytes = machine->scratch(size);
-    if (!self.code.bytes)
+    emit_function(&self, entry);
+    if (!make_room(&self.code, machine))
         return NULL;
     emit_function(&self, entry);
-    return mprotect(self.code.bytes, size, PROT_READ | PROT_EXEC) == 0 ? self.code.bytes : NULL;
+    return make_executable(&self.code);
 }
 
 gemm_function *gemm_generate(const gemm_problem *problem, gemm_blocking blocking,
@@ -133,4 +149,27 @@ gemm_whole_call *gemm_generate_whole(const gemm_problem *problem, gemm_blocking 
                                      const tb_machine *machine)
 {
     return (gemm_whole_call *)generate(problem, blocking, &entry, tuning, machine);
+}
+
+static void emit_unstaging(x86_code *code, const transposition *job)
+{
+    x86_copy(code, X86_R9, X86_RDI);
+    transposition_emit(code, job);
+    x86_return_zero(code);
+}
+
+gemm_unstaging *gemm_generate_unstaging(const gemm_problem *problem, ptrdiff_t c_column,
+                                        const tb_machine *machine)
+{
+    const transposition job = {.rows = problem->n,
+                               .columns = problem->m,
+                               .from_column = problem->c.row,
+                               .to_row = c_column,
+                               .is_exact = true};
+    x86_code code = {.is_f64 = problem->type == TB_F64};
+    emit_unstaging(&code, &job);
+    if (!make_room(&code, machine))
+        return NULL;
+    emit_unstaging(&code, &job);
+    return (gemm_unstaging *)make_executable(&code);
 }

@@ -71,4 +71,13 @@ gemm_whole_call *gemm_generate_whole(const gemm_problem *problem, gemm_blocking 
                                      gemm_entry entry, const gemm_tuning *tuning,
                                      const tb_machine *machine);
 
+/* A C with contiguous columns can be staged: computed in a buffer, which other code transposes. */
+bool gemm_can_unstage_c(const gemm_problem *problem);
+
+typedef void gemm_unstaging(void *c, const void *buffer);
+
+/* The problem's C is that buffer, and has at least two columns. */
+gemm_unstaging *gemm_generate_unstaging(const gemm_problem *problem, ptrdiff_t c_column,
+                                        const tb_machine *machine);
+
 #endif

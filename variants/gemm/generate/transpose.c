@@ -35,6 +35,13 @@ static size_t width_of(const transposer *self, const patch *at)
     return at->columns * self->size > HALF ? WHOLE : HALF;
 }
 
+/* The first column in the upper half of a register. The halves of an exact band may overlap. */
+static size_t upper_column(const transposer *self, const patch *at)
+{
+    bool overlaps = self->job->is_exact && width_of(self, at) == WHOLE;
+    return overlaps ? at->columns - self->lanes / 2 : self->lanes / 2;
+}
+
 /* The last column stands in for any that are missing. */
 static x86_address top_of_column(const transposer *self, const patch *at, size_t j)
 {
@@ -44,13 +51,13 @@ static x86_address top_of_column(const transposer *self, const patch *at, size_t
                              (ptrdiff_t)column * self->job->from_column);
 }
 
-/* Column j, and the one half a band to its right. */
+/* Column j, and its like in the upper half. */
 static void emit_load(transposer *self, const patch *at, size_t j)
 {
     x86_load(self->code, HALF, LOADED + (int)j, top_of_column(self, at, j), 0);
-    if (j + self->lanes / 2 < at->columns)
+    if (j + upper_column(self, at) < at->columns)
         x86_load_upper(self->code, WHOLE, LOADED + (int)j,
-                       top_of_column(self, at, j + self->lanes / 2));
+                       top_of_column(self, at, j + upper_column(self, at)));
 }
 
 /* Shuffles a row out of register `first` and the next, and stores it. */
@@ -63,7 +70,11 @@ static void emit_row(transposer *self, const patch *at, size_t row, int first, i
                                    (ptrdiff_t)(at->top + row) * self->job->to_row +
                                        (ptrdiff_t)(at->left * self->size));
     x86_shuffle(self->code, width, FINISHED + (int)row, first, first + 1, choice);
-    x86_store(self->code, width, to, FINISHED + (int)row, 0);
+    size_t upper = upper_column(self, at) * self->size;
+    x86_store(self->code, upper < HALF ? HALF : width, to, FINISHED + (int)row, 0);
+    if (upper < HALF)
+        x86_store_upper(self->code, WHOLE, (x86_address){to.base, to.offset + (ptrdiff_t)upper},
+                        FINISHED + (int)row);
 }
 
 /* A patch of f32 goes by two rows at a time, in two registers. Each half of the first has those
@@ -86,7 +97,7 @@ static void emit_load_of_pairs(transposer *self, const patch *at, int to, size_t
 static void emit_shallow_patch(transposer *self, const patch *at)
 {
     for (size_t i = 0; i < 2; i++) {
-        size_t right = 2 * i + self->lanes / 2;
+        size_t right = 2 * i + upper_column(self, at);
         emit_load_of_pairs(self, at, PAIRED + (int)i, 2 * i);
         if (right < at->columns) {
             emit_load_of_pairs(self, at, LOADED, right);
@@ -155,6 +166,8 @@ static void emit_bands(transposer *self)
             self->code, &self->moved, &across,
             (offsets){{[FROM] = (ptrdiff_t)self->lanes * self->job->from_column, [TO] = WHOLE}});
     }
+    if (rest && self->job->is_exact) /* it overlaps the band before */
+        rest = rest <= self->lanes / 2 ? self->lanes / 2 : least(columns, self->lanes);
     if (rest)
         emit_band(self, columns - rest, rest);
 }

@@ -315,9 +315,9 @@ void x86_prefetch(x86_code *code, x86_cache into, x86_address line)
 /* mov TO, FROM */
 void x86_copy(x86_code *code, x86_register to, x86_register from)
 {
-    emit(code, 0x48 | (size_t)from >> 3 << 2);
+    emit(code, 0x48 | (size_t)from >> 3 << 2 | (size_t)to >> 3);
     emit(code, 0x89);
-    emit(code, 0xc0 | ((size_t)from & 7) << 3 | (size_t)to);
+    emit(code, 0xc0 | ((size_t)from & 7) << 3 | ((size_t)to & 7));
 }
 
 /* mov TO, [FROM] */

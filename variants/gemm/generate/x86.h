@@ -78,7 +78,7 @@ void x86_multiply(x86_code *code, size_t width, bool adds, int to, int a, int b)
 void x86_multiply_element(x86_code *code, size_t width, bool adds, int to, x86_address a, int b);
 
 void x86_prefetch(x86_code *code, x86_cache into, x86_address line);
-void x86_copy(x86_code *code, x86_register to, x86_register from); /* `to` is of the first eight */
+void x86_copy(x86_code *code, x86_register to, x86_register from);
 void x86_load_pointer(x86_code *code, x86_register to, x86_address from);
 void x86_set_pointer(x86_code *code, x86_register to, const void *value);
 void x86_push(x86_code *code, x86_register from); /* of the first eight */
