@@ -6,11 +6,11 @@
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/reading.h"
 
-/* Narrow tiles gain more by fewer passes over C than by a wide block, unless that block would come
+/* AVX2's tiles gain more by fewer passes over C than by a wide block, unless that block would come
  * from memory in short runs, or A would be copied again for each. */
 static bool has_deep_panels(const gemm_plan *plan, const tb_machine *machine)
 {
-    return gemm_has_narrow_tiles(plan->kernels) && !plan->copies_a &&
+    return gemm_is_avx2(plan->kernels) && !plan->copies_a &&
            (plan->is_prepacked || gemm_is_b_resident(&plan->problem, machine));
 }
 
@@ -28,6 +28,22 @@ static size_t packed_kc(const gemm_plan *plan, bool is_short, const tb_machine *
     return machine->l1 / (is_short || plan->copies_a ? GEMM_L1_PER_SHORT_KC : GEMM_L1_PER_KC);
 }
 
+/* In sixteenths. */
+static size_t packed_in_l2(const gemm_plan *plan, bool is_short, const tb_machine *machine)
+{
+    return is_short && !has_deep_panels(plan, machine) ? GEMM_SHORT_BLOCK_IN_L2 : GEMM_BLOCK_IN_L2;
+}
+
+/* The deepest block for which A stays in L1, or else in L2. A tall A beside one tile's columns is
+ * read only once, so there it is B that should stay in L2. */
+static size_t dots_kc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    size_t for_l1 = gemm_dots_depth(plan, machine);
+    bool is_a_passing = part.m > GEMM_DOTS_ROWS && part.n == GEMM_DOT_COLUMNS && !plan->copies_a;
+    size_t rows = is_a_passing ? part.n : part.m;
+    return for_l1 ? for_l1 : machine->l2 / plan->kernels->real_size / 2 / least(2 * rows, rows + 4);
+}
+
 /* How large a block may be, for a thread's `part` of the product. */
 static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine, gemm_sizes part)
 {
@@ -39,10 +55,7 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
     switch (plan->strategy) {
     case GEMM_PACKED:
         block.k = even_step(part.k, asked->kc ? asked->kc : packed_kc(plan, is_short, machine));
-        block.n = l2 *
-                  (is_short && !has_deep_panels(plan, machine) ? GEMM_SHORT_BLOCK_IN_L2
-                                                               : GEMM_BLOCK_IN_L2) /
-                  16 / block.k;
+        block.n = l2 * packed_in_l2(plan, is_short, machine) / 16 / block.k;
         break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)
@@ -62,11 +75,8 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         block.k = GEMM_STREAMED_KC;
         block.n = l2 / 2 / part.m;
         break;
-    default: /* for dots, the deepest block for which A stays in L1, or else in L2 */
-        if (part.m > GEMM_DOTS_ROWS && part.n == GEMM_DOT_COLUMNS) /* or which reads it only once */
-            break;
-        block.k = gemm_dots_depth(plan, machine);
-        block.k = even_step(part.k, block.k ? block.k : l2 / 2 / least(2 * part.m, part.m + 4));
+    default:
+        block.k = even_step(part.k, dots_kc(plan, part, machine));
         block.n = l2 / 4 / part.m;
         break;
     }
@@ -299,9 +309,9 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
     return divide_up(part.m, round_up(divide_up(part.m, pieces), GEMM_STOLEN_ROWS));
 }
 
-/* A task copies its piece of B, at full depth. For a short A that copy stays in L1. A tall one
- * is often better served by long runs of C. A CPU that follows strides has its usual ones, or
- * shorter ones if C is near and A can be read again for each. */
+/* A task copies its piece of B, at full depth. For a short A that copy stays in L1, or is one
+ * panel. A tall one is often better served by long runs of C. A CPU that follows strides has its
+ * usual ones, or shorter ones if C is near and A can be read again for each. */
 static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     size_t size = plan->kernels->real_size;
@@ -312,7 +322,8 @@ static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine
         (gemm_has_narrow_tiles(plan->kernels) && gemm_suits_narrow_copies(&plan->problem, machine)))
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
     size_t run = machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
-    if (gemm_has_narrow_tiles(plan->kernels)) /* a deep copy has no room for one more line */
+    if (gemm_has_narrow_tiles(
+            plan->kernels)) /* rounded up to a panel, a deep copy would crowd L2 */
         return (run - run % CACHE_LINE) / size;
     if (!plan->tuning.follows_strides)
         return run / size;
@@ -340,8 +351,9 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     if (plan->stages_c)
         width = least(width, machine->l1 / GEMM_L1_PER_PANEL / plan->kernels->real_size / part.m);
     size_t across = divide_up(part.n, round_up(most(width, 1), panel));
-    plan->parts.m *=
-        most(pieces_to_steal(plan, part, across, machine), pieces_for_c(plan, part, machine));
+    if (!plan->stages_c) /* whose transposition needs all the rows */
+        plan->parts.m *=
+            most(pieces_to_steal(plan, part, across, machine), pieces_for_c(plan, part, machine));
     plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
     plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);

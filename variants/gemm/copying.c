@@ -89,9 +89,10 @@ static bool suits_deep_copies(const gemm_problem *p, const tb_machine *machine)
            p->k * GEMM_PANEL_ROW <= machine->l2 * GEMM_BLOCK_IN_L2 / 16 && gemm_fits_l3(p, machine);
 }
 
-/* With AVX2, a ragged row's last vector overlaps the one before. If it begins a line, it so
- * straddles two, and its tile does too little with them to hide their fetch from L2. That counts in
- * a B of a few tiles' width. Compiled tiles have a padded panel for it instead. */
+/* With AVX2, a row's last vector overlaps the one before, unless the tail's length is a power of
+ * two. If that tail begins a line, the vector straddles two, and its tile does too little with them
+ * to hide their fetch from L2. That counts in a B of a few tiles' width. Compiled tiles have a
+ * padded panel for the tail instead. */
 static bool has_straddling_tail(const gemm_problem *p, const tb_machine *machine)
 {
     size_t row = p->n * tb_size_of(p->type), tail = row % CACHE_LINE;

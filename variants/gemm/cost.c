@@ -127,7 +127,7 @@ static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
     bool is_at_peak = is_tall || (gemm_has_narrow_tiles(plan->kernels) &&
                                   (part.m == 3 || part.m == 5 || part.m == 6));
     size_t column = part.k * plan->kernels->real_size;
-    bool is_near_peak = gemm_has_narrow_tiles(plan->kernels) && part.m > GEMM_TWO_STRIP_ROWS &&
+    bool is_near_peak = gemm_is_avx2(plan->kernels) && part.m > GEMM_TWO_STRIP_ROWS &&
                         tb_size_of(plan->problem.type) == plan->kernels->real_size &&
                         column > GEMM_SHORT_COLUMN && column <= (size_t)2 * PAGE;
     double vectors = vectors_in(plan, 1, part.k),

@@ -58,7 +58,8 @@ static gemm_matrix staged_c(const gemm_plan *plan)
     return (gemm_matrix){NULL, (ptrdiff_t)padded_row(plan->task.n * size), (ptrdiff_t)size};
 }
 
-/* Partial sums are staged already, and a single column is contiguous. */
+/* Generates the product, and the transposition of a staged C. Partial sums need none, and nor does
+ * a single column, which is contiguous. */
 static bool generate_task(const generated_driver *self, generated_task *added, gemm_problem piece,
                           const tb_machine *machine)
 {
@@ -85,15 +86,13 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
     piece.b = plan->copies_b ? copy_of_b(plan, NULL) : piece.b;
     generated_task *added = &self->tasks[self->count++];
     *added = (generated_task){
-        NULL,
-        NULL,
-        {t.m.count, t.n.count, t.k.count},
-        plan->fetches_beside && !ends_share && t.n.first + t.n.count < piece.n,
-        offset_in(piece.a, t.m.first, t.k.first),
-        offset_in(plan->is_prepacked ? piece.b : plan->problem.b, t.k.first, t.n.first),
-        offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first),
-        offset_in(piece.bias, t.m.first, t.n.first),
-        offset_in(piece.addend, t.m.first, t.n.first)};
+        .sizes = {t.m.count, t.n.count, t.k.count},
+        .fetches_beside = plan->fetches_beside && !ends_share && t.n.first + t.n.count < piece.n,
+        .a = offset_in(piece.a, t.m.first, t.k.first),
+        .b = offset_in(plan->is_prepacked ? piece.b : plan->problem.b, t.k.first, t.n.first),
+        .c = offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first),
+        .bias = offset_in(piece.bias, t.m.first, t.n.first),
+        .addend = offset_in(piece.addend, t.m.first, t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
         if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
             other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)

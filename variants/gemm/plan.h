@@ -69,6 +69,12 @@ static inline size_t gemm_vector_bytes(const gemm_kernels *kernels)
     return kernels->lanes * kernels->real_size;
 }
 
+/* For rules that have not been timed with NEON, whose tiles are narrow too. */
+static inline bool gemm_is_avx2(const gemm_kernels *kernels)
+{
+    return gemm_vector_bytes(kernels) == GEMM_AVX2_BYTES;
+}
+
 static inline bool gemm_has_narrow_tiles(const gemm_kernels *kernels)
 {
     return kernels->tile_columns * kernels->real_size <= CACHE_LINE;
@@ -170,7 +176,7 @@ static inline bool gemm_is_b_in_l3(const gemm_problem *p, const tb_machine *mach
     return p->batch * gemm_span_of_b(p) <= machine->l3 / 2;
 }
 
-/* Whether it is so small that they seldom do. */
+/* Whether B is so small a part of L3 that other programs seldom evict it. */
 static inline bool gemm_is_b_resident(const gemm_problem *p, const tb_machine *machine)
 {
     return p->batch * p->n * p->k * tb_size_of(p->type) <= machine->l3 / GEMM_L3_PER_RESIDENT;

@@ -68,7 +68,7 @@ static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t size = tb_size_of(p->type);
-    return plan->strategy == GEMM_DOTS && gemm_vector_bytes(plan->kernels) == GEMM_AVX2_BYTES &&
+    return plan->strategy == GEMM_DOTS && gemm_is_avx2(plan->kernels) &&
            size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS &&
            gemm_is_b_resident(p, machine);
 }

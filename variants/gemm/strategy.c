@@ -39,7 +39,7 @@ static gemm_plan over_a_copy(gemm_plan generated)
 /* For generated code. The buffer of a few rows stays in L1. This has been timed only with AVX2. */
 static bool may_stage_c(const gemm_problem *p, const gemm_kernels *kernels)
 {
-    return gemm_has_narrow_tiles(kernels) && p->m <= GEMM_IN_PLACE_ROWS && gemm_can_unstage_c(p);
+    return gemm_is_avx2(kernels) && p->m <= GEMM_IN_PLACE_ROWS && gemm_can_unstage_c(p);
 }
 
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
@@ -308,7 +308,7 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
 static bool is_one_tile_of_dots(const gemm_plan *posed, const tb_machine *machine)
 {
     gemm_problem transposed = gemm_transposed_problem(posed->problem);
-    return gemm_has_narrow_tiles(posed->kernels) && posed->problem.n == GEMM_DOT_COLUMNS &&
+    return gemm_is_avx2(posed->kernels) && posed->problem.n == GEMM_DOT_COLUMNS &&
            gemm_is_b_resident(&transposed, machine);
 }
 
