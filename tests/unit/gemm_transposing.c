@@ -150,7 +150,8 @@ static void a_column_major_a_fills_the_vectors_that_a_few_columns_would_not(void
     assert_blocks(plan_for_column_major_a(3020, 4, 18, 1), 1008, 18); /* so that C stays in L1 */
     assert_true(plan_for_column_major_a(4000, 16, 1920, 1).swapped);
     assert_int_equal(plan_for_column_major_a(2380, 7, 13, 2).threads, 2);
-    assert_false(plan_for_column_major_a(4471, 17, 4, 1).swapped); /* too shallow to pay */
+    assert_true(plan_for_column_major_a(2048, 30, 400, 1).swapped); /* A's columns crowd */
+    assert_false(plan_for_column_major_a(4471, 17, 4, 1).swapped);  /* too shallow to pay */
 }
 
 static void four_columns_take_dots_over_a_tall_a_that_is_near(void **state)

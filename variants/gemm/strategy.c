@@ -347,12 +347,25 @@ static bool walks_across_far_a(const gemm_plan *plan, const tb_machine *machine)
            p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine);
 }
 
-/* The estimates take all operands to be near. That flatters a walk across a far A. It also flatters
- * packing a tall A, against generated code that fetches it while it computes. Code that copies B
- * for a short A has no such advantage. */
+/* AVX2's tiles fetch each line of a column-major A again and again if its columns evict each other.
+ */
+static bool walks_across_crowded_a(const gemm_plan *plan)
+{
+    const gemm_problem *p = &plan->problem;
+    return plan->strategy == GEMM_GENERATED && gemm_is_avx2(plan->kernels) &&
+           gemm_by_columns(p->a, p->m) && p->n * tb_size_of(p->type) <= GEMM_PANEL_ROW &&
+           gemm_is_in_one_set(gemm_transposed(p->a), p->k);
+}
+
+/* The estimates take all operands to be near. That flatters a walk across a far or crowded A. It
+ * also flatters packing a tall A, against generated code that fetches it while it computes. Code
+ * that copies B for a short A has no such advantage. */
 static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
                             const tb_machine *machine)
 {
+    if (walks_across_crowded_a(plain))
+        return gemm_cycles(swapped, gemm_uncut) <
+               GEMM_CROWDED_MARGIN * gemm_cycles(plain, gemm_uncut);
     if (walks_across_far_a(plain, machine))
         return gemm_cycles(swapped, gemm_uncut) <
                GEMM_WALKING_MARGIN * gemm_cycles(plain, gemm_uncut);

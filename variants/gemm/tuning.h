@@ -226,6 +226,7 @@ enum {
 #define GEMM_USUAL_NC 256           /* for estimates: A is read again for each block of columns */
 #define GEMM_PACKING_MARGIN 1.2     /* by which packing A must beat generated code's estimate */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
+#define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
 #define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
 
 typedef enum {
