@@ -25,6 +25,13 @@ static inline gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
                           .c = {NULL, 4 * (ptrdiff_t)n, 4}};
 }
 
+static inline gemm_problem product_of_column_major_a(size_t m, size_t n, size_t k)
+{
+    gemm_problem problem = product(1, m, n, k);
+    problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)m};
+    return problem;
+}
+
 /* As dense poses it, with B's columns contiguous. */
 static inline gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
 {

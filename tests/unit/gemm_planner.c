@@ -46,8 +46,7 @@ static void one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector(void **st
 
 static gemm_plan plan_with_column_major_a(size_t m, size_t n, size_t k)
 {
-    gemm_problem problem = product(1, m, n, k);
-    problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)m};
+    gemm_problem problem = product_of_column_major_a(m, n, k);
     return gemm_choose_plan(&problem, &(gemm_tuning){.transposes = 1}, &zen, 1);
 }
 

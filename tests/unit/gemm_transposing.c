@@ -134,8 +134,7 @@ static void with_avx2_a_short_a_has_a_deeper_b_transposed(void **state)
 
 static gemm_plan plan_for_column_major_a(size_t m, size_t n, size_t k, int threads)
 {
-    gemm_problem problem = product(1, m, n, k);
-    problem.a = (gemm_matrix){NULL, 4, 4 * (ptrdiff_t)m};
+    gemm_problem problem = product_of_column_major_a(m, n, k);
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, threads);
 }
 

@@ -322,8 +322,8 @@ static size_t copied_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine
         (gemm_has_narrow_tiles(plan->kernels) && gemm_suits_narrow_copies(&plan->problem, machine)))
         return least(PAGE, machine->l1 / GEMM_L1_PER_PANEL / part.k) / size;
     size_t run = machine->l2 * GEMM_BLOCK_IN_L2 / 16 / part.k;
-    if (gemm_has_narrow_tiles(
-            plan->kernels)) /* rounded up to a panel, a deep copy would crowd L2 */
+    /* Rounded up to a panel, a deep copy would crowd L2. */
+    if (gemm_has_narrow_tiles(plan->kernels))
         return (run - run % CACHE_LINE) / size;
     if (!plan->tuning.follows_strides)
         return run / size;

@@ -52,12 +52,6 @@ static bool is_one_function(const generated_driver *self)
            (!plan->copies_b || plan->is_prepacked || self->code_copies);
 }
 
-static gemm_matrix staged_c(const gemm_plan *plan)
-{
-    size_t size = plan->kernels->real_size;
-    return (gemm_matrix){NULL, (ptrdiff_t)padded_row(plan->task.n * size), (ptrdiff_t)size};
-}
-
 /* Generates the product, and the transposition of a staged C. Partial sums need none, and nor does
  * a single column, which is contiguous. */
 static bool generate_task(const generated_driver *self, generated_task *added, gemm_problem piece,
@@ -65,7 +59,7 @@ static bool generate_task(const generated_driver *self, generated_task *added, g
 {
     const gemm_plan *plan = &self->plan;
     if (plan->stages_c && plan->parts.k == 1 && piece.n > 1) {
-        piece.c = staged_c(plan);
+        piece.c = staged_c(plan->kernels, plan->task.n);
         added->unstage = gemm_generate_unstaging(&piece, plan->problem.c.column, machine);
         if (!added->unstage)
             return false;
@@ -114,9 +108,9 @@ static size_t copy_size(const gemm_plan *plan)
 
 static size_t room_size(const gemm_plan *plan)
 {
-    size_t bytes =
-        copy_size(plan) + (plan->stages_c ? plan->task.m * gemm_pitch(staged_c(plan)) : 0);
-    size_t row = gemm_pitch(plan->stages_c ? staged_c(plan) : copy_of_b(plan, NULL));
+    size_t row =
+        gemm_pitch(plan->stages_c ? staged_c(plan->kernels, plan->task.n) : copy_of_b(plan, NULL));
+    size_t bytes = copy_size(plan) + (plan->stages_c ? plan->task.m * row : 0);
     return round_up(bytes, PAGE) + (bytes && plan->threads > 1 ? gap_after(row) : 0);
 }
 

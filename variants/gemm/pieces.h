@@ -89,6 +89,13 @@ static inline gemm_matrix copy_of_b(const gemm_plan *plan, char *memory)
     return (gemm_matrix){memory, (ptrdiff_t)copied_row(plan->kernels, columns), (ptrdiff_t)size};
 }
 
+/* For generated code: the strides of the buffer for so many columns of C. */
+static inline gemm_matrix staged_c(const gemm_kernels *kernels, size_t columns)
+{
+    size_t size = kernels->real_size;
+    return (gemm_matrix){NULL, (ptrdiff_t)padded_row(columns * size), (ptrdiff_t)size};
+}
+
 static inline gemm_panels as_panels(const gemm_plan *plan, gemm_matrix rows)
 {
     return (gemm_panels){rows.data, rows.row, (ptrdiff_t)plan->kernels->tile_columns * rows.column};

@@ -97,7 +97,7 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p, machine);
         if (may_stage_c(p, kernels))
-            seen.c = (gemm_matrix){NULL, (ptrdiff_t)padded_row(p->n * (size_t)size), size};
+            seen.c = staged_c(kernels, p->n);
         return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
     }
     default: return true;
@@ -338,23 +338,18 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
 
-/* Beside a B of one panel, narrow tiles read a column-major A as too many streams for memory. */
-static bool walks_across_far_a(const gemm_plan *plan, const tb_machine *machine)
+/* By how much a plan is slower than its estimate. Beside a B of one panel, narrow tiles fetch each
+ * line of a column-major A again and again if its columns evict each other. They also read a far A
+ * as too many streams for memory. */
+static double walking_margin(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    return plan->strategy == GEMM_GENERATED && gemm_has_narrow_tiles(plan->kernels) &&
-           gemm_by_columns(p->a, p->m) && p->n * tb_size_of(p->type) <= GEMM_PANEL_ROW &&
-           p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine);
-}
-
-/* AVX2's tiles fetch each line of a column-major A again and again if its columns evict each other.
- */
-static bool walks_across_crowded_a(const gemm_plan *plan)
-{
-    const gemm_problem *p = &plan->problem;
-    return plan->strategy == GEMM_GENERATED && gemm_is_avx2(plan->kernels) &&
-           gemm_by_columns(p->a, p->m) && p->n * tb_size_of(p->type) <= GEMM_PANEL_ROW &&
-           gemm_is_in_one_set(gemm_transposed(p->a), p->k);
+    if (plan->strategy != GEMM_GENERATED || !gemm_has_narrow_tiles(plan->kernels) ||
+        !gemm_by_columns(p->a, p->m) || p->n * tb_size_of(p->type) > GEMM_PANEL_ROW)
+        return 1;
+    if (gemm_is_in_one_set(gemm_transposed(p->a), p->k))
+        return GEMM_CROWDED_MARGIN;
+    return p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine) ? GEMM_WALKING_MARGIN : 1;
 }
 
 /* The estimates take all operands to be near. That flatters a walk across a far or crowded A. It
@@ -363,12 +358,9 @@ static bool walks_across_crowded_a(const gemm_plan *plan)
 static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
                             const tb_machine *machine)
 {
-    if (walks_across_crowded_a(plain))
-        return gemm_cycles(swapped, gemm_uncut) <
-               GEMM_CROWDED_MARGIN * gemm_cycles(plain, gemm_uncut);
-    if (walks_across_far_a(plain, machine))
-        return gemm_cycles(swapped, gemm_uncut) <
-               GEMM_WALKING_MARGIN * gemm_cycles(plain, gemm_uncut);
+    double margin = walking_margin(plain, machine);
+    if (margin > 1)
+        return gemm_cycles(swapped, gemm_uncut) < margin * gemm_cycles(plain, gemm_uncut);
     bool copy_counts = gemm_has_narrow_tiles(plain->kernels) && plain->copies_b &&
                        plain->problem.m <= GEMM_SHORT_MC;
     bool is_flattered =
