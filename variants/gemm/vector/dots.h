@@ -1,153 +1,11 @@
 /* Inner products, for when A has few rows and B's columns are contiguous, as in a dense layer at a
  * small batch. B is read once, in place. */
-#include "variants/gemm/vector/real.h"
+#include "variants/gemm/vector/dot_tile.h"
 
-enum {
-    DOT_ROWS = VECTOR_REGISTERS == 32 ? 6 : GEMM_NARROW_DOT_ROWS,
-    DOT_COLUMNS = GEMM_DOT_COLUMNS
-};
 enum {
     DOT_LEAD = 2048,        /* bytes of each column: the least that cover the latency of memory */
     DOT_LONG_COLUMN = 2048, /* steps of k */
 };
-
-enum { DOT_MOST_ROWS = DOT_ROWS > DOT_COLUMNS ? DOT_ROWS : DOT_COLUMNS };
-
-/* Each row has four sums, but a lone row may go on into those of a second. */
-typedef vector dot_tile[DOT_MOST_ROWS * DOT_COLUMNS];
-typedef const char *dot_rows[DOT_MOST_ROWS], *dot_columns[2 * DOT_COLUMNS];
-
-SIMD_INLINE vector *sums_of_row(dot_tile sums, ptrdiff_t row)
-{
-    return sums + row * DOT_COLUMNS;
-}
-
-/* All ones in the last `count` lanes. */
-SIMD_INLINE vu32 last_lanes_mask(size_t count)
-{
-    vector lane;
-    for (int i = 0; i < LANES; i++)
-        lane[i] = (real)i;
-    return (vu32)(lane >= (real)(LANES - count));
-}
-
-SIMD_INLINE vector load_masked(tb_dtype type, const char *row, size_t p, vu32 mask)
-{
-    return (vector)((vu32)load(type, row + (ptrdiff_t)p * size_of(type), LANES) & mask);
-}
-
-/* A tile of one or two columns has too few sums to hide the FMA's latency, so it has several sets
- * of them side by side, which take the vectors along k in turn. */
-typedef struct {
-    int rows, columns;
-} dot_shape;
-
-SIMD_INLINE int sets_of(dot_shape shape)
-{
-    return shape.columns < DOT_COLUMNS ? DOT_COLUMNS / shape.columns : 1;
-}
-
-/* Adds the products of a vector of steps of k, from step p on, in the lanes that `mask` keeps. The
- * tile's shorter side waits in registers while the other passes by, or some sums would spill. */
-SIMD_INLINE void add_products(tb_dtype type, dot_shape shape, dot_tile sums, int set,
-                              const dot_rows a, const dot_columns b, size_t p, vu32 mask)
-{
-    vector a_rows[DOT_MOST_ROWS], b_columns[2 * DOT_COLUMNS];
-    bool holds_a = shape.rows <= shape.columns;
-    SIMD_UNROLL
-    for (int product = 0; product < shape.rows * shape.columns; product++) {
-        int i = holds_a ? product % shape.rows : product / shape.columns,
-            j = holds_a ? product / shape.rows : product % shape.columns;
-        if (j == 0)
-            a_rows[i] = load_masked(REAL, a[i], p, mask);
-        if (i == 0)
-            b_columns[j] = load_masked(type, b[j], p, mask);
-        vector *sum = &sums_of_row(sums, i)[set * shape.columns + j];
-        *sum = VECTOR(accumulate)(*sum, a_rows[i], b_columns[j]);
-    }
-}
-
-SIMD_INLINE void store_dots(real *c, const vector sums[DOT_COLUMNS], size_t columns,
-                            bool accumulate)
-{
-    typedef real four __attribute__((vector_size(DOT_COLUMNS * sizeof(real))));
-    four totals, before = {0};
-    VECTOR(sum_four)(sums, (real *)&totals);
-    if (columns == DOT_COLUMNS) {
-        if (accumulate)
-            memcpy(&before, c, sizeof before);
-        totals += before;
-        memcpy(c, &totals, sizeof totals);
-        return;
-    }
-    SIMD_UNROLL
-    for (size_t j = 0; j < DOT_COLUMNS - 1; j++)
-        if (j < columns)
-            c[j] = accumulate ? c[j] + totals[j] : totals[j];
-}
-
-/* A tile prefetches from `lead` bytes past the start of each of its columns, and moves on by `pace`
- * bytes for each line that it reads. With a pace of 0 it prefetches nothing. */
-typedef struct {
-    ptrdiff_t lead, pace;
-} dot_fetch;
-
-/* With AVX2, a full tile's masked step is one register short. This keeps gcc from making room for
- * it in the loops before, where a spilled sum costs a third of the speed. */
-SIMD_INLINE void settle(dot_shape shape, dot_tile sums)
-{
-#ifdef SIMD_ISA_avx2
-    SIMD_UNROLL
-    for (int i = 0; i < shape.rows * DOT_COLUMNS; i++)
-        if (i % DOT_COLUMNS < shape.columns)
-            __asm__ volatile("" : "+v"(sums[i]));
-#else
-    (void)shape, (void)sums;
-#endif
-}
-
-/* Leaves the lanes of each dot product in the first set of sums. */
-SIMD_INLINE void multiply_dot_tile(tb_dtype type, dot_shape shape, dot_tile sums, gemm_matrix strip,
-                                   const dot_columns b, size_t k, dot_fetch fetch)
-{
-    if (k < LANES) /* which the planner does not allow */
-        __builtin_unreachable();
-    size_t p = 0, line = CACHE_LINE / (size_t)size_of(type);
-    dot_rows a;
-    SIMD_UNROLL
-    for (int i = 0; i < shape.rows; i++) {
-        a[i] = strip.data + i * strip.row;
-        __asm__("" : "+r"(a[i])); /* or gcc works it out again in every step */
-    }
-    SIMD_UNROLL
-    for (int i = 0; i < DOT_MOST_ROWS * DOT_COLUMNS; i++)
-        sums[i] = (vector){0};
-    for (; p + line <= (fetch.pace ? k : 0); p += line, fetch.lead += fetch.pace) {
-        SIMD_UNROLL
-        for (int j = 0; j < shape.columns; j++)
-            __builtin_prefetch(b[j] + fetch.lead);
-        SIMD_UNROLL
-        for (size_t offset = 0; offset < line; offset += LANES)
-            add_products(type, shape, sums, 0, a, b, p + offset, ~(vu32){0});
-    }
-    while (sets_of(shape) > 1 && p + (size_t)sets_of(shape) * LANES <= k) {
-        SIMD_UNROLL
-        for (int set = 0; set < sets_of(shape); set++, p += LANES)
-            add_products(type, shape, sums, set, a, b, p, ~(vu32){0});
-    }
-    for (; p + LANES <= k; p += LANES)
-        add_products(type, shape, sums, 0, a, b, p, ~(vu32){0});
-    settle(shape, sums);
-    if (p < k) /* the last vector overlaps the one before */
-        add_products(type, shape, sums, sets_of(shape) - 1, a, b, k - LANES,
-                     last_lanes_mask(k % LANES));
-    SIMD_UNROLL
-    for (int i = 0; i < shape.rows; i++) {
-        SIMD_UNROLL
-        for (int j = shape.columns; j < sets_of(shape) * shape.columns; j++)
-            sums_of_row(sums, i)[j % shape.columns] += sums_of_row(sums, i)[j];
-    }
-}
 
 /* The largest tile. With AVX2, rows that come in fours and not in threes have it on its side. */
 static const dot_shape WIDE_DOTS = {DOT_ROWS, DOT_COLUMNS},
@@ -279,44 +137,53 @@ typedef struct {
     dot_fetch fetch;
 } dot_strip;
 
-/* Only wide tiles come in lesser heights. */
-SIMD_INLINE void multiply_any_dot_strip(tb_dtype type, gemm_reach reach, dot_shape largest,
+SIMD_INLINE void multiply_any_dot_strip(tb_dtype type, gemm_reach reach, dot_shape shape,
                                         const gemm_block *block, const dot_strip *at)
 {
     dot_fetch fetch = reach == GEMM_NEAR ? (dot_fetch){0} : at->fetch;
-    SIMD_UNROLL
-    for (int rows = largest.columns == DOT_COLUMNS ? 1 : largest.rows; rows <= largest.rows;
-         rows++) {
-        dot_shape shape = {rows, largest.columns};
-        if (at->rows == (size_t)rows && reach == GEMM_FAR)
-            multiply_far_dot_strip(type, shape, block, at->top, at->left, at->right, at->part,
-                                   fetch);
-        else if (at->rows == (size_t)rows)
-            multiply_dot_strip(type, shape, block, at->top, at->left, at->right, fetch);
-    }
+    if (reach == GEMM_FAR)
+        multiply_far_dot_strip(type, shape, block, at->top, at->left, at->right, at->part, fetch);
+    else
+        multiply_dot_strip(type, shape, block, at->top, at->left, at->right, fetch);
 }
 
-/* Each is a function of its own, or the compiler would run out of registers in their loops. */
-#define DEFINE_DOTS(name, reach, largest)                                                          \
-    static __attribute__((noinline)) void name(const gemm_block *restrict block,                   \
-                                               const dot_strip *restrict at)                       \
-    {                                                                                              \
-        WITH_TYPE(block->b_type, multiply_any_dot_strip, reach, largest, block, at);               \
-    }
-DEFINE_DOTS(multiply_near_dots, GEMM_NEAR, WIDE_DOTS)
-DEFINE_DOTS(multiply_fetched_dots, GEMM_WALKING, WIDE_DOTS)
-DEFINE_DOTS(multiply_far_dots, GEMM_FAR, WIDE_DOTS)
-DEFINE_DOTS(multiply_near_tall_dots, GEMM_NEAR, TALL_DOTS)
-DEFINE_DOTS(multiply_far_tall_dots, GEMM_FAR, TALL_DOTS)
-
+/* Each reach and height has a function of its own. In a larger one, gcc runs out of registers in
+ * the loops, and clang keeps the sums in memory. Only wide tiles come in lesser heights. */
 typedef void dot_kernel(const gemm_block *block, const dot_strip *at);
+
+#define DEFINE_DOTS(reach, rows, columns)                                                          \
+    static __attribute__((noinline)) void dots_##reach##_##rows##x##columns(                       \
+        const gemm_block *restrict block, const dot_strip *restrict at)                            \
+    {                                                                                              \
+        WITH_TYPE(block->b_type, multiply_any_dot_strip, GEMM_##reach, (dot_shape){rows, columns}, \
+                  block, at);                                                                      \
+    }
+#define LIST_DOTS(reach, rows, columns)                                                            \
+    [GEMM_##reach][(rows)-1] = dots_##reach##_##rows##x##columns,
+
+#define EACH_REACH(X, rows) X(NEAR, rows, 4) X(WALKING, rows, 4) X(FAR, rows, 4)
+#if VECTOR_REGISTERS == 32
+#define EACH_WIDE_DOTS(X)                                                                          \
+    EACH_REACH(X, 1)                                                                               \
+    EACH_REACH(X, 2) EACH_REACH(X, 3) EACH_REACH(X, 4) EACH_REACH(X, 5) EACH_REACH(X, 6)
+#else
+#define EACH_WIDE_DOTS(X) EACH_REACH(X, 1) EACH_REACH(X, 2) EACH_REACH(X, 3)
+#endif
+#define EACH_TALL_DOTS(X) X(NEAR, 4, 3) X(FAR, 4, 3)
+
+EACH_WIDE_DOTS(DEFINE_DOTS)
+EACH_TALL_DOTS(DEFINE_DOTS)
+
+typedef dot_kernel *const dot_kernels[GEMM_FAR + 1][DOT_MOST_ROWS];
+static dot_kernels wide_dots = {EACH_WIDE_DOTS(LIST_DOTS)}, tall_dots = {EACH_TALL_DOTS(LIST_DOTS)};
 
 /* B goes by in pieces that stay in the cache for all the strips. For a far B, `end` is that of its
  * first part. */
-SIMD_INLINE void multiply_dot_strips(dot_kernel *kernel, gemm_reach reach, dot_shape largest,
-                                     const gemm_block *block, size_t begin, size_t end)
+SIMD_INLINE void multiply_dot_strips(gemm_reach reach, dot_shape largest, const gemm_block *block,
+                                     size_t begin, size_t end)
 {
-    size_t strips = divide_up(block->m, (size_t)largest.rows), height = divide_up(block->m, strips);
+    size_t strips = divide_up(block->m, (size_t)largest.rows);
+    size_t height = block->m / strips, taller = block->m % strips;
     size_t bytes = block->k * (size_t)size_of(block->b_type);
     size_t piece = divide_up(DOT_LEAD, bytes) * (reach == GEMM_FAR ? 1 : (size_t)largest.columns);
     size_t width = strips == 1 ? block->n : piece;
@@ -325,9 +192,10 @@ SIMD_INLINE void multiply_dot_strips(dot_kernel *kernel, gemm_reach reach, dot_s
                         .right = least(left + width, end),
                         .part = end,
                         .fetch = first_fetch(reach, block, strips, piece)};
-        for (; at.top < block->m; at.top += height) {
-            at.rows = least(height, block->m - at.top);
-            kernel(block, &at);
+        for (size_t strip = 0; strip < strips; strip++, at.top += at.rows) {
+            at.rows = height + (strip < taller);
+            (largest.columns == DOT_COLUMNS ? wide_dots : tall_dots)[reach][at.rows - 1](block,
+                                                                                         &at);
             at.fetch.lead += (ptrdiff_t)divide_up(bytes, strips);
         }
     }
@@ -345,13 +213,12 @@ static void multiply_wide_dots(const gemm_block *restrict block, size_t count)
 {
     size_t part = count / DOT_COLUMNS;
     if (block->reach == GEMM_NEAR) {
-        multiply_dot_strips(multiply_near_dots, GEMM_NEAR, WIDE_DOTS, block, 0, count);
+        multiply_dot_strips(GEMM_NEAR, WIDE_DOTS, block, 0, count);
     } else if (block->reach == GEMM_FAR && (block->m <= DOT_ROWS || block->k >= DOT_LONG_COLUMN)) {
-        multiply_dot_strips(multiply_far_dots, GEMM_FAR, WIDE_DOTS, block, 0, part);
-        multiply_dot_strips(multiply_near_dots, GEMM_NEAR, WIDE_DOTS, block, part * DOT_COLUMNS,
-                            count);
+        multiply_dot_strips(GEMM_FAR, WIDE_DOTS, block, 0, part);
+        multiply_dot_strips(GEMM_NEAR, WIDE_DOTS, block, part * DOT_COLUMNS, count);
     } else {
-        multiply_dot_strips(multiply_fetched_dots, GEMM_WALKING, WIDE_DOTS, block, 0, count);
+        multiply_dot_strips(GEMM_WALKING, WIDE_DOTS, block, 0, count);
     }
 }
 
@@ -359,10 +226,9 @@ static void multiply_wide_dots(const gemm_block *restrict block, size_t count)
 static void multiply_tall_dots(const gemm_block *restrict block, size_t count)
 {
     if (block->reach == GEMM_NEAR)
-        multiply_dot_strips(multiply_near_tall_dots, GEMM_NEAR, TALL_DOTS, block, 0, count);
+        multiply_dot_strips(GEMM_NEAR, TALL_DOTS, block, 0, count);
     else
-        multiply_dot_strips(multiply_far_tall_dots, GEMM_FAR, TALL_DOTS, block, 0,
-                            count / (size_t)TALL_DOTS.columns);
+        multiply_dot_strips(GEMM_FAR, TALL_DOTS, block, 0, count / (size_t)TALL_DOTS.columns);
 }
 
 static void multiply_by_dots(const gemm_block *restrict block)
