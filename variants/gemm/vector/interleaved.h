@@ -175,18 +175,24 @@ SIMD_INLINE void add_group(interleaving form, interleaved_tile sums,
     }
 }
 
-/* Adds up the steps of each column. That leaves the rows' totals one after another, from the start
- * of `sums`. */
-SIMD_INLINE void add_up_steps(interleaving form, interleaved_tile sums)
+/* `to` may be `from`. Returns how many vectors that leaves. */
+SIMD_INLINE size_t add_adjacent_lanes(vector *to, const vector *from, size_t count)
 {
-    size_t count = form.rows * form.vectors;
     SIMD_UNROLL
-    for (int round = 0; round < __builtin_ctzl(form.steps); round++) {
-        SIMD_UNROLL
-        for (size_t i = 0; i < count; i += 2)
-            sums[i / 2] = VECTOR(add_pairs)(sums[i], sums[least(i + 1, count - 1)]);
-        count = divide_up(count, 2);
-    }
+    for (size_t i = 0; i < count; i += 2)
+        to[i / 2] = VECTOR(add_pairs)(from[i], from[least(i + 1, count - 1)]);
+    return divide_up(count, 2);
+}
+
+/* Adds up the steps of each column, which leaves the rows' totals one after another. Done in place,
+ * this would make clang keep the sums in memory all along. */
+SIMD_INLINE void add_up_steps(interleaving form, interleaved_tile totals,
+                              const interleaved_tile sums)
+{
+    size_t count = add_adjacent_lanes(totals, sums, form.rows * form.vectors);
+    SIMD_UNROLL
+    for (int round = 1; round < __builtin_ctzl(form.steps); round++)
+        count = add_adjacent_lanes(totals, totals, count);
 }
 
 /* Stores `count` of a tile's elements, from `first` on, as numbered row after row. */
@@ -271,8 +277,9 @@ SIMD_INLINE void multiply_interleaved_tile(interleaving form, const gemm_block *
     if (p < k)
         add_group(form, sums, a, b, k - form.steps, last_mask);
 
-    add_up_steps(form, sums);
-    store_totals(form, block, top, rows, sums);
+    interleaved_tile totals;
+    add_up_steps(form, totals, sums);
+    store_totals(form, block, top, rows, totals);
 }
 
 SIMD_INLINE void multiply_interleaved_as(interleaving form, const gemm_block *restrict block)

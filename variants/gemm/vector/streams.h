@@ -42,23 +42,24 @@ SIMD_INLINE void add_patch(tb_dtype type, bool is_far, int depth, int vectors, s
     } while (--m);
 }
 
-/* Takes `depth` rows of B that are `apart` rows from each other. */
-SIMD_INLINE void add_streams(tb_dtype type, bool is_far, int depth, size_t m,
+/* Takes `depth` rows of B that are `apart` rows from each other. `is_lone` if A has one row. */
+SIMD_INLINE void add_streams(tb_dtype type, bool is_far, bool is_lone, int depth,
                              const gemm_block *block, size_t step, size_t apart)
 {
+    size_t m = is_lone ? 1 : block->m;
     gemm_matrix a = gemm_from(block->a, 0, step), b = gemm_from(block->b, step, 0), c = block->c;
     a.column = (ptrdiff_t)(apart * sizeof(real));
     b.row *= (ptrdiff_t)apart;
     /* A single row of A stays in registers, once the compiler sees that no store changes it. */
     real lone_row[STREAMS];
-    if (__builtin_constant_p(m)) {
+    if (is_lone) {
         SIMD_UNROLL
         for (size_t p = 0; p < (size_t)depth; p++)
             memcpy(&lone_row[p], gemm_from(a, 0, p).data, sizeof(real));
         a = (gemm_matrix){(char *)lone_row, 0, sizeof(real)};
     }
     /* Such a row leaves only the memory to wait for, which is quickest a line from each stream. */
-    size_t vectors = is_far && __builtin_constant_p(m)
+    size_t vectors = is_far && is_lone
                          ? least(TILE_VECTORS, CACHE_LINE / LANES / (size_t)size_of(type))
                          : TILE_VECTORS;
     size_t columns = vectors * LANES;
@@ -76,27 +77,27 @@ SIMD_INLINE void add_streams(tb_dtype type, bool is_far, int depth, size_t m,
 
 /* From far memory, each stream has its own stretch of B's rows, so that it runs on from one row
  * into the next. An odd stretch keeps the streams out of each other's banks of memory. */
-SIMD_INLINE void add_all_streams(tb_dtype type, bool is_far, size_t m, const gemm_block *block)
+SIMD_INLINE void add_all_streams(tb_dtype type, bool is_far, bool is_lone, const gemm_block *block)
 {
     size_t turns = block->k / STREAMS, stretch = is_far && turns ? (turns - 1) | 1 : 0;
     for (size_t turn = 0; turn < turns; turn++)
-        add_streams(type, is_far, STREAMS, m, block, turn < stretch ? turn : turn * STREAMS,
+        add_streams(type, is_far, is_lone, STREAMS, block, turn < stretch ? turn : turn * STREAMS,
                     turn < stretch ? stretch : 1);
     SIMD_NO_UNROLL
     for (size_t step = turns * STREAMS; step < block->k; step++)
-        add_streams(type, false, 1, m, block, step, 1);
+        add_streams(type, false, is_lone, 1, block, step, 1);
 }
 
 /* Each is a function of its own, or the compiler would keep their pointers in memory. */
-#define DEFINE_STREAMS(name, is_far, m)                                                            \
+#define DEFINE_STREAMS(name, is_far, is_lone)                                                      \
     static __attribute__((noinline)) void name(const gemm_block *restrict block)                   \
     {                                                                                              \
-        WITH_TYPE(block->b_type, add_all_streams, is_far, m, block);                               \
+        WITH_TYPE(block->b_type, add_all_streams, is_far, is_lone, block);                         \
     }
-DEFINE_STREAMS(add_near_row, false, 1)
-DEFINE_STREAMS(add_near_rows, false, block->m)
-DEFINE_STREAMS(add_far_row, true, 1)
-DEFINE_STREAMS(add_far_rows, true, block->m)
+DEFINE_STREAMS(add_near_row, false, true)
+DEFINE_STREAMS(add_near_rows, false, false)
+DEFINE_STREAMS(add_far_row, true, true)
+DEFINE_STREAMS(add_far_rows, true, false)
 
 static void multiply_by_streams(const gemm_block *restrict block)
 {
