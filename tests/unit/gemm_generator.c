@@ -152,6 +152,23 @@ static void in_stages_a_block_goes_into_l2_and_then_its_lines_into_l1(void **sta
     assert_int_equal(lines.offsets[0], 4 * 1200 + 63);
 }
 
+/* For one tile, whose B is a copy of columns that adjoin. */
+static prefetches prefetches_of_given_b(size_t k, size_t depth, gemm_b_fetcher fetcher)
+{
+    gemm_blocking blocking = {
+        .depth = depth, .share_rows = 4, .given_b_column = 4 * (ptrdiff_t)k, .b_fetcher = fetcher};
+    return prefetches_in(one_tile(k, 64), blocking, X86_L2, AHEAD);
+}
+
+static void tiles_prefetch_each_line_of_the_b_that_the_next_task_transposes(void **state)
+{
+    (void)state;
+    assert_evenly_spaced(prefetches_of_given_b(16, 16, GEMM_TILES_FETCH), 16, 4096, 64);
+    assert_evenly_spaced(prefetches_of_given_b(16, 8, GEMM_TILES_FETCH), 16, 4096, 64);
+    assert_int_equal(prefetches_of_given_b(16, 16, GEMM_NO_FETCHER).count, 0);
+    assert_int_equal(prefetches_of_given_b(200, 200, GEMM_TILES_FETCH).offsets[0], 200 * 64);
+}
+
 static void a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so(void **state)
 {
     (void)state;
@@ -395,7 +412,7 @@ static bool prefetches_a(size_t k, size_t depth)
                       .widest = 32,
                       .registers = 16};
     generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
-    return self.fetches_a;
+    return self.run == RUN_OF_A;
 }
 
 static void a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it(void **state)
@@ -434,6 +451,7 @@ int main(void)
         cmocka_unit_test(a_tile_that_reads_along_prefetches_a_later_line_of_each_row),
         cmocka_unit_test(a_plain_block_prefetches_the_one_below_it_or_else_the_one_beside_it),
         cmocka_unit_test(in_stages_a_block_goes_into_l2_and_then_its_lines_into_l1),
+        cmocka_unit_test(tiles_prefetch_each_line_of_the_b_that_the_next_task_transposes),
         cmocka_unit_test(a_and_c_but_not_b_go_into_l1_where_the_cpu_is_quicker_so),
         cmocka_unit_test(a_shallow_tile_prefetches_the_tile_below_it_if_c_is_beyond_l2),
         cmocka_unit_test(

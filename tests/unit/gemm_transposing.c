@@ -34,7 +34,7 @@ static void assert_transposes(const tb_machine *machine, tb_dtype type, gemm_siz
     gemm_blocking blocking = {.depth = size.k,
                               .share_rows = size.m,
                               .given_b_column = problem.b.column,
-                              .fetches_given_b = trial / 2 % 2};
+                              .b_fetcher = (gemm_b_fetcher)random_below(GEMM_TILES_FETCH + 1)};
     size_t row = copied_row(gemm_kernels_for(type, machine), size.n);
     problem.b = (gemm_matrix){NULL, (ptrdiff_t)row, (ptrdiff_t)bytes};
     gemm_function *multiply = gemm_generate(&problem, blocking, &(gemm_tuning){0}, machine);
@@ -189,14 +189,36 @@ static void a_few_rows_take_dots_once_the_columns_are_long(void **state)
     assert_true(transposes(dense));
 }
 
-static void only_short_columns_from_beyond_l2_are_prefetched(void **state)
+static gemm_b_fetcher fetcher_of(gemm_problem problem)
+{
+    const gemm_tuning generated = {.strategy = GEMM_GENERATED + 1, .transposes = 1};
+    gemm_plan plan = gemm_choose_plan(&problem, &generated, &zen, 1);
+    assert_true(gemm_code_transposes_b(&plan));
+    return plan.b_fetcher;
+}
+
+static void with_a_few_rows_only_short_columns_from_beyond_l2_are_prefetched(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    assert_true(plan_for(layer(TB_F32, 31, 10000, 88)).fetches_given_b);
-    assert_false(plan_for(layer(TB_F32, 31, 1000, 88)).fetches_given_b);
-    assert_false(plan_for(layer(TB_F32, 25, 9000, 229)).fetches_given_b);
+    assert_int_equal(fetcher_of(layer(TB_F32, 3, 100000, 12)), GEMM_COPY_FETCHES);
+    assert_int_equal(fetcher_of(layer(TB_F32, 3, 10000, 12)), GEMM_NO_FETCHER);
+    assert_int_equal(fetcher_of(layer(TB_F32, 3, 9000, 229)), GEMM_NO_FETCHER);
+}
+
+static void more_rows_prefetch_the_next_tasks_columns_if_those_adjoin(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem far = layer(TB_F32, 25, 9000, 229);
+    assert_int_equal(fetcher_of(far), GEMM_TILES_FETCH);
+    assert_int_equal(fetcher_of(layer(TB_F32, 4, 100000, 12)), GEMM_TILES_FETCH);
+    assert_int_equal(fetcher_of(layer(TB_F32, 25, 900, 229)), GEMM_NO_FETCHER);
+    assert_int_equal(fetcher_of(layer(TB_F32, 300, 2000, 500)), GEMM_NO_FETCHER);
+    far.b.column *= 2;
+    assert_int_equal(fetcher_of(far), GEMM_NO_FETCHER);
 }
 
 int main(void)
@@ -209,7 +231,8 @@ int main(void)
         cmocka_unit_test(four_columns_take_dots_over_a_tall_a_that_is_near),
         cmocka_unit_test(twenty_rows_take_dots_unless_b_needs_converting),
         cmocka_unit_test(a_few_rows_take_dots_once_the_columns_are_long),
-        cmocka_unit_test(only_short_columns_from_beyond_l2_are_prefetched),
+        cmocka_unit_test(with_a_few_rows_only_short_columns_from_beyond_l2_are_prefetched),
+        cmocka_unit_test(more_rows_prefetch_the_next_tasks_columns_if_those_adjoin),
     };
     return cmocka_run_group_tests_name("gemm_transposing", tests, NULL, NULL);
 }

@@ -42,7 +42,7 @@ static gemm_blocking blocking_of(const generated_driver *self, const generated_t
                            .way = plan->reading.way,
                            .down_lead = plan->reading.lead,
                            .given_b_column = self->code_copies ? plan->problem.b.column : 0,
-                           .fetches_given_b = plan->fetches_given_b};
+                           .b_fetcher = plan->b_fetcher};
 }
 
 static bool is_one_function(const generated_driver *self)

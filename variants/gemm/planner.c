@@ -194,13 +194,20 @@ static bool contends_for_c(const gemm_plan *plan, const tb_machine *machine)
            plan->task.n * plan->depth * plan->kernels->real_size <= machine->l2 / 2;
 }
 
-/* Whether code that transposes B prefetches it. */
-static bool is_given_b_worth_fetching(const gemm_plan *plan, const tb_machine *machine)
+/* For code that transposes B. Tiles can bring the next task's columns while they compute, if those
+ * nearly adjoin and A has rows enough to take the time. A tall A hardly notices the wait. This has
+ * been timed only with AVX2. */
+static gemm_b_fetcher fetcher_of_given_b(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    return gemm_code_transposes_b(plan) &&
-           gemm_fetches_columns(gemm_vector_bytes(plan->kernels), p->b.column) &&
-           is_worth_fetching(plan, p->n * p->k, machine);
+    if (!gemm_code_transposes_b(plan) || !is_worth_fetching(plan, p->n * p->k, machine))
+        return GEMM_NO_FETCHER;
+    if (gemm_is_avx2(plan->kernels) && plan->task.m >= GEMM_FETCHING_ROWS &&
+        plan->task.m <= GEMM_SHORT_MC &&
+        gemm_nearly_adjoin(p->b.column, plan->task.k * plan->kernels->real_size))
+        return GEMM_TILES_FETCH;
+    return gemm_fetches_columns(gemm_vector_bytes(plan->kernels), p->b.column) ? GEMM_COPY_FETCHES
+                                                                               : GEMM_NO_FETCHER;
 }
 
 /* The strategy that serves several threads better than this generated code, if any does. */
@@ -224,7 +231,7 @@ gemm_plan gemm_choose_plan(const gemm_problem *problem, const gemm_tuning *tunin
     if (plan.strategy == GEMM_GENERATED) {
         gemm_plan cut = plan;
         gemm_cut_for_generated_code(&cut, machine);
-        cut.fetches_given_b = is_given_b_worth_fetching(&plan, machine);
+        cut.b_fetcher = fetcher_of_given_b(&cut, machine);
         gemm_strategy best = for_threads(&plan, &cut, machine);
         if (best == GEMM_GENERATED)
             return cut;

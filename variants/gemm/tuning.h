@@ -29,9 +29,10 @@ enum {
     GEMM_FETCHED_C_IN_L3 = 11,  /* or up to here for narrow tiles, which then prefetch... */
     GEMM_NEAR_C_LEAD = 256,     /* ...so many bytes ahead, along long rows */
     GEMM_FAR_A_MR = 6,          /* where A is beyond L2 */
-    GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched... */
-    GEMM_FAR_A_LEAD = 4096,     /* ...at least so many bytes ahead... */
-    GEMM_FAR_A_GAP = 256,       /* ...if no more bytes than this lie between its rows */
+    GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched */
+    GEMM_FETCHING_ROWS = 4,     /* from here, tiles prefetch the B that the next task transposes */
+    GEMM_FETCHED_LEAD = 4096,   /* either is fetched at least so many bytes ahead... */
+    GEMM_FETCHED_GAP = 256,     /* ...if no more bytes than this lie between its runs */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
 

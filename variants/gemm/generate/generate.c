@@ -39,14 +39,23 @@ static void emit_entry(generator *self, const gemm_entry *entry)
         x86_set_pointer(code, X86_R9, entry->copy);
 }
 
+/* Leaves B at the copy, and AHEAD at what was given if the tiles prefetch from there. */
+static void emit_copy_of_b(generator *self)
+{
+    if (self->run == RUN_OF_GIVEN_B)
+        x86_push(&self->code, pointers[B]);
+    transposition_emit(&self->code, &self->copy);
+    if (self->run == RUN_OF_GIVEN_B)
+        x86_pop(&self->code, pointers[AHEAD]);
+    x86_copy(&self->code, pointers[B], X86_R9);
+}
+
 static void emit_function(generator *self, const gemm_entry *entry)
 {
     if (entry)
         emit_entry(self, entry);
-    if (transposes_b(self)) {
-        transposition_emit(&self->code, &self->copy);
-        x86_copy(&self->code, pointers[B], X86_R9);
-    }
+    if (transposes_b(self))
+        emit_copy_of_b(self);
     generator_emit_product(self);
     x86_return_zero(&self->code);
 }
@@ -117,12 +126,13 @@ static void *generate(const gemm_problem *problem, gemm_blocking blocking, const
                                .columns = problem->n,
                                .from_column = blocking.given_b_column,
                                .to_row = problem->b.row,
-                               .prefetches = blocking.fetches_given_b},
+                               .prefetches = blocking.b_fetcher == GEMM_COPY_FETCHES},
                       .mr = 1,
                       .nr = 1,
                       .depth = blocking.depth,
                       .share_rows = blocking.share_rows,
                       .fetches_beside = blocking.fetches_beside,
+                      .run = blocking.b_fetcher == GEMM_TILES_FETCH ? RUN_OF_GIVEN_B : NO_RUN,
                       .c_is_near = blocking.c_is_near,
                       .way = blocking.way,
                       .down_lead = blocking.down_lead,

@@ -38,6 +38,19 @@ static inline bool gemm_is_c_late(const gemm_problem *p, size_t rows, const tb_m
            (gemm_has_aligned_rows(p->c) ? GEMM_LATE_IN_L2S * machine->l2 : machine->l2 / 2);
 }
 
+/* Whether runs of so many bytes, a stride apart, are worth prefetching as one, gaps and all. */
+static inline bool gemm_nearly_adjoin(ptrdiff_t stride, size_t run)
+{
+    return stride >= (ptrdiff_t)run && (size_t)stride - run <= least(run, GEMM_FETCHED_GAP);
+}
+
+/* What prefetches a B that the code transposes. */
+typedef enum {
+    GEMM_NO_FETCHER,
+    GEMM_COPY_FETCHES, /* a little ahead of itself; see gemm_fetches_columns */
+    GEMM_TILES_FETCH,  /* the part that the next task will transpose */
+} gemm_b_fetcher;
+
 /* How one product fits among the tasks of a thread. */
 typedef struct {
     size_t depth;        /* steps of k in a block */
@@ -49,7 +62,7 @@ typedef struct {
     /* If not 0, the code is given a B with so many bytes between its contiguous columns. The
      * problem's B is then the copy. */
     ptrdiff_t given_b_column;
-    bool fetches_given_b;
+    gemm_b_fetcher b_fetcher;
 } gemm_blocking;
 
 /* The code is in the machine's scratch memory. NULL where that cannot be made executable. */

@@ -1,5 +1,5 @@
-/* The state of the generator. tiling.c decides what the code will do, and product.c and folding.c
- * emit it. */
+/* The state of the generator. tiling.c decides what the code will do, and product.c, folding.c
+ * and prefetching.c emit it. */
 #ifndef VARIANTS_GEMM_GENERATE_GENERATOR_H
 #define VARIANTS_GEMM_GENERATE_GENERATOR_H
 
@@ -38,7 +38,10 @@ typedef struct {
     /* Where a far A or C is prefetched to. The next block of B always goes to L2, since in L1 a
      * crowded one would evict the block in use. */
     x86_cache far_cache;
-    bool fetches_a, fetches_addend, fetches_beside;
+    bool fetches_addend, fetches_beside;
+    /* The tiles may prefetch one run of memory at an even pace: a far A, or else the next task's
+     * part of a B that the code transposes. */
+    enum { NO_RUN, RUN_OF_A, RUN_OF_GIVEN_B } run;
     /* Those of C and the addend go a row at a time, since a burst stalls the tile. */
     bool paces_fetches;
     enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
@@ -57,8 +60,18 @@ typedef struct {
 /* Whether blocks of B prefetch each other. */
 static inline bool fetches_b(const generator *self)
 {
-    return (self->depth < self->problem->k && !gemm_tiles_fetch_own_b(self->way)) ||
-           self->fetches_beside;
+    bool has_block_below = self->depth < self->problem->k && !gemm_tiles_fetch_own_b(self->way);
+    return !self->run && (has_block_below || self->fetches_beside);
+}
+
+static inline bool is_last_block(const generator *self)
+{
+    return self->block.first + self->block.count == self->problem->k;
+}
+
+static inline bool fetches_addend_now(const generator *self)
+{
+    return self->fetches_addend && is_last_block(self);
 }
 
 static inline piece piece_at(const generator *self, size_t index)

@@ -5,7 +5,7 @@
 
 #include "variants/gemm/generate/x86.h"
 
-/* AHEAD points to what is prefetched: the next block of B, or else later rows of A. */
+/* AHEAD points to what is prefetched: the next block of B, or else a run of memory. */
 enum { A, B, C, AHEAD, BIAS, ADDEND, OPERANDS };
 
 /* As the arguments come, but for the addend, which has to leave R8. */

@@ -1,5 +1,6 @@
 /* The code of one product: blocks of strips of tiles. */
 #include "variants/gemm/generate/folding.h"
+#include "variants/gemm/generate/prefetching.h"
 
 /* ---- Loops ---- */
 
@@ -11,7 +12,7 @@ static loop start_loop(generator *self, x86_register counter, size_t turns)
 static bool uses(const generator *self, int operand)
 {
     switch (operand) {
-    case AHEAD: return fetches_b(self) || self->fetches_a;
+    case AHEAD: return fetches_b(self) || self->run;
     case BIAS: return self->problem->has_epilogue;
     case ADDEND: return self->problem->has_addend;
     default: return true;
@@ -32,77 +33,6 @@ static void end_loop(generator *self, const loop *open, offsets step)
 static size_t width_of(const generator *self, const tile *at, size_t j)
 {
     return most(16, piece_at(self, at->first_piece + j).width);
-}
-
-static bool is_last_block(const generator *self)
-{
-    return self->block.first + self->block.count == self->problem->k;
-}
-
-/* The strips share out the next block's rows, so that it comes at an even pace. */
-static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
-{
-    size_t share = self->block.fetched_rows, turn = (step - self->block.first) % GEMM_KU;
-    size_t row = step - turn + at->strip * share;
-    size_t left = piece_at(self, at->first_piece).start,
-           lines = divide_up(at->pieces * self->widest, CACHE_LINE);
-    for (size_t i = turn; i < share * lines; i += GEMM_KU)
-        x86_prefetch(&self->code, X86_L2,
-                     address_of(self, AHEAD,
-                                self->block.to_next +
-                                    (ptrdiff_t)(row + i / lines) * self->problem->b.row +
-                                    (ptrdiff_t)(left + i % lines * CACHE_LINE)));
-}
-
-/* The bytes of A that a strip of so many rows prefetches, for each piece and each step of k. The
- * fetching runs straight through memory, as one stream. */
-static ptrdiff_t pace_in_a(const generator *self, size_t rows)
-{
-    return (ptrdiff_t)divide_up(rows * (size_t)self->problem->a.row,
-                                self->pieces * self->problem->k);
-}
-
-static void emit_prefetches_of_a(generator *self, const tile *at, size_t step)
-{
-    const gemm_problem *p = self->problem;
-    size_t turn = step % GEMM_KU, pace = (size_t)pace_in_a(self, at->rows), row = (size_t)p->a.row;
-    size_t first = at->top * row + most(at->rows * row, GEMM_FAR_A_LEAD) +
-                   (at->first_piece * p->k + (step - turn) * at->pieces) * pace;
-    for (size_t line = turn; line * CACHE_LINE < GEMM_KU * at->pieces * pace; line += GEMM_KU)
-        x86_prefetch(&self->code, self->far_cache,
-                     address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
-}
-
-/* How many of a tile's last steps prefetch the top of the tile to its right, which comes next.
- * Short rows do better to go on down into the next block. */
-static size_t wrapping_steps(const generator *self)
-{
-    bool goes_on = !is_last_block(self) && gemm_pitch(self->problem->b) <= GEMM_DOWN_RUN;
-    return goes_on ? 0 : least(self->down_lead, self->block.count);
-}
-
-/* Of a row that is not aligned, the tile to the left has fetched the first line already. Rows that
- * share a line need one prefetch between them. */
-static void emit_prefetches_down(generator *self, const tile *at, size_t step)
-{
-    size_t pitch = gemm_pitch(self->problem->b);
-    if (step % (pitch <= CACHE_LINE / 4 ? 4 : pitch <= CACHE_LINE / 2 ? 2 : 1))
-        return;
-    size_t first_to_wrap = self->block.first + self->block.count - wrapping_steps(self);
-    size_t bytes = at->pieces * self->widest, end = piece_at(self, at->first_piece).start + bytes;
-    size_t row = step + self->down_lead;
-    if (step >= first_to_wrap)
-        row = self->block.first + step - first_to_wrap, end += bytes;
-    for (size_t back = 0; back < bytes; back += CACHE_LINE)
-        x86_prefetch(&self->code, X86_L1, address_in(self, B, row, end - 1 - back));
-}
-
-static void emit_prefetches_along(generator *self, const tile *at, size_t step)
-{
-    size_t lead = self->widest < CACHE_LINE ? GEMM_ALONG_LEAD : CACHE_LINE;
-    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
-        x86_prefetch(&self->code, X86_L1,
-                     address_in(self, B, step, piece_at(self, at->first_piece + j).start + lead));
 }
 
 static void emit_load(generator *self, int to, int operand, size_t row, piece part)
@@ -153,11 +83,7 @@ static void emit_step(generator *self, const tile *at, size_t step)
     bool stores = at->sets == 1 && done + 1 == self->block.count;
     bool broadcasts = !self->code.is_avx512 || pieces > 1;
 
-    (self->fetches_a ? emit_prefetches_of_a : emit_prefetches_of_b)(self, at, step);
-    if (self->way == GEMM_READS_DOWN || self->way == GEMM_READS_IN_STAGES)
-        emit_prefetches_down(self, at, step);
-    if (self->way == GEMM_READS_ALONG)
-        emit_prefetches_along(self, at, step);
+    prefetching_emit_step(self, at, step);
     for (size_t j = 0; j < pieces && !self->holds_b; j++)
         emit_load(self, b_register(at, step, j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {
@@ -181,26 +107,6 @@ static void emit_step(generator *self, const tile *at, size_t step)
     }
 }
 
-static bool fetches_addend_now(const generator *self)
-{
-    return self->fetches_addend && is_last_block(self);
-}
-
-/* For one row of the tile. */
-static void emit_prefetches_of_sums(generator *self, const tile *at, size_t i)
-{
-    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest) {
-        size_t start = piece_at(self, at->first_piece + j).start, below = at->top + at->rows + i;
-        if (self->fetches_c == C_FETCHED_ALONG)
-            x86_prefetch(&self->code, X86_L1,
-                         address_in(self, C, at->top + i, start + GEMM_NEAR_C_LEAD));
-        if (self->fetches_c == C_FETCHED_BELOW)
-            x86_prefetch(&self->code, self->far_cache, address_in(self, C, below, start));
-        if (fetches_addend_now(self))
-            x86_prefetch(&self->code, self->far_cache, address_in(self, ADDEND, below, start));
-    }
-}
-
 /* Returns the step after the last. A loop that `fetches_sums` does so for one row in each turn. */
 static size_t emit_turns(generator *self, const tile *at, size_t step, size_t turns,
                          bool fetches_sums)
@@ -208,11 +114,10 @@ static size_t emit_turns(generator *self, const tile *at, size_t step, size_t tu
     const gemm_problem *p = self->problem;
     loop open = start_loop(self, X86_R11, turns);
     if (fetches_sums)
-        emit_prefetches_of_sums(self, at, 0);
+        prefetching_emit_sums(self, at, 0);
     for (size_t i = 0; i < GEMM_KU; i++)
         emit_step(self, at, step + i);
-    ptrdiff_t ahead =
-        self->fetches_a ? (ptrdiff_t)at->pieces * pace_in_a(self, at->rows) : p->b.row;
+    ptrdiff_t ahead = prefetching_per_step(self, at);
     end_loop(self, &open,
              (offsets){{GEMM_KU * p->a.column, GEMM_KU * p->b.row, fetches_sums ? p->c.row : 0,
                         GEMM_KU * ahead, 0, fetches_sums ? p->addend.row : 0}});
@@ -224,14 +129,14 @@ static void emit_steps(generator *self, const tile *at)
 {
     size_t step = self->block.first, count = self->block.count, end = step + count;
     size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets,
-           ending = most(1, wrapping_steps(self));
+           ending = most(1, prefetching_wrapped_steps(self));
     bool loops = !self->unrolls && count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
                  count >= (size_t)2 * GEMM_KU + ending;
     size_t turns = loops ? (count - starting - ending) / GEMM_KU : 0;
     bool paces =
         self->paces_fetches && (self->fetches_c || fetches_addend_now(self)) && turns > at->rows;
     for (size_t i = 0; i < at->rows && !paces; i++)
-        emit_prefetches_of_sums(self, at, i);
+        prefetching_emit_sums(self, at, i);
     if (loops) {
         while (step < self->block.first + starting)
             emit_step(self, at, step++);
@@ -294,9 +199,7 @@ static void emit_strip(generator *self, size_t strip, size_t top, size_t rows)
             (tile){
                 .strip = strip, .top = top, .rows = rows, .first_piece = first, .pieces = pieces});
         ptrdiff_t bytes = (ptrdiff_t)(pieces * self->widest);
-        ptrdiff_t ahead = self->fetches_a
-                              ? (ptrdiff_t)(pieces * self->problem->k) * pace_in_a(self, rows)
-                              : bytes;
+        ptrdiff_t ahead = prefetching_per_tile(self, rows, pieces);
         end_loop(self, &across,
                  (offsets){{0, bytes, bytes, ahead, self->problem->bias.column ? bytes : 0,
                             self->problem->addend.column ? bytes : 0}});
@@ -316,23 +219,18 @@ static void emit_block(generator *self, size_t first, size_t count)
     const gemm_problem *p = self->problem;
     self->block.first = first;
     self->block.count = count;
-    bool is_last = is_last_block(self);
-    self->block.to_next = is_last ? (ptrdiff_t)self->row_bytes - (ptrdiff_t)first * p->b.row
-                                  : (ptrdiff_t)count * p->b.row;
-    self->block.fetched_rows = (is_last ? self->fetches_beside : fetches_b(self))
-                                   ? divide_up(GEMM_KU, divide_up(p->m, self->mr))
-                                   : 0;
+    prefetching_start_block(self);
     if (self->holds_b)
         emit_loads_of_held_b(self);
     for (size_t strip = 0, top = 0, rows, turns; top < p->m; strip += turns, top += turns * rows) {
         turns = alike_parts(p->m, self->mr, top, &rows);
         loop down = start_loop(self, X86_R8, turns);
         emit_strip(self, strip, top, rows);
-        ptrdiff_t height = (ptrdiff_t)rows, in_a = height * p->a.row,
-                  in_b = (ptrdiff_t)self->block.fetched_rows * p->b.row;
+        ptrdiff_t height = (ptrdiff_t)rows;
+        ptrdiff_t ahead = prefetching_per_strip(self, rows);
         end_loop(self, &down,
-                 (offsets){{in_a, 0, height * p->c.row, self->fetches_a ? in_a : in_b,
-                            height * p->bias.row, height * p->addend.row}});
+                 (offsets){{height * p->a.row, 0, height * p->c.row, ahead, height * p->bias.row,
+                            height * p->addend.row}});
     }
 }
 
@@ -347,7 +245,7 @@ void generator_emit_product(generator *self)
                      x86_low_bits((self->row_bytes - self->tail.start) / X86_MASKED_BYTES));
     if (self->folding.steps > 1)
         folding_emit_masks(self);
-    if (self->fetches_a)
+    if (self->run == RUN_OF_A)
         x86_copy(&self->code, pointers[AHEAD], pointers[A]);
     if (fetches_b(self))
         x86_copy(&self->code, pointers[AHEAD], pointers[B]);
@@ -360,9 +258,9 @@ void generator_emit_product(generator *self)
     if (blocks > 2) {
         loop deeper = start_loop(self, X86_R10, blocks - 2);
         ptrdiff_t depth = (ptrdiff_t)self->depth;
+        ptrdiff_t ahead = prefetching_per_block(self);
         emit_block(self, self->depth, self->depth);
-        end_loop(self, &deeper,
-                 (offsets){{depth * p->a.column, depth * p->b.row, 0, depth * p->b.row}});
+        end_loop(self, &deeper, (offsets){{depth * p->a.column, depth * p->b.row, 0, ahead}});
     }
     emit_block(self, last, p->k - last);
     if (p->has_addend)

@@ -283,11 +283,10 @@ double gemm_turns_saved_by_folding(const gemm_problem *problem, const gemm_tunin
 static bool is_a_worth_fetching(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
-    ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type), length = (ptrdiff_t)p->k * size;
-    ptrdiff_t most_gap = (ptrdiff_t)least((size_t)length, GEMM_FAR_A_GAP);
+    size_t size = tb_size_of(p->type), length = p->k * size;
     return self->depth == p->k && !self->fetches_beside && self->pieces <= GEMM_FAR_A_VECTORS &&
-           p->a.column == size && p->a.row >= length && p->a.row - length <= most_gap &&
-           self->share_rows * (size_t)length > machine->l2;
+           p->a.column == (ptrdiff_t)size && gemm_nearly_adjoin(p->a.row, length) &&
+           self->share_rows * length > machine->l2;
 }
 
 /* Without prefetches, a CPU that waits for L2 stores a C beyond L1 a third more slowly. But they
@@ -373,7 +372,8 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
 {
     cut_into_pieces(self);
     self->far_cache = tuning->fetches_into_l1 ? X86_L1 : X86_L2;
-    self->fetches_a = is_a_worth_fetching(self, machine);
+    if (!self->run && is_a_worth_fetching(self, machine))
+        self->run = RUN_OF_A;
     /* As many rows of C share L2 with it. */
     self->fetches_addend = gemm_is_addend_far(self->problem, 2 * self->share_rows, machine);
     self->paces_fetches = gemm_follows_many_streams(tuning);

@@ -242,7 +242,7 @@ SIMD_INLINE size_t lines_of_a_group(interleaving form)
 SIMD_INLINE lookahead look_below(interleaving form, const gemm_block *block, size_t top)
 {
     size_t bytes = block->k * sizeof(real);
-    size_t lead = most(INTERLEAVED_ROWS, divide_up(GEMM_FAR_A_LEAD, bytes));
+    size_t lead = most(INTERLEAVED_ROWS, divide_up(GEMM_FETCHED_LEAD, bytes));
     gemm_runs rows = {gemm_from(block->a, top + lead, 0).data, block->a.row, INTERLEAVED_ROWS,
                       block->a.row == (ptrdiff_t)bytes ? INTERLEAVED_ROWS * bytes : bytes};
     return look_from(&rows, 0, least(2, lines_of_a_group(form)) * CACHE_LINE);

@@ -61,7 +61,7 @@ SIMD_INLINE void multiply_short_rows_as(padding form, const gemm_block *restrict
     for (; left >= (size_t)2 * LANES; left -= LANES, a += LANES * form.k, c += LANES) {
         for (size_t at = 0; block->reach == GEMM_FAR && at < form.k * sizeof(vector);
              at += CACHE_LINE)
-            __builtin_prefetch((const char *)a + GEMM_FAR_A_LEAD + at);
+            __builtin_prefetch((const char *)a + GEMM_FETCHED_LEAD + at);
         vf32_store(c, add_up_short_rows(form, a, SIZE_MAX));
     }
     for (size_t rows; (rows = least(LANES, left)); left -= rows, a += rows * form.k, c += rows)

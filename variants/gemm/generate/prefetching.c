@@ -1,0 +1,149 @@
+#include "variants/gemm/generate/prefetching.h"
+
+/* ---- The next block of B ---- */
+
+void prefetching_start_block(generator *self)
+{
+    const gemm_problem *p = self->problem;
+    size_t first = self->block.first, count = self->block.count;
+    bool is_last = is_last_block(self);
+    self->block.to_next = is_last ? (ptrdiff_t)self->row_bytes - (ptrdiff_t)first * p->b.row
+                                  : (ptrdiff_t)count * p->b.row;
+    self->block.fetched_rows = (is_last ? self->fetches_beside : fetches_b(self))
+                                   ? divide_up(GEMM_KU, divide_up(p->m, self->mr))
+                                   : 0;
+}
+
+/* The strips share out the next block's rows, so that it comes at an even pace. */
+static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
+{
+    size_t share = self->block.fetched_rows, turn = (step - self->block.first) % GEMM_KU;
+    size_t row = step - turn + at->strip * share;
+    size_t left = piece_at(self, at->first_piece).start,
+           lines = divide_up(at->pieces * self->widest, CACHE_LINE);
+    for (size_t i = turn; i < share * lines; i += GEMM_KU)
+        x86_prefetch(&self->code, X86_L2,
+                     address_of(self, AHEAD,
+                                self->block.to_next +
+                                    (ptrdiff_t)(row + i / lines) * self->problem->b.row +
+                                    (ptrdiff_t)(left + i % lines * CACHE_LINE)));
+}
+
+/* ---- One run of memory ---- */
+
+static size_t given_b_bytes(const generator *self)
+{
+    return self->copy.columns * (size_t)self->copy.from_column;
+}
+
+/* The bytes of the run that a block of so many steps prefetches, for each row of A. */
+static size_t run_per_row(const generator *self, size_t steps)
+{
+    const gemm_problem *p = self->problem;
+    return self->run == RUN_OF_A ? (size_t)p->a.row
+                                 : divide_up(given_b_bytes(self) * steps, p->m * p->k);
+}
+
+/* Those that a strip of so many rows prefetches, for each piece and each step of k. */
+static size_t pace_of_run(const generator *self, size_t rows)
+{
+    size_t steps = self->block.count;
+    return divide_up(rows * run_per_row(self, steps), self->pieces * steps);
+}
+
+static void emit_prefetches_of_run(generator *self, const tile *at, size_t step)
+{
+    size_t steps = self->block.count, done = step - self->block.first, turn = done % GEMM_KU;
+    size_t pace = pace_of_run(self, at->rows), row = run_per_row(self, steps);
+    size_t lead =
+        most(self->run == RUN_OF_A ? at->rows * row : given_b_bytes(self), GEMM_FETCHED_LEAD);
+    size_t blocks = self->block.first / self->depth * (size_t)prefetching_per_block(self);
+    size_t first = lead + blocks + at->top * row +
+                   (at->first_piece * steps + (done - turn) * at->pieces) * pace;
+    for (size_t line = turn; line * CACHE_LINE < GEMM_KU * at->pieces * pace; line += GEMM_KU)
+        x86_prefetch(&self->code, self->far_cache,
+                     address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
+}
+
+/* ---- The tile's own B ---- */
+
+/* Short rows do better to go on down into the next block. */
+size_t prefetching_wrapped_steps(const generator *self)
+{
+    bool goes_on = !is_last_block(self) && gemm_pitch(self->problem->b) <= GEMM_DOWN_RUN;
+    return goes_on ? 0 : least(self->down_lead, self->block.count);
+}
+
+/* Of a row that is not aligned, the tile to the left has fetched the first line already. Rows that
+ * share a line need one prefetch between them. */
+static void emit_prefetches_down(generator *self, const tile *at, size_t step)
+{
+    size_t pitch = gemm_pitch(self->problem->b);
+    if (step % (pitch <= CACHE_LINE / 4 ? 4 : pitch <= CACHE_LINE / 2 ? 2 : 1))
+        return;
+    size_t first_to_wrap = self->block.first + self->block.count - prefetching_wrapped_steps(self);
+    size_t bytes = at->pieces * self->widest, end = piece_at(self, at->first_piece).start + bytes;
+    size_t row = step + self->down_lead;
+    if (step >= first_to_wrap)
+        row = self->block.first + step - first_to_wrap, end += bytes;
+    for (size_t back = 0; back < bytes; back += CACHE_LINE)
+        x86_prefetch(&self->code, X86_L1, address_in(self, B, row, end - 1 - back));
+}
+
+static void emit_prefetches_along(generator *self, const tile *at, size_t step)
+{
+    size_t lead = self->widest < CACHE_LINE ? GEMM_ALONG_LEAD : CACHE_LINE;
+    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest)
+        x86_prefetch(&self->code, X86_L1,
+                     address_in(self, B, step, piece_at(self, at->first_piece + j).start + lead));
+}
+
+/* ---- A tile ---- */
+
+void prefetching_emit_step(generator *self, const tile *at, size_t step)
+{
+    (self->run ? emit_prefetches_of_run : emit_prefetches_of_b)(self, at, step);
+    if (self->way == GEMM_READS_DOWN || self->way == GEMM_READS_IN_STAGES)
+        emit_prefetches_down(self, at, step);
+    if (self->way == GEMM_READS_ALONG)
+        emit_prefetches_along(self, at, step);
+}
+
+void prefetching_emit_sums(generator *self, const tile *at, size_t i)
+{
+    for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest) {
+        size_t start = piece_at(self, at->first_piece + j).start, below = at->top + at->rows + i;
+        if (self->fetches_c == C_FETCHED_ALONG)
+            x86_prefetch(&self->code, X86_L1,
+                         address_in(self, C, at->top + i, start + GEMM_NEAR_C_LEAD));
+        if (self->fetches_c == C_FETCHED_BELOW)
+            x86_prefetch(&self->code, self->far_cache, address_in(self, C, below, start));
+        if (fetches_addend_now(self))
+            x86_prefetch(&self->code, self->far_cache, address_in(self, ADDEND, below, start));
+    }
+}
+
+/* ---- The loops ---- */
+
+ptrdiff_t prefetching_per_step(const generator *self, const tile *at)
+{
+    return self->run ? (ptrdiff_t)(at->pieces * pace_of_run(self, at->rows)) : self->problem->b.row;
+}
+
+ptrdiff_t prefetching_per_tile(const generator *self, size_t rows, size_t pieces)
+{
+    size_t per_piece = self->run ? self->block.count * pace_of_run(self, rows) : self->widest;
+    return (ptrdiff_t)(pieces * per_piece);
+}
+
+ptrdiff_t prefetching_per_strip(const generator *self, size_t rows)
+{
+    return self->run ? (ptrdiff_t)(rows * run_per_row(self, self->block.count))
+                     : (ptrdiff_t)self->block.fetched_rows * self->problem->b.row;
+}
+
+ptrdiff_t prefetching_per_block(const generator *self)
+{
+    return self->run ? (ptrdiff_t)(self->problem->m * run_per_row(self, self->depth))
+                     : (ptrdiff_t)self->depth * self->problem->b.row;
+}
