@@ -277,6 +277,14 @@ static void with_avx2_several_rows_of_dots_do_not_prefetch_from_l3(void **state)
     assert_int_equal(reach_of_dots(TB_F32, 4, 9000, 256, 1), GEMM_FAR);
 }
 
+static void with_avx2_long_columns_of_dots_go_unfetched_up_to_half_of_l3(void **state)
+{
+    (void)state;
+    assert_int_equal(reach_of_dots(TB_F32, 6, 4096, 1024, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F32, 6, 4096, 1000, 1), GEMM_FAR);
+    assert_int_equal(reach_of_dots(TB_F32, 6, 4200, 1024, 1), GEMM_FAR);
+}
+
 static void one_narrow_strip_of_dots_reads_even_a_near_b_as_streams(void **state)
 {
     (void)state;
@@ -491,6 +499,7 @@ int main(void)
         cmocka_unit_test(with_avx512_short_rows_that_adjoin_are_interleaved_for_one_column),
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
+        cmocka_unit_test(with_avx2_long_columns_of_dots_go_unfetched_up_to_half_of_l3),
         cmocka_unit_test(one_narrow_strip_of_dots_reads_even_a_near_b_as_streams),
         cmocka_unit_test(a_single_row_of_b_is_planned_alike_at_any_stride),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),

@@ -181,9 +181,20 @@ static void small_products_stay_on_one_thread(void **state)
     }
 }
 
+static void threads_of_dots_do_not_each_read_all_of_a_far_b(void **state)
+{
+    (void)state;
+    gemm_problem far = layer(TB_F32, 10, 8677, 497), near = layer(TB_F32, 12, 194, 748);
+    gemm_plan plan = gemm_choose_plan(&far, &(gemm_tuning){0}, &zen, 2);
+    assert_true(plan.strategy == GEMM_DOTS && plan.threads == 2);
+    assert_int_equal(plan.parts.m, 1);
+    assert_int_equal(gemm_choose_plan(&near, &(gemm_tuning){0}, &zen, 2).parts.m, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_of_dots_do_not_each_read_all_of_a_far_b),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
         cmocka_unit_test(a_few_threads_share_no_panel),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),

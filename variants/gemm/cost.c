@@ -264,6 +264,19 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
 }
 
+/* Likewise for dots. Each part of m fetches a far B again, and each part of k starts a stream
+ * afresh in every column. */
+static double dots_fetching_cycles(const gemm_plan *plan, gemm_sizes parts,
+                                   const tb_machine *machine)
+{
+    if (gemm_b_stays_in_l2(plan, gemm_largest_part(plan, gemm_uncut), machine))
+        return 0;
+    gemm_sizes part = gemm_largest_part(plan, parts);
+    bool fetches_again = parts.m > 1 && gemm_is_b_far(&plan->problem, machine);
+    return (fetches_again ? vectors_in(plan, part.n, part.k) : 0) +
+           (parts.k > 1 ? stream_cycles(plan) * (double)part.n : 0);
+}
+
 /* How often a task stores its C. Only generated code has blocks so shallow that this counts. */
 static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
@@ -308,10 +321,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     gemm_sizes part = gemm_largest_part(plan, parts);
     if (parts.n > 1 && !gemm_code_stages_c(plan)) /* whose columns are contiguous */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * contested_lines(plan, part, machine));
-    /* Each column of a B beyond L2 then starts a stream afresh. */
-    if (plan->strategy == GEMM_DOTS && parts.k > 1 &&
-        !gemm_b_stays_in_l2(plan, gemm_largest_part(plan, gemm_uncut), machine))
-        cycles += stream_cycles(plan) * (double)part.n;
+    if (plan->strategy == GEMM_DOTS)
+        cycles += dots_fetching_cycles(plan, parts, machine);
     if (plan->strategy == GEMM_GENERATED && !plan->copies_b)
         cycles += fetching_cycles(plan, parts, machine) * (double)divide_up(tasks, threads);
     /* The threads wait for each other, and then add up the partial sums, several lines at a

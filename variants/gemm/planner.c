@@ -63,14 +63,16 @@ static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine 
 }
 
 /* With AVX2, more rows of dots than fill a wide tile have no load slots to spare. The hardware
- * brings them a B from L3 quicker than prefetches do. */
+ * brings them a B from L3 quicker than prefetches do. It brings columns of a page or more nearly as
+ * well from memory, so those need not be so surely in L3. */
 static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    size_t size = tb_size_of(p->type);
+    size_t size = tb_size_of(p->type), column = p->k * size;
+    bool is_in_l3 = column >= PAGE ? p->batch * p->n * column <= machine->l3 / 2
+                                   : gemm_is_b_resident(p, machine);
     return plan->strategy == GEMM_DOTS && gemm_is_avx2(plan->kernels) &&
-           size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS &&
-           gemm_is_b_resident(p, machine);
+           size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS && is_in_l3;
 }
 
 /* A row or two of dots are quicker with a short lead in each column than with a lead of whole
