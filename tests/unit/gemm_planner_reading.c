@@ -127,6 +127,16 @@ static void with_avx2_a_tall_a_goes_down_the_deepest_blocks_that_stay_in_l2(void
     assert_false(reads_b_in_place(500, 600, 1280));  /* too wide for a deep block */
 }
 
+static void with_avx2_a_tall_a_goes_down_any_shallow_b_that_stays_in_l2(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_reading(plan_on(&zen, 1, 1528, 1200, 29, 1), GEMM_READS_DOWN, 1200, 29);
+    assert_reading(plan_on(&zen, 1, 1528, 2400, 29, 1), GEMM_READS_DOWN, 2400, 29);
+    assert_int_equal(plan_on(&zen, 1, 1528, 2640, 29, 1).reading.way, GEMM_READS_ALONG);
+}
+
 static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
 {
     (void)state;
@@ -264,6 +274,7 @@ int main(void)
         cmocka_unit_test(with_avx2_a_short_a_takes_a_crowded_b_in_thin_blocks_or_in_one),
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
         cmocka_unit_test(with_avx2_a_tall_a_goes_down_the_deepest_blocks_that_stay_in_l2),
+        cmocka_unit_test(with_avx2_a_tall_a_goes_down_any_shallow_b_that_stays_in_l2),
         cmocka_unit_test(with_avx2_a_few_strips_read_a_far_b_in_stages),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),

@@ -184,7 +184,7 @@ static void small_products_stay_on_one_thread(void **state)
 static void threads_of_dots_do_not_each_read_all_of_a_far_b(void **state)
 {
     (void)state;
-    gemm_problem far = layer(TB_F32, 10, 8677, 497), near = layer(TB_F32, 12, 194, 748);
+    gemm_problem far = layer(TB_F32, 8677, 10, 497), near = layer(TB_F32, 12, 194, 748);
     gemm_plan plan = gemm_choose_plan(&far, &(gemm_tuning){0}, &zen, 2);
     assert_true(plan.strategy == GEMM_DOTS && plan.threads == 2);
     assert_int_equal(plan.parts.m, 1);

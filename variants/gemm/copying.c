@@ -50,9 +50,10 @@ bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
 
 /* Generated tiles read A in place, and go through a column-major one in the wrong direction. If its
  * columns fall in one set, every tile fetches them again. A narrow B does not pay for the copy. */
-bool gemm_is_a_worth_transposing(const gemm_problem *p)
+bool gemm_is_a_worth_transposing(const gemm_problem *p, const gemm_kernels *kernels)
 {
-    return gemm_by_columns(p->a, p->m) && p->k >= GEMM_PANELWISE_K &&
+    size_t least_k = gemm_is_avx2(kernels) ? GEMM_TRANSPOSED_A_K : GEMM_PANELWISE_K;
+    return gemm_by_columns(p->a, p->m) && p->k >= least_k &&
            p->n * tb_size_of(p->type) >= GEMM_PANEL_ROW &&
            gemm_is_in_one_set(gemm_transposed(p->a), p->k);
 }
@@ -186,7 +187,7 @@ static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *m
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    if (addend_crowds_tiles(plan, machine) || gemm_is_a_worth_transposing(p) ||
+    if (addend_crowds_tiles(plan, machine) || gemm_is_a_worth_transposing(p, plan->kernels) ||
         has_straddling_tail(p, machine))
         return false;
     if (!gemm_has_contiguous_b(p))

@@ -110,6 +110,14 @@ static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_
     return gemm_span_of_b(p) <= machine->l2 * sixteenths_of_l2 / 16;
 }
 
+/* Whether B stays in L2 while any number of rows pass over it. Shallow tiles, which gain least by
+ * packing, allow a larger one. */
+static inline bool gemm_is_b_small(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_is_b_within(
+        p, p->k < GEMM_PREFETCHING_KC ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2, machine);
+}
+
 /* Whether more of the first rows fall in one set than any L1 has ways. */
 static inline bool gemm_is_in_one_set(gemm_matrix matrix, size_t rows)
 {

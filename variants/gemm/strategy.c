@@ -157,9 +157,7 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
 {
     if (gemm_is_b_worth_aligning(p, kernels, machine))
         return false;
-    if (gemm_is_b_within(
-            p, p->k < GEMM_PREFETCHING_KC ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2,
-            machine))
+    if (gemm_is_b_small(p, machine))
         return true;
     if (p->m == 1)
         return !is_worth_streaming(p, kernels, tuning, machine);
@@ -189,7 +187,8 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     if (gemm_is_deep_b_worth_packing(p, tuning, machine))
         return GEMM_PACKED;
     bool spreads = gemm_is_b_worth_spreading(p, tuning);
-    bool may_generate = !spreads && gemm_has_contiguous_b(p) && !gemm_is_a_worth_transposing(p) &&
+    bool may_generate = !spreads && gemm_has_contiguous_b(p) &&
+                        !gemm_is_a_worth_transposing(p, kernels) &&
                         allows(GEMM_GENERATED, p, tuning, machine);
     if (may_generate && gemm_choose_reading(p, tuning, machine).way)
         return GEMM_GENERATED;

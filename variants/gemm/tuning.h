@@ -78,6 +78,7 @@ enum {
     GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
     GEMM_COPIED_K = 128,         /* up to here, narrow generated tiles read a copy of B from L1 */
     GEMM_TRANSPOSED_K = 2048,    /* up to here, they transpose B for a short A */
+    GEMM_TRANSPOSED_A_K = 20,    /* from here, they leave a crowded column-major A to be packed */
     GEMM_STRADDLING_ROW = 384,   /* bytes; a copy with shorter rows notices a slow last tile */
     GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
 

@@ -57,8 +57,7 @@ static bool is_a_tall(const gemm_problem *p)
 static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
 {
     if (is_a_tall(p))
-        return gemm_is_b_within(p, GEMM_GENERATED_B_IN_L2, machine) ||
-               gemm_pitch(p->b) <= GEMM_SHORT_ROW;
+        return gemm_is_b_small(p, machine) || gemm_pitch(p->b) <= GEMM_SHORT_ROW;
     if (gemm_is_b_far(p, machine))
         return false;
     bool is_one_short_block =
