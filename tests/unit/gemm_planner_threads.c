@@ -127,7 +127,6 @@ static void threads_part_a_pair_of_lines_only_if_a_has_rows_enough(void **state)
     assert_int_equal(plan_on(&zen, 1, 5, 25, 1103, 2).parts.n, 2);
 }
 
-/* For M, N and K, on one thread of a Zen 5. */
 static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
 {
     (void)state;
@@ -191,9 +190,21 @@ static void threads_of_dots_do_not_each_read_all_of_a_far_b(void **state)
     assert_int_equal(gemm_choose_plan(&near, &(gemm_tuning){0}, &zen, 2).parts.m, 2);
 }
 
+static void with_avx2_threads_share_a_few_long_dots_evenly(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan plan = plan_on(&zen, 1, 113, 1, 1952, 2);
+    assert_true(plan.strategy == GEMM_DOTS && plan.parts.k == 1);
+    assert_int_equal(task_numbered(&plan, 0).n.count, 60);
+    assert_int_equal(task_numbered(&plan, 1).n.count, 53);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(with_avx2_threads_share_a_few_long_dots_evenly),
         cmocka_unit_test(threads_of_dots_do_not_each_read_all_of_a_far_b),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
         cmocka_unit_test(a_few_threads_share_no_panel),

@@ -101,7 +101,7 @@ void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     gemm_sizes part = gemm_largest_part(plan, plan->parts),
                block = block_limits(plan, machine, part);
 
-    size_t panel = kernels->tile_columns, block_panels = most(1, block.n / panel);
+    size_t panel = gemm_column_unit(plan), block_panels = most(1, block.n / panel);
     plan->parts.m *= divide_up(part.m, block.m);
     if (block.n < part.n)
         plan->parts.n =

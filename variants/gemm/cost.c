@@ -8,9 +8,8 @@
 gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts)
 {
     const gemm_problem *p = &plan->problem;
-    size_t panel = plan->kernels->tile_columns;
     return (gemm_sizes){divide_up(p->m, parts.m),
-                        least(p->n, round_up(divide_up(p->n, parts.n), panel)),
+                        least(p->n, round_up(divide_up(p->n, parts.n), gemm_column_unit(plan))),
                         divide_up(p->k, parts.k)};
 }
 
@@ -340,7 +339,7 @@ static gemm_sizes most_parts(const gemm_plan *plan)
     const gemm_problem *p = &plan->problem;
     size_t only = plan->tuning.splits;
     return (gemm_sizes){(!only || only == 1) && !gemm_code_stages_c(plan) ? p->m : 1,
-                        !only || only == 2 ? divide_up(p->n, plan->kernels->tile_columns) : 1,
+                        !only || only == 2 ? divide_up(p->n, gemm_column_unit(plan)) : 1,
                         (!only || only == 3) && p->batch == 1 ? most(1, p->k / plan->kernels->lanes)
                                                               : 1};
 }

@@ -5,7 +5,7 @@
 
 #include "variants/gemm/plan.h"
 
-/* The largest piece when the axes are cut into `parts`. Columns are cut between panels. */
+/* The largest piece when the axes are cut into `parts`. See gemm_column_unit. */
 gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts);
 
 /* The cycles that one core takes for that piece, with the plan's strategy. */

@@ -158,7 +158,7 @@ typedef struct {
 static inline task task_numbered(const gemm_plan *plan, size_t number)
 {
     task t;
-    t.n = take_part(&number, plan->parts.n, plan->problem.n, plan->kernels->tile_columns);
+    t.n = take_part(&number, plan->parts.n, plan->problem.n, gemm_column_unit(plan));
     t.m = take_part(&number, plan->parts.m, plan->problem.m, 1);
     t.k_part = number;
     t.k = take_part(&number, plan->parts.k, plan->problem.k, 1);

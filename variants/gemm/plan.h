@@ -86,6 +86,14 @@ static inline size_t gemm_widest_tile(const gemm_kernels *kernels)
     return GEMM_MOST_NR * gemm_vector_bytes(kernels);
 }
 
+/* Columns are cut at multiples of this. Threads would share a few long dots unevenly by panels. */
+static inline size_t gemm_column_unit(const gemm_plan *plan)
+{
+    bool is_one_strip_of_dots = plan->strategy == GEMM_DOTS && gemm_is_avx2(plan->kernels) &&
+                                plan->problem.m <= GEMM_NARROW_DOT_ROWS;
+    return is_one_strip_of_dots ? GEMM_DOT_COLUMNS : plan->kernels->tile_columns;
+}
+
 /* Whether the kernel copies B itself, into room for one panel. */
 static inline bool gemm_kernel_packs(const gemm_plan *plan)
 {

@@ -98,8 +98,10 @@ enum {
     GEMM_DOWN_MC = 384,          /* the most rows of A for narrow blocks, if one takes all of K */
     GEMM_DEEP_BLOCK_ROW = 2304,  /* the longest for blocks that fill half of L2 */
     GEMM_DOWN_LEAD = 8,          /* rows of B... */
-    GEMM_PAGED_DOWN_LEAD = 12,   /* ...or so many, if each is on another page */
+    GEMM_PAGED_DOWN_LEAD = 12,   /* ...or so many, if each is on another page or B is far */
     GEMM_DOWN_B_IN_L2 = 48,      /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
+    GEMM_RESIDENT_B_IN_L2 = 256, /* likewise, if L3 is large enough to keep it... */
+    GEMM_RESIDENT_DOWN_K = 256,  /* ...and it is no deeper than this */
     GEMM_CROWDED_DOWN_K = 40,    /* up to here, a short A goes down even a crowded B... */
     GEMM_CROWDED_DOWN_WAYS = 11, /* ...if no more of its rows than this fall in one set */
     GEMM_ALONG_LEAD = 256,       /* of narrow tiles that prefetch along B's rows... */
