@@ -25,6 +25,19 @@ static void with_avx2_very_long_rows_in_l3_are_streamed_in_their_own_order(void 
     assert_int_equal(plan_on(&zen, 1, 1, 4096, 4096, 1).reach, GEMM_FAR);
 }
 
+static void with_avx2_a_single_row_prefetches_any_streams_from_beyond_l2(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan plan = plan_on(&zen, 1, 1, 865, 367, 1);
+    assert_true(plan.strategy == GEMM_STREAMED && plan.reach == GEMM_FAR);
+    gemm_problem half = product(1, 1, 865, 367);
+    half.type = TB_F16, half.a.column = half.b.column = half.c.column = 2;
+    plan = gemm_choose_plan(&half, &(gemm_tuning){0}, &zen, 1);
+    assert_true(plan.strategy == GEMM_STREAMED && plan.reach == GEMM_NEAR);
+}
+
 static void one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector(void **state)
 {
     (void)state;
@@ -243,6 +256,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_row_times_a_far_matrix_is_streamed_in_whole_rows),
         cmocka_unit_test(with_avx2_very_long_rows_in_l3_are_streamed_in_their_own_order),
+        cmocka_unit_test(with_avx2_a_single_row_prefetches_any_streams_from_beyond_l2),
         cmocka_unit_test(one_or_two_full_strips_of_narrow_dots_beat_a_ragged_vector),
         cmocka_unit_test(with_avx2_short_rows_are_interleaved_if_there_are_enough),
         cmocka_unit_test(with_avx512_a_narrow_b_is_interleaved_unless_k_is_short_or_a_is_far),

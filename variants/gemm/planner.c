@@ -92,6 +92,17 @@ static gemm_reach reach_of_dots(const gemm_plan *plan, const tb_machine *machine
     return plan->tuning.follows_strides && p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_FAR : GEMM_WALKING;
 }
 
+/* With AVX2, a single row gains by prefetching its streams even from L3, if it need not convert
+ * them. */
+static bool streams_from_l3(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    return plan->strategy == GEMM_STREAMED && gemm_is_avx2(plan->kernels) && p->m == 1 &&
+           tb_size_of(p->type) == plan->kernels->real_size &&
+           gemm_pitch(p->b) < GEMM_OWN_STREAM_ROW &&
+           !gemm_b_stays_in_l2(plan, gemm_largest_part(plan, plan->parts), machine);
+}
+
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -108,7 +119,8 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
     if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR)
         plan->reach =
             (plan->tuning.waits_for_l2 ? reach_of_waiting_dots : reach_of_dots)(plan, machine);
-    if (plan->strategy == GEMM_INTERLEAVED && is_a_worth_fetching(plan, machine))
+    if (streams_from_l3(plan, machine) ||
+        (plan->strategy == GEMM_INTERLEAVED && is_a_worth_fetching(plan, machine)))
         plan->reach = GEMM_FAR;
     if (plan->strategy == GEMM_DIRECT) {
         if (largest.m > kernels->tile_rows && largest.m <= GEMM_IN_PLACE_ROWS &&
