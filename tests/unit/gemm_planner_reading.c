@@ -137,33 +137,6 @@ static void with_avx2_a_tall_a_goes_down_any_shallow_b_that_stays_in_l2(void **s
     assert_int_equal(plan_on(&zen, 1, 1528, 2640, 29, 1).reading.way, GEMM_READS_ALONG);
 }
 
-static void with_avx2_tiles_go_down_a_far_b_that_a_large_l3_keeps(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    gemm_plan few_rows = plan_on(&zen, 1, 5, 624, 2451, 1);
-    assert_reading(few_rows, GEMM_READS_DOWN, 208, 124);
-    assert_int_equal(few_rows.reading.lead, 12);
-    assert_reading(plan_on(&zen, 1, 48, 28448, 35, 1), GEMM_READS_DOWN, 48, 35);
-
-    const size_t others[][3] = {
-        {3, 624, 2451},  /* too few rows */
-        {5, 624, 3400},  /* over a quarter of L3 */
-        {5, 640, 2451},  /* in eight sets */
-        {20, 624, 2451}, /* in stages */
-        {65, 52128, 24}, /* too shallow */
-        {94, 3862, 257}, /* too deep for so many rows */
-    };
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-        assert_int_not_equal(
-            plan_on(&zen, 1, others[i][0], others[i][1], others[i][2], 1).reading.way,
-            GEMM_READS_DOWN);
-    tb_machine server = zen;
-    server.l2 = 256 << 10;
-    assert_int_equal(plan_on(&server, 1, 5, 624, 2451, 1).strategy, GEMM_STREAMED);
-}
-
 static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
 {
     (void)state;
@@ -302,7 +275,6 @@ int main(void)
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
         cmocka_unit_test(with_avx2_a_tall_a_goes_down_the_deepest_blocks_that_stay_in_l2),
         cmocka_unit_test(with_avx2_a_tall_a_goes_down_any_shallow_b_that_stays_in_l2),
-        cmocka_unit_test(with_avx2_tiles_go_down_a_far_b_that_a_large_l3_keeps),
         cmocka_unit_test(with_avx2_a_few_strips_read_a_far_b_in_stages),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),

@@ -101,11 +101,11 @@ void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     gemm_sizes part = gemm_largest_part(plan, plan->parts),
                block = block_limits(plan, machine, part);
 
-    size_t panel = gemm_column_unit(plan), block_panels = most(1, block.n / panel);
+    size_t unit = gemm_column_unit(plan), block_units = most(1, block.n / unit);
     plan->parts.m *= divide_up(part.m, block.m);
     if (block.n < part.n)
         plan->parts.n =
-            least(divide_up(p->n, panel), plan->parts.n * divide_up(part.n, block_panels * panel));
+            least(divide_up(p->n, unit), plan->parts.n * divide_up(part.n, block_units * unit));
     plan->task = gemm_largest_part(plan, plan->parts);
     plan->depth = least(part.k, round_up(block.k, kernels->lanes));
 

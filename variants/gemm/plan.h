@@ -60,8 +60,8 @@ typedef struct {
     gemm_reading reading;
     bool copies_b;     /* to give its rows a better stride: in each task, unless `is_prepacked` */
     size_t share_rows; /* of one product, in all of a thread's tasks */
-    gemm_b_fetcher b_fetcher;
-    bool fetches_beside; /* a task's last block of B prefetches the next task's first */
+    gemm_b_fetcher b_fetcher; /* if the code transposes B */
+    bool fetches_beside;      /* a task's last block of B prefetches the next task's first */
 } gemm_plan;
 
 static inline size_t gemm_vector_bytes(const gemm_kernels *kernels)

@@ -288,20 +288,19 @@ static size_t least_streamed_row(const gemm_problem *p, const gemm_tuning *tunin
 }
 
 /* A few rows of A wait for a far B, which is read quickest as streams. Generated code that reads
- * along B's rows does that too, and so do the shallow blocks of a CPU that waits for L2. Tiles go
- * down such a B only if L3 keeps it. */
+ * along B's rows does that too, and so do the shallow blocks of a CPU that waits for L2. */
 static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
                               const tb_machine *machine)
 {
-    bool tiles_fetch = allows(GEMM_GENERATED, p, tuning, machine) &&
-                       (tuning->waits_for_l2 ||
-                        gemm_tiles_fetch_own_b(gemm_choose_reading(p, tuning, machine).way));
+    bool generates_streams =
+        allows(GEMM_GENERATED, p, tuning, machine) &&
+        (tuning->waits_for_l2 || gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
     bool is_narrow = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
     return !tuning->follows_strides &&
            p->m <= (is_narrow ? GEMM_NARROW_STREAMED_ROWS : GEMM_FAR_STREAMED_ROWS) &&
            gemm_is_b_far(p, machine) &&
            p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&
-           allows(GEMM_STREAMED, p, tuning, machine) && !tiles_fetch;
+           allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
 }
 
 /* Transposed, such a product would store its C through a copy. Dots do not prefetch A, though. */

@@ -30,8 +30,8 @@ enum {
     GEMM_NEAR_C_LEAD = 256,     /* ...so many bytes ahead, along long rows */
     GEMM_FAR_A_MR = 6,          /* where A is beyond L2 */
     GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched */
-    GEMM_FETCHING_ROWS = 4,     /* from here, tiles prefetch the B that the next task transposes */
-    GEMM_FETCHED_LEAD = 4096,   /* either is fetched at least so many bytes ahead... */
+    GEMM_FETCHING_ROWS = 4,     /* of A; up to GEMM_SHORT_MC, tiles prefetch the next task's B */
+    GEMM_FETCHED_LEAD = 4096,   /* the least bytes by which such an A or B is prefetched... */
     GEMM_FETCHED_GAP = 256,     /* ...if no more bytes than this lie between its runs */
     GEMM_KU = 4,
     GEMM_UNROLLED_FMAS = 160, /* a tile with at most this many is unrolled completely */
@@ -98,10 +98,8 @@ enum {
     GEMM_DOWN_MC = 384,          /* the most rows of A for narrow blocks, if one takes all of K */
     GEMM_DEEP_BLOCK_ROW = 2304,  /* the longest for blocks that fill half of L2 */
     GEMM_DOWN_LEAD = 8,          /* rows of B... */
-    GEMM_PAGED_DOWN_LEAD = 12,   /* ...or so many, if each is on another page or B is far */
+    GEMM_PAGED_DOWN_LEAD = 12,   /* ...or so many, if each is on another page */
     GEMM_DOWN_B_IN_L2 = 48,      /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
-    GEMM_RESIDENT_B_IN_L2 = 256, /* likewise, if L3 is large enough to keep it... */
-    GEMM_RESIDENT_DOWN_K = 256,  /* ...and it is no deeper than this */
     GEMM_CROWDED_DOWN_K = 40,    /* up to here, a short A goes down even a crowded B... */
     GEMM_CROWDED_DOWN_WAYS = 11, /* ...if no more of its rows than this fall in one set */
     GEMM_ALONG_LEAD = 256,       /* of narrow tiles that prefetch along B's rows... */

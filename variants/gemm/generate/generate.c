@@ -39,14 +39,13 @@ static void emit_entry(generator *self, const gemm_entry *entry)
         x86_set_pointer(code, X86_R9, entry->copy);
 }
 
-/* Leaves B at the copy, and AHEAD at what was given if the tiles prefetch from there. */
+/* Leaves B at the copy. If the tiles prefetch from the given B, its address is left on the stack.
+ */
 static void emit_copy_of_b(generator *self)
 {
     if (self->run == RUN_OF_GIVEN_B)
         x86_push(&self->code, pointers[B]);
     transposition_emit(&self->code, &self->copy);
-    if (self->run == RUN_OF_GIVEN_B)
-        x86_pop(&self->code, pointers[AHEAD]);
     x86_copy(&self->code, pointers[B], X86_R9);
 }
 

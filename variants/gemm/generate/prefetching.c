@@ -57,8 +57,8 @@ static void emit_prefetches_of_run(generator *self, const tile *at, size_t step)
     size_t pace = pace_of_run(self, at->rows), row = run_per_row(self, steps);
     size_t lead =
         most(self->run == RUN_OF_A ? at->rows * row : given_b_bytes(self), GEMM_FETCHED_LEAD);
-    size_t blocks = self->block.first / self->depth * (size_t)prefetching_per_block(self);
-    size_t first = lead + blocks + at->top * row +
+    size_t earlier = self->block.first / self->depth * (size_t)prefetching_per_block(self);
+    size_t first = lead + earlier + at->top * row +
                    (at->first_piece * steps + (done - turn) * at->pieces) * pace;
     for (size_t line = turn; line * CACHE_LINE < GEMM_KU * at->pieces * pace; line += GEMM_KU)
         x86_prefetch(&self->code, self->far_cache,

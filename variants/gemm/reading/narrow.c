@@ -39,23 +39,6 @@ static bool suits_deep_order(const gemm_problem *p, const tb_machine *machine)
            row <= GEMM_NARROW_ROW && gemm_is_b_far(p, machine);
 }
 
-/* ---- In stages ------------------------------------------------------------------------------ */
-
-/* A tile's short lead brings a line from L3 in time, but not from memory. A block's long lead
- * brings it only as far as L2. From a full strip on, tiles have the load slots for both, and so are
- * quick wherever a far B turns out to be. Deep blocks spare them passes over C, but need a panel
- * that L1 holds, and enough work to hide shorter runs from memory. Returns 0 if no depth suits. */
-static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
-{
-    if (p->m < GEMM_ONE_STRIP_ROWS || !gemm_is_b_far(p, machine) ||
-        gemm_pitch(p->b) <= GEMM_DOWN_RUN || is_b_crowded(p))
-        return 0;
-    if (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_STAGED_ROWS && p->k > GEMM_UNBLOCKED_K &&
-        crowd_in(p, GEMM_STAGED_KC) <= (size_t)2 * GEMM_SPARE_WAYS)
-        return GEMM_STAGED_KC;
-    return p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC ? GEMM_LEAST_KC : 0;
-}
-
 /* ---- Down the columns ----------------------------------------------------------------------- */
 
 static size_t down_depth(const gemm_problem *p, const tb_machine *machine)
@@ -70,27 +53,11 @@ static bool is_a_tall(const gemm_problem *p)
     return p->m > (p->k <= GEMM_DOWN_KC ? GEMM_DOWN_MC : GEMM_SHORT_MC);
 }
 
-/* A tile's short lead serves for any B that stays in L3, unless the tile waits for C or has too few
- * rows to take the time. A short A needs B's rows well spread over the sets of L1. A deep B is as
- * quick packed or in deep stages, and those do not depend on L3. */
-static bool goes_down_in_l3(const gemm_problem *p, const tb_machine *machine)
-{
-    if (!gemm_is_b_resident(p, machine) || !gemm_is_b_within(p, GEMM_RESIDENT_B_IN_L2, machine) ||
-        p->m < GEMM_FAR_STREAMED_ROWS || p->k <= GEMM_SHALLOW_K)
-        return false;
-    if (p->m > GEMM_IN_PLACE_ROWS)
-        return p->k <= GEMM_RESIDENT_DOWN_K;
-    return crowd_in(p, GEMM_DOWN_KC) <= GEMM_CROWDED_DOWN_WAYS &&
-           staged_depth(p, machine) != GEMM_STAGED_KC;
-}
-
 /* The more rows A has, the better packing pays, and the nearer B must be to do without it. */
 static bool is_b_near_enough(const gemm_problem *p, const tb_machine *machine)
 {
     if (is_a_tall(p))
         return gemm_is_b_small(p, machine) || gemm_pitch(p->b) <= GEMM_SHORT_ROW;
-    if (goes_down_in_l3(p, machine))
-        return true;
     if (gemm_is_b_far(p, machine))
         return false;
     bool is_one_short_block =
@@ -183,12 +150,28 @@ static bool goes_down_whole_rows(const gemm_problem *p)
 
 /* Crowded rows would evict each other if they came as early as others. Rows on pages of their own
  * take longer to come. */
-static size_t down_lead(const gemm_problem *p, const tb_machine *machine)
+static size_t down_lead(gemm_matrix b)
 {
-    if (gemm_is_crowded(p->b, GEMM_LEAST_KC))
-        return GEMM_SPARE_WAYS;
-    return gemm_pitch(p->b) > PAGE || gemm_is_b_far(p, machine) ? GEMM_PAGED_DOWN_LEAD
-                                                                : GEMM_DOWN_LEAD;
+    return gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_SPARE_WAYS
+           : gemm_pitch(b) > PAGE            ? GEMM_PAGED_DOWN_LEAD
+                                             : GEMM_DOWN_LEAD;
+}
+
+/* ---- In stages ------------------------------------------------------------------------------ */
+
+/* A tile's short lead brings a line from L3 in time, but not from memory. A block's long lead
+ * brings it only as far as L2. From a full strip on, tiles have the load slots for both, and so are
+ * quick wherever a far B turns out to be. Deep blocks spare them passes over C, but need a panel
+ * that L1 holds, and enough work to hide shorter runs from memory. Returns 0 if no depth suits. */
+static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
+{
+    if (p->m < GEMM_ONE_STRIP_ROWS || !gemm_is_b_far(p, machine) ||
+        gemm_pitch(p->b) <= GEMM_DOWN_RUN || is_b_crowded(p))
+        return 0;
+    if (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_STAGED_ROWS && p->k > GEMM_UNBLOCKED_K &&
+        crowd_in(p, GEMM_STAGED_KC) <= (size_t)2 * GEMM_SPARE_WAYS)
+        return GEMM_STAGED_KC;
+    return p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC ? GEMM_LEAST_KC : 0;
 }
 
 /* ---- Along the rows ------------------------------------------------------------------------- */
@@ -240,7 +223,7 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
     if (deep_block(p, machine))
         return down(deep_block(p, machine), true, GEMM_DOWN_LEAD);
     if (suits_down(p, machine))
-        return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p, machine));
+        return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
     if (suits_one_crowded_block(p))
         return down(p->k, true, GEMM_SPARE_WAYS);
     if (staged_depth(p, machine))

@@ -98,7 +98,7 @@ SIMD_INLINE void prefetch_columns(dot_shape shape, const dot_columns b, dot_fetc
     fetch->lead += fetch->pace;
 }
 
-/* Such a tile's loop takes one vector a turn, since gcc spills some sums if it is unrolled. */
+/* A tile that fills the registers has no unrolled loop, in which gcc would spill some sums. */
 SIMD_INLINE bool fills_registers(dot_shape shape)
 {
     return shape.rows * shape.columns + DOT_COLUMNS >= VECTOR_REGISTERS;

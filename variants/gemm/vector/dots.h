@@ -148,7 +148,8 @@ SIMD_INLINE void multiply_any_dot_strip(tb_dtype type, gemm_reach reach, dot_sha
 }
 
 /* Each reach and height has a function of its own. In a larger one, gcc runs out of registers in
- * the loops, and clang keeps the sums in memory. Only wide tiles come in lesser heights. */
+ * the loops, and clang keeps the sums in memory. Only wide tiles come in lesser heights, since
+ * the rows of tall ones are a multiple of four. */
 typedef void dot_kernel(const gemm_block *block, const dot_strip *at);
 
 #define DEFINE_DOTS(reach, rows, columns)                                                          \
