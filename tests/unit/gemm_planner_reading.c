@@ -137,6 +137,18 @@ static void with_avx2_a_tall_a_goes_down_any_shallow_b_that_stays_in_l2(void **s
     assert_int_equal(plan_on(&zen, 1, 1528, 2640, 29, 1).reading.way, GEMM_READS_ALONG);
 }
 
+static void with_avx2_more_strips_read_a_large_and_shallow_b_in_stages(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_reading(plan_on(&zen, 1, 48, 28448, 35, 1), GEMM_READS_IN_STAGES, 192, 35);
+    assert_reading(plan_on(&zen, 1, 64, 7755, 96, 1), GEMM_READS_IN_STAGES, 192, 96);
+    assert_int_equal(plan_on(&zen, 1, 65, 7755, 96, 1).strategy, GEMM_PANELWISE);
+    assert_int_equal(plan_on(&zen, 1, 64, 7755, 129, 1).strategy, GEMM_PANELWISE);
+    assert_int_equal(plan_on(&zen, 1, 48, 28448, 31, 1).reading.way, GEMM_READS_ALONG);
+}
+
 static void with_avx2_a_few_strips_read_a_far_b_in_stages(void **state)
 {
     (void)state;
@@ -275,6 +287,7 @@ int main(void)
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
         cmocka_unit_test(with_avx2_a_tall_a_goes_down_the_deepest_blocks_that_stay_in_l2),
         cmocka_unit_test(with_avx2_a_tall_a_goes_down_any_shallow_b_that_stays_in_l2),
+        cmocka_unit_test(with_avx2_more_strips_read_a_large_and_shallow_b_in_stages),
         cmocka_unit_test(with_avx2_a_few_strips_read_a_far_b_in_stages),
         cmocka_unit_test(with_avx2_few_rows_read_a_narrow_b_in_order),
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),

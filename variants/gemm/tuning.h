@@ -168,6 +168,7 @@ enum {
     GEMM_DEEP_COPY_ROWS = 24, /* beyond here, a badly crowded B is copied up to GEMM_COPIED_K */
     GEMM_DOTS_ROWS = 48,
     GEMM_STAGED_ROWS = 48,
+    GEMM_SHALLOW_STAGED_ROWS = 64,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,

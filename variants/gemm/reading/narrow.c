@@ -174,6 +174,15 @@ static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
     return p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC ? GEMM_LEAST_KC : 0;
 }
 
+/* A few more rows gain too if B is shallow, and then already beyond the reach of a short lead. */
+static bool suits_shallow_stages(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m > GEMM_IN_PLACE_ROWS && p->m <= GEMM_SHALLOW_STAGED_ROWS &&
+           p->k >= GEMM_PREFETCHING_KC && p->k <= GEMM_DOWN_KC &&
+           !gemm_is_b_within(p, GEMM_DOWN_B_IN_L2, machine) &&
+           crowd_in(p, GEMM_STAGED_KC) <= (size_t)2 * GEMM_SPARE_WAYS && !is_b_crowded(p);
+}
+
 /* ---- Along the rows ------------------------------------------------------------------------- */
 
 /* Unlike `streamed`, this stores its sums straight to C, which counts for more the shallower B is.
@@ -226,6 +235,8 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
     if (suits_one_crowded_block(p))
         return down(p->k, true, GEMM_SPARE_WAYS);
+    if (suits_shallow_stages(p, machine))
+        return in_stages(GEMM_STAGED_KC);
     if (staged_depth(p, machine))
         return in_stages(staged_depth(p, machine));
     return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;
