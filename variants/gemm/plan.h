@@ -167,11 +167,16 @@ static inline bool gemm_fits_l3(const gemm_problem *p, const tb_machine *machine
     return p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type) <= machine->l3;
 }
 
+/* Of the elements in all the batch, without any gaps. */
+static inline size_t gemm_bytes_of_b(const gemm_problem *p)
+{
+    return p->batch * p->n * p->k * tb_size_of(p->type);
+}
+
 /* Whether B comes from memory, or from a last-level cache so large that it is hardly quicker. */
 static inline bool gemm_is_b_far(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->batch * p->n * p->k * tb_size_of(p->type) >
-           least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
+    return gemm_bytes_of_b(p) > least(machine->l3 / 2, GEMM_FAR_B_IN_L2S * machine->l2);
 }
 
 static inline bool gemm_is_a_far(const gemm_problem *p, const tb_machine *machine)
@@ -195,7 +200,7 @@ static inline bool gemm_is_b_in_l3(const gemm_problem *p, const tb_machine *mach
 /* Whether B is so small a part of L3 that other programs seldom evict it. */
 static inline bool gemm_is_b_resident(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->batch * p->n * p->k * tb_size_of(p->type) <= machine->l3 / GEMM_L3_PER_RESIDENT;
+    return gemm_bytes_of_b(p) <= machine->l3 / GEMM_L3_PER_RESIDENT;
 }
 
 /* Whether C is found in L3, at the farthest, in every call. Narrow tiles prefetch even a near C,

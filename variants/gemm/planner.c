@@ -55,7 +55,7 @@ static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine 
 {
     const gemm_problem *p = &plan->problem;
     size_t near = gemm_has_aligned_rows(gemm_transposed(p->b)) ? machine->l2 : 2 * machine->l1;
-    if (p->batch * p->n * p->k * tb_size_of(p->type) <= (size_t)plan->threads * near)
+    if (gemm_bytes_of_b(p) <= (size_t)plan->threads * near)
         return GEMM_NEAR;
     bool streams = p->m <= GEMM_MEMORY_BOUND_ROWS && p->k >= GEMM_QUARTERED_DOTS_K &&
                    !gemm_is_b_far(p, machine);
@@ -68,9 +68,9 @@ static gemm_reach reach_of_waiting_dots(const gemm_plan *plan, const tb_machine 
 static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    size_t size = tb_size_of(p->type), column = p->k * size;
-    bool is_in_l3 = column >= PAGE ? p->batch * p->n * column <= machine->l3 / 2
-                                   : gemm_is_b_resident(p, machine);
+    size_t size = tb_size_of(p->type);
+    bool is_in_l3 = p->k * size >= PAGE ? gemm_bytes_of_b(p) <= machine->l3 / 2
+                                        : gemm_is_b_resident(p, machine);
     return plan->strategy == GEMM_DOTS && gemm_is_avx2(plan->kernels) &&
            size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS && is_in_l3;
 }
@@ -84,8 +84,7 @@ static gemm_reach reach_of_dots(const gemm_plan *plan, const tb_machine *machine
     size_t size = tb_size_of(p->type);
     size_t rows = size == plan->kernels->real_size ? GEMM_NARROW_DOT_ROWS : GEMM_MEMORY_BOUND_ROWS;
     if (gemm_has_narrow_tiles(plan->kernels) && p->m <= rows && p->k >= GEMM_STEADY_DOTS_K &&
-        p->batch * p->n * p->k * size >
-            (size_t)plan->threads * machine->l2 * GEMM_STEADY_B_IN_L2 / 16)
+        gemm_bytes_of_b(p) > (size_t)plan->threads * machine->l2 * GEMM_STEADY_B_IN_L2 / 16)
         return GEMM_FAR;
     if (!is_worth_fetching(plan, p->n * p->k, machine) || dots_find_b_in_l3(plan, machine))
         return GEMM_NEAR;

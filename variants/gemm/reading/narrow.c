@@ -159,28 +159,29 @@ static size_t down_lead(gemm_matrix b)
 
 /* ---- In stages ------------------------------------------------------------------------------ */
 
+/* A few more rows gain by stages too if B is shallow, and then even if it is not far. */
+static bool suits_shallow_stages(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m > GEMM_IN_PLACE_ROWS && p->m <= GEMM_SHALLOW_STAGED_ROWS &&
+           p->k >= GEMM_PREFETCHING_KC && p->k <= GEMM_DOWN_KC &&
+           !gemm_is_b_within(p, GEMM_DOWN_B_IN_L2, machine);
+}
+
 /* A tile's short lead brings a line from L3 in time, but not from memory. A block's long lead
  * brings it only as far as L2. From a full strip on, tiles have the load slots for both, and so are
  * quick wherever a far B turns out to be. Deep blocks spare them passes over C, but need a panel
  * that L1 holds, and enough work to hide shorter runs from memory. Returns 0 if no depth suits. */
 static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
 {
-    if (p->m < GEMM_ONE_STRIP_ROWS || !gemm_is_b_far(p, machine) ||
-        gemm_pitch(p->b) <= GEMM_DOWN_RUN || is_b_crowded(p))
+    if (p->m < GEMM_ONE_STRIP_ROWS || gemm_pitch(p->b) <= GEMM_DOWN_RUN || is_b_crowded(p))
         return 0;
-    if (p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_STAGED_ROWS && p->k > GEMM_UNBLOCKED_K &&
+    bool is_far = gemm_is_b_far(p, machine);
+    bool has_work =
+        p->m > GEMM_TWO_STRIP_ROWS && p->m <= GEMM_STAGED_ROWS && p->k > GEMM_UNBLOCKED_K;
+    if (((is_far && has_work) || suits_shallow_stages(p, machine)) &&
         crowd_in(p, GEMM_STAGED_KC) <= (size_t)2 * GEMM_SPARE_WAYS)
         return GEMM_STAGED_KC;
-    return p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC ? GEMM_LEAST_KC : 0;
-}
-
-/* A few more rows gain too if B is shallow, and then already beyond the reach of a short lead. */
-static bool suits_shallow_stages(const gemm_problem *p, const tb_machine *machine)
-{
-    return p->m > GEMM_IN_PLACE_ROWS && p->m <= GEMM_SHALLOW_STAGED_ROWS &&
-           p->k >= GEMM_PREFETCHING_KC && p->k <= GEMM_DOWN_KC &&
-           !gemm_is_b_within(p, GEMM_DOWN_B_IN_L2, machine) &&
-           crowd_in(p, GEMM_STAGED_KC) <= (size_t)2 * GEMM_SPARE_WAYS && !is_b_crowded(p);
+    return is_far && p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC ? GEMM_LEAST_KC : 0;
 }
 
 /* ---- Along the rows ------------------------------------------------------------------------- */
@@ -235,8 +236,6 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
     if (suits_one_crowded_block(p))
         return down(p->k, true, GEMM_SPARE_WAYS);
-    if (suits_shallow_stages(p, machine))
-        return in_stages(GEMM_STAGED_KC);
     if (staged_depth(p, machine))
         return in_stages(staged_depth(p, machine));
     return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;

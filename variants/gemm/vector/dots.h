@@ -183,6 +183,7 @@ static dot_kernels wide_dots = {EACH_WIDE_DOTS(LIST_DOTS)}, tall_dots = {EACH_TA
 SIMD_INLINE void multiply_dot_strips(gemm_reach reach, dot_shape largest, const gemm_block *block,
                                      size_t begin, size_t end)
 {
+    dot_kernel *const *by_height = (largest.columns == DOT_COLUMNS ? wide_dots : tall_dots)[reach];
     size_t strips = divide_up(block->m, (size_t)largest.rows);
     size_t height = block->m / strips, taller = block->m % strips;
     size_t bytes = block->k * (size_t)size_of(block->b_type);
@@ -195,8 +196,7 @@ SIMD_INLINE void multiply_dot_strips(gemm_reach reach, dot_shape largest, const 
                         .fetch = first_fetch(reach, block, strips, piece)};
         for (size_t strip = 0; strip < strips; strip++, at.top += at.rows) {
             at.rows = height + (strip < taller);
-            (largest.columns == DOT_COLUMNS ? wide_dots : tall_dots)[reach][at.rows - 1](block,
-                                                                                         &at);
+            by_height[at.rows - 1](block, &at);
             at.fetch.lead += (ptrdiff_t)divide_up(bytes, strips);
         }
     }

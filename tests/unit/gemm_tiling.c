@@ -1,0 +1,227 @@
+/* What the generator chooses: the shape of its tiles, what they prefetch, and their folding. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "harness/base/memory.h"
+#include "tests/unit/gemm_examples.h"
+#include "variants/gemm/generate/generate.h"
+#include "variants/gemm/generate/generator.h"
+#include "variants/gemm/plan.h"
+
+/* Of a task that is `columns` wide, on a Zen 5. */
+static generator tiling_for(gemm_way_to_read way, gemm_problem problem, size_t columns)
+{
+    return tiling_on(&zen5, follows_strides, way, problem, columns);
+}
+
+static generator followed_tiling(gemm_problem problem, size_t columns)
+{
+    return tiling_for(GEMM_READS_PLAINLY, problem, columns);
+}
+
+static void a_cpu_that_follows_strides_prefetches_only_a_far_c(void **state)
+{
+    (void)state;
+    assert_int_equal(followed_tiling(product(1, 2400, 400, 2), 400).fetches_c, C_UNFETCHED);
+    assert_int_equal(followed_tiling(product(1, 2400, 2400, 2), 256).fetches_c, C_FETCHED_BELOW);
+    /* This task's own columns would fit L2. */
+    assert_int_equal(followed_tiling(product(1, 900, 5500, 4), 256).fetches_c, C_FETCHED_BELOW);
+}
+
+static void it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend(void **state)
+{
+    (void)state;
+    assert_int_equal(followed_tiling(product(1, 2400, 2400, 1), 2400).fetches_c, C_UNFETCHED);
+    gemm_problem problem = product(1, 2400, 2400, 4);
+    problem.has_epilogue = problem.has_addend = true;
+    problem.addend = problem.c;
+    generator tiling = followed_tiling(problem, 256);
+    assert_int_equal(tiling.fetches_c, C_UNFETCHED);
+    assert_true(tiling.fetches_addend);
+    assert_int_equal(tiling.mr, 3);
+}
+
+static void on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums(void **state)
+{
+    (void)state;
+    const struct {
+        size_t m, n, k;
+        bool is_small;
+    } cases[] = {
+        {300, 400, 12, true}, {300, 400, 13, false},                      /* deeper */
+        {300, 512, 12, true}, {300, 528, 12, false},                      /* B leaves L1 */
+        {512, 512, 4, true},  {513, 512, 4, false},                       /* C leaves L2 */
+        {60, 200, 6, true},   {60, 200, 7, false},   {70, 200, 6, false}, /* unaligned */
+        {12, 32, 4, true},    {11, 32, 4, false},                         /* too few strips */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        generator tiling =
+            followed_tiling(product(1, cases[i].m, cases[i].n, cases[i].k), cases[i].n);
+        assert_int_equal(tiling.mr * tiling.nr == 12, cases[i].is_small);
+    }
+}
+
+static void on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{256, 4, 1}, {256, 5, 3}, {240, 4, 3}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, 70, cases[i][0], cases[i][1]);
+        problem.has_epilogue = problem.has_addend = true;
+        problem.addend = problem.c;
+        assert_int_equal(followed_tiling(problem, cases[i][0]).mr, cases[i][2]);
+    }
+}
+
+static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
+{
+    (void)state;
+    const size_t cases[][5] = {
+        {300, 400, 1, 1, 4},   {2400, 256, 1, 1, 4},  {2400, 2400, 1, 6, 4}, /* its rows are cut */
+        {2400, 2400, 2, 8, 2},                                               /* prefetched */
+        {2400, 400, 2, 3, 4},  {2400, 400, 3, 4, 4},  {2400, 2400, 96, 8, 2},
+        {2400, 400, 96, 4, 4}, {2400, 400, 97, 6, 4}, {300, 400, 13, 6, 4}, /* in L2 */
+        {2400, 256, 48, 4, 4}, {2400, 256, 64, 8, 2}, /* so many rows of B crowd */
+        {2400, 512, 2, 6, 4},                         /* crowded */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        generator tiling = followed_tiling(product(1, row[0], row[1], row[2]), 256);
+        assert_int_equal(tiling.mr, row[3]);
+        assert_int_equal(tiling.nr, row[4]);
+    }
+}
+
+static void
+on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd(void **state)
+{
+    (void)state;
+    assert_int_equal(followed_tiling(product(1, 300, 14, 500), 14).mr, 30);
+    assert_int_equal(followed_tiling(product(1, 300, 14, 512), 14).mr, 16);
+    assert_int_equal(followed_tiling(product(1, 300, 14, 1024), 14).mr, 8);
+}
+
+static void
+on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_more(void **state)
+{
+    (void)state;
+    const size_t widths[] = {15, 10, 7};
+    for (size_t m = 1; m <= COUNT_OF(widths); m++)
+        assert_int_equal(tiling_for(GEMM_READS_ALONG, product(1, m, 1023, 100), 1023).nr,
+                         widths[m - 1]);
+    assert_int_equal(followed_tiling(product(1, 16, 1024, 16), 1024).mr, 8);
+    assert_int_equal(followed_tiling(product(1, 16, 1088, 16), 1088).mr, 6);
+}
+
+static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {
+        {8, 2000, 32, true}, {9, 2000, 32, false}, {8, 2000, 33, false}, {8, 300, 32, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        assert_int_equal(followed_tiling(product(1, row[0], row[1], row[2]), row[1]).unrolls,
+                         row[3]);
+    }
+}
+
+static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void **state)
+{
+    (void)state;
+    for (size_t m = 2; m <= 6; m++) {
+        gemm_problem problem = product(1, m, 4800, 11);
+        generator self = {.problem = &problem,
+                          .depth = problem.k,
+                          .share_rows = m,
+                          .row_bytes = 4 * problem.n,
+                          .widest = 32,
+                          .registers = 16};
+        generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+        assert_in_range(least(self.mr, m) * self.nr, 8, 12);
+    }
+}
+
+static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{1024, 4, 1}, {1024, 8, 2}, {1024, 9, 6}, {1000, 8, 6}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, 300, cases[i][0], cases[i][1]);
+        problem.addend = problem.c;
+        generator self = {.problem = &problem,
+                          .depth = problem.k,
+                          .share_rows = problem.m,
+                          .row_bytes = 4 * problem.n,
+                          .widest = 32,
+                          .registers = 15};
+        generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+        assert_int_equal(self.mr, cases[i][2]);
+    }
+}
+
+/* Of a task that has `k` steps, out of rows of A that have 4000. */
+static bool prefetches_a(size_t k, size_t depth)
+{
+    gemm_problem part = product(1, 800, 8, 4000);
+    part.k = k;
+    generator self = {.problem = &part,
+                      .depth = depth,
+                      .share_rows = part.m,
+                      .way = GEMM_READS_DOWN,
+                      .row_bytes = 32,
+                      .widest = 32,
+                      .registers = 16};
+    generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+    return self.run == RUN_OF_A;
+}
+
+static void a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it(void **state)
+{
+    (void)state;
+    assert_true(prefetches_a(4000, 4000));
+    assert_true(prefetches_a(3990, 3990));
+    assert_false(prefetches_a(2000, 2000));
+    assert_false(prefetches_a(4000, 128));
+}
+
+static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
+{
+    (void)state;
+    const struct {
+        size_t m, n, k;
+        bool halves_vectors, folds;
+    } cases[] = {{36, 36, 36, false, true},    {200, 24, 200, false, true},
+                 {200, 25, 200, false, false}, {200, 32, 200, false, false},
+                 {2, 20, 400, false, false},   {200, 20, 4, false, false},
+                 {200, 24, 200, true, false},  {200, 18, 200, true, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, cases[i].m, cases[i].n, cases[i].k);
+        gemm_tuning tuning = {.halves_vectors = cases[i].halves_vectors};
+        assert_int_equal(gemm_turns_saved_by_folding(&problem, &tuning) > 0, cases[i].folds);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
+        cmocka_unit_test(it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend),
+        cmocka_unit_test(on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums),
+        cmocka_unit_test(on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps),
+        cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
+        cmocka_unit_test(
+            on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),
+        cmocka_unit_test(
+            on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_more),
+        cmocka_unit_test(on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1),
+        cmocka_unit_test(a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma),
+        cmocka_unit_test(a_narrow_shallow_tile_is_short_beside_a_crowded_addend),
+        cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
+        cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
+    };
+    return cmocka_run_group_tests_name("gemm tiling", tests, NULL, NULL);
+}
