@@ -123,7 +123,11 @@ SIMD_INLINE bytes_i32 bytes_add_signed(bytes_i32 total, vu32 a, vu32 s)
 #else
     vu32 pairs = (vu32)(even_bytes(a) * even_bytes(s) + odd_bytes(a) * odd_bytes(s));
 #endif
-    return total + bytes_total(pairs);
+    total += bytes_total(pairs);
+#if defined(__clang__) && defined(BYTES_X86) && !defined(TBENCH_SIMDE)
+    __asm__("" : "+v"(total)); /* or clang regroups a chain of these sums, and spills its terms */
+#endif
+    return total;
 }
 
 #endif

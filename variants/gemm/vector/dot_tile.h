@@ -105,7 +105,7 @@ SIMD_INLINE bool fills_registers(dot_shape shape)
 }
 
 /* With AVX2, a full tile's masked step is one register short. This keeps gcc from making room for
- * it in the loops before, where a spilled sum costs a third of the speed. */
+ * it in the code before. Without it, small products are 5 to 15% slower. */
 SIMD_INLINE void settle(dot_shape shape, dot_tile sums)
 {
 #ifdef SIMD_ISA_avx2

@@ -99,6 +99,7 @@ SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const ge
     }
 }
 
+/* Only the last tile is shorter than the others. Cutting these rows evenly is no faster. */
 SIMD_INLINE void multiply_last_dot_tiles(tb_dtype type, const gemm_block *block, size_t count)
 {
     SIMD_UNROLL
