@@ -263,6 +263,15 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
            (has_short_runs ? GEMM_FAR_STREAM_CYCLES * (double)part.k : 0);
 }
 
+/* Likewise for a task that copies B first. Each part of m waits for all of it. */
+static double copy_fetching_cycles(const gemm_plan *plan, gemm_sizes parts)
+{
+    gemm_sizes part = gemm_largest_part(plan, parts);
+    bool waits = gemm_is_avx2(plan->kernels) && !plan->is_prepacked && parts.m > 1 &&
+                 part.k * part.n * plan->kernels->real_size > GEMM_SHARED_B;
+    return waits ? 2 * vectors_in(plan, part.k, part.n) : 0;
+}
+
 /* Likewise for dots. Each part of m fetches a far B again, and each part of k starts a stream
  * afresh in every column. */
 static double dots_fetching_cycles(const gemm_plan *plan, gemm_sizes parts,
@@ -322,8 +331,10 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * contested_lines(plan, part, machine));
     if (plan->strategy == GEMM_DOTS)
         cycles += dots_fetching_cycles(plan, parts, machine);
-    if (plan->strategy == GEMM_GENERATED && !plan->copies_b)
-        cycles += fetching_cycles(plan, parts, machine) * (double)divide_up(tasks, threads);
+    if (plan->strategy == GEMM_GENERATED)
+        cycles += (plan->copies_b ? copy_fetching_cycles(plan, parts)
+                                  : fetching_cycles(plan, parts, machine)) *
+                  (double)divide_up(tasks, threads);
     /* The threads wait for each other, and then add up the partial sums, several lines at a
      * time. */
     if (parts.k > 1) {
