@@ -118,6 +118,20 @@ threads_keep_the_rows_of_a_shallow_c_whole_unless_they_are_few_or_very_long(void
     }
 }
 
+static void with_avx2_threads_do_not_each_copy_a_large_b_for_a_few_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{25, 8531, 18, 25}, {19, 9728, 13, 19}, {30, 2047, 6, 15}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = plan_on(&zen, 1, cases[i][0], cases[i][1], cases[i][2], 2);
+        assert_true(plan.copies_b);
+        assert_int_equal(plan.threads, 2);
+        assert_int_equal(plan.task.m, cases[i][3]);
+    }
+}
+
 static void threads_part_a_pair_of_lines_only_if_a_has_rows_enough(void **state)
 {
     (void)state;
@@ -214,6 +228,7 @@ int main(void)
         cmocka_unit_test(the_columns_of_a_shallow_c_are_not_stolen_while_the_caches_keep_it),
         cmocka_unit_test(
             threads_keep_the_rows_of_a_shallow_c_whole_unless_they_are_few_or_very_long),
+        cmocka_unit_test(with_avx2_threads_do_not_each_copy_a_large_b_for_a_few_rows),
         cmocka_unit_test(threads_part_a_pair_of_lines_only_if_a_has_rows_enough),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(several_threads_pack_b_again_after_fewer_rows_than_one),

@@ -1,4 +1,5 @@
 /* With AVX2 a tile is about a line wide, and waits for every line of B that is not in L1. */
+#include "variants/gemm/copying.h"
 #include "variants/gemm/reading/ways.h"
 
 /* ---- In order ------------------------------------------------------------------------------- */
@@ -141,6 +142,16 @@ static bool suits_one_crowded_block(const gemm_problem *p)
            crowd_in(p, GEMM_LEAST_KC) <= GEMM_CROWDED_DOWN_WAYS;
 }
 
+/* So does a deep B that is small, with the usual lead, unless A is tall enough to pay for a copy.
+ */
+static bool suits_one_deep_crowded_block(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m > GEMM_MEMORY_BOUND_ROWS && p->k > GEMM_DOWN_KC && gemm_is_b_small(p, machine) &&
+           is_b_crowded(p) && crowd_in(p, GEMM_LEAST_KC) <= (size_t)2 * GEMM_SPARE_WAYS &&
+           !gemm_has_aligned_rows(p->b) &&
+           !gemm_is_b_worth_aligning(p, gemm_kernels_for(p->type, machine), machine);
+}
+
 /* Narrow blocks pay only for a short A of several rows, and a B that is wide and deep. */
 static bool goes_down_whole_rows(const gemm_problem *p)
 {
@@ -236,6 +247,8 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
     if (suits_one_crowded_block(p))
         return down(p->k, true, GEMM_SPARE_WAYS);
+    if (suits_one_deep_crowded_block(p, machine))
+        return down(p->k, true, GEMM_DOWN_LEAD);
     if (staged_depth(p, machine))
         return in_stages(staged_depth(p, machine));
     return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;
