@@ -54,18 +54,19 @@ static void with_avx2_a_short_a_takes_a_crowded_b_in_thin_blocks_or_in_one(void 
     assert_int_equal(plan_on(&zen, 1, 4, 29049, 128, 2).strategy, GEMM_GENERATED); /* long ones */
 }
 
-static void with_avx2_tiles_go_down_a_small_and_deep_b_that_crowds_a_little(void **state)
+static void with_avx2_tiles_go_down_a_small_deep_and_unaligned_b_as_one_block(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][3] = {{3, 147, 166}, {93, 257, 191}, {241, 206, 131}};
+    const size_t cases[][3] = {{3, 147, 166}, {93, 257, 191}, {241, 206, 131}, {586, 123, 134}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = plan_on(&zen, 1, cases[i][0], cases[i][1], cases[i][2], 1);
         assert_reading(plan, GEMM_READS_DOWN, cases[i][1], cases[i][2]);
         assert_int_equal(plan.reading.lead, 8);
     }
-    assert_int_equal(plan_on(&zen, 1, 50, 341, 140, 1).reading.way, GEMM_READS_PLAINLY);
+    assert_int_equal(plan_on(&zen, 1, 50, 341, 140, 1).reading.way,
+                     GEMM_READS_PLAINLY);                                      /* crowds badly */
     assert_int_equal(plan_on(&zen, 1, 85, 255, 233, 1).strategy, GEMM_PACKED); /* not small */
     assert_true(plan_on(&zen, 1, 551, 171, 197, 1).copies_b);                  /* tall */
 }
@@ -300,7 +301,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_avx2_the_plan_follows_the_streams_strides_and_width_of_b),
         cmocka_unit_test(with_avx2_a_short_a_takes_a_crowded_b_in_thin_blocks_or_in_one),
-        cmocka_unit_test(with_avx2_tiles_go_down_a_small_and_deep_b_that_crowds_a_little),
+        cmocka_unit_test(with_avx2_tiles_go_down_a_small_deep_and_unaligned_b_as_one_block),
         cmocka_unit_test(with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far),
         cmocka_unit_test(with_avx2_a_tall_a_goes_down_the_deepest_blocks_that_stay_in_l2),
         cmocka_unit_test(with_avx2_a_tall_a_goes_down_any_shallow_b_that_stays_in_l2),

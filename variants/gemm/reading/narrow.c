@@ -142,13 +142,13 @@ static bool suits_one_crowded_block(const gemm_problem *p)
            crowd_in(p, GEMM_LEAST_KC) <= GEMM_CROWDED_DOWN_WAYS;
 }
 
-/* So does a deep B that is small, with the usual lead, unless A is tall enough to pay for a copy.
- */
-static bool suits_one_deep_crowded_block(const gemm_problem *p, const tb_machine *machine)
+/* A small, deep and unaligned B that does not suit several blocks still gains as one, unless it
+ * crowds badly, or A is tall enough to pay for a copy. */
+static bool suits_one_deep_block(const gemm_problem *p, const tb_machine *machine)
 {
     return p->m > GEMM_MEMORY_BOUND_ROWS && p->k > GEMM_DOWN_KC && gemm_is_b_small(p, machine) &&
-           is_b_crowded(p) && crowd_in(p, GEMM_LEAST_KC) <= (size_t)2 * GEMM_SPARE_WAYS &&
-           !gemm_has_aligned_rows(p->b) &&
+           gemm_pitch(p->b) > GEMM_PANEL_ROW && !gemm_has_aligned_rows(p->b) &&
+           crowd_in(p, GEMM_LEAST_KC) <= (size_t)2 * GEMM_SPARE_WAYS &&
            !gemm_is_b_worth_aligning(p, gemm_kernels_for(p->type, machine), machine);
 }
 
@@ -247,7 +247,7 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
         return down(down_depth(p, machine), goes_down_whole_rows(p), down_lead(p->b));
     if (suits_one_crowded_block(p))
         return down(p->k, true, GEMM_SPARE_WAYS);
-    if (suits_one_deep_crowded_block(p, machine))
+    if (suits_one_deep_block(p, machine))
         return down(p->k, true, GEMM_DOWN_LEAD);
     if (staged_depth(p, machine))
         return in_stages(staged_depth(p, machine));
