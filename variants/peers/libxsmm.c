@@ -139,9 +139,10 @@ static tb_status prepare(tb_call *call)
     size_t size = tb_size_of(call->out.dtype), m = (size_t)p.m;
     if (p.b.transposed && !dispatch)
         return tb_fail(call, TB_UNSUPPORTED, "libxsmm 1 needs B to be stored as C is");
-    if (work > MOST_WORK ||
-        (p.b.transposed && (size_t)p.n * (size_t)p.k * size > MOST_TRANSPOSED_B))
-        return tb_fail(call, TB_UNSUPPORTED, "libxsmm is for small products");
+    if (work > MOST_WORK)
+        return tb_fail(call, TB_UNSUPPORTED, "libxsmm is for products of up to 2^28 multiply-adds");
+    if (p.b.transposed && (size_t)p.n * (size_t)p.k * size > MOST_TRANSPOSED_B)
+        return tb_fail(call, TB_UNSUPPORTED, "libxsmm takes a transposed B of up to 1 MiB");
     xsmm_plan *plan = call->state = call->machine->scratch(sizeof *plan);
     if (!plan)
         return tb_fail(call, TB_ERROR, "out of memory");
