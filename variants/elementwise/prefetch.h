@@ -1,5 +1,5 @@
-/* Prefetching an input that comes from memory. A prefetch retires at once where a load waits, so a
- * lead of a few lines keeps more reads in flight. A longer lead is slower than none. */
+/* Prefetching operands. A prefetch retires at once where a load waits, so a lead of a few lines
+ * keeps more reads from memory in flight. A longer lead is slower than none. */
 #ifndef VARIANTS_ELEMENTWISE_PREFETCH_H
 #define VARIANTS_ELEMENTWISE_PREFETCH_H
 
@@ -13,6 +13,15 @@ enum { PAIR_LEAD = 512, BATCH_LEAD = 256 };
 static inline bool prefetch_pays(size_t inputs, simd_design design)
 {
     return design != SIMD_ZEN_5 || inputs <= 4;
+}
+
+enum { OUTPUT_LEAD = 512, SHORTEST_PREFETCHED_OUTPUT = 32 << 10 };
+
+/* Over how much of a run ordinary stores prefetch their lines. That gains 5% in L3, and has been
+ * timed only with AVX2. They stop short of the end, since another thread may own what follows. */
+static inline size_t output_bytes_to_prefetch(size_t vector_bytes, size_t bytes)
+{
+    return vector_bytes == 32 && bytes >= SHORTEST_PREFETCHED_OUTPUT ? bytes - OUTPUT_LEAD : 0;
 }
 
 static inline void prefetch_bytes(const char *from, size_t bytes)

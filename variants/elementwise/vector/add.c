@@ -52,12 +52,24 @@ SIMD_INLINE void add_at(addends of, char *out, size_t offset, bool stream)
     add_step(of.x + offset, of.y + (of.y_moves ? offset : 0), out + offset, stream, of.dtype);
 }
 
+SIMD_INLINE void add_line(addends of, char *out, size_t offset, bool stream)
+{
+    SIMD_UNROLL
+    for (size_t step = 0; step < ROWS_LINE; step += step_length(of.dtype) * tb_size_of(of.dtype))
+        add_at(of, out, offset + step, stream);
+}
+
 SIMD_INLINE void add_cached(addends of, char *out, size_t length)
 {
     size_t size = tb_size_of(of.dtype), step = step_length(of.dtype) * size;
     size_t last = length * size - step; /* it overlaps the step before it */
+    size_t offset = 0;
+    for (; offset < output_bytes_to_prefetch(VECTOR_BYTES, last); offset += ROWS_LINE) {
+        prefetch_bytes(out + offset + OUTPUT_LEAD, ROWS_LINE);
+        add_line(of, out, offset, false);
+    }
 #pragma GCC unroll 4
-    for (size_t offset = 0; offset < last; offset += step)
+    for (; offset < last; offset += step)
         add_at(of, out, offset, false);
     add_at(of, out, last, false);
 }
@@ -72,9 +84,7 @@ SIMD_INLINE void add_streamed(addends of, const rows_run *run)
             prefetch_bytes(of.x + line + PAIR_LEAD, ROWS_LINE);
             if (of.y_moves)
                 prefetch_bytes(of.y + line + PAIR_LEAD, ROWS_LINE);
-            SIMD_UNROLL
-            for (size_t step = 0; step < ROWS_LINE; step += step_length(of.dtype) * size)
-                add_at(of, out, line + step, true);
+            add_line(of, out, line, true);
         }
 }
 
