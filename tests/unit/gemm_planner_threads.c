@@ -118,7 +118,7 @@ threads_keep_the_rows_of_a_shallow_c_whole_unless_they_are_few_or_very_long(void
     }
 }
 
-static void with_avx2_threads_do_not_each_copy_a_large_b_for_a_few_rows(void **state)
+static void threads_do_not_each_copy_a_large_b_for_a_few_rows(void **state)
 {
     (void)state;
     if (!can_generate())
@@ -130,6 +130,8 @@ static void with_avx2_threads_do_not_each_copy_a_large_b_for_a_few_rows(void **s
         assert_int_equal(plan.threads, 2);
         assert_int_equal(plan.task.m, cases[i][3]);
     }
+    gemm_problem wide = layer(TB_F32, 16, 13326, 8);
+    assert_int_equal(gemm_choose_plan(&wide, &follows_strides, &zen5, 2).task.m, 16);
 }
 
 static void threads_part_a_pair_of_lines_only_if_a_has_rows_enough(void **state)
@@ -147,7 +149,7 @@ static void threads_share_k_only_where_that_keeps_streams_whole(void **state)
     if (!can_generate())
         skip();
     assert_int_equal(plan_on(&zen5, 1, 1100, 1, 3300, 2).parts.n, 2);
-    assert_int_equal(plan_on(&zen5, 1, 54, 1, 2600, 2).parts.k, 2); /* all is in L2 */
+    assert_int_equal(plan_on(&zen5, 1, 5, 1, 28000, 2).parts.k, 2); /* all is in L2 */
     gemm_problem few_rows = product(1, 5, 2400, 270);
     assert_int_equal(gemm_choose_plan(&few_rows, &(gemm_tuning){0}, &zen5, 2).parts.k, 2);
     assert_int_equal(gemm_choose_plan(&few_rows, &follows_strides, &zen5, 2).parts.n, 2);
@@ -204,7 +206,7 @@ static void threads_of_dots_do_not_each_read_all_of_a_far_b(void **state)
     assert_int_equal(gemm_choose_plan(&near, &(gemm_tuning){0}, &zen, 2).parts.m, 2);
 }
 
-static void with_avx2_threads_share_a_few_long_dots_evenly(void **state)
+static void threads_share_a_few_long_dots_evenly(void **state)
 {
     (void)state;
     if (!can_generate())
@@ -213,12 +215,28 @@ static void with_avx2_threads_share_a_few_long_dots_evenly(void **state)
     assert_true(plan.strategy == GEMM_DOTS && plan.parts.k == 1);
     assert_int_equal(task_numbered(&plan, 0).n.count, 60);
     assert_int_equal(task_numbered(&plan, 1).n.count, 53);
+    assert_int_equal(plan_on(&zen5, 1, 67, 1, 2237, 2).task.n, 36);
+}
+
+static void threads_share_the_lines_of_a_narrow_staged_c_and_not_its_k(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem problem = product_of_column_major_a(134, 7, 900);
+    gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 2);
+    assert_true(gemm_code_stages_c(&plan));
+    assert_int_equal(plan.parts.k, 1);
+    assert_int_equal(plan.task.n, 80);
+    problem = product_of_column_major_a(1300, 9, 917);
+    assert_int_equal(gemm_choose_plan(&problem, &follows_strides, &zen5, 2).parts.k, 1);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(with_avx2_threads_share_a_few_long_dots_evenly),
+        cmocka_unit_test(threads_share_a_few_long_dots_evenly),
+        cmocka_unit_test(threads_share_the_lines_of_a_narrow_staged_c_and_not_its_k),
         cmocka_unit_test(threads_of_dots_do_not_each_read_all_of_a_far_b),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
         cmocka_unit_test(a_few_threads_share_no_panel),
@@ -228,7 +246,7 @@ int main(void)
         cmocka_unit_test(the_columns_of_a_shallow_c_are_not_stolen_while_the_caches_keep_it),
         cmocka_unit_test(
             threads_keep_the_rows_of_a_shallow_c_whole_unless_they_are_few_or_very_long),
-        cmocka_unit_test(with_avx2_threads_do_not_each_copy_a_large_b_for_a_few_rows),
+        cmocka_unit_test(threads_do_not_each_copy_a_large_b_for_a_few_rows),
         cmocka_unit_test(threads_part_a_pair_of_lines_only_if_a_has_rows_enough),
         cmocka_unit_test(threads_share_k_only_where_that_keeps_streams_whole),
         cmocka_unit_test(several_threads_pack_b_again_after_fewer_rows_than_one),

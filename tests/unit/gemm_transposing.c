@@ -69,6 +69,7 @@ static void every_small_b_is_transposed_exactly_and_within_bounds(void **state)
 static void assert_unstages(tb_dtype type, gemm_sizes size, int trial)
 {
     tb_machine machine = zen;
+    machine.isa = random_below(2) ? best_isa() : TB_AVX2;
     machine.scratch = scratch, machine.parallel = pool_run, machine.barrier = pool_barrier;
     tb_tensor in[2];
     tb_call call = fenced_call(in, type, size, &machine);
@@ -100,8 +101,7 @@ static void a_column_major_c_of_few_rows_is_stored_exactly(void **state)
         for (size_t n = 2; n <= 36; n++, trial++) {
             gemm_sizes size = {m, n, 1 + random_below(9)};
             assert_unstages(TB_F64, size, trial);
-            if (m >= 4)
-                assert_unstages(TB_F32, size, trial);
+            assert_unstages(TB_F32, size, trial);
         }
 }
 
@@ -150,7 +150,43 @@ static void a_column_major_a_fills_the_vectors_that_a_few_columns_would_not(void
     assert_true(plan_for_column_major_a(4000, 16, 1920, 1).swapped);
     assert_int_equal(plan_for_column_major_a(2380, 7, 13, 2).threads, 2);
     assert_true(plan_for_column_major_a(2048, 30, 400, 1).swapped); /* A's columns crowd */
-    assert_false(plan_for_column_major_a(4471, 17, 4, 1).swapped);  /* too shallow to pay */
+    assert_true(plan_for_column_major_a(6957, 3, 14, 1).stages_c);
+    assert_false(plan_for(product(1, 3587, 2, 5)).swapped); /* two rows wait for their loads */
+    assert_false(plan_for_column_major_a(4471, 17, 4, 1).swapped); /* too shallow to pay */
+}
+
+static gemm_plan wide_plan_for(gemm_problem problem)
+{
+    return gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+}
+
+static bool wide_tiles_stage_c(gemm_problem problem)
+{
+    gemm_plan plan = wide_plan_for(problem);
+    return gemm_code_stages_c(&plan);
+}
+
+static void wide_tiles_stage_c_only_for_a_clear_gain(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_true(wide_tiles_stage_c(product_of_column_major_a(1589, 6, 100)));
+    assert_true(wide_tiles_stage_c(product_of_column_major_a(67, 2, 37)));
+    assert_false(wide_tiles_stage_c(product_of_column_major_a(4011, 7, 3)));   /* too shallow */
+    assert_false(wide_tiles_stage_c(product_of_column_major_a(759, 31, 965))); /* nearly full */
+}
+
+static void wide_tiles_transpose_a_deep_b_only_if_it_is_far(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_plan far = wide_plan_for(layer(TB_F32, 24, 45874, 218));
+    assert_true(gemm_code_transposes_b(&far));
+    assert_int_equal(far.b_fetcher, GEMM_TILES_FETCH);
+    assert_false(wide_plan_for(layer(TB_F32, 24, 4587, 218)).copies_b);
+    assert_false(wide_plan_for(layer(TB_F32, 64, 4096, 1024)).copies_b);
 }
 
 static void four_columns_take_dots_over_a_tall_a_that_is_near(void **state)
@@ -228,6 +264,8 @@ int main(void)
         cmocka_unit_test(with_avx2_a_short_a_has_a_deeper_b_transposed),
         cmocka_unit_test(a_column_major_c_of_few_rows_is_stored_exactly),
         cmocka_unit_test(a_column_major_a_fills_the_vectors_that_a_few_columns_would_not),
+        cmocka_unit_test(wide_tiles_stage_c_only_for_a_clear_gain),
+        cmocka_unit_test(wide_tiles_transpose_a_deep_b_only_if_it_is_far),
         cmocka_unit_test(four_columns_take_dots_over_a_tall_a_that_is_near),
         cmocka_unit_test(twenty_rows_take_dots_unless_b_needs_converting),
         cmocka_unit_test(a_few_rows_take_dots_once_the_columns_are_long),

@@ -354,7 +354,8 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     if (!plan->stages_c) /* whose transposition needs all the rows */
         plan->parts.m *=
             most(pieces_to_steal(plan, part, across, machine), pieces_for_c(plan, part, machine));
-    plan->parts.n = least(divide_up(plan->problem.n, panel), plan->parts.n * across);
+    plan->parts.n =
+        least(divide_up(plan->problem.n, gemm_column_unit(plan)), plan->parts.n * across);
     plan->share_rows = part.m;
     plan->task = gemm_largest_part(plan, plan->parts);
     plan->fetches_beside = plan->reading.way

@@ -68,7 +68,8 @@ gemm_problem gemm_with_contiguous_b(gemm_problem p, const tb_machine *machine)
     return p;
 }
 
-/* A short A spends much of its time on the copy, and generated code transposes quickest. */
+/* A short A spends much of its time on the copy, and generated code transposes quickest. Wide
+ * tiles gain only where they can prefetch a far B while they compute. */
 static size_t deepest_copy(const gemm_problem *p, const gemm_tuning *tuning,
                            const tb_machine *machine)
 {
@@ -76,8 +77,11 @@ static size_t deepest_copy(const gemm_problem *p, const gemm_tuning *tuning,
         return GEMM_FAR_C_K;
     if (tuning->waits_for_l2)
         return GEMM_SHORT_COPIED_K;
-    bool is_narrow = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
-    return is_narrow && gemm_can_transpose_b(p) ? GEMM_TRANSPOSED_K : GEMM_FAR_C_K;
+    if (!gemm_can_transpose_b(p))
+        return GEMM_FAR_C_K;
+    if (gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine)))
+        return GEMM_TRANSPOSED_K;
+    return gemm_is_b_far(p, machine) ? GEMM_FAR_TRANSPOSED_K : GEMM_FAR_C_K;
 }
 
 /* Narrow generated tiles that take all of k at once, and prefetch their copy of B, come nearer to

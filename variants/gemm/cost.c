@@ -162,6 +162,17 @@ static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
     return 2 * (double)rows * (double)columns;
 }
 
+/* Likewise for generated code, whose transposition has AVX2's vectors on any CPU. Rows that do not
+ * fill half of one cost more, since their tiles also wait for their loads. */
+static double generated_unstage_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    size_t lanes = plan->kernels->lanes;
+    double column = gemm_has_narrow_tiles(plan->kernels)
+                        ? 2 * vectors_in(plan, 1, part.m) + (2 * part.m < lanes)
+                        : 2 + 4.5 * (double)part.m / (double)lanes;
+    return GEMM_UNSTAGING_CYCLES + column * (double)part.n;
+}
+
 static double stream_cycles(const gemm_plan *plan)
 {
     return plan->reach == GEMM_FAR ? GEMM_FAR_STREAM_CYCLES : GEMM_STREAM_CYCLES;
@@ -185,7 +196,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     if (plan->copies_a)
         cycles += copying_cycles(plan, part) * (double)divide_up(part.n, GEMM_USUAL_NC);
     if (gemm_code_stages_c(plan))
-        return cycles + GEMM_UNSTAGING_CYCLES + 2 * vectors_in(plan, part.n, part.m);
+        return cycles + generated_unstage_cycles(plan, part);
     if (plan->stages_c || (plan->strategy == GEMM_DOTS && p->has_epilogue))
         cycles += GEMM_CALL_CYCLES; /* of the epilogue kernel */
     if (plan->stages_c)
@@ -267,7 +278,7 @@ static double fetching_cycles(const gemm_plan *plan, gemm_sizes parts, const tb_
 static double copy_fetching_cycles(const gemm_plan *plan, gemm_sizes parts)
 {
     gemm_sizes part = gemm_largest_part(plan, parts);
-    bool waits = gemm_is_avx2(plan->kernels) && !plan->is_prepacked && parts.m > 1 &&
+    bool waits = !plan->is_prepacked && parts.m > 1 &&
                  part.k * part.n * plan->kernels->real_size > GEMM_SHARED_B;
     return waits ? 2 * vectors_in(plan, part.k, part.n) : 0;
 }
@@ -341,6 +352,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         double sums = (double)parts.k * vectors_in(plan, p->m, p->n);
         cycles += fork / GEMM_BARRIERS_PER_FORK +
                   GEMM_SHARED_LINE_CYCLES / 4.0 * sums / (double)gemm_adding_threads(plan, threads);
+        if (gemm_code_stages_c(plan)) /* they transpose them too, into lines that they share */
+            cycles += unstage_cycles(plan, p->m, p->n);
     }
     return cycles;
 }

@@ -86,14 +86,6 @@ static inline size_t gemm_widest_tile(const gemm_kernels *kernels)
     return GEMM_MOST_NR * gemm_vector_bytes(kernels);
 }
 
-/* Columns are cut at multiples of this. Threads would share a few long dots unevenly by panels. */
-static inline size_t gemm_column_unit(const gemm_plan *plan)
-{
-    bool is_one_strip_of_dots = plan->strategy == GEMM_DOTS && gemm_is_avx2(plan->kernels) &&
-                                plan->problem.m <= GEMM_NARROW_DOT_ROWS;
-    return is_one_strip_of_dots ? GEMM_DOT_COLUMNS : plan->kernels->tile_columns;
-}
-
 /* Whether the kernel copies B itself, into room for one panel. */
 static inline bool gemm_kernel_packs(const gemm_plan *plan)
 {
@@ -110,6 +102,18 @@ static inline bool gemm_code_transposes_b(const gemm_plan *plan)
 static inline bool gemm_code_stages_c(const gemm_plan *plan)
 {
     return plan->strategy == GEMM_GENERATED && plan->stages_c;
+}
+
+/* Columns are cut at multiples of this. Whole panels would give threads uneven shares of a few long
+ * dots, or of a narrow staged C, whose rows they cannot divide. */
+static inline size_t gemm_column_unit(const gemm_plan *plan)
+{
+    const gemm_kernels *kernels = plan->kernels;
+    if (plan->strategy == GEMM_DOTS && plan->problem.m <= GEMM_NARROW_DOT_ROWS)
+        return GEMM_DOT_COLUMNS;
+    bool is_narrow = plan->problem.n * kernels->real_size < GEMM_FINELY_CUT_ROW;
+    return gemm_code_stages_c(plan) && is_narrow ? CACHE_LINE / kernels->real_size
+                                                 : kernels->tile_columns;
 }
 
 static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,

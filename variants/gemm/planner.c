@@ -208,15 +208,13 @@ static bool contends_for_c(const gemm_plan *plan, const tb_machine *machine)
 }
 
 /* For code that transposes B. Tiles can bring the next task's columns while they compute, if those
- * nearly adjoin and A has rows enough to take the time. A tall A hardly notices the wait. This has
- * been timed only with AVX2. */
+ * nearly adjoin and A has rows enough to take the time. A tall A hardly notices the wait. */
 static gemm_b_fetcher fetcher_of_given_b(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     if (!gemm_code_transposes_b(plan) || !is_worth_fetching(plan, p->n * p->k, machine))
         return GEMM_NO_FETCHER;
-    if (gemm_is_avx2(plan->kernels) && plan->task.m >= GEMM_FETCHING_ROWS &&
-        plan->task.m <= GEMM_SHORT_MC &&
+    if (plan->task.m >= GEMM_FETCHING_ROWS && plan->task.m <= GEMM_SHORT_MC &&
         gemm_nearly_adjoin(p->b.column, plan->task.k * plan->kernels->real_size))
         return GEMM_TILES_FETCH;
     return gemm_fetches_columns(gemm_vector_bytes(plan->kernels), p->b.column) ? GEMM_COPY_FETCHES

@@ -36,10 +36,10 @@ static gemm_plan over_a_copy(gemm_plan generated)
     return generated;
 }
 
-/* For generated code. The buffer of a few rows stays in L1. This has been timed only with AVX2. */
-static bool may_stage_c(const gemm_problem *p, const gemm_kernels *kernels)
+/* For generated code. The buffer of a few rows stays in L1. */
+static bool may_stage_c(const gemm_problem *p)
 {
-    return gemm_is_avx2(kernels) && p->m <= GEMM_IN_PLACE_ROWS && gemm_can_unstage_c(p);
+    return p->m <= GEMM_IN_PLACE_ROWS && gemm_can_unstage_c(p);
 }
 
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
@@ -51,7 +51,7 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
     gemm_plan plan = {
         .kernels = kernels, .problem = *p, .tuning = posed->tuning, .strategy = strategy};
     if (strategy == GEMM_GENERATED) {
-        plan.stages_c = may_stage_c(p, kernels);
+        plan.stages_c = may_stage_c(p);
         return gemm_has_contiguous_b(p) ? plan : over_a_copy(plan);
     }
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
@@ -96,7 +96,7 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
                                       : kernels->interleaved && p->n <= kernels->lanes);
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p, machine);
-        if (may_stage_c(p, kernels))
+        if (may_stage_c(p))
             seen.c = staged_c(kernels, p->n);
         return !tuning->cannot_generate && gemm_can_generate(&seen, machine);
     }
@@ -351,20 +351,28 @@ static double walking_margin(const gemm_plan *plan, const tb_machine *machine)
     return p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine) ? GEMM_WALKING_MARGIN : 1;
 }
 
-/* The estimates take all operands to be near. That flatters a walk across a far or crowded A. It
- * also flatters packing a tall A, against generated code that fetches it while it computes. Code
- * that copies B for a short A has no such advantage. */
+/* By how much the transposed problem must beat generated code's estimate. That code fetches a tall
+ * A while it computes, which packing does not, nor code that copies B for a short A. Threads also
+ * divide its rows more evenly than the wide panels of a staged C. */
+static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
+{
+    bool is_narrow = gemm_has_narrow_tiles(plain->kernels);
+    if (plain->strategy != GEMM_GENERATED ||
+        (is_narrow && plain->copies_b && plain->problem.m <= GEMM_SHORT_MC))
+        return 1;
+    if (swapped->strategy == GEMM_PACKED)
+        return GEMM_PACKING_MARGIN;
+    return !is_narrow && gemm_code_stages_c(swapped) ? GEMM_STAGING_MARGIN : 1;
+}
+
+/* The estimates take all operands to be near. That flatters a walk across a far or crowded A. */
 static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
                             const tb_machine *machine)
 {
     double margin = walking_margin(plain, machine);
     if (margin > 1)
         return gemm_cycles(swapped, gemm_uncut) < margin * gemm_cycles(plain, gemm_uncut);
-    bool copy_counts = gemm_has_narrow_tiles(plain->kernels) && plain->copies_b &&
-                       plain->problem.m <= GEMM_SHORT_MC;
-    bool is_flattered =
-        plain->strategy == GEMM_GENERATED && !copy_counts && swapped->strategy == GEMM_PACKED;
-    return gemm_cycles(swapped, gemm_uncut) * (is_flattered ? GEMM_PACKING_MARGIN : 1) <
+    return gemm_cycles(swapped, gemm_uncut) * swapping_margin(plain, swapped) <
            gemm_cycles(plain, gemm_uncut);
 }
 

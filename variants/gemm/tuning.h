@@ -78,6 +78,7 @@ enum {
     GEMM_CROWDED_KC = 150,       /* ...or from here, divided by the rows that crowd one set of L1 */
     GEMM_COPIED_K = 128,         /* up to here, narrow generated tiles read a copy of B from L1 */
     GEMM_TRANSPOSED_K = 2048,    /* up to here, they transpose B for a short A */
+    GEMM_FAR_TRANSPOSED_K = 512, /* likewise for wide ones, if B is far */
     GEMM_TRANSPOSED_A_K = 20,    /* from here, they leave a crowded column-major A to be packed */
     GEMM_STRADDLING_ROW = 384,   /* bytes; a copy with shorter rows notices a slow last tile */
     GEMM_PEELING_KC = 48,        /* below this depth, a plan's `peels` does not pay */
@@ -202,8 +203,9 @@ enum {
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
     GEMM_STOLEN_ROWS = 24, /* ...and no more than if each had a multiple of so many rows */
-    GEMM_OVERRUN_LINES = 20,   /* that the hardware prefetches beyond a run of stores */
-    GEMM_OVERRUN_ROWS = 4,     /* fewer lose less by that than by using one thread */
+    GEMM_FINELY_CUT_ROW = 2048, /* bytes; threads divide a narrower staged C by lines */
+    GEMM_OVERRUN_LINES = 20,    /* that the hardware prefetches beyond a run of stores */
+    GEMM_OVERRUN_ROWS = 4,      /* fewer lose less by that than by using one thread */
     GEMM_KEPT_C = 3 << 20,     /* bytes; up to here, a thread's part of a shallow C is not stolen */
     GEMM_CONTENDED_PASSES = 8, /* over a C that threads divide; from here, private sums pay */
     GEMM_GAP_ROWS = 32,        /* between two threads' buffers... */
@@ -228,6 +230,7 @@ enum {
 #define GEMM_FAR_STREAM_CYCLES 256  /* ...and one from memory */
 #define GEMM_USUAL_NC 256           /* for estimates: A is read again for each block of columns */
 #define GEMM_PACKING_MARGIN 1.2     /* by which packing A must beat generated code's estimate */
+#define GEMM_STAGING_MARGIN 1.1     /* likewise for wide tiles that stage their C */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
 #define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */

@@ -91,9 +91,8 @@ bool gemm_can_generate(const gemm_problem *p, const tb_machine *machine)
 
 bool gemm_can_unstage_c(const gemm_problem *p)
 {
-    size_t size = tb_size_of(p->type);
-    return !p->has_epilogue && p->n > 1 && p->c.row == (ptrdiff_t)size && p->c.column != p->c.row &&
-           2 * p->m * size >= GEMM_AVX2_BYTES && is_within_reach(p->c, p->m, p->n);
+    return !p->has_epilogue && p->m > 1 && p->n > 1 && p->c.row == (ptrdiff_t)tb_size_of(p->type) &&
+           p->c.column != p->c.row && is_within_reach(p->c, p->m, p->n);
 }
 
 bool gemm_can_transpose_b(const gemm_problem *p)

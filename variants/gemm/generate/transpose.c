@@ -42,10 +42,17 @@ static size_t upper_column(const transposer *self, const patch *at)
     return overlaps ? at->columns - self->lanes / 2 : self->lanes / 2;
 }
 
+/* An exact band of two or three f32 has only quarters of a register to store, which overlap too. */
+static bool is_stored_in_pairs(const transposer *self, const patch *at)
+{
+    return self->job->is_exact && at->columns * self->size < HALF;
+}
+
 /* The last column stands in for any that are missing. */
 static x86_address top_of_column(const transposer *self, const patch *at, size_t j)
 {
-    size_t column = at->left + least(j, at->columns - 1);
+    size_t overlap = is_stored_in_pairs(self, at) && j >= 2 ? HALF / self->size - at->columns : 0;
+    size_t column = at->left + least(j - overlap, at->columns - 1);
     return address_after(&self->moved, FROM,
                          (ptrdiff_t)(at->top * self->size) +
                              (ptrdiff_t)column * self->job->from_column);
@@ -60,6 +67,17 @@ static void emit_load(transposer *self, const patch *at, size_t j)
                        top_of_column(self, at, j + upper_column(self, at)));
 }
 
+/* An exact row that does not fill its register is stored as two halves that overlap. */
+static void emit_store(transposer *self, const patch *at, x86_address to, int from)
+{
+    size_t width = width_of(self, at), half = width / 2,
+           bytes = self->job->is_exact ? at->columns * self->size : width;
+    x86_store(self->code, bytes < width ? half : width, to, from, 0);
+    if (bytes > half && bytes < width)
+        x86_store_upper(self->code, width,
+                        (x86_address){to.base, to.offset + (ptrdiff_t)(bytes - half)}, from);
+}
+
 /* Shuffles a row out of register `first` and the next, and stores it. */
 static void emit_row(transposer *self, const patch *at, size_t row, int first, int choice)
 {
@@ -70,11 +88,7 @@ static void emit_row(transposer *self, const patch *at, size_t row, int first, i
                                    (ptrdiff_t)(at->top + row) * self->job->to_row +
                                        (ptrdiff_t)(at->left * self->size));
     x86_shuffle(self->code, width, FINISHED + (int)row, first, first + 1, choice);
-    size_t upper = upper_column(self, at) * self->size;
-    x86_store(self->code, upper < HALF ? HALF : width, to, FINISHED + (int)row, 0);
-    if (upper < HALF)
-        x86_store_upper(self->code, WHOLE, (x86_address){to.base, to.offset + (ptrdiff_t)upper},
-                        FINISHED + (int)row);
+    emit_store(self, at, to, FINISHED + (int)row);
 }
 
 /* A patch of f32 goes by two rows at a time, in two registers. Each half of the first has those
@@ -89,7 +103,7 @@ static void emit_two_rows(transposer *self, const patch *at, size_t row)
 static void emit_load_of_pairs(transposer *self, const patch *at, int to, size_t j)
 {
     x86_load(self->code, PAIR, to, top_of_column(self, at, j), 0);
-    if (j + 1 < at->columns)
+    if (j + 1 < at->columns || is_stored_in_pairs(self, at))
         x86_load_upper(self->code, HALF, to, top_of_column(self, at, j + 1));
 }
 
@@ -167,7 +181,7 @@ static void emit_bands(transposer *self)
             (offsets){{[FROM] = (ptrdiff_t)self->lanes * self->job->from_column, [TO] = WHOLE}});
     }
     if (rest && self->job->is_exact) /* it overlaps the band before */
-        rest = rest <= self->lanes / 2 ? self->lanes / 2 : least(columns, self->lanes);
+        rest = least(columns, rest <= self->lanes / 2 ? self->lanes / 2 : self->lanes);
     if (rest)
         emit_band(self, columns - rest, rest);
 }

@@ -10,7 +10,7 @@ typedef struct {
     size_t rows, columns;  /* there are at least two rows */
     ptrdiff_t from_column; /* strides, in bytes */
     ptrdiff_t to_row;
-    /* Nothing is stored beyond a row's last column, and there is at least half a vector of them.
+    /* Nothing is stored beyond a row's last column, and there are at least two columns.
      * Otherwise, a row has room for a whole number of vectors. */
     bool is_exact;
     bool prefetches;
