@@ -65,6 +65,23 @@ static void on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums(void **s
     }
 }
 
+static void on_such_a_cpu_a_narrow_c_has_short_tiles_unless_it_is_deep_or_folded(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{28, 28, 7}, {43, 43, 5}, {61, 61, 5}, {28, 65, 14}, {20, 40, 14}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        assert_int_equal(followed_tiling(product(1, 140, row[0], row[1]), row[0]).mr, row[2]);
+    }
+}
+
+static void on_such_a_cpu_tiles_that_prefetch_down_b_are_three_vectors_wide(void **state)
+{
+    (void)state;
+    assert_int_equal(tiling_for(GEMM_READS_DOWN, product(1, 24, 1551, 134), 192).nr, 3);
+    assert_int_equal(tiling_for(GEMM_READS_PLAINLY, product(1, 24, 1551, 134), 192).nr, 4);
+}
+
 static void on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps(void **state)
 {
     (void)state;
@@ -211,6 +228,8 @@ int main(void)
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
         cmocka_unit_test(it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend),
         cmocka_unit_test(on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums),
+        cmocka_unit_test(on_such_a_cpu_a_narrow_c_has_short_tiles_unless_it_is_deep_or_folded),
+        cmocka_unit_test(on_such_a_cpu_tiles_that_prefetch_down_b_are_three_vectors_wide),
         cmocka_unit_test(on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(

@@ -127,6 +127,9 @@ enum {
     GEMM_SMALL_TILE_SUMS = 12,    /* of the tile for a C in L2... */
     GEMM_SMALL_TILE_K = 12,       /* ...up to this K... */
     GEMM_RAGGED_SMALL_TILE_K = 6, /* ...or for one in L1 with unaligned rows, up to this one */
+    GEMM_MEDIUM_TILE_K = 64,      /* up to here, a tile that spans a narrow C has few rows: */
+    GEMM_MEDIUM_MR = 5,           /* so many... */
+    GEMM_TWO_VECTORS_MR = 7,      /* ...or so many, if it is two vectors wide */
     GEMM_COPIED_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, for a near C or a far addend */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 

@@ -98,7 +98,7 @@ static double step_cycles(const generator *self, double load_of_b, size_t mr, si
 /* With AVX-512, one width beats those that are estimated a little quicker. */
 static double discount(const generator *self, const gemm_tuning *tuning, size_t nr)
 {
-    bool is_fetched = tuning->waits_for_l2 && self->way == GEMM_READS_DOWN;
+    bool is_fetched = gemm_follows_many_streams(tuning) && self->way == GEMM_READS_DOWN;
     return self->code.is_avx512 && nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR) ? 0.98 : 1;
 }
 
@@ -132,10 +132,23 @@ static gemm_tuning shallow_tile(const generator *self)
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
+/* Beyond the depth of a small tile, one that spans a narrow C still gains a few percent by being
+ * short. A folded tail and an epilogue need tall tiles. */
+static gemm_tuning medium_tile(const generator *self, const gemm_tuning *tuning)
+{
+    const gemm_problem *p = self->problem;
+    if (p->k > GEMM_MEDIUM_TILE_K || self->row_bytes >= GEMM_NARROW_ROW || p->has_epilogue ||
+        gemm_turns_saved_by_folding(p, tuning) > 0)
+        return (gemm_tuning){0};
+    return (gemm_tuning){.mr = self->pieces == 2 ? GEMM_TWO_VECTORS_MR : GEMM_MEDIUM_MR,
+                         .nr = self->pieces};
+}
+
 /* A shallow tile ends in a burst of stores, which the next tile's arithmetic hides only if it is
  * short. That counts for less where the stores straddle lines, and for nothing if C is far. A small
  * tile reads B so often that B must stay in L1. Beside an addend, long rows go one at a time. */
-static gemm_tuning small_tile(const generator *self, const tb_machine *machine)
+static gemm_tuning small_tile(const generator *self, const gemm_tuning *tuning,
+                              const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
     size_t nr = least(GEMM_BEST_NR, self->pieces), mr = GEMM_SMALL_TILE_SUMS / nr;
@@ -148,7 +161,7 @@ static gemm_tuning small_tile(const generator *self, const tb_machine *machine)
         return (gemm_tuning){.mr = 1, .nr = nr};
     bool pays = is_aligned ? p->k <= GEMM_SMALL_TILE_K && span <= machine->l2
                            : p->k <= GEMM_RAGGED_SMALL_TILE_K && span <= machine->l1;
-    return pays ? (gemm_tuning){.mr = mr, .nr = nr} : (gemm_tuning){0};
+    return pays ? (gemm_tuning){.mr = mr, .nr = nr} : medium_tile(self, tuning);
 }
 
 /* With a single step of k, the stores are all the work, and are quickest as one stream, if the task
@@ -163,7 +176,7 @@ static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tunin
     const gemm_tuning short_tile = {.mr = GEMM_SMALL_TILE_SUMS / GEMM_BEST_NR, .nr = GEMM_BEST_NR};
     bool has_cut_rows = 3 * self->row_bytes < 2 * gemm_pitch(p->c);
     if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
-        return small_tile(self, machine);
+        return small_tile(self, tuning, machine);
     if (self->b_is_near && gemm_streams_addend(p, self->share_rows, tuning, machine))
         return short_tile;
     if (p->k == 1 && span > machine->l1 && self->b_is_near)
@@ -174,7 +187,7 @@ static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tunin
             return (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
         return p->k == 2 ? short_tile : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
     }
-    return small_tile(self, machine);
+    return small_tile(self, tuning, machine);
 }
 
 /* A CPU that waits for L2 has what it needs prefetched, and so its tiles stay large. If only C
