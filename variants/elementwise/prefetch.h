@@ -17,8 +17,8 @@ static inline bool prefetch_pays(size_t inputs, simd_design design)
 
 enum { OUTPUT_LEAD = 512, SHORTEST_PREFETCHED_OUTPUT = 32 << 10 };
 
-/* Over how much of a run ordinary stores prefetch their lines. That gains 5% in L3, and has been
- * timed only with AVX2. They stop short of the end, since another thread may own what follows. */
+/* Over how much of a run ordinary stores prefetch their lines. That gains 5% in L3 with AVX2, and
+ * nothing on a Zen 5. They stop short of the end, since another thread may own what follows. */
 static inline size_t output_bytes_to_prefetch(size_t vector_bytes, size_t bytes)
 {
     return vector_bytes == 32 && bytes >= SHORTEST_PREFETCHED_OUTPUT ? bytes - OUTPUT_LEAD : 0;
