@@ -166,20 +166,28 @@ SIMD_INLINE vf64 vf64_add_pairs(vf64 a, vf64 b)
                          _mm512_permutex2var_pd(a, (__m512i)(even + 1), b));
 }
 
-/* Interleaves the partial sums of two vectors. Twice over, it leaves those of each of four vectors
- * in every fourth lane. */
-#define FOLD(T, a, b) (T##_zip(a, b, 0) + T##_zip(a, b, 1))
+/* These interleave the partial sums of two vectors. Twice over, they leave those of each of four
+ * vectors in every fourth lane. For f32, quicker shuffles within 128 bits are enough. */
+SIMD_INLINE vf32 vf32_fold(vf32 a, vf32 b)
+{
+    return (vf32)_mm512_unpacklo_ps(a, b) + (vf32)_mm512_unpackhi_ps(a, b);
+}
+
+SIMD_INLINE vf64 vf64_fold(vf64 a, vf64 b)
+{
+    return vf64_zip(a, b, 0) + vf64_zip(a, b, 1);
+}
 
 SIMD_INLINE void vf32_sum_four(const vf32 v[4], float sums[4])
 {
-    vf32 even = FOLD(vf32, v[0], v[2]), odd = FOLD(vf32, v[1], v[3]), all = FOLD(vf32, even, odd);
+    vf32 all = vf32_fold(vf32_fold(v[0], v[2]), vf32_fold(v[1], v[3]));
     __m256 half = _mm512_castps512_ps256(all) + _mm512_extractf32x8_ps(all, 1);
     _mm_storeu_ps(sums, _mm256_castps256_ps128(half) + _mm256_extractf128_ps(half, 1));
 }
 
 SIMD_INLINE void vf64_sum_four(const vf64 v[4], double sums[4])
 {
-    vf64 even = FOLD(vf64, v[0], v[2]), odd = FOLD(vf64, v[1], v[3]), all = FOLD(vf64, even, odd);
+    vf64 all = vf64_fold(vf64_fold(v[0], v[2]), vf64_fold(v[1], v[3]));
     _mm256_storeu_pd(sums, _mm512_castpd512_pd256(all) + _mm512_extractf64x4_pd(all, 1));
 }
 

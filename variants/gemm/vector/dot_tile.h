@@ -20,13 +20,13 @@ SIMD_INLINE vector *sums_of_row(dot_tile sums, ptrdiff_t row)
     return sums + row * DOT_COLUMNS;
 }
 
-/* All ones in the last `count` lanes. */
+/* All ones in the last `count` lanes. Only a comparison of integers is hoisted out of loops. */
 SIMD_INLINE vu32 last_lanes_mask(size_t count)
 {
-    vector lane;
-    for (int i = 0; i < LANES; i++)
-        lane[i] = (real)i;
-    return (vu32)(lane >= (real)(LANES - count));
+    vu32 lane;
+    for (size_t i = 0; i < VECTOR_BYTES / sizeof lane[0]; i++)
+        lane[i] = (uint32_t)(i * sizeof lane[0] / sizeof(real));
+    return (vu32)(lane >= (uint32_t)(LANES - count));
 }
 
 SIMD_INLINE vector load_masked(tb_dtype type, const char *row, size_t p, vu32 mask)
