@@ -326,6 +326,33 @@ static void few_rows_read_constant_weights_a_panel_at_a_time(void **state)
     assert_false(plan_with_constant_weights(TB_F16, 4, &follows_strides).is_prepacked);
 }
 
+static void up_to_three_rows_of_dots_read_long_columns_as_streams_even_from_l2(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {
+        {1, 260, 867, GEMM_FAR},  {3, 411, 309, GEMM_FAR}, {1, 900, 70, GEMM_FAR},
+        {2, 900, 70, GEMM_NEAR},  {1, 900, 60, GEMM_NEAR}, /* short columns */
+        {4, 181, 188, GEMM_NEAR}, {1, 40, 256, GEMM_NEAR}, /* in L1 */
+        {3, 40, 2369, GEMM_NEAR},                          /* in blocks */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]);
+        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+        assert_int_equal(plan.strategy, GEMM_DOTS);
+        assert_int_equal(plan.reach, cases[i][3]);
+    }
+}
+
+static void one_column_takes_dots_once_its_rows_fill_a_vector(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(followed_plan((size_t[]){3558, 1, 17}).strategy, GEMM_DOTS);
+    assert_int_equal(followed_plan((size_t[]){3004, 1, 84}).strategy, GEMM_DOTS);
+    assert_int_equal(followed_plan((size_t[]){3558, 1, 8}).strategy, GEMM_INTERLEAVED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -345,6 +372,8 @@ int main(void)
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
         cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),
+        cmocka_unit_test(up_to_three_rows_of_dots_read_long_columns_as_streams_even_from_l2),
+        cmocka_unit_test(one_column_takes_dots_once_its_rows_fill_a_vector),
         cmocka_unit_test(few_rows_read_constant_weights_a_panel_at_a_time),
     };
     return cmocka_run_group_tests_name("gemm planner, Zen 5", tests, NULL, NULL);

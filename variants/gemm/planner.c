@@ -75,6 +75,17 @@ static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
            size == plan->kernels->real_size && p->m > GEMM_NARROW_DOT_ROWS && is_in_l3;
 }
 
+/* Up to three rows of dots use B faster than a CPU that follows strides brings whole columns from
+ * L2. Streams that run on from one column into the next are up to half as quick again. */
+static bool outruns_l2_by_columns(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    return plan->tuning.follows_strides && p->m <= GEMM_NARROW_DOT_ROWS &&
+           p->k > (p->m == 1 ? GEMM_ONE_ROW_STREAMS_K : GEMM_DOTS_STREAMS_K) &&
+           !gemm_dots_depth(plan, machine) &&
+           gemm_bytes_of_b(p) > (size_t)plan->threads * machine->l1;
+}
+
 /* A row or two of dots are quicker with a short lead in each column than with a lead of whole
  * columns, even from L3, if the CPU follows strides. Narrow tiles are so even from L2, and with a
  * full strip that needs no converting, unless the columns are too short to pay for their stores. */
@@ -85,6 +96,8 @@ static gemm_reach reach_of_dots(const gemm_plan *plan, const tb_machine *machine
     size_t rows = size == plan->kernels->real_size ? GEMM_NARROW_DOT_ROWS : GEMM_MEMORY_BOUND_ROWS;
     if (gemm_has_narrow_tiles(plan->kernels) && p->m <= rows && p->k >= GEMM_STEADY_DOTS_K &&
         gemm_bytes_of_b(p) > (size_t)plan->threads * machine->l2 * GEMM_STEADY_B_IN_L2 / 16)
+        return GEMM_FAR;
+    if (outruns_l2_by_columns(plan, machine))
         return GEMM_FAR;
     if (!is_worth_fetching(plan, p->n * p->k, machine) || dots_find_b_in_l3(plan, machine))
         return GEMM_NEAR;

@@ -222,7 +222,9 @@ static bool waits_for_b(const gemm_problem *p, const gemm_tuning *tuning, const 
 static bool is_left_to_dots(const gemm_problem *p, const gemm_tuning *tuning,
                             const tb_machine *machine)
 {
-    if (tuning->shuffles_slowly && p->n == 1 && p->k >= GEMM_ONE_COLUMN_DOTS_K)
+    bool has_quicker_dots = (tuning->shuffles_slowly && p->k >= GEMM_ONE_COLUMN_DOTS_K) ||
+                            (tuning->follows_strides && p->k >= GEMM_INTERLEAVED_K);
+    if (p->n == 1 && has_quicker_dots)
         return true;
     return p->m > GEMM_SHORT_MC && p->n <= GEMM_FAR_STREAMED_ROWS && p->k >= GEMM_FAR_DOTS_K &&
            gemm_is_a_far(p, machine);

@@ -156,6 +156,8 @@ enum {
     GEMM_DOTS_RUN = 2048,        /* the least bytes of each row in a block of A */
     GEMM_DOTS_COLUMNS_IN_L1 = 8, /* of B, beside that block: four in use, and four on their way */
     GEMM_BLOCKED_DOTS_COLUMNS = 32, /* the least that pay for copying A */
+    GEMM_DOTS_STREAMS_K = 128,      /* beyond here, a Zen 5's few rows read even L2 as streams... */
+    GEMM_ONE_ROW_STREAMS_K = 64,    /* ...or beyond here, if there is one */
 
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
