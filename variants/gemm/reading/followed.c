@@ -11,6 +11,14 @@ static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machin
            gemm_span_of_b(p) <= l2s * machine->l2;
 }
 
+/* Two or three rows of A also do better with few streams, if each of those is in a page of its own
+ * and k takes several blocks anyway. */
+static size_t along_depth(const gemm_problem *p)
+{
+    bool has_paged_streams = p->m > 1 && gemm_pitch(p->b) > PAGE && p->k > GEMM_FEW_ROWS_KC;
+    return gemm_is_b_in_one_set(p) || has_paged_streams ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC;
+}
+
 /* In crowded rows, a line that is prefetched early is gone again before its use. So those tiles
  * look just one line ahead, and take no more rows than one set of L1 can hold. Their long runs also
  * suit unaligned rows in L2, where each run ends in a line that the next tile needs too, and a B
@@ -19,7 +27,7 @@ gemm_reading gemm_shallow_reading(const gemm_problem *p, const tb_machine *machi
 {
     bool is_in_l2 = gemm_span_of_b(p) <= machine->l2;
     if (is_b_crowded(p) || (is_in_l2 && !gemm_has_aligned_rows(p->b)) || p->k < GEMM_DOWN_K)
-        return along(gemm_is_b_in_one_set(p) ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC);
+        return along(along_depth(p));
     return down(is_in_l2 && gemm_pitch(p->b) > GEMM_DOWN_RUN ? GEMM_LEAST_KC : GEMM_FEW_ROWS_KC,
                 true, GEMM_PAGED_DOWN_LEAD);
 }
