@@ -94,6 +94,13 @@ static void on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_st
     }
 }
 
+static void on_such_a_cpu_one_step_goes_by_single_rows_only_while_b_stays_beside_them(void **state)
+{
+    (void)state;
+    assert_int_equal(followed_tiling(product(1, 14, 6144, 1), 6144).mr, 1);
+    assert_int_equal(followed_tiling(product(1, 14, 6160, 1), 6160).mr, 14);
+}
+
 static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
 {
     (void)state;
@@ -231,6 +238,7 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_a_narrow_c_has_short_tiles_unless_it_is_deep_or_folded),
         cmocka_unit_test(on_such_a_cpu_tiles_that_prefetch_down_b_are_three_vectors_wide),
         cmocka_unit_test(on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps),
+        cmocka_unit_test(on_such_a_cpu_one_step_goes_by_single_rows_only_while_b_stays_beside_them),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),

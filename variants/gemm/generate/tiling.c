@@ -132,8 +132,8 @@ static gemm_tuning shallow_tile(const generator *self)
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
-/* Beyond the depth of a small tile, one that spans a narrow C still gains a few percent by being
- * short. A folded tail and an epilogue need tall tiles. */
+/* Where k is too deep or C too large for a small tile, one that spans a narrow C still gains a few
+ * percent by being short. A folded tail and an epilogue need tall tiles. */
 static gemm_tuning medium_tile(const generator *self, const gemm_tuning *tuning)
 {
     const gemm_problem *p = self->problem;
@@ -164,24 +164,33 @@ static gemm_tuning small_tile(const generator *self, const gemm_tuning *tuning,
     return pays ? (gemm_tuning){.mr = mr, .nr = nr} : medium_tile(self, tuning);
 }
 
-/* With a single step of k, the stores are all the work, and are quickest as one stream, if the task
- * has whole rows. With more, a C beyond L2 whose rows do not crowd L1 suits a square tile, or
- * a short one for two steps. It takes a tall one if it is prefetched, or if B's rows evict each
- * other. */
+/* With a single step of k, the stores are all the work. They are quickest as one stream, if the
+ * task has whole rows, and a row of C does not push B out of L1. */
+static gemm_tuning one_step_tile(const generator *self, const tb_machine *machine)
+{
+    size_t pitch = gemm_pitch(self->problem->c);
+    if (2 * self->row_bytes > machine->l1)
+        return (gemm_tuning){.nr = GEMM_FOLLOWED_C_NR};
+    bool has_cut_rows = 3 * self->row_bytes < 2 * pitch;
+    bool is_beyond_l2 = self->share_rows * pitch > machine->l2;
+    return (gemm_tuning){.mr = has_cut_rows && is_beyond_l2 ? GEMM_ONE_STRIP_ROWS : 1,
+                         .nr = GEMM_BEST_NR};
+}
+
+/* A shallow C beyond L2 whose rows do not crowd L1 suits a square tile, or a short one for two
+ * steps of k. It takes a tall one if it is prefetched, or if B's rows evict each other. */
 static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
     size_t span = self->share_rows * gemm_pitch(p->c);
     const gemm_tuning short_tile = {.mr = GEMM_SMALL_TILE_SUMS / GEMM_BEST_NR, .nr = GEMM_BEST_NR};
-    bool has_cut_rows = 3 * self->row_bytes < 2 * gemm_pitch(p->c);
     if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
         return small_tile(self, tuning, machine);
     if (self->b_is_near && gemm_streams_addend(p, self->share_rows, tuning, machine))
         return short_tile;
     if (p->k == 1 && span > machine->l1 && self->b_is_near)
-        return (gemm_tuning){.mr = span > machine->l2 && has_cut_rows ? GEMM_ONE_STRIP_ROWS : 1,
-                             .nr = GEMM_BEST_NR};
+        return one_step_tile(self, machine);
     if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR)) {
         if (self->fetches_c || gemm_crowding(p->b, p->k) > GEMM_FOLLOWED_WAYS)
             return (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
