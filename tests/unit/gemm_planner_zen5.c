@@ -344,6 +344,16 @@ static void up_to_three_rows_of_dots_read_long_columns_as_streams_even_from_l2(v
     }
 }
 
+static void a_long_batch_of_small_dots_is_not_read_as_streams(void **state)
+{
+    (void)state;
+    gemm_problem problem = layer(TB_F32, 1, 8, 100);
+    problem.batch = 200;
+    gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+    assert_int_equal(plan.strategy, GEMM_DOTS);
+    assert_int_equal(plan.reach, GEMM_NEAR);
+}
+
 static void one_column_takes_dots_once_its_rows_fill_a_vector(void **state)
 {
     (void)state;
@@ -374,6 +384,7 @@ int main(void)
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
         cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),
         cmocka_unit_test(up_to_three_rows_of_dots_read_long_columns_as_streams_even_from_l2),
+        cmocka_unit_test(a_long_batch_of_small_dots_is_not_read_as_streams),
         cmocka_unit_test(one_column_takes_dots_once_its_rows_fill_a_vector),
         cmocka_unit_test(few_rows_read_constant_weights_a_panel_at_a_time),
     };

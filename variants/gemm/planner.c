@@ -76,14 +76,15 @@ static bool dots_find_b_in_l3(const gemm_plan *plan, const tb_machine *machine)
 }
 
 /* Up to three rows of dots use B faster than a CPU that follows strides brings whole columns from
- * L2. Streams that run on from one column into the next are up to half as quick again. */
+ * L2. Streams that run on from one column into the next are up to half as quick again. They end
+ * with each product, so the length of a batch does not count. */
 static bool outruns_l2_by_columns(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     return plan->tuning.follows_strides && p->m <= GEMM_NARROW_DOT_ROWS &&
            p->k > (p->m == 1 ? GEMM_ONE_ROW_STREAMS_K : GEMM_DOTS_STREAMS_K) &&
            !gemm_dots_depth(plan, machine) &&
-           gemm_bytes_of_b(p) > (size_t)plan->threads * machine->l1;
+           p->n * p->k * tb_size_of(p->type) > (size_t)plan->threads * machine->l1;
 }
 
 /* A row or two of dots are quicker with a short lead in each column than with a lead of whole
