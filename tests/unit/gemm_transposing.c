@@ -105,6 +105,19 @@ static void a_column_major_c_of_few_rows_is_stored_exactly(void **state)
         }
 }
 
+/* These have folded tails, and several blocks along k. */
+static void a_deep_product_stores_such_a_c_exactly_too(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 13;
+    for (int trial = 0; trial < 60; trial++) {
+        gemm_sizes size = {2 + random_below(39), 2 + random_below(100), 20 + random_below(1500)};
+        assert_unstages(trial % 5 ? TB_F32 : TB_F64, size, trial);
+    }
+}
+
 static gemm_plan plan_for(gemm_problem problem)
 {
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1);
@@ -263,6 +276,7 @@ int main(void)
         cmocka_unit_test(every_small_b_is_transposed_exactly_and_within_bounds),
         cmocka_unit_test(with_avx2_a_short_a_has_a_deeper_b_transposed),
         cmocka_unit_test(a_column_major_c_of_few_rows_is_stored_exactly),
+        cmocka_unit_test(a_deep_product_stores_such_a_c_exactly_too),
         cmocka_unit_test(a_column_major_a_fills_the_vectors_that_a_few_columns_would_not),
         cmocka_unit_test(wide_tiles_stage_c_only_for_a_clear_gain),
         cmocka_unit_test(wide_tiles_transpose_a_deep_b_only_if_it_is_far),

@@ -69,7 +69,7 @@ gemm_problem gemm_with_contiguous_b(gemm_problem p, const tb_machine *machine)
 }
 
 /* A short A spends much of its time on the copy, and generated code transposes quickest. Wide
- * tiles gain only where they can prefetch a far B while they compute. */
+ * tiles gain by that only if B is far. */
 static size_t deepest_copy(const gemm_problem *p, const gemm_tuning *tuning,
                            const tb_machine *machine)
 {

@@ -162,15 +162,15 @@ static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
     return 2 * (double)rows * (double)columns;
 }
 
-/* Likewise for generated code, whose transposition has AVX2's vectors on any CPU. Rows that do not
- * fill half of one cost more, since their tiles also wait for their loads. */
-static double generated_unstage_cycles(const gemm_plan *plan, gemm_sizes part)
+/* Cycles for generated code to transpose one column of the staged sums. The figures are fitted to a
+ * Zen 3 and a Zen 5. Wide vectors cost more, since the transposition has AVX2's on any CPU. */
+static double column_unstage_cycles(const gemm_plan *plan, size_t rows)
 {
     size_t lanes = plan->kernels->lanes;
-    double column = gemm_has_narrow_tiles(plan->kernels)
-                        ? 2 * vectors_in(plan, 1, part.m) + (2 * part.m < lanes)
-                        : 2 + 4.5 * (double)part.m / (double)lanes;
-    return GEMM_UNSTAGING_CYCLES + column * (double)part.n;
+    if (!gemm_has_narrow_tiles(plan->kernels))
+        return 2 + 4.5 * (double)rows / (double)lanes;
+    bool has_waiting_tiles = 2 * rows < lanes; /* so few rows do not hide their loads */
+    return has_waiting_tiles ? 3 : 2 * vectors_in(plan, 1, rows);
 }
 
 static double stream_cycles(const gemm_plan *plan)
@@ -195,8 +195,11 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
         cycles += stream_cycles(plan) * (double)part.k;
     if (plan->copies_a)
         cycles += copying_cycles(plan, part) * (double)divide_up(part.n, GEMM_USUAL_NC);
+    if (gemm_code_stages_c(plan) && parts.k > 1) /* shared_cycles has the transposition */
+        return cycles + GEMM_UNSTAGING_CYCLES;
     if (gemm_code_stages_c(plan))
-        return cycles + generated_unstage_cycles(plan, part);
+        return cycles + GEMM_UNSTAGING_CYCLES +
+               column_unstage_cycles(plan, part.m) * (double)part.n;
     if (plan->stages_c || (plan->strategy == GEMM_DOTS && p->has_epilogue))
         cycles += GEMM_CALL_CYCLES; /* of the epilogue kernel */
     if (plan->stages_c)

@@ -111,9 +111,9 @@ static inline size_t gemm_column_unit(const gemm_plan *plan)
     const gemm_kernels *kernels = plan->kernels;
     if (plan->strategy == GEMM_DOTS && plan->problem.m <= GEMM_NARROW_DOT_ROWS)
         return GEMM_DOT_COLUMNS;
-    bool is_narrow = plan->problem.n * kernels->real_size < GEMM_FINELY_CUT_ROW;
-    return gemm_code_stages_c(plan) && is_narrow ? CACHE_LINE / kernels->real_size
-                                                 : kernels->tile_columns;
+    bool has_short_rows = plan->problem.n * kernels->real_size < GEMM_FINELY_CUT_ROW;
+    return gemm_code_stages_c(plan) && has_short_rows ? CACHE_LINE / kernels->real_size
+                                                      : kernels->tile_columns;
 }
 
 static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,

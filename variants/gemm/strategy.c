@@ -353,14 +353,14 @@ static double walking_margin(const gemm_plan *plan, const tb_machine *machine)
     return p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine) ? GEMM_WALKING_MARGIN : 1;
 }
 
-/* By how much the transposed problem must beat generated code's estimate. That code fetches a tall
- * A while it computes, which packing does not, nor code that copies B for a short A. Threads also
- * divide its rows more evenly than the wide panels of a staged C. */
+/* By how much the transposed problem must beat the estimate for generated code. Against packing,
+ * that code has the advantage that it fetches A while it computes, unless a copy of B for a short A
+ * takes its time. Against wide tiles that stage C, its rows divide more evenly among threads. */
 static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
 {
     bool is_narrow = gemm_has_narrow_tiles(plain->kernels);
-    if (plain->strategy != GEMM_GENERATED ||
-        (is_narrow && plain->copies_b && plain->problem.m <= GEMM_SHORT_MC))
+    bool copy_counts = is_narrow && plain->copies_b && plain->problem.m <= GEMM_SHORT_MC;
+    if (plain->strategy != GEMM_GENERATED || copy_counts)
         return 1;
     if (swapped->strategy == GEMM_PACKED)
         return GEMM_PACKING_MARGIN;

@@ -15,6 +15,7 @@ enum {
     GEMM_CROWDED_MR = 8,        /* where the rows compete for the ways of L1 */
     GEMM_MOST_NR = 6,           /* in vectors */
     GEMM_BEST_NR = 4,           /* with AVX-512, it beats widths that are estimated 2% quicker */
+    GEMM_FETCHED_NR = 3,        /* in its place, if a Zen 5 or a Xeon prefetches down B */
     GEMM_WIDE_SUMS = 28,        /* about so many of AVX-512's registers hold sums */
     GEMM_SHALLOW_K = 24,        /* up to here a large C's stores set the pace */
     GEMM_SHALLOW_NARROW_MR = 6, /* the most rows that a tile then has with AVX2... */
@@ -137,7 +138,6 @@ enum {
     GEMM_STORE_BOUND_K = 8,         /* up to here, the stores to a C beyond L1 set the pace... */
     GEMM_NEAR_B_STORE_BOUND_K = 16, /* ...or up to here, if B is in L1 */
     GEMM_LATE_IN_L2S = 4,           /* a B or C of so many times L2 keeps even deep tiles waiting */
-    GEMM_FETCHED_NR = 3,            /* in place of GEMM_BEST_NR, for tiles that prefetch down */
     GEMM_LONGEST_STRIDE = 2048,     /* from here, the hardware does not follow a walk down B */
     GEMM_FETCHED_KC = 256,          /* of the blocks that full strips go down, if B is in L2 */
     GEMM_WIDE_STAGED_KC = 48,       /* of the blocks in stages, if B is deep and late... */

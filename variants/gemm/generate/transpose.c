@@ -42,13 +42,14 @@ static size_t upper_column(const transposer *self, const patch *at)
     return overlaps ? at->columns - self->lanes / 2 : self->lanes / 2;
 }
 
-/* An exact band of two or three f32 has only quarters of a register to store, which overlap too. */
+/* An exact band of two or three f32 is stored by pairs of columns, which may overlap too. */
 static bool is_stored_in_pairs(const transposer *self, const patch *at)
 {
     return self->job->is_exact && at->columns * self->size < HALF;
 }
 
-/* The last column stands in for any that are missing. */
+/* The last column stands in for any that are missing. Pairs have columns 0, 1, 0, 1 in their
+ * register, or 0, 1, 1, 2. */
 static x86_address top_of_column(const transposer *self, const patch *at, size_t j)
 {
     size_t overlap = is_stored_in_pairs(self, at) && j >= 2 ? HALF / self->size - at->columns : 0;
@@ -67,7 +68,7 @@ static void emit_load(transposer *self, const patch *at, size_t j)
                        top_of_column(self, at, j + upper_column(self, at)));
 }
 
-/* An exact row that does not fill its register is stored as two halves that overlap. */
+/* An exact row of under `width` bytes takes two stores of half that width, or one if it fits. */
 static void emit_store(transposer *self, const patch *at, x86_address to, int from)
 {
     size_t width = width_of(self, at), half = width / 2,

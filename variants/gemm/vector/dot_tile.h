@@ -20,7 +20,7 @@ SIMD_INLINE vector *sums_of_row(dot_tile sums, ptrdiff_t row)
     return sums + row * DOT_COLUMNS;
 }
 
-/* All ones in the last `count` lanes. Only a comparison of integers is hoisted out of loops. */
+/* All ones in the last `count` lanes. gcc would not hoist a comparison of floats out of loops. */
 SIMD_INLINE vu32 last_lanes_mask(size_t count)
 {
     vu32 lane;
