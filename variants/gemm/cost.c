@@ -195,7 +195,7 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
         cycles += stream_cycles(plan) * (double)part.k;
     if (plan->copies_a)
         cycles += copying_cycles(plan, part) * (double)divide_up(part.n, GEMM_USUAL_NC);
-    if (gemm_code_stages_c(plan) && parts.k > 1) /* shared_cycles has the transposition */
+    if (gemm_code_stages_c(plan) && parts.k > 1) /* adding_cycles has the transposition */
         return cycles + GEMM_UNSTAGING_CYCLES;
     if (gemm_code_stages_c(plan))
         return cycles + GEMM_UNSTAGING_CYCLES +
@@ -323,6 +323,19 @@ static size_t contested_lines(const gemm_plan *plan, gemm_sizes part, const tb_m
     return passes_over_c(plan, part, machine) + (overruns ? least(lines, GEMM_OVERRUN_LINES) : 0);
 }
 
+/* Cycles to add up the partial sums of a split k, whose lines come several at a time. They come
+ * more slowly on a Zen 5, but that is no reason to divide the many passes along B instead. Threads
+ * also transpose a staged C, into lines that they share. */
+static double adding_cycles(const gemm_plan *plan, gemm_sizes parts, size_t threads)
+{
+    const gemm_problem *p = &plan->problem;
+    bool is_slow = plan->tuning.follows_strides && plan->reading.way != GEMM_READS_ALONG;
+    double sums = (double)parts.k * vectors_in(plan, p->m, p->n);
+    return GEMM_SHARED_LINE_CYCLES / (is_slow ? 2.0 : 4.0) * sums /
+               (double)gemm_adding_threads(plan, threads) +
+           (gemm_code_stages_c(plan) ? unstage_cycles(plan, p->m, p->n) : 0);
+}
+
 static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t threads,
                             const tb_machine *machine)
 {
@@ -349,15 +362,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         cycles += (plan->copies_b ? copy_fetching_cycles(plan, parts)
                                   : fetching_cycles(plan, parts, machine)) *
                   (double)divide_up(tasks, threads);
-    /* The threads wait for each other, and then add up the partial sums, several lines at a
-     * time. */
-    if (parts.k > 1) {
-        double sums = (double)parts.k * vectors_in(plan, p->m, p->n);
-        cycles += fork / GEMM_BARRIERS_PER_FORK +
-                  GEMM_SHARED_LINE_CYCLES / 4.0 * sums / (double)gemm_adding_threads(plan, threads);
-        if (gemm_code_stages_c(plan)) /* they transpose them too, into lines that they share */
-            cycles += unstage_cycles(plan, p->m, p->n);
-    }
+    if (parts.k > 1) /* the threads wait for each other first */
+        cycles += fork / GEMM_BARRIERS_PER_FORK + adding_cycles(plan, parts, threads);
     return cycles;
 }
 
