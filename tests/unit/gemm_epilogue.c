@@ -81,6 +81,39 @@ static void a_tile_that_paces_its_prefetches_stores_its_own_rows(void **state)
     }
 }
 
+/* With a bias, an addend and either kind of B. Threads have one piece of rows, or several. */
+static void tasks_that_ascend_from_a_cut_store_their_own_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 10;
+    for (int trial = 0; trial < 48; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = trial % 2 ? best_isa() : TB_AVX2;
+        machine.parallel = pool_run;
+        gemm_sizes size = {100 + random_below(400), 100 + random_below(200), 2 + random_below(50)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, trial / 2 % 2 ? TB_F64 : TB_F32, size, &machine);
+        if (trial / 4 % 2)
+            in[1] = transposed(fenced_matrix(in[1].dtype, size.k, size.n));
+        call.threads = 2 + trial % 3;
+
+        gemm_problem problem = gemm_problem_of(&call);
+        const gemm_tuning tuning = {.strategy = GEMM_GENERATED + 1,
+                                    .transposes = 1,
+                                    .splits = 1,
+                                    .follows_strides = true,
+                                    .forks_quickly = true};
+        gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, call.threads);
+        assert_true(plan.ascends_from_cuts);
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, trial);
+        free_all();
+    }
+}
+
 /* In the last block of k alone, and in every kind of tile: near or far, whole or ragged. */
 static void compiled_tiles_add_an_addend_that_has_the_strides_of_c(void **state)
 {
@@ -142,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
         cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),
+        cmocka_unit_test(tasks_that_ascend_from_a_cut_store_their_own_rows),
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
     };

@@ -257,6 +257,36 @@ static void a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing(void **state)
     assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);
 }
 
+static void threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {216, 247, 4, true},    {814, 313, 96, true}, {814, 313, 97, false},
+        {814, 713, 1, false},   {3000, 69, 4, false}, /* one stream */
+        {816, 2695, 11, false},                       /* large */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
+        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 2);
+        assert_int_equal(plan.threads, 2);
+        assert_int_equal(plan.ascends_from_cuts, cases[i][3]);
+        assert_false(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 2).ascends_from_cuts);
+    }
+}
+
+static void threads_divide_rows_rather_than_add_up_large_partial_sums(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem wide = product(1, 43, 146, 524), deep = product(1, 12, 40, 20000);
+    const gemm_tuning tuning = {.follows_strides = true, .l2s_share_lines = true};
+    assert_int_equal(gemm_choose_plan(&wide, &tuning, &zen5, 2).share_rows, 22);
+    assert_int_equal(gemm_choose_plan(&deep, &tuning, &zen5, 2).parts.k, 2);
+}
+
 static void dots_copy_a_in_blocks_that_stay_in_l1(void **state)
 {
     (void)state;
@@ -381,6 +411,8 @@ int main(void)
         cmocka_unit_test(beside_a_far_addend_b_stays_in_l1),
         cmocka_unit_test(for_a_near_c_a_copy_of_b_stays_in_l1),
         cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
+        cmocka_unit_test(threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c),
+        cmocka_unit_test(threads_divide_rows_rather_than_add_up_large_partial_sums),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
         cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),
         cmocka_unit_test(up_to_three_rows_of_dots_read_long_columns_as_streams_even_from_l2),

@@ -294,6 +294,19 @@ static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part)
            part.m * part.n * plan->kernels->real_size <= GEMM_KEPT_C;
 }
 
+/* A CPU that follows strides prefetches many strips beyond a task's last, and so takes the next
+ * thread's C from it in every call. Between two L3s that costs about 4 µs, which tiles avoid by
+ * going upwards from the cut. But short rows or a single step lose more, being one stream on the
+ * way down, and so does a large C. */
+static bool overruns_cuts(const gemm_plan *plan, gemm_sizes part)
+{
+    size_t row = part.n * plan->kernels->real_size;
+    bool divides_rows = part.m < plan->problem.m && plan->problem.batch == 1 &&
+                        plan->parts.k == 1 && !plan->stages_c;
+    return plan->tuning.follows_strides && divides_rows && part.k > 1 && part.k <= GEMM_FAR_C_K &&
+           row >= GEMM_ASCENDING_ROW && part.m * row <= GEMM_KEPT_C;
+}
+
 /* Into how many pieces to cut the rows of each task, so that a thread that ends early finds some to
  * steal. That is free where threads divide only the rows, and B stays in L2. */
 static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t across,
@@ -369,4 +382,5 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     count_tasks(plan);
     if (plan->problem.batch == 1 && is_c_dear_to_steal(plan, part))
         plan->tasks_per_claim = plan->tasks;
+    plan->ascends_from_cuts = overruns_cuts(plan, part);
 }

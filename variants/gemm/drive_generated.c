@@ -9,6 +9,7 @@ typedef struct {
     gemm_unstaging *unstage; /* or NULL */
     gemm_sizes sizes;
     bool fetches_beside;
+    bool ascends;                    /* it takes its rows from the last to the first */
     ptrdiff_t a, b, c, bias, addend; /* offsets */
 } generated_task;
 
@@ -69,12 +70,36 @@ static bool generate_task(const generated_driver *self, generated_task *added, g
     return added->function;
 }
 
-/* Tasks that are alike share their code. Each prefetches for the next, if that lies to its right
- * and is in the same share. A batch's later products follow its first in this. */
-static bool add_task(generated_driver *self, bool ends_share, const tb_machine *machine)
+/* Whether the task has the last rows of a share that ends before task `end`, and another share has
+ * the rows below them. */
+static bool borders_next_share(const gemm_plan *plan, const task *t, size_t end)
+{
+    return t->m.first == task_numbered(plan, end - 1).m.first &&
+           t->m.first + t->m.count < plan->problem.m;
+}
+
+static gemm_problem upside_down(gemm_problem p)
+{
+    p.a.row *= -1, p.c.row *= -1, p.bias.row *= -1, p.addend.row *= -1;
+    return p;
+}
+
+static bool are_alike(const generated_task *a, const generated_task *b)
+{
+    return a->sizes.m == b->sizes.m && a->sizes.n == b->sizes.n && a->sizes.k == b->sizes.k &&
+           a->fetches_beside == b->fetches_beside && a->ascends == b->ascends;
+}
+
+/* Adds a task to the share that ends before task `end`. Tasks that are alike share their code. Each
+ * prefetches for the next, if that lies to its right and is in the same share. A batch's later
+ * products follow its first in this. */
+static bool add_task(generated_driver *self, size_t end, const tb_machine *machine)
 {
     const gemm_plan *plan = &self->plan;
     task t = task_numbered(plan, self->count);
+    bool ends_share = self->count + 1 == end;
+    bool ascends = plan->ascends_from_cuts && borders_next_share(plan, &t, end);
+    t.m.first += ascends ? t.m.count - 1 : 0;
     gemm_problem piece = plan->parts.k > 1 ? gemm_bare_product(plan->problem) : plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
     piece.b = plan->copies_b ? copy_of_b(plan, NULL) : piece.b;
@@ -82,18 +107,19 @@ static bool add_task(generated_driver *self, bool ends_share, const tb_machine *
     *added = (generated_task){
         .sizes = {t.m.count, t.n.count, t.k.count},
         .fetches_beside = plan->fetches_beside && !ends_share && t.n.first + t.n.count < piece.n,
+        .ascends = ascends,
         .a = offset_in(piece.a, t.m.first, t.k.first),
         .b = offset_in(plan->is_prepacked ? piece.b : plan->problem.b, t.k.first, t.n.first),
         .c = offset_in(piece.c, first_row_of_sums(plan, &t), t.n.first),
         .bias = offset_in(piece.bias, t.m.first, t.n.first),
         .addend = offset_in(piece.addend, t.m.first, t.n.first)};
     for (const generated_task *other = self->tasks; !added->function && other < added; other++)
-        if (other->sizes.m == t.m.count && other->sizes.n == t.n.count &&
-            other->sizes.k == t.k.count && other->fetches_beside == added->fetches_beside)
+        if (are_alike(other, added))
             added->function = other->function, added->unstage = other->unstage;
     piece.m = t.m.count, piece.n = t.n.count, piece.k = t.k.count;
     if (!is_one_function(self))
-        return added->function || generate_task(self, added, piece, machine);
+        return added->function ||
+               generate_task(self, added, ascends ? upside_down(piece) : piece, machine);
     gemm_entry entry = {plan->swapped, plan->is_prepacked, self->rooms};
     self->whole = gemm_generate_whole(&piece, blocking_of(self, added, machine), entry,
                                       &plan->tuning, machine);
@@ -135,7 +161,7 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
     for (size_t thread = 0; self->count < tasks; thread++) {
         range own = share_of(self->shares, thread);
         for (size_t end = least(tasks, own.first + own.count); self->count < end;)
-            if (!add_task(self, self->count + 1 == end, machine))
+            if (!add_task(self, end, machine))
                 return NULL;
     }
     return self;

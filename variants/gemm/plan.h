@@ -62,6 +62,7 @@ typedef struct {
     size_t share_rows; /* of one product, in all of a thread's tasks */
     gemm_b_fetcher b_fetcher; /* if the code transposes B */
     bool fetches_beside;      /* a task's last block of B prefetches the next task's first */
+    bool ascends_from_cuts;   /* the tasks just above another thread's rows go from the bottom up */
 } gemm_plan;
 
 static inline size_t gemm_vector_bytes(const gemm_kernels *kernels)

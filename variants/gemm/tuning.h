@@ -211,6 +211,7 @@ enum {
     GEMM_FINELY_CUT_ROW = 2048, /* bytes; threads divide a narrower staged C by lines */
     GEMM_OVERRUN_LINES = 20,    /* that the hardware prefetches beyond a run of stores */
     GEMM_OVERRUN_ROWS = 4,      /* fewer lose less by that than by using one thread */
+    GEMM_ASCENDING_ROW = 400,   /* bytes; the shortest rows of C that tiles take upwards */
     GEMM_KEPT_C = 3 << 20,     /* bytes; up to here, a thread's part of a shallow C is not stolen */
     GEMM_CONTENDED_PASSES = 8, /* over a C that threads divide; from here, private sums pay */
     GEMM_GAP_ROWS = 32,        /* between two threads' buffers... */
