@@ -245,14 +245,16 @@ static void for_a_near_c_a_copy_of_b_stays_in_l1(void **state)
     }
 }
 
-static void a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing(void **state)
+static void a_shallow_c_that_the_caches_keep_is_not_stolen(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
-    gemm_problem kept = product(1, 1427, 946, 2), deep = product(1, 1000, 200, 25),
-                 large = product(1, 2800, 600, 6);
+    gemm_problem kept = product(1, 1000, 200, 48), in_l3 = product(1, 2668, 1548, 6),
+                 deep = product(1, 1000, 200, 49), large = product(1, 14400, 600, 6);
     assert_int_equal(gemm_choose_plan(&kept, &follows_strides, &zen5, 2).parts.m, 2);
+    gemm_plan plan = gemm_choose_plan(&in_l3, &follows_strides, &zen5, 2);
+    assert_int_equal(plan.tasks_per_claim, plan.tasks);
     assert_true(gemm_choose_plan(&deep, &follows_strides, &zen5, 2).parts.m > 2);
     assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);
 }
@@ -410,7 +412,7 @@ int main(void)
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
         cmocka_unit_test(beside_a_far_addend_b_stays_in_l1),
         cmocka_unit_test(for_a_near_c_a_copy_of_b_stays_in_l1),
-        cmocka_unit_test(a_shallow_c_that_the_l2s_keep_is_not_cut_for_stealing),
+        cmocka_unit_test(a_shallow_c_that_the_caches_keep_is_not_stolen),
         cmocka_unit_test(threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c),
         cmocka_unit_test(threads_divide_rows_rather_than_add_up_large_partial_sums),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),

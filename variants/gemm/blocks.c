@@ -287,11 +287,14 @@ static size_t kc_for_a(const gemm_plan *plan, gemm_sizes part, size_t kc, const 
 }
 
 /* Whether a thread does so little with its part of C, and keeps so much of it in its own caches,
- * that a thief would mostly wait for those lines. On AMD's CPUs, that can halve the speed. */
-static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part)
+ * that a thief would mostly wait for those lines. On AMD's CPUs, where the thief may have another
+ * L3, that can halve the speed. */
+static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    return !plan->tuning.waits_for_l2 && part.k <= GEMM_SHALLOW_K &&
-           part.m * part.n * plan->kernels->real_size <= GEMM_KEPT_C;
+    const gemm_problem *p = &plan->problem;
+    size_t size = plan->kernels->real_size;
+    bool is_kept = part.m * part.n * size <= GEMM_KEPT_C || p->m * p->n * size <= machine->l3;
+    return !plan->tuning.waits_for_l2 && part.k <= GEMM_KEPT_K && is_kept;
 }
 
 /* A CPU that follows strides prefetches many strips beyond a task's last, and so takes the next
@@ -313,7 +316,7 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
                               const tb_machine *machine)
 {
     if (plan->parts.m == 1 || plan->parts.n > 1 || !gemm_b_stays_in_l2(plan, part, machine) ||
-        is_c_dear_to_steal(plan, part))
+        is_c_dear_to_steal(plan, part, machine))
         return 1;
     size_t claims = (size_t)(gemm_cycles(plan, plan->parts) / GEMM_CLAIM_CYCLES);
     size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / across);
@@ -380,7 +383,7 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     if (plan->copies_b)
         plan->reading = gemm_reading_of_copy(plan, machine);
     count_tasks(plan);
-    if (plan->problem.batch == 1 && is_c_dear_to_steal(plan, part))
+    if (plan->problem.batch == 1 && is_c_dear_to_steal(plan, part, machine))
         plan->tasks_per_claim = plan->tasks;
     plan->ascends_from_cuts = overruns_cuts(plan, part);
 }

@@ -212,9 +212,10 @@ enum {
     GEMM_OVERRUN_LINES = 20,    /* that the hardware prefetches beyond a run of stores */
     GEMM_OVERRUN_ROWS = 4,      /* fewer lose less by that than by using one thread */
     GEMM_ASCENDING_ROW = 400,   /* bytes; the shortest rows of C that tiles take upwards */
-    GEMM_KEPT_C = 3 << 20,     /* bytes; up to here, a thread's part of a shallow C is not stolen */
-    GEMM_CONTENDED_PASSES = 8, /* over a C that threads divide; from here, private sums pay */
-    GEMM_GAP_ROWS = 32,        /* between two threads' buffers... */
+    GEMM_KEPT_C = 3 << 20,      /* bytes of C that stay near a thread, whatever the others have */
+    GEMM_KEPT_K = 48,           /* up to here, a C in the caches is not stolen */
+    GEMM_CONTENDED_PASSES = 8,  /* over a C that threads divide; from here, private sums pay */
+    GEMM_GAP_ROWS = 32,         /* between two threads' buffers... */
     GEMM_LARGEST_GAP = 1 << 20, /* ...but no more bytes than this */
     GEMM_TEAM_THREADS = 4,      /* fewer save no traffic worth a barrier */
 };
