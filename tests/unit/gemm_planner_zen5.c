@@ -251,9 +251,12 @@ static void a_shallow_c_that_the_caches_keep_is_not_stolen(void **state)
     if (!can_generate())
         skip();
     gemm_problem kept = product(1, 1000, 200, 48), in_l3 = product(1, 2668, 1548, 6),
-                 deep = product(1, 1000, 200, 49), large = product(1, 14400, 600, 6);
+                 deep = product(1, 1000, 200, 49), large = product(1, 14400, 600, 6),
+                 batch = product(35, 64, 102, 2);
     assert_int_equal(gemm_choose_plan(&kept, &follows_strides, &zen5, 2).parts.m, 2);
     gemm_plan plan = gemm_choose_plan(&in_l3, &follows_strides, &zen5, 2);
+    assert_int_equal(plan.tasks_per_claim, plan.tasks);
+    plan = gemm_choose_plan(&batch, &follows_strides, &zen5, 2);
     assert_int_equal(plan.tasks_per_claim, plan.tasks);
     assert_true(gemm_choose_plan(&deep, &follows_strides, &zen5, 2).parts.m > 2);
     assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);

@@ -293,7 +293,8 @@ static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part, const tb_
 {
     const gemm_problem *p = &plan->problem;
     size_t size = plan->kernels->real_size;
-    bool is_kept = part.m * part.n * size <= GEMM_KEPT_C || p->m * p->n * size <= machine->l3;
+    bool is_kept = p->batch * part.m * part.n * size <= GEMM_KEPT_C ||
+                   p->batch * p->m * p->n * size <= machine->l3;
     return !plan->tuning.waits_for_l2 && part.k <= GEMM_KEPT_K && is_kept;
 }
 
@@ -383,7 +384,7 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     if (plan->copies_b)
         plan->reading = gemm_reading_of_copy(plan, machine);
     count_tasks(plan);
-    if (plan->problem.batch == 1 && is_c_dear_to_steal(plan, part, machine))
+    if (is_c_dear_to_steal(plan, part, machine))
         plan->tasks_per_claim = plan->tasks;
     plan->ascends_from_cuts = overruns_cuts(plan, part);
 }
