@@ -101,6 +101,20 @@ static void on_such_a_cpu_one_step_goes_by_single_rows_only_while_b_stays_beside
     assert_int_equal(followed_tiling(product(1, 14, 6160, 1), 6160).mr, 14);
 }
 
+static void on_such_a_cpu_a_shallow_b_in_l2_has_tiles_of_two_vectors(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {
+        {20, 2151, 10, true}, {20, 1000, 10, false}, /* in L1 */
+        {9, 2151, 10, false}, {20, 2151, 17, false}, {20, 9000, 3, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        generator tiling = followed_tiling(product(1, row[0], row[1], row[2]), row[1]);
+        assert_int_equal(tiling.nr == 2, row[3]);
+    }
+}
+
 static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
 {
     (void)state;
@@ -137,8 +151,8 @@ on_such_a_cpu_a_crowded_b_takes_wider_tiles_for_few_rows_and_taller_ones_for_mor
     for (size_t m = 1; m <= COUNT_OF(widths); m++)
         assert_int_equal(tiling_for(GEMM_READS_ALONG, product(1, m, 1023, 100), 1023).nr,
                          widths[m - 1]);
-    assert_int_equal(followed_tiling(product(1, 16, 1024, 16), 1024).mr, 8);
-    assert_int_equal(followed_tiling(product(1, 16, 1088, 16), 1088).mr, 6);
+    assert_int_equal(followed_tiling(product(1, 16, 1024, 17), 1024).mr, 8);
+    assert_int_equal(followed_tiling(product(1, 16, 1088, 17), 1088).mr, 6);
 }
 
 static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **state)
@@ -239,6 +253,7 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_tiles_that_prefetch_down_b_are_three_vectors_wide),
         cmocka_unit_test(on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps),
         cmocka_unit_test(on_such_a_cpu_one_step_goes_by_single_rows_only_while_b_stays_beside_them),
+        cmocka_unit_test(on_such_a_cpu_a_shallow_b_in_l2_has_tiles_of_two_vectors),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),

@@ -131,6 +131,9 @@ enum {
     GEMM_MEDIUM_TILE_K = 64,      /* up to here, a tile that spans a narrow C has few rows: */
     GEMM_MEDIUM_MR = 5,           /* so many... */
     GEMM_TWO_VECTORS_MR = 7,      /* ...or so many, if it is two vectors wide */
+    GEMM_TALL_TILE_ROWS = 10,     /* so many rows of A take tall tiles over a B in L2... */
+    GEMM_LEAST_TALL_TILE_K = 4,   /* ...from this K... */
+    GEMM_TALL_TILE_K = 16,        /* ...up to this one */
     GEMM_COPIED_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, for a near C or a far addend */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 
