@@ -45,6 +45,14 @@ static void it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend(v
     assert_int_equal(tiling.mr, 3);
 }
 
+static void on_such_a_cpu_short_rows_of_a_very_shallow_c_need_no_prefetches(void **state)
+{
+    (void)state;
+    assert_false(followed_tiling(product(1, 160000, 58, 6), 58).fetches_c);
+    assert_true(followed_tiling(product(1, 160000, 58, 7), 58).fetches_c);
+    assert_true(followed_tiling(product(1, 160000, 65, 6), 65).fetches_c);
+}
+
 static void on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums(void **state)
 {
     (void)state;
@@ -248,6 +256,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_only_a_far_c),
         cmocka_unit_test(it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend),
+        cmocka_unit_test(on_such_a_cpu_short_rows_of_a_very_shallow_c_need_no_prefetches),
         cmocka_unit_test(on_such_a_cpu_a_near_and_shallow_c_has_tiles_of_twelve_sums),
         cmocka_unit_test(on_such_a_cpu_a_narrow_c_has_short_tiles_unless_it_is_deep_or_folded),
         cmocka_unit_test(on_such_a_cpu_tiles_that_prefetch_down_b_are_three_vectors_wide),

@@ -125,6 +125,7 @@ enum {
     GEMM_L1_PER_WHOLE_ROW = 3,    /* ...or with a single step, in this part */
     GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C, if it is prefetched... */
     GEMM_FOLLOWED_C_NR = 2,       /* ...in vectors */
+    GEMM_ONE_STREAM_K = 6,        /* up to here, a narrow C needs no prefetches */
     GEMM_SMALL_TILE_SUMS = 12,    /* of the tile for a C in L2... */
     GEMM_SMALL_TILE_K = 12,       /* ...up to this K... */
     GEMM_RAGGED_SMALL_TILE_K = 6, /* ...or for one in L1 with unaligned rows, up to this one */

@@ -336,7 +336,7 @@ static bool waits_for_any_c(const generator *self, const tb_machine *machine)
 }
 
 /* Whether a shallow tile would wait for its C. A CPU that follows strides fetches C by itself if it
- * is in L3 or has a single step, and prefetches then only slow it down. */
+ * is in L3 or is stored as one quick stream, and prefetches then only slow it down. */
 static bool waits_for_c(const generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
@@ -348,8 +348,10 @@ static bool waits_for_c(const generator *self, const gemm_tuning *tuning, const 
         return false;
     if (!tuning->follows_strides)
         return self->share_rows * self->row_bytes > machine->l2;
-    return self->share_rows * gemm_pitch(p->c) > machine->l2 && !self->c_is_near && p->k > 1 &&
-           !gemm_streams_addend(p, self->share_rows, tuning, machine);
+    bool is_one_stream =
+        p->k == 1 || (p->k <= GEMM_ONE_STREAM_K && gemm_pitch(p->c) <= GEMM_NARROW_ROW);
+    return self->share_rows * gemm_pitch(p->c) > machine->l2 && !self->c_is_near &&
+           !is_one_stream && !gemm_streams_addend(p, self->share_rows, tuning, machine);
 }
 
 /* A tile prefetches the C below it. Where two strips of C outgrow L1, those lines are gone again
