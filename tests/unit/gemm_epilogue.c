@@ -81,32 +81,39 @@ static void a_tile_that_paces_its_prefetches_stores_its_own_rows(void **state)
     }
 }
 
-/* With a bias, an addend and either kind of B. Threads have one piece of rows, or several. */
+/* In every layout, with one block of k or several, and with one piece of rows or several. */
 static void tasks_that_ascend_from_a_cut_store_their_own_rows(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
     random_state = 10;
-    for (int trial = 0; trial < 48; trial++) {
+    for (int trial = 0; trial < 64; trial++) {
         tb_machine machine = wide_machine;
-        machine.isa = trial % 2 ? best_isa() : TB_AVX2;
+        machine.isa = random_below(2) ? best_isa() : TB_AVX2;
         machine.parallel = pool_run;
-        gemm_sizes size = {100 + random_below(400), 100 + random_below(200), 2 + random_below(50)};
+        tb_dtype type = random_below(2) ? TB_F64 : TB_F32;
+        gemm_sizes size = {100 + random_below(300), 100 + random_below(200), 2 + random_below(95)};
         tb_tensor in[4];
-        tb_call call = fenced_layer(in, trial / 2 % 2 ? TB_F64 : TB_F32, size, &machine);
+        tb_call call = fenced_layer(in, type, size, &machine);
+        bool swaps = trial % 2;
+        if (swaps) {
+            call.out = transposed(fenced_matrix(type, size.n, size.m));
+            in[3] = transposed(fenced_matrix(type, size.n, size.m));
+        }
+        if (trial / 2 % 2)
+            in[0] = transposed(fenced_matrix(type, size.k, size.m));
         if (trial / 4 % 2)
-            in[1] = transposed(fenced_matrix(in[1].dtype, size.k, size.n));
-        call.threads = 2 + trial % 3;
+            in[1] = transposed(fenced_matrix(type, size.k, size.n));
+        call.threads = 2;
 
         gemm_problem problem = gemm_problem_of(&call);
         const gemm_tuning tuning = {.strategy = GEMM_GENERATED + 1,
-                                    .transposes = 1,
+                                    .transposes = swaps ? 2 : 1,
+                                    .kc = trial / 8 % 2 ? 16 : 0,
                                     .splits = 1,
-                                    .follows_strides = true,
-                                    .forks_quickly = true};
-        gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, call.threads);
-        assert_true(plan.ascends_from_cuts);
+                                    .follows_strides = true};
+        assert_true(gemm_choose_plan(&problem, &tuning, &machine, 2).ascends_from_cuts);
         assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
         assert_int_equal(gemm_run(&call), TB_OK);
         assert_right(&call, trial);

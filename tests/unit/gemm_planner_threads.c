@@ -96,8 +96,7 @@ static void the_columns_of_a_shallow_c_are_not_stolen_while_the_caches_keep_it(v
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {
-        {100, 9506, 2, false}, {234, 9506, 2, false}, {234, 38000, 2, true}, {100, 9506, 49, true}};
+    const size_t cases[][4] = {{100, 9506, 2, false}, {234, 9506, 2, true}, {100, 9506, 25, true}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]);
         gemm_plan plan = gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 2);

@@ -279,6 +279,8 @@ static void threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c(void **sta
         assert_int_equal(plan.ascends_from_cuts, cases[i][3]);
         assert_false(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 2).ascends_from_cuts);
     }
+    gemm_problem problem = product(1, 814, 713, 11);
+    assert_false(gemm_choose_plan(&problem, &follows_strides, &zen5, 4).ascends_from_cuts);
 }
 
 static void threads_divide_rows_rather_than_add_up_large_partial_sums(void **state)

@@ -287,27 +287,26 @@ static size_t kc_for_a(const gemm_plan *plan, gemm_sizes part, size_t kc, const 
 }
 
 /* Whether a thread does so little with its part of C, and keeps so much of it in its own caches,
- * that a thief would mostly wait for those lines. On AMD's CPUs, where the thief may have another
- * L3, that can halve the speed. */
+ * that a thief would mostly wait for those lines. That can halve the speed. Where the thief may
+ * have another L3, all of L3 counts as a thread's own. */
 static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
-    const gemm_problem *p = &plan->problem;
-    size_t size = plan->kernels->real_size;
-    bool is_kept = p->batch * part.m * part.n * size <= GEMM_KEPT_C ||
-                   p->batch * p->m * p->n * size <= machine->l3;
-    return !plan->tuning.waits_for_l2 && part.k <= GEMM_KEPT_K && is_kept;
+    if (plan->tuning.has_several_l3s && part.k <= GEMM_KEPT_K &&
+        gemm_fits_l3(&plan->problem, machine))
+        return true;
+    return !plan->tuning.waits_for_l2 && plan->problem.batch == 1 && part.k <= GEMM_SHALLOW_K &&
+           part.m * part.n * plan->kernels->real_size <= GEMM_KEPT_C;
 }
 
 /* A CPU that follows strides prefetches many strips beyond a task's last, and so takes the next
- * thread's C from it in every call. Between two L3s that costs about 4 µs, which tiles avoid by
- * going upwards from the cut. But short rows or a single step lose more, being one stream on the
- * way down, and so does a large C. */
-static bool overruns_cuts(const gemm_plan *plan, gemm_sizes part)
+ * thread's C from it in every call. Between two L3s that costs about 4 µs. The first of two threads
+ * avoids it by going upwards, but a middle one has a neighbour either way. Going upwards costs more
+ * than it saves if C is large, or would be one stream: with short rows, or a single step. */
+static bool gains_by_ascending(const gemm_plan *plan, gemm_sizes part)
 {
     size_t row = part.n * plan->kernels->real_size;
-    bool divides_rows = part.m < plan->problem.m && plan->problem.batch == 1 &&
-                        plan->parts.k == 1 && !plan->stages_c;
-    return plan->tuning.follows_strides && divides_rows && part.k > 1 && part.k <= GEMM_FAR_C_K &&
+    bool halves_rows = plan->threads == 2 && plan->problem.batch == 1 && part.m < plan->problem.m;
+    return plan->tuning.follows_strides && halves_rows && part.k > 1 && part.k <= GEMM_FAR_C_K &&
            row >= GEMM_ASCENDING_ROW && part.m * row <= GEMM_KEPT_C;
 }
 
@@ -386,5 +385,5 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     count_tasks(plan);
     if (is_c_dear_to_steal(plan, part, machine))
         plan->tasks_per_claim = plan->tasks;
-    plan->ascends_from_cuts = overruns_cuts(plan, part);
+    plan->ascends_from_cuts = gains_by_ascending(plan, part);
 }

@@ -323,9 +323,10 @@ static size_t contested_lines(const gemm_plan *plan, gemm_sizes part, const tb_m
     return passes_over_c(plan, part, machine) + (overruns ? least(lines, GEMM_OVERRUN_LINES) : 0);
 }
 
-/* Cycles to add up the partial sums of a split k, whose lines come several at a time. They come
- * more slowly on a Zen 5, but that is no reason to divide the many passes along B instead. Threads
- * also transpose a staged C, into lines that they share. */
+/* Cycles to add up the partial sums of a split k, whose lines come several at a time, and more
+ * slowly on a Zen 5. Tiles that read along B keep the lower figure, since dividing n would make
+ * them contend for C in every pass. Threads also transpose a staged C, into lines that they share.
+ */
 static double adding_cycles(const gemm_plan *plan, gemm_sizes parts, size_t threads)
 {
     const gemm_problem *p = &plan->problem;

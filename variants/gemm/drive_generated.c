@@ -99,7 +99,7 @@ static bool add_task(generated_driver *self, size_t end, const tb_machine *machi
     task t = task_numbered(plan, self->count);
     bool ends_share = self->count + 1 == end;
     bool ascends = plan->ascends_from_cuts && borders_next_share(plan, &t, end);
-    t.m.first += ascends ? t.m.count - 1 : 0;
+    t.m.first += ascends ? t.m.count - 1 : 0; /* the row that the offsets point to */
     gemm_problem piece = plan->parts.k > 1 ? gemm_bare_product(plan->problem) : plan->problem;
     piece.c = plan->parts.k > 1 ? self->partial_sums : piece.c;
     piece.b = plan->copies_b ? copy_of_b(plan, NULL) : piece.b;

@@ -124,7 +124,7 @@ enum {
     GEMM_L1_PER_SHALLOW_B = 5,    /* ...and otherwise as much as keeps B in this part of L1... */
     GEMM_L1_PER_WHOLE_ROW = 3,    /* ...or with a single step, in this part */
     GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C, if it is prefetched... */
-    GEMM_FOLLOWED_C_NR = 2,       /* ...in vectors */
+    GEMM_FOLLOWED_C_NR = 2,       /* ...and its vectors, as for any tall tile on such a CPU */
     GEMM_ONE_STREAM_K = 6,        /* up to here, a narrow C needs no prefetches */
     GEMM_SMALL_TILE_SUMS = 12,    /* of the tile for a C in L2... */
     GEMM_SMALL_TILE_K = 12,       /* ...up to this K... */
@@ -132,7 +132,7 @@ enum {
     GEMM_MEDIUM_TILE_K = 64,      /* up to here, a tile that spans a narrow C has few rows: */
     GEMM_MEDIUM_MR = 5,           /* so many... */
     GEMM_TWO_VECTORS_MR = 7,      /* ...or so many, if it is two vectors wide */
-    GEMM_TALL_TILE_ROWS = 10,     /* so many rows of A take tall tiles over a B in L2... */
+    GEMM_LEAST_TALL_TILE_M = 10,  /* from this M, tiles over a B in L2 are tall... */
     GEMM_LEAST_TALL_TILE_K = 4,   /* ...from this K... */
     GEMM_TALL_TILE_K = 16,        /* ...up to this one */
     GEMM_COPIED_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, for a near C or a far addend */
@@ -216,8 +216,8 @@ enum {
     GEMM_OVERRUN_LINES = 20,    /* that the hardware prefetches beyond a run of stores */
     GEMM_OVERRUN_ROWS = 4,      /* fewer lose less by that than by using one thread */
     GEMM_ASCENDING_ROW = 400,   /* bytes; the shortest rows of C that tiles take upwards */
-    GEMM_KEPT_C = 3 << 20,      /* bytes of C that stay near a thread, whatever the others have */
-    GEMM_KEPT_K = 48,           /* up to here, a C in the caches is not stolen */
+    GEMM_KEPT_C = 3 << 20,      /* bytes of a thread's C that stay near: not stolen, may ascend */
+    GEMM_KEPT_K = 48,           /* up to here, nothing in one of several L3s is stolen */
     GEMM_CONTENDED_PASSES = 8,  /* over a C that threads divide; from here, private sums pay */
     GEMM_GAP_ROWS = 32,         /* between two threads' buffers... */
     GEMM_LARGEST_GAP = 1 << 20, /* ...but no more bytes than this */
@@ -287,6 +287,7 @@ typedef struct {
     bool follows_strides; /* the hardware prefetches a walk down columns, from as far as L3 */
     bool fetches_into_l1; /* while memory is busy, a prefetch into L1 is quicker than one into L2 */
     bool forks_quickly;   /* cores hand work to each other in under half a microsecond */
+    bool has_several_l3s; /* or may have, though a virtual machine shows only one */
     bool waits_for_l2;    /* wide tiles need B and C prefetched into L1, and B's rows aligned */
     bool shuffles_slowly; /* a shuffle takes a turn of an FMA unit */
 } gemm_tuning;
@@ -317,6 +318,7 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, simd_design design)
 {
 #if defined(__x86_64__)
     tuning->l2s_share_lines = !__builtin_cpu_is("intel") || __builtin_cpu_is("icelake-server");
+    tuning->has_several_l3s = __builtin_cpu_is("amd");
 #else
     tuning->l2s_share_lines = true;
 #endif

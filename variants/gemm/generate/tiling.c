@@ -178,11 +178,12 @@ static gemm_tuning one_step_tile(const generator *self, const tb_machine *machin
 }
 
 /* Each strip brings such a B from L2 again, beside its stores, so the strips had better be tall. */
-static bool waits_for_shallow_b(const generator *self)
+static bool waits_for_shallow_b(const generator *self, const tb_machine *machine)
 {
     const gemm_problem *p = self->problem;
-    return !self->b_is_near && p->m >= GEMM_TALL_TILE_ROWS && p->k >= GEMM_LEAST_TALL_TILE_K &&
-           p->k <= GEMM_TALL_TILE_K && !p->has_epilogue && !gemm_is_crowded(p->c, GEMM_MOST_MR);
+    return p->k * self->row_bytes > machine->l1 && p->m >= GEMM_LEAST_TALL_TILE_M &&
+           p->k >= GEMM_LEAST_TALL_TILE_K && p->k <= GEMM_TALL_TILE_K && !p->has_epilogue &&
+           !gemm_is_crowded(p->c, GEMM_MOST_MR);
 }
 
 /* A shallow C beyond L2 whose rows do not crowd L1 suits a square tile, or a short one for two
@@ -204,7 +205,7 @@ static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tunin
             return (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
         return p->k == 2 ? short_tile : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
     }
-    if (waits_for_shallow_b(self))
+    if (waits_for_shallow_b(self, machine))
         return (gemm_tuning){.nr = GEMM_FOLLOWED_C_NR};
     return small_tile(self, tuning, machine);
 }
