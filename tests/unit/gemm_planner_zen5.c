@@ -279,8 +279,21 @@ static void threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c(void **sta
         assert_int_equal(plan.ascends_from_cuts, cases[i][3]);
         assert_false(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 2).ascends_from_cuts);
     }
-    gemm_problem problem = product(1, 814, 713, 11);
+    gemm_problem problem = product(1, 259, 7093, 3); /* large, but short */
+    assert_true(gemm_choose_plan(&problem, &follows_strides, &zen5, 2).ascends_from_cuts);
+    problem = product(1, 814, 713, 11);
     assert_false(gemm_choose_plan(&problem, &follows_strides, &zen5, 4).ascends_from_cuts);
+}
+
+static void threads_divide_the_columns_of_a_shallow_c_with_very_long_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem wide = product(1, 45, 44670, 9);
+    assert_int_equal(gemm_choose_plan(&wide, &follows_strides, &zen5, 2).share_rows, 45);
+    gemm_problem shorter = product(1, 54, 13294, 4);
+    assert_int_equal(gemm_choose_plan(&shorter, &follows_strides, &zen5, 2).threads, 2);
 }
 
 static void threads_divide_rows_rather_than_add_up_large_partial_sums(void **state)
@@ -419,6 +432,7 @@ int main(void)
         cmocka_unit_test(for_a_near_c_a_copy_of_b_stays_in_l1),
         cmocka_unit_test(a_shallow_c_that_the_caches_keep_is_not_stolen),
         cmocka_unit_test(threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c),
+        cmocka_unit_test(threads_divide_the_columns_of_a_shallow_c_with_very_long_rows),
         cmocka_unit_test(threads_divide_rows_rather_than_add_up_large_partial_sums),
         cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
         cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),

@@ -301,13 +301,14 @@ static bool is_c_dear_to_steal(const gemm_plan *plan, gemm_sizes part, const tb_
 /* A CPU that follows strides prefetches many strips beyond a task's last, and so takes the next
  * thread's C from it in every call. Between two L3s that costs about 4 µs. The first of two threads
  * avoids it by going upwards, but a middle one has a neighbour either way. Going upwards costs more
- * than it saves if C is large, or would be one stream: with short rows, or a single step. */
+ * than it saves if C is large and tall, or is one stream: with short rows, or a single step. */
 static bool gains_by_ascending(const gemm_plan *plan, gemm_sizes part)
 {
     size_t row = part.n * plan->kernels->real_size;
     bool halves_rows = plan->threads == 2 && plan->problem.batch == 1 && part.m < plan->problem.m;
     return plan->tuning.follows_strides && halves_rows && part.k > 1 && part.k <= GEMM_FAR_C_K &&
-           row >= GEMM_ASCENDING_ROW && part.m * row <= GEMM_KEPT_C;
+           row >= GEMM_ASCENDING_ROW &&
+           (part.m * row <= GEMM_KEPT_C || part.m <= GEMM_ASCENDING_ROWS);
 }
 
 /* Into how many pieces to cut the rows of each task, so that a thread that ends early finds some to

@@ -323,6 +323,19 @@ static size_t contested_lines(const gemm_plan *plan, gemm_sizes part, const tb_m
     return passes_over_c(plan, part, machine) + (overruns ? least(lines, GEMM_OVERRUN_LINES) : 0);
 }
 
+/* Likewise between two threads that divide its rows. A CPU that follows strides stores a shallow C
+ * beyond L2 in runs, and prefetches past the cut below each of them. With shorter rows, that is
+ * still better than dividing them or using one thread. */
+static size_t lines_contested_below(const gemm_plan *plan, gemm_sizes part,
+                                    const tb_machine *machine)
+{
+    size_t row = part.n * plan->kernels->real_size;
+    bool overruns = plan->strategy == GEMM_GENERATED && plan->tuning.follows_strides &&
+                    part.k >= GEMM_LEAST_TALL_TILE_K && part.k <= GEMM_SHALLOW_K &&
+                    row >= GEMM_CONTESTED_ROW && part.m * row > machine->l2;
+    return overruns ? row / GEMM_FOLLOWED_C_RUN * GEMM_OVERRUN_LINES : 0;
+}
+
 /* Cycles to add up the partial sums of a split k, whose lines come several at a time, and more
  * slowly on a Zen 5. Tiles that read along B keep the lower figure, since dividing n would make
  * them contend for C in every pass. Threads also transpose a staged C, into lines that they share.
@@ -357,6 +370,8 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     gemm_sizes part = gemm_largest_part(plan, parts);
     if (parts.n > 1 && !gemm_code_stages_c(plan)) /* whose columns are contiguous */
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * contested_lines(plan, part, machine));
+    if (parts.m > 1)
+        cycles += GEMM_SHARED_LINE_CYCLES * (double)lines_contested_below(plan, part, machine);
     if (plan->strategy == GEMM_DOTS)
         cycles += dots_fetching_cycles(plan, parts, machine);
     if (plan->strategy == GEMM_GENERATED)

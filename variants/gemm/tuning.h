@@ -212,10 +212,12 @@ enum {
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
     GEMM_STOLEN_ROWS = 24, /* ...and no more than if each had a multiple of so many rows */
-    GEMM_FINELY_CUT_ROW = 2048, /* bytes; threads divide a narrower staged C by lines */
-    GEMM_OVERRUN_LINES = 20,    /* that the hardware prefetches beyond a run of stores */
-    GEMM_OVERRUN_ROWS = 4,      /* fewer lose less by that than by using one thread */
-    GEMM_ASCENDING_ROW = 400,   /* bytes; the shortest rows of C that tiles take upwards */
+    GEMM_FINELY_CUT_ROW = 2048,    /* bytes; threads divide a narrower staged C by lines */
+    GEMM_OVERRUN_LINES = 20,       /* that the hardware prefetches beyond a run of stores */
+    GEMM_OVERRUN_ROWS = 4,         /* fewer lose less by that than by using one thread */
+    GEMM_CONTESTED_ROW = 96 << 10, /* bytes; the shortest rows of C whose runs count as overruns */
+    GEMM_ASCENDING_ROW = 400,      /* bytes; the shortest rows of C that tiles take upwards */
+    GEMM_ASCENDING_ROWS = 384,     /* the most that they take upwards in a C beyond GEMM_KEPT_C */
     GEMM_KEPT_C = 3 << 20,      /* bytes of a thread's C that stay near: not stolen, may ascend */
     GEMM_KEPT_K = 48,           /* up to here, nothing in one of several L3s is stolen */
     GEMM_CONTENDED_PASSES = 8,  /* over a C that threads divide; from here, private sums pay */
