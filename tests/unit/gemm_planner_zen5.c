@@ -42,6 +42,17 @@ static void wide_tiles_prefetch_down_b(void **state)
     assert_int_equal(followed_plan((size_t[]){129, 480, 2048}).strategy, GEMM_PACKED);
 }
 
+static void the_shallower_such_a_block_is_the_wider_it_is(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {22, 122500, 16, 3072}, {22, 30000, 48, 1024}, {22, 9000, 128, 384}, {22, 3000, 256, 192}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_reading(followed_plan(cases[i]), GEMM_READS_DOWN, cases[i][3], cases[i][2]);
+}
+
 static void otherwise_b_is_taken_whole_or_in_deep_blocks(void **state)
 {
     (void)state;
@@ -105,6 +116,17 @@ static void a_b_whose_rows_all_fall_in_one_set_is_copied(void **state)
     assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
 }
 
+static void fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{33, 4097, 16, true}, {32, 4097, 16, false}, {33, 4096, 16, false},
+                               {61, 8191, 30, true}, {60, 8191, 30, false}, {80, 8191, 33, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(followed_plan(cases[i]).copies_b, cases[i][3]);
+}
+
 static void few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow(void **state)
 {
     (void)state;
@@ -133,7 +155,7 @@ static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(v
     }
     assert_blocks(followed_plan((size_t[]){20, 8192, 32}), 8192, 32);
     assert_blocks(followed_plan((size_t[]){21, 4096, 32}), 4096, 32);
-    assert_blocks(followed_plan((size_t[]){21, 8192, 32}), 192, 32); /* B would leave L2 */
+    assert_blocks(followed_plan((size_t[]){21, 8192, 32}), 1408, 32); /* B would leave L2 */
 }
 
 static void one_row_streams_a_large_b_in_l3_unless_its_rows_are_short(void **state)
@@ -204,7 +226,11 @@ static void a_shallow_c_is_stored_in_runs(void **state)
         {5000, 2304, 3, 2304},                       /* it is beyond L3 */
         {100, 2304, 8, 2304},                        /* it is in L2 */
         {2000, 3072, 1, 3072}, /* one step stores whole rows, however far or crowded */
-        {700, 8192, 1, 1024},  /* unless B would leave L1 */
+        {300, 8192, 1, 1024},  /* unless B would leave L1 beside a near C */
+        {700, 8192, 1, 8192},  {20, 1000000, 1, 1000000},
+        {14, 52000, 3, 52000},                       /* a single strip needs no runs... */
+        {15, 52000, 3, 832},   {8, 50419, 8, 50419}, /* ...nor blocks, while B has few rows */
+        {8, 50419, 9, 256},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_blocks(followed_plan(cases[i]), cases[i][3], cases[i][2]);
@@ -418,6 +444,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wide_tiles_prefetch_down_b),
+        cmocka_unit_test(the_shallower_such_a_block_is_the_wider_it_is),
+        cmocka_unit_test(fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b),
         cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),

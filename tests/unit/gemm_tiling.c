@@ -107,6 +107,9 @@ static void on_such_a_cpu_one_step_goes_by_single_rows_only_while_b_stays_beside
     (void)state;
     assert_int_equal(followed_tiling(product(1, 14, 6144, 1), 6144).mr, 1);
     assert_int_equal(followed_tiling(product(1, 14, 6160, 1), 6160).mr, 14);
+    assert_int_equal(followed_tiling(product(1, 1400, 4080, 1), 4080).mr, 1); /* C is far */
+    assert_int_equal(followed_tiling(product(1, 1400, 4200, 1), 4200).mr, 14);
+    assert_int_equal(followed_tiling(product(1, 54, 105673, 1), 105673).mr, 14);
 }
 
 static void on_such_a_cpu_a_shallow_b_in_l2_has_tiles_of_two_vectors(void **state)
@@ -114,12 +117,55 @@ static void on_such_a_cpu_a_shallow_b_in_l2_has_tiles_of_two_vectors(void **stat
     (void)state;
     const size_t cases[][4] = {
         {20, 2151, 10, true}, {20, 1000, 10, false}, /* in L1 */
-        {9, 2151, 10, false}, {20, 2151, 17, false}, {20, 9000, 3, false},
+        {9, 2151, 16, false}, {20, 2151, 17, false}, {20, 9000, 3, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const size_t *row = cases[i];
         generator tiling = followed_tiling(product(1, row[0], row[1], row[2]), row[1]);
         assert_int_equal(tiling.nr == 2, row[3]);
+    }
+}
+
+static void on_such_a_cpu_up_to_fourteen_rows_pass_over_a_shallow_b_once(void **state)
+{
+    (void)state;
+    const size_t cases[][4] = {
+        {1, 5749, 5, true},    {2, 9699, 3, true},    {9, 2151, 15, true},
+        {14, 52000, 3, true},  {10, 582896, 5, true}, /* even if C is prefetched */
+        {15, 52000, 3, false}, {8, 9011, 2, false},   {2, 3000, 3, false}, /* B is in L1 */
+        {8, 8191, 12, false},                                              /* crowded */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        generator tiling = followed_tiling(product(1, row[0], row[1], row[2]), row[1]);
+        assert_int_equal(tiling.nr == 2 && tiling.mr >= row[0], row[3]);
+    }
+}
+
+static void on_such_a_cpu_tiles_that_read_along_b_are_narrow_if_it_is_beyond_l2(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{62091, 10, 2}, {20000, 10, 10}, {32768, 12, 10} /* crowded */};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, 2, cases[i][0], cases[i][1]);
+        assert_int_equal(tiling_for(GEMM_READS_ALONG, problem, problem.n).nr, cases[i][2]);
+    }
+}
+
+static void on_such_a_cpu_a_block_of_b_beyond_l1_has_no_square_tiles(void **state)
+{
+    (void)state;
+    const size_t cases[][6] = {
+        /* the shape; the block's width; the tile */
+        {22, 122509, 16, 3072, 10, 2}, {40, 29994, 48, 1024, 10, 2}, {40, 29994, 49, 960, 9, 3},
+        {34, 11570, 82, 576, 9, 3},    {22, 122509, 16, 192, 4, 4}, /* in L1 */
+        {54, 8191, 32, 1536, 6, 4},                                 /* crowded */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        generator tiling = tiling_for(GEMM_READS_DOWN, product(1, row[0], row[1], row[2]), row[3]);
+        assert_int_equal(tiling.mr, row[4]);
+        assert_int_equal(tiling.nr, row[5]);
     }
 }
 
@@ -263,6 +309,9 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_long_rows_go_singly_beside_an_addend_for_up_to_four_steps),
         cmocka_unit_test(on_such_a_cpu_one_step_goes_by_single_rows_only_while_b_stays_beside_them),
         cmocka_unit_test(on_such_a_cpu_a_shallow_b_in_l2_has_tiles_of_two_vectors),
+        cmocka_unit_test(on_such_a_cpu_up_to_fourteen_rows_pass_over_a_shallow_b_once),
+        cmocka_unit_test(on_such_a_cpu_tiles_that_read_along_b_are_narrow_if_it_is_beyond_l2),
+        cmocka_unit_test(on_such_a_cpu_a_block_of_b_beyond_l1_has_no_square_tiles),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),

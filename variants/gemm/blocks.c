@@ -155,14 +155,14 @@ static bool takes_deep_blocks(const gemm_plan *plan, gemm_sizes part)
 
 /* A shallow product waits for its C. Where walking down C costs nothing, narrow tasks are quickest.
  * A C that comes from memory is better stored in whole rows, and so is one whose rows crowd L1,
- * unless they are very long. */
+ * unless they are very long. Runs keep B in L1, which a single strip does not need. */
 static bool stores_c_in_runs(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t size = plan->kernels->real_size;
     return plan->tuning.follows_strides && part.k <= GEMM_FAR_C_K &&
-           gemm_takes_b_whole(plan, part, machine) && part.m * part.n * size > machine->l2 &&
-           p->batch * p->m * p->n * size <= machine->l3 &&
+           !gemm_suits_one_tall_strip(p) && gemm_takes_b_whole(plan, part, machine) &&
+           part.m * part.n * size > machine->l2 && p->batch * p->m * p->n * size <= machine->l3 &&
            (!gemm_is_crowded(p->c, GEMM_CROWDED_MR) || part.n * size > (size_t)2 * PAGE);
 }
 
@@ -217,6 +217,8 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m, machine);
     if (plan->reading.way)
         return gemm_reading_width(plan, part, machine);
+    if (plan->tuning.follows_strides && part.k == 1 && !gemm_is_c_near(&plan->problem, machine))
+        return part.n; /* nothing prefetches such a C, and long streams of it are quickest */
     if (stores_c_in_runs(plan, part, machine))
         return run_of_c(plan, part, machine) / size;
     if (gemm_takes_b_whole(plan, part, machine)) {

@@ -41,11 +41,15 @@ bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuni
 }
 
 /* A CPU that follows strides prefetches the rows of B into L1, where they evict each other if all
- * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. */
+ * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. So it does
+ * for a shallow copy, which stays in L1, if that aligns the rows too. */
 bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
 {
-    return tuning->follows_strides && gemm_is_b_in_one_set(p) &&
-           p->m > (p->k >= GEMM_PANELWISE_K ? GEMM_STREAMED_ROWS : GEMM_PANELWISE_ROWS);
+    bool aligns = p->k <= GEMM_LEAST_KC && !gemm_has_aligned_rows(p->b);
+    size_t rows = p->k >= GEMM_PANELWISE_K ? GEMM_STREAMED_ROWS
+                  : aligns                 ? most(GEMM_UNSPREAD_ROWS, 2 * p->k)
+                                           : GEMM_PANELWISE_ROWS;
+    return tuning->follows_strides && gemm_is_b_in_one_set(p) && p->m > rows;
 }
 
 /* Generated tiles read A in place, and go through a column-major one in the wrong direction. If its

@@ -233,7 +233,8 @@ static inline bool gemm_b_stays_in_l2(const gemm_plan *plan, gemm_sizes part,
 
 /* Whether generated code gains nothing by prefetching B in blocks. A CPU that follows strides
  * fetches B during the first strip of tiles, and nothing during the others. That is enough if there
- * are no others, or B is small, or near and so narrow that it is read in order. */
+ * are no others, or B is small, or near and so narrow that it is read in order. A tall strip has
+ * many streams of C, and so can afford only a few of B. */
 static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
                                       const tb_machine *machine)
 {
@@ -241,9 +242,11 @@ static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
     size_t size = plan->kernels->real_size;
     bool is_walkable = p->n * size <= GEMM_NARROW_ROW ||
                        part.k * part.n * size <= machine->l2 * GEMM_FOLLOWED_B_IN_L2 / 16;
+    bool is_one_strip =
+        p->m <= GEMM_ONE_STRIP_ROWS || (gemm_suits_one_tall_strip(p) && p->k <= GEMM_THIN_KC);
     return gemm_b_stays_in_l2(plan, part, machine) ||
            (plan->tuning.follows_strides &&
-            (p->m <= GEMM_ONE_STRIP_ROWS || (is_walkable && !gemm_is_b_far(p, machine))));
+            (is_one_strip || (is_walkable && !gemm_is_b_far(p, machine))));
 }
 
 /* Where walking down B costs nothing, its blocks can be narrow and deep, and C is seldom loaded.

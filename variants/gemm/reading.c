@@ -32,7 +32,8 @@ gemm_reading gemm_reading_of_copy(const gemm_plan *plan, const tb_machine *machi
 /* For tiles that prefetch down B. A narrow block stays in L1 for the later strips, and makes many
  * tasks for threads to even out. But each task reads all of A, and shares a line of each row of B
  * with the next task, which a deep one has evicted by then. A lone thread need not cut a B that is
- * one block deep and stays in L2. */
+ * one block deep and stays in L2. A CPU that follows strides needs long runs of a shallow B, and of
+ * its C, to get under way. */
 static size_t down_width(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
     if (plan->threads == 1 && part.k <= plan->reading.depth &&
@@ -40,7 +41,8 @@ static size_t down_width(const gemm_plan *plan, gemm_sizes part, const tb_machin
         return part.n;
     size_t size = plan->kernels->real_size;
     if (plan->tuning.follows_strides)
-        return GEMM_FOLLOWED_DOWN_RUN / size;
+        return most(GEMM_FOLLOWED_DOWN_RUN, machine->l2 * GEMM_FOLLOWED_DOWN_IN_L2 / 16 / part.k) /
+               size;
     bool stays_narrow =
         part.m > GEMM_MEMORY_BOUND_ROWS && (plan->threads > 1 || part.k <= GEMM_NARROW_DOWN_K);
     return (stays_narrow ? GEMM_NARROW_DOWN_RUN : GEMM_DOWN_RUN) / size;

@@ -113,7 +113,8 @@ enum {
 
     /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
     GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */
-    GEMM_FOLLOWED_DOWN_KC = 1024, /* ...and their depth */
+    GEMM_FOLLOWED_DOWN_KC = 1024, /* ...their depth... */
+    GEMM_FOLLOWED_DOWN_IN_L2 = 3, /* ...and the sixteenths that shallower ones widen to fill */
     GEMM_FOLLOWED_K = 8,          /* the least for up to three rows to prefetch B */
     GEMM_SHORT_LEAD_K = 24,       /* from here, a B whose rows fall in one set has a lead of two */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B */
@@ -135,7 +136,12 @@ enum {
     GEMM_LEAST_TALL_TILE_M = 10,  /* from this M, tiles over a B in L2 are tall... */
     GEMM_LEAST_TALL_TILE_K = 4,   /* ...from this K... */
     GEMM_TALL_TILE_K = 16,        /* ...up to this one */
+    GEMM_TALL_STRIP_ROWS = 14,    /* up to this M, one strip of them is best even for a far B... */
+    GEMM_LEAST_TALL_STRIP_K = 3,  /* ...from this K */
+    GEMM_LONG_BLOCK_MR = 10,      /* of the tiles over a block of B that exceeds L1... */
+    GEMM_LONG_BLOCK_K = 48,       /* ...up to this K */
     GEMM_COPIED_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, for a near C or a far addend */
+    GEMM_UNSPREAD_ROWS = 32,      /* so many may read even an unaligned B in one set in place */
     GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
 
     /* ---- Generated code on a CPU that waits for L2; runs are in bytes ---- */

@@ -4,6 +4,7 @@
 #ifndef VARIANTS_GEMM_GENERATE_GENERATE_H
 #define VARIANTS_GEMM_GENERATE_GENERATE_H
 
+#include "variants/gemm/crowding.h"
 #include "variants/gemm/problem.h"
 #include "variants/gemm/tuning.h"
 
@@ -92,5 +93,13 @@ typedef void gemm_unstaging(void *c, const void *buffer);
 /* The problem's C is that buffer, and has at least two columns. */
 gemm_unstaging *gemm_generate_unstaging(const gemm_problem *problem, ptrdiff_t c_column,
                                         const tb_machine *machine);
+
+/* Whether a shallow product is best computed as one strip of tall tiles, on a CPU that follows
+ * strides. That reads B only once, and so is worth it if B exceeds L1. */
+static inline bool gemm_suits_one_tall_strip(const gemm_problem *p)
+{
+    return p->m <= GEMM_TALL_STRIP_ROWS && p->k >= GEMM_LEAST_TALL_STRIP_K && p->k < GEMM_DOWN_K &&
+           !p->has_epilogue && !gemm_is_crowded(p->b, p->k) && !gemm_is_crowded(p->c, GEMM_MOST_MR);
+}
 
 #endif

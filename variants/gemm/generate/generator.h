@@ -132,6 +132,10 @@ bool generator_prefers_avx2(const gemm_problem *problem, const gemm_tuning *tuni
 /* Sets the pieces, the largest tile, the folding, and what is prefetched. */
 void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const tb_machine *machine);
 
+/* The mr and nr that a CPU that follows strides asks for, or zeros. */
+gemm_tuning generator_followed_tile(const generator *self, const gemm_tuning *tuning,
+                                    const tb_machine *machine);
+
 /* From where the pointers are set, to the last store. */
 void generator_emit_product(generator *self);
 

@@ -132,84 +132,6 @@ static gemm_tuning shallow_tile(const generator *self)
     return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = p->k <= GEMM_ONE_LINE_K ? 1 : 2};
 }
 
-/* Where k is too deep or C too large for a small tile, one that spans a narrow C still gains a few
- * percent by being short. A folded tail and an epilogue need tall tiles. */
-static gemm_tuning medium_tile(const generator *self, const gemm_tuning *tuning)
-{
-    const gemm_problem *p = self->problem;
-    if (p->k > GEMM_MEDIUM_TILE_K || self->row_bytes >= GEMM_NARROW_ROW || p->has_epilogue ||
-        gemm_turns_saved_by_folding(p, tuning) > 0)
-        return (gemm_tuning){0};
-    return (gemm_tuning){.mr = self->pieces == 2 ? GEMM_TWO_VECTORS_MR : GEMM_MEDIUM_MR,
-                         .nr = self->pieces};
-}
-
-/* A shallow tile ends in a burst of stores, which the next tile's arithmetic hides only if it is
- * short. That counts for less where the stores straddle lines, and for nothing if C is far. A small
- * tile reads B so often that B must stay in L1. Beside an addend, long rows go one at a time. */
-static gemm_tuning small_tile(const generator *self, const gemm_tuning *tuning,
-                              const tb_machine *machine)
-{
-    const gemm_problem *p = self->problem;
-    size_t nr = least(GEMM_BEST_NR, self->pieces), mr = GEMM_SMALL_TILE_SUMS / nr;
-    size_t span = self->share_rows * gemm_pitch(p->c);
-    bool is_aligned = gemm_has_aligned_rows(p->c);
-    if (nr == 1 || p->m < 2 * mr || p->k * self->row_bytes > machine->l1 / GEMM_L1_PER_PANEL)
-        return (gemm_tuning){0};
-    if (is_aligned && p->has_addend && p->k <= GEMM_ONE_ROW_K &&
-        self->row_bytes >= GEMM_FOLLOWED_C_RUN)
-        return (gemm_tuning){.mr = 1, .nr = nr};
-    bool pays = is_aligned ? p->k <= GEMM_SMALL_TILE_K && span <= machine->l2
-                           : p->k <= GEMM_RAGGED_SMALL_TILE_K && span <= machine->l1;
-    return pays ? (gemm_tuning){.mr = mr, .nr = nr} : medium_tile(self, tuning);
-}
-
-/* With a single step of k, the stores are all the work. They are quickest as one stream, if the
- * task has whole rows, and a row of C does not push B out of L1. */
-static gemm_tuning one_step_tile(const generator *self, const tb_machine *machine)
-{
-    size_t pitch = gemm_pitch(self->problem->c);
-    if (2 * self->row_bytes > machine->l1)
-        return (gemm_tuning){.nr = GEMM_FOLLOWED_C_NR};
-    bool has_cut_rows = 3 * self->row_bytes < 2 * pitch;
-    bool is_beyond_l2 = self->share_rows * pitch > machine->l2;
-    return (gemm_tuning){.mr = has_cut_rows && is_beyond_l2 ? GEMM_ONE_STRIP_ROWS : 1,
-                         .nr = GEMM_BEST_NR};
-}
-
-/* Each strip brings such a B from L2 again, beside its stores, so the strips had better be tall. */
-static bool waits_for_shallow_b(const generator *self, const tb_machine *machine)
-{
-    const gemm_problem *p = self->problem;
-    return p->k * self->row_bytes > machine->l1 && p->m >= GEMM_LEAST_TALL_TILE_M &&
-           p->k >= GEMM_LEAST_TALL_TILE_K && p->k <= GEMM_TALL_TILE_K && !p->has_epilogue &&
-           !gemm_is_crowded(p->c, GEMM_MOST_MR);
-}
-
-/* A shallow C beyond L2 whose rows do not crowd L1 suits a square tile, or a short one for two
- * steps of k. It takes a tall one if it is prefetched, or if B's rows evict each other. */
-static gemm_tuning followed_tile(const generator *self, const gemm_tuning *tuning,
-                                 const tb_machine *machine)
-{
-    const gemm_problem *p = self->problem;
-    size_t span = self->share_rows * gemm_pitch(p->c);
-    const gemm_tuning short_tile = {.mr = GEMM_SMALL_TILE_SUMS / GEMM_BEST_NR, .nr = GEMM_BEST_NR};
-    if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
-        return small_tile(self, tuning, machine);
-    if (self->b_is_near && gemm_streams_addend(p, self->share_rows, tuning, machine))
-        return short_tile;
-    if (p->k == 1 && span > machine->l1 && self->b_is_near)
-        return one_step_tile(self, machine);
-    if (span > machine->l2 && p->m >= GEMM_FOLLOWED_C_MR && !gemm_is_crowded(p->c, GEMM_MOST_MR)) {
-        if (self->fetches_c || gemm_crowding(p->b, p->k) > GEMM_FOLLOWED_WAYS)
-            return (gemm_tuning){.mr = GEMM_FOLLOWED_C_MR, .nr = GEMM_FOLLOWED_C_NR};
-        return p->k == 2 ? short_tile : (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR};
-    }
-    if (waits_for_shallow_b(self, machine))
-        return (gemm_tuning){.nr = GEMM_FOLLOWED_C_NR};
-    return small_tile(self, tuning, machine);
-}
-
 /* A CPU that waits for L2 has what it needs prefetched, and so its tiles stay large. If only C
  * comes from afar and k is very short, they store longer runs of it. */
 static gemm_tuning fetching_tile(const generator *self)
@@ -240,7 +162,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
         (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY))
         return (gemm_tuning){.nr = line};
     if (tuning->follows_strides)
-        return followed_tile(self, tuning, machine);
+        return generator_followed_tile(self, tuning, machine);
     if (p->k <= GEMM_SHALLOW_K && self->share_rows * self->row_bytes > machine->l1 &&
         self->row_bytes >= GEMM_NARROW_ROW)
         return shallow_tile(self);
@@ -254,12 +176,14 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
 static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_machine *machine)
 {
     /* Long runs of each row are half as quick again as short ones, so this tile fills the
-     * registers. */
+     * registers. Beyond L2, it is the fetching that counts, and a narrow tile spreads that out. */
     bool is_chosen = tuning->mr || tuning->nr;
     if (self->way == GEMM_READS_ALONG && self->code.is_avx512 && !tuning->waits_for_l2 &&
         !is_chosen) {
+        bool waits = tuning->follows_strides && gemm_suits_one_tall_strip(self->problem) &&
+                     gemm_span_of_b(self->problem) > machine->l2;
         self->mr = self->problem->m;
-        self->nr = (self->registers - 1) / (self->mr + 1);
+        self->nr = waits ? GEMM_FOLLOWED_C_NR : (self->registers - 1) / (self->mr + 1);
         return;
     }
     gemm_tuning asked = is_chosen ? *tuning : memory_bound_tile(self, tuning, machine);
