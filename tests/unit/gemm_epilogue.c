@@ -153,6 +153,43 @@ static void compiled_tiles_add_an_addend_that_has_the_strides_of_c(void **state)
     }
 }
 
+/* At every width, in tiles that are whole or not, and in rows that adjoin or not. */
+static void interleaved_tiles_apply_the_epilogue_in_the_last_block_and_keep_a_nan(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    random_state = 11;
+    for (size_t trial = 0; trial < 256; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = TB_AVX512;
+        tb_dtype type = trial / 16 % 2 ? TB_F64 : TB_F32;
+        gemm_sizes size = {2 + random_below(30), 1 + trial % (type == TB_F64 ? 8 : 16),
+                           16 + random_below(300)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, type, size, &machine);
+        const long params[] = {GEMM_INTERLEAVED + 1, 1, 0, trial / 32 % 2 ? 48 : 0};
+        memcpy(call.params, params, sizeof params);
+        call.relu = trial % 3;
+        if (trial / 64 % 2)
+            join_rows(&in[3]), join_rows(&call.out);
+        call.inputs = trial / 128 ? 3 : 4;
+
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, 1);
+        assert_true(plan.strategy == GEMM_INTERLEAVED && plan.tiles_finish);
+        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+
+        element_store((char *)in[2].data + (size.n - 1) * tb_size_of(type), type, NAN);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_true(isnan(element(&call.out, size.m * size.n - 1)));
+        free_all();
+    }
+}
+
 /* An addend with short rows keeps the tiles from adding the bias themselves. */
 static void the_epilogue_joins_short_rows_that_adjoin(void **state)
 {
@@ -184,6 +221,7 @@ int main(void)
         cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),
         cmocka_unit_test(tasks_that_ascend_from_a_cut_store_their_own_rows),
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
+        cmocka_unit_test(interleaved_tiles_apply_the_epilogue_in_the_last_block_and_keep_a_nan),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
     };
     return cmocka_run_group_tests_name("gemm_epilogue", tests, NULL, NULL);

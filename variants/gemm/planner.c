@@ -8,11 +8,12 @@
 #include "variants/gemm/teams.h"
 
 /* Tiles find the addend by C's strides. Short rows are quicker in the epilogue kernel, which joins
- * them. */
-static bool can_tiles_add(const gemm_problem *p)
+ * them, unless they are interleaved and so are joined already. */
+static bool can_tiles_add(const gemm_plan *plan)
 {
+    const gemm_problem *p = &plan->problem;
     return p->addend.row == p->c.row && p->addend.column == p->c.column &&
-           p->n > GEMM_JOINED_COLUMNS;
+           (p->n > GEMM_JOINED_COLUMNS || plan->strategy == GEMM_INTERLEAVED);
 }
 
 /* Where k is shared, the epilogue waits until all threads have ended. */
@@ -21,10 +22,12 @@ static void choose_epilogue(gemm_plan *plan)
     const gemm_problem *p = &plan->problem;
     if (plan->parts.k > 1)
         return;
-    bool uses_tiles = plan->multiply == plan->kernels->tiles || plan->strategy == GEMM_PANELWISE;
+    bool interleaves = plan->strategy == GEMM_INTERLEAVED && p->k >= plan->kernels->lanes;
+    bool uses_tiles =
+        plan->multiply == plan->kernels->tiles || plan->strategy == GEMM_PANELWISE || interleaves;
     bool has_plain_bias = p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
     plan->tiles_finish = p->has_epilogue && uses_tiles && !plan->stages_c && has_plain_bias &&
-                         (!p->has_addend || can_tiles_add(p));
+                         (!p->has_addend || can_tiles_add(plan));
     plan->finishes = plan->stages_c || (p->has_epilogue && !plan->tiles_finish);
 }
 

@@ -195,9 +195,20 @@ SIMD_INLINE void add_up_steps(interleaving form, interleaved_tile totals,
         count = add_adjacent_lanes(totals, totals, count);
 }
 
+/* Applies the epilogue to `count` of a tile's elements, which go to `c`. */
+SIMD_INLINE vector finish_elements(interleaving form, const gemm_block *restrict block,
+                                   const real *c, vector lanes, size_t first, size_t count)
+{
+    if (block->to_addend)
+        lanes += load(REAL, (const char *)c + block->to_addend, count);
+    lane_vector columns = (lane_numbers + (lane)first) % (lane)form.n;
+    lanes += VECTOR(permute)(load(REAL, block->bias, form.n), columns);
+    return VECTOR(max)(floor_for(block->relu), lanes);
+}
+
 /* Stores `count` of a tile's elements, from `first` on, as numbered row after row. */
-SIMD_INLINE void store_elements(interleaving form, real *c, const vector *totals, size_t first,
-                                size_t count, bool accumulate)
+SIMD_INLINE void store_elements(interleaving form, const gemm_block *restrict block, real *c,
+                                const vector *totals, size_t first, size_t count)
 {
     lane n = (lane)form.n, gap = (lane)(form.vectors * form.columns) - n;
     lane_vector sources = lane_numbers + (lane)first;
@@ -206,8 +217,10 @@ SIMD_INLINE void store_elements(interleaving form, real *c, const vector *totals
     vector lanes = !gap && first % LANES == 0 ? totals[lowest]
                                               : pick_lanes(totals + lowest, highest - lowest + 1,
                                                            sources - (lane)(lowest * LANES));
-    if (accumulate)
+    if (block->accumulate)
         lanes += load(REAL, c, count);
+    if (block->bias)
+        lanes = finish_elements(form, block, c, lanes, first, count);
     memcpy(c, &lanes, count * sizeof(real));
 }
 
@@ -220,15 +233,15 @@ SIMD_INLINE void store_totals(interleaving form, const gemm_block *restrict bloc
     if (rows == form.rows && block->c.row == (ptrdiff_t)(form.n * sizeof(real))) {
         SIMD_UNROLL
         for (size_t first = 0; first < all; first += LANES)
-            store_elements(form, (real *)(void *)c + first, totals, first,
-                           least(LANES, all - first), block->accumulate);
+            store_elements(form, block, (real *)(void *)c + first, totals, first,
+                           least(LANES, all - first));
         return;
     }
     SIMD_UNROLL
     for (size_t i = 0; i < form.rows; i++, c += block->c.row) {
         if (i == rows)
             break;
-        store_elements(form, (real *)(void *)c, totals, i * form.n, form.n, block->accumulate);
+        store_elements(form, block, (real *)(void *)c, totals, i * form.n, form.n);
     }
 }
 
