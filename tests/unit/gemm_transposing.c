@@ -3,28 +3,29 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "harness/base/memory.h"
 #include "tests/unit/gemm_exact.h"
 #include "tests/unit/gemm_plans.h"
 #include "variants/gemm/gemm.h"
 #include "variants/gemm/pieces.h"
 
-/* One page, between two that cannot be touched. */
-static char *map_guarded(size_t page)
+/* Memory of this size, between two such stretches that cannot be touched. */
+static char *map_guarded(size_t room)
 {
-    char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    assert_ptr_not_equal(pages, MAP_FAILED);
-    assert_int_equal(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
-    return pages + page;
+    char *rooms = mmap(NULL, 3 * room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(rooms, MAP_FAILED);
+    assert_int_equal(mprotect(rooms + room, room, PROT_READ | PROT_WRITE), 0);
+    return rooms + room;
 }
 
-/* B lies at one end of its page, and the copy at the far end of its own. */
+/* B lies at one end of its room, and the copy at the far end of its own. */
 static void assert_transposes(const tb_machine *machine, tb_dtype type, gemm_sizes size, int trial)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = tb_size_of(type);
-    char *pages[] = {map_guarded(page), map_guarded(page)};
+    size_t room = 2 * (size_t)sysconf(_SC_PAGESIZE), bytes = tb_size_of(type);
+    char *rooms[] = {map_guarded(room), map_guarded(room)};
     tb_tensor in[2];
     tb_call call = fenced_call(in, type, size, machine);
-    char *b = pages[0] + (trial % 2 ? 0 : page - size.n * size.k * bytes);
+    char *b = rooms[0] + (trial % 2 ? 0 : room - size.n * size.k * bytes);
     for (size_t i = 0; i < size.n * size.k; i++)
         element_store(b + i * bytes, type, (double)random_below(9) - 4);
     in[1].data = b, in[1].stride[0] = 1, in[1].stride[1] = (ptrdiff_t)size.k;
@@ -34,17 +35,18 @@ static void assert_transposes(const tb_machine *machine, tb_dtype type, gemm_siz
     gemm_blocking blocking = {.depth = size.k,
                               .share_rows = size.m,
                               .given_b_column = problem.b.column,
-                              .b_fetcher = (gemm_b_fetcher)random_below(GEMM_TILES_FETCH + 1)};
+                              .b_fetcher = (gemm_b_fetcher)random_below(GEMM_TILES_FETCH + 1),
+                              .transposes_widely = trial / 2 % 2};
     size_t row = copied_row(gemm_kernels_for(type, machine), size.n);
     problem.b = (gemm_matrix){NULL, (ptrdiff_t)row, (ptrdiff_t)bytes};
     gemm_function *multiply = gemm_generate(&problem, blocking, &(gemm_tuning){0}, machine);
     assert_non_null(multiply);
-    memset(pages[1], 0xff, page);
-    multiply(in[0].data, b, call.out.data, NULL, NULL, pages[1] + page - size.k * row);
+    memset(rooms[1], 0xff, room);
+    multiply(in[0].data, b, call.out.data, NULL, NULL, rooms[1] + room - size.k * row);
     assert_right(&call, trial);
 
-    munmap(pages[0] - page, 3 * page);
-    munmap(pages[1] - page, 3 * page);
+    munmap(rooms[0] - room, 3 * room);
+    munmap(rooms[1] - room, 3 * room);
     free_all();
 }
 
@@ -56,7 +58,7 @@ static void every_small_b_is_transposed_exactly_and_within_bounds(void **state)
     tb_machine machine = zen;
     machine.scratch = scratch;
     random_state = 11;
-    for (size_t k = 2; k <= 11; k++)
+    for (size_t k = 2; k <= 18; k++)
         for (size_t n = 1; n <= 25; n++)
             for (int trial = 0; trial < 8; trial++) {
                 machine.isa = random_below(2) ? best_isa() : TB_AVX2;
@@ -121,6 +123,23 @@ static void a_deep_product_stores_such_a_c_exactly_too(void **state)
 static gemm_plan plan_for(gemm_problem problem)
 {
     return gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1);
+}
+
+static void a_zen_5_transposes_a_small_b_with_wide_vectors(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{2, 373, 23, true}, {16, 512, 64, true}, {16, 513, 64, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
+        problem.b = gemm_transposed(product(1, 1, problem.k, problem.n).b);
+        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+        assert_true(gemm_code_transposes_b(&plan));
+        assert_int_equal(gemm_transposes_widely(&plan), cases[i][3]);
+        plan = gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1);
+        assert_false(gemm_transposes_widely(&plan));
+    }
 }
 
 static bool transposes(gemm_problem problem)
@@ -276,6 +295,7 @@ int main(void)
         cmocka_unit_test(every_small_b_is_transposed_exactly_and_within_bounds),
         cmocka_unit_test(with_avx2_a_short_a_has_a_deeper_b_transposed),
         cmocka_unit_test(a_column_major_c_of_few_rows_is_stored_exactly),
+        cmocka_unit_test(a_zen_5_transposes_a_small_b_with_wide_vectors),
         cmocka_unit_test(a_deep_product_stores_such_a_c_exactly_too),
         cmocka_unit_test(a_column_major_a_fills_the_vectors_that_a_few_columns_would_not),
         cmocka_unit_test(wide_tiles_stage_c_only_for_a_clear_gain),

@@ -32,14 +32,16 @@ static double pack_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows
     return 2 * (double)rows * (double)columns;
 }
 
-/* A generated transposition has AVX2's vectors on any CPU. It is slower where the B that it reads
- * does not stay in L1, unless the columns are so short that their lines come in order. */
+/* A generated transposition is priced by AVX2's vectors, even if it has wider ones. It is slower
+ * where the B that it reads does not stay in L1, unless the columns are so short that their lines
+ * come in order. */
 static double transposing_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     enum { VECTOR = 32 };
     size_t size = plan->kernels->real_size, vectors = part.k * divide_up(part.n * size, VECTOR);
     bool is_near = vectors * VECTOR <= GEMM_NEAR_COPY || part.k * size < CACHE_LINE;
-    return (is_near ? 2 : 3.2) * (double)vectors + GEMM_TRANSPOSING_CYCLES;
+    bool is_wide = gemm_transposes_widely(plan) && gemm_fills_wide_patch(part.k, part.n, size);
+    return (is_wide ? 0.75 : 1) * (is_near ? 2 : 3.2) * (double)vectors + GEMM_TRANSPOSING_CYCLES;
 }
 
 /* Of generated code's copy of B. Its own transposition is taken to be no slower than packing. */

@@ -43,7 +43,8 @@ static gemm_blocking blocking_of(const generated_driver *self, const generated_t
                            .way = plan->reading.way,
                            .down_lead = plan->reading.lead,
                            .given_b_column = self->code_copies ? plan->problem.b.column : 0,
-                           .b_fetcher = plan->b_fetcher};
+                           .b_fetcher = plan->b_fetcher,
+                           .transposes_widely = gemm_transposes_widely(plan)};
 }
 
 static bool is_one_function(const generated_driver *self)

@@ -148,6 +148,12 @@ static inline bool gemm_nearly_fill(size_t columns, size_t lanes)
     return columns > lanes * 3 / 4;
 }
 
+/* Whether a matrix is large enough for a generated transposition to use AVX-512. */
+static inline bool gemm_fills_wide_patch(size_t rows, size_t columns, size_t size)
+{
+    return rows * size >= GEMM_AVX2_BYTES && columns * size > GEMM_AVX2_BYTES;
+}
+
 /* The steps of k in a vector of `interleaved`, which holds up to eight columns. The choice
  * wastes the fewest lanes in at most three vectors. But a lone vector needs a load of A for each
  * multiply-add, so a k of two vectors pays for the final sums of more. */

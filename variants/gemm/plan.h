@@ -99,6 +99,15 @@ static inline bool gemm_code_transposes_b(const gemm_plan *plan)
     return plan->copies_b && !plan->is_prepacked && gemm_can_transpose_b(&plan->problem);
 }
 
+/* Whether that transposition may use AVX-512. It then gains up to 40% on a Zen 5, but reads so many
+ * short columns at once that the hardware is slow to bring them from afar. */
+static inline bool gemm_transposes_widely(const gemm_plan *plan)
+{
+    const gemm_problem *p = &plan->problem;
+    return plan->tuning.follows_strides && !gemm_has_narrow_tiles(plan->kernels) &&
+           p->batch * p->n * p->k * plan->kernels->real_size <= GEMM_WIDE_COPY;
+}
+
 /* Whether generated code stores C through a transposition. Each task then has all of its rows. */
 static inline bool gemm_code_stages_c(const gemm_plan *plan)
 {

@@ -64,6 +64,7 @@ typedef struct {
      * problem's B is then the copy. */
     ptrdiff_t given_b_column;
     gemm_b_fetcher b_fetcher;
+    bool transposes_widely; /* it may use AVX-512 for that B */
 } gemm_blocking;
 
 /* The code is in the machine's scratch memory. NULL where that cannot be made executable. */

@@ -1,17 +1,19 @@
 /* The matrix goes by in bands of as many columns as a vector holds. A band goes by in patches, a
  * few rows deep. The lower half of each register holds the band's first columns, and the upper half
- * its last. */
+ * its last. A wide patch is twice as deep, and has twice the columns. */
 #include "variants/gemm/generate/transpose.h"
 
 #include "variants/gemm/generate/loop.h"
 
-enum { HALF = 16, WHOLE = 32, PAIR = 8 }; /* bytes */
+enum { HALF = 16, WHOLE = 32, WIDE = 64, PAIR = 8 }; /* bytes */
 
 /* For x86_shuffle: of each half of two registers, these elements of f32. */
 enum { FIRST_PAIRS = 0x44, SECOND_PAIRS = 0xee, EVENS = 0x88, ODDS = 0xdd };
 
-/* Four registers of each. */
-enum { LOADED = 0, PAIRED = 4, FINISHED = 8 };
+/* Four registers of each. A wide patch has two such sets, and one register to join them. */
+enum { LOADED = 0, PAIRED = 4, FINISHED = 8, SET = 12, JOINED = 2 * SET };
+
+enum { UPPER_HALF_MASK = 1 };
 
 /* The product has not set its AHEAD yet. */
 enum { FROM = B, TO = AHEAD };
@@ -59,6 +61,13 @@ static x86_address top_of_column(const transposer *self, const patch *at, size_t
                              (ptrdiff_t)column * self->job->from_column);
 }
 
+static x86_address start_of_row(const transposer *self, const patch *at, size_t row)
+{
+    return address_after(&self->moved, TO,
+                         (ptrdiff_t)(at->top + row) * self->job->to_row +
+                             (ptrdiff_t)(at->left * self->size));
+}
+
 /* Column j, and its like in the upper half. */
 static void emit_load(transposer *self, const patch *at, size_t j)
 {
@@ -85,11 +94,8 @@ static void emit_row(transposer *self, const patch *at, size_t row, int first, i
     if (row < at->skipped)
         return;
     size_t width = width_of(self, at);
-    x86_address to = address_after(&self->moved, TO,
-                                   (ptrdiff_t)(at->top + row) * self->job->to_row +
-                                       (ptrdiff_t)(at->left * self->size));
     x86_shuffle(self->code, width, FINISHED + (int)row, first, first + 1, choice);
-    emit_store(self, at, to, FINISHED + (int)row);
+    emit_store(self, at, start_of_row(self, at, row), FINISHED + (int)row);
 }
 
 /* A patch of f32 goes by two rows at a time, in two registers. Each half of the first has those
@@ -122,8 +128,50 @@ static void emit_shallow_patch(transposer *self, const patch *at)
     emit_two_rows(self, at, 0);
 }
 
+/* Transposes half of a wide patch's columns, in one set of registers. Finished register i then has
+ * row i in its even quarters, and the row half a patch below in its odd ones. */
+static void emit_quarters(transposer *self, const patch *at, size_t left, int set)
+{
+    x86_code *code = self->code;
+    size_t side = HALF / self->size;
+    int loaded = set + LOADED, paired = set + (code->is_f64 ? FINISHED : PAIRED);
+    for (size_t j = 0; j < side; j++) {
+        x86_load(code, WHOLE, loaded + (int)j, top_of_column(self, at, left + j), 0);
+        if (left + side + j < at->columns)
+            x86_merge_repeated(code, WIDE, loaded + (int)j,
+                               top_of_column(self, at, left + side + j), WHOLE, UPPER_HALF_MASK);
+    }
+    for (int i = 0; i < (int)side; i += 2) {
+        x86_shuffle(code, WIDE, paired + i, loaded + i, loaded + i + 1, FIRST_PAIRS);
+        x86_shuffle(code, WIDE, paired + i + 1, loaded + i, loaded + i + 1, SECOND_PAIRS);
+    }
+    for (int row = 0; !code->is_f64 && row < (int)side; row++)
+        x86_shuffle(code, WIDE, set + FINISHED + row, paired + row / 2, paired + row / 2 + 2,
+                    row % 2 ? ODDS : EVENS);
+}
+
+/* It needs half the loads and stores of AVX2's patches, for the same elements. */
+static void emit_wide_patch(transposer *self, const patch *at)
+{
+    size_t side = HALF / self->size;
+    bool has_second_set = at->columns > 2 * side;
+    emit_quarters(self, at, 0, 0);
+    if (has_second_set)
+        emit_quarters(self, at, 2 * side, SET);
+    for (size_t row = at->skipped; row < self->depth; row++) {
+        int first = FINISHED + (int)(row % side);
+        x86_shuffle_quarters(self->code, JOINED, first, first + (has_second_set ? SET : 0),
+                             row < side ? EVENS : ODDS);
+        x86_store(self->code, WIDE, start_of_row(self, at, row), JOINED, 0);
+    }
+}
+
 static void emit_patch(transposer *self, patch at)
 {
+    if (self->code->is_avx512) {
+        emit_wide_patch(self, &at);
+        return;
+    }
     if (self->depth * self->size < HALF) {
         emit_shallow_patch(self, &at);
         return;
@@ -177,9 +225,9 @@ static void emit_bands(transposer *self)
     if (columns >= self->lanes) {
         loop across = loop_start(self->code, &self->moved, X86_R10, columns / self->lanes);
         emit_band(self, 0, self->lanes);
-        loop_end(
-            self->code, &self->moved, &across,
-            (offsets){{[FROM] = (ptrdiff_t)self->lanes * self->job->from_column, [TO] = WHOLE}});
+        loop_end(self->code, &self->moved, &across,
+                 (offsets){{[FROM] = (ptrdiff_t)self->lanes * self->job->from_column,
+                            [TO] = (ptrdiff_t)(self->lanes * self->size)}});
     }
     if (rest && self->job->is_exact) /* it overlaps the band before */
         rest = least(columns, rest <= self->lanes / 2 ? self->lanes / 2 : self->lanes);
@@ -190,18 +238,23 @@ static void emit_bands(transposer *self)
 void transposition_emit(x86_code *code, const transposition *job)
 {
     size_t size = code->is_f64 ? sizeof(double) : sizeof(float);
-    x86_code avx2 = *code;
-    avx2.is_avx512 = false;
-    transposer self = {.code = &avx2,
+    bool is_wide = job->may_be_wide && gemm_fills_wide_patch(job->rows, job->columns, size);
+    size_t width = is_wide ? WIDE : WHOLE;
+    x86_code own = *code;
+    own.is_avx512 = is_wide;
+    transposer self = {.code = &own,
                        .job = job,
                        .size = size,
-                       .lanes = WHOLE / size,
-                       .depth = job->rows * size < HALF ? 2 : HALF / size};
-    x86_copy(&avx2, pointers[TO], X86_R9);
+                       .lanes = width / size,
+                       .depth = job->rows * size < HALF ? 2 : width / 2 / size};
+    if (is_wide)
+        x86_set_mask(&own, UPPER_HALF_MASK,
+                     x86_low_bits(WHOLE / X86_MASKED_BYTES) << WHOLE / X86_MASKED_BYTES);
+    x86_copy(&own, pointers[TO], X86_R9);
     if (job->prefetches)
-        x86_push(&avx2, FETCHED);
+        x86_push(&own, FETCHED);
     emit_bands(&self);
     if (job->prefetches)
-        x86_pop(&avx2, FETCHED);
-    code->length = avx2.length;
+        x86_pop(&own, FETCHED);
+    code->length = own.length;
 }

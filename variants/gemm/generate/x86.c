@@ -160,17 +160,29 @@ void x86_compress(x86_code *code, size_t width, int vector, int mask)
 }
 
 /* vbroadcastf32x2, vbroadcastf32x4 or vbroadcastf32x8 */
+static instruction repetition(size_t width, int to, const x86_address *from, size_t bytes, int mask)
+{
+    return (instruction){.prefix = PREFIX_66,
+                         .map = MAP_0F38,
+                         .opcode = 0x19 + bytes / 16,
+                         .width = width,
+                         .mask = mask,
+                         .first = to,
+                         .memory = from,
+                         .access = bytes};
+}
+
 void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask)
 {
-    emit_instruction(code, (instruction){.prefix = PREFIX_66,
-                                         .map = MAP_0F38,
-                                         .opcode = 0x19 + bytes / 16,
-                                         .width = width,
-                                         .zeroes = mask,
-                                         .mask = mask,
-                                         .first = to,
-                                         .memory = &from,
-                                         .access = bytes});
+    instruction self = repetition(width, to, &from, bytes, mask);
+    self.zeroes = mask;
+    emit_instruction(code, self);
+}
+
+void x86_merge_repeated(x86_code *code, size_t width, int to, x86_address from, size_t bytes,
+                        int mask)
+{
+    emit_instruction(code, repetition(width, to, &from, bytes, mask));
 }
 
 /* vpermilps, or for 16 bytes vpermpd */
@@ -233,6 +245,19 @@ void x86_shuffle(x86_code *code, size_t width, int to, int x, int y, int choice)
         code,
         (instruction){
             .map = MAP_0F, .opcode = 0xc6, .width = width, .first = to, .second = x, .third = y});
+    emit(code, (size_t)choice);
+}
+
+/* vshuff32x4 */
+void x86_shuffle_quarters(x86_code *code, int to, int x, int y, int choice)
+{
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F3A,
+                                         .opcode = 0x23,
+                                         .width = 64,
+                                         .first = to,
+                                         .second = x,
+                                         .third = y});
     emit(code, (size_t)choice);
 }
 

@@ -54,6 +54,10 @@ void x86_compress(x86_code *code, size_t width, int vector, int mask);
 /* AVX-512 only: repeats 8, 16 or 32 bytes, in a vector that is wider than that. */
 void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask);
 
+/* Likewise into the lanes of a mask, and the other lanes stay as they are. */
+void x86_merge_repeated(x86_code *code, size_t width, int to, x86_address from, size_t bytes,
+                        int mask);
+
 /* AVX-512 only: each run of 4, 8 or 16 bytes changes places with its neighbour. */
 void x86_swap(x86_code *code, size_t width, int to, int from, size_t bytes);
 
@@ -67,6 +71,9 @@ void x86_set_upper(x86_code *code, int to, int from);
 /* Each 16 bytes of `to` get two f32 from the same part of x, and then two from that of y. Two bits
  * of `choice` number each of them, from the lowest on. */
 void x86_shuffle(x86_code *code, size_t width, int to, int x, int y, int choice);
+
+/* AVX-512 only: likewise, but it chooses quarters of whole vectors. */
+void x86_shuffle_quarters(x86_code *code, int to, int x, int y, int choice);
 
 void x86_broadcast(x86_code *code, size_t width, int to, x86_address from);
 void x86_zero(x86_code *code, int vector);
