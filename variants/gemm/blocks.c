@@ -211,6 +211,17 @@ static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
     return machine->l2 / plan->kernels->real_size * GEMM_FETCHED_BLOCK_IN_L2 / 16;
 }
 
+/* For a B that is not prefetched in blocks. It is still cut if it would leave L2 between strips. */
+static size_t unfetched_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    size_t size = plan->kernels->real_size;
+    if (plan->tuning.waits_for_l2 && part.m > GEMM_IN_PLACE_ROWS && part.k <= GEMM_FAR_C_K)
+        return fetched_run(plan, part, machine) / size;
+    bool has_strips = part.m > GEMM_ONE_STRIP_ROWS && !gemm_suits_one_tall_strip(&plan->problem);
+    bool leaves_l2 = part.k * part.n * size > machine->l2 * GEMM_UNCUT_B_IN_L2 / 16;
+    return has_strips && leaves_l2 ? GEMM_FOLLOWED_RUN / size : part.n;
+}
+
 /* Where nothing else decides, two blocks of B fit in half of L2 beside C. */
 static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
@@ -221,11 +232,8 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
         return part.n; /* nothing prefetches such a C, and long streams of it are quickest */
     if (stores_c_in_runs(plan, part, machine))
         return run_of_c(plan, part, machine) / size;
-    if (gemm_takes_b_whole(plan, part, machine)) {
-        bool is_cut =
-            plan->tuning.waits_for_l2 && part.m > GEMM_IN_PLACE_ROWS && part.k <= GEMM_FAR_C_K;
-        return is_cut ? fetched_run(plan, part, machine) / size : part.n;
-    }
+    if (gemm_takes_b_whole(plan, part, machine))
+        return unfetched_nc(plan, part, machine);
     if (plan->tuning.follows_strides)
         return gemm_followed_block(plan, part).n;
     if (walks_in_runs(plan, part, streams, machine))

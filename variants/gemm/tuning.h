@@ -119,6 +119,7 @@ enum {
     GEMM_SHORT_LEAD_K = 24,       /* from here, a B whose rows fall in one set has a lead of two */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B */
     GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that needs no prefetches */
+    GEMM_UNCUT_B_IN_L2 = 13,      /* likewise, the largest that several strips take at once */
     GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */
     GEMM_FOLLOWED_KC = 256,       /* ...and their depth */
     GEMM_FOLLOWED_C_RUN = 1024,   /* the least of each row of a shallow C in a task... */
