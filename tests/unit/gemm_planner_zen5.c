@@ -132,8 +132,9 @@ static void few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow(voi
         skip();
     const size_t cases[][4] = {{1, 1023, 160, 8},  {2, 2050, 96, 8},  {3, 1024, 160, 8},
                                {1, 1030, 160, 16}, {1, 511, 320, 16}, {1, 518, 320, 16},
-                               {3, 900, 160, 16},  {2, 2000, 8, 8},   {2, 4463, 24, 8},
-                               {3, 2840, 72, 8},   {1, 2743, 80, 16}, {2, 4463, 16, 16}};
+                               {3, 900, 160, 16},  {2, 2000, 8, 8},   {2, 4463, 33, 8},
+                               {2, 4463, 32, 32},  {3, 2840, 72, 8},  {1, 2743, 80, 16},
+                               {2, 4463, 16, 16}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_reading(followed_plan(cases[i]), GEMM_READS_ALONG, cases[i][1], cases[i][3]);
 }

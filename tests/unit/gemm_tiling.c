@@ -169,6 +169,29 @@ static void on_such_a_cpu_a_block_of_b_beyond_l1_has_no_square_tiles(void **stat
     }
 }
 
+static size_t width_of_fetching_tile(size_t n, size_t columns)
+{
+    gemm_problem problem = product(1, 20, n, 2000);
+    problem.n = columns;
+    generator self = {.code.is_avx512 = true,
+                      .problem = &problem,
+                      .depth = 256,
+                      .share_rows = problem.m,
+                      .row_bytes = 4 * columns,
+                      .widest = 64,
+                      .registers = 32};
+    generator_choose_tiling(&self, &follows_strides, &zen5);
+    return self.nr;
+}
+
+static void on_such_a_cpu_tall_tiles_fetch_the_next_block_of_a_wide_and_uncrowded_b(void **state)
+{
+    (void)state;
+    assert_int_equal(width_of_fetching_tile(2275, 256), 2);
+    assert_in_range(width_of_fetching_tile(4096, 256), 3, 6);
+    assert_in_range(width_of_fetching_tile(80, 80), 3, 6);
+}
+
 static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
 {
     (void)state;
@@ -312,6 +335,7 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_up_to_fourteen_rows_pass_over_a_shallow_b_once),
         cmocka_unit_test(on_such_a_cpu_tiles_that_read_along_b_are_narrow_if_it_is_beyond_l2),
         cmocka_unit_test(on_such_a_cpu_a_block_of_b_beyond_l1_has_no_square_tiles),
+        cmocka_unit_test(on_such_a_cpu_tall_tiles_fetch_the_next_block_of_a_wide_and_uncrowded_b),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),

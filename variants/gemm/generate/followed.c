@@ -75,6 +75,15 @@ static gemm_tuning long_block_tile(const generator *self)
                : (gemm_tuning){0};
 }
 
+/* While the next block of a wide, deep B is on its way from afar, tall tiles are about a tenth
+ * quicker. Where B's rows crowd L1, it takes wide ones to use each line before it is evicted. */
+static bool waits_for_next_block(const generator *self)
+{
+    const gemm_problem *p = self->problem;
+    return fetches_b(self) && !self->fetches_c && self->pieces > GEMM_MOST_NR &&
+           p->k > GEMM_LONG_BLOCK_K && !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC);
+}
+
 /* A shallow C beyond L2 suits a square tile, or a short one for two steps of k. It takes a tall one
  * if it is prefetched, or if B's rows evict each other. */
 static gemm_tuning tile_for_large_c(const generator *self)
@@ -93,6 +102,8 @@ gemm_tuning generator_followed_tile(const generator *self, const gemm_tuning *tu
 {
     const gemm_problem *p = self->problem;
     size_t span = self->share_rows * gemm_pitch(p->c);
+    if (waits_for_next_block(self))
+        return (gemm_tuning){.nr = GEMM_FOLLOWED_C_NR};
     if (self->row_bytes < GEMM_NARROW_ROW || p->k > GEMM_FAR_C_K)
         return small_tile(self, tuning, machine);
     if (self->b_is_near && gemm_streams_addend(p, self->share_rows, tuning, machine))

@@ -12,9 +12,11 @@ static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machin
 }
 
 /* Two or three rows of A also do better with few streams, if each of those is in a page of its own
- * and k takes several blocks anyway. */
+ * and k takes several blocks anyway. It need not while one tile can be unrolled. */
 static size_t along_depth(const gemm_problem *p)
 {
+    if (p->m > 1 && p->k <= GEMM_LEAST_KC && !is_b_crowded(p))
+        return p->k;
     bool has_paged_streams = p->m > 1 && gemm_pitch(p->b) > PAGE && p->k > GEMM_FEW_ROWS_KC;
     return gemm_is_b_in_one_set(p) || has_paged_streams ? GEMM_THIN_KC : GEMM_FEW_ROWS_KC;
 }
