@@ -42,6 +42,36 @@ static void wide_tiles_prefetch_down_b(void **state)
     assert_int_equal(followed_plan((size_t[]){129, 480, 2048}).strategy, GEMM_PACKED);
 }
 
+static void few_rows_prefetch_far_down_a_narrow_b(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        /* the shape, and the lead */
+        {2, 16, 1000, 64},    {2, 17, 1000, 0},    {2, 17, 9000, 60}, /* in L2, and beyond */
+        {32, 32, 9000, 32},   {33, 32, 9000, 0},                      /* several strips */
+        {6, 64, 9000, 16},    {7, 64, 9000, 0},    {8, 48, 9000, 21}, /* one */
+        {13, 32, 100000, 64}, {15, 32, 100000, 0},                    /* far */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = followed_plan(cases[i]);
+        assert_int_equal(plan.strategy, GEMM_GENERATED);
+        assert_int_equal(plan.reading.way, cases[i][3] ? GEMM_READS_DOWN : GEMM_READS_PLAINLY);
+        assert_int_equal(plan.reading.lead, cases[i][3]);
+    }
+}
+
+static void a_piece_to_steal_has_about_48_rows_or_more(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem problem = product(1, 245, 123, 601);
+    const gemm_tuning tuning = {.follows_strides = true, .l2s_share_lines = true};
+    assert_int_equal(gemm_choose_plan(&problem, &tuning, &zen5, 2).task.m, 41);
+}
+
 static void the_shallower_such_a_block_is_the_wider_it_is(void **state)
 {
     (void)state;
@@ -443,6 +473,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wide_tiles_prefetch_down_b),
+        cmocka_unit_test(few_rows_prefetch_far_down_a_narrow_b),
+        cmocka_unit_test(a_piece_to_steal_has_about_48_rows_or_more),
         cmocka_unit_test(the_shallower_such_a_block_is_the_wider_it_is),
         cmocka_unit_test(fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b),
         cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),

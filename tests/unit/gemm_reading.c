@@ -52,6 +52,22 @@ static void each_way_of_reading_on_a_zen_5_gives_the_exact_product(void **state)
     assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
 }
 
+/* The lead may be longer than a thread's part of k. */
+static void so_does_a_narrow_b_that_is_prefetched_far_ahead(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512 || !can_generate())
+        skip();
+    const tb_machine machine = with_small_caches(TB_AVX512, 16 << 10);
+    int times = 0;
+    random_state = 14;
+    for (int trial = 0; trial < 200; trial++) {
+        gemm_sizes sizes = {1 + random_below(16), 1 + random_below(40), 100 + random_below(1200)};
+        times += multiply_exactly(sizes, &machine, SIMD_ZEN_5, trial) == GEMM_READS_DOWN;
+    }
+    assert_in_range(times, 100, INT_MAX);
+}
+
 static void each_way_of_reading_on_a_xeon_gives_the_exact_product(void **state)
 {
     (void)state;
@@ -150,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_way_of_reading_on_a_zen_5_gives_the_exact_product),
+        cmocka_unit_test(so_does_a_narrow_b_that_is_prefetched_far_ahead),
         cmocka_unit_test(each_way_of_reading_on_a_xeon_gives_the_exact_product),
         cmocka_unit_test(a_b_that_is_held_in_registers_gives_the_exact_product),
         cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),

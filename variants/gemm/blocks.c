@@ -322,7 +322,8 @@ static bool gains_by_ascending(const gemm_plan *plan, gemm_sizes part)
 }
 
 /* Into how many pieces to cut the rows of each task, so that a thread that ends early finds some to
- * steal. That is free where threads divide only the rows, and B stays in L2. */
+ * steal. That is free where threads divide only the rows, and B stays in L2. But a Zen 5 loses up
+ * to a tenth on the short strips that a very short piece has. */
 static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t across,
                               const tb_machine *machine)
 {
@@ -333,7 +334,8 @@ static size_t pieces_to_steal(const gemm_plan *plan, gemm_sizes part, size_t acr
     size_t pieces = most(1, least(claims, GEMM_SHARE_TASKS) / across);
     if (plan->copies_b && !plan->is_prepacked) /* each piece makes its own copy */
         pieces = least(pieces, divide_up(part.m, GEMM_MC / 2));
-    return divide_up(part.m, round_up(divide_up(part.m, pieces), GEMM_STOLEN_ROWS));
+    size_t unit = plan->tuning.follows_strides ? 2 * GEMM_STOLEN_ROWS : GEMM_STOLEN_ROWS;
+    return divide_up(part.m, round_up(divide_up(part.m, pieces), unit));
 }
 
 /* A task copies its piece of B, at full depth. For a short A that copy stays in L1, or is one

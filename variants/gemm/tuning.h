@@ -118,6 +118,9 @@ enum {
     GEMM_FOLLOWED_K = 8,          /* the least for up to three rows to prefetch B */
     GEMM_SHORT_LEAD_K = 24,       /* from here, a B whose rows fall in one set has a lead of two */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B */
+    GEMM_NARROW_LEAD = 4096,      /* bytes of a narrow B... */
+    GEMM_FAR_NARROW_LEAD = 8192,  /* ...or of a far one... */
+    GEMM_NARROW_LEAD_ROWS = 32,   /* ...for at most so many rows of A */
     GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that needs no prefetches */
     GEMM_UNCUT_B_IN_L2 = 13,      /* likewise, the largest that several strips take at once */
     GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */

@@ -67,10 +67,12 @@ static void emit_prefetches_of_run(generator *self, const tile *at, size_t step)
 
 /* ---- The tile's own B ---- */
 
-/* Short rows do better to go on down into the next block. */
+/* Short rows do better to go on down into the next block. So does a long lead, which is for a B
+ * that has no tile beside this one. */
 size_t prefetching_wrapped_steps(const generator *self)
 {
-    bool goes_on = !is_last_block(self) && gemm_pitch(self->problem->b) <= GEMM_DOWN_RUN;
+    bool goes_on = (!is_last_block(self) && gemm_pitch(self->problem->b) <= GEMM_DOWN_RUN) ||
+                   self->down_lead > GEMM_FAR_DOWN_LEAD;
     return goes_on ? 0 : least(self->down_lead, self->block.count);
 }
 

@@ -81,10 +81,32 @@ static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
            p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS;
 }
 
+/* A narrow B is one stream, which the hardware fetches too late: even from L2, if its rows have at
+ * most a line. From memory, tiles are up to twice as quick with their own prefetches. Only the
+ * first strip gains by those, so there can be a few more only if B is near and very narrow. */
+static bool suits_long_lead(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t row = gemm_pitch(p->b), vectors = divide_up(row, CACHE_LINE);
+    if (row > GEMM_NARROW_ROW ||
+        (vectors > 1 && gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine)))
+        return false;
+    if (row <= GEMM_PANEL_ROW && !gemm_is_b_far(p, machine))
+        return p->m <= GEMM_NARROW_LEAD_ROWS;
+    return p->m <= GEMM_TALL_STRIP_ROWS && p->m * vectors <= GEMM_WIDE_SUMS - vectors;
+}
+
+static size_t long_lead(const gemm_problem *p, const tb_machine *machine)
+{
+    return (gemm_is_b_far(p, machine) ? (size_t)GEMM_FAR_NARROW_LEAD : GEMM_NARROW_LEAD) /
+           gemm_pitch(p->b);
+}
+
 /* For a near B, prefetching the next block runs across the hardware's walk, and is a tenth slower
  * than this. */
 gemm_reading gemm_followed_reading(const gemm_problem *p, const tb_machine *machine)
 {
+    if (suits_long_lead(p, machine))
+        return down(p->k, true, long_lead(p, machine));
     if (p->k < GEMM_FOLLOWED_K || gemm_pitch(p->b) <= GEMM_NARROW_ROW)
         return plainly;
     if (suits_shallow_blocks(p, machine))
