@@ -198,6 +198,19 @@ static void one_row_streams_a_large_b_in_l3_unless_its_rows_are_short(void **sta
     assert_int_equal(followed_plan((size_t[]){1, 256, 12288}).strategy, GEMM_GENERATED);
 }
 
+static void nor_does_it_stream_a_shallow_b_unless_that_is_crowded(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{1, 119531, 20, GEMM_GENERATED},
+                               {1, 70001, 48, GEMM_GENERATED},
+                               {1, 70001, 49, GEMM_STREAMED},
+                               {1, 131072, 20, GEMM_STREAMED}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(followed_plan(cases[i]).strategy, cases[i][3]);
+}
+
 static void long_rows_of_a_are_left_to_the_hardware_unless_they_are_far(void **state)
 {
     (void)state;
@@ -483,6 +496,7 @@ int main(void)
         cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow),
         cmocka_unit_test(more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set),
         cmocka_unit_test(one_row_streams_a_large_b_in_l3_unless_its_rows_are_short),
+        cmocka_unit_test(nor_does_it_stream_a_shallow_b_unless_that_is_crowded),
         cmocka_unit_test(long_rows_of_a_are_left_to_the_hardware_unless_they_are_far),
         cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
         cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),

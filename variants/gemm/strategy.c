@@ -140,11 +140,14 @@ static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
 }
 
 /* For a single row of A, the streaming kernel needs long rows of B, and enough of them to pay for
- * copying C. Where the other choice is a plain walk down a large B, rows half as long will do. */
+ * copying C. Where the other choice is a plain walk down a large B, rows half as long will do, but
+ * that walk is quicker down a shallow B of any size. */
 static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernels,
                                const gemm_tuning *tuning, const tb_machine *machine)
 {
-    bool is_shallow = gemm_is_b_shallow(p, kernels, p->k) && gemm_span_of_b(p) <= machine->l2;
+    bool is_shallow = tuning->follows_strides && !gemm_has_narrow_tiles(kernels)
+                          ? p->k <= GEMM_UNBLOCKED_K && !gemm_is_crowded(p->b, p->k)
+                          : gemm_is_b_shallow(p, kernels, p->k) && gemm_span_of_b(p) <= machine->l2;
     size_t tiles = tuning->follows_strides ? GEMM_STREAMED_TILES / 2 : GEMM_STREAMED_TILES;
     return p->n >= tiles * kernels->tile_columns && !is_shallow;
 }
