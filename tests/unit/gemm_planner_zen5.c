@@ -49,7 +49,8 @@ static void few_rows_prefetch_far_down_a_narrow_b(void **state)
         skip();
     const size_t cases[][4] = {
         /* the shape, and the lead */
-        {2, 16, 1000, 64},    {2, 17, 1000, 0},    {2, 17, 9000, 60}, /* in L2, and beyond */
+        {2, 16, 1000, 64},    {2, 17, 1000, 0},    {3, 17, 9000, 60}, /* in L2, and beyond */
+        {2, 32, 12000, 0},    {2, 32, 13000, 32},                     /* few loads to spare */
         {32, 32, 9000, 32},   {33, 32, 9000, 0},                      /* several strips */
         {6, 64, 9000, 16},    {7, 64, 9000, 0},    {8, 48, 9000, 21}, /* one */
         {13, 32, 100000, 64}, {15, 32, 100000, 0},                    /* far */

@@ -104,7 +104,7 @@ static inline bool gemm_code_transposes_b(const gemm_plan *plan)
 static inline bool gemm_transposes_widely(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
-    return plan->tuning.follows_strides && !gemm_has_narrow_tiles(plan->kernels) &&
+    return plan->tuning.follows_strides &&
            p->batch * p->n * p->k * plan->kernels->real_size <= GEMM_WIDE_COPY;
 }
 

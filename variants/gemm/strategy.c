@@ -145,7 +145,7 @@ static bool is_one_panel(const gemm_problem *p, const gemm_kernels *kernels,
 static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernels,
                                const gemm_tuning *tuning, const tb_machine *machine)
 {
-    bool is_shallow = tuning->follows_strides && !gemm_has_narrow_tiles(kernels)
+    bool is_shallow = tuning->follows_strides
                           ? p->k <= GEMM_UNBLOCKED_K && !gemm_is_crowded(p->b, p->k)
                           : gemm_is_b_shallow(p, kernels, p->k) && gemm_span_of_b(p) <= machine->l2;
     size_t tiles = tuning->follows_strides ? GEMM_STREAMED_TILES / 2 : GEMM_STREAMED_TILES;

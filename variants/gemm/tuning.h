@@ -59,9 +59,9 @@ enum {
     GEMM_FETCHED_BLOCK_IN_L2 = 2, /* likewise, for generated code, which reads B in place */
     GEMM_UNBLOCKED_B_IN_L2 = 9,   /* likewise, the largest B that it takes as one block */
     GEMM_LEAST_KC = 32,           /* of generated code's blocks */
-    GEMM_UNBLOCKED_K = 48,  /* up to here, narrow tiles lose more on C than they gain by blocks */
-    GEMM_DEEP_KC = 96,      /* the least for wide tiles and many rows */
-    GEMM_LONE_TILE_KC = 96, /* the most for a very deep column-major A... */
+    GEMM_UNBLOCKED_K = 48, /* up to here, passes over C can cost more than blocks or streams gain */
+    GEMM_DEEP_KC = 96,     /* the least for wide tiles and many rows */
+    GEMM_LONE_TILE_KC = 96,      /* the most for a very deep column-major A... */
     GEMM_COLUMN_MAJOR_KC = 64,   /* ...or this, if its columns are short, or if... */
     GEMM_REVISITED_A_KC = 200,   /* ...blocks would be deeper than this... */
     GEMM_THREE_VECTORS_ROW = 96, /* ...and have more bytes in a row than one narrow tile spans */

@@ -95,8 +95,6 @@ static gemm_tuning tile_for_large_c(const generator *self)
                          .nr = GEMM_BEST_NR};
 }
 
-/* Many rows that go down a crowded B are 3 to 7% quicker with the
- * usual width than with that of other tiles that prefetch. */
 gemm_tuning generator_followed_tile(const generator *self, const gemm_tuning *tuning,
                                     const tb_machine *machine)
 {
@@ -112,7 +110,7 @@ gemm_tuning generator_followed_tile(const generator *self, const gemm_tuning *tu
         return one_step_tile(self, machine);
     bool is_crowded = gemm_is_crowded(p->c, GEMM_MOST_MR);
     if (is_crowded && self->way == GEMM_READS_DOWN && p->m > GEMM_STREAMED_ROWS)
-        return (gemm_tuning){.nr = GEMM_BEST_NR};
+        return (gemm_tuning){.nr = GEMM_BEST_NR}; /* in place of GEMM_FETCHED_NR */
     if (!self->b_is_near && gemm_suits_one_tall_strip(p))
         return (gemm_tuning){.nr = GEMM_FOLLOWED_C_NR};
     if (!is_crowded && !self->fetches_c && has_long_block(self, machine))

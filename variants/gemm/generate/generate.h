@@ -96,7 +96,8 @@ gemm_unstaging *gemm_generate_unstaging(const gemm_problem *problem, ptrdiff_t c
                                         const tb_machine *machine);
 
 /* Whether a shallow product is best computed as one strip of tall tiles, on a CPU that follows
- * strides. That reads B only once, and so is worth it if B exceeds L1. */
+ * strides. That reads B only once, and so is worth it if B exceeds L1. It still pays
+ * where the rows of C crowd just enough to make two strips of it. */
 static inline bool gemm_suits_one_tall_strip(const gemm_problem *p)
 {
     return p->m <= GEMM_TALL_STRIP_ROWS && p->k >= GEMM_LEAST_TALL_STRIP_K && p->k < GEMM_DOWN_K &&

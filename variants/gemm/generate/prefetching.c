@@ -67,8 +67,8 @@ static void emit_prefetches_of_run(generator *self, const tile *at, size_t step)
 
 /* ---- The tile's own B ---- */
 
-/* Short rows do better to go on down into the next block. So does a long lead, which is for a B
- * that has no tile beside this one. */
+/* Short rows do better to go on down into the next block. Wrapped steps are unrolled, so a very
+ * long lead goes on too. */
 size_t prefetching_wrapped_steps(const generator *self)
 {
     bool goes_on = (!is_last_block(self) && gemm_pitch(self->problem->b) <= GEMM_DOWN_RUN) ||

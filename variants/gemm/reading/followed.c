@@ -11,8 +11,8 @@ static bool suits_shallow_blocks(const gemm_problem *p, const tb_machine *machin
            gemm_span_of_b(p) <= l2s * machine->l2;
 }
 
-/* Two or three rows of A also do better with few streams, if each of those is in a page of its own
- * and k takes several blocks anyway. It need not while one tile can be unrolled. */
+/* Two or three rows of A take a B whole if its tiles can be unrolled. Down a deeper one, they do
+ * better with few streams, if each of those is in a page of its own. */
 static size_t along_depth(const gemm_problem *p)
 {
     if (p->m > 1 && p->k <= GEMM_LEAST_KC && !is_b_crowded(p))
@@ -82,13 +82,14 @@ static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
 }
 
 /* A narrow B is one stream, which the hardware fetches too late: even from L2, if its rows have at
- * most a line. From memory, tiles are up to twice as quick with their own prefetches. Only the
- * first strip gains by those, so there can be a few more only if B is near and very narrow. */
+ * most a line. From memory, tiles are up to twice as quick with their own prefetches. A row or two
+ * of A have few loads to spare for those. Only the first strip gains, so there may be several
+ * strips only if B is near and very narrow. */
 static bool suits_long_lead(const gemm_problem *p, const tb_machine *machine)
 {
     size_t row = gemm_pitch(p->b), vectors = divide_up(row, CACHE_LINE);
-    if (row > GEMM_NARROW_ROW ||
-        (vectors > 1 && gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine)))
+    size_t near = p->m <= GEMM_MEMORY_BOUND_ROWS ? GEMM_FOLLOWED_B_IN_L2 : GEMM_UNBLOCKED_B_IN_L2;
+    if (row > GEMM_NARROW_ROW || (vectors > 1 && gemm_is_b_within(p, near, machine)))
         return false;
     if (row <= GEMM_PANEL_ROW && !gemm_is_b_far(p, machine))
         return p->m <= GEMM_NARROW_LEAD_ROWS;
