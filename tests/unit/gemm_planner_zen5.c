@@ -271,8 +271,9 @@ static void a_shallow_c_is_stored_in_runs(void **state)
         {2000, 3072, 1, 3072}, /* one step stores whole rows, however far or crowded */
         {300, 8192, 1, 1024},  /* unless B would leave L1 beside a near C */
         {700, 8192, 1, 8192},  {20, 1000000, 1, 1000000},
-        {14, 52000, 3, 52000},                       /* a single strip needs no runs... */
-        {15, 52000, 3, 832},   {8, 50419, 8, 50419}, /* ...nor blocks, while B has few rows */
+        {14, 52000, 3, 52000},                        /* a single strip needs no runs... */
+        {15, 52000, 3, 832},   {31, 133000, 2, 2048}, /* a few strips have long runs of a far C */
+        {129, 33000, 2, 256},  {8, 50419, 8, 50419},  /* ...nor blocks, while B has few rows */
         {8, 50419, 9, 256},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

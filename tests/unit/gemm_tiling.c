@@ -30,6 +30,9 @@ static void a_cpu_that_follows_strides_prefetches_only_a_far_c(void **state)
     assert_int_equal(followed_tiling(product(1, 2400, 2400, 2), 256).fetches_c, C_FETCHED_BELOW);
     /* This task's own columns would fit L2. */
     assert_int_equal(followed_tiling(product(1, 900, 5500, 4), 256).fetches_c, C_FETCHED_BELOW);
+    /* Few strips look along long runs. */
+    assert_int_equal(followed_tiling(product(1, 128, 90000, 4), 2048).fetches_c, C_FETCHED_ALONG);
+    assert_int_equal(followed_tiling(product(1, 129, 90000, 4), 2048).fetches_c, C_FETCHED_BELOW);
 }
 
 static void it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend(void **state)

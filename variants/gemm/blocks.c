@@ -211,6 +211,16 @@ static size_t fetched_block(const gemm_plan *plan, const tb_machine *machine)
     return machine->l2 / plan->kernels->real_size * GEMM_FETCHED_BLOCK_IN_L2 / 16;
 }
 
+/* Whether a CPU that follows strides needs long runs of a far C: where nothing prefetches it, as
+ * with a single step, or where a few strips prefetch it along their rows. */
+static bool streams_far_c(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
+{
+    bool has_few_strips =
+        part.m > GEMM_TALL_STRIP_ROWS && part.m <= GEMM_SHORT_MC && part.k <= GEMM_SHALLOW_K;
+    return plan->tuning.follows_strides && !gemm_is_c_near(&plan->problem, machine) &&
+           (part.k == 1 || has_few_strips);
+}
+
 /* For a B that is not prefetched in blocks. It is still cut if it would leave L2 between strips. */
 static size_t unfetched_nc(const gemm_plan *plan, gemm_sizes part, const tb_machine *machine)
 {
@@ -228,8 +238,8 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     size_t size = plan->kernels->real_size, streams = streams_followed(plan, part.m, machine);
     if (plan->reading.way)
         return gemm_reading_width(plan, part, machine);
-    if (plan->tuning.follows_strides && part.k == 1 && !gemm_is_c_near(&plan->problem, machine))
-        return part.n; /* nothing prefetches such a C, and long streams of it are quickest */
+    if (streams_far_c(plan, part, machine))
+        return part.k == 1 ? part.n : GEMM_FAR_C_RUN / size;
     if (stores_c_in_runs(plan, part, machine))
         return run_of_c(plan, part, machine) / size;
     if (gemm_takes_b_whole(plan, part, machine))

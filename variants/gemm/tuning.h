@@ -128,6 +128,7 @@ enum {
     GEMM_FOLLOWED_C_RUN = 1024,   /* the least of each row of a shallow C in a task... */
     GEMM_L1_PER_SHALLOW_B = 5,    /* ...and otherwise as much as keeps B in this part of L1... */
     GEMM_L1_PER_WHOLE_ROW = 3,    /* ...or with a single step, in this part */
+    GEMM_FAR_C_RUN = 8192,        /* of each row of a far C, for a short A */
     GEMM_FOLLOWED_C_MR = 8,       /* the tile for such a C, if it is prefetched... */
     GEMM_FOLLOWED_C_NR = 2,       /* ...and its vectors, as for any tall tile on such a CPU */
     GEMM_ONE_STREAM_K = 6,        /* up to here, a narrow C needs no prefetches */

@@ -282,16 +282,18 @@ static bool waits_for_c(const generator *self, const gemm_tuning *tuning, const 
 /* A tile prefetches the C below it. Where two strips of C outgrow L1, those lines are gone again
  * before their use. Narrow tiles then look only a little way along their own rows, unless C comes
  * from memory and needs the longer lead, and L2 can hold it for so long. On a CPU that waits for
- * L2, wide tiles look along any long row. */
+ * L2, wide tiles look along any long row. On one that follows strides, they do so if there are few
+ * strips, since the first has none above it and the last none below. */
 static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
                                  const tb_machine *machine)
 {
     if (!waits_for_c(self, tuning, machine))
         return;
     size_t room = self->c_is_near ? machine->l1 : machine->l2 / 4;
-    bool is_along = self->widest < CACHE_LINE
-                        ? self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > room
-                        : tuning->waits_for_l2 && self->row_bytes > GEMM_FETCHED_RUN;
+    bool has_few_strips = tuning->follows_strides && self->share_rows <= GEMM_SHORT_MC;
+    bool is_along = self->widest < CACHE_LINE ? self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > room
+                                              : (tuning->waits_for_l2 || has_few_strips) &&
+                                                    self->row_bytes > GEMM_FETCHED_RUN;
     self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
 }
 
