@@ -323,6 +323,17 @@ static void a_tail_is_folded_where_that_saves_more_than_it_costs(void **state)
     }
 }
 
+static void on_a_zen_5_few_rows_fold_no_tail_beside_one_whole_vector(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{8, 23, false}, {9, 23, true}, {3, 18, false},
+                               {4, 18, true},  {5, 7, true},  {5, 39, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, cases[i][0], cases[i][1], 4000);
+        assert_int_equal(gemm_turns_saved_by_folding(&problem, &follows_strides) > 0, cases[i][2]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -348,6 +359,7 @@ int main(void)
         cmocka_unit_test(a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma),
         cmocka_unit_test(a_narrow_shallow_tile_is_short_beside_a_crowded_addend),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
+        cmocka_unit_test(on_a_zen_5_few_rows_fold_no_tail_beside_one_whole_vector),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),
     };
     return cmocka_run_group_tests_name("gemm tiling", tests, NULL, NULL);

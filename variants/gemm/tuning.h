@@ -145,9 +145,11 @@ enum {
     GEMM_LEAST_TALL_STRIP_K = 3,  /* ...from this K */
     GEMM_LONG_BLOCK_MR = 10,      /* of the tiles over a block of B that exceeds L1... */
     GEMM_LONG_BLOCK_K = 48,       /* ...up to this K */
-    GEMM_COPIED_B_IN_L1 = 12,     /* sixteenths; a task's copy of B, for a near C or a far addend */
-    GEMM_UNSPREAD_ROWS = 32,      /* so many may read even an unaligned B in one set in place */
-    GEMM_FOLLOWED_WAYS = 12,      /* of L1; more rows of B than this in one set are worth a copy */
+    GEMM_UNFOLDED_ROWS = 8,       /* so few do not fold half a vector beside a whole one... */
+    GEMM_UNFOLDED_QUARTER_ROWS = 3, /* ...and so few not even a quarter */
+    GEMM_COPIED_B_IN_L1 = 12, /* sixteenths; a task's copy of B, for a near C or a far addend */
+    GEMM_UNSPREAD_ROWS = 32,  /* so many may read even an unaligned B in one set in place */
+    GEMM_FOLLOWED_WAYS = 12,  /* of L1; more rows of B than this in one set are worth a copy */
 
     /* ---- Generated code on a CPU that waits for L2; runs are in bytes ---- */
     GEMM_STORE_BOUND_K = 8,         /* up to here, the stores to a C beyond L1 set the pace... */

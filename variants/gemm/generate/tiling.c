@@ -212,7 +212,8 @@ static double turns_saved(const gemm_problem *p, folding tail, size_t mr, const 
 }
 
 /* For AVX-512, and tiles of mr rows. It has one step where folding does not pay. Slow shuffles
- * leave a gain only for rows of a quarter of a vector. */
+ * leave a gain only for rows of a quarter of a vector. Beside one whole vector, folding doubles the
+ * loads of A, for which a few rows wait on a Zen 5. */
 static folding folding_for(const gemm_problem *problem, size_t mr, const gemm_tuning *tuning)
 {
     const folding none = {.steps = 1};
@@ -222,6 +223,9 @@ static folding folding_for(const gemm_problem *problem, size_t mr, const gemm_tu
     if (tuning->shuffles_slowly && problem->n * size > CACHE_LINE / 4)
         return none;
     folding tail = {.columns = bytes / size, .steps = bytes > CACHE_LINE / 4 ? 2 : 4};
+    size_t few = tail.steps == 2 ? GEMM_UNFOLDED_ROWS : GEMM_UNFOLDED_QUARTER_ROWS;
+    if (tuning->follows_strides && problem->n * size / CACHE_LINE == 1 && problem->m <= few)
+        return none;
     bool fits_half = size == sizeof(float) && tail.columns <= 2;
     tail.width = fits_half ? CACHE_LINE / 2 : CACHE_LINE;
     return turns_saved(problem, tail, mr, tuning) > 0 ? tail : none;
