@@ -262,19 +262,22 @@ static void a_shallow_c_is_stored_in_runs(void **state)
     if (!can_generate())
         skip();
     const size_t cases[][4] = {
-        {500, 2304, 1, 2304},  {500, 2304, 4, 576},
-        {500, 2304, 32, 256},  {2000, 2304, 3, 256}, /* C is not near */
-        {500, 2048, 8, 2048},                        /* its rows crowd L1 */
-        {500, 4096, 2, 1024},                        /* but are very long */
-        {5000, 2304, 3, 2304},                       /* it is beyond L3 */
-        {100, 2304, 8, 2304},                        /* it is in L2 */
-        {2000, 3072, 1, 3072}, /* one step stores whole rows, however far or crowded */
-        {300, 8192, 1, 1024},  /* unless B would leave L1 beside a near C */
-        {700, 8192, 1, 8192},  {20, 1000000, 1, 1000000},
-        {14, 52000, 3, 52000},                        /* a single strip needs no runs... */
-        {15, 52000, 3, 832},   {31, 133000, 2, 2048}, /* a few strips have long runs of a far C */
-        {129, 33000, 2, 256},  {8, 50419, 8, 50419},  /* ...nor blocks, while B has few rows */
-        {8, 50419, 9, 256},
+        {500, 2304, 1, 2304},      {500, 2304, 4, 576},
+        {500, 2304, 32, 256},      {2000, 2304, 3, 256}, /* C is not near */
+        {500, 2048, 8, 2048},                            /* its rows crowd L1 */
+        {500, 4096, 2, 1024},                            /* but are very long */
+        {5000, 2304, 3, 2304},                           /* it is beyond L3 */
+        {100, 2304, 8, 2304},                            /* it is in L2 */
+        {2000, 3072, 1, 3072},     /* one step stores whole rows, however far or crowded */
+        {300, 8192, 1, 1024},      /* unless B would leave L1 beside a near C */
+        {700, 8192, 1, 8192},      /* a far C has whole rows... */
+        {20, 1000000, 1, 1000000}, /* ...however long */
+        {14, 52000, 3, 52000},     /* a single strip needs no runs */
+        {15, 52000, 3, 832},       /* two do */
+        {8, 50419, 8, 50419},      /* nor does it need blocks... */
+        {8, 50419, 9, 256},        /* ...while B has few rows */
+        {31, 133000, 2, 2048},     /* a few strips have long runs of a far C */
+        {129, 33000, 2, 256},      /* many do not */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_blocks(followed_plan(cases[i]), cases[i][3], cases[i][2]);

@@ -51,7 +51,7 @@ void folding_emit_step(generator *self, const tile *at, size_t step)
     for (size_t i = 0; i < at->rows && (is_whole || is_last); i++) {
         int sum = sum_register(at, 0, i, at->pieces - 1);
         x86_repeat(&self->code, width, A_REGISTER, address_in_a(self, at->top + i, step - slot),
-                   steps * tb_size_of(self->problem->type), is_whole ? 0 : LAST_GROUP_MASK);
+                   steps * tb_size_of(self->problem->type), is_whole ? 0 : LAST_GROUP_MASK, false);
         x86_multiply(&self->code, width, step >= steps, sum, A_REGISTER, b);
         if (is_last)
             emit_totals(self, sum);

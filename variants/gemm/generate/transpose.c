@@ -138,8 +138,8 @@ static void emit_quarters(transposer *self, const patch *at, size_t left, int se
     for (size_t j = 0; j < side; j++) {
         x86_load(code, WHOLE, loaded + (int)j, top_of_column(self, at, left + j), 0);
         if (left + side + j < at->columns)
-            x86_merge_repeated(code, WIDE, loaded + (int)j,
-                               top_of_column(self, at, left + side + j), WHOLE, UPPER_HALF_MASK);
+            x86_repeat(code, WIDE, loaded + (int)j, top_of_column(self, at, left + side + j), WHOLE,
+                       UPPER_HALF_MASK, true);
     }
     for (int i = 0; i < (int)side; i += 2) {
         x86_shuffle(code, WIDE, paired + i, loaded + i, loaded + i + 1, FIRST_PAIRS);

@@ -160,29 +160,18 @@ void x86_compress(x86_code *code, size_t width, int vector, int mask)
 }
 
 /* vbroadcastf32x2, vbroadcastf32x4 or vbroadcastf32x8 */
-static instruction repetition(size_t width, int to, const x86_address *from, size_t bytes, int mask)
+void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask,
+                bool merges)
 {
-    return (instruction){.prefix = PREFIX_66,
-                         .map = MAP_0F38,
-                         .opcode = 0x19 + bytes / 16,
-                         .width = width,
-                         .mask = mask,
-                         .first = to,
-                         .memory = from,
-                         .access = bytes};
-}
-
-void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask)
-{
-    instruction self = repetition(width, to, &from, bytes, mask);
-    self.zeroes = mask;
-    emit_instruction(code, self);
-}
-
-void x86_merge_repeated(x86_code *code, size_t width, int to, x86_address from, size_t bytes,
-                        int mask)
-{
-    emit_instruction(code, repetition(width, to, &from, bytes, mask));
+    emit_instruction(code, (instruction){.prefix = PREFIX_66,
+                                         .map = MAP_0F38,
+                                         .opcode = 0x19 + bytes / 16,
+                                         .width = width,
+                                         .zeroes = mask && !merges,
+                                         .mask = mask,
+                                         .first = to,
+                                         .memory = &from,
+                                         .access = bytes});
 }
 
 /* vpermilps, or for 16 bytes vpermpd */

@@ -51,12 +51,10 @@ void x86_store(x86_code *code, size_t width, x86_address to, int from, int mask)
 void x86_expand(x86_code *code, size_t width, int to, x86_address from, int mask, bool merges);
 void x86_compress(x86_code *code, size_t width, int vector, int mask);
 
-/* AVX-512 only: repeats 8, 16 or 32 bytes, in a vector that is wider than that. */
-void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask);
-
-/* Likewise into the lanes of a mask, and the other lanes stay as they are. */
-void x86_merge_repeated(x86_code *code, size_t width, int to, x86_address from, size_t bytes,
-                        int mask);
+/* AVX-512 only: repeats 8, 16 or 32 bytes, in a vector that is wider than that. The lanes outside a
+ * mask become zero, unless it `merges`. */
+void x86_repeat(x86_code *code, size_t width, int to, x86_address from, size_t bytes, int mask,
+                bool merges);
 
 /* AVX-512 only: each run of 4, 8 or 16 bytes changes places with its neighbour. */
 void x86_swap(x86_code *code, size_t width, int to, int from, size_t bytes);
