@@ -153,6 +153,21 @@ static void compiled_tiles_add_an_addend_that_has_the_strides_of_c(void **state)
     }
 }
 
+/* The NaN is in the bias of the last column. */
+static void assert_right_and_keeps_a_nan(tb_call *call, size_t trial)
+{
+    assert_int_equal(gemm_prepare(call), TB_OK);
+    assert_int_equal(gemm_run(call), TB_OK);
+    assert_right(call, (int)trial);
+
+    const tb_tensor *bias = &call->in[2];
+    element_store((char *)bias->data + (bias->shape[0] - 1) * tb_size_of(bias->dtype), bias->dtype,
+                  NAN);
+    assert_int_equal(gemm_run(call), TB_OK);
+    assert_true(isnan(element(&call->out, tb_elements(&call->out) - 1)));
+    free_all();
+}
+
 /* At every width, in tiles that are whole or not, and in rows that adjoin or not. */
 static void interleaved_tiles_apply_the_epilogue_in_the_last_block_and_keep_a_nan(void **state)
 {
@@ -179,14 +194,36 @@ static void interleaved_tiles_apply_the_epilogue_in_the_last_block_and_keep_a_na
         gemm_tuning tuning = gemm_tuning_of(&call);
         gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, 1);
         assert_true(plan.strategy == GEMM_INTERLEAVED && plan.tiles_finish);
-        assert_int_equal(gemm_prepare(&call), TB_OK);
-        assert_int_equal(gemm_run(&call), TB_OK);
-        assert_right(&call, (int)trial);
+        assert_right_and_keeps_a_nan(&call, trial);
+    }
+}
 
-        element_store((char *)in[2].data + (size.n - 1) * tb_size_of(type), type, NAN);
-        assert_int_equal(gemm_run(&call), TB_OK);
-        assert_true(isnan(element(&call.out, size.m * size.n - 1)));
-        free_all();
+/* In whole tiles and leftover ones, which read B as columns or as streams. */
+static void dots_apply_the_epilogue_to_short_rows_and_keep_a_nan(void **state)
+{
+    (void)state;
+    random_state = 12;
+    for (size_t trial = 0; trial < 900; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa =
+            (tb_isa[]){best_isa(), can_generate() ? TB_AVX2 : best_isa(), TB_PORTABLE}[trial % 3];
+        if (random_below(2))
+            machine.l2 = machine.l3 = 2 << 10; /* so that B is far */
+        gemm_sizes size = {1 + random_below(9), 1 + trial / 3 % (GEMM_FINISHED_DOTS_COLUMNS + 4),
+                           16 + random_below(300)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, random_below(2) ? TB_F64 : TB_F32, size, &machine);
+        const long params[] = {GEMM_DOTS + 1, 1, 0, random_below(2) ? 48 : 0};
+        memcpy(call.params, params, sizeof params);
+        call.relu = random_below(3);
+        call.inputs = 3 + random_below(2);
+
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        gemm_plan plan = gemm_choose_plan(&problem, &tuning, &machine, 1);
+        assert_int_equal(plan.strategy, GEMM_DOTS);
+        assert_int_equal(plan.tiles_finish, size.n <= GEMM_FINISHED_DOTS_COLUMNS);
+        assert_right_and_keeps_a_nan(&call, trial);
     }
 }
 
@@ -222,6 +259,7 @@ int main(void)
         cmocka_unit_test(tasks_that_ascend_from_a_cut_store_their_own_rows),
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
         cmocka_unit_test(interleaved_tiles_apply_the_epilogue_in_the_last_block_and_keep_a_nan),
+        cmocka_unit_test(dots_apply_the_epilogue_to_short_rows_and_keep_a_nan),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
     };
     return cmocka_run_group_tests_name("gemm_epilogue", tests, NULL, NULL);

@@ -46,15 +46,16 @@ static inline gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
                           .c = {NULL, size * (ptrdiff_t)n, size}};
 }
 
-/* With AVX-512, for a task that has so many of an f32 problem's columns. */
+/* With AVX-512, for a task that has so many of an f32 problem's columns, in blocks so deep. */
 static inline generator tiling_on(const tb_machine *machine, gemm_tuning tuning,
-                                  gemm_way_to_read way, gemm_problem problem, size_t columns)
+                                  gemm_way_to_read way, gemm_problem problem, size_t columns,
+                                  size_t depth)
 {
     bool c_is_near = gemm_is_c_near(&problem, machine);
     problem.n = columns;
     generator self = {.code.is_avx512 = true,
                       .problem = &problem,
-                      .depth = problem.k,
+                      .depth = depth,
                       .share_rows = problem.m,
                       .b_is_near = gemm_span_of_b(&problem) <= machine->l1,
                       .c_is_near = c_is_near,

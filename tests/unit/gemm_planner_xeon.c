@@ -179,7 +179,7 @@ static void a_short_dense_layer_is_interleaved_then_dotted_in_blocks_then_copied
 static generator tiling_of(const size_t *shape, gemm_way_to_read way)
 {
     return tiling_on(&ice_lake, xeon_tuning(), way, product(1, shape[0], shape[1], shape[2]),
-                     shape[1]);
+                     shape[1], shape[2]);
 }
 
 static void a_deeper_tile_prefetches_only_a_farther_c(void **state)

@@ -380,53 +380,6 @@ static void threads_divide_rows_rather_than_add_up_large_partial_sums(void **sta
     assert_int_equal(gemm_choose_plan(&deep, &tuning, &zen5, 2).parts.k, 2);
 }
 
-static void dots_copy_a_in_blocks_that_stay_in_l1(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const struct {
-        tb_dtype type;
-        size_t m, n, k, depth;
-        gemm_reach reach;
-    } cases[] = {
-        {TB_F32, 4, 768, 3072, 1024, GEMM_WALKING},
-        {TB_F32, 20, 128, 2048, 512, GEMM_NEAR},
-        {TB_F32, 9, 4096, 4608, 672, GEMM_WALKING},
-        {TB_F64, 4, 64, 2048, 512, GEMM_NEAR},
-        {TB_F16, 4, 4096, 4096, 1024, GEMM_WALKING},
-        {TB_F32, 4, 128, 1024, 1024, GEMM_NEAR},
-        {TB_F32, 6, 4096, 4096, 4096, GEMM_FAR}, /* one strip waits for memory */
-        {TB_F32, 2, 768, 3072, 3072, GEMM_FAR},
-        {TB_F32, 1, 1024, 1024, 1024, GEMM_FAR}, /* even from L3 */
-        {TB_F32, 9, 28, 2048, 2048, GEMM_NEAR},  /* too few columns pay for a copy */
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        gemm_problem problem = layer(cases[i].type, cases[i].m, cases[i].n, cases[i].k);
-        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
-        assert_int_equal(plan.strategy, GEMM_DOTS);
-        assert_int_equal(plan.depth, cases[i].depth);
-        assert_int_equal(plan.copies_a, cases[i].depth < cases[i].k);
-        assert_int_equal(plan.reach, cases[i].reach);
-        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).depth, cases[i].k);
-    }
-}
-
-static void a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    for (size_t m = 2; m <= 13; m++) {
-        gemm_problem problem = layer(TB_F32, m, 1000, 150);
-        assert_int_equal(gemm_choose_plan(&problem, &follows_strides, &zen5, 1).strategy ==
-                             GEMM_INTERLEAVED,
-                         m == 7 || m == 8 || m == 11 || m == 12);
-        assert_int_not_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).strategy,
-                             GEMM_INTERLEAVED);
-    }
-}
-
 static gemm_plan plan_with_constant_weights(tb_dtype type, size_t m, const gemm_tuning *tuning)
 {
     gemm_problem problem = layer(type, m, 4096, 4096);
@@ -448,33 +401,6 @@ static void few_rows_read_constant_weights_a_panel_at_a_time(void **state)
     assert_int_equal(plan_with_constant_weights(TB_F32, 129, &follows_strides).task.n, 128);
     assert_int_equal(plan_with_constant_weights(TB_F32, 32, &(gemm_tuning){0}).task.n, 256);
     assert_false(plan_with_constant_weights(TB_F16, 4, &follows_strides).is_prepacked);
-}
-
-static void up_to_three_rows_of_dots_read_long_columns_as_streams_even_from_l2(void **state)
-{
-    (void)state;
-    const size_t cases[][4] = {
-        {1, 260, 867, GEMM_FAR},  {3, 411, 309, GEMM_FAR}, {1, 900, 70, GEMM_FAR},
-        {2, 900, 70, GEMM_NEAR},  {1, 900, 60, GEMM_NEAR}, /* short columns */
-        {4, 181, 188, GEMM_NEAR}, {1, 40, 256, GEMM_NEAR}, /* in L1 */
-        {3, 40, 2369, GEMM_NEAR},                          /* in blocks */
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]);
-        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
-        assert_int_equal(plan.strategy, GEMM_DOTS);
-        assert_int_equal(plan.reach, cases[i][3]);
-    }
-}
-
-static void a_long_batch_of_small_dots_is_not_read_as_streams(void **state)
-{
-    (void)state;
-    gemm_problem problem = layer(TB_F32, 1, 8, 100);
-    problem.batch = 200;
-    gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
-    assert_int_equal(plan.strategy, GEMM_DOTS);
-    assert_int_equal(plan.reach, GEMM_NEAR);
 }
 
 static void one_column_takes_dots_once_its_rows_fill_a_vector(void **state)
@@ -512,10 +438,6 @@ int main(void)
         cmocka_unit_test(threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c),
         cmocka_unit_test(threads_divide_the_columns_of_a_shallow_c_with_very_long_rows),
         cmocka_unit_test(threads_divide_rows_rather_than_add_up_large_partial_sums),
-        cmocka_unit_test(dots_copy_a_in_blocks_that_stay_in_l1),
-        cmocka_unit_test(a_layer_whose_rows_nearly_fill_two_or_three_vectors_is_interleaved),
-        cmocka_unit_test(up_to_three_rows_of_dots_read_long_columns_as_streams_even_from_l2),
-        cmocka_unit_test(a_long_batch_of_small_dots_is_not_read_as_streams),
         cmocka_unit_test(one_column_takes_dots_once_its_rows_fill_a_vector),
         cmocka_unit_test(few_rows_read_constant_weights_a_panel_at_a_time),
     };

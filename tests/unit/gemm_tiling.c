@@ -15,7 +15,7 @@
 /* Of a task that is `columns` wide, on a Zen 5. */
 static generator tiling_for(gemm_way_to_read way, gemm_problem problem, size_t columns)
 {
-    return tiling_on(&zen5, follows_strides, way, problem, columns);
+    return tiling_on(&zen5, follows_strides, way, problem, columns, problem.k);
 }
 
 static generator followed_tiling(gemm_problem problem, size_t columns)
@@ -174,17 +174,9 @@ static void on_such_a_cpu_a_block_of_b_beyond_l1_has_no_square_tiles(void **stat
 
 static size_t width_of_fetching_tile(size_t n, size_t columns)
 {
-    gemm_problem problem = product(1, 20, n, 2000);
-    problem.n = columns;
-    generator self = {.code.is_avx512 = true,
-                      .problem = &problem,
-                      .depth = 256,
-                      .share_rows = problem.m,
-                      .row_bytes = 4 * columns,
-                      .widest = 64,
-                      .registers = 32};
-    generator_choose_tiling(&self, &follows_strides, &zen5);
-    return self.nr;
+    return tiling_on(&zen5, follows_strides, GEMM_READS_PLAINLY, product(1, 20, n, 2000), columns,
+                     256)
+        .nr;
 }
 
 static void on_such_a_cpu_tall_tiles_fetch_the_next_block_of_a_wide_and_uncrowded_b(void **state)

@@ -130,7 +130,7 @@ static void a_zen_5_transposes_a_small_b_with_wide_vectors(void **state)
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {{2, 373, 23, true}, {16, 512, 64, true}, {16, 513, 64, false}};
+    const size_t cases[][4] = {{2, 373, 23, true}, {14, 512, 64, true}, {14, 513, 64, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
         problem.b = gemm_transposed(product(1, 1, problem.k, problem.n).b);
@@ -253,7 +253,7 @@ static void a_few_rows_take_dots_once_the_columns_are_long(void **state)
 
     gemm_problem dense = layer(TB_F32, 3, 10, 62);
     assert_int_equal(plan_for(dense).strategy, GEMM_DOTS);
-    dense.has_epilogue = true, dense.bias.column = 4; /* which dots leave to a second kernel */
+    dense.has_epilogue = true, dense.bias.column = 4; /* which dots apply in short vectors */
     assert_true(transposes(dense));
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "variants/gemm/finishing.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/pieces.h"
 
@@ -202,7 +203,9 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
     if (gemm_code_stages_c(plan))
         return cycles + GEMM_UNSTAGING_CYCLES +
                column_unstage_cycles(plan, part.m) * (double)part.n;
-    if (plan->stages_c || (plan->strategy == GEMM_DOTS && p->has_epilogue))
+    if (plan->strategy == GEMM_DOTS && gemm_kernel_finishes(plan))
+        cycles += fmin(GEMM_CALL_CYCLES, 2 * (double)(part.m * part.n));
+    else if (plan->stages_c || (plan->strategy == GEMM_DOTS && p->has_epilogue))
         cycles += GEMM_CALL_CYCLES; /* of the epilogue kernel */
     if (plan->stages_c)
         cycles += unstage_cycles(plan, part.m, part.n);

@@ -4,17 +4,9 @@
 #include "variants/gemm/blocks.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
+#include "variants/gemm/finishing.h"
 #include "variants/gemm/strategy.h"
 #include "variants/gemm/teams.h"
-
-/* Tiles find the addend by C's strides. Short rows are quicker in the epilogue kernel, which joins
- * them, unless they are interleaved and so are joined already. */
-static bool can_tiles_add(const gemm_plan *plan)
-{
-    const gemm_problem *p = &plan->problem;
-    return p->addend.row == p->c.row && p->addend.column == p->c.column &&
-           (p->n > GEMM_JOINED_COLUMNS || plan->strategy == GEMM_INTERLEAVED);
-}
 
 /* Where k is shared, the epilogue waits until all threads have ended. */
 static void choose_epilogue(gemm_plan *plan)
@@ -22,12 +14,7 @@ static void choose_epilogue(gemm_plan *plan)
     const gemm_problem *p = &plan->problem;
     if (plan->parts.k > 1)
         return;
-    bool interleaves = plan->strategy == GEMM_INTERLEAVED && p->k >= plan->kernels->lanes;
-    bool uses_tiles =
-        plan->multiply == plan->kernels->tiles || plan->strategy == GEMM_PANELWISE || interleaves;
-    bool has_plain_bias = p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
-    plan->tiles_finish = p->has_epilogue && uses_tiles && !plan->stages_c && has_plain_bias &&
-                         (!p->has_addend || can_tiles_add(plan));
+    plan->tiles_finish = gemm_kernel_finishes(plan);
     plan->finishes = plan->stages_c || (p->has_epilogue && !plan->tiles_finish);
 }
 
@@ -119,6 +106,16 @@ static bool streams_from_l3(const gemm_plan *plan, const tb_machine *machine)
            !gemm_b_stays_in_l2(plan, gemm_largest_part(plan, plan->parts), machine);
 }
 
+/* A Zen 5 brings just two streams from L2 a sixth quicker with AVX2's loads, while they are short.
+ */
+static bool is_lone_dot_in_l2(const gemm_plan *plan, const tb_machine *machine)
+{
+    size_t bytes = 2 * gemm_bytes_of_b(&plan->problem) / (size_t)plan->threads;
+    return plan->strategy == GEMM_DOTS && plan->tuning.follows_strides && !plan->stages_c &&
+           plan->problem.m == 1 && plan->problem.n == 1 && bytes > machine->l1 * 5 / 4 &&
+           bytes <= machine->l2 * GEMM_NARROW_LOADS_IN_L2 / 16;
+}
+
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -135,6 +132,11 @@ static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)
     if (plan->strategy == GEMM_DOTS && plan->reach == GEMM_NEAR)
         plan->reach =
             (plan->tuning.waits_for_l2 ? reach_of_waiting_dots : reach_of_dots)(plan, machine);
+    if (is_lone_dot_in_l2(plan, machine)) {
+        tb_machine narrower = *machine;
+        narrower.isa = TB_AVX2;
+        plan->multiply = gemm_kernels_for(p->type, &narrower)->dots;
+    }
     if (streams_from_l3(plan, machine) ||
         (plan->strategy == GEMM_INTERLEAVED && is_a_worth_fetching(plan, machine)))
         plan->reach = GEMM_FAR;

@@ -242,20 +242,26 @@ static gemm_plan or_over_a_copy(gemm_plan plan, const tb_machine *machine)
 }
 
 /* A dense layer of few rows can be interleaved only transposed, and so with a copy of C. That beats
- * dots if there are too many rows for one strip, and they nearly fill their vectors. Where shuffles
- * are slow, so are the sums of dots, and spare lanes cost less, unless the weights are far. */
-static bool pays_for_staging(const gemm_problem *p, const gemm_tuning *tuning,
-                             const tb_machine *machine)
+ * dots if there are too many rows for one strip, and they nearly fill their vectors. Spare lanes
+ * cost less where shuffles are slow, since the sums of dots are too. They also cost little beside
+ * far weights, if the CPU follows their rows. */
+static bool pays_for_staging(const gemm_plan *plan, const tb_machine *machine)
 {
-    if (p->n <= GEMM_ONE_STRIP_ROWS || gemm_nearly_fill(p->n, CACHE_LINE / tb_size_of(p->type)))
+    const gemm_problem *p = &plan->problem;
+    size_t lanes = plan->kernels->lanes;
+    bool is_far = gemm_is_a_far(p, machine), is_wide = gemm_nearly_fill(p->n, lanes);
+    if (p->n <= GEMM_ONE_STRIP_ROWS)
         return false;
-    return tuning->shuffles_slowly ? !gemm_is_a_far(p, machine)
-                                   : tuning->follows_strides && round_up(p->n, 4) <= p->n + 1;
+    if (plan->tuning.shuffles_slowly)
+        return !is_far && !is_wide;
+    bool fills = is_wide ? p->n == lanes || (p->n == 15 && p->k >= GEMM_SPARE_LANE_K)
+                         : round_up(p->n, 4) <= p->n + 1;
+    return plan->tuning.follows_strides && (fills || (is_far && p->k >= GEMM_FAR_SPARE_LANES_K));
 }
 
-/* Columns that nearly fill a vector gain only in the loads of A that they save, and so only where
- * those are slow. A B from beyond L2 loses more than that in packing, and a far A more by being
- * read in several blocks. */
+/* Against generated code, columns that nearly fill a vector gain only in the loads of A that they
+ * save, and so only where those are slow. A B from beyond L2 loses more than that in packing, and a
+ * far A more by being read in several blocks. */
 static bool is_too_wide_to_interleave(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -269,14 +275,14 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
                                 const tb_machine *machine)
 {
     if (!allows(GEMM_INTERLEAVED, &plan.problem, tuning, machine) ||
-        is_left_to_dots(&plan.problem, tuning, machine) ||
-        is_too_wide_to_interleave(&plan, machine))
+        is_left_to_dots(&plan.problem, tuning, machine))
         return plan;
     gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan, machine);
     bool is_deep_enough =
         plan.problem.k >= GEMM_INTERLEAVED_K || interleaved.multiply == plan.kernels->short_rows;
     bool pays = is_deep_enough && !interleaved.copies_a &&
-                (!interleaved.stages_c || pays_for_staging(&plan.problem, tuning, machine)) &&
+                (interleaved.stages_c ? pays_for_staging(&plan, machine)
+                                      : !is_too_wide_to_interleave(&plan, machine)) &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
 }
@@ -356,6 +362,20 @@ static double walking_margin(const gemm_plan *plan, const tb_machine *machine)
     return p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine) ? GEMM_WALKING_MARGIN : 1;
 }
 
+/* Likewise for dots, on a CPU that follows strides. Their strips wait longer for a far B than
+ * `interleaved` does. But within L1, their leftover columns cost less than the whole tile that they
+ * are priced as, and less than transposed dots with a second pass over C. */
+static double dots_margin(const gemm_plan *dots, const gemm_plan *swapped,
+                          const tb_machine *machine)
+{
+    if (!dots->tuning.follows_strides || !(swapped->stages_c || dots->problem.has_epilogue))
+        return 1;
+    if (swapped->strategy == GEMM_INTERLEAVED && swapped->stages_c)
+        return gemm_is_b_far(&dots->problem, machine) ? GEMM_WALKING_MARGIN : 1;
+    bool is_in_l1 = gemm_bytes_of_b(&swapped->problem) <= machine->l1;
+    return swapped->strategy == GEMM_DOTS && is_in_l1 ? GEMM_LEFTOVERS_MARGIN : 1;
+}
+
 /* By how much the transposed problem must beat the estimate for generated code. Against packing,
  * that code has the advantage that it fetches A while it computes, unless a copy of B for a short A
  * takes its time. Against wide tiles that stage C, its rows divide more evenly among threads. */
@@ -374,8 +394,9 @@ static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
 static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
                             const tb_machine *machine)
 {
-    double margin = walking_margin(plain, machine);
-    if (margin > 1)
+    double margin = plain->strategy == GEMM_DOTS ? dots_margin(plain, swapped, machine)
+                                                 : walking_margin(plain, machine);
+    if (margin != 1)
         return gemm_cycles(swapped, gemm_uncut) < margin * gemm_cycles(plain, gemm_uncut);
     return gemm_cycles(swapped, gemm_uncut) * swapping_margin(plain, swapped) <
            gemm_cycles(plain, gemm_uncut);

@@ -175,6 +175,7 @@ enum {
     GEMM_BLOCKED_DOTS_COLUMNS = 32, /* the least that pay for copying A */
     GEMM_DOTS_STREAMS_K = 128,      /* beyond here, a Zen 5's few rows read even L2 as streams... */
     GEMM_ONE_ROW_STREAMS_K = 64,    /* ...or beyond here, if there is one */
+    GEMM_NARROW_LOADS_IN_L2 = 5, /* sixteenths; up to here, its lone dot product has AVX2's loads */
 
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
@@ -190,18 +191,21 @@ enum {
     GEMM_STREAMED_ROWS = 20,
     GEMM_DEEP_COPY_ROWS = 24, /* beyond here, a badly crowded B is copied up to GEMM_COPIED_K */
     GEMM_DOTS_ROWS = 48,
+    GEMM_FINISHED_DOTS_COLUMNS = 64, /* the most for which dots apply the epilogue themselves */
     GEMM_STAGED_ROWS = 48,
     GEMM_SHALLOW_STAGED_ROWS = 64,
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
-    GEMM_PANELWISE_K = 64,       /* the least */
-    GEMM_FOLLOWED_ROW = 2048,    /* bytes; from here, a Zen 5 follows eight rows of A at once */
-    GEMM_INTERLEAVED_K = 16,     /* the least that pays for its final sums */
-    GEMM_OUTRUNNING_K = 64,      /* the least for `interleaved` to prefetch an A that is in L2 */
-    GEMM_STEADY_DOTS_K = 32,     /* the least for narrow dots to read a near B as streams... */
-    GEMM_STEADY_B_IN_L2 = 5,     /* ...and the least such B, in sixteenths */
-    GEMM_ONE_COLUMN_DOTS_K = 32, /* from here, slow shuffles make dots beat `interleaved` */
+    GEMM_PANELWISE_K = 64,        /* the least */
+    GEMM_FOLLOWED_ROW = 2048,     /* bytes; from here, a Zen 5 follows eight rows of A at once */
+    GEMM_INTERLEAVED_K = 16,      /* the least that pays for its final sums */
+    GEMM_SPARE_LANE_K = 128,      /* from here, it pays for a layer of 15 rows... */
+    GEMM_FAR_SPARE_LANES_K = 256, /* ...and from here for any of 7 to 16, on far weights */
+    GEMM_OUTRUNNING_K = 64,       /* the least for `interleaved` to prefetch an A that is in L2 */
+    GEMM_STEADY_DOTS_K = 32,      /* the least for narrow dots to read a near B as streams... */
+    GEMM_STEADY_B_IN_L2 = 5,      /* ...and the least such B, in sixteenths */
+    GEMM_ONE_COLUMN_DOTS_K = 32,  /* from here, slow shuffles make dots beat `interleaved` */
     GEMM_WALKED_A_K = 768,      /* the most columns of a column-major A that a tile walks quickly */
     GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */
@@ -260,7 +264,10 @@ enum {
 #define GEMM_STAGING_MARGIN 1.1     /* likewise for wide tiles that stage their C */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
-#define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
+#define GEMM_LEFTOVERS_MARGIN                                                                      \
+    0.75                         /* the part of their estimate that a few columns of dots take     \
+                                  */
+#define GEMM_L3_BYTES_A_CYCLE 16 /* from memory, for all the cores of one last-level cache */
 
 typedef enum {
     GEMM_PACKED,    /* B is copied into L2 a block at a time, and all of A's rows pass over it */

@@ -44,8 +44,8 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, dot_shape shape, const gemm_b
         multiply_dot_tile(type, shape, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < shape.rows; i++)
-            store_dots((real *)(void *)(c.data + i * c.row) + left, sums_of_row(sums, i), columns,
-                       block->accumulate);
+            store_dots(type, block, (real *)(void *)(c.data + i * c.row), left,
+                       sums_of_row(sums, i), columns);
     }
 }
 
@@ -67,11 +67,11 @@ SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, dot_shape shape, const ge
         multiply_dot_tile(type, shape, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < shape.rows; i++) {
-            real totals[DOT_COLUMNS], *to = (real *)(void *)(c.data + i * c.row) + left;
+            real totals[DOT_COLUMNS], *row = (real *)(void *)(c.data + i * c.row);
             VECTOR(sum_four)(sums_of_row(sums, i), totals);
             SIMD_UNROLL
             for (size_t j = 0; j < (size_t)shape.columns; j++)
-                to[j * part] = block->accumulate ? to[j * part] + totals[j] : totals[j];
+                store_dot(type, block, row, left + j * part, totals[j]);
         }
     }
 }
@@ -91,11 +91,11 @@ SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const ge
                       (dot_fetch){STREAM_LEAD, fetches ? CACHE_LINE : 0});
     SIMD_UNROLL
     for (size_t i = 0; i < (size_t)shape.rows; i++) {
-        real *c = (real *)(void *)gemm_from(block->c, top + i, 0).data + left;
+        real *row = (real *)(void *)gemm_from(block->c, top + i, 0).data;
         SIMD_UNROLL
         for (size_t j = 0; j < columns; j += DOT_COLUMNS)
-            store_dots(c + j, sums_of_row(sums, (ptrdiff_t)i) + j, least(DOT_COLUMNS, columns - j),
-                       block->accumulate);
+            store_dots(type, block, row, left + j, sums_of_row(sums, (ptrdiff_t)i) + j,
+                       least(DOT_COLUMNS, columns - j));
     }
 }
 

@@ -1,0 +1,32 @@
+/* Whether a compiled kernel applies the epilogue itself, or leaves it to a second pass. */
+#ifndef VARIANTS_GEMM_FINISHING_H
+#define VARIANTS_GEMM_FINISHING_H
+
+#include "variants/gemm/plan.h"
+
+/* Dots finish at most four elements at a time, so long rows are quicker in the second pass. That
+ * pass joins short rows, and then adds an addend quicker than register tiles do. */
+static inline bool gemm_kernel_suits_epilogue(const gemm_plan *plan)
+{
+    const gemm_problem *p = &plan->problem;
+    switch (plan->strategy) {
+    case GEMM_DOTS: return p->n <= GEMM_FINISHED_DOTS_COLUMNS;
+    case GEMM_INTERLEAVED: return p->k >= plan->kernels->lanes;
+    case GEMM_STREAMED:
+    case GEMM_GENERATED: return false;
+    default: return !p->has_addend || p->n > GEMM_JOINED_COLUMNS;
+    }
+}
+
+/* A kernel needs a contiguous bias for the columns, and finds the addend by C's strides. */
+static inline bool gemm_kernel_finishes(const gemm_plan *plan)
+{
+    const gemm_problem *p = &plan->problem;
+    bool has_plain_bias = p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
+    bool has_plain_addend =
+        !p->has_addend || (p->addend.row == p->c.row && p->addend.column == p->c.column);
+    return p->has_epilogue && !plan->stages_c && has_plain_bias && has_plain_addend &&
+           gemm_kernel_suits_epilogue(plan);
+}
+
+#endif
