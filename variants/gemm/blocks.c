@@ -245,7 +245,7 @@ static size_t generated_nc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     if (gemm_takes_b_whole(plan, part, machine))
         return unfetched_nc(plan, part, machine);
     if (plan->tuning.follows_strides)
-        return gemm_followed_block(plan, part).n;
+        return gemm_followed_block(plan, part, machine).n;
     if (walks_in_runs(plan, part, streams, machine))
         return (streams == GEMM_THIN_KC ? GEMM_NARROW_ROW : GEMM_WALKED_RUN) / size;
     if (takes_deep_blocks(plan, part))
@@ -263,7 +263,7 @@ static size_t generated_kc(const gemm_plan *plan, gemm_sizes part, const tb_mach
     if (is_shallow || gemm_takes_b_whole(plan, part, machine))
         return part.k;
     if (plan->tuning.follows_strides)
-        return gemm_followed_block(plan, part).k;
+        return gemm_followed_block(plan, part, machine).k;
     if (plan->tuning.waits_for_l2 && part.m <= GEMM_IN_PLACE_ROWS)
         return GEMM_DOWN_KC;
     size_t least_kc = takes_deep_blocks(plan, part) ? GEMM_DEEP_KC : GEMM_LEAST_KC;

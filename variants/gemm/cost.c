@@ -311,8 +311,9 @@ static size_t passes_over_c(const gemm_plan *plan, gemm_sizes part, const tb_mac
         return divide_up(part.k, plan->reading.depth);
     return plan->strategy == GEMM_GENERATED && !plan->copies_b &&
                    !gemm_takes_b_whole(plan, part, machine)
-               ? divide_up(part.k, plan->tuning.follows_strides ? gemm_followed_block(plan, part).k
-                                                                : GEMM_LEAST_KC)
+               ? divide_up(part.k, plan->tuning.follows_strides
+                                       ? gemm_followed_block(plan, part, machine).k
+                                       : GEMM_LEAST_KC)
                : 1;
 }
 

@@ -259,12 +259,17 @@ static inline bool gemm_takes_b_whole(const gemm_plan *plan, gemm_sizes part,
 }
 
 /* Where walking down B costs nothing, its blocks can be narrow and deep, and C is seldom loaded.
- * They are twice as deep, and half as wide, if then one block takes all of k. */
-static inline gemm_sizes gemm_followed_block(const gemm_plan *plan, gemm_sizes part)
+ * They are twice as deep, and half as wide, if then one block takes all of k. Few rows of A wait
+ * for a far B, whose long rows come quicker if a block has fewer of them. */
+static inline gemm_sizes gemm_followed_block(const gemm_plan *plan, gemm_sizes part,
+                                             const tb_machine *machine)
 {
-    size_t stretch = divide_up(part.k, GEMM_FOLLOWED_KC) == 2 ? 2 : 1;
+    const gemm_problem *p = &plan->problem;
+    bool waits = gemm_is_b_far(p, machine) && part.m <= GEMM_FAR_FOLLOWED_ROWS &&
+                 gemm_pitch(p->b) > GEMM_FOLLOWED_ROW;
+    size_t blocks = divide_up(part.k, GEMM_FOLLOWED_KC), stretch = blocks == 2 ? 2 : 1;
     return (gemm_sizes){part.m, GEMM_FOLLOWED_RUN / plan->kernels->real_size / stretch,
-                        stretch * GEMM_FOLLOWED_KC};
+                        waits && blocks > 2 ? GEMM_FAR_FOLLOWED_KC : stretch * GEMM_FOLLOWED_KC};
 }
 
 /* Dots read all of A for every four columns of B. A CPU that follows many streams fetches B nearly

@@ -124,7 +124,9 @@ enum {
     GEMM_FOLLOWED_B_IN_L2 = 24,   /* sixteenths; the largest B that needs no prefetches */
     GEMM_UNCUT_B_IN_L2 = 13,      /* likewise, the largest that several strips take at once */
     GEMM_FOLLOWED_RUN = 1024,     /* of each row in the plain blocks of a larger B... */
-    GEMM_FOLLOWED_KC = 256,       /* ...and their depth */
+    GEMM_FOLLOWED_KC = 256,       /* ...and their depth... */
+    GEMM_FAR_FOLLOWED_KC = 96,    /* ...or this, if B is far, wide and deep... */
+    GEMM_FAR_FOLLOWED_ROWS = 32,  /* ...and A has at most so many rows */
     GEMM_FOLLOWED_C_RUN = 1024,   /* the least of each row of a shallow C in a task... */
     GEMM_L1_PER_SHALLOW_B = 5,    /* ...and otherwise as much as keeps B in this part of L1... */
     GEMM_L1_PER_WHOLE_ROW = 3,    /* ...or with a single step, in this part */
@@ -264,10 +266,8 @@ enum {
 #define GEMM_STAGING_MARGIN 1.1     /* likewise for wide tiles that stage their C */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
-#define GEMM_LEFTOVERS_MARGIN                                                                      \
-    0.75                         /* the part of their estimate that a few columns of dots take     \
-                                  */
-#define GEMM_L3_BYTES_A_CYCLE 16 /* from memory, for all the cores of one last-level cache */
+#define GEMM_LEFTOVERS_MARGIN 0.75  /* the part of their estimate that leftover dots take */
+#define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
 
 typedef enum {
     GEMM_PACKED,    /* B is copied into L2 a block at a time, and all of A's rows pass over it */
