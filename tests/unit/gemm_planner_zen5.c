@@ -136,14 +136,31 @@ static void a_b_whose_rows_all_fall_in_one_set_is_copied(void **state)
     if (!can_generate())
         skip();
     const size_t cases[][4] = {{21, 1024, 64, GEMM_PANELWISE}, {80, 1025, 900, GEMM_PANELWISE},
-                               {81, 1024, 33, GEMM_PACKED},    {20, 1024, 64, GEMM_GENERATED},
+                               {81, 1024, 65, GEMM_PACKED},    {20, 1024, 64, GEMM_GENERATED},
                                {80, 1024, 63, GEMM_GENERATED}, {200, 1024, 12, GEMM_GENERATED},
                                {200, 512, 64, GEMM_GENERATED}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(followed_plan(cases[i]).strategy, cases[i][3]);
-    for (size_t k = 12; k <= 33; k++)
-        assert_int_equal(followed_plan((size_t[]){81, 1024, k}).copies_b, k > 12 && k <= 32);
     assert_int_equal(plan_on(&zen5, 1, 21, 1024, 64, 1).strategy, GEMM_GENERATED);
+}
+
+static void generated_code_copies_a_shallow_b_that_falls_in_one_or_two_sets(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][5] = {/* M, N, and the least and the most K for a copy */
+                               {60, 1024, 0, 0},    {61, 1024, 7, 64},
+                               {257, 1024, 3, 160}, {4000, 1024, 7, 160}, /* C is far */
+                               {96, 1536, 0, 0},    {97, 1536, 7, 64},
+                               {257, 1536, 7, 160}, {257, 1280, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        for (size_t k = 1; k <= 170; k++) {
+            const size_t *row = cases[i];
+            assert_int_equal(followed_plan((size_t[]){row[0], row[1], k}).copies_b,
+                             k >= row[2] && k <= row[3]);
+        }
+    assert_false(plan_on(&zen5, 1, 257, 1536, 32, 1).copies_b);
 }
 
 static void fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b(void **state)
@@ -151,8 +168,11 @@ static void fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b(void **st
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {{33, 4097, 16, true}, {32, 4097, 16, false}, {33, 4096, 16, false},
-                               {61, 8191, 30, true}, {60, 8191, 30, false}, {80, 8191, 33, false}};
+    const size_t cases[][4] = {{33, 4097, 16, true},
+                               {32, 4097, 16, false},
+                               {33, 4096, 16, false},
+                               {33, 8191, 32, true},
+                               {60, 8191, 33, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(followed_plan(cases[i]).copies_b, cases[i][3]);
 }
@@ -176,7 +196,7 @@ static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(v
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {{4, 2048, 16, 4},   {80, 1024, 32, 2},  {5, 1023, 40, 2},
+    const size_t cases[][4] = {{4, 2048, 16, 4},   {60, 1024, 32, 2},  {5, 1023, 40, 2},
                                {12, 2048, 600, 2}, {17, 512, 2000, 2}, {17, 512, 400, 0},
                                {6, 1024, 500, 0},  {12, 1023, 200, 0}, {12, 4096, 1024, 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -265,7 +285,7 @@ static void a_shallow_c_is_stored_in_runs(void **state)
     const size_t cases[][4] = {
         {500, 2304, 1, 2304},      {500, 2304, 4, 576},
         {500, 2304, 32, 256},      {2000, 2304, 3, 256}, /* C is not near */
-        {500, 2048, 8, 2048},                            /* its rows crowd L1 */
+        {250, 2048, 6, 2048},                            /* its rows crowd L1 */
         {500, 4096, 2, 1024},                            /* but are very long */
         {5000, 2304, 3, 2304},                           /* it is beyond L3 */
         {100, 2304, 8, 2304},                            /* it is in L2 */
@@ -421,6 +441,7 @@ int main(void)
         cmocka_unit_test(few_rows_prefetch_far_down_a_narrow_b),
         cmocka_unit_test(a_piece_to_steal_has_about_48_rows_or_more),
         cmocka_unit_test(the_shallower_such_a_block_is_the_wider_it_is),
+        cmocka_unit_test(generated_code_copies_a_shallow_b_that_falls_in_one_or_two_sets),
         cmocka_unit_test(fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b),
         cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),

@@ -187,6 +187,18 @@ static void on_such_a_cpu_tall_tiles_fetch_the_next_block_of_a_wide_and_uncrowde
     assert_in_range(width_of_fetching_tile(80, 80), 3, 6);
 }
 
+static void on_such_a_cpu_a_large_and_crowded_c_has_square_tiles_over_a_copy(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {
+        {2400, 20, 4}, {200, 20, 6}, {2400, 60, 6}}; /* C in L2; B not in L1 */
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, cases[i][0], 1024, cases[i][1]);
+        problem.b.row = 1088; /* of the copy */
+        assert_int_equal(followed_tiling(problem, 256).mr, cases[i][2]);
+    }
+}
+
 static void on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles(void **state)
 {
     (void)state;
@@ -342,6 +354,7 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_tiles_that_read_along_b_are_narrow_if_it_is_beyond_l2),
         cmocka_unit_test(on_such_a_cpu_a_block_of_b_beyond_l1_has_no_square_tiles),
         cmocka_unit_test(on_such_a_cpu_tall_tiles_fetch_the_next_block_of_a_wide_and_uncrowded_b),
+        cmocka_unit_test(on_such_a_cpu_a_large_and_crowded_c_has_square_tiles_over_a_copy),
         cmocka_unit_test(on_such_a_cpu_a_large_and_shallow_c_has_its_own_tiles),
         cmocka_unit_test(
             on_such_a_cpu_a_tile_of_one_vector_fills_the_registers_unless_its_rows_crowd),

@@ -47,7 +47,7 @@ bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
 {
     bool aligns = p->k <= GEMM_LEAST_KC && !gemm_has_aligned_rows(p->b);
     size_t rows = p->k >= GEMM_PANELWISE_K ? GEMM_STREAMED_ROWS
-                  : aligns                 ? most(GEMM_UNSPREAD_ROWS, 2 * p->k)
+                  : aligns                 ? GEMM_UNSPREAD_ROWS
                                            : GEMM_PANELWISE_ROWS;
     return tuning->follows_strides && gemm_is_b_in_one_set(p) && p->m > rows;
 }
@@ -191,7 +191,26 @@ static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *m
 }
 
 /* A CPU that follows strides stores a shallow C quicker from generated tiles than from compiled
- * ones. */
+ * ones. Those tiles are quicker again over a copy that stays in L1 than over rows that fall in one
+ * or two of its sets. The copy pays soonest if it is neither very shallow, when few rows crowd,
+ * nor deep, when it is narrow and comes from memory in short runs. */
+static bool followed_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    if (plan->strategy == GEMM_PACKED && p->k <= GEMM_LEAST_KC)
+        return true;
+    size_t crowd = gemm_crowding(p->b, GEMM_FEW_ROWS_KC);
+    bool has_one_set = crowd > GEMM_FOLLOWED_WAYS;
+    size_t least_k = has_one_set ? GEMM_ONE_SET_COPY_K : GEMM_TWO_SETS_COPY_K;
+    if (crowd < GEMM_FEW_ROWS_KC / 2 || p->k < least_k || p->k > GEMM_SPREAD_K)
+        return false;
+    if (p->k < GEMM_TWO_SETS_COPY_K)
+        return p->m > GEMM_TILES_PACK_ROWS && gemm_is_c_near(p, machine);
+    if (p->k > GEMM_PANELWISE_K)
+        return p->m > GEMM_TILES_PACK_ROWS;
+    return p->m > (has_one_set ? GEMM_ONE_SET_COPY_ROWS : GEMM_TWO_SETS_COPY_ROWS);
+}
+
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
@@ -204,5 +223,5 @@ bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *m
         return narrow_tiles_gain_by_copy(plan, machine);
     if (plan->tuning.waits_for_l2)
         return gains_by_aligned_copy(plan, machine);
-    return plan->tuning.follows_strides && plan->strategy == GEMM_PACKED && p->k <= GEMM_LEAST_KC;
+    return plan->tuning.follows_strides && followed_tiles_gain_by_copy(plan, machine);
 }

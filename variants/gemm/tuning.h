@@ -149,9 +149,14 @@ enum {
     GEMM_LONG_BLOCK_K = 48,       /* ...up to this K */
     GEMM_UNFOLDED_ROWS = 8,       /* so few do not fold half a vector beside a whole one... */
     GEMM_UNFOLDED_QUARTER_ROWS = 3, /* ...and so few not even a quarter */
-    GEMM_COPIED_B_IN_L1 = 12, /* sixteenths; a task's copy of B, for a near C or a far addend */
-    GEMM_UNSPREAD_ROWS = 32,  /* so many may read even an unaligned B in one set in place */
-    GEMM_FOLLOWED_WAYS = 12,  /* of L1; more rows of B than this in one set are worth a copy */
+    GEMM_COPIED_B_IN_L1 = 12,    /* sixteenths; a task's copy of B, for a near C or a far addend */
+    GEMM_UNSPREAD_ROWS = 32,     /* so many may read even an unaligned B in one set in place */
+    GEMM_SPREAD_K = 160,         /* up to here, generated code may read a copy of a crowded B: */
+    GEMM_ONE_SET_COPY_K = 3,     /* from this K, if B's rows fall in one set... */
+    GEMM_ONE_SET_COPY_ROWS = 60, /* ...and at best beyond so many rows of A */
+    GEMM_TWO_SETS_COPY_K = 7,    /* likewise if they fall in two */
+    GEMM_TWO_SETS_COPY_ROWS = 96,
+    GEMM_FOLLOWED_WAYS = 12, /* of L1; more rows of B than this in one set are worth a copy */
 
     /* ---- Generated code on a CPU that waits for L2; runs are in bytes ---- */
     GEMM_STORE_BOUND_K = 8,         /* up to here, the stores to a C beyond L1 set the pace... */

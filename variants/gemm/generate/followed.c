@@ -111,6 +111,9 @@ gemm_tuning generator_followed_tile(const generator *self, const gemm_tuning *tu
     bool is_crowded = gemm_is_crowded(p->c, GEMM_MOST_MR);
     if (is_crowded && self->way == GEMM_READS_DOWN && p->m > GEMM_STREAMED_ROWS)
         return (gemm_tuning){.nr = GEMM_BEST_NR}; /* in place of GEMM_FETCHED_NR */
+    if (is_crowded && self->b_is_near && span > machine->l2 && p->k > 2 &&
+        p->k <= GEMM_MEDIUM_TILE_K)
+        return (gemm_tuning){.mr = GEMM_SHALLOW_MR, .nr = GEMM_BEST_NR}; /* few rows compete */
     if (!self->b_is_near && gemm_suits_one_tall_strip(p))
         return (gemm_tuning){.nr = GEMM_FOLLOWED_C_NR};
     if (!is_crowded && !self->fetches_c && has_long_block(self, machine))
