@@ -65,62 +65,23 @@ SIMD_INLINE void add_products(tb_dtype type, dot_shape shape, dot_tile sums, int
     }
 }
 
-/* Whether a tile applies the epilogue. One for a half type leaves its sums in a buffer. */
-SIMD_INLINE bool finishes_dots(tb_dtype type, const gemm_block *block)
+SIMD_INLINE void store_dots(real *c, const vector sums[DOT_COLUMNS], size_t columns,
+                            bool accumulate)
 {
-    return type == REAL && block->bias;
-}
-
-/* Stores one element of a row of C. */
-SIMD_INLINE void store_dot(tb_dtype type, const gemm_block *block, real *row, size_t column,
-                           real total)
-{
-    real *c = row + column;
-    if (block->accumulate)
-        total += *c;
-    if (finishes_dots(type, block)) {
-        total += ((const real *)(const void *)block->bias)[column];
-        if (block->to_addend)
-            total += *(const real *)(const void *)((const char *)c + block->to_addend);
-        total = VECTOR(max)(floor_for(block->relu), VECTOR(broadcast)(total))[0];
-    }
-    *c = total;
-}
-
-typedef real four_dots __attribute__((vector_size(DOT_COLUMNS * sizeof(real))));
-
-SIMD_INLINE void add_four(four_dots *totals, const void *from)
-{
-    four_dots terms;
-    memcpy(&terms, from, sizeof terms);
-    *totals += terms;
-}
-
-/* Adds up the lanes of up to four adjacent elements, and stores them. */
-SIMD_INLINE void store_dots(tb_dtype type, const gemm_block *block, real *row, size_t left,
-                            const vector sums[DOT_COLUMNS], size_t columns)
-{
-    four_dots totals;
+    typedef real four __attribute__((vector_size(DOT_COLUMNS * sizeof(real))));
+    four totals, before = {0};
     VECTOR(sum_four)(sums, (real *)&totals);
-    if (columns < DOT_COLUMNS) {
-        SIMD_UNROLL
-        for (size_t j = 0; j < DOT_COLUMNS - 1; j++)
-            if (j < columns)
-                store_dot(type, block, row, left + j, totals[j]);
+    if (columns == DOT_COLUMNS) {
+        if (accumulate)
+            memcpy(&before, c, sizeof before);
+        totals += before;
+        memcpy(c, &totals, sizeof totals);
         return;
     }
-    real *c = row + left;
-    if (block->accumulate)
-        add_four(&totals, c);
-    if (finishes_dots(type, block)) {
-        add_four(&totals, block->bias + left * sizeof(real));
-        if (block->to_addend)
-            add_four(&totals, (const char *)c + block->to_addend);
-        __typeof__(totals < 0) is_negative = totals < 0;
-        if (block->relu)
-            totals = (four_dots)((__typeof__(is_negative))totals & ~is_negative);
-    }
-    memcpy(c, &totals, sizeof totals);
+    SIMD_UNROLL
+    for (size_t j = 0; j < DOT_COLUMNS - 1; j++)
+        if (j < columns)
+            c[j] = accumulate ? c[j] + totals[j] : totals[j];
 }
 
 /* A tile prefetches from `lead` bytes past the start of each of its columns, and moves on by `pace`

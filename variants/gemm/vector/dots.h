@@ -44,8 +44,8 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, dot_shape shape, const gemm_b
         multiply_dot_tile(type, shape, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < shape.rows; i++)
-            store_dots(type, block, (real *)(void *)(c.data + i * c.row), left,
-                       sums_of_row(sums, i), columns);
+            store_dots((real *)(void *)(c.data + i * c.row) + left, sums_of_row(sums, i), columns,
+                       block->accumulate);
     }
 }
 
@@ -67,11 +67,11 @@ SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, dot_shape shape, const ge
         multiply_dot_tile(type, shape, sums, a, b, block->k, fetch);
         SIMD_UNROLL
         for (int i = 0; i < shape.rows; i++) {
-            real totals[DOT_COLUMNS], *row = (real *)(void *)(c.data + i * c.row);
+            real totals[DOT_COLUMNS], *to = (real *)(void *)(c.data + i * c.row) + left;
             VECTOR(sum_four)(sums_of_row(sums, i), totals);
             SIMD_UNROLL
             for (size_t j = 0; j < (size_t)shape.columns; j++)
-                store_dot(type, block, row, left + j * part, totals[j]);
+                to[j * part] = block->accumulate ? to[j * part] + totals[j] : totals[j];
         }
     }
 }
@@ -91,11 +91,11 @@ SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const ge
                       (dot_fetch){STREAM_LEAD, fetches ? CACHE_LINE : 0});
     SIMD_UNROLL
     for (size_t i = 0; i < (size_t)shape.rows; i++) {
-        real *row = (real *)(void *)gemm_from(block->c, top + i, 0).data;
+        real *c = (real *)(void *)gemm_from(block->c, top + i, 0).data + left;
         SIMD_UNROLL
         for (size_t j = 0; j < columns; j += DOT_COLUMNS)
-            store_dots(type, block, row, left + j, sums_of_row(sums, (ptrdiff_t)i) + j,
-                       least(DOT_COLUMNS, columns - j));
+            store_dots(c + j, sums_of_row(sums, (ptrdiff_t)i) + j, least(DOT_COLUMNS, columns - j),
+                       block->accumulate);
     }
 }
 
@@ -233,6 +233,40 @@ static void multiply_tall_dots(const gemm_block *restrict block, size_t count)
         multiply_dot_strips(GEMM_FAR, TALL_DOTS, block, 0, count / (size_t)TALL_DOTS.columns);
 }
 
+/* Applies the epilogue to so many adjacent elements of C. */
+SIMD_INLINE void finish_dots(const gemm_block *block, char *c, const char *bias, size_t count)
+{
+    typedef real four __attribute__((vector_size(DOT_COLUMNS * sizeof(real))));
+    four totals = {0}, terms = {0};
+    size_t bytes = count * sizeof(real);
+    memcpy(&totals, c, bytes);
+    memcpy(&terms, bias, bytes);
+    totals += terms;
+    if (block->to_addend) {
+        memcpy(&terms, c + block->to_addend, bytes);
+        totals += terms;
+    }
+    __typeof__(totals < 0) is_negative = totals < 0;
+    if (block->relu)
+        totals = (four)((__typeof__(is_negative))totals & ~is_negative);
+    memcpy(c, &totals, bytes);
+}
+
+/* Tiles that did this themselves would be up to a tenth slower, even without an epilogue. The loads
+ * here are as narrow as their usual stores, and so need not wait for those to reach L1. */
+static __attribute__((noinline)) void finish_all_dots(const gemm_block *restrict block)
+{
+    for (size_t i = 0; i < block->m; i++) {
+        char *c = gemm_from(block->c, i, 0).data;
+        size_t j = 0;
+        for (; j + DOT_COLUMNS <= block->n; j += DOT_COLUMNS)
+            finish_dots(block, c + j * sizeof(real), block->bias + j * sizeof(real), DOT_COLUMNS);
+        SIMD_NO_UNROLL
+        for (; j < block->n; j++)
+            finish_dots(block, c + j * sizeof(real), block->bias + j * sizeof(real), 1);
+    }
+}
+
 static void multiply_by_dots(const gemm_block *restrict block)
 {
     size_t last = last_dot_columns(block);
@@ -240,4 +274,6 @@ static void multiply_by_dots(const gemm_block *restrict block)
         (has_tall_dots(block) ? multiply_tall_dots : multiply_wide_dots)(block, block->n - last);
     if (last > 0)
         multiply_last_dots(block, last);
+    if (block->bias)
+        finish_all_dots(block);
 }
