@@ -227,6 +227,32 @@ static void dots_apply_the_epilogue_to_short_rows_and_keep_a_nan(void **state)
     }
 }
 
+/* Its strips have two heights, and each call of its kernel goes down all those of one height. */
+static void panelwise_applies_the_epilogue_to_any_number_of_strips(void **state)
+{
+    (void)state;
+    random_state = 13;
+    for (size_t trial = 0; trial < (size_t)3 * GEMM_PANELWISE_ROWS; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa =
+            (tb_isa[]){best_isa(), can_generate() ? TB_AVX2 : best_isa(), TB_PORTABLE}[trial % 3];
+        gemm_sizes size = {1 + trial / 3, 64 + random_below(100), 1 + random_below(120)};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, random_below(2) ? TB_F64 : TB_F32, size, &machine);
+        tb_tensor b = fenced_matrix(call.out.dtype, size.k, size.n);
+        in[1].data = b.data, in[1].stride[0] = 1, in[1].stride[1] = b.stride[0];
+        const long params[] = {GEMM_PANELWISE + 1, 1, 0, random_below(2) ? 48 : 0};
+        memcpy(call.params, params, sizeof params);
+        call.relu = random_below(3);
+        call.inputs = 3 + random_below(2);
+
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = gemm_tuning_of(&call);
+        assert_int_equal(gemm_choose_plan(&problem, &tuning, &machine, 1).strategy, GEMM_PANELWISE);
+        assert_right_and_keeps_a_nan(&call, trial);
+    }
+}
+
 /* An addend with short rows keeps the tiles from adding the bias themselves. */
 static void the_epilogue_joins_short_rows_that_adjoin(void **state)
 {
@@ -260,6 +286,7 @@ int main(void)
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),
         cmocka_unit_test(interleaved_tiles_apply_the_epilogue_in_the_last_block_and_keep_a_nan),
         cmocka_unit_test(dots_apply_the_epilogue_to_short_rows_and_keep_a_nan),
+        cmocka_unit_test(panelwise_applies_the_epilogue_to_any_number_of_strips),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
     };
     return cmocka_run_group_tests_name("gemm_epilogue", tests, NULL, NULL);

@@ -3,70 +3,93 @@
  * the next. So B passes through L2 only once, and its copy not at all. */
 #include "variants/gemm/vector/tiles.h"
 
-/* A tile that also prefetches so many rows of a panel in each turn, from `ahead` down. */
-SIMD_INLINE void multiply_fetching(int fetched_rows, int rows, const tiling *t, const char *ahead)
+/* The rest of the next panel. Each turn of a tile prefetches a row of it, or two in a hurry. */
+typedef struct {
+    const char *at;
+    size_t strips; /* that it takes */
+    bool hurries;
+} next_panel;
+
+SIMD_INLINE void fetch_panel_rows(const char *first, ptrdiff_t to_second)
 {
-    const gemm_block *block = t->block;
-    const real *a[TILE_ROWS];
-    find_rows(rows, a, t->a, block->a.row);
-    const char *b = t->b->data;
-    ptrdiff_t b_row = block->unpacked.row;
-    size_t depth = block->k, p = 0;
-    tile sums;
-    EACH_SUM(rows, TILE_VECTORS)
-    sums[i][j] = (vector){0};
-    for (; p < depth - depth % STEPS; p = next_turn(p), ahead += fetched_rows * b_row) {
-        SIMD_UNROLL
-        for (int i = 0; i < fetched_rows; i++)
-            for (int last = PANEL_ROW - 1; last >= 0; last -= CACHE_LINE)
-                prefetch(ahead + i * b_row + last);
-        take_turn(rows, sums, a, p, &b);
+    for (int last = PANEL_ROW - 1; last >= 0; last -= CACHE_LINE) {
+        prefetch(first + last);
+        prefetch(first + to_second + last);
     }
-    SIMD_NO_UNROLL
-    for (; p < depth; p++, b += PANEL_ROW)
-        add_outer_product(rows, TILE_VECTORS, sums, a, p, b);
-    store_tile(rows, TILE_VECTORS, block, sums, t->c, t->column);
 }
 
-enum { MOST_FETCHED_ROWS = 2 };
+/* Tiles of one height, down a packed panel. Once the next panel has come, they prefetch on the
+ * spot, which costs less than a call of another kernel. */
+SIMD_INLINE void multiply_fetching(int rows, const tiling *t, next_panel *next)
+{
+    const gemm_block *block = t->block;
+    size_t depth = block->k, c_lines = least((size_t)rows * ROW_LINES, depth / STEPS);
+    const char *a_strip = t->a, *ahead = next->at;
+    char *c = t->c;
+    for (size_t strip = 0; strip < t->down; strip++) {
+        const real *a[TILE_ROWS];
+        find_rows(rows, a, a_strip, block->a.row);
+        const char *b = t->b->data;
+        ptrdiff_t b_row = strip < next->strips ? block->unpacked.row : 0;
+        ptrdiff_t to_second = next->hurries ? b_row : 0, pace = b_row + to_second;
+        tile sums;
+        EACH_SUM(rows, TILE_VECTORS)
+        sums[i][j] = (vector){0};
+        size_t p = 0;
+        SIMD_NO_UNROLL
+        for (size_t line = 0; line < c_lines; line++, p = next_turn(p), ahead += pace) {
+            prefetch_line_of_sums(true, block, c, line);
+            fetch_panel_rows(ahead, to_second);
+            take_turn(rows, sums, a, p, &b);
+        }
+        for (; p < depth - depth % STEPS; p = next_turn(p), ahead += pace) {
+            fetch_panel_rows(ahead, to_second);
+            take_turn(rows, sums, a, p, &b);
+        }
+        SIMD_NO_UNROLL
+        for (; p < depth; p++, b += PANEL_ROW)
+            add_outer_product(rows, TILE_VECTORS, sums, a, p, b);
+        store_tile(rows, TILE_VECTORS, block, sums, c, t->column);
+        a_strip += rows * block->a.row;
+        c += rows * block->c.row;
+    }
+    next->at = ahead;
+    next->strips -= least(next->strips, t->down);
+}
 
 /* Only the usual heights have copies that prefetch. */
-#define EACH_FETCHING(X) X(1, 4) X(1, 5) X(1, 6) X(2, 4) X(2, 5) X(2, 6)
-#define DEFINE_FETCHING(fetched_rows, rows)                                                        \
-    static void fetching_##fetched_rows##_##rows(const tiling *t, const char *ahead)               \
-    {                                                                                              \
-        multiply_fetching(fetched_rows, rows, t, ahead);                                           \
-    }
-#define LIST_FETCHING(fetched_rows, rows) [fetched_rows][rows] = fetching_##fetched_rows##_##rows,
+static __attribute__((noinline)) void fetching_kernel(size_t rows, const tiling *t,
+                                                      next_panel *next)
+{
+    if (rows == TILE_ROWS)
+        multiply_fetching(TILE_ROWS, t, next);
+    else if (rows == TILE_ROWS - 1)
+        multiply_fetching(TILE_ROWS - 1, t, next);
+    else if (rows == TILE_ROWS - 2)
+        multiply_fetching(TILE_ROWS - 2, t, next);
+    else
+        near_kernels[rows - 1][TILE_VECTORS - 1](t);
+}
 
-EACH_FETCHING(DEFINE_FETCHING)
-static void (*const fetching_kernels[MOST_FETCHED_ROWS + 1][TILE_ROWS + 1])(const tiling *,
-                                                                            const char *) = {
-    EACH_FETCHING(LIST_FETCHING)};
-
-/* All strips of the whole panel at `column`. Between them they prefetch the panel at `ahead`, which
- * takes STEPS rows for each turn of one tile, and they hurry if they are too few. */
+/* All strips of the whole panel at `column`. A tile has a turn for every STEPS rows, so it takes as
+ * many strips to prefetch the panel at `ahead`. They hurry if they are too few. */
 static void multiply_panel(const gemm_block *block, size_t column, const char *ahead)
 {
-    size_t strips = divide_up(block->m, TILE_ROWS), unfetched = STEPS;
+    size_t strips = divide_up(block->m, TILE_ROWS);
     size_t height = block->m / strips, taller = block->m % strips;
+    bool hurries = strips <= STEPS;
+    next_panel next = {ahead, hurries ? STEPS / 2 : STEPS, hurries};
     tiling t = {block, &block->panels, block->a.data, block->c.data + column, column, 1, 1, LANES};
-    for (size_t i = 0; i < strips; i++) {
+    for (size_t i = 0; i < strips; i += t.down) {
         size_t rows = height + (i < taller);
-        size_t fetched = least(MOST_FETCHED_ROWS, divide_up(unfetched, strips - i));
         if (i == 0) {
             packing_kernel(rows, &t);
-        } else if (fetching_kernels[fetched][rows]) {
-            prefetch_sums(TILE_ROWS, block, t.c);
-            fetching_kernels[fetched][rows](&t, ahead);
-            ahead += (ptrdiff_t)(fetched * (block->k / STEPS)) * block->unpacked.row;
-            unfetched -= fetched;
         } else {
-            prefetch_sums(TILE_ROWS, block, t.c);
-            near_kernels[rows - 1][TILE_VECTORS - 1](&t);
+            t.down = (i < taller ? taller : strips) - i;
+            fetching_kernel(rows, &t, &next);
         }
-        t.a += (ptrdiff_t)rows * block->a.row;
-        t.c += (ptrdiff_t)rows * block->c.row;
+        t.a += (ptrdiff_t)(t.down * rows) * block->a.row;
+        t.c += (ptrdiff_t)(t.down * rows) * block->c.row;
     }
 }
 

@@ -4,6 +4,7 @@
 
 enum {
     PANEL_ROW = TILE_VECTORS * VECTOR_BYTES,
+    ROW_LINES = (PANEL_ROW + CACHE_LINE - 1) / CACHE_LINE,
     WALKING_LEAD = 2 * PANEL_ROW,
     PANEL_LEAD = 8 * PANEL_ROW,
     STEPS = 4, /* of k in one turn of the inner loop */
@@ -69,6 +70,17 @@ SIMD_INLINE void prefetch_sums(int rows, const gemm_block *block, const char *c)
     prefetch_rows(rows, c, block->c.row);
     if (block->to_addend)
         prefetch_rows(rows, c + block->to_addend, block->c.row);
+}
+
+/* One line of each. A deep tile asks for them in its first turns, since all at once would stall its
+ * loads of B. */
+SIMD_INLINE void prefetch_line_of_sums(bool into_l1, const gemm_block *block, const char *c,
+                                       size_t line)
+{
+    c += (ptrdiff_t)(line / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
+         (ptrdiff_t)(line % ROW_LINES) * CACHE_LINE;
+    prefetch_far(into_l1, c);
+    prefetch_far(into_l1, c + block->to_addend);
 }
 
 SIMD_INLINE void multiply_tile(gemm_reach reach, int rows, int vectors, tile sums,

@@ -52,11 +52,9 @@ SIMD_INLINE void multiply_tiling(gemm_reach reach, int rows, int vectors, const 
     } while (--strips);
 }
 
-/* One strip of whole tiles over packed panels, for operands that come from beyond L2. A tile's
- * first turns also fetch a line of its C each, since all at once would stall the loads of B. */
+/* One strip of whole tiles over packed panels, for operands that come from beyond L2. */
 SIMD_INLINE void multiply_far(bool into_l1, int rows, const tiling *t, lookahead ahead)
 {
-    enum { ROW_LINES = (PANEL_ROW + CACHE_LINE - 1) / CACHE_LINE };
     const gemm_block *block = t->block;
     const real *a[TILE_ROWS];
     find_rows(rows, a, t->a, block->a.row);
@@ -73,10 +71,7 @@ SIMD_INLINE void multiply_far(bool into_l1, int rows, const tiling *t, lookahead
         size_t p = 0;
         SIMD_NO_UNROLL
         for (size_t line = 0; line < c_lines; line++, p = next_turn(p)) {
-            const char *in_c = c + (ptrdiff_t)(line / ROW_LINES) * block->c.row + PANEL_ROW - 1 -
-                               line % ROW_LINES * CACHE_LINE;
-            prefetch_far(into_l1, in_c);
-            prefetch_far(into_l1, in_c + block->to_addend);
+            prefetch_line_of_sums(into_l1, block, c, line);
             fetch_ahead(into_l1, &ahead);
             take_turn(rows, sums, a, p, &b);
         }
@@ -91,13 +86,16 @@ SIMD_INLINE void multiply_far(bool into_l1, int rows, const tiling *t, lookahead
     }
 }
 
-/* One step of a whole tile, which reads B where it lies and packs it on the way. The stores hide
- * behind the arithmetic. */
+/* One step of a whole tile, which reads B where it lies and packs it on the way. B has been
+ * prefetched into L2, and with AVX2 a short lead brings it from there before crowded rows evict
+ * it. An unaligned row of the panel has one line more, at its start. */
 SIMD_INLINE void take_packing_step(int rows, tile sums, const real *const a[], size_t p,
                                    const char **from, ptrdiff_t b_row, char **to)
 {
-    enum { PACKING_LEAD = 8 }; /* rows of B */
+    enum { IS_AVX2 = VECTOR_BYTES == GEMM_AVX2_BYTES, PACKING_LEAD = IS_AVX2 ? 2 : 8 };
     prefetch_rows(1, *from + PACKING_LEAD * b_row, 0);
+    if (IS_AVX2)
+        __builtin_prefetch(*from + PACKING_LEAD * b_row);
     vector copy[TILE_VECTORS];
     SIMD_UNROLL
     for (ptrdiff_t j = 0; j < TILE_VECTORS; j++)
