@@ -205,7 +205,7 @@ enum {
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
     GEMM_PANELWISE_K = 64,        /* the least */
-    GEMM_FOLLOWED_ROW = 2048,     /* bytes; from here, a Zen 5 follows eight rows of A at once */
+    GEMM_FOLLOWED_ROW = 2048,     /* bytes; from here, each row is a stream of its own on a Zen 5 */
     GEMM_INTERLEAVED_K = 16,      /* the least that pays for its final sums */
     GEMM_SPARE_LANE_K = 128,      /* from here, it pays for a layer of 15 rows... */
     GEMM_FAR_SPARE_LANES_K = 256, /* ...and from here for any of 7 to 16, on far weights */
