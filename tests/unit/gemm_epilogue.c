@@ -253,6 +253,28 @@ static void panelwise_applies_the_epilogue_to_any_number_of_strips(void **state)
     }
 }
 
+/* A transposed layer's sums are turned back in squares, whole or not, and in several bands. */
+static void the_epilogue_transposes_sums_of_any_size_and_type(void **state)
+{
+    (void)state;
+    random_state = 14;
+    for (size_t trial = 0; trial < 480; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa =
+            (tb_isa[]){best_isa(), can_generate() ? TB_AVX2 : best_isa(), TB_PORTABLE}[trial % 3];
+        gemm_sizes size = {2 + random_below(40), 1 + trial / 3, 16 + random_below(6)};
+        tb_dtype type = (tb_dtype[]){TB_F32, TB_F64, TB_F16, TB_BF16}[random_below(4)];
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, type, size, &machine);
+        call.params[0] = GEMM_DOTS + 1, call.params[1] = 2;
+        call.relu = random_below(3);
+        call.inputs = 3 + random_below(2);
+        if (random_below(3) == 0)
+            in[3] = transposed(fenced_matrix(type, size.n, size.m));
+        assert_right_and_keeps_a_nan(&call, trial);
+    }
+}
+
 /* An addend with short rows keeps the tiles from adding the bias themselves. */
 static void the_epilogue_joins_short_rows_that_adjoin(void **state)
 {
@@ -287,6 +309,7 @@ int main(void)
         cmocka_unit_test(interleaved_tiles_apply_the_epilogue_in_the_last_block_and_keep_a_nan),
         cmocka_unit_test(dots_apply_the_epilogue_to_short_rows_and_keep_a_nan),
         cmocka_unit_test(panelwise_applies_the_epilogue_to_any_number_of_strips),
+        cmocka_unit_test(the_epilogue_transposes_sums_of_any_size_and_type),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
     };
     return cmocka_run_group_tests_name("gemm_epilogue", tests, NULL, NULL);

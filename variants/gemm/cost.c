@@ -159,9 +159,13 @@ static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
     const gemm_problem *p = &plan->problem;
     if (p->c.column == (ptrdiff_t)tb_size_of(p->type))
         return 3 * vectors_in(plan, rows, columns);
-    if (p->c.row == (ptrdiff_t)tb_size_of(p->type) && rows >= plan->kernels->lanes)
-        return 8 * vectors_in(plan, round_up(columns, plan->kernels->lanes), rows) +
-               24 * (double)columns;
+    size_t lanes = plan->kernels->lanes;
+    bool has_columns = p->c.row == (ptrdiff_t)tb_size_of(p->type);
+    double transposed = vectors_in(plan, round_up(columns, lanes), rows);
+    if (has_columns && gemm_is_avx2(plan->kernels) && 2 * rows > lanes)
+        return 10 * transposed;
+    if (has_columns && rows >= lanes)
+        return 8 * transposed + 24 * (double)columns;
     return 2 * (double)rows * (double)columns;
 }
 

@@ -54,34 +54,68 @@ static void finish_rows(const gemm_epilogue *restrict e)
         WITH_TYPE(e->type, finish_row, e, row);
 }
 
-/* The piece of the work from this row and column on, with rows and columns exchanged. */
-static gemm_epilogue transposed_from(const gemm_epilogue *e, size_t row, size_t column)
+/* The same work, with rows and columns exchanged. */
+static gemm_epilogue transposed(const gemm_epilogue *e)
 {
     gemm_epilogue t = *e;
-    t.m = e->n - column;
-    t.n = e->m - row;
+    t.m = e->n;
+    t.n = e->m;
     gemm_matrix *matrices[] = {&t.sums, &t.bias, &t.addend, &t.out};
     for (size_t i = 0; i < 4; i++)
-        if (matrices[i]->data)
-            *matrices[i] = gemm_transposed(gemm_from(*matrices[i], row, column));
+        *matrices[i] = gemm_transposed(*matrices[i]);
     return t;
 }
 
-/* The output runs across the sums, so these are transposed first, a piece at a time. */
-static void finish_columns(const gemm_epilogue *e)
+/* So many rows of one column of the bias or the addend, which may be absent. */
+SIMD_INLINE vector column_of(tb_dtype type, gemm_matrix matrix, size_t top, size_t column,
+                             size_t rows)
 {
-    enum { ROWS = 16, COLUMNS = 128 };
-    _Alignas(vector) real piece[ROWS][COLUMNS];
-    const gemm_panels rows = {(char *)piece, sizeof piece[0], TILE_COLUMNS * sizeof(real)};
-    for (size_t top = 0; top < e->m; top += COLUMNS)
-        for (size_t left = 0; left < e->n; left += ROWS) {
-            gemm_epilogue t = transposed_from(e, top, left);
-            t.m = least(t.m, ROWS);
-            t.n = least(t.n, COLUMNS);
-            pack(&rows, &t.sums, REAL, t.m, t.n);
-            t.sums = (gemm_matrix){rows.data, rows.row, sizeof(real)};
-            finish_rows(&t);
+    return matrix.data ? gather(type, gemm_from(matrix, top, column).data, matrix.row, rows)
+                       : (vector){0};
+}
+
+/* Transposes up to LANES rows and columns of the sums, and finishes each column as a vector. */
+SIMD_INLINE void finish_square(tb_dtype type, const gemm_epilogue *e, size_t top, size_t left,
+                               size_t rows)
+{
+    size_t columns = least(LANES, e->n - left);
+    vector square[LANES], floor = floor_for(e->relu), bias = {0};
+    transpose_square(REAL, (char *)square, sizeof *square,
+                     gemm_transposed(gemm_from(e->sums, top, left)), columns, rows);
+    SIMD_NO_UNROLL
+    for (size_t j = 0; j < columns; j++) {
+        if (j == 0 || e->bias.column)
+            bias = column_of(type, e->bias, top, left + j, rows);
+        vector value = square[j] + bias + column_of(type, e->addend, top, left + j, rows);
+        store(type, gemm_from(e->out, top, left + j).data, VECTOR(max)(floor, value), rows);
+    }
+}
+
+/* For an output whose columns are contiguous. A square uses only part of a line of each row of the
+ * sums, so a band has no more rows than stay in L1 for the next. */
+SIMD_INLINE void finish_squares(tb_dtype type, const gemm_epilogue *e)
+{
+    enum { BAND = 128 };
+    for (size_t band = 0; band < e->m; band += BAND)
+        for (size_t left = 0; left < e->n; left += LANES) {
+            size_t top = band, end = least(band + BAND, e->m);
+            for (; top + LANES <= end; top += LANES)
+                finish_square(type, e, top, left, LANES);
+            if (top < end)
+                finish_square(type, e, top, left, end - top);
         }
+}
+
+/* Fewer rows are quicker to store one element at a time. */
+static bool suits_squares(const gemm_epilogue *e)
+{
+    return e->m > LANES / 2 && e->n > 1 && e->sums.column == sizeof(real) &&
+           e->out.row == (ptrdiff_t)tb_size_of(e->type);
+}
+
+static void finish_columns(const gemm_epilogue *restrict e)
+{
+    WITH_TYPE(e->type, finish_squares, e);
 }
 
 /* Whether the rows of a matrix are contiguous, and have no gaps between them. */
@@ -142,12 +176,11 @@ static void add_up_parts(const gemm_epilogue *e)
 static void finish(const gemm_epilogue *e)
 {
     add_up_parts(e);
-    bool is_one_run = e->n == 1 && e->sums.row == sizeof(real);
-    if (e->m >= LANES && gemm_by_columns(e->out, e->m) && !is_one_run) {
+    if (suits_squares(e)) {
         finish_columns(e);
-    } else if (e->n == 1) { /* as one row, which fills its vectors */
-        gemm_epilogue row = transposed_from(e, 0, 0);
-        finish_rows(&row);
+    } else if (e->n == 1 || (e->m >= LANES && gemm_by_columns(e->sums, e->m))) {
+        gemm_epilogue columns = transposed(e); /* as rows, which fill their vectors */
+        finish_rows(&columns);
     } else if (can_join_rows(e)) {
         finish_joined_rows(e);
     } else {
