@@ -251,18 +251,26 @@ static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **s
     }
 }
 
+/* Of a whole product, on a Zen 3. An epilogue leaves its tiles 15 registers. */
+static generator narrow_tiling(gemm_problem problem, size_t registers)
+{
+    generator self = {.problem = &problem,
+                      .depth = problem.k,
+                      .share_rows = problem.m,
+                      .row_bytes = 4 * problem.n,
+                      .widest = 32,
+                      .registers = registers};
+    generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+    self.problem = NULL;
+    return self;
+}
+
 static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void **state)
 {
     (void)state;
     for (size_t m = 2; m <= 6; m++) {
         gemm_problem problem = product(1, m, 4800, 11);
-        generator self = {.problem = &problem,
-                          .depth = problem.k,
-                          .share_rows = m,
-                          .row_bytes = 4 * problem.n,
-                          .widest = 32,
-                          .registers = 16};
-        generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+        generator self = narrow_tiling(problem, 16);
         assert_in_range(least(self.mr, m) * self.nr, 8, 12);
     }
 }
@@ -274,13 +282,18 @@ static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, 300, cases[i][0], cases[i][1]);
         problem.addend = problem.c;
-        generator self = {.problem = &problem,
-                          .depth = problem.k,
-                          .share_rows = problem.m,
-                          .row_bytes = 4 * problem.n,
-                          .widest = 32,
-                          .registers = 15};
-        generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
+        generator self = narrow_tiling(problem, 15);
+        assert_int_equal(self.mr, cases[i][2]);
+    }
+}
+
+static void a_far_a_has_taller_tiles_if_rows_of_b_are_loaded_in_halves(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{5, 700, 8}, {7, 700, 8}, {8, 700, 6}, {7, 1024, 6}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(1, 3000, cases[i][0], cases[i][1]);
+        generator self = narrow_tiling(problem, 16);
         assert_int_equal(self.mr, cases[i][2]);
     }
 }
@@ -363,6 +376,7 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1),
         cmocka_unit_test(a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma),
         cmocka_unit_test(a_narrow_shallow_tile_is_short_beside_a_crowded_addend),
+        cmocka_unit_test(a_far_a_has_taller_tiles_if_rows_of_b_are_loaded_in_halves),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(on_a_zen_5_few_rows_fold_no_tail_beside_one_whole_vector),
         cmocka_unit_test(a_tail_is_folded_where_that_saves_more_than_it_costs),

@@ -146,6 +146,15 @@ static gemm_tuning fetching_tile(const generator *self)
                : (gemm_tuning){.mr = GEMM_ONE_STRIP_ROWS, .nr = GEMM_BEST_NR};
 }
 
+/* A row of B that is loaded in halves needs more rows of A to pay for it. Those come quickly enough
+ * if they are f32, and do not crowd. */
+static size_t far_a_rows(const generator *self)
+{
+    const gemm_problem *p = self->problem;
+    bool is_halved = self->tail.upper && p->type == TB_F32;
+    return is_halved && !gemm_is_crowded(p->a, GEMM_CROWDED_MR) ? GEMM_CROWDED_MR : GEMM_FAR_A_MR;
+}
+
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.
  * With a row or two of A, rows of a B that is read plainly stream best when each is read a line at
  * a time. With a short k, the same holds for the stores to C. And when A is beyond L2, each of its
@@ -169,7 +178,7 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
     size_t a_row = gemm_pitch(p->a);
     if (self->share_rows * a_row > machine->l2 && a_row >= GEMM_NARROW_ROW &&
         self->row_bytes > self->widest / 2)
-        return (gemm_tuning){.mr = GEMM_FAR_A_MR};
+        return (gemm_tuning){.mr = far_a_rows(self)};
     return (gemm_tuning){0};
 }
 
