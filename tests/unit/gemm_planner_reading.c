@@ -267,6 +267,18 @@ static void with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short(voi
     assert_int_equal(plan_on(&zen, 1, 2, 64, 20000, 1).strategy, GEMM_STREAMED);
 }
 
+static void with_avx2_up_to_eight_rows_stream_a_deep_b_that_exceeds_l3(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 8, 3000, 2800, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 8, 3000, 2790, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 9, 3000, 2800, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 7, 90000, 193, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 7, 90000, 192, 1).strategy, GEMM_GENERATED);
+}
+
 static void with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along(void **state)
 {
     (void)state;
@@ -311,6 +323,7 @@ int main(void)
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
         cmocka_unit_test(with_avx2_the_long_rows_of_a_shallow_b_are_read_along),
         cmocka_unit_test(with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short),
+        cmocka_unit_test(with_avx2_up_to_eight_rows_stream_a_deep_b_that_exceeds_l3),
         cmocka_unit_test(with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),
         cmocka_unit_test(with_avx512_a_row_or_two_take_more_rows_of_a_narrow_b_at_once),

@@ -298,6 +298,15 @@ static size_t least_streamed_row(const gemm_problem *p, const gemm_tuning *tunin
     return gemm_is_b_in_l3(p, machine) ? GEMM_L3_STREAMED_ROW : GEMM_LONE_STREAMED_ROW;
 }
 
+/* With AVX2, more rows gain by streams if a deep B cannot be in L3 at all. */
+static size_t most_streamed_rows(const gemm_problem *p, const tb_machine *machine)
+{
+    const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
+    if (gemm_is_avx2(kernels) && gemm_bytes_of_b(p) > machine->l3 && p->k > GEMM_STREAMED_KC)
+        return GEMM_TWO_STRIP_ROWS;
+    return gemm_has_narrow_tiles(kernels) ? GEMM_NARROW_STREAMED_ROWS : GEMM_FAR_STREAMED_ROWS;
+}
+
 /* A few rows of A wait for a far B, which is read quickest as streams. Generated code that reads
  * along B's rows does that too, and so do the shallow blocks of a CPU that waits for L2. */
 static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
@@ -306,9 +315,7 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
     bool generates_streams =
         allows(GEMM_GENERATED, p, tuning, machine) &&
         (tuning->waits_for_l2 || gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
-    bool is_narrow = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
-    return !tuning->follows_strides &&
-           p->m <= (is_narrow ? GEMM_NARROW_STREAMED_ROWS : GEMM_FAR_STREAMED_ROWS) &&
+    return !tuning->follows_strides && p->m <= most_streamed_rows(p, machine) &&
            gemm_is_b_far(p, machine) &&
            p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&
            allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
