@@ -267,6 +267,20 @@ static void with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short(voi
     assert_int_equal(plan_on(&zen, 1, 2, 64, 20000, 1).strategy, GEMM_STREAMED);
 }
 
+static void with_avx2_a_strip_never_walks_far_down_a_b_that_straddles_one_set(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_reading(plan_on(&zen, 1, 4, 2049, 7, 1), GEMM_READS_ALONG, 2049, 4);
+    assert_reading(plan_on(&zen, 1, 6, 3070, 16, 1), GEMM_READS_ALONG, 3070, 4);
+    assert_int_equal(plan_on(&zen, 1, 6, 1023, 17, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 4, 2049, 6, 1).reading.way, GEMM_READS_DOWN);
+    assert_int_equal(plan_on(&zen, 1, 6, 3068, 16, 1).reading.way, GEMM_READS_DOWN); /* drifts */
+    assert_int_equal(plan_on(&zen, 1, 6, 1024, 17, 1).strategy, GEMM_GENERATED);
+    assert_true(plan_on(&zen, 1, 7, 3071, 16, 1).copies_b);
+}
+
 static void with_avx2_up_to_eight_rows_stream_a_deep_b_that_exceeds_l3(void **state)
 {
     (void)state;
@@ -323,6 +337,7 @@ int main(void)
         cmocka_unit_test(with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far),
         cmocka_unit_test(with_avx2_the_long_rows_of_a_shallow_b_are_read_along),
         cmocka_unit_test(with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short),
+        cmocka_unit_test(with_avx2_a_strip_never_walks_far_down_a_b_that_straddles_one_set),
         cmocka_unit_test(with_avx2_up_to_eight_rows_stream_a_deep_b_that_exceeds_l3),
         cmocka_unit_test(with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),

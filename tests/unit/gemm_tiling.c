@@ -251,11 +251,13 @@ static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **s
     }
 }
 
-/* Of a whole product, on a Zen 3. An epilogue leaves its tiles 15 registers. */
-static generator narrow_tiling(gemm_problem problem, size_t registers)
+/* On a Zen 3. An epilogue leaves its tiles 15 registers. */
+static generator narrow_tiling_for(gemm_way_to_read way, gemm_problem problem, size_t depth,
+                                   size_t registers)
 {
     generator self = {.problem = &problem,
-                      .depth = problem.k,
+                      .way = way,
+                      .depth = depth,
                       .share_rows = problem.m,
                       .row_bytes = 4 * problem.n,
                       .widest = 32,
@@ -263,6 +265,11 @@ static generator narrow_tiling(gemm_problem problem, size_t registers)
     generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
     self.problem = NULL;
     return self;
+}
+
+static generator narrow_tiling(gemm_problem problem, size_t registers)
+{
+    return narrow_tiling_for(GEMM_READS_PLAINLY, problem, problem.k, registers);
 }
 
 static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void **state)
@@ -285,6 +292,22 @@ static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
         generator self = narrow_tiling(problem, 15);
         assert_int_equal(self.mr, cases[i][2]);
     }
+}
+
+static void narrow_tiles_take_whole_lines_of_a_b_beyond_l1(void **state)
+{
+    (void)state;
+    assert_int_equal(narrow_tiling(product(1, 7, 30, 2048), 16).nr, 2);
+    assert_int_equal(narrow_tiling(product(1, 14, 21, 571), 16).nr, 3);
+}
+
+static void narrow_tiles_are_wider_in_the_thinnest_blocks(void **state)
+{
+    (void)state;
+    gemm_problem problem = product(1, 6, 3071, 16);
+    for (size_t depth = 4; depth <= 8; depth += 4)
+        assert_int_equal(narrow_tiling_for(GEMM_READS_ALONG, problem, depth, 16).nr,
+                         depth == 4 ? 3 : 2);
 }
 
 static void a_far_a_has_taller_tiles_if_rows_of_b_are_loaded_in_halves(void **state)
@@ -376,6 +399,8 @@ int main(void)
         cmocka_unit_test(on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1),
         cmocka_unit_test(a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma),
         cmocka_unit_test(a_narrow_shallow_tile_is_short_beside_a_crowded_addend),
+        cmocka_unit_test(narrow_tiles_take_whole_lines_of_a_b_beyond_l1),
+        cmocka_unit_test(narrow_tiles_are_wider_in_the_thinnest_blocks),
         cmocka_unit_test(a_far_a_has_taller_tiles_if_rows_of_b_are_loaded_in_halves),
         cmocka_unit_test(a_far_a_is_prefetched_only_by_tiles_that_read_nearly_all_of_it),
         cmocka_unit_test(on_a_zen_5_few_rows_fold_no_tail_beside_one_whole_vector),

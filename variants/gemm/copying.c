@@ -41,8 +41,8 @@ bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuni
 }
 
 /* A CPU that follows strides prefetches the rows of B into L1, where they evict each other if all
- * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. It also pays
- * for a shallow copy, which stays in L1, if that aligns the rows too. */
+ * fall in one set. Then even a short A pays for a copy, once the panels are deep enough. It also
+ * pays for a shallow copy, which stays in L1, if that aligns the rows too. */
 bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
 {
     bool aligns = p->k <= GEMM_LEAST_KC && !gemm_has_aligned_rows(p->b);

@@ -151,6 +151,14 @@ static inline bool gemm_is_b_in_one_set(const gemm_problem *p)
     return gemm_is_in_one_set(p->b, p->k);
 }
 
+/* Whether rows all fall in one set though they are unaligned, as when N is 1023 or 1025. A tile
+ * then needs two lines of each. */
+static inline bool gemm_straddles_one_set(gemm_matrix matrix)
+{
+    return !gemm_has_aligned_rows(matrix) &&
+           gemm_crowding(matrix, GEMM_FEW_ROWS_KC) == GEMM_FEW_ROWS_KC;
+}
+
 /* Whether narrow tiles do best to take so many rows of B as one block. */
 static inline bool gemm_is_b_shallow(const gemm_problem *p, const gemm_kernels *kernels,
                                      size_t rows)

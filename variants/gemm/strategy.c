@@ -158,7 +158,9 @@ static bool is_worth_streaming(const gemm_problem *p, const gemm_kernels *kernel
 static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
                             const gemm_tuning *tuning, const tb_machine *machine)
 {
-    if (gemm_is_b_worth_aligning(p, kernels, machine))
+    bool thrashes = gemm_has_narrow_tiles(kernels) && p->m <= GEMM_ONE_STRIP_ROWS &&
+                    p->k > GEMM_FEW_ROWS_KC && gemm_straddles_one_set(p->b);
+    if (thrashes || gemm_is_b_worth_aligning(p, kernels, machine))
         return false;
     if (gemm_is_b_small(p, machine))
         return true;

@@ -104,6 +104,7 @@ enum {
     GEMM_DOWN_B_IN_L2 = 48,      /* sixteenths; the largest wide B, beyond GEMM_IN_PLACE_ROWS */
     GEMM_CROWDED_DOWN_K = 40,    /* up to here, a short A goes down even a crowded B... */
     GEMM_CROWDED_DOWN_WAYS = 11, /* ...if no more of its rows than this fall in one set */
+    GEMM_STRADDLED_K = 7,        /* from here, a B that straddles one set needs thin blocks */
     GEMM_ALONG_LEAD = 256,       /* of narrow tiles that prefetch along B's rows... */
     GEMM_ALONG_KC = 24,          /* ...and the depth of their blocks */
     GEMM_CROWDED_ALONG_A = 64,   /* the most elements of A for that, if B is crowded */
@@ -271,6 +272,7 @@ enum {
 #define GEMM_STAGING_MARGIN 1.1     /* likewise for wide tiles that stage their C */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
+#define GEMM_HALF_LINE_MARGIN 1.1   /* likewise for tiles that use half of each line of B */
 #define GEMM_LEFTOVERS_MARGIN 0.75  /* the part of their estimate that leftover dots take */
 #define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
 

@@ -95,11 +95,14 @@ static double step_cycles(const generator *self, double load_of_b, size_t mr, si
     return strips * groups * cycles;
 }
 
-/* With AVX-512, one width beats those that are estimated a little quicker. */
-static double discount(const generator *self, const gemm_tuning *tuning, size_t nr)
+/* With AVX-512, one width beats those that are estimated a little quicker. With AVX2, a tile of one
+ * vector is slower than its estimate beyond L1, since the next one fetches the same lines again. */
+static double margin_of_width(const generator *self, const gemm_tuning *tuning, size_t nr)
 {
+    if (!self->code.is_avx512)
+        return nr == 1 && !self->b_is_near ? GEMM_HALF_LINE_MARGIN : 1;
     bool is_fetched = gemm_follows_many_streams(tuning) && self->way == GEMM_READS_DOWN;
-    return self->code.is_avx512 && nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR) ? 0.98 : 1;
+    return nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR) ? 0.98 : 1;
 }
 
 /* Whether tiles of nr pieces would separate the two pieces that overlap. If k has several blocks,
@@ -167,6 +170,9 @@ static gemm_tuning memory_bound_tile(const generator *self, const gemm_tuning *t
     size_t line = CACHE_LINE / self->widest;
     if (tuning->waits_for_l2)
         return fetching_tile(self);
+    if (self->way == GEMM_READS_ALONG && self->depth <= GEMM_SPARE_WAYS && self->depth < p->k &&
+        self->widest < CACHE_LINE)
+        return (gemm_tuning){.nr = line + 1}; /* a crowded B; fewer rows of C compete with it */
     if (self->way == GEMM_READS_ALONG ||
         (p->m <= GEMM_MEMORY_BOUND_ROWS && self->depth < p->k && self->way == GEMM_READS_PLAINLY))
         return (gemm_tuning){.nr = line};
@@ -201,7 +207,7 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
         size_t mr = least(most_rows(self, nr, tuning), asked.mr ? asked.mr : SIZE_MAX);
         bool is_asked = asked.nr && nr >= least(asked.nr, self->pieces);
         double cycles =
-            is_asked ? 0 : step_cycles(self, load_of_b, mr, nr) * discount(self, tuning, nr);
+            is_asked ? 0 : step_cycles(self, load_of_b, mr, nr) * margin_of_width(self, tuning, nr);
         if (cycles < best && !parts_an_overlap(self, nr)) {
             best = cycles;
             self->mr = mr;

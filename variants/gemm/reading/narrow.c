@@ -221,12 +221,20 @@ static size_t along_depth(const gemm_problem *p, const tb_machine *machine)
     return takes_fewer ? GEMM_ALONG_KC / 2 : GEMM_ALONG_KC;
 }
 
+/* A full strip gains by the thinnest blocks too if B straddles one set, while they are few. */
+static bool suits_thinnest_blocks(const gemm_problem *p)
+{
+    return p->m <= GEMM_ONE_STRIP_ROWS && p->k >= GEMM_STRADDLED_K && p->k <= GEMM_FEW_ROWS_KC &&
+           gemm_straddles_one_set(p->b);
+}
+
 /* For a few rows of A, a near B that crowds badly is quickest in blocks so thin that it does not,
  * although each of them passes over C. Returns 0 for any other product. */
 static size_t uncrowded_depth(const gemm_problem *p, const tb_machine *machine)
 {
     size_t rows = GEMM_FAR_STREAMED_ROWS - !gemm_has_aligned_rows(p->b);
-    if (p->m > rows || p->k < GEMM_THIN_KC || !is_b_crowded(p) || gemm_is_b_far(p, machine))
+    bool has_few_rows = p->m <= rows ? p->k >= GEMM_THIN_KC : suits_thinnest_blocks(p);
+    if (!has_few_rows || !is_b_crowded(p) || gemm_is_b_far(p, machine))
         return 0;
     if (crowd_in(p, GEMM_SPARE_WAYS) == GEMM_SPARE_WAYS)
         return GEMM_SPARE_WAYS;
