@@ -238,6 +238,22 @@ static void a_column_major_a_in_one_set_is_not_left_to_generated_code(void **sta
     assert_int_equal(plan_for(wide).strategy, GEMM_GENERATED); /* with AVX-512 */
 }
 
+static void with_avx2_a_product_is_sooner_transposed_if_its_rows_would_load_in_halves(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {{6852, 3, 26, true},
+                               {6852, 4, 26, false},
+                               {6852, 3, 3, false},
+                               {22, 5, 110, true},
+                               {5318, 6, 191, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const size_t *row = cases[i];
+        assert_int_equal(plan_on(&zen, 1, row[0], row[1], row[2], 1).swapped, row[3]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +273,7 @@ int main(void)
             compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend),
         cmocka_unit_test(a_very_shallow_layer_is_generated_beside_a_crowded_addend_in_l3),
         cmocka_unit_test(a_column_major_a_in_one_set_is_not_left_to_generated_code),
+        cmocka_unit_test(with_avx2_a_product_is_sooner_transposed_if_its_rows_would_load_in_halves),
     };
     return cmocka_run_group_tests_name("gemm planner: copies", tests, NULL, NULL);
 }

@@ -72,13 +72,24 @@ static double wide_step_cycles(const gemm_plan *plan, size_t columns)
     return columns <= plan->kernels->lanes ? 0.58 : 0.5;
 }
 
+/* Likewise with AVX2. A row that is shorter than a vector is loaded in two halves, unless its
+ * length is a power of two. With five to seven columns, that is not counted against a large A: the
+ * other plans would gain a sixth while it is in L3, but have half the speed if it comes from
+ * memory. */
+static double narrow_step_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    bool is_halved = part.n < plan->kernels->lanes && (part.n & (part.n - 1)) != 0;
+    bool is_a_small = part.m * part.k * plan->kernels->real_size <= GEMM_SMALL_A;
+    return is_halved && (part.n == 3 || is_a_small) ? 0.66 : 0.5;
+}
+
 static double generated_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     gemm_problem piece = plan->problem;
     piece.m = part.m, piece.n = part.n, piece.k = part.k;
     double c_vectors = vectors_in(plan, part.m, part.n), turns = c_vectors * (double)part.k;
     double arithmetic = gemm_has_narrow_tiles(plan->kernels)
-                            ? turns / 2
+                            ? narrow_step_cycles(plan, part) * turns
                             : wide_step_cycles(plan, part.n) *
                                   (turns - gemm_turns_saved_by_folding(&piece, &plan->tuning));
     return arithmetic + c_vectors + 0.5 * vectors_in(plan, part.k, part.n);
