@@ -42,6 +42,7 @@ static void with_avx2_a_short_a_takes_a_crowded_b_in_thin_blocks_or_in_one(void 
         {3, 2048, 28, GEMM_READS_ALONG, 4}, {1, 1020, 48, GEMM_READS_ALONG, 4},
         {3, 512, 160, GEMM_READS_ALONG, 8}, {3, 6144, 6, GEMM_READS_DOWN, 6},
         {5, 2816, 22, GEMM_READS_DOWN, 22}, {16, 3584, 22, GEMM_READS_DOWN, 22},
+        {2, 854, 256, GEMM_READS_DOWN, 32}, {3, 339, 160, GEMM_READS_DOWN, 32},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const size_t *row = cases[i];

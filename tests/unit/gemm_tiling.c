@@ -299,6 +299,7 @@ static void narrow_tiles_take_whole_lines_of_a_b_beyond_l1(void **state)
     (void)state;
     assert_int_equal(narrow_tiling(product(1, 7, 30, 2048), 16).nr, 2);
     assert_int_equal(narrow_tiling(product(1, 14, 21, 571), 16).nr, 3);
+    assert_int_equal(narrow_tiling(product(1, 9, 24, 1303), 16).nr, 3);
 }
 
 static void narrow_tiles_are_wider_in_the_thinnest_blocks(void **state)

@@ -95,12 +95,18 @@ static double step_cycles(const generator *self, double load_of_b, size_t mr, si
     return strips * groups * cycles;
 }
 
+/* Whether tiles of at most nr pieces leave one that has a single piece. */
+static bool leaves_a_lone_piece(const generator *self, size_t nr)
+{
+    return self->pieces / divide_up(self->pieces, nr) < 2;
+}
+
 /* With AVX-512, one width beats those that are estimated a little quicker. With AVX2, a tile of one
  * vector is slower than its estimate beyond L1, since the next one fetches the same lines again. */
 static double margin_of_width(const generator *self, const gemm_tuning *tuning, size_t nr)
 {
     if (!self->code.is_avx512)
-        return nr == 1 && !self->b_is_near ? GEMM_HALF_LINE_MARGIN : 1;
+        return leaves_a_lone_piece(self, nr) && !self->b_is_near ? GEMM_HALF_LINE_MARGIN : 1;
     bool is_fetched = gemm_follows_many_streams(tuning) && self->way == GEMM_READS_DOWN;
     return nr == (is_fetched ? GEMM_FETCHED_NR : GEMM_BEST_NR) ? 0.98 : 1;
 }
@@ -110,8 +116,7 @@ static double margin_of_width(const generator *self, const gemm_tuning *tuning, 
 static bool parts_an_overlap(const generator *self, size_t nr)
 {
     bool overlaps = !self->code.is_avx512 && self->pieces > 1 && self->pieces > self->whole_pieces;
-    return overlaps && self->depth < self->problem->k &&
-           self->pieces / divide_up(self->pieces, nr) < 2;
+    return overlaps && self->depth < self->problem->k && leaves_a_lone_piece(self, nr);
 }
 
 /* Where vectors are as wide as lines and C's rows are not, every store is split between two lines.

@@ -142,6 +142,14 @@ static bool suits_one_crowded_block(const gemm_problem *p)
            crowd_in(p, GEMM_LEAST_KC) <= GEMM_CROWDED_DOWN_WAYS;
 }
 
+/* With two or three rows, that holds for a deeper B too, if it is small and is cut into blocks.
+ * uncrowded_depth has taken those that crowd badly. */
+static bool suits_crowded_blocks(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m > 1 && p->m < GEMM_FAR_STREAMED_ROWS && p->k > GEMM_CROWDED_DOWN_K &&
+           is_b_crowded(p) && gemm_span_of_b(p) <= GEMM_THIN_B_IN_L2S * machine->l2;
+}
+
 /* A small, deep and unaligned B that does not suit several blocks still gains as one, unless it
  * crowds badly, or A is tall enough to pay for a copy. */
 static bool suits_one_deep_block(const gemm_problem *p, const tb_machine *machine)
@@ -257,6 +265,8 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
         return down(p->k, true, GEMM_SPARE_WAYS);
     if (suits_one_deep_block(p, machine))
         return down(p->k, true, GEMM_DOWN_LEAD);
+    if (suits_crowded_blocks(p, machine))
+        return down(GEMM_LEAST_KC, true, GEMM_SPARE_WAYS);
     if (staged_depth(p, machine))
         return in_stages(staged_depth(p, machine));
     return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;
