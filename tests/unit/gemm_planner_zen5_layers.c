@@ -79,6 +79,9 @@ static void a_lone_dot_product_in_l2_has_narrower_loads(void **state)
         assert_int_equal(plan_of(problem).multiply == narrower, cases[i][2]);
         assert_false(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 1).multiply == narrower);
     }
+    gemm_problem batch = product(100, 1, 1, 300);
+    assert_int_equal(plan_of(batch).strategy, GEMM_DOTS);
+    assert_false(plan_of(batch).multiply == narrower);
 }
 
 static void two_columns_of_dots_are_transposed_only_beyond_l1(void **state)

@@ -192,8 +192,8 @@ static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *m
 
 /* A CPU that follows strides stores a shallow C quicker from generated tiles than from compiled
  * ones. Those tiles are quicker again over a copy that stays in L1 than over rows that fall in one
- * or two of its sets. The copy pays soonest if it is neither very shallow, when few rows crowd,
- * nor deep, when it is narrow and comes from memory in short runs. */
+ * or two of its sets. A very shallow B gains less, since few rows crowd. So does a deep one: its
+ * copy must be narrow to fit L1, and so comes from memory in short runs. */
 static bool followed_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;

@@ -5,7 +5,7 @@
 #include "variants/gemm/plan.h"
 
 /* Dots finish at most four elements at a time, so long rows are quicker in the second pass. That
- * pass joins short rows, and then adds an addend quicker than register tiles do. */
+ * pass also joins short rows, which makes it quicker than register tiles at adding their addend. */
 static inline bool gemm_kernel_suits_epilogue(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;

@@ -114,7 +114,7 @@ typedef struct {
     gemm_runs next;       /* for GEMM_FAR and `panelwise`: what will be read after this block */
     bool fetches_into_l1; /* for GEMM_FAR with AVX-512: prefetch into L1, not L2 */
 
-    /* If `bias` is not NULL, a tile applies the epilogue while C is still in registers. */
+    /* If `bias` is not NULL, the kernel applies the epilogue, in registers or just after. */
     const char *bias;
     ptrdiff_t to_addend; /* from C, whose strides it has; or 0 if there is none */
     bool relu;

@@ -44,7 +44,7 @@ typedef struct {
     bool copies_a;     /* to give the kernel real, contiguous rows */
     bool stages_c;     /* for the same reason, the sums build up in a buffer */
     bool finishes;     /* a task's sums need the epilogue kernel to become output */
-    bool tiles_finish; /* or else the tiles apply the epilogue themselves */
+    bool tiles_finish; /* or else the kernel that multiplies applies the epilogue */
     bool peels;        /* B's last rows are a block of their own, so only their edge is packed */
     bool is_tiny;      /* each product of the batch is one call of the kernel, on one thread */
 

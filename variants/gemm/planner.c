@@ -106,14 +106,14 @@ static bool streams_from_l3(const gemm_plan *plan, const tb_machine *machine)
            !gemm_b_stays_in_l2(plan, gemm_largest_part(plan, plan->parts), machine);
 }
 
-/* A Zen 5 brings just two streams from L2 a sixth quicker with AVX2's loads, while they are short.
- */
+/* A Zen 5 reads the two operands of a single dot product a sixth quicker with AVX2's loads, if they
+ * come from L2 and take only a small part of it. */
 static bool is_lone_dot_in_l2(const gemm_plan *plan, const tb_machine *machine)
 {
     size_t bytes = 2 * gemm_bytes_of_b(&plan->problem) / (size_t)plan->threads;
     return plan->strategy == GEMM_DOTS && plan->tuning.follows_strides && !plan->stages_c &&
-           plan->problem.m == 1 && plan->problem.n == 1 && bytes > machine->l1 * 5 / 4 &&
-           bytes <= machine->l2 * GEMM_NARROW_LOADS_IN_L2 / 16;
+           plan->problem.batch * plan->problem.m * plan->problem.n == 1 &&
+           bytes > machine->l1 * 5 / 4 && bytes <= machine->l2 * GEMM_NARROW_LOADS_IN_L2 / 16;
 }
 
 static void choose_shortcuts(gemm_plan *plan, const tb_machine *machine)

@@ -372,8 +372,8 @@ static double walking_margin(const gemm_plan *plan, const tb_machine *machine)
 }
 
 /* Likewise for dots, on a CPU that follows strides. Their strips wait longer for a far B than
- * `interleaved` does. But within L1, their leftover columns cost less than the whole tile that they
- * are priced as, and less than transposed dots with a second pass over C. */
+ * `interleaved` does. But within L1 they are quicker than their estimate, which prices leftover
+ * columns as a whole tile, and so often beat transposed dots with a second pass over C. */
 static double dots_margin(const gemm_plan *dots, const gemm_plan *swapped,
                           const tb_machine *machine)
 {

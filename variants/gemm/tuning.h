@@ -29,7 +29,8 @@ enum {
     GEMM_NEAR_C_IN_L3 = 6,      /* sixteenths; up to here, it is found in L3 in every call */
     GEMM_FETCHED_C_IN_L3 = 11,  /* or up to here for narrow tiles, which then prefetch... */
     GEMM_NEAR_C_LEAD = 256,     /* ...so many bytes ahead, along long rows */
-    GEMM_FAR_A_MR = 6,          /* where A is beyond L2 */
+    GEMM_FAR_A_MR = 6,          /* where A is beyond L2... */
+    GEMM_HALVED_MR = 8,         /* ...unless rows of B are loaded in halves */
     GEMM_FAR_A_VECTORS = 24,    /* in a row of C, up to which such an A is prefetched */
     GEMM_FETCHING_ROWS = 4,     /* of A; up to GEMM_SHORT_MC, tiles prefetch the next task's B */
     GEMM_FETCHED_LEAD = 4096,   /* the least bytes by which such an A or B is prefetched... */
@@ -154,7 +155,7 @@ enum {
     GEMM_UNSPREAD_ROWS = 32,     /* so many may read even an unaligned B in one set in place */
     GEMM_SPREAD_K = 160,         /* up to here, generated code may read a copy of a crowded B: */
     GEMM_ONE_SET_COPY_K = 3,     /* from this K, if B's rows fall in one set... */
-    GEMM_ONE_SET_COPY_ROWS = 60, /* ...and at best beyond so many rows of A */
+    GEMM_ONE_SET_COPY_ROWS = 60, /* ...and A has more rows than this */
     GEMM_TWO_SETS_COPY_K = 7,    /* likewise if they fall in two */
     GEMM_TWO_SETS_COPY_ROWS = 96,
     GEMM_FOLLOWED_WAYS = 12, /* of L1; more rows of B than this in one set are worth a copy */
@@ -208,7 +209,7 @@ enum {
     GEMM_PANELWISE_K = 64,        /* the least */
     GEMM_FOLLOWED_ROW = 2048,     /* bytes; from here, each row is a stream of its own on a Zen 5 */
     GEMM_INTERLEAVED_K = 16,      /* the least that pays for its final sums */
-    GEMM_SPARE_LANE_K = 128,      /* from here, it pays for a layer of 15 rows... */
+    GEMM_SPARE_LANE_K = 128,      /* from here, `interleaved` pays for a layer of 15 rows... */
     GEMM_FAR_SPARE_LANES_K = 256, /* ...and from here for any of 7 to 16, on far weights */
     GEMM_OUTRUNNING_K = 64,       /* the least for `interleaved` to prefetch an A that is in L2 */
     GEMM_STEADY_DOTS_K = 32,      /* the least for narrow dots to read a near B as streams... */
@@ -274,7 +275,7 @@ enum {
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
 #define GEMM_HALF_LINE_MARGIN 1.1   /* likewise for tiles that use half of each line of B */
-#define GEMM_LEFTOVERS_MARGIN 0.75  /* the part of their estimate that leftover dots take */
+#define GEMM_LEFTOVERS_MARGIN 0.75  /* the part of their estimate that dots in L1 take */
 #define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
 
 typedef enum {

@@ -160,7 +160,7 @@ static size_t far_a_rows(const generator *self)
 {
     const gemm_problem *p = self->problem;
     bool is_halved = self->tail.upper && p->type == TB_F32;
-    return is_halved && !gemm_is_crowded(p->a, GEMM_CROWDED_MR) ? GEMM_CROWDED_MR : GEMM_FAR_A_MR;
+    return is_halved && !gemm_is_crowded(p->a, GEMM_HALVED_MR) ? GEMM_HALVED_MR : GEMM_FAR_A_MR;
 }
 
 /* The tile for a product that is bound by memory, or zeros for any other. There are three cases.

@@ -229,7 +229,7 @@ static size_t along_depth(const gemm_problem *p, const tb_machine *machine)
     return takes_fewer ? GEMM_ALONG_KC / 2 : GEMM_ALONG_KC;
 }
 
-/* A full strip gains by the thinnest blocks too if B straddles one set, while they are few. */
+/* Up to six rows gain by the thinnest blocks if B straddles one set, and needs few of them. */
 static bool suits_thinnest_blocks(const gemm_problem *p)
 {
     return p->m <= GEMM_ONE_STRIP_ROWS && p->k >= GEMM_STRADDLED_K && p->k <= GEMM_FEW_ROWS_KC &&

@@ -252,8 +252,8 @@ SIMD_INLINE void finish_dots(const gemm_block *block, char *c, const char *bias,
     memcpy(c, &totals, bytes);
 }
 
-/* Tiles that did this themselves would be up to a tenth slower, even without an epilogue. The loads
- * here are as narrow as their usual stores, and so need not wait for those to reach L1. */
+/* Tiles that did this themselves would be up to a tenth slower, even without an epilogue. A load
+ * here is as wide as a tile's store, and so can take its value before the store reaches L1. */
 static __attribute__((noinline)) void finish_all_dots(const gemm_block *restrict block)
 {
     for (size_t i = 0; i < block->m; i++) {

@@ -87,12 +87,13 @@ SIMD_INLINE void finish_square(tb_dtype type, const gemm_epilogue *e, size_t top
         if (j == 0 || e->bias.column)
             bias = column_of(type, e->bias, top, left + j, rows);
         vector value = square[j] + bias + column_of(type, e->addend, top, left + j, rows);
-        store(type, gemm_from(e->out, top, left + j).data, VECTOR(max)(floor, value), rows);
+        scatter(type, gemm_from(e->out, top, left + j).data, e->out.row, VECTOR(max)(floor, value),
+                rows);
     }
 }
 
-/* For an output whose columns are contiguous. A square uses only part of a line of each row of the
- * sums, so a band has no more rows than stay in L1 for the next. */
+/* For an output that runs by columns. A square may use only part of a line of each row of the sums,
+ * so a band has no more rows than stay in L1 for the next square. */
 SIMD_INLINE void finish_squares(tb_dtype type, const gemm_epilogue *e)
 {
     enum { BAND = 128 };
@@ -106,11 +107,11 @@ SIMD_INLINE void finish_squares(tb_dtype type, const gemm_epilogue *e)
         }
 }
 
-/* Fewer rows are quicker to store one element at a time. */
+/* Up to half a vector of rows are quicker to store one element at a time. */
 static bool suits_squares(const gemm_epilogue *e)
 {
     return e->m > LANES / 2 && e->n > 1 && e->sums.column == sizeof(real) &&
-           e->out.row == (ptrdiff_t)tb_size_of(e->type);
+           gemm_by_columns(e->out, e->m);
 }
 
 static void finish_columns(const gemm_epilogue *restrict e)

@@ -6,7 +6,7 @@
 /* The rest of the next panel. Each turn of a tile prefetches a row of it, or two in a hurry. */
 typedef struct {
     const char *at;
-    size_t strips; /* that it takes */
+    size_t strips; /* still needed to fetch it */
     bool hurries;
 } next_panel;
 
@@ -18,8 +18,8 @@ SIMD_INLINE void fetch_panel_rows(const char *first, ptrdiff_t to_second)
     }
 }
 
-/* Tiles of one height, down a packed panel. Once the next panel has come, they prefetch on the
- * spot, which costs less than a call of another kernel. */
+/* Tiles of one height, down a packed panel. Once the next panel has come, they go on prefetching
+ * one address, which costs less than a call of another kernel. */
 SIMD_INLINE void multiply_fetching(int rows, const tiling *t, next_panel *next)
 {
     const gemm_block *block = t->block;
@@ -71,8 +71,8 @@ static __attribute__((noinline)) void fetching_kernel(size_t rows, const tiling 
         near_kernels[rows - 1][TILE_VECTORS - 1](t);
 }
 
-/* All strips of the whole panel at `column`. A tile has a turn for every STEPS rows, so it takes as
- * many strips to prefetch the panel at `ahead`. They hurry if they are too few. */
+/* All strips of the whole panel at `column`. A tile has a turn for every STEPS rows, so STEPS
+ * strips prefetch the whole panel at `ahead`. They hurry if they are too few. */
 static void multiply_panel(const gemm_block *block, size_t column, const char *ahead)
 {
     size_t strips = divide_up(block->m, TILE_ROWS);

@@ -72,8 +72,8 @@ SIMD_INLINE void prefetch_sums(int rows, const gemm_block *block, const char *c)
         prefetch_rows(rows, c + block->to_addend, block->c.row);
 }
 
-/* One line of each. A deep tile asks for them in its first turns, since all at once would stall its
- * loads of B. */
+/* One line of a tile's C, and of its addend. A deep tile asks for those in its first turns, since
+ * all at once would stall its loads of B. */
 SIMD_INLINE void prefetch_line_of_sums(bool into_l1, const gemm_block *block, const char *c,
                                        size_t line)
 {

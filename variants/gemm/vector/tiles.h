@@ -86,9 +86,9 @@ SIMD_INLINE void multiply_far(bool into_l1, int rows, const tiling *t, lookahead
     }
 }
 
-/* One step of a whole tile, which reads B where it lies and packs it on the way. B has been
- * prefetched into L2, and with AVX2 a short lead brings it from there before crowded rows evict
- * it. An unaligned row of the panel has one line more, at its start. */
+/* One step of a whole tile, which reads B where it lies and packs it on the way. B is usually
+ * in L2 by then. With AVX2, a short lead brings it from there before crowded rows evict it, and a
+ * second prefetch covers the first line of an unaligned row. */
 SIMD_INLINE void take_packing_step(int rows, tile sums, const real *const a[], size_t p,
                                    const char **from, ptrdiff_t b_row, char **to)
 {
