@@ -135,11 +135,16 @@ static void with_avx2_generated_code_copies_a_b_whose_rows_crowd(void **state)
     if (!can_generate())
         skip();
     const size_t cases[][4] = {
-        {7, 1024, 24, true},   {300, 2048, 13, true}, {6, 1024, 24, false},  {300, 2048, 4, false},
-        {300, 520, 64, false}, {300, 512, 64, true},  {25, 4095, 96, true},  {12, 8191, 10, true},
+        {7, 1024, 24, true},    {300, 2048, 13, true},
+        {6, 1024, 24, false},   {300, 2048, 4, false},
+        {300, 520, 64, false},  {300, 512, 64, true},
+        {25, 4095, 96, true},   {12, 8191, 10, true},
         {12, 7679, 10, false}, /* few rows need one set */
-        {17, 2050, 8, true},   {128, 5122, 64, true}, {300, 4099, 24, true}, {37, 2559, 9, false},
+        {17, 2050, 8, true},    {128, 5122, 64, true},
+        {300, 4099, 24, true},  {37, 2559, 9, false},
         {37, 9729, 9, true}, /* one row too many */
+        {3000, 2048, 4, true},  {3000, 2048, 3, false},
+        {2000, 4096, 4, false}, /* a far C */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = plan_on(&zen, 1, cases[i][0], cases[i][1], cases[i][2], 1);

@@ -16,7 +16,7 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
     (void)state;
     if (!can_generate())
         skip();
-    assert_int_equal(plan_on(&zen, 1, 6, 1280, 1344, 1).depth, 16);
+    assert_int_equal(plan_on(&zen, 1, 6, 1280, 800, 1).depth, 16);
     assert_int_equal(plan_on(&zen, 1, 24, 60, 9000, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 12, 513, 1337, 1).depth, 8);
     assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
@@ -294,6 +294,17 @@ static void with_avx2_up_to_eight_rows_stream_a_deep_b_that_exceeds_l3(void **st
     assert_int_equal(plan_on(&zen, 1, 7, 90000, 192, 1).strategy, GEMM_GENERATED);
 }
 
+static void with_avx2_up_to_twelve_rows_stream_a_far_and_crowded_b(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 6, 1280, 1344, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 12, 2391, 895, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 12, 2391, 400, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 13, 2391, 895, 1).strategy, GEMM_PANELWISE);
+}
+
 static void with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along(void **state)
 {
     (void)state;
@@ -339,6 +350,7 @@ int main(void)
         cmocka_unit_test(with_avx2_the_long_rows_of_a_shallow_b_are_read_along),
         cmocka_unit_test(with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short),
         cmocka_unit_test(with_avx2_a_strip_never_walks_far_down_a_b_that_straddles_one_set),
+        cmocka_unit_test(with_avx2_up_to_twelve_rows_stream_a_far_and_crowded_b),
         cmocka_unit_test(with_avx2_up_to_eight_rows_stream_a_deep_b_that_exceeds_l3),
         cmocka_unit_test(with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),

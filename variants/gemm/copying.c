@@ -178,6 +178,13 @@ static bool is_crowded_b_worth_copying(const gemm_problem *p, const tb_machine *
     return p->k <= deepest && (crowd > GEMM_SPARE_WAYS + 1 || gemm_span_of_b(p) > machine->l2 / 4);
 }
 
+/* Beside a far C whose tiles prefetch below them, even a few rows of B in one set are too many. */
+static bool crowds_beside_far_c(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->k >= GEMM_SPARE_WAYS && p->k <= GEMM_THIN_KC && gemm_pitch(p->b) % GEMM_L1_WAY == 0 &&
+           gemm_pitch(p->b) <= (size_t)2 * PAGE && !gemm_is_c_near(p, machine);
+}
+
 /* Even in L1, a B in one set costs narrow tiles a third of their speed. */
 static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *machine)
 {
@@ -187,7 +194,7 @@ static bool narrow_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine *m
         return true;
     return p->m > GEMM_ONE_STRIP_ROWS &&
            ((plan->strategy == GEMM_GENERATED && gemm_is_b_in_one_set(p)) ||
-            is_crowded_b_worth_copying(p, machine));
+            is_crowded_b_worth_copying(p, machine) || crowds_beside_far_c(p, machine));
 }
 
 /* A CPU that follows strides stores a shallow C quicker from generated tiles than from compiled
