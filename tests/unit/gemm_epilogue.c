@@ -153,6 +153,14 @@ static void compiled_tiles_add_an_addend_that_has_the_strides_of_c(void **state)
     }
 }
 
+static tb_machine each_isa_in_turn(size_t trial)
+{
+    const tb_isa isas[] = {best_isa(), can_generate() ? TB_AVX2 : best_isa(), TB_PORTABLE};
+    tb_machine machine = wide_machine;
+    machine.isa = isas[trial % 3];
+    return machine;
+}
+
 /* The NaN is in the bias of the last column. */
 static void assert_right_and_keeps_a_nan(tb_call *call, size_t trial)
 {
@@ -204,9 +212,7 @@ static void dots_apply_the_epilogue_to_short_rows_and_keep_a_nan(void **state)
     (void)state;
     random_state = 12;
     for (size_t trial = 0; trial < 900; trial++) {
-        tb_machine machine = wide_machine;
-        machine.isa =
-            (tb_isa[]){best_isa(), can_generate() ? TB_AVX2 : best_isa(), TB_PORTABLE}[trial % 3];
+        tb_machine machine = each_isa_in_turn(trial);
         if (random_below(2))
             machine.l2 = machine.l3 = 2 << 10; /* so that B is far */
         gemm_sizes size = {1 + random_below(9), 1 + trial / 3 % (GEMM_FINISHED_DOTS_COLUMNS + 4),
@@ -233,9 +239,7 @@ static void panelwise_applies_the_epilogue_to_any_number_of_strips(void **state)
     (void)state;
     random_state = 13;
     for (size_t trial = 0; trial < (size_t)3 * GEMM_PANELWISE_ROWS; trial++) {
-        tb_machine machine = wide_machine;
-        machine.isa =
-            (tb_isa[]){best_isa(), can_generate() ? TB_AVX2 : best_isa(), TB_PORTABLE}[trial % 3];
+        tb_machine machine = each_isa_in_turn(trial);
         gemm_sizes size = {1 + trial / 3, 64 + random_below(100), 1 + random_below(120)};
         tb_tensor in[4];
         tb_call call = fenced_layer(in, random_below(2) ? TB_F64 : TB_F32, size, &machine);
@@ -259,9 +263,7 @@ static void the_epilogue_transposes_sums_of_any_size_and_type(void **state)
     (void)state;
     random_state = 14;
     for (size_t trial = 0; trial < 480; trial++) {
-        tb_machine machine = wide_machine;
-        machine.isa =
-            (tb_isa[]){best_isa(), can_generate() ? TB_AVX2 : best_isa(), TB_PORTABLE}[trial % 3];
+        tb_machine machine = each_isa_in_turn(trial);
         gemm_sizes size = {2 + random_below(40), 1 + trial / 3, 16 + random_below(6)};
         tb_dtype type = (tb_dtype[]){TB_F32, TB_F64, TB_F16, TB_BF16}[random_below(4)];
         tb_tensor in[4];

@@ -46,14 +46,15 @@ static inline gemm_problem layer(tb_dtype type, size_t m, size_t n, size_t k)
                           .c = {NULL, size * (ptrdiff_t)n, size}};
 }
 
-/* With AVX-512, for a task that has so many of an f32 problem's columns, in blocks so deep. */
+/* For a task that has so many of an f32 problem's columns, in blocks so deep. */
 static inline generator tiling_on(const tb_machine *machine, gemm_tuning tuning,
                                   gemm_way_to_read way, gemm_problem problem, size_t columns,
                                   size_t depth)
 {
     bool c_is_near = gemm_is_c_near(&problem, machine);
     problem.n = columns;
-    generator self = {.code.is_avx512 = true,
+    bool is_avx512 = machine->isa == TB_AVX512;
+    generator self = {.code.is_avx512 = is_avx512,
                       .problem = &problem,
                       .depth = depth,
                       .share_rows = problem.m,
@@ -61,8 +62,8 @@ static inline generator tiling_on(const tb_machine *machine, gemm_tuning tuning,
                       .c_is_near = c_is_near,
                       .way = way,
                       .row_bytes = 4 * columns,
-                      .widest = 64,
-                      .registers = 32};
+                      .widest = is_avx512 ? 64 : 32,
+                      .registers = is_avx512 ? 32 : 16};
     generator_choose_tiling(&self, &tuning, machine);
     self.problem = NULL;
     return self;

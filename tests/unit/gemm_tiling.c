@@ -251,25 +251,10 @@ static void on_such_a_cpu_few_rows_unroll_a_shallow_b_that_is_beyond_l1(void **s
     }
 }
 
-/* On a Zen 3. An epilogue leaves its tiles 15 registers. */
-static generator narrow_tiling_for(gemm_way_to_read way, gemm_problem problem, size_t depth,
-                                   size_t registers)
+/* Of a whole product, on a Zen 3. */
+static generator narrow_tiling(gemm_problem problem)
 {
-    generator self = {.problem = &problem,
-                      .way = way,
-                      .depth = depth,
-                      .share_rows = problem.m,
-                      .row_bytes = 4 * problem.n,
-                      .widest = 32,
-                      .registers = registers};
-    generator_choose_tiling(&self, &(gemm_tuning){0}, &zen);
-    self.problem = NULL;
-    return self;
-}
-
-static generator narrow_tiling(gemm_problem problem, size_t registers)
-{
-    return narrow_tiling_for(GEMM_READS_PLAINLY, problem, problem.k, registers);
+    return tiling_on(&zen, (gemm_tuning){0}, GEMM_READS_PLAINLY, problem, problem.n, problem.k);
 }
 
 static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void **state)
@@ -277,7 +262,7 @@ static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void
     (void)state;
     for (size_t m = 2; m <= 6; m++) {
         gemm_problem problem = product(1, m, 4800, 11);
-        generator self = narrow_tiling(problem, 16);
+        generator self = narrow_tiling(problem);
         assert_in_range(least(self.mr, m) * self.nr, 8, 12);
     }
 }
@@ -289,7 +274,7 @@ static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, 300, cases[i][0], cases[i][1]);
         problem.addend = problem.c;
-        generator self = narrow_tiling(problem, 15);
+        generator self = narrow_tiling(problem);
         assert_int_equal(self.mr, cases[i][2]);
     }
 }
@@ -297,9 +282,9 @@ static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
 static void narrow_tiles_take_whole_lines_of_a_b_beyond_l1(void **state)
 {
     (void)state;
-    assert_int_equal(narrow_tiling(product(1, 7, 30, 2048), 16).nr, 2);
-    assert_int_equal(narrow_tiling(product(1, 14, 21, 571), 16).nr, 3);
-    assert_int_equal(narrow_tiling(product(1, 9, 24, 1303), 16).nr, 3);
+    assert_int_equal(narrow_tiling(product(1, 7, 30, 2048)).nr, 2);
+    assert_int_equal(narrow_tiling(product(1, 14, 21, 571)).nr, 3);
+    assert_int_equal(narrow_tiling(product(1, 9, 24, 1303)).nr, 3);
 }
 
 static void narrow_tiles_are_wider_in_the_thinnest_blocks(void **state)
@@ -307,8 +292,9 @@ static void narrow_tiles_are_wider_in_the_thinnest_blocks(void **state)
     (void)state;
     gemm_problem problem = product(1, 6, 3071, 16);
     for (size_t depth = 4; depth <= 8; depth += 4)
-        assert_int_equal(narrow_tiling_for(GEMM_READS_ALONG, problem, depth, 16).nr,
-                         depth == 4 ? 3 : 2);
+        assert_int_equal(
+            tiling_on(&zen, (gemm_tuning){0}, GEMM_READS_ALONG, problem, problem.n, depth).nr,
+            depth == 4 ? 3 : 2);
 }
 
 static void a_far_a_has_taller_tiles_if_rows_of_b_are_loaded_in_halves(void **state)
@@ -317,7 +303,7 @@ static void a_far_a_has_taller_tiles_if_rows_of_b_are_loaded_in_halves(void **st
     const size_t cases[][3] = {{5, 700, 8}, {7, 700, 8}, {8, 700, 6}, {7, 1024, 6}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, 3000, cases[i][0], cases[i][1]);
-        generator self = narrow_tiling(problem, 16);
+        generator self = narrow_tiling(problem);
         assert_int_equal(self.mr, cases[i][2]);
     }
 }
