@@ -84,8 +84,8 @@ static tb_call random_call(tb_tensor in[4], const tb_machine *machine)
 static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
-    int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_FAR + 1] = {0}, peeled = 0, fused = 0,
-        shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, copied_b[2] = {0},
+    int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_REACHES] = {0}, peeled = 0, padded = 0,
+        fused = 0, shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, copied_b[2] = {0},
         generated_addends = 0, ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 1;
     for (int trial = 0; trial < 7500; trial++) {
@@ -103,6 +103,7 @@ static void every_plan_gives_the_exact_product(void **state)
         reaches[plan.reach]++;
         ways[plan.reading.way]++;
         peeled += plan.peels;
+        padded += plan.pads_c;
         fused += plan.tiles_finish;
         teamed += plan.teams.members > 1;
         shared_depths += plan.parts.k > 1;
@@ -127,8 +128,15 @@ static void every_plan_gives_the_exact_product(void **state)
         assert_in_range(ways[way], 10, INT_MAX);
     assert_true(!can_generate() ||
                 (copied_b[false] >= 10 && copied_b[true] >= 10 && generated_addends >= 10));
-    int paths[] = {reaches[GEMM_WALKING], reaches[GEMM_FAR], peeled,    fused,
-                   shared_depths,         claimed,           prepacked, teamed};
+    int paths[] = {reaches[GEMM_WALKING],
+                   reaches[GEMM_FAR],
+                   peeled,
+                   fused,
+                   shared_depths,
+                   claimed,
+                   prepacked,
+                   teamed,
+                   padded};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
         assert_in_range(paths[i], 3, INT_MAX);
 }

@@ -3,6 +3,7 @@
 
 #include "tests/unit/gemm_exact.h"
 #include "variants/gemm/gemm.h"
+#include "variants/gemm/planner.h"
 
 static void assert_dots_exact(const tb_machine *machine, tb_dtype type, gemm_sizes size, long kc,
                               size_t trial)
@@ -51,6 +52,33 @@ static void tall_dots_are_exact_for_any_leftover_columns(void **state)
         tb_dtype type = (tb_dtype)random_below(4);
         size_t m = trial % 2 ? 4 : 8, n = 1 + trial / 2 % 20, k = 32 * m + random_below(300);
         assert_dots_exact(&machine, type, (gemm_sizes){m, n, k}, trial % 3 ? 1000 : 260, trial);
+    }
+}
+
+static void dots_that_prefetch_in_order_are_exact_for_every_strip(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    tb_machine machine = wide_machine;
+    machine.isa = TB_AVX2;
+    machine.l2 = 2 << 10;
+    random_state = 17;
+    for (size_t trial = 0; trial < 120; trial++) {
+        tb_dtype type = (tb_dtype)(trial % 4);
+        gemm_sizes size = {4 + trial / 4 % 10, 6 + random_below(20), 256 + random_below(100)};
+        tb_tensor in[2];
+        tb_call call = fenced_call(in, type, size, &machine);
+        in[1] = transposed(fenced_matrix(type, size.n, size.k));
+        const long params[] = {GEMM_DOTS + 1, 1, 0, 1000};
+        memcpy(call.params, params, sizeof params);
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = tuning_as(SIMD_OTHER_DESIGN, &call);
+        assert_int_equal(gemm_choose_plan(&problem, &tuning, &machine, 1).reach, GEMM_IN_ORDER);
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        free_all();
     }
 }
 
@@ -142,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dots_are_exact_for_any_leftover_columns),
         cmocka_unit_test(tall_dots_are_exact_for_any_leftover_columns),
+        cmocka_unit_test(dots_that_prefetch_in_order_are_exact_for_every_strip),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
     };

@@ -152,19 +152,50 @@ static gemm_reach reach_of_dots(tb_dtype type, size_t m, size_t n, size_t k, int
 static void dots_prefetch_a_b_that_is_well_beyond_their_l2s(void **state)
 {
     (void)state;
-    assert_int_equal(reach_of_dots(TB_F16, 4, 2000, 256, 1), GEMM_NEAR);
-    assert_int_equal(reach_of_dots(TB_F16, 4, 6000, 256, 1), GEMM_WALKING);
-    assert_int_equal(reach_of_dots(TB_F16, 4, 6000, 256, 8), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F16, 4, 4000, 128, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F16, 4, 12000, 128, 1), GEMM_WALKING);
+    assert_int_equal(reach_of_dots(TB_F16, 4, 12000, 128, 8), GEMM_NEAR);
     assert_int_equal(reach_of_dots(TB_F16, 4, 18000, 256, 1), GEMM_FAR);
 }
 
 static void with_avx2_several_rows_of_dots_do_not_prefetch_from_l3(void **state)
 {
     (void)state;
-    assert_int_equal(reach_of_dots(TB_F32, 4, 3000, 256, 1), GEMM_NEAR);
+    assert_int_equal(reach_of_dots(TB_F32, 4, 1500, 900, 1), GEMM_NEAR);
     assert_int_equal(reach_of_dots(TB_F32, 6, 600, 2000, 1), GEMM_NEAR);
     assert_int_equal(reach_of_dots(TB_F32, 3, 600, 2000, 1), GEMM_FAR);
     assert_int_equal(reach_of_dots(TB_F32, 4, 9000, 256, 1), GEMM_FAR);
+}
+
+static void with_avx2_several_rows_of_dots_prefetch_short_columns_in_order(void **state)
+{
+    (void)state;
+    static const size_t ordered[][3] = {{4, 3000, 256},  {6, 1300, 128},   {8, 2304, 768},
+                                        {5, 50000, 384}, {10, 20000, 768}, {6, 5000, 768}},
+                        others[][3] = {{3, 3000, 256}, {6, 1200, 128}, {6, 9000, 120},
+                                       {8, 2304, 800}, {4, 9000, 256}, {6, 6000, 768}};
+    for (size_t i = 0; i < sizeof ordered / sizeof *ordered; i++)
+        assert_int_equal(reach_of_dots(TB_F32, ordered[i][0], ordered[i][1], ordered[i][2], 1),
+                         GEMM_IN_ORDER);
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        assert_int_not_equal(reach_of_dots(TB_F32, others[i][0], others[i][1], others[i][2], 1),
+                             GEMM_IN_ORDER);
+    assert_int_equal(reach_of_dots(TB_F32, 6, 2400, 128, 2), GEMM_NEAR); /* each has its own L2 */
+}
+
+static void with_avx2_a_shallow_layer_is_not_transposed_for_packed_tiles(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    static const size_t cases[][4] = {{16, 11285, 64, GEMM_GENERATED},
+                                      {8, 60000, 100, GEMM_GENERATED}, /* nothing would fetch W */
+                                      {16, 3072, 768, GEMM_PACKED}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]);
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1).strategy,
+                         cases[i][3]);
+    }
 }
 
 static void with_avx2_long_columns_of_dots_go_unfetched_up_to_half_of_l3(void **state)
@@ -265,6 +296,8 @@ int main(void)
         cmocka_unit_test(with_avx512_a_tall_a_meets_a_b_of_one_panel_in_place),
         cmocka_unit_test(dots_prefetch_a_b_that_is_well_beyond_their_l2s),
         cmocka_unit_test(with_avx2_several_rows_of_dots_do_not_prefetch_from_l3),
+        cmocka_unit_test(with_avx2_several_rows_of_dots_prefetch_short_columns_in_order),
+        cmocka_unit_test(with_avx2_a_shallow_layer_is_not_transposed_for_packed_tiles),
         cmocka_unit_test(with_avx2_long_columns_of_dots_go_unfetched_up_to_half_of_l3),
         cmocka_unit_test(one_narrow_strip_of_dots_reads_even_a_near_b_as_streams),
         cmocka_unit_test(a_single_row_of_b_is_planned_alike_at_any_stride),

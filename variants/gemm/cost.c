@@ -164,7 +164,8 @@ static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)
            c_vectors + ragged_stores + vectors_in(plan, part.k, part.n);
 }
 
-/* Cycles to move the staged sums to the output: by vectors, by transposing, or one by one. */
+/* Cycles to move the staged sums to the output: by vectors, by transposing, or one by one. Packed
+ * tiles transpose a band at a time, and so store in shorter runs. */
 static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
 {
     const gemm_problem *p = &plan->problem;
@@ -174,7 +175,7 @@ static double unstage_cycles(const gemm_plan *plan, size_t rows, size_t columns)
     bool has_columns = p->c.row == (ptrdiff_t)tb_size_of(p->type);
     double transposed = vectors_in(plan, round_up(columns, lanes), rows);
     if (has_columns && gemm_is_avx2(plan->kernels) && 2 * rows > lanes)
-        return 10 * transposed;
+        return (plan->strategy == GEMM_PACKED ? 14 : 10) * transposed;
     if (has_columns && rows >= lanes)
         return 8 * transposed + 24 * (double)columns;
     return 2 * (double)rows * (double)columns;

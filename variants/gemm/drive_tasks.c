@@ -152,10 +152,10 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
 
     gemm_block block;
     block.unpacked.data = NULL;
-    block.n = t.n.count;
     block.reach = plan->reach;
     block.fetches_into_l1 = plan->tuning.fetches_into_l1;
     for (size_t step = 0; step < t.k.count; step += block.k) {
+        block.n = t.n.count;
         block.k = next_depth(plan, t.k.count - step);
         bool is_last = step + block.k == t.k.count;
         set_epilogue(&block, plan, driver->call, t.n.first, is_last);
@@ -168,6 +168,8 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
         else
             present_b(plan, &block, gemm_from(b, step, 0), t.k.first + step + block.k == p->k,
                       workspace);
+        if (plan->pads_c)
+            block.n = round_up(block.n, plan->kernels->lanes);
 
         for (size_t row = 0; row < t.m.count; row += block.m) {
             block.m = least(plan->band, t.m.count - row);

@@ -94,6 +94,8 @@ typedef enum {
      * stream.
      * For `interleaved`, A is beyond L2: its next rows. */
     GEMM_FAR,
+    GEMM_IN_ORDER, /* for `dots`, B's columns nearly adjoin: the next ones, as a single stream */
+    GEMM_REACHES,
 } gemm_reach;
 
 /* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows. */

@@ -43,6 +43,7 @@ typedef struct {
     bool tiles_pack;   /* the first strip of tiles packs a block of B, as it reads it */
     bool copies_a;     /* to give the kernel real, contiguous rows */
     bool stages_c;     /* for the same reason, the sums build up in a buffer */
+    bool pads_c;       /* tiles fill that buffer's rows to whole vectors, and so can prefetch */
     bool finishes;     /* a task's sums need the epilogue kernel to become output */
     bool tiles_finish; /* or else the kernel that multiplies applies the epilogue */
     bool peels;        /* B's last rows are a block of their own, so only their edge is packed */

@@ -388,11 +388,21 @@ static double dots_margin(const gemm_plan *dots, const gemm_plan *swapped,
     return swapped->strategy == GEMM_DOTS && is_in_l1 ? GEMM_LEFTOVERS_MARGIN : 1;
 }
 
+/* Compiled tiles prefetch A only beside a whole panel of B. */
+static bool waits_for_a(const gemm_plan *plan, const tb_machine *machine)
+{
+    return plan->strategy == GEMM_PACKED && gemm_is_avx2(plan->kernels) &&
+           plan->problem.n <= plan->kernels->lanes && gemm_is_a_far(&plan->problem, machine);
+}
+
 /* By how much the transposed problem must beat the estimate for generated code. Against packing,
  * that code has the advantage that it fetches A while it computes, unless a copy of B for a short A
  * takes its time. Against wide tiles that stage C, its rows divide more evenly among threads. */
-static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
+static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped,
+                              const tb_machine *machine)
 {
+    if (waits_for_a(swapped, machine))
+        return GEMM_WALKING_MARGIN;
     bool is_narrow = gemm_has_narrow_tiles(plain->kernels);
     bool copy_counts = is_narrow && plain->copies_b && plain->problem.m <= GEMM_SHORT_MC;
     if (plain->strategy != GEMM_GENERATED || copy_counts)
@@ -410,7 +420,7 @@ static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
                                                  : walking_margin(plain, machine);
     if (margin != 1)
         return gemm_cycles(swapped, gemm_uncut) < margin * gemm_cycles(plain, gemm_uncut);
-    return gemm_cycles(swapped, gemm_uncut) * swapping_margin(plain, swapped) <
+    return gemm_cycles(swapped, gemm_uncut) * swapping_margin(plain, swapped, machine) <
            gemm_cycles(plain, gemm_uncut);
 }
 

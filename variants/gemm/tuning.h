@@ -214,7 +214,10 @@ enum {
     GEMM_OUTRUNNING_K = 64,       /* the least for `interleaved` to prefetch an A that is in L2 */
     GEMM_STEADY_DOTS_K = 32,      /* the least for narrow dots to read a near B as streams... */
     GEMM_STEADY_B_IN_L2 = 5,      /* ...and the least such B, in sixteenths */
-    GEMM_ONE_COLUMN_DOTS_K = 32,  /* from here, slow shuffles make dots beat `interleaved` */
+    GEMM_ORDERED_DOTS_B_IN_L2 = 20, /* likewise for more rows to prefetch B in order... */
+    GEMM_ORDERED_DOTS_IN_L1 = 12,   /* ...and the most that two tiles' columns then take of L1 */
+    GEMM_FAR_ORDERED_COLUMN = 1536, /* bytes; the longest that a few rows fetch so from memory */
+    GEMM_ONE_COLUMN_DOTS_K = 32,    /* from here, slow shuffles make dots beat `interleaved` */
     GEMM_WALKED_A_K = 768,      /* the most columns of a column-major A that a tile walks quickly */
     GEMM_FAR_DOTS_K = 512,      /* the least for which dots beat `interleaved` on a far A */
     GEMM_TILES_PACK_ROWS = 256, /* beyond here, a separate pass to pack B costs next to nothing */

@@ -85,9 +85,11 @@ SIMD_INLINE void store_dots(real *c, const vector sums[DOT_COLUMNS], size_t colu
 }
 
 /* A tile prefetches from `lead` bytes past the start of each of its columns, and moves on by `pace`
- * bytes for each line that it reads. With a pace of 0 it prefetches nothing. */
+ * bytes for each line that it reads. With a pace of 0 it prefetches nothing. In order, there is
+ * only the first column's stream, which moves on for each vector. */
 typedef struct {
     ptrdiff_t lead, pace;
+    bool is_in_order;
 } dot_fetch;
 
 SIMD_INLINE void prefetch_columns(dot_shape shape, const dot_columns b, dot_fetch *fetch)
@@ -96,6 +98,15 @@ SIMD_INLINE void prefetch_columns(dot_shape shape, const dot_columns b, dot_fetc
     for (int j = 0; j < shape.columns; j++)
         __builtin_prefetch(b[j] + fetch->lead);
     fetch->lead += fetch->pace;
+}
+
+/* A tile that is taller than wide may be the only strip, and so have over a line to fetch. */
+SIMD_INLINE void prefetch_in_order(dot_shape shape, const char **at, ptrdiff_t pace)
+{
+    __builtin_prefetch(*at);
+    if (shape.rows > shape.columns)
+        __builtin_prefetch(*at + CACHE_LINE);
+    *at += pace;
 }
 
 /* A tile that fills the registers has no unrolled loop, in which gcc would spill some sums. */
@@ -134,7 +145,7 @@ SIMD_INLINE void multiply_dot_tile(tb_dtype type, dot_shape shape, dot_tile sums
     SIMD_UNROLL
     for (int i = 0; i < DOT_MOST_ROWS * DOT_COLUMNS; i++)
         sums[i] = (vector){0};
-    bool unrolls = fetch.pace && !fills_registers(shape);
+    bool unrolls = fetch.pace && !fetch.is_in_order && !fills_registers(shape);
     for (; p + line <= (unrolls ? k : 0); p += line) {
         prefetch_columns(shape, b, &fetch);
         SIMD_UNROLL
@@ -147,8 +158,10 @@ SIMD_INLINE void multiply_dot_tile(tb_dtype type, dot_shape shape, dot_tile sums
         for (int set = 0; set < sets_of(shape); set++, p += LANES)
             add_products(type, shape, sums, set, a, b, p, ~(vu32){0});
     }
-    for (; p + LANES <= k; p += LANES) {
-        if (fetch.pace && !unrolls && p % line == 0)
+    for (const char *ahead = b[0] + fetch.lead; p + LANES <= k; p += LANES) {
+        if (fetch.is_in_order)
+            prefetch_in_order(shape, &ahead, fetch.pace);
+        else if (fetch.pace && !unrolls && p % line == 0)
             prefetch_columns(shape, b, &fetch);
         add_products(type, shape, sums, 0, a, b, p, ~(vu32){0});
     }

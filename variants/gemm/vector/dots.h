@@ -88,7 +88,7 @@ SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const ge
     bool fetches = sets_of(shape) == 1 && block->reach != GEMM_NEAR;
     dot_tile sums;
     multiply_dot_tile(type, shape, sums, gemm_from(block->a, top, 0), b, block->k,
-                      (dot_fetch){STREAM_LEAD, fetches ? CACHE_LINE : 0});
+                      (dot_fetch){.lead = STREAM_LEAD, .pace = fetches ? CACHE_LINE : 0});
     SIMD_UNROLL
     for (size_t i = 0; i < (size_t)shape.rows; i++) {
         real *c = (real *)(void *)gemm_from(block->c, top + i, 0).data + left;
@@ -122,14 +122,15 @@ SIMD_INLINE void multiply_last_dot_tiles(tb_dtype type, const gemm_block *block,
  * an even pace. A lone strip in parts just looks ahead in its streams, and not far if it has so
  * little arithmetic that the core runs ahead by itself. */
 SIMD_INLINE dot_fetch first_fetch(gemm_reach reach, const gemm_block *block, size_t strips,
-                                  size_t piece)
+                                  size_t piece, size_t share)
 {
     if (reach == GEMM_NEAR)
         return (dot_fetch){0};
     if (reach == GEMM_FAR && strips == 1)
-        return (dot_fetch){block->m <= 2 ? STREAM_LEAD : DOT_LEAD, CACHE_LINE};
-    return (dot_fetch){(ptrdiff_t)piece * block->b.column,
-                       (ptrdiff_t)divide_up(CACHE_LINE, strips)};
+        return (dot_fetch){.lead = block->m <= 2 ? STREAM_LEAD : DOT_LEAD, .pace = CACHE_LINE};
+    size_t pace =
+        reach == GEMM_IN_ORDER ? divide_up(share, block->k / LANES) : divide_up(CACHE_LINE, strips);
+    return (dot_fetch){.lead = (ptrdiff_t)piece * block->b.column, .pace = (ptrdiff_t)pace};
 }
 
 typedef struct {
@@ -142,6 +143,7 @@ SIMD_INLINE void multiply_any_dot_strip(tb_dtype type, gemm_reach reach, dot_sha
                                         const gemm_block *block, const dot_strip *at)
 {
     dot_fetch fetch = reach == GEMM_NEAR ? (dot_fetch){0} : at->fetch;
+    fetch.is_in_order = reach == GEMM_IN_ORDER;
     if (reach == GEMM_FAR)
         multiply_far_dot_strip(type, shape, block, at->top, at->left, at->right, at->part, fetch);
     else
@@ -169,14 +171,15 @@ typedef void dot_kernel(const gemm_block *block, const dot_strip *at);
     EACH_REACH(X, 1)                                                                               \
     EACH_REACH(X, 2) EACH_REACH(X, 3) EACH_REACH(X, 4) EACH_REACH(X, 5) EACH_REACH(X, 6)
 #else
-#define EACH_WIDE_DOTS(X) EACH_REACH(X, 1) EACH_REACH(X, 2) EACH_REACH(X, 3)
+#define EACH_WIDE_DOTS(X)                                                                          \
+    EACH_REACH(X, 1) EACH_REACH(X, 2) EACH_REACH(X, 3) X(IN_ORDER, 2, 4) X(IN_ORDER, 3, 4)
 #endif
-#define EACH_TALL_DOTS(X) X(NEAR, 4, 3) X(FAR, 4, 3)
+#define EACH_TALL_DOTS(X) X(NEAR, 4, 3) X(FAR, 4, 3) X(IN_ORDER, 4, 3)
 
 EACH_WIDE_DOTS(DEFINE_DOTS)
 EACH_TALL_DOTS(DEFINE_DOTS)
 
-typedef dot_kernel *const dot_kernels[GEMM_FAR + 1][DOT_MOST_ROWS];
+typedef dot_kernel *const dot_kernels[GEMM_REACHES][DOT_MOST_ROWS];
 static dot_kernels wide_dots = {EACH_WIDE_DOTS(LIST_DOTS)}, tall_dots = {EACH_TALL_DOTS(LIST_DOTS)};
 
 /* B goes by in pieces that stay in the cache for all the strips. For a far B, `end` is that of its
@@ -190,15 +193,16 @@ SIMD_INLINE void multiply_dot_strips(gemm_reach reach, dot_shape largest, const 
     size_t bytes = block->k * (size_t)size_of(block->b_type);
     size_t piece = divide_up(DOT_LEAD, bytes) * (reach == GEMM_FAR ? 1 : (size_t)largest.columns);
     size_t width = strips == 1 ? block->n : piece;
+    size_t fetched = reach == GEMM_IN_ORDER ? (size_t)(largest.columns * block->b.column) : bytes;
+    size_t share = divide_up(fetched, strips); /* of each stream that a tile prefetches */
+    dot_fetch fetch = first_fetch(reach, block, strips, piece, share);
     for (size_t left = begin; left < end; left += width) {
-        dot_strip at = {.left = left,
-                        .right = least(left + width, end),
-                        .part = end,
-                        .fetch = first_fetch(reach, block, strips, piece)};
+        dot_strip at = {
+            .left = left, .right = least(left + width, end), .part = end, .fetch = fetch};
         for (size_t strip = 0; strip < strips; strip++, at.top += at.rows) {
             at.rows = height + (strip < taller);
             by_height[at.rows - 1](block, &at);
-            at.fetch.lead += (ptrdiff_t)divide_up(bytes, strips);
+            at.fetch.lead += (ptrdiff_t)share;
         }
     }
 }
@@ -216,6 +220,8 @@ static void multiply_wide_dots(const gemm_block *restrict block, size_t count)
     size_t part = count / DOT_COLUMNS;
     if (block->reach == GEMM_NEAR) {
         multiply_dot_strips(GEMM_NEAR, WIDE_DOTS, block, 0, count);
+    } else if (block->reach == GEMM_IN_ORDER && VECTOR_REGISTERS < 32 && block->m > DOT_ROWS) {
+        multiply_dot_strips(GEMM_IN_ORDER, WIDE_DOTS, block, 0, count);
     } else if (block->reach == GEMM_FAR && (block->m <= DOT_ROWS || block->k >= DOT_LONG_COLUMN)) {
         multiply_dot_strips(GEMM_FAR, WIDE_DOTS, block, 0, part);
         multiply_dot_strips(GEMM_NEAR, WIDE_DOTS, block, part * DOT_COLUMNS, count);
@@ -229,6 +235,8 @@ static void multiply_tall_dots(const gemm_block *restrict block, size_t count)
 {
     if (block->reach == GEMM_NEAR)
         multiply_dot_strips(GEMM_NEAR, TALL_DOTS, block, 0, count);
+    else if (block->reach == GEMM_IN_ORDER)
+        multiply_dot_strips(GEMM_IN_ORDER, TALL_DOTS, block, 0, count);
     else
         multiply_dot_strips(GEMM_FAR, TALL_DOTS, block, 0, count / (size_t)TALL_DOTS.columns);
 }

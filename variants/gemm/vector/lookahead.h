@@ -9,7 +9,7 @@
 typedef struct {
     const char *at, *end; /* within the current run */
     ptrdiff_t stride, bytes;
-    ptrdiff_t pace; /* the bytes that one turn fetches: a line or two */
+    ptrdiff_t pace; /* the bytes that one turn fetches: one to two lines */
 } lookahead;
 
 SIMD_INLINE lookahead look_from(const gemm_runs *runs, size_t first, size_t pace)
@@ -29,6 +29,14 @@ SIMD_INLINE void fetch_ahead(bool into_l1, lookahead *self)
     }
 }
 
+/* A strip of a single tile uses its rows of A faster than a line a turn. */
+SIMD_INLINE size_t pace_for(const gemm_runs *runs, size_t turns)
+{
+    if (runs->count * runs->bytes <= turns * CACHE_LINE)
+        return CACHE_LINE;
+    return least((size_t)2 * CACHE_LINE, divide_up(runs->bytes, most(1, turns / runs->count)));
+}
+
 /* Chooses what a strip of tiles fetches in its `turns`. The last strips of a block share the `next`
  * block among them, and hurry if they are too few. The earlier ones fetch the `usual` runs. */
 SIMD_INLINE lookahead look_ahead(const gemm_runs *usual, const gemm_runs *next, size_t turns,
@@ -38,7 +46,7 @@ SIMD_INLINE lookahead look_ahead(const gemm_runs *usual, const gemm_runs *next, 
     size_t hurry = all_lines > strips * turns ? 2 : 1, share = hurry * turns;
     size_t idle = strips - least(strips, divide_up(all_lines, most(1, share)));
     if (strip < idle)
-        return look_from(usual, 0, CACHE_LINE);
+        return look_from(usual, 0, pace_for(usual, turns));
     size_t done = (strip - idle) * share;
     lookahead self = look_from(next, done / lines, hurry * CACHE_LINE);
     self.at += done % lines * CACHE_LINE;
