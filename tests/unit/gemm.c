@@ -85,8 +85,8 @@ static void every_plan_gives_the_exact_product(void **state)
 {
     (void)state;
     int strategies[GEMM_STRATEGIES][2] = {0}, reaches[GEMM_REACHES] = {0}, peeled = 0, padded = 0,
-        fused = 0, shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0, copied_b[2] = {0},
-        generated_addends = 0, ways[GEMM_WAYS_TO_READ] = {0};
+        scattered = 0, fused = 0, shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0,
+        copied_b[2] = {0}, generated_addends = 0, ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 1;
     for (int trial = 0; trial < 7500; trial++) {
         tb_tensor in[4];
@@ -104,6 +104,7 @@ static void every_plan_gives_the_exact_product(void **state)
         ways[plan.reading.way]++;
         peeled += plan.peels;
         padded += plan.pads_c;
+        scattered += plan.scatters_c;
         fused += plan.tiles_finish;
         teamed += plan.teams.members > 1;
         shared_depths += plan.parts.k > 1;
@@ -128,6 +129,7 @@ static void every_plan_gives_the_exact_product(void **state)
         assert_in_range(ways[way], 10, INT_MAX);
     assert_true(!can_generate() ||
                 (copied_b[false] >= 10 && copied_b[true] >= 10 && generated_addends >= 10));
+    assert_true(!can_generate() || scattered >= 10);
     int paths[] = {reaches[GEMM_WALKING],
                    reaches[GEMM_FAR],
                    peeled,

@@ -82,6 +82,43 @@ static void dots_that_prefetch_in_order_are_exact_for_every_strip(void **state)
     }
 }
 
+/* A tall and narrow product, or a layer with few outputs, computed as its transpose. */
+static void dots_scatter_their_sums_to_the_output_and_nowhere_else(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 19;
+    for (size_t trial = 0; trial < 400; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = TB_AVX2;
+        machine.l2 = (size_t)1 << (10 + random_below(11)); /* for every way to prefetch */
+        machine.l3 = machine.l2 << random_below(12);
+        tb_dtype type = trial % 2 ? TB_F32 : TB_F64;
+        bool is_layer = trial % 3 == 0;
+        gemm_sizes size = {(is_layer ? 64 : 2) + random_below(40), 2 + random_below(12),
+                           8 + random_below(300)};
+        tb_tensor in[3];
+        tb_call call = fenced_call(in, type, size, &machine);
+        if (is_layer) {
+            in[1] = fenced_matrix(type, size.n, size.k);
+            in[2] = (tb_tensor){fenced_matrix(type, 1, size.n).data, type, 1, {size.n}, {1}};
+            call.op = "dense", call.inputs = 3, call.relu = true;
+            join_rows(&call.out);
+        }
+        const long params[] = {GEMM_DOTS + 1, 2, 0, trial % 5 ? 1000 : 64};
+        memcpy(call.params, params, sizeof params);
+        gemm_problem problem = gemm_problem_of(&call);
+        gemm_tuning tuning = tuning_as(SIMD_OTHER_DESIGN, &call);
+        assert_true(gemm_choose_plan(&problem, &tuning, &machine, 1).scatters_c);
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        assert_true(isnan(element_load(place_of(&call.out, size.m - 1, size.n), type)));
+        free_all();
+    }
+}
+
 /* An infinity in B turns into a NaN if the last group, which overlaps, takes it in times zero. */
 static void assert_interleaves(tb_dtype type, size_t n, int trial)
 {
@@ -171,6 +208,7 @@ int main(void)
         cmocka_unit_test(dots_are_exact_for_any_leftover_columns),
         cmocka_unit_test(tall_dots_are_exact_for_any_leftover_columns),
         cmocka_unit_test(dots_that_prefetch_in_order_are_exact_for_every_strip),
+        cmocka_unit_test(dots_scatter_their_sums_to_the_output_and_nowhere_else),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
     };

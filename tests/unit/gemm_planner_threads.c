@@ -39,6 +39,18 @@ static void many_cores_share_their_panels_and_spare_the_memory(void **state)
     }
 }
 
+/* Dividing its rows would have both threads store to every line. */
+static void threads_divide_a_scattered_c_evenly_by_columns(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    gemm_problem problem = layer(TB_F32, 100, 11, 407);
+    gemm_plan plan = gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 2);
+    assert_true(plan.scatters_c && plan.threads == 2);
+    assert_true(plan.task.m == 11 && plan.task.n == 52 && plan.task.k == 407);
+}
+
 static void a_few_threads_share_no_panel(void **state)
 {
     (void)state;
@@ -239,6 +251,7 @@ int main(void)
         cmocka_unit_test(threads_share_the_lines_of_a_narrow_staged_c_and_not_its_k),
         cmocka_unit_test(threads_of_dots_do_not_each_read_all_of_a_far_b),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
+        cmocka_unit_test(threads_divide_a_scattered_c_evenly_by_columns),
         cmocka_unit_test(a_few_threads_share_no_panel),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),

@@ -223,6 +223,8 @@ double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
         cycles += fmin(GEMM_CALL_CYCLES, 2 * (double)(part.m * part.n));
     else if (plan->stages_c || (plan->strategy == GEMM_DOTS && p->has_epilogue))
         cycles += GEMM_CALL_CYCLES; /* of the epilogue kernel */
+    if (plan->scatters_c)
+        cycles += (double)(part.m * part.n);
     if (plan->stages_c)
         cycles += unstage_cycles(plan, part.m, part.n);
     return cycles;
@@ -390,7 +392,7 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
     if (threads > 1)
         cycles += fork + GEMM_THREAD_CYCLES * (double)threads;
     gemm_sizes part = gemm_largest_part(plan, parts);
-    if (parts.n > 1 && !gemm_code_stages_c(plan)) /* whose columns are contiguous */
+    if (parts.n > 1 && !gemm_stores_whole_columns(plan))
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * contested_lines(plan, part, machine));
     if (parts.m > 1)
         cycles += GEMM_SHARED_LINE_CYCLES * (double)lines_contested_below(plan, part, machine);
@@ -409,7 +411,7 @@ static gemm_sizes most_parts(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
     size_t only = plan->tuning.splits;
-    return (gemm_sizes){(!only || only == 1) && !gemm_code_stages_c(plan) ? p->m : 1,
+    return (gemm_sizes){(!only || only == 1) && !gemm_stores_whole_columns(plan) ? p->m : 1,
                         !only || only == 2 ? divide_up(p->n, gemm_column_unit(plan)) : 1,
                         (!only || only == 3) && p->batch == 1 ? most(1, p->k / plan->kernels->lanes)
                                                               : 1};

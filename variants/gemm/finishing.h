@@ -18,15 +18,19 @@ static inline bool gemm_kernel_suits_epilogue(const gemm_plan *plan)
     }
 }
 
+/* Whether the addend, if there is one, has C's strides. */
+static inline bool gemm_has_plain_addend(const gemm_problem *p)
+{
+    return !p->has_addend || (p->addend.row == p->c.row && p->addend.column == p->c.column);
+}
+
 /* A kernel needs a contiguous bias for the columns, and finds the addend by C's strides. */
 static inline bool gemm_kernel_finishes(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
     bool has_plain_bias = p->bias.row == 0 && p->bias.column == (ptrdiff_t)plan->kernels->real_size;
-    bool has_plain_addend =
-        !p->has_addend || (p->addend.row == p->c.row && p->addend.column == p->c.column);
-    return p->has_epilogue && !plan->stages_c && has_plain_bias && has_plain_addend &&
-           gemm_kernel_suits_epilogue(plan);
+    return p->has_epilogue && !plan->stages_c && !plan->scatters_c && has_plain_bias &&
+           gemm_has_plain_addend(p) && gemm_kernel_suits_epilogue(plan);
 }
 
 #endif

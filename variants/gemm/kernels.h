@@ -98,7 +98,8 @@ typedef enum {
     GEMM_REACHES,
 } gemm_reach;
 
-/* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows. */
+/* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows,
+ * except that AVX2's `dots` of a real B take a C of any strides. */
 typedef struct {
     size_t m, n, k;
     gemm_matrix a, c;

@@ -44,6 +44,7 @@ typedef struct {
     bool copies_a;     /* to give the kernel real, contiguous rows */
     bool stages_c;     /* for the same reason, the sums build up in a buffer */
     bool pads_c;       /* tiles fill that buffer's rows to whole vectors, and so can prefetch */
+    bool scatters_c;   /* instead of staging C, dots store one element at a time */
     bool finishes;     /* a task's sums need the epilogue kernel to become output */
     bool tiles_finish; /* or else the kernel that multiplies applies the epilogue */
     bool peels;        /* B's last rows are a block of their own, so only their edge is packed */
@@ -115,12 +116,19 @@ static inline bool gemm_code_stages_c(const gemm_plan *plan)
     return plan->strategy == GEMM_GENERATED && plan->stages_c;
 }
 
+/* Threads do not divide the rows of such a C, whose columns are short and contiguous. */
+static inline bool gemm_stores_whole_columns(const gemm_plan *plan)
+{
+    return gemm_code_stages_c(plan) || plan->scatters_c;
+}
+
 /* Columns are cut at multiples of this. Whole panels would give threads uneven shares of a few long
- * dots, or of a narrow staged C, whose rows they cannot divide. */
+ * dots, or of a narrow C that is staged or scattered, whose rows they cannot divide. */
 static inline size_t gemm_column_unit(const gemm_plan *plan)
 {
     const gemm_kernels *kernels = plan->kernels;
-    if (plan->strategy == GEMM_DOTS && plan->problem.m <= GEMM_NARROW_DOT_ROWS)
+    if (plan->scatters_c ||
+        (plan->strategy == GEMM_DOTS && plan->problem.m <= GEMM_NARROW_DOT_ROWS))
         return GEMM_DOT_COLUMNS;
     bool has_short_rows = plan->problem.n * kernels->real_size < GEMM_FINELY_CUT_ROW;
     return gemm_code_stages_c(plan) && has_short_rows ? CACHE_LINE / kernels->real_size

@@ -3,6 +3,7 @@
 #include "variants/gemm/copying.h"
 #include "variants/gemm/cost.h"
 #include "variants/gemm/crowding.h"
+#include "variants/gemm/finishing.h"
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/pieces.h"
 #include "variants/gemm/reading.h"
@@ -42,6 +43,15 @@ static bool may_stage_c(const gemm_problem *p)
     return p->m <= GEMM_IN_PLACE_ROWS && gemm_can_unstage_c(p);
 }
 
+/* For dots. Beyond a few rows, a staged C is transposed as quickly. An epilogue then needs a pass
+ * over the output, which is quick only if that can take many short columns as one run. */
+static bool may_scatter_c(const gemm_problem *p, const gemm_kernels *kernels)
+{
+    bool is_one_run = p->c.column == (ptrdiff_t)p->m * p->c.row &&
+                      p->n >= GEMM_SCATTERED_LAYER_COLUMNS && gemm_has_plain_addend(p);
+    return gemm_is_avx2(kernels) && p->m <= GEMM_SCATTERED_ROWS && (!p->has_epilogue || is_one_run);
+}
+
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
 static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
                            const tb_machine *machine)
@@ -68,7 +78,10 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
      * dots keep there. */
     plan.copies_a = !is_real || (p->k > 1 && p->a.column != size) ||
                     (streams && p->m > GEMM_MEMORY_BOUND_ROWS) || gemm_dots_depth(&plan, machine);
-    plan.stages_c = !is_real || (p->n > 1 && p->c.column != size) || streams;
+    bool has_strided_c = p->n > 1 && p->c.column != size;
+    plan.scatters_c =
+        strategy == GEMM_DOTS && is_real && has_strided_c && may_scatter_c(p, kernels);
+    plan.stages_c = !is_real || (has_strided_c && !plan.scatters_c) || streams;
     return plan;
 }
 
@@ -326,7 +339,8 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
            allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
 }
 
-/* Transposed, such a product would store its C through a copy. Dots do not prefetch A, though. */
+/* Transposed, such a product would store its C one element at a time. Dots do not prefetch A,
+ * though. */
 static bool is_one_tile_of_dots(const gemm_plan *posed, const tb_machine *machine)
 {
     gemm_problem transposed = gemm_transposed_problem(posed->problem);

@@ -84,6 +84,20 @@ SIMD_INLINE void store_dots(real *c, const vector sums[DOT_COLUMNS], size_t colu
             c[j] = accumulate ? c[j] + totals[j] : totals[j];
 }
 
+/* Likewise, `step` bytes apart. */
+SIMD_INLINE void scatter_dots(char *c, ptrdiff_t step, const vector sums[DOT_COLUMNS],
+                              size_t columns, bool accumulate)
+{
+    real totals[DOT_COLUMNS];
+    VECTOR(sum_four)(sums, totals);
+    SIMD_UNROLL
+    for (size_t j = 0; j < DOT_COLUMNS; j++) {
+        real *to = (real *)(void *)(c + (ptrdiff_t)j * step);
+        if (j < columns)
+            *to = accumulate ? *to + totals[j] : totals[j];
+    }
+}
+
 /* A tile prefetches from `lead` bytes past the start of each of its columns, and moves on by `pace`
  * bytes for each line that it reads. With a pace of 0 it prefetches nothing. In order, there is
  * only the first column's stream, which moves on for each vector. */

@@ -28,9 +28,16 @@ static inline size_t last_dot_columns(const gemm_block *block)
     return rest && block->n > DOT_COLUMNS ? DOT_COLUMNS + rest : rest;
 }
 
+/* Only AVX2 has tiles for a C whose rows are not contiguous. */
+SIMD_INLINE bool scatters_dots(const gemm_block *block)
+{
+    return VECTOR_BYTES == GEMM_AVX2_BYTES && block->c.column != sizeof(real);
+}
+
 /* One tile's rows of C from `top` on, between two columns. */
-SIMD_INLINE void multiply_dot_strip(tb_dtype type, dot_shape shape, const gemm_block *block,
-                                    size_t top, size_t left, size_t right, dot_fetch fetch)
+SIMD_INLINE void multiply_dot_strip(tb_dtype type, bool scatters, dot_shape shape,
+                                    const gemm_block *block, size_t top, size_t left, size_t right,
+                                    dot_fetch fetch)
 {
     gemm_matrix a = gemm_from(block->a, top, 0), c = gemm_from(block->c, top, 0);
     for (size_t width = (size_t)shape.columns; left < right; left += width) {
@@ -43,20 +50,26 @@ SIMD_INLINE void multiply_dot_strip(tb_dtype type, dot_shape shape, const gemm_b
         dot_tile sums;
         multiply_dot_tile(type, shape, sums, a, b, block->k, fetch);
         SIMD_UNROLL
-        for (int i = 0; i < shape.rows; i++)
-            store_dots((real *)(void *)(c.data + i * c.row) + left, sums_of_row(sums, i), columns,
-                       block->accumulate);
+        for (int i = 0; i < shape.rows; i++) {
+            if (scatters)
+                scatter_dots(gemm_from(c, (size_t)i, left).data, c.column, sums_of_row(sums, i),
+                             columns, block->accumulate);
+            else
+                store_dots((real *)(void *)(c.data + i * c.row) + left, sums_of_row(sums, i),
+                           columns, block->accumulate);
+        }
     }
 }
 
 /* B is cut into as many parts as a tile has columns, each of them `part` wide. A tile takes one
  * column from each, so that each of its streams runs on from one column into the next. `left` and
  * `right` are in the first part. */
-SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, dot_shape shape, const gemm_block *block,
-                                        size_t top, size_t left, size_t right, size_t part,
-                                        dot_fetch fetch)
+SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, bool scatters, dot_shape shape,
+                                        const gemm_block *block, size_t top, size_t left,
+                                        size_t right, size_t part, dot_fetch fetch)
 {
     gemm_matrix a = gemm_from(block->a, top, 0), c = gemm_from(block->c, top, 0);
+    ptrdiff_t step = scatters ? c.column : (ptrdiff_t)sizeof(real);
     for (; left < right; left++) {
         dot_columns b;
         SIMD_UNROLL
@@ -66,13 +79,9 @@ SIMD_INLINE void multiply_far_dot_strip(tb_dtype type, dot_shape shape, const ge
         dot_tile sums;
         multiply_dot_tile(type, shape, sums, a, b, block->k, fetch);
         SIMD_UNROLL
-        for (int i = 0; i < shape.rows; i++) {
-            real totals[DOT_COLUMNS], *to = (real *)(void *)(c.data + i * c.row) + left;
-            VECTOR(sum_four)(sums_of_row(sums, i), totals);
-            SIMD_UNROLL
-            for (size_t j = 0; j < (size_t)shape.columns; j++)
-                to[j * part] = block->accumulate ? to[j * part] + totals[j] : totals[j];
-        }
+        for (int i = 0; i < shape.rows; i++)
+            scatter_dots(c.data + i * c.row + (ptrdiff_t)left * step, (ptrdiff_t)part * step,
+                         sums_of_row(sums, i), (size_t)shape.columns, block->accumulate);
     }
 }
 
@@ -91,11 +100,11 @@ SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const ge
                       (dot_fetch){.lead = STREAM_LEAD, .pace = fetches ? CACHE_LINE : 0});
     SIMD_UNROLL
     for (size_t i = 0; i < (size_t)shape.rows; i++) {
-        real *c = (real *)(void *)gemm_from(block->c, top + i, 0).data + left;
         SIMD_UNROLL
         for (size_t j = 0; j < columns; j += DOT_COLUMNS)
-            store_dots(c + j, sums_of_row(sums, (ptrdiff_t)i) + j, least(DOT_COLUMNS, columns - j),
-                       block->accumulate);
+            scatter_dots(gemm_from(block->c, top + i, left + j).data, block->c.column,
+                         sums_of_row(sums, (ptrdiff_t)i) + j, least(DOT_COLUMNS, columns - j),
+                         block->accumulate);
     }
 }
 
@@ -139,15 +148,17 @@ typedef struct {
     dot_fetch fetch;
 } dot_strip;
 
-SIMD_INLINE void multiply_any_dot_strip(tb_dtype type, gemm_reach reach, dot_shape shape,
-                                        const gemm_block *block, const dot_strip *at)
+SIMD_INLINE void multiply_any_dot_strip(tb_dtype type, bool scatters, gemm_reach reach,
+                                        dot_shape shape, const gemm_block *block,
+                                        const dot_strip *at)
 {
     dot_fetch fetch = reach == GEMM_NEAR ? (dot_fetch){0} : at->fetch;
     fetch.is_in_order = reach == GEMM_IN_ORDER;
     if (reach == GEMM_FAR)
-        multiply_far_dot_strip(type, shape, block, at->top, at->left, at->right, at->part, fetch);
+        multiply_far_dot_strip(type, scatters, shape, block, at->top, at->left, at->right, at->part,
+                               fetch);
     else
-        multiply_dot_strip(type, shape, block, at->top, at->left, at->right, fetch);
+        multiply_dot_strip(type, scatters, shape, block, at->top, at->left, at->right, fetch);
 }
 
 /* Each reach and height has a function of its own. In a larger one, gcc runs out of registers in
@@ -159,8 +170,12 @@ typedef void dot_kernel(const gemm_block *block, const dot_strip *at);
     static __attribute__((noinline)) void dots_##reach##_##rows##x##columns(                       \
         const gemm_block *restrict block, const dot_strip *restrict at)                            \
     {                                                                                              \
-        WITH_TYPE(block->b_type, multiply_any_dot_strip, GEMM_##reach, (dot_shape){rows, columns}, \
-                  block, at);                                                                      \
+        dot_shape shape = {rows, columns};                                                         \
+        if (scatters_dots(block))                                                                  \
+            multiply_any_dot_strip(REAL, true, GEMM_##reach, shape, block, at);                    \
+        else                                                                                       \
+            WITH_TYPE(block->b_type, multiply_any_dot_strip, false, GEMM_##reach, shape, block,    \
+                      at);                                                                         \
     }
 #define LIST_DOTS(reach, rows, columns)                                                            \
     [GEMM_##reach][(rows)-1] = dots_##reach##_##rows##x##columns,

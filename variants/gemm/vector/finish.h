@@ -174,11 +174,21 @@ static void add_up_parts(const gemm_epilogue *e)
         }
 }
 
+/* Whether sums that lie by columns, as dots scatter them, can be finished as joined rows. */
+static bool can_join_columns(const gemm_epilogue *e)
+{
+    gemm_epilogue columns = transposed(e);
+    return can_join_rows(&columns);
+}
+
 static void finish(const gemm_epilogue *e)
 {
     add_up_parts(e);
     if (suits_squares(e)) {
         finish_columns(e);
+    } else if (gemm_by_columns(e->sums, e->m) && can_join_columns(e)) {
+        gemm_epilogue columns = transposed(e);
+        finish_joined_rows(&columns);
     } else if (e->n == 1 || (e->m >= LANES && gemm_by_columns(e->sums, e->m))) {
         gemm_epilogue columns = transposed(e); /* as rows, which fill their vectors */
         finish_rows(&columns);
