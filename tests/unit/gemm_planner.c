@@ -171,8 +171,9 @@ static void with_avx2_several_rows_of_dots_prefetch_short_columns_in_order(void 
 {
     (void)state;
     static const size_t ordered[][3] = {{4, 3000, 256},  {6, 1300, 128},   {8, 2304, 768},
-                                        {5, 50000, 384}, {10, 20000, 768}, {6, 5000, 768}},
-                        others[][3] = {{3, 3000, 256}, {6, 1200, 128}, {6, 9000, 120},
+                                        {5, 50000, 384}, {10, 20000, 768}, {6, 5000, 768},
+                                        {6, 9000, 64}},
+                        others[][3] = {{3, 3000, 256}, {6, 1200, 128}, {5, 9000, 120},
                                        {8, 2304, 800}, {4, 9000, 256}, {6, 6000, 768}};
     for (size_t i = 0; i < sizeof ordered / sizeof *ordered; i++)
         assert_int_equal(reach_of_dots(TB_F32, ordered[i][0], ordered[i][1], ordered[i][2], 1),
@@ -258,6 +259,22 @@ static void with_narrow_tiles_a_short_a_takes_a_large_b_panelwise(void **state)
             GEMM_PANELWISE);
 }
 
+static void with_avx2_panelwise_takes_more_rows_and_more_still_if_a_needs_a_copy(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 160, 3453, 1337, 1).strategy, GEMM_PANELWISE);
+    assert_int_equal(plan_on(&zen, 1, 161, 3453, 1337, 1).strategy, GEMM_PACKED);
+    assert_int_equal(plan_on(&zen, 1, 150, 5382, 127, 1).strategy, GEMM_GENERATED); /* shallow */
+    for (size_t m = 240; m <= 241; m++) {
+        gemm_problem problem = product(1, m, 3453, 1337);
+        problem.a = (gemm_matrix){NULL, sizeof(float), (ptrdiff_t)(m * sizeof(float))};
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 1).strategy,
+                         m == 240 ? GEMM_PANELWISE : GEMM_SHARED);
+    }
+}
+
 static void constant_weights_are_packed_unless_memory_sets_the_pace(void **state)
 {
     (void)state;
@@ -302,6 +319,7 @@ int main(void)
         cmocka_unit_test(one_narrow_strip_of_dots_reads_even_a_near_b_as_streams),
         cmocka_unit_test(a_single_row_of_b_is_planned_alike_at_any_stride),
         cmocka_unit_test(with_narrow_tiles_a_short_a_takes_a_large_b_panelwise),
+        cmocka_unit_test(with_avx2_panelwise_takes_more_rows_and_more_still_if_a_needs_a_copy),
         cmocka_unit_test(constant_weights_are_packed_unless_memory_sets_the_pace),
         cmocka_unit_test(with_avx512_a_layer_is_transposed_only_if_its_weights_need_no_converting),
     };

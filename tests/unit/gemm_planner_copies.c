@@ -94,10 +94,12 @@ static void narrow_tiles_have_deep_panels_unless_b_is_packed_from_afar(void **st
     (void)state;
     if (!can_generate())
         skip();
-    gemm_plan near = plan_on(&zen, 1, 128, 1000, 768, 1);
+    const gemm_tuning packed = {.strategy = GEMM_PACKED + 1, .transposes = 1};
+    gemm_problem small = product(1, 128, 1000, 768), large = product(1, 128, 8000, 768);
+    gemm_plan near = gemm_choose_plan(&small, &packed, &zen, 1);
     assert_int_equal(near.depth, 768);
     assert_int_equal(near.task.n, 64);
-    assert_int_equal(plan_on(&zen, 1, 128, 8000, 768, 1).depth, 160);
+    assert_int_equal(gemm_choose_plan(&large, &packed, &zen, 1).depth, 160);
     gemm_problem constant = layer(TB_F32, 128, 8000, 768);
     constant.has_constant_b = true;
     assert_int_equal(gemm_choose_plan(&constant, &(gemm_tuning){0}, &zen, 1).depth, 768);

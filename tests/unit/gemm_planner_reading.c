@@ -67,9 +67,9 @@ static void with_avx2_tiles_go_down_a_small_deep_and_unaligned_b_as_one_block(vo
         assert_int_equal(plan.reading.lead, 8);
     }
     assert_int_equal(plan_on(&zen, 1, 50, 341, 140, 1).reading.way,
-                     GEMM_READS_PLAINLY);                                      /* crowds badly */
-    assert_int_equal(plan_on(&zen, 1, 85, 255, 233, 1).strategy, GEMM_PACKED); /* not small */
-    assert_true(plan_on(&zen, 1, 551, 171, 197, 1).copies_b);                  /* tall */
+                     GEMM_READS_PLAINLY);                                         /* crowds badly */
+    assert_int_equal(plan_on(&zen, 1, 85, 255, 233, 1).strategy, GEMM_PANELWISE); /* not small */
+    assert_true(plan_on(&zen, 1, 551, 171, 197, 1).copies_b);                     /* tall */
 }
 
 static void with_avx2_tiles_prefetch_down_a_b_that_is_beyond_l1_but_not_far(void **state)

@@ -79,14 +79,16 @@ static bool is_one_stream_enough(const gemm_plan *plan, size_t column, const tb_
 }
 
 /* With AVX2, prefetching in memory's own order takes only one load slot in eight, and the hardware
- * runs ahead of it. The next columns must fit in L1 beside those in use. */
+ * runs ahead of it. The next columns must fit in L1 beside those in use. Tiles of two rows have
+ * the fewest slots to spare, and need longer columns. */
 static bool dots_fetch_in_order(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t column = plan->depth * tb_size_of(p->type), l2s = (size_t)plan->threads * machine->l2;
+    size_t shortest = plan->task.m < GEMM_ONE_STRIP_ROWS ? GEMM_SHORT_COLUMN : GEMM_NARROW_ROW;
     bool has_room = 2 * column * GEMM_DOT_COLUMNS <= machine->l1 * GEMM_ORDERED_DOTS_IN_L1 / 16;
     return gemm_is_avx2(plan->kernels) && plan->task.m > GEMM_NARROW_DOT_ROWS &&
-           gemm_nearly_adjoin(p->b.column, column) && column >= GEMM_SHORT_COLUMN && has_room &&
+           gemm_nearly_adjoin(p->b.column, column) && column >= shortest && has_room &&
            gemm_bytes_of_b(p) > l2s * GEMM_ORDERED_DOTS_B_IN_L2 / 16 &&
            is_one_stream_enough(plan, column, machine);
 }

@@ -189,10 +189,23 @@ static bool suits_generated(const gemm_problem *p, const gemm_kernels *kernels,
     return p->m <= (gemm_span_of_b(p) <= machine->l2 ? GEMM_SHORT_MC : GEMM_GENERATED_ROWS);
 }
 
-/* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. */
-static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels)
+/* With AVX2, panels in L1 beat packed blocks for a taller A, and for a taller one still if those
+ * would have to copy it. Generated code over a narrow copy is better at a shallow B. */
+static size_t most_panelwise_rows(const gemm_problem *p, const gemm_kernels *kernels,
+                                  gemm_strategy rival)
 {
-    return p->m > GEMM_FEW_ROWS && p->m <= GEMM_PANELWISE_ROWS &&
+    size_t size = kernels->real_size;
+    if (!gemm_is_avx2(kernels) || rival != GEMM_PACKED || p->c.column != (ptrdiff_t)size)
+        return GEMM_PANELWISE_ROWS;
+    size_t rows =
+        (gemm_by_columns(p->a, p->m) ? GEMM_PANELWISE_COPIED_COLUMN : GEMM_PANELWISE_COLUMN) / size;
+    return p->k > GEMM_COPIED_K ? rows : least(rows, GEMM_SHORT_MC);
+}
+
+/* It takes three strips of tiles to prefetch a panel, and a few deep panels to get under way. */
+static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels, gemm_strategy rival)
+{
+    return p->m > GEMM_FEW_ROWS && p->m <= most_panelwise_rows(p, kernels, rival) &&
            p->n * kernels->real_size > GEMM_NARROW_ROW && p->k >= GEMM_PANELWISE_K;
 }
 
@@ -217,7 +230,8 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     bool moves_b = gemm_has_narrow_tiles(kernels)
                        ? usual == GEMM_PACKED || p->k * p->n * size > machine->l2
                        : spreads;
-    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) && suits_panelwise(p, kernels)
+    return moves_b && allows(GEMM_PANELWISE, p, tuning, machine) &&
+                   suits_panelwise(p, kernels, usual)
                ? GEMM_PANELWISE
                : usual;
 }

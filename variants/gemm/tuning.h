@@ -208,7 +208,9 @@ enum {
     GEMM_IN_PLACE_ROWS = 40,
     GEMM_GENERATED_ROWS = 80,
     GEMM_PANELWISE_ROWS = 80,
-    GEMM_PANELWISE_K = 64,        /* the least */
+    GEMM_PANELWISE_COLUMN = 640,        /* bytes; with AVX2, the most in a column of A... */
+    GEMM_PANELWISE_COPIED_COLUMN = 960, /* ...or in one of a column-major A */
+    GEMM_PANELWISE_K = 64,              /* the least */
     GEMM_FOLLOWED_ROW = 2048,     /* bytes; from here, each row is a stream of its own on a Zen 5 */
     GEMM_INTERLEAVED_K = 16,      /* the least that pays for its final sums */
     GEMM_SPARE_LANE_K = 128,      /* from here, `interleaved` pays for a layer of 15 rows... */
