@@ -51,6 +51,18 @@ static void threads_divide_a_scattered_c_evenly_by_columns(void **state)
     assert_true(plan.task.m == 11 && plan.task.n == 52 && plan.task.k == 407);
 }
 
+static void threads_add_up_partial_sums_in_lines_of_their_own(void **state)
+{
+    (void)state;
+    gemm_plan plan = {.kernels = gemm_kernels_for(TB_F32, &zen),
+                      .problem = product(1, 8, 640, 700)};
+    task second = part_to_add(&plan, 1, 2);
+    assert_true(second.m.first == 4 && second.m.count == 4 && second.n.count == 640);
+    plan.problem = gemm_transposed_problem(product(1, 640, 8, 700));
+    second = part_to_add(&plan, 1, 2);
+    assert_true(second.n.first == 320 && second.n.count == 320 && second.m.count == 8);
+}
+
 static void a_few_threads_share_no_panel(void **state)
 {
     (void)state;
@@ -252,6 +264,7 @@ int main(void)
         cmocka_unit_test(threads_of_dots_do_not_each_read_all_of_a_far_b),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
         cmocka_unit_test(threads_divide_a_scattered_c_evenly_by_columns),
+        cmocka_unit_test(threads_add_up_partial_sums_in_lines_of_their_own),
         cmocka_unit_test(a_few_threads_share_no_panel),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
         cmocka_unit_test(threads_read_one_b_in_place_where_each_l2_keeps_it),

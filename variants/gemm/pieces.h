@@ -172,19 +172,27 @@ static inline size_t first_row_of_sums(const gemm_plan *plan, const task *t)
     return (plan->parts.k > 1 ? t->k_part * partial_rows(plan) : 0) + t->m.first;
 }
 
-/* Where k is shared: each thread calls this after its tasks. */
+/* Where k is shared: the part of C that one thread adds up. Two threads that divided the rows of a
+ * column-major C would both store to each of its lines. */
+static inline task part_to_add(const gemm_plan *plan, size_t thread, size_t adders)
+{
+    const gemm_problem *p = &plan->problem;
+    size_t panel = plan->kernels->tile_columns;
+    if (adders > p->m || (gemm_by_columns(p->c, p->m) && adders <= divide_up(p->n, panel)))
+        return (task){.m = {0, p->m}, .n = part_of(thread, adders, p->n, panel)};
+    return (task){.m = part_of(thread, adders, p->m, 1), .n = {0, p->n}};
+}
+
+/* Each thread calls this after its tasks. */
 static inline void add_partial_sums(const gemm_plan *plan, const tb_call *call, gemm_matrix sums,
                                     size_t thread, size_t threads)
 {
-    const gemm_problem *p = &plan->problem;
     size_t adders = gemm_adding_threads(plan, threads);
     call->machine->barrier();
     if (thread >= adders)
         return;
-    range m = adders <= p->m ? part_of(thread, adders, p->m, 1) : (range){0, p->m};
-    range n = adders <= p->m ? (range){0, p->n}
-                             : part_of(thread, adders, p->n, plan->kernels->tile_columns);
-    finish(plan, call, gemm_from(sums, m.first, n.first), 0, m, n);
+    task t = part_to_add(plan, thread, adders);
+    finish(plan, call, gemm_from(sums, t.m.first, t.n.first), 0, t.m, t.n);
 }
 
 #endif
