@@ -18,7 +18,7 @@ static void with_avx2_the_plan_follows_the_streams_strides_and_width_of_b(void *
         skip();
     assert_int_equal(plan_on(&zen, 1, 6, 1280, 800, 1).depth, 16);
     assert_int_equal(plan_on(&zen, 1, 24, 60, 9000, 1).strategy, GEMM_GENERATED);
-    assert_int_equal(plan_on(&zen, 1, 12, 513, 1337, 1).depth, 8);
+    assert_int_equal(plan_on(&zen, 1, 8, 342, 1337, 1).depth, 8);
     assert_int_equal(plan_on(&zen, 1, 12, 1023, 1337, 1).strategy, GEMM_STREAMED);
     assert_true(plan_on(&zen, 1, 3000, 47, 400, 1).copies_b);
     assert_true(reads_b_in_place(3000, 48, 400));
@@ -218,7 +218,7 @@ static void with_avx2_a_wide_b_is_read_plainly_in_runs_unless_it_is_far(void **s
     if (!can_generate())
         skip();
     assert_blocks(plan_on(&zen, 1, 6, 1280, 480, 1), 96, 16);
-    assert_blocks(plan_on(&zen, 1, 8, 1536, 300, 1), 64, 8);
+    assert_blocks(plan_on(&zen, 1, 8, 1536, 192, 1), 64, 8);
     assert_int_equal(plan_on(&zen, 1, 3, 1539, 500, 1).strategy, GEMM_STREAMED);
     assert_int_equal(plan_on(&zen, 1, 28, 384, 9000, 1).strategy, GEMM_PANELWISE);
     assert_int_equal(plan_on(&zen, 1, 6, 1280, 1000, 1).task.n, 1280);
@@ -301,8 +301,19 @@ static void with_avx2_up_to_twelve_rows_stream_a_far_and_crowded_b(void **state)
         skip();
     assert_int_equal(plan_on(&zen, 1, 6, 1280, 1344, 1).strategy, GEMM_STREAMED);
     assert_int_equal(plan_on(&zen, 1, 12, 2391, 895, 1).strategy, GEMM_STREAMED);
-    assert_int_equal(plan_on(&zen, 1, 12, 2391, 400, 1).strategy, GEMM_GENERATED);
+    assert_int_equal(plan_on(&zen, 1, 12, 1638, 400, 1).strategy, GEMM_GENERATED);
     assert_int_equal(plan_on(&zen, 1, 13, 2391, 895, 1).strategy, GEMM_PANELWISE);
+}
+
+static void with_avx2_they_stream_a_nearer_b_if_it_crowds_badly(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_int_equal(plan_on(&zen, 1, 12, 1365, 373, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 8, 1017, 447, 1).strategy, GEMM_STREAMED);
+    assert_int_equal(plan_on(&zen, 1, 8, 512, 250, 1).strategy, GEMM_GENERATED);  /* in L2 */
+    assert_int_equal(plan_on(&zen, 1, 6, 341, 1102, 1).strategy, GEMM_GENERATED); /* short rows */
 }
 
 static void with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along(void **state)
@@ -351,6 +362,7 @@ int main(void)
         cmocka_unit_test(with_avx2_one_row_streams_a_far_b_only_if_its_rows_are_not_short),
         cmocka_unit_test(with_avx2_a_strip_never_walks_far_down_a_b_that_straddles_one_set),
         cmocka_unit_test(with_avx2_up_to_twelve_rows_stream_a_far_and_crowded_b),
+        cmocka_unit_test(with_avx2_they_stream_a_nearer_b_if_it_crowds_badly),
         cmocka_unit_test(with_avx2_up_to_eight_rows_stream_a_deep_b_that_exceeds_l3),
         cmocka_unit_test(with_avx512_a_few_rows_read_a_long_and_very_shallow_b_along),
         cmocka_unit_test(with_avx512_blocks_of_b_are_deep_unless_a_has_few_rows),

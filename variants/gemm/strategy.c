@@ -339,6 +339,15 @@ static size_t most_streamed_rows(const gemm_problem *p, const tb_machine *machin
     return gemm_has_narrow_tiles(kernels) ? GEMM_NARROW_STREAMED_ROWS : GEMM_FAR_STREAMED_ROWS;
 }
 
+/* With AVX2, a deep B that crowds badly leaves generated tiles only very thin blocks. Even from L3,
+ * streams are then quicker, if its rows are long. */
+static bool crowds_out_tiles(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_is_avx2(gemm_kernels_for(p->type, machine)) && p->m > GEMM_FAR_STREAMED_ROWS &&
+           p->k > GEMM_STREAMED_KC && gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
+           gemm_pitch(p->b) > GEMM_CROWDED_STREAMED_ROW && gemm_span_of_b(p) > machine->l2;
+}
+
 /* A few rows of A wait for a far B, which is read quickest as streams. Generated code that reads
  * along B's rows does that too, and so do the shallow blocks of a CPU that waits for L2. */
 static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
@@ -348,7 +357,7 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
         allows(GEMM_GENERATED, p, tuning, machine) &&
         (tuning->waits_for_l2 || gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
     return !tuning->follows_strides && p->m <= most_streamed_rows(p, machine) &&
-           gemm_is_b_far(p, machine) &&
+           (gemm_is_b_far(p, machine) || crowds_out_tiles(p, machine)) &&
            p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&
            allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
 }
