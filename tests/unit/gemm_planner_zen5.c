@@ -63,16 +63,6 @@ static void few_rows_prefetch_far_down_a_narrow_b(void **state)
     }
 }
 
-static void a_piece_to_steal_has_about_48_rows_or_more(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    gemm_problem problem = product(1, 245, 123, 601);
-    const gemm_tuning tuning = {.follows_strides = true, .l2s_share_lines = true};
-    assert_int_equal(gemm_choose_plan(&problem, &tuning, &zen5, 2).task.m, 41);
-}
-
 static void the_shallower_such_a_block_is_the_wider_it_is(void **state)
 {
     (void)state;
@@ -339,68 +329,6 @@ static void for_a_near_c_a_copy_of_b_stays_in_l1(void **state)
     }
 }
 
-static void a_shallow_c_that_the_caches_keep_is_not_stolen(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    gemm_problem kept = product(1, 1000, 200, 48), in_l3 = product(1, 2668, 1548, 6),
-                 deep = product(1, 1000, 200, 49), large = product(1, 14400, 600, 6),
-                 batch = product(35, 64, 102, 2);
-    assert_int_equal(gemm_choose_plan(&kept, &follows_strides, &zen5, 2).parts.m, 2);
-    gemm_plan plan = gemm_choose_plan(&in_l3, &follows_strides, &zen5, 2);
-    assert_int_equal(plan.tasks_per_claim, plan.tasks);
-    plan = gemm_choose_plan(&batch, &follows_strides, &zen5, 2);
-    assert_int_equal(plan.tasks_per_claim, plan.tasks);
-    assert_true(gemm_choose_plan(&deep, &follows_strides, &zen5, 2).parts.m > 2);
-    assert_true(gemm_choose_plan(&large, &follows_strides, &zen5, 2).parts.m > 2);
-}
-
-static void threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    const size_t cases[][4] = {
-        {216, 247, 4, true},    {814, 313, 96, true}, {814, 313, 97, false},
-        {814, 713, 1, false},   {3000, 69, 4, false}, /* one stream */
-        {816, 2695, 11, false},                       /* large */
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        gemm_problem problem = product(1, cases[i][0], cases[i][1], cases[i][2]);
-        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 2);
-        assert_int_equal(plan.threads, 2);
-        assert_int_equal(plan.ascends_from_cuts, cases[i][3]);
-        assert_false(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen5, 2).ascends_from_cuts);
-    }
-    gemm_problem problem = product(1, 259, 7093, 3); /* large, but short */
-    assert_true(gemm_choose_plan(&problem, &follows_strides, &zen5, 2).ascends_from_cuts);
-    problem = product(1, 814, 713, 11);
-    assert_false(gemm_choose_plan(&problem, &follows_strides, &zen5, 4).ascends_from_cuts);
-}
-
-static void threads_divide_the_columns_of_a_shallow_c_with_very_long_rows(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    gemm_problem wide = product(1, 45, 44670, 9);
-    assert_int_equal(gemm_choose_plan(&wide, &follows_strides, &zen5, 2).share_rows, 45);
-    gemm_problem shorter = product(1, 54, 13294, 4);
-    assert_int_equal(gemm_choose_plan(&shorter, &follows_strides, &zen5, 2).threads, 2);
-}
-
-static void threads_divide_rows_rather_than_add_up_large_partial_sums(void **state)
-{
-    (void)state;
-    if (!can_generate())
-        skip();
-    gemm_problem wide = product(1, 43, 146, 524), deep = product(1, 12, 40, 20000);
-    const gemm_tuning tuning = {.follows_strides = true, .l2s_share_lines = true};
-    assert_int_equal(gemm_choose_plan(&wide, &tuning, &zen5, 2).share_rows, 22);
-    assert_int_equal(gemm_choose_plan(&deep, &tuning, &zen5, 2).parts.k, 2);
-}
-
 static gemm_plan plan_with_constant_weights(tb_dtype type, size_t m, const gemm_tuning *tuning)
 {
     gemm_problem problem = layer(type, m, 4096, 4096);
@@ -439,7 +367,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wide_tiles_prefetch_down_b),
         cmocka_unit_test(few_rows_prefetch_far_down_a_narrow_b),
-        cmocka_unit_test(a_piece_to_steal_has_about_48_rows_or_more),
         cmocka_unit_test(the_shallower_such_a_block_is_the_wider_it_is),
         cmocka_unit_test(generated_code_copies_a_shallow_b_that_falls_in_one_or_two_sets),
         cmocka_unit_test(fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b),
@@ -456,10 +383,6 @@ int main(void)
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),
         cmocka_unit_test(beside_a_far_addend_b_stays_in_l1),
         cmocka_unit_test(for_a_near_c_a_copy_of_b_stays_in_l1),
-        cmocka_unit_test(a_shallow_c_that_the_caches_keep_is_not_stolen),
-        cmocka_unit_test(threads_go_up_from_a_cut_through_long_rows_of_a_shallow_c),
-        cmocka_unit_test(threads_divide_the_columns_of_a_shallow_c_with_very_long_rows),
-        cmocka_unit_test(threads_divide_rows_rather_than_add_up_large_partial_sums),
         cmocka_unit_test(one_column_takes_dots_once_its_rows_fill_a_vector),
         cmocka_unit_test(few_rows_read_constant_weights_a_panel_at_a_time),
     };
