@@ -75,7 +75,7 @@ size_t gemm_reading_width(const gemm_plan *plan, gemm_sizes part, const tb_machi
 {
     if (plan->reading.way == GEMM_READS_BY_PANELS)
         return plan->kernels->tile_columns;
-    if (plan->reading.way == GEMM_READS_IN_STAGES)
+    if (plan->reading.way == GEMM_READS_IN_STAGES && !plan->reading.has_whole_rows)
         return staged_run(plan) / plan->kernels->real_size;
     if (plan->tuning.waits_for_l2)
         return fetched_width(plan, part, machine);

@@ -112,6 +112,9 @@ enum {
     GEMM_STAGED_KC = 96,         /* of deep blocks in stages... */
     GEMM_STAGED_RUN = 768,       /* ...their width... */
     GEMM_SHALLOW_STAGED_RUN = 1536, /* ...and that of the others */
+    GEMM_WHOLE_STAGED_ROWS = 14,    /* of A, up to which those blocks have whole rows... */
+    GEMM_WHOLE_STAGED_ROW = 7168,   /* ...if these are no longer than this... */
+    GEMM_WHOLE_STAGED_KC = 24,      /* ...and then have so many */
 
     /* ---- Generated code on a CPU that follows strides; runs are in bytes ---- */
     GEMM_FOLLOWED_DOWN_RUN = 768, /* of each row in the blocks that several strips go down... */

@@ -203,6 +203,13 @@ static size_t staged_depth(const gemm_problem *p, const tb_machine *machine)
     return is_far && p->m <= GEMM_STREAMED_ROWS && p->k > GEMM_DOWN_KC ? GEMM_LEAST_KC : 0;
 }
 
+/* The fewest rows gain by thin blocks of whole rows, since the next one is then a single stream. */
+static bool suits_whole_stages(const gemm_problem *p, const tb_machine *machine)
+{
+    return staged_depth(p, machine) && p->m <= GEMM_WHOLE_STAGED_ROWS && p->k > GEMM_DOWN_KC &&
+           gemm_pitch(p->b) <= GEMM_WHOLE_STAGED_ROW;
+}
+
 /* ---- Along the rows ------------------------------------------------------------------------- */
 
 /* Unlike `streamed`, this stores its sums straight to C, which counts for more the shallower B is.
@@ -267,6 +274,8 @@ gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machin
         return down(p->k, true, GEMM_DOWN_LEAD);
     if (suits_crowded_blocks(p, machine))
         return down(GEMM_LEAST_KC, true, GEMM_SPARE_WAYS);
+    if (suits_whole_stages(p, machine))
+        return (gemm_reading){GEMM_READS_IN_STAGES, GEMM_WHOLE_STAGED_KC, true, GEMM_DOWN_LEAD};
     if (staged_depth(p, machine))
         return in_stages(staged_depth(p, machine));
     return suits_along(p, machine) ? along(along_depth(p, machine)) : plainly;
