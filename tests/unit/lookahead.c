@@ -42,10 +42,24 @@ static void the_strips_fetch_the_whole_next_block_if_two_lines_a_turn_can(void *
         assert_int_equal(lines_fetched(turns), least((size_t)RUNS * LINES, 2 * turns * STRIPS));
 }
 
+/* Six rows of f32 and four steps a turn, as in a strip of one tile. */
+static void a_strip_fetches_the_next_rows_as_fast_as_it_uses_its_own(void **state)
+{
+    (void)state;
+    enum { ROWS = 6, BYTES = 768, TURNS = BYTES / 16 };
+    gemm_runs usual = {next_rows, STRIDE, ROWS, BYTES}, none = {next_block, STRIDE, 0, BYTES};
+    lookahead ahead = look_ahead(&usual, &none, TURNS, 0, STRIPS);
+    for (size_t turn = 0; turn < TURNS; turn++)
+        fetch_ahead(false, &ahead);
+    assert_ptr_equal(ahead.at, next_rows + (size_t)ROWS * STRIDE);
+    assert_int_equal(look_ahead(&usual, &none, (size_t)2 * TURNS, 0, STRIPS).pace, CACHE_LINE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_strips_fetch_the_whole_next_block_if_two_lines_a_turn_can),
+        cmocka_unit_test(a_strip_fetches_the_next_rows_as_fast_as_it_uses_its_own),
     };
     return cmocka_run_group_tests_name("lookahead", tests, NULL, NULL);
 }

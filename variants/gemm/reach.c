@@ -95,7 +95,7 @@ static bool dots_fetch_in_order(const gemm_plan *plan, const tb_machine *machine
 
 /* ---- All strategies -------------------------------------------------------------------------- */
 
-/* For a row or two of dots on a CPU that
+/* Streams are usually the quickest way to read a far B. But for a row or two of dots on a CPU that
  * waits for L2, memory serves the next four columns as well, if those are not far apart. With
  * narrow tiles, very long rows come from L3 quicker in their own order. */
 bool gemm_streams_far_b(const gemm_plan *plan, const tb_machine *machine)
@@ -167,7 +167,7 @@ gemm_reach gemm_choose_reach(const gemm_plan *plan, const tb_machine *machine)
     }
 }
 
-/* Tiles can bring the next task's columns while they compute, if those
+/* Where the code transposes B, tiles can bring the next task's columns while they compute, if those
  * nearly adjoin and A has rows enough to take the time. A tall A hardly notices the wait. */
 gemm_b_fetcher gemm_choose_b_fetcher(const gemm_plan *plan, const tb_machine *machine)
 {

@@ -7,6 +7,7 @@
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/pieces.h"
 #include "variants/gemm/reading.h"
+#include "variants/gemm/swapping.h"
 
 /* Chooses among packed, direct and streamed. */
 static gemm_strategy compiled_strategy(const gemm_problem *p, bool is_real,
@@ -362,7 +363,7 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
            allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
 }
 
-/* Transposed, such a product would store its C one element at a time. Dots do not prefetch A,
+/* Transposed, such a product would have to scatter or stage its C. Dots do not prefetch A,
  * though. */
 static bool is_one_tile_of_dots(const gemm_plan *posed, const tb_machine *machine)
 {
@@ -397,70 +398,6 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
 
-/* By how much a plan is slower than its estimate. Beside a B of one panel, narrow tiles fetch each
- * line of a column-major A again and again if its columns evict each other. They also read a far A
- * as too many streams for memory. */
-static double walking_margin(const gemm_plan *plan, const tb_machine *machine)
-{
-    const gemm_problem *p = &plan->problem;
-    if (plan->strategy != GEMM_GENERATED || !gemm_has_narrow_tiles(plan->kernels) ||
-        !gemm_by_columns(p->a, p->m) || p->n * tb_size_of(p->type) > GEMM_PANEL_ROW)
-        return 1;
-    if (gemm_is_in_one_set(gemm_transposed(p->a), p->k))
-        return GEMM_CROWDED_MARGIN;
-    return p->k > GEMM_WALKED_A_K && gemm_is_a_far(p, machine) ? GEMM_WALKING_MARGIN : 1;
-}
-
-/* Likewise for dots, on a CPU that follows strides. Their strips wait longer for a far B than
- * `interleaved` does. But within L1 they are quicker than their estimate, which prices leftover
- * columns as a whole tile, and so often beat transposed dots with a second pass over C. */
-static double dots_margin(const gemm_plan *dots, const gemm_plan *swapped,
-                          const tb_machine *machine)
-{
-    if (!dots->tuning.follows_strides || !(swapped->stages_c || dots->problem.has_epilogue))
-        return 1;
-    if (swapped->strategy == GEMM_INTERLEAVED && swapped->stages_c)
-        return gemm_is_b_far(&dots->problem, machine) ? GEMM_WALKING_MARGIN : 1;
-    bool is_in_l1 = gemm_bytes_of_b(&swapped->problem) <= machine->l1;
-    return swapped->strategy == GEMM_DOTS && is_in_l1 ? GEMM_LEFTOVERS_MARGIN : 1;
-}
-
-/* Compiled tiles prefetch A only beside a whole panel of B. */
-static bool waits_for_a(const gemm_plan *plan, const tb_machine *machine)
-{
-    return plan->strategy == GEMM_PACKED && gemm_is_avx2(plan->kernels) &&
-           plan->problem.n <= plan->kernels->lanes && gemm_is_a_far(&plan->problem, machine);
-}
-
-/* By how much the transposed problem must beat the estimate for generated code. Against packing,
- * that code has the advantage that it fetches A while it computes, unless a copy of B for a short A
- * takes its time. Against wide tiles that stage C, its rows divide more evenly among threads. */
-static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped,
-                              const tb_machine *machine)
-{
-    if (waits_for_a(swapped, machine))
-        return GEMM_WALKING_MARGIN;
-    bool is_narrow = gemm_has_narrow_tiles(plain->kernels);
-    bool copy_counts = is_narrow && plain->copies_b && plain->problem.m <= GEMM_SHORT_MC;
-    if (plain->strategy != GEMM_GENERATED || copy_counts)
-        return 1;
-    if (swapped->strategy == GEMM_PACKED)
-        return GEMM_PACKING_MARGIN;
-    return !is_narrow && gemm_code_stages_c(swapped) ? GEMM_STAGING_MARGIN : 1;
-}
-
-/* The estimates take all operands to be near. That flatters a walk across a far or crowded A. */
-static bool is_swap_quicker(const gemm_plan *plain, const gemm_plan *swapped,
-                            const tb_machine *machine)
-{
-    double margin = plain->strategy == GEMM_DOTS ? dots_margin(plain, swapped, machine)
-                                                 : walking_margin(plain, machine);
-    if (margin != 1)
-        return gemm_cycles(swapped, gemm_uncut) < margin * gemm_cycles(plain, gemm_uncut);
-    return gemm_cycles(swapped, gemm_uncut) * swapping_margin(plain, swapped, machine) <
-           gemm_cycles(plain, gemm_uncut);
-}
-
 gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *tuning,
                                const tb_machine *machine)
 {
@@ -472,7 +409,7 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
     bool swaps = tuning->transposes ? tuning->transposes == 2
                  : is_plain_as_asked != is_swapped_as_asked
                      ? is_swapped_as_asked
-                     : is_swap_quicker(&plain, &swapped, machine);
+                     : gemm_is_swap_quicker(&plain, &swapped, machine);
     gemm_plan plan = swaps ? swapped : plain;
     if (plan.strategy == GEMM_GENERATED && !plan.copies_b)
         plan.reading = gemm_choose_reading(&plan.problem, tuning, machine);
