@@ -55,6 +55,21 @@ static void tall_dots_are_exact_for_any_leftover_columns(void **state)
     }
 }
 
+/* With AVX2, it takes tiles of eight columns. */
+static void a_very_long_row_is_exact_for_any_leftover_columns(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    tb_machine machine = wide_machine;
+    machine.isa = TB_AVX2;
+    random_state = 23;
+    for (size_t n = 7; n <= 24; n++) {
+        gemm_sizes size = {1, n, 25000 + random_below(16)};
+        assert_dots_exact(&machine, n % 3 ? TB_F32 : TB_F64, size, 30000, n);
+    }
+}
+
 static void dots_that_prefetch_in_order_are_exact_for_every_strip(void **state)
 {
     (void)state;
@@ -207,6 +222,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dots_are_exact_for_any_leftover_columns),
         cmocka_unit_test(tall_dots_are_exact_for_any_leftover_columns),
+        cmocka_unit_test(a_very_long_row_is_exact_for_any_leftover_columns),
         cmocka_unit_test(dots_that_prefetch_in_order_are_exact_for_every_strip),
         cmocka_unit_test(dots_scatter_their_sums_to_the_output_and_nowhere_else),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),

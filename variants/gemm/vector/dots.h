@@ -5,6 +5,8 @@
 enum {
     DOT_LEAD = 2048,        /* bytes of each column: the least that cover the latency of memory */
     DOT_LONG_COLUMN = 2048, /* steps of k */
+    LONG_ROW = 96 << 10,    /* bytes of a lone row of A... */
+    LONG_ROW_COLUMNS = 2 * DOT_COLUMNS, /* ...and the width of its tiles */
 };
 
 /* The largest tile. With AVX2, rows that come in fours and not in threes have it on its side. */
@@ -112,7 +114,7 @@ SIMD_INLINE void multiply_last_dot_tile(tb_dtype type, dot_shape shape, const ge
 SIMD_INLINE void multiply_last_dot_tiles(tb_dtype type, const gemm_block *block, size_t count)
 {
     SIMD_UNROLL
-    for (int columns = 3; columns < 2 * DOT_COLUMNS; columns++)
+    for (int columns = 3; columns <= LONG_ROW_COLUMNS; columns++)
         if (columns != DOT_COLUMNS && count == (size_t)columns)
             multiply_last_dot_tile(type, (dot_shape){1, columns}, block, 0);
     size_t height = even_step(block->m, DOT_ROWS);
@@ -290,13 +292,36 @@ static __attribute__((noinline)) void finish_all_dots(const gemm_block *restrict
     }
 }
 
-static void multiply_by_dots(const gemm_block *restrict block)
+SIMD_INLINE void multiply_usual_dots(const gemm_block *restrict block)
 {
     size_t last = last_dot_columns(block);
     if (last < block->n)
         (has_tall_dots(block) ? multiply_tall_dots : multiply_wide_dots)(block, block->n - last);
     if (last > 0)
         multiply_last_dots(block, last);
+}
+
+/* So long a row of A hardly stays in L2 from one tile to the next. With AVX2, it pays to read it
+ * half as often, although B then has twice the streams. */
+SIMD_INLINE bool has_long_row(const gemm_block *block)
+{
+    return VECTOR_BYTES == GEMM_AVX2_BYTES && block->m == 1 && block->k * sizeof(real) >= LONG_ROW;
+}
+
+static __attribute__((noinline)) void multiply_long_row(const gemm_block *restrict block)
+{
+    gemm_block rest = *block;
+    for (; rest.n >= LONG_ROW_COLUMNS; rest.n -= LONG_ROW_COLUMNS)
+        multiply_last_dots(&rest, LONG_ROW_COLUMNS);
+    multiply_usual_dots(&rest);
+}
+
+static void multiply_by_dots(const gemm_block *restrict block)
+{
+    if (has_long_row(block))
+        multiply_long_row(block);
+    else
+        multiply_usual_dots(block);
     if (block->bias)
         finish_all_dots(block);
 }
