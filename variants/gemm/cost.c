@@ -74,7 +74,7 @@ static double wide_step_cycles(const gemm_plan *plan, size_t columns)
 
 /* Likewise with AVX2. A row that is shorter than a vector is loaded in two halves, unless its
  * length is a power of two. With five to seven columns, that is not counted against a large A: the
- * other plans would gain a sixth while it is in L3, but have half the speed if it comes from
+ * other plans would gain up to a third while it is in L3, but lose as much if it comes from
  * memory. */
 static double narrow_step_cycles(const gemm_plan *plan, gemm_sizes part)
 {
