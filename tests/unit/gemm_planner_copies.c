@@ -250,11 +250,9 @@ static void with_avx2_a_product_is_sooner_transposed_if_its_rows_would_load_in_h
     (void)state;
     if (!can_generate())
         skip();
-    const size_t cases[][4] = {{6852, 3, 26, true},
-                               {6852, 4, 26, false},
-                               {6852, 3, 3, false},
-                               {22, 5, 110, true},
-                               {5318, 6, 191, false}};
+    const size_t cases[][4] = {{6852, 3, 26, true},   {6852, 4, 26, false}, {6852, 3, 3, false},
+                               {22, 5, 110, true},    {5318, 6, 191, true}, {5318, 7, 191, false},
+                               {12000, 6, 191, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const size_t *row = cases[i];
         assert_int_equal(plan_on(&zen, 1, row[0], row[1], row[2], 1).swapped, row[3]);

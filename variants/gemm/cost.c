@@ -73,14 +73,14 @@ static double wide_step_cycles(const gemm_plan *plan, size_t columns)
 }
 
 /* Likewise with AVX2. A row that is shorter than a vector is loaded in two halves, unless its
- * length is a power of two. With five to seven columns, that is not counted against a large A: the
- * other plans would gain up to a third while it is in L3, but lose as much if it comes from
- * memory. */
+ * length is a power of two. That is not counted against an A that may come from memory, where the
+ * other plans are a quarter slower. They gain least with seven columns. */
 static double narrow_step_cycles(const gemm_plan *plan, gemm_sizes part)
 {
     bool is_halved = part.n < plan->kernels->lanes && (part.n & (part.n - 1)) != 0;
-    bool is_a_small = part.m * part.k * plan->kernels->real_size <= GEMM_SMALL_A;
-    return is_halved && (part.n == 3 || is_a_small) ? 0.66 : 0.5;
+    size_t near = part.n == 7 ? GEMM_SMALL_A : GEMM_CACHED_A;
+    bool is_a_near = part.m * part.k * plan->kernels->real_size <= near;
+    return is_halved && (part.n == 3 || is_a_near) ? 0.66 : 0.5;
 }
 
 static double generated_cycles(const gemm_plan *plan, gemm_sizes part)

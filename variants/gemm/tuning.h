@@ -247,6 +247,7 @@ enum {
     GEMM_NEAR_COPY = 12 << 10,  /* bytes; the most of B that is transposed within L1 */
     GEMM_WIDE_COPY = 128 << 10, /* bytes; the most that is transposed with AVX-512 */
     GEMM_SMALL_A = 128 << 10,   /* bytes; the most for which estimates ignore where it comes from */
+    GEMM_CACHED_A = 8 << 20,    /* or this, with five or six columns of B */
     GEMM_SHARED_B = 160 << 10,  /* bytes; the most that several threads each fetch for free */
     GEMM_MEMBER_ELEMENTS = 1 << 14, /* the fewest elements of C for a team's member */
     GEMM_SHARE_TASKS = 12, /* of generated code, for a thread: enough to even out their speeds... */
