@@ -193,9 +193,15 @@ static inline size_t gemm_rows_for_l1(const gemm_problem *p, const tb_machine *m
            most(1, gemm_pitch(p->b));
 }
 
+/* Of A, B and C together, in all the batch. */
+static inline size_t gemm_bytes_of_operands(const gemm_problem *p)
+{
+    return p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type);
+}
+
 static inline bool gemm_fits_l3(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type) <= machine->l3;
+    return gemm_bytes_of_operands(p) <= machine->l3;
 }
 
 /* Of the elements in all the batch, without any gaps. */

@@ -138,9 +138,8 @@ static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine
 
 static bool is_packed_product_far(const gemm_plan *plan, const tb_machine *machine)
 {
-    const gemm_problem *p = &plan->problem;
-    size_t bytes = p->batch * ((p->m + p->n) * p->k + p->m * p->n) * tb_size_of(p->type);
-    return plan->depth >= GEMM_PREFETCHING_KC && bytes > machine->l2 / 2;
+    return plan->depth >= GEMM_PREFETCHING_KC &&
+           gemm_bytes_of_operands(&plan->problem) > machine->l2 / 2;
 }
 
 /* Whether a few strips go through a B that they read in place from beyond L1. */
