@@ -1,4 +1,4 @@
-/* What generated code does that no product can show: its prefetches. */
+/* What generated code does that no product can show: its prefetches, and the order of its loads. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -248,6 +248,45 @@ static void a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn
     }
 }
 
+static gemm_problem with_crowded_addend(gemm_problem part)
+{
+    part.has_epilogue = part.has_addend = true;
+    part.addend = (gemm_matrix){NULL, 4096, 4};
+    return part;
+}
+
+static void a_narrow_tile_prefetches_a_crowded_addend_along_its_rows(void **state)
+{
+    (void)state;
+    gemm_problem part = with_crowded_addend(one_tile(8, 4096));
+    gemm_blocking near = {.depth = 4, .share_rows = 4}, far = {.depth = 4, .share_rows = 4000};
+    assert_evenly_spaced(prefetches_in(part, near, X86_L1, ADDEND), 4, CACHE_LINE, 4096);
+    assert_evenly_spaced(prefetches_in(part, far, X86_L1, ADDEND), 4, CACHE_LINE, 4096);
+    assert_int_equal(prefetches_in(part, far, X86_L2, ADDEND).count, 0);
+}
+
+/* An AVX2 instruction is c4, two more bytes of prefix, its opcode, and a byte for its operands. */
+static bool accesses(const unsigned char *instruction, unsigned char opcode, int operand)
+{
+    return instruction[0] == 0xc4 && instruction[3] == opcode && instruction[4] < 0xc0 &&
+           (instruction[4] & 7) == pointers[operand];
+}
+
+static void a_tile_adds_all_of_its_addend_before_it_stores(void **state)
+{
+    (void)state;
+    enum { ADD = 0x58, STORE = 0x11 };
+    tb_machine machine = zen;
+    machine.scratch = map_code;
+    gemm_problem part = with_crowded_addend(one_tile(8, 4096));
+    assert_non_null(gemm_generate(&part, (gemm_blocking){.depth = 8}, &(gemm_tuning){0}, &machine));
+    size_t adds = 0;
+    for (size_t at = 0; at + 4 < code.size && !accesses(code.bytes + at, STORE, C); at++)
+        adds += accesses(code.bytes + at, ADD, ADDEND);
+    assert_int_equal(adds, 4 * 2);
+    munmap(code.bytes, code.size);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -265,6 +304,8 @@ int main(void)
             a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory_and_l2_holds_it),
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn),
+        cmocka_unit_test(a_narrow_tile_prefetches_a_crowded_addend_along_its_rows),
+        cmocka_unit_test(a_tile_adds_all_of_its_addend_before_it_stores),
     };
     return cmocka_run_group_tests_name("gemm generator", tests, NULL, NULL);
 }

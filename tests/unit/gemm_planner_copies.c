@@ -205,14 +205,15 @@ compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend(void
     }
 }
 
-static void a_very_shallow_layer_is_generated_beside_a_crowded_addend_in_l3(void **state)
+static void narrow_tiles_are_generated_beside_a_crowded_addend_if_shallow_or_near(void **state)
 {
     (void)state;
     if (!can_generate())
         skip();
     tb_machine machine = zen;
     machine.l3 = 32 << 20;
-    const size_t cases[][3] = {{4096, 8, true}, {4096, 9, false}, {4097, 8, false}};
+    const size_t cases[][3] = {
+        {9000, 24, true}, {9000, 25, false}, {1024, 64, true}, {1025, 64, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = layer(TB_F32, cases[i][0], 1024, cases[i][1]);
         problem.has_epilogue = problem.has_addend = true;
@@ -276,7 +277,7 @@ int main(void)
         cmocka_unit_test(a_shallow_or_small_layer_is_generated_over_a_copy_of_its_weights),
         cmocka_unit_test(
             compiled_tiles_keep_constant_weights_for_one_strip_and_a_far_crowded_addend),
-        cmocka_unit_test(a_very_shallow_layer_is_generated_beside_a_crowded_addend_in_l3),
+        cmocka_unit_test(narrow_tiles_are_generated_beside_a_crowded_addend_if_shallow_or_near),
         cmocka_unit_test(a_column_major_a_in_one_set_is_not_left_to_generated_code),
         cmocka_unit_test(with_avx2_a_product_is_sooner_transposed_if_its_rows_would_load_in_halves),
     };

@@ -186,13 +186,13 @@ static void a_deeper_tile_prefetches_only_a_farther_c(void **state)
 {
     (void)state;
     const size_t cases[][4] = {
-        {30, 400, 2, C_UNFETCHED},        {31, 400, 2, C_FETCHED_ALONG},
-        {60, 256, 2, C_FETCHED_BELOW},    {60, 400, 16, C_FETCHED_ALONG},
-        {60, 1600, 9, C_UNFETCHED},       {3000, 400, 17, C_UNFETCHED},
-        {4000, 400, 96, C_FETCHED_ALONG}, {4000, 400, 97, C_UNFETCHED},
-        {500, 401, 17, C_FETCHED_ALONG}, /* unaligned */
-        {90000, 9, 2, C_FETCHED_BELOW},   {90000, 8, 2, C_UNFETCHED},
-        {9000, 9, 2, C_UNFETCHED},
+        {30, 400, 2, UNFETCHED},        {31, 400, 2, FETCHED_ALONG},
+        {60, 256, 2, FETCHED_BELOW},    {60, 400, 16, FETCHED_ALONG},
+        {60, 1600, 9, UNFETCHED},       {3000, 400, 17, UNFETCHED},
+        {4000, 400, 96, FETCHED_ALONG}, {4000, 400, 97, UNFETCHED},
+        {500, 401, 17, FETCHED_ALONG}, /* unaligned */
+        {90000, 9, 2, FETCHED_BELOW},   {90000, 8, 2, UNFETCHED},
+        {9000, 9, 2, UNFETCHED},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(tiling_of(cases[i], GEMM_READS_PLAINLY).fetches_c, cases[i][3]);

@@ -26,24 +26,24 @@ static generator followed_tiling(gemm_problem problem, size_t columns)
 static void a_cpu_that_follows_strides_prefetches_only_a_far_c(void **state)
 {
     (void)state;
-    assert_int_equal(followed_tiling(product(1, 2400, 400, 2), 400).fetches_c, C_UNFETCHED);
-    assert_int_equal(followed_tiling(product(1, 2400, 2400, 2), 256).fetches_c, C_FETCHED_BELOW);
+    assert_int_equal(followed_tiling(product(1, 2400, 400, 2), 400).fetches_c, UNFETCHED);
+    assert_int_equal(followed_tiling(product(1, 2400, 2400, 2), 256).fetches_c, FETCHED_BELOW);
     /* This task's own columns would fit L2. */
-    assert_int_equal(followed_tiling(product(1, 900, 5500, 4), 256).fetches_c, C_FETCHED_BELOW);
+    assert_int_equal(followed_tiling(product(1, 900, 5500, 4), 256).fetches_c, FETCHED_BELOW);
     /* Few strips look along long runs. */
-    assert_int_equal(followed_tiling(product(1, 128, 90000, 4), 2048).fetches_c, C_FETCHED_ALONG);
-    assert_int_equal(followed_tiling(product(1, 129, 90000, 4), 2048).fetches_c, C_FETCHED_BELOW);
+    assert_int_equal(followed_tiling(product(1, 128, 90000, 4), 2048).fetches_c, FETCHED_ALONG);
+    assert_int_equal(followed_tiling(product(1, 129, 90000, 4), 2048).fetches_c, FETCHED_BELOW);
 }
 
 static void it_leaves_a_far_c_to_the_hardware_for_one_step_or_beside_an_addend(void **state)
 {
     (void)state;
-    assert_int_equal(followed_tiling(product(1, 2400, 2400, 1), 2400).fetches_c, C_UNFETCHED);
+    assert_int_equal(followed_tiling(product(1, 2400, 2400, 1), 2400).fetches_c, UNFETCHED);
     gemm_problem problem = product(1, 2400, 2400, 4);
     problem.has_epilogue = problem.has_addend = true;
     problem.addend = problem.c;
     generator tiling = followed_tiling(problem, 256);
-    assert_int_equal(tiling.fetches_c, C_UNFETCHED);
+    assert_int_equal(tiling.fetches_c, UNFETCHED);
     assert_true(tiling.fetches_addend);
     assert_int_equal(tiling.mr, 3);
 }
@@ -270,7 +270,7 @@ static void a_narrow_shallow_tile_has_sums_enough_for_the_latency_of_an_fma(void
 static void a_narrow_shallow_tile_is_short_beside_a_crowded_addend(void **state)
 {
     (void)state;
-    const size_t cases[][3] = {{1024, 4, 1}, {1024, 8, 2}, {1024, 9, 6}, {1000, 8, 6}};
+    const size_t cases[][3] = {{1024, 1, 2}, {1024, 8, 2}, {1024, 9, 6}, {1000, 8, 6}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, 300, cases[i][0], cases[i][1]);
         problem.addend = problem.c;

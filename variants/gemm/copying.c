@@ -124,16 +124,17 @@ static bool beats_packing(const gemm_problem *p, const gemm_tuning *tuning,
            gemm_is_b_within(&seen, GEMM_GENERATED_B_IN_L2, machine);
 }
 
-/* A generated tile's prefetches of a far and crowded addend evict each other, unless the CPU
- * follows strides and paces them, or the tile is short. That takes a shallow product, whose addend
- * and C are in L3. A compiled tile has few rows, and prefetches its own. */
+/* A wide generated tile's prefetches of a far and crowded addend evict each other, unless the CPU
+ * follows strides and paces them. A narrow one looks only a line ahead, which is too little once a
+ * deep product's C and addend begin to come from memory. A compiled tile prefetches its own. */
 static bool addend_crowds_tiles(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    bool is_short = gemm_has_narrow_tiles(plan->kernels) && p->k <= GEMM_CROWDED_ADDEND_K &&
-                    2 * p->m * gemm_pitch(p->addend) <= machine->l3;
-    return gemm_is_crowded(p->addend, GEMM_MOST_MR) && gemm_is_addend_far(p, p->m, machine) &&
-           !plan->tuning.follows_strides && !is_short;
+    if (!gemm_is_crowded(p->addend, GEMM_MOST_MR))
+        return false;
+    if (gemm_has_narrow_tiles(plan->kernels))
+        return p->k > GEMM_SHALLOW_K && 2 * p->m * gemm_pitch(p->addend) > machine->l3 / 4;
+    return gemm_is_addend_far(p, p->m, machine) && !plan->tuning.follows_strides;
 }
 
 /* On a CPU that waits for L2, a wide load that straddles two lines is slow, and slower still beyond

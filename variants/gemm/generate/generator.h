@@ -21,6 +21,9 @@ typedef struct {
     size_t width; /* of its registers, in bytes */
 } folding;
 
+/* What a tile prefetches of C or of the addend: the part below it, or a later part of its rows. */
+typedef enum { UNFETCHED, FETCHED_BELOW, FETCHED_ALONG } tile_fetch;
+
 typedef struct {
     x86_code code;
     const gemm_problem *problem;
@@ -38,13 +41,13 @@ typedef struct {
     /* Where a far A or C is prefetched to. The next block of B always goes to L2, since in L1 a
      * crowded one would evict the block in use. */
     x86_cache far_cache;
-    bool fetches_addend, fetches_beside;
+    bool fetches_beside;
     /* The tiles may prefetch one run of memory at an even pace: a far A, or else the next task's
      * part of a B that the code transposes. */
     enum { NO_RUN, RUN_OF_A, RUN_OF_GIVEN_B } run;
     /* Those of C and the addend go a row at a time, since a burst stalls the tile. */
     bool paces_fetches;
-    enum { C_UNFETCHED, C_FETCHED_BELOW, C_FETCHED_ALONG } fetches_c;
+    tile_fetch fetches_c, fetches_addend;
     gemm_way_to_read way; /* this and the next four are as in gemm_blocking */
     bool c_is_near;
     size_t depth, share_rows, down_lead;
@@ -54,7 +57,8 @@ typedef struct {
         ptrdiff_t to_next;   /* bytes from this block of B to the one that is prefetched */
     } block;
 
-    offsets moved; /* see loop.h */
+    offsets moved;      /* see loop.h */
+    bool spare_is_zero; /* the epilogue's register, at this point in a tile */
 } generator;
 
 /* Whether blocks of B prefetch each other. */

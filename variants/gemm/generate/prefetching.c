@@ -111,17 +111,24 @@ void prefetching_emit_step(generator *self, const tile *at, size_t step)
         emit_prefetches_along(self, at, step);
 }
 
+static void emit_prefetch_of_sum(generator *self, const tile *at, int operand, size_t i, size_t j)
+{
+    tile_fetch fetch = operand == C ? self->fetches_c : self->fetches_addend;
+    size_t row = at->top + i, start = piece_at(self, at->first_piece + j).start;
+    size_t lead = operand == C ? GEMM_NEAR_C_LEAD : GEMM_CROWDED_ADDEND_LEAD;
+    if (fetch == FETCHED_ALONG)
+        x86_prefetch(&self->code, X86_L1, address_in(self, operand, row, start + lead));
+    if (fetch == FETCHED_BELOW)
+        x86_prefetch(&self->code, self->far_cache,
+                     address_in(self, operand, row + at->rows, start));
+}
+
 void prefetching_emit_sums(generator *self, const tile *at, size_t i)
 {
     for (size_t j = 0; j < at->pieces; j += CACHE_LINE / self->widest) {
-        size_t start = piece_at(self, at->first_piece + j).start, below = at->top + at->rows + i;
-        if (self->fetches_c == C_FETCHED_ALONG)
-            x86_prefetch(&self->code, X86_L1,
-                         address_in(self, C, at->top + i, start + GEMM_NEAR_C_LEAD));
-        if (self->fetches_c == C_FETCHED_BELOW)
-            x86_prefetch(&self->code, self->far_cache, address_in(self, C, below, start));
+        emit_prefetch_of_sum(self, at, C, i, j);
         if (fetches_addend_now(self))
-            x86_prefetch(&self->code, self->far_cache, address_in(self, ADDEND, below, start));
+            emit_prefetch_of_sum(self, at, ADDEND, i, j);
     }
 }
 

@@ -27,7 +27,7 @@ static void end_loop(generator *self, const loop *open, offsets step)
     loop_end(&self->code, &self->moved, open, step);
 }
 
-/* ---- A tile ---- */
+/* ---- Pieces ---- */
 
 /* Arithmetic has no registers under 16 bytes. */
 static size_t width_of(const generator *self, const tile *at, size_t j)
@@ -43,23 +43,58 @@ static void emit_load(generator *self, int to, int operand, size_t row, piece pa
         x86_load_upper(&self->code, part.width, to, address_in(self, operand, row, part.upper));
 }
 
+/* ---- The epilogue ---- */
+
 /* The bias and the addend may have one value for a whole row. */
-static void emit_epilogue(generator *self, const tile *at, size_t i, size_t j)
+static void emit_term(generator *self, const tile *at, int term, size_t i, size_t j)
 {
     int sum = sum_register(at, 0, i, j), spare = (int)self->registers;
-    size_t width = width_of(self, at, j);
-    for (int term = BIAS; term <= ADDEND && uses(self, term); term++) {
-        if (strides_of(self, term).column)
-            emit_load(self, spare, term, at->top + i, piece_at(self, at->first_piece + j));
-        else
-            x86_broadcast(&self->code, width, spare, address_in(self, term, at->top + i, 0));
-        x86_add(&self->code, width, sum, spare);
+    size_t width = width_of(self, at, j), row = at->top + i;
+    piece part = piece_at(self, at->first_piece + j);
+    bool varies = strides_of(self, term).column;
+    if (varies && part.width == width && !part.upper && !part.is_masked) {
+        x86_add_from(&self->code, width, sum, address_in(self, term, row, part.start));
+        return;
     }
-    if (self->problem->has_relu) {
-        x86_zero(&self->code, spare);
-        x86_raise(&self->code, width, sum, spare);
-    }
+    if (varies)
+        emit_load(self, spare, term, row, part);
+    else
+        x86_broadcast(&self->code, width, spare, address_in(self, term, row, 0));
+    x86_add(&self->code, width, sum, spare);
+    self->spare_is_zero = false;
 }
+
+/* A tile loads all of its addend before its last step, and so before any store. Where rows are a
+ * multiple of 4 KiB apart, each load would otherwise seem to overlap the store above it, and wait
+ * for that. A sum must have been started by then, and must not be folded. */
+static bool takes_addend_early(const generator *self, const tile *at, size_t j)
+{
+    return self->problem->has_addend && is_last_block(self) && self->block.count > 1 &&
+           j < at->pieces - has_folded_tail(self, at);
+}
+
+static void emit_early_addend(generator *self, const tile *at)
+{
+    for (size_t i = 0; i < at->rows; i++)
+        for (size_t j = 0; takes_addend_early(self, at, j); j++)
+            emit_term(self, at, ADDEND, i, j);
+}
+
+static void emit_epilogue(generator *self, const tile *at, size_t i, size_t j)
+{
+    emit_term(self, at, BIAS, i, j);
+    if (self->problem->has_addend && !takes_addend_early(self, at, j))
+        emit_term(self, at, ADDEND, i, j);
+    if (!self->problem->has_relu)
+        return;
+    int spare = (int)self->registers;
+    if (!self->spare_is_zero)
+        x86_zero(&self->code, spare);
+    self->spare_is_zero = true;
+    x86_raise(&self->code, width_of(self, at, j), sum_register(at, 0, i, j), spare);
+}
+
+/* ---- A tile ---- */
 
 static void emit_store(generator *self, const tile *at, size_t i, size_t j)
 {
@@ -80,10 +115,12 @@ static void emit_step(generator *self, const tile *at, size_t step)
     size_t pieces = at->pieces - has_folded_tail(self, at);
     size_t done = step - self->block.first, set = done % at->sets;
     bool adds = done >= at->sets || (set == 0 && self->block.first > 0);
-    bool stores = at->sets == 1 && done + 1 == self->block.count;
+    bool is_last = done + 1 == self->block.count, stores = is_last && at->sets == 1;
     bool broadcasts = !self->code.is_avx512 || pieces > 1;
 
     prefetching_emit_step(self, at, step);
+    if (is_last)
+        emit_early_addend(self, at);
     for (size_t j = 0; j < pieces && !self->holds_b; j++)
         emit_load(self, b_register(at, step, j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {
@@ -152,6 +189,7 @@ static void emit_tile(generator *self, tile at)
 {
     size_t sums = at.rows * at.pieces;
     bool folds = has_folded_tail(self, &at);
+    self->spare_is_zero = false;
     at.sets = 1;
     at.b_rows = self->holds_b ? self->problem->k : 1;
     while (!folds && !self->holds_b && at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&

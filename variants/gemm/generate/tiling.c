@@ -119,6 +119,13 @@ static bool parts_an_overlap(const generator *self, size_t nr)
     return overlaps && self->depth < self->problem->k && leaves_a_lone_piece(self, nr);
 }
 
+static bool has_crowded_addend(const generator *self)
+{
+    const gemm_problem *p = self->problem;
+    return self->widest < CACHE_LINE && p->addend.column &&
+           gemm_is_crowded(p->addend, GEMM_CROWDED_MR);
+}
+
 /* Where vectors are as wide as lines and C's rows are not, every store is split between two lines.
  * Only a run of adjacent stores puts the halves together again. Where an addend's rows crowd L1
  * beside C's, there are ways for only a row or two of each. */
@@ -126,9 +133,8 @@ static gemm_tuning shallow_tile(const generator *self)
 {
     const gemm_problem *p = self->problem;
     size_t near_mr = p->k <= GEMM_ONE_ROW_K ? 1 : GEMM_MOST_MR;
-    if (self->widest < CACHE_LINE && p->k <= GEMM_CROWDED_ADDEND_K && p->addend.column &&
-        gemm_is_crowded(p->addend, GEMM_CROWDED_MR))
-        return (gemm_tuning){.mr = p->k <= GEMM_ONE_ROW_K ? 1 : 2, .nr = GEMM_SPLIT_NR};
+    if (has_crowded_addend(self) && p->k <= GEMM_CROWDED_ADDEND_K)
+        return (gemm_tuning){.mr = 2, .nr = GEMM_SPLIT_NR};
     if (self->widest < CACHE_LINE && p->m < GEMM_FMA_LATENCY) /* needs a wider tile to hide that */
         return (gemm_tuning){0};
     if (self->widest < CACHE_LINE)
@@ -318,7 +324,17 @@ static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
     bool is_along = self->widest < CACHE_LINE ? self->row_bytes * 2 * GEMM_SHALLOW_NARROW_MR > room
                                               : (tuning->waits_for_l2 || has_few_strips) &&
                                                     self->row_bytes > GEMM_FETCHED_RUN;
-    self->fetches_c = is_along ? C_FETCHED_ALONG : C_FETCHED_BELOW;
+    self->fetches_c = is_along ? FETCHED_ALONG : FETCHED_BELOW;
+}
+
+/* With narrow tiles, the crowded rows below would evict those in use. An addend of any other kind
+ * is far once it exceeds L2 together with C. */
+static tile_fetch fetching_of_addend(const generator *self, const tb_machine *machine)
+{
+    if (has_crowded_addend(self))
+        return FETCHED_ALONG;
+    return gemm_is_addend_far(self->problem, 2 * self->share_rows, machine) ? FETCHED_BELOW
+                                                                            : UNFETCHED;
 }
 
 /* A CPU that follows strides learns one for each load instruction. In a shallow tile's loop that
@@ -359,8 +375,7 @@ void generator_choose_tiling(generator *self, const gemm_tuning *tuning, const t
     self->far_cache = tuning->fetches_into_l1 ? X86_L1 : X86_L2;
     if (!self->run && is_a_worth_fetching(self, machine))
         self->run = RUN_OF_A;
-    /* As many rows of C share L2 with it. */
-    self->fetches_addend = gemm_is_addend_far(self->problem, 2 * self->share_rows, machine);
+    self->fetches_addend = fetching_of_addend(self, machine);
     self->paces_fetches = gemm_follows_many_streams(tuning);
     choose_fetching_of_c(self, tuning, machine);
     choose_tile(self, tuning, machine);

@@ -281,6 +281,19 @@ void x86_add(x86_code *code, size_t width, int to, int other)
     emit_arithmetic(code, 0x58, width, to, to, other);
 }
 
+void x86_add_from(x86_code *code, size_t width, int to, x86_address from)
+{
+    emit_instruction(code, (instruction){.prefix = code->is_f64 ? PREFIX_66 : NO_PREFIX,
+                                         .map = MAP_0F,
+                                         .opcode = 0x58,
+                                         .width = width,
+                                         .is_wide = code->is_f64,
+                                         .first = to,
+                                         .second = to,
+                                         .memory = &from,
+                                         .access = width});
+}
+
 /* vmaxps or vmaxpd, which gives its last operand if either is a NaN */
 void x86_raise(x86_code *code, size_t width, int vector, int floor)
 {

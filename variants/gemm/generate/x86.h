@@ -76,6 +76,7 @@ void x86_shuffle_quarters(x86_code *code, int to, int x, int y, int choice);
 void x86_broadcast(x86_code *code, size_t width, int to, x86_address from);
 void x86_zero(x86_code *code, int vector);
 void x86_add(x86_code *code, size_t width, int to, int other);
+void x86_add_from(x86_code *code, size_t width, int to, x86_address from);
 void x86_raise(x86_code *code, size_t width, int vector, int floor); /* a NaN stays */
 
 /* to = a * b, or with `adds`, to += a * b. The form with an element in memory needs AVX-512. */
