@@ -53,6 +53,34 @@ static void generated_code_applies_the_epilogue_once_and_keeps_a_nan(void **stat
     }
 }
 
+/* Four rows of three vectors fill AVX2's registers. A term is added early or late, by the depth. */
+static void a_tile_that_fills_the_registers_has_an_epilogue_too(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    random_state = 11;
+    const size_t depths[] = {1, 2, GEMM_EARLY_BIAS_K, GEMM_EARLY_BIAS_K + 1};
+    for (size_t trial = 0; trial < 192; trial++) {
+        tb_machine machine = wide_machine;
+        machine.isa = random_below(2) ? best_isa() : TB_AVX2;
+        gemm_sizes size = {4 + random_below(9), 17 + random_below(32), depths[trial % 4]};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, TB_F32, size, &machine);
+        call.relu = trial / 4 % 2;
+        if (trial / 8 % 2) /* one value for each row, which must be broadcast */
+            in[3].stride[1] = 0;
+        gemm_problem problem = gemm_problem_of(&call);
+        const gemm_tuning tuning = {
+            .strategy = GEMM_GENERATED + 1, .transposes = 1, .mr = 4, .nr = 3};
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
+        assert_non_null(strstr(call.impl, "generated"));
+        assert_int_equal(gemm_run(&call), TB_OK);
+        assert_right(&call, (int)trial);
+        free_all();
+    }
+}
+
 /* Its first loop moves the pointers to C and the addend down the tile's rows. */
 static void a_tile_that_paces_its_prefetches_stores_its_own_rows(void **state)
 {
@@ -305,6 +333,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
+        cmocka_unit_test(a_tile_that_fills_the_registers_has_an_epilogue_too),
         cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),
         cmocka_unit_test(tasks_that_ascend_from_a_cut_store_their_own_rows),
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),

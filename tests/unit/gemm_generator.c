@@ -272,19 +272,29 @@ static bool accesses(const unsigned char *instruction, unsigned char opcode, int
            (instruction[4] & 7) == pointers[operand];
 }
 
-static void a_tile_adds_all_of_its_addend_before_it_stores(void **state)
+/* How often a tile of four rows and two vectors adds a term before its first store. */
+static size_t early_adds(size_t k, int term)
 {
-    (void)state;
     enum { ADD = 0x58, STORE = 0x11 };
     tb_machine machine = zen;
     machine.scratch = map_code;
-    gemm_problem part = with_crowded_addend(one_tile(8, 4096));
-    assert_non_null(gemm_generate(&part, (gemm_blocking){.depth = 8}, &(gemm_tuning){0}, &machine));
+    gemm_problem part = with_crowded_addend(one_tile(k, 4096));
+    part.bias.column = sizeof(float);
+    assert_non_null(gemm_generate(&part, (gemm_blocking){.depth = k}, &(gemm_tuning){0}, &machine));
     size_t adds = 0;
     for (size_t at = 0; at + 4 < code.size && !accesses(code.bytes + at, STORE, C); at++)
-        adds += accesses(code.bytes + at, ADD, ADDEND);
-    assert_int_equal(adds, 4 * 2);
+        adds += accesses(code.bytes + at, ADD, term);
     munmap(code.bytes, code.size);
+    return adds;
+}
+
+static void a_tile_adds_its_addend_and_if_shallow_its_bias_before_it_stores(void **state)
+{
+    (void)state;
+    assert_int_equal(early_adds(9, ADDEND), 8);
+    assert_int_equal(early_adds(49, ADDEND), 8);
+    assert_int_equal(early_adds(48, BIAS), 8);
+    assert_int_equal(early_adds(49, BIAS), 1);
 }
 
 int main(void)
@@ -305,7 +315,7 @@ int main(void)
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn),
         cmocka_unit_test(a_narrow_tile_prefetches_a_crowded_addend_along_its_rows),
-        cmocka_unit_test(a_tile_adds_all_of_its_addend_before_it_stores),
+        cmocka_unit_test(a_tile_adds_its_addend_and_if_shallow_its_bias_before_it_stores),
     };
     return cmocka_run_group_tests_name("gemm generator", tests, NULL, NULL);
 }

@@ -138,7 +138,7 @@ static void *generate(const gemm_problem *problem, gemm_blocking blocking, const
                       .b_is_near = gemm_span_of_b(problem) <= machine->l1,
                       .row_bytes = problem->n * tb_size_of(problem->type),
                       .widest = is_avx512 ? 64 : 32,
-                      .registers = (is_avx512 ? 32U : 16U) - problem->has_epilogue};
+                      .registers = is_avx512 ? 32 : 16};
     generator_choose_tiling(&self, tuning, machine);
     emit_function(&self, entry);
     if (!make_room(&self.code, machine))

@@ -29,7 +29,7 @@ typedef struct {
     const gemm_problem *problem;
     transposition copy; /* of B, unless its from_column is 0 */
     size_t row_bytes, widest;
-    size_t registers; /* for the tiles; the epilogue has the next one */
+    size_t registers;
     size_t whole_pieces, pieces;
     piece tail;      /* after the whole ones, if there is more */
     folding folding; /* of that tail */
@@ -58,7 +58,7 @@ typedef struct {
     } block;
 
     offsets moved;      /* see loop.h */
-    bool spare_is_zero; /* the epilogue's register, at this point in a tile */
+    bool spare_is_zero; /* the register that the epilogue borrows */
 } generator;
 
 /* Whether blocks of B prefetch each other. */

@@ -45,10 +45,15 @@ static void emit_load(generator *self, int to, int operand, size_t row, piece pa
 
 /* ---- The epilogue ---- */
 
-/* The bias and the addend may have one value for a whole row. */
-static void emit_term(generator *self, const tile *at, int term, size_t i, size_t j)
+static bool finishes_now(const generator *self)
 {
-    int sum = sum_register(at, 0, i, j), spare = (int)self->registers;
+    return self->problem->has_epilogue && is_last_block(self);
+}
+
+/* The bias and the addend may have one value for a whole row. */
+static void emit_term(generator *self, const tile *at, int term, size_t i, size_t j, int spare)
+{
+    int sum = sum_register(at, 0, i, j);
     size_t width = width_of(self, at, j), row = at->top + i;
     piece part = piece_at(self, at->first_piece + j);
     bool varies = strides_of(self, term).column;
@@ -64,33 +69,43 @@ static void emit_term(generator *self, const tile *at, int term, size_t i, size_
     self->spare_is_zero = false;
 }
 
-/* A tile loads all of its addend before its last step, and so before any store. Where rows are a
- * multiple of 4 KiB apart, each load would otherwise seem to overlap the store above it, and wait
- * for that. A sum must have been started by then, and must not be folded. */
-static bool takes_addend_early(const generator *self, const tile *at, size_t j)
+/* Arithmetic just before the stores delays them, so the terms come earlier if they can. The bias
+ * follows the first step, but only in a shallow block, since every later step rounds it again. The
+ * addend may be slow to arrive, and precedes the last step. Any later, and with rows a multiple of
+ * 4 KiB apart, each of its loads would seem to overlap the store above it, and wait for that. */
+static bool is_early(const generator *self, const tile *at, int term, size_t j)
 {
-    return self->problem->has_addend && is_last_block(self) && self->block.count > 1 &&
-           j < at->pieces - has_folded_tail(self, at);
+    size_t steps = self->block.count;
+    return finishes_now(self) && uses(self, term) && j < at->pieces - has_folded_tail(self, at) &&
+           steps > 1 && (term == ADDEND || steps <= GEMM_EARLY_BIAS_K);
 }
 
-static void emit_early_addend(generator *self, const tile *at)
+static void emit_early_terms(generator *self, const tile *at, int term, size_t i)
 {
-    for (size_t i = 0; i < at->rows; i++)
-        for (size_t j = 0; takes_addend_early(self, at, j); j++)
-            emit_term(self, at, ADDEND, i, j);
+    for (size_t j = 0; is_early(self, at, term, j); j++)
+        emit_term(self, at, term, i, j, A_REGISTER);
 }
 
+/* Whether the sums of row i need A's register before they are stored. */
+static bool borrows_from_a(const generator *self, const tile *at, size_t i)
+{
+    return i == 0 && finishes_now(self) &&
+           (self->problem->has_relu || !is_early(self, at, BIAS, 0));
+}
+
+/* A tile may fill the registers, so this borrows one. The first row takes A's, once it has been
+ * multiplied. The others take that of the first sum, which has been stored by then. */
 static void emit_epilogue(generator *self, const tile *at, size_t i, size_t j)
 {
-    emit_term(self, at, BIAS, i, j);
-    if (self->problem->has_addend && !takes_addend_early(self, at, j))
-        emit_term(self, at, ADDEND, i, j);
+    int spare = i == 0 ? A_REGISTER : sum_register(at, 0, 0, 0);
+    for (int term = BIAS; term <= ADDEND && uses(self, term); term++)
+        if (!is_early(self, at, term, j))
+            emit_term(self, at, term, i, j, spare);
     if (!self->problem->has_relu)
         return;
-    int spare = (int)self->registers;
-    if (!self->spare_is_zero)
+    if (i == 0 || !self->spare_is_zero)
         x86_zero(&self->code, spare);
-    self->spare_is_zero = true;
+    self->spare_is_zero = i > 0;
     x86_raise(&self->code, width_of(self, at, j), sum_register(at, 0, i, j), spare);
 }
 
@@ -100,7 +115,7 @@ static void emit_store(generator *self, const tile *at, size_t i, size_t j)
 {
     piece part = piece_at(self, at->first_piece + j);
     int sum = sum_register(at, 0, i, j);
-    if (self->problem->has_epilogue && is_last_block(self))
+    if (finishes_now(self))
         emit_epilogue(self, at, i, j);
     x86_store(&self->code, part.upper ? part.width / 2 : part.width,
               address_in(self, C, at->top + i, part.start), sum, part.is_masked ? TAIL_MASK : 0);
@@ -119,12 +134,13 @@ static void emit_step(generator *self, const tile *at, size_t step)
     bool broadcasts = !self->code.is_avx512 || pieces > 1;
 
     prefetching_emit_step(self, at, step);
-    if (is_last)
-        emit_early_addend(self, at);
+    for (size_t i = 0; i < at->rows && is_last; i++)
+        emit_early_terms(self, at, ADDEND, i);
     for (size_t j = 0; j < pieces && !self->holds_b; j++)
         emit_load(self, b_register(at, step, j), B, step, piece_at(self, at->first_piece + j));
     for (size_t i = 0; i < at->rows; i++) {
         x86_address a = address_in_a(self, at->top + i, step);
+        bool waits_for_a = borrows_from_a(self, at, i);
         if (broadcasts)
             x86_broadcast(&self->code, width_of(self, at, 0), A_REGISTER, a);
         for (size_t j = 0; j < pieces; j++) {
@@ -133,9 +149,13 @@ static void emit_step(generator *self, const tile *at, size_t step)
                 x86_multiply(&self->code, width_of(self, at, j), adds, sum, A_REGISTER, b);
             else
                 x86_multiply_element(&self->code, width_of(self, at, j), adds, sum, a, b);
-            if (stores)
+            if (stores && !waits_for_a)
                 emit_store(self, at, i, j);
         }
+        for (size_t j = 0; j < pieces && stores && waits_for_a; j++)
+            emit_store(self, at, i, j);
+        if (done == 0)
+            emit_early_terms(self, at, BIAS, i);
     }
     if (has_folded_tail(self, at)) {
         folding_emit_step(self, at, step);
@@ -189,7 +209,6 @@ static void emit_tile(generator *self, tile at)
 {
     size_t sums = at.rows * at.pieces;
     bool folds = has_folded_tail(self, &at);
-    self->spare_is_zero = false;
     at.sets = 1;
     at.b_rows = self->holds_b ? self->problem->k : 1;
     while (!folds && !self->holds_b && at.sets * sums < (size_t)2 * GEMM_FMA_LATENCY &&
