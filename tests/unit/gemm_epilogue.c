@@ -1,6 +1,7 @@
 /* A dense layer's bias, addend and ReLU, in each kernel that applies them. */
 #include <string.h>
 
+#include "harness/base/memory.h"
 #include "tests/unit/gemm_exact.h"
 #include "variants/gemm/gemm.h"
 #include "variants/gemm/generate/generate.h"
@@ -329,6 +330,41 @@ static void the_epilogue_joins_short_rows_that_adjoin(void **state)
     }
 }
 
+/* Whether tiles store the rows, or dots scatter them. */
+static void it_joins_them_beside_an_addend_of_one_row_or_one_value(void **state)
+{
+    (void)state;
+    random_state = 15;
+    for (size_t trial = 0; trial < 360; trial++) {
+        tb_machine machine = each_isa_in_turn(trial);
+        tb_dtype type = (tb_dtype[]){TB_F32, TB_F64, TB_F16, TB_BF16}[random_below(4)];
+        gemm_sizes size = {GEMM_JOINED_DOTS_ROWS + random_below(40), 2 + random_below(33), 16};
+        tb_tensor in[4];
+        tb_call call = fenced_layer(in, type, size, &machine);
+        call.params[0] = GEMM_DOTS + 1, call.params[1] = 1 + (long)random_below(2);
+        call.relu = random_below(2);
+        join_rows(&call.out);
+        in[3].stride[0] = 0, in[3].stride[1] = (ptrdiff_t)random_below(2);
+        assert_right_and_keeps_a_nan(&call, trial);
+    }
+}
+
+static void dots_leave_many_short_rows_to_the_second_pass(void **state)
+{
+    (void)state;
+    const size_t cases[][3] = {{95, 4, true}, {96, 4, false}, {96, 32, false}, {96, 33, true}};
+    const gemm_tuning dots = {.strategy = GEMM_DOTS + 1, .transposes = 1};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        tb_tensor in[4];
+        gemm_sizes size = {cases[i][0], cases[i][1], 64};
+        tb_call call = fenced_layer(in, TB_F32, size, &wide_machine);
+        gemm_problem problem = gemm_problem_of(&call);
+        assert_int_equal(gemm_choose_plan(&problem, &dots, &wide_machine, 1).tiles_finish,
+                         cases[i][2]);
+        free_all();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -342,6 +378,8 @@ int main(void)
         cmocka_unit_test(panelwise_applies_the_epilogue_to_any_number_of_strips),
         cmocka_unit_test(the_epilogue_transposes_sums_of_any_size_and_type),
         cmocka_unit_test(the_epilogue_joins_short_rows_that_adjoin),
+        cmocka_unit_test(it_joins_them_beside_an_addend_of_one_row_or_one_value),
+        cmocka_unit_test(dots_leave_many_short_rows_to_the_second_pass),
     };
     return cmocka_run_group_tests_name("gemm_epilogue", tests, NULL, NULL);
 }

@@ -49,7 +49,8 @@ static bool may_stage_c(const gemm_problem *p)
 static bool may_scatter_c(const gemm_problem *p, const gemm_kernels *kernels)
 {
     bool is_one_run = p->c.column == (ptrdiff_t)p->m * p->c.row &&
-                      p->n >= GEMM_SCATTERED_LAYER_COLUMNS && gemm_has_plain_addend(p);
+                      p->n >= GEMM_SCATTERED_LAYER_COLUMNS &&
+                      (gemm_has_plain_addend(p) || p->addend.column == 0);
     return gemm_is_avx2(kernels) && p->m <= GEMM_SCATTERED_ROWS && (!p->has_epilogue || is_one_run);
 }
 

@@ -207,6 +207,7 @@ enum {
     GEMM_DEEP_COPY_ROWS = 24, /* beyond here, a badly crowded B is copied up to GEMM_COPIED_K */
     GEMM_DOTS_ROWS = 48,
     GEMM_FINISHED_DOTS_COLUMNS = 64,   /* the most for which dots apply the epilogue themselves */
+    GEMM_JOINED_DOTS_ROWS = 96,        /* from here they leave short rows to the second pass */
     GEMM_SCATTERED_ROWS = 20,          /* the most for which they scatter C... */
     GEMM_SCATTERED_LAYER_COLUMNS = 64, /* ...and the least columns, if an epilogue follows */
     GEMM_STAGED_ROWS = 48,

@@ -125,29 +125,45 @@ static bool adjoins(gemm_matrix matrix, size_t columns, size_t size)
     return matrix.column == (ptrdiff_t)size && matrix.row == (ptrdiff_t)(columns * size);
 }
 
+/* Whether a term is the same in every row, and is contiguous or a single value. An absent one is.
+ */
+static bool repeats(gemm_matrix matrix, size_t size)
+{
+    return !matrix.data ||
+           (matrix.row == 0 && (matrix.column == 0 || matrix.column == (ptrdiff_t)size));
+}
+
 static bool can_join_rows(const gemm_epilogue *e)
 {
     size_t size = tb_size_of(e->type);
     return e->n <= GEMM_JOINED_COLUMNS && e->m >= GEMM_JOINED_ROWS &&
-           adjoins(e->sums, e->n, sizeof(real)) && adjoins(e->out, e->n, size) &&
-           (!e->addend.data || adjoins(e->addend, e->n, size)) && e->bias.data &&
-           e->bias.row == 0 && e->bias.column == (ptrdiff_t)size;
+           adjoins(e->sums, e->n, sizeof(real)) && adjoins(e->out, e->n, size) && e->bias.data &&
+           repeats(e->bias, size) && (repeats(e->addend, size) || adjoins(e->addend, e->n, size));
+}
+
+/* Returns the term for a group of rows. If it is one row, `room` gets a copy for each. */
+static gemm_matrix for_a_group(gemm_matrix matrix, size_t bytes, void *room)
+{
+    if (!matrix.data || matrix.row != 0 || matrix.column == 0)
+        return matrix;
+    memcpy(room, matrix.data, bytes);
+    for (size_t done = bytes; done < GEMM_JOINED_ROWS * bytes; done *= 2)
+        memcpy((char *)room + done, room, done);
+    matrix.data = room;
+    return matrix;
 }
 
 /* Short rows would leave most of a vector empty, so they are finished in groups, each as one row.
- * The bias is repeated to match. */
+ */
 static void finish_joined_rows(const gemm_epilogue *e)
 {
-    _Alignas(vector) real bias[GEMM_JOINED_ROWS * GEMM_JOINED_COLUMNS];
+    _Alignas(vector) real rooms[2][GEMM_JOINED_ROWS * GEMM_JOINED_COLUMNS];
     size_t bytes = e->n * tb_size_of(e->type);
-    memcpy(bias, e->bias.data, bytes);
-    for (size_t done = bytes; done < GEMM_JOINED_ROWS * bytes; done *= 2)
-        memcpy((char *)bias + done, bias, done);
-
     gemm_epilogue groups = *e;
     groups.m = e->m / GEMM_JOINED_ROWS;
     groups.n = e->n * GEMM_JOINED_ROWS;
-    groups.bias.data = (char *)bias;
+    groups.bias = for_a_group(e->bias, bytes, rooms[0]);
+    groups.addend = for_a_group(e->addend, bytes, rooms[1]);
     gemm_matrix *matrices[] = {&groups.sums, &groups.addend, &groups.out};
     for (size_t i = 0; i < 3; i++)
         matrices[i]->row *= GEMM_JOINED_ROWS;
