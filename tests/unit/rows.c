@@ -396,14 +396,14 @@ static void so_is_a_table_unless_it_is_gathered_only_once(void **state)
     }
 }
 
-static void a_thread_needs_eight_l1s_of_work_except_on_a_zen_5(void **state)
+static void a_thread_needs_four_l1s_of_work_except_on_a_zen_5(void **state)
 {
     (void)state;
     const tb_isa isas[] = {TB_PORTABLE, TB_AVX512};
     for (size_t i = 0; i < 2; i++) {
         tb_machine machine = {.isa = isas[i], .l1 = 1000};
         tb_call call = {.machine = &machine, .threads = 3};
-        size_t share = simd_design_of(isas[i]) == SIMD_ZEN_5 ? 2500 : 8000;
+        size_t share = simd_design_of(isas[i]) == SIMD_ZEN_5 ? 2500 : 4000;
         assert_int_equal(rows_threads(&call, 0), 1);
         assert_int_equal(rows_threads(&call, 2 * share - 1), 1);
         assert_int_equal(rows_threads(&call, 2 * share), 2);
@@ -445,7 +445,7 @@ int main(void)
         cmocka_unit_test(comparisons_join_short_rows_that_lie_apart),
         cmocka_unit_test(an_output_with_gaps_is_worth_more_threads),
         cmocka_unit_test(so_is_a_table_unless_it_is_gathered_only_once),
-        cmocka_unit_test(a_thread_needs_eight_l1s_of_work_except_on_a_zen_5),
+        cmocka_unit_test(a_thread_needs_four_l1s_of_work_except_on_a_zen_5),
         cmocka_unit_test(threads_steal_tiles_only_if_the_operands_leave_the_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

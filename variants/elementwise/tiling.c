@@ -203,12 +203,12 @@ static const char *tile(rows_plan *plan, const tb_call *call, rows_job job)
     return transposed ? "blocks" : "lines";
 }
 
-/* Each thread gets at least eight times the size of L1, which takes several times as long to move
- * as the thread takes to start. A Zen 5 starts one in about a third of the time. */
+/* Each thread gets at least four times the size of L1, which takes about as long to move as the
+ * thread takes to start on a core with another L3. A Zen 5 starts one sooner. */
 int rows_threads(const tb_call *call, size_t bytes)
 {
     size_t l1 = call->machine->l1;
-    size_t least_share = simd_design_of(call->machine->isa) == SIMD_ZEN_5 ? 5 * l1 / 2 : 8 * l1;
+    size_t least_share = simd_design_of(call->machine->isa) == SIMD_ZEN_5 ? 5 * l1 / 2 : 4 * l1;
     return (int)larger(1, smaller((size_t)call->threads, bytes / least_share));
 }
 
