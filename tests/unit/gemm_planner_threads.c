@@ -51,6 +51,21 @@ static void threads_divide_a_scattered_c_evenly_by_columns(void **state)
     assert_true(plan.task.m == 11 && plan.task.n == 52 && plan.task.k == 407);
 }
 
+static void dots_scatter_beside_an_addend_that_is_the_same_in_every_row(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const ptrdiff_t cases[][3] = {{0, 0, true}, {0, 4, true}, {4, 0, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(TB_F32, 100, 11, 407);
+        problem.has_epilogue = problem.has_addend = true;
+        problem.addend = (gemm_matrix){NULL, cases[i][0], cases[i][1]};
+        assert_int_equal(gemm_choose_plan(&problem, &(gemm_tuning){0}, &zen, 2).scatters_c,
+                         cases[i][2]);
+    }
+}
+
 static void threads_add_up_partial_sums_in_lines_of_their_own(void **state)
 {
     (void)state;
@@ -275,6 +290,7 @@ int main(void)
         cmocka_unit_test(threads_of_dots_do_not_each_read_all_of_a_far_b),
         cmocka_unit_test(many_cores_share_their_panels_and_spare_the_memory),
         cmocka_unit_test(threads_divide_a_scattered_c_evenly_by_columns),
+        cmocka_unit_test(dots_scatter_beside_an_addend_that_is_the_same_in_every_row),
         cmocka_unit_test(threads_add_up_partial_sums_in_lines_of_their_own),
         cmocka_unit_test(a_few_threads_share_no_panel),
         cmocka_unit_test(threads_share_neither_a_large_b_in_l2_nor_its_short_rows),
