@@ -248,6 +248,15 @@ static void a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn
     }
 }
 
+static void tiles_prefetch_a_b_in_place_from_where_this_one_ends(void **state)
+{
+    (void)state;
+    gemm_blocking batch = {.depth = 16, .b_fetcher = GEMM_TILES_FETCH};
+    assert_evenly_spaced(prefetches_in(one_tile(16, 64), batch, X86_L2, AHEAD), 16, 4096, 64);
+    batch.depth = 200;
+    assert_int_equal(prefetches_in(one_tile(200, 64), batch, X86_L2, AHEAD).offsets[0], 200 * 64);
+}
+
 static gemm_problem with_crowded_addend(gemm_problem part)
 {
     part.has_epilogue = part.has_addend = true;
@@ -314,6 +323,7 @@ int main(void)
             a_long_row_of_c_is_prefetched_along_unless_it_comes_from_memory_and_l2_holds_it),
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn),
+        cmocka_unit_test(tiles_prefetch_a_b_in_place_from_where_this_one_ends),
         cmocka_unit_test(a_narrow_tile_prefetches_a_crowded_addend_along_its_rows),
         cmocka_unit_test(a_tile_adds_its_addend_and_if_shallow_its_bias_before_it_stores),
     };

@@ -61,8 +61,8 @@ typedef struct {
     /* For GEMM_GENERATED. */
     gemm_reading reading;
     bool copies_b;     /* to give its rows a better stride: in each task, unless `is_prepacked` */
-    size_t share_rows; /* of one product, in all of a thread's tasks */
-    gemm_b_fetcher b_fetcher; /* if the code transposes B */
+    size_t share_rows; /* in all of a thread's tasks: of one product, or of a long batch */
+    gemm_b_fetcher b_fetcher; /* for generated code */
     bool fetches_beside;      /* a task's last block of B prefetches the next task's first */
     bool ascends_from_cuts;   /* the tasks just above another thread's rows go from the bottom up */
 } gemm_plan;
@@ -202,6 +202,22 @@ static inline size_t gemm_bytes_of_operands(const gemm_problem *p)
 static inline bool gemm_fits_l3(const gemm_problem *p, const tb_machine *machine)
 {
     return gemm_bytes_of_operands(p) <= machine->l3;
+}
+
+/* Whether a batch exceeds L2, though the next product's B fits there beside the one in use. Narrow
+ * tiles then prefetch from each product into the next. With the fewest rows, they have no time to
+ * spare for that unless the batch is far. */
+static inline bool gemm_is_batch_long(const gemm_problem *p, const tb_machine *machine)
+{
+    size_t l2s = p->m < GEMM_FAR_STREAMED_ROWS ? GEMM_FAR_B_IN_L2S : 1;
+    return p->batch_adjoins && gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine)) &&
+           gemm_bytes_of_operands(p) > l2s * machine->l2 && gemm_span_of_b(p) <= machine->l2 / 4;
+}
+
+/* Whether each task is a whole product of such a batch. */
+static inline bool gemm_runs_through_batch(const gemm_plan *plan, const tb_machine *machine)
+{
+    return plan->tasks == plan->problem.batch && gemm_is_batch_long(&plan->problem, machine);
 }
 
 /* Of the elements in all the batch, without any gaps. */

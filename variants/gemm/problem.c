@@ -31,6 +31,13 @@ static bool is_one_matrix(const tb_tensor *tensor)
     return true;
 }
 
+static bool has_adjoining_matrices(const tb_tensor *tensor)
+{
+    int rows = tensor->axes - 2;
+    return rows > 0 &&
+           tensor->stride[rows - 1] == (ptrdiff_t)(tensor->shape[rows] * tensor->shape[rows + 1]);
+}
+
 /* The planner tells B's size by the stride between its rows, which is arbitrary if it has one. */
 static gemm_problem with_pitch_for_b(gemm_problem p)
 {
@@ -55,6 +62,7 @@ gemm_problem gemm_problem_of(const tb_call *call)
         .has_relu = call->relu,
     };
     p.batch = tb_elements(c) / (p.m * p.n);
+    p.batch_adjoins = p.batch > 1 && has_adjoining_matrices(a) && has_adjoining_matrices(b);
     if (p.has_epilogue) {
         p.b = gemm_transposed(p.b);
         p.bias = matrix_of(&call->in[2]);

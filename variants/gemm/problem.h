@@ -13,6 +13,7 @@ typedef struct {
     tb_dtype type;
     gemm_matrix a, b, c, bias, addend;
     bool has_epilogue, has_addend, has_relu;
+    bool batch_adjoins;  /* in A and in B, each matrix starts where the one before it ends */
     bool has_constant_b; /* set by a variant whose `pack` hook is gemm_pack */
 } gemm_problem;
 

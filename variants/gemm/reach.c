@@ -167,10 +167,13 @@ gemm_reach gemm_choose_reach(const gemm_plan *plan, const tb_machine *machine)
 }
 
 /* Where the code transposes B, tiles can bring the next task's columns while they compute, if those
- * nearly adjoin and A has rows enough to take the time. A tall A hardly notices the wait. */
+ * nearly adjoin and A has rows enough to take the time. A tall A hardly notices the wait. In a long
+ * batch they bring the next B if it is the larger operand, and otherwise the next A. */
 gemm_b_fetcher gemm_choose_b_fetcher(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
+    if (!plan->copies_b && gemm_runs_through_batch(plan, machine))
+        return p->n >= p->m ? GEMM_TILES_FETCH : GEMM_NO_FETCHER;
     if (!gemm_code_transposes_b(plan) || !is_worth_fetching(plan, p->n * p->k, machine))
         return GEMM_NO_FETCHER;
     if (plan->task.m >= GEMM_FETCHING_ROWS && plan->task.m <= GEMM_SHORT_MC &&

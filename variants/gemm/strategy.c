@@ -355,14 +355,23 @@ static bool crowds_out_tiles(const gemm_problem *p, const tb_machine *machine)
            gemm_pitch(p->b) > GEMM_CROWDED_STREAMED_ROW && gemm_span_of_b(p) > machine->l2;
 }
 
+/* In a long batch, streams start afresh in each product, and must copy its C. Generated code reads
+ * the batch as one stream, which is quicker if each B is small, or is shallow and serves several
+ * rows. */
+static bool is_too_short_to_stream(const gemm_problem *p, const tb_machine *machine)
+{
+    return gemm_is_batch_long(p, machine) &&
+           (gemm_span_of_b(p) <= machine->l1 * 3 / 4 || (p->m > 1 && p->k <= GEMM_SHALLOW_K));
+}
+
 /* A few rows of A wait for a far B, which is read quickest as streams. Generated code that reads
  * along B's rows does that too, and so do the shallow blocks of a CPU that waits for L2. */
 static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
                               const tb_machine *machine)
 {
-    bool generates_streams =
-        allows(GEMM_GENERATED, p, tuning, machine) &&
-        (tuning->waits_for_l2 || gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
+    bool generates_streams = allows(GEMM_GENERATED, p, tuning, machine) &&
+                             (tuning->waits_for_l2 || is_too_short_to_stream(p, machine) ||
+                              gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
     return !tuning->follows_strides && p->m <= most_streamed_rows(p, machine) &&
            (gemm_is_b_far(p, machine) || crowds_out_tiles(p, machine)) &&
            p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&

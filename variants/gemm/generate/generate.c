@@ -6,11 +6,6 @@
 
 #include "variants/gemm/generate/generator.h"
 
-static bool transposes_b(const generator *self)
-{
-    return self->copy.from_column != 0;
-}
-
 static x86_address data_of_input(x86_register inputs, size_t number)
 {
     return (x86_address){inputs,

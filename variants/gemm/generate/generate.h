@@ -45,11 +45,11 @@ static inline bool gemm_nearly_adjoin(ptrdiff_t stride, size_t run)
     return stride >= (ptrdiff_t)run && (size_t)stride - run <= least(run, GEMM_FETCHED_GAP);
 }
 
-/* What prefetches a B that the code transposes. */
+/* What prefetches a B that the code transposes, or that is one of a long batch. */
 typedef enum {
     GEMM_NO_FETCHER,
     GEMM_COPY_FETCHES, /* a little ahead of itself; see gemm_fetches_columns */
-    GEMM_TILES_FETCH,  /* the part that the next task will transpose */
+    GEMM_TILES_FETCH,  /* the next task's part, which follows this one's in memory */
 } gemm_b_fetcher;
 
 /* How one product fits among the tasks of a thread. */

@@ -43,7 +43,7 @@ typedef struct {
     x86_cache far_cache;
     bool fetches_beside;
     /* The tiles may prefetch one run of memory at an even pace: a far A, or else the next task's
-     * part of a B that the code transposes. */
+     * B. */
     enum { NO_RUN, RUN_OF_A, RUN_OF_GIVEN_B } run;
     /* Those of C and the addend go a row at a time, since a burst stalls the tile. */
     bool paces_fetches;
@@ -60,6 +60,11 @@ typedef struct {
     offsets moved;      /* see loop.h */
     bool spare_is_zero; /* the register that the epilogue borrows */
 } generator;
+
+static inline bool transposes_b(const generator *self)
+{
+    return self->copy.from_column != 0;
+}
 
 /* Whether blocks of B prefetch each other. */
 static inline bool fetches_b(const generator *self)

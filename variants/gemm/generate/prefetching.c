@@ -33,7 +33,8 @@ static void emit_prefetches_of_b(generator *self, const tile *at, size_t step)
 
 static size_t given_b_bytes(const generator *self)
 {
-    return self->copy.columns * (size_t)self->copy.from_column;
+    return transposes_b(self) ? self->copy.columns * (size_t)self->copy.from_column
+                              : gemm_span_of_b(self->problem);
 }
 
 /* The bytes of the run that a block of so many steps prefetches, for each row of A. */

@@ -304,9 +304,9 @@ void generator_emit_product(generator *self)
         folding_emit_masks(self);
     if (self->run == RUN_OF_A)
         x86_copy(&self->code, pointers[AHEAD], pointers[A]);
-    if (self->run == RUN_OF_GIVEN_B) /* only now, since setting a mask takes this register */
-        x86_pop(&self->code, pointers[AHEAD]);
-    if (fetches_b(self))
+    if (self->run == RUN_OF_GIVEN_B && transposes_b(self))
+        x86_pop(&self->code, pointers[AHEAD]); /* only now, since setting a mask takes it */
+    else if (self->run == RUN_OF_GIVEN_B || fetches_b(self))
         x86_copy(&self->code, pointers[AHEAD], pointers[B]);
     if (p->has_addend) {
         x86_push(&self->code, pointers[ADDEND]);
