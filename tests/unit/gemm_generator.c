@@ -257,6 +257,17 @@ static void tiles_prefetch_a_b_in_place_from_where_this_one_ends(void **state)
     assert_int_equal(prefetches_in(one_tile(200, 64), batch, X86_L2, AHEAD).offsets[0], 200 * 64);
 }
 
+static void they_then_prefetch_long_rows_of_a_later_a_too(void **state)
+{
+    (void)state;
+    gemm_blocking batch = {.depth = 4, .b_fetcher = GEMM_TILES_FETCH};
+    gemm_problem part = one_tile(4, 64);
+    part.a.row = 256;
+    assert_evenly_spaced(prefetches_in(part, batch, X86_L2, A), 4, 4096, 256 + 4);
+    part.a.row = 252;
+    assert_int_equal(prefetches_in(part, batch, X86_L2, A).count, 0);
+}
+
 static gemm_problem with_crowded_addend(gemm_problem part)
 {
     part.has_epilogue = part.has_addend = true;
@@ -324,6 +335,7 @@ int main(void)
         cmocka_unit_test(a_tile_prefetches_the_addend_below_it_if_that_and_c_exceed_l2),
         cmocka_unit_test(a_cpu_that_follows_strides_prefetches_one_of_those_rows_in_each_turn),
         cmocka_unit_test(tiles_prefetch_a_b_in_place_from_where_this_one_ends),
+        cmocka_unit_test(they_then_prefetch_long_rows_of_a_later_a_too),
         cmocka_unit_test(a_narrow_tile_prefetches_a_crowded_addend_along_its_rows),
         cmocka_unit_test(a_tile_adds_its_addend_and_if_shallow_its_bias_before_it_stores),
     };

@@ -66,6 +66,18 @@ static void emit_prefetches_of_run(generator *self, const tile *at, size_t step)
                      address_of(self, AHEAD, (ptrdiff_t)(first + line * CACHE_LINE)));
 }
 
+/* In a long batch, the run is taken by B. The hardware follows A by itself only if its rows are
+ * short, so each turn of the loop asks for the same place in each row of a later A. */
+static void emit_prefetches_of_later_a(generator *self, const tile *at, size_t step)
+{
+    const gemm_problem *p = self->problem;
+    if (p->a.column != (ptrdiff_t)tb_size_of(p->type) || p->a.row < GEMM_NARROW_ROW)
+        return;
+    size_t lead = most(p->m, GEMM_FETCHED_LEAD / gemm_pitch(p->a));
+    for (size_t i = (step - self->block.first) % GEMM_KU; i < at->rows; i += GEMM_KU)
+        x86_prefetch(&self->code, self->far_cache, address_in_a(self, lead + at->top + i, step));
+}
+
 /* ---- The tile's own B ---- */
 
 /* Short rows do better to go on down into the next block. Wrapped steps are unrolled, so a very
@@ -106,6 +118,8 @@ static void emit_prefetches_along(generator *self, const tile *at, size_t step)
 void prefetching_emit_step(generator *self, const tile *at, size_t step)
 {
     (self->run ? emit_prefetches_of_run : emit_prefetches_of_b)(self, at, step);
+    if (self->run == RUN_OF_GIVEN_B && !transposes_b(self))
+        emit_prefetches_of_later_a(self, at, step);
     if (self->way == GEMM_READS_DOWN || self->way == GEMM_READS_IN_STAGES)
         emit_prefetches_down(self, at, step);
     if (self->way == GEMM_READS_ALONG)
