@@ -75,6 +75,22 @@ static void a_batch_adjoins_only_if_both_inputs_do(void **state)
     }
 }
 
+static void it_must_adjoin_along_every_axis_that_has_several_matrices(void **state)
+{
+    (void)state;
+    const ptrdiff_t cases[][4] = {{4, 4 * 25, 25, true}, {4, 0, 25, false}, {1, 25, 0, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        tb_tensor whole = {.dtype = TB_F32,
+                           .axes = 4,
+                           .shape = {3, (size_t)cases[i][0], 5, 5},
+                           .stride = {cases[i][0] * 25, 25, 5, 1}};
+        tb_tensor in[] = {whole, whole};
+        in[1].stride[0] = cases[i][1], in[1].stride[1] = cases[i][2];
+        tb_call call = {in, 2, whole, .op = "matmul"};
+        assert_int_equal(gemm_problem_of(&call).batch_adjoins, cases[i][3]);
+    }
+}
+
 static void a_long_batch_gives_the_exact_products(void **state)
 {
     (void)state;
@@ -115,6 +131,7 @@ int main(void)
         cmocka_unit_test(a_threads_products_count_as_one_tall_one),
         cmocka_unit_test(only_large_products_of_few_rows_are_streamed),
         cmocka_unit_test(a_batch_adjoins_only_if_both_inputs_do),
+        cmocka_unit_test(it_must_adjoin_along_every_axis_that_has_several_matrices),
         cmocka_unit_test(a_long_batch_gives_the_exact_products),
     };
     return cmocka_run_group_tests_name("gemm_batches", tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* A dense layer's bias, addend and ReLU, in each kernel that applies them. */
+#include <float.h>
 #include <string.h>
 
 #include "harness/base/memory.h"
@@ -61,15 +62,15 @@ static void a_tile_that_fills_the_registers_has_an_epilogue_too(void **state)
     if (!can_generate())
         skip();
     random_state = 11;
-    const size_t depths[] = {1, 2, GEMM_EARLY_BIAS_K, GEMM_EARLY_BIAS_K + 1};
+    const size_t depths[] = {1, 2, 17, 30, GEMM_EARLY_BIAS_K, GEMM_EARLY_BIAS_K + 1};
     for (size_t trial = 0; trial < 192; trial++) {
         tb_machine machine = wide_machine;
         machine.isa = random_below(2) ? best_isa() : TB_AVX2;
-        gemm_sizes size = {4 + random_below(9), 17 + random_below(32), depths[trial % 4]};
+        gemm_sizes size = {4 + random_below(9), 17 + random_below(32), depths[trial % 6]};
         tb_tensor in[4];
         tb_call call = fenced_layer(in, TB_F32, size, &machine);
-        call.relu = trial / 4 % 2;
-        if (trial / 8 % 2) /* one value for each row, which must be broadcast */
+        call.relu = trial / 6 % 2;
+        if (trial / 12 % 2) /* one value for each row, which must be broadcast */
             in[3].stride[1] = 0;
         gemm_problem problem = gemm_problem_of(&call);
         const gemm_tuning tuning = {
@@ -80,6 +81,30 @@ static void a_tile_that_fills_the_registers_has_an_epilogue_too(void **state)
         assert_right(&call, (int)trial);
         free_all();
     }
+}
+
+/* Each product is under half a unit in the bias's last place, and is lost if it comes after that.
+ */
+static void a_large_bias_swallows_at_most_sixteen_products(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    enum { M = 8, N = 24, K = GEMM_EARLY_BIAS_K };
+    const double product = 0.49 * FLT_EPSILON;
+    tb_machine machine = wide_machine;
+    machine.isa = TB_AVX2;
+    tb_tensor in[4];
+    tb_call call = fenced_layer(in, TB_F32, (gemm_sizes){M, N, K}, &machine);
+    call.inputs = 3;
+    call.params[0] = GEMM_GENERATED + 1, call.params[1] = 1;
+    for (size_t i = 0; i < call.inputs; i++)
+        for (size_t j = 0; j < tb_elements(&in[i]); j++)
+            element_store(tb_locate(&in[i], in[i].axes, j), TB_F32, i == 1 ? product : 1);
+    assert_int_equal(gemm_prepare(&call), TB_OK);
+    assert_int_equal(gemm_run(&call), TB_OK);
+    assert_true(1 + K * product - element(&call.out, 0) <= 16 * FLT_EPSILON / 2);
+    free_all();
 }
 
 /* Its first loop moves the pointers to C and the addend down the tile's rows. */
@@ -352,15 +377,20 @@ static void it_joins_them_beside_an_addend_of_one_row_or_one_value(void **state)
 static void dots_leave_many_short_rows_to_the_second_pass(void **state)
 {
     (void)state;
-    const size_t cases[][3] = {{95, 4, true}, {96, 4, false}, {96, 32, false}, {96, 33, true}};
+    const size_t cases[][4] = {{95, 4, 0, true},
+                               {96, 4, 0, false},
+                               {96, 32, 0, false},
+                               {96, 33, 0, true},
+                               {96, 4, 1, true} /* with gaps */};
     const gemm_tuning dots = {.strategy = GEMM_DOTS + 1, .transposes = 1};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         tb_tensor in[4];
         gemm_sizes size = {cases[i][0], cases[i][1], 64};
         tb_call call = fenced_layer(in, TB_F32, size, &wide_machine);
+        in[3].stride[0] = call.out.stride[0] = (ptrdiff_t)(size.n + cases[i][2]);
         gemm_problem problem = gemm_problem_of(&call);
         assert_int_equal(gemm_choose_plan(&problem, &dots, &wide_machine, 1).tiles_finish,
-                         cases[i][2]);
+                         cases[i][3]);
         free_all();
     }
 }
@@ -370,6 +400,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_code_applies_the_epilogue_once_and_keeps_a_nan),
         cmocka_unit_test(a_tile_that_fills_the_registers_has_an_epilogue_too),
+        cmocka_unit_test(a_large_bias_swallows_at_most_sixteen_products),
         cmocka_unit_test(a_tile_that_paces_its_prefetches_stores_its_own_rows),
         cmocka_unit_test(tasks_that_ascend_from_a_cut_store_their_own_rows),
         cmocka_unit_test(compiled_tiles_add_an_addend_that_has_the_strides_of_c),

@@ -293,13 +293,14 @@ static bool accesses(const unsigned char *instruction, unsigned char opcode, int
 }
 
 /* How often a tile of four rows and two vectors adds a term before its first store. */
-static size_t early_adds(size_t k, int term)
+static size_t early_adds(size_t k, int term, bool has_relu)
 {
     enum { ADD = 0x58, STORE = 0x11 };
     tb_machine machine = zen;
     machine.scratch = map_code;
     gemm_problem part = with_crowded_addend(one_tile(k, 4096));
     part.bias.column = sizeof(float);
+    part.has_relu = has_relu;
     assert_non_null(gemm_generate(&part, (gemm_blocking){.depth = k}, &(gemm_tuning){0}, &machine));
     size_t adds = 0;
     for (size_t at = 0; at + 4 < code.size && !accesses(code.bytes + at, STORE, C); at++)
@@ -311,10 +312,12 @@ static size_t early_adds(size_t k, int term)
 static void a_tile_adds_its_addend_and_if_shallow_its_bias_before_it_stores(void **state)
 {
     (void)state;
-    assert_int_equal(early_adds(9, ADDEND), 8);
-    assert_int_equal(early_adds(49, ADDEND), 8);
-    assert_int_equal(early_adds(48, BIAS), 8);
-    assert_int_equal(early_adds(49, BIAS), 1);
+    assert_int_equal(early_adds(9, ADDEND, false), 8);
+    assert_int_equal(early_adds(49, ADDEND, false), 8);
+    assert_int_equal(early_adds(48, BIAS, false), 8);
+    assert_int_equal(early_adds(49, BIAS, false), 1);
+    assert_int_equal(early_adds(16, BIAS, true), 8);
+    assert_int_equal(early_adds(17, BIAS, true), 1);
 }
 
 int main(void)

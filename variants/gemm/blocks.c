@@ -407,7 +407,7 @@ void gemm_cut_for_generated_code(gemm_plan *plan, const tb_machine *machine)
     if (plan->copies_b)
         plan->reading = gemm_reading_of_copy(plan, machine);
     count_tasks(plan);
-    if (gemm_runs_through_batch(plan, machine) && part.m > GEMM_ONE_STRIP_ROWS)
+    if (gemm_runs_through_batch(plan, machine) && part.m > GEMM_ONE_STRIP_ROWS && !plan->stages_c)
         plan->share_rows *= divide_up(plan->problem.batch, (size_t)plan->threads);
     if (is_c_dear_to_steal(plan, part, machine))
         plan->tasks_per_claim = plan->tasks;

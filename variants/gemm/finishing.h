@@ -4,16 +4,20 @@
 
 #include "variants/gemm/plan.h"
 
-/* Dots finish at most four elements at a time, so long rows are quicker in the second pass. That
- * pass also joins short rows, which makes it quicker than dots at finishing many of them, and than
- * register tiles at adding their addend. */
+/* Whether C has many short rows with no gaps between them, which the second pass joins. */
+static inline bool gemm_has_many_joined_rows(const gemm_problem *p)
+{
+    return p->m >= GEMM_JOINED_DOTS_ROWS && p->n <= GEMM_JOINED_COLUMNS &&
+           p->c.row == (ptrdiff_t)p->n * p->c.column;
+}
+
+/* Dots finish at most four elements at a time, so long or joined rows are quicker in the second
+ * pass. For short rows, that pass is also quicker than register tiles at adding an addend. */
 static inline bool gemm_kernel_suits_epilogue(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;
     switch (plan->strategy) {
-    case GEMM_DOTS:
-        return p->n <= GEMM_FINISHED_DOTS_COLUMNS &&
-               (p->m < GEMM_JOINED_DOTS_ROWS || p->n > GEMM_JOINED_COLUMNS);
+    case GEMM_DOTS: return p->n <= GEMM_FINISHED_DOTS_COLUMNS && !gemm_has_many_joined_rows(p);
     case GEMM_INTERLEAVED: return p->k >= plan->kernels->lanes;
     case GEMM_STREAMED:
     case GEMM_GENERATED: return false;

@@ -62,9 +62,9 @@ typedef struct {
     gemm_reading reading;
     bool copies_b;     /* to give its rows a better stride: in each task, unless `is_prepacked` */
     size_t share_rows; /* in all of a thread's tasks: of one product, or of a long batch */
-    gemm_b_fetcher b_fetcher; /* for generated code */
-    bool fetches_beside;      /* a task's last block of B prefetches the next task's first */
-    bool ascends_from_cuts;   /* the tasks just above another thread's rows go from the bottom up */
+    gemm_b_fetcher b_fetcher;
+    bool fetches_beside;    /* a task's last block of B prefetches the next task's first */
+    bool ascends_from_cuts; /* the tasks just above another thread's rows go from the bottom up */
 } gemm_plan;
 
 static inline size_t gemm_vector_bytes(const gemm_kernels *kernels)
@@ -205,7 +205,7 @@ static inline bool gemm_fits_l3(const gemm_problem *p, const tb_machine *machine
 }
 
 /* Whether a batch exceeds L2, though the next product's B fits there beside the one in use. Narrow
- * tiles then prefetch from each product into the next. With the fewest rows, they have no time to
+ * tiles then prefetch from each product into the next. With up to three rows, they have no time to
  * spare for that unless the batch is far. */
 static inline bool gemm_is_batch_long(const gemm_problem *p, const tb_machine *machine)
 {

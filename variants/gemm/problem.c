@@ -31,11 +31,14 @@ static bool is_one_matrix(const tb_tensor *tensor)
     return true;
 }
 
-static bool has_adjoining_matrices(const tb_tensor *tensor)
+/* Whether a tensor has so many matrices, and each starts where the one before it ends. */
+static bool has_adjoining_matrices(const tb_tensor *tensor, size_t count)
 {
-    int rows = tensor->axes - 2;
-    return rows > 0 &&
-           tensor->stride[rows - 1] == (ptrdiff_t)(tensor->shape[rows] * tensor->shape[rows + 1]);
+    size_t matrix = tensor->shape[tensor->axes - 2] * tensor->shape[tensor->axes - 1], found = 1;
+    for (int axis = tensor->axes - 3; axis >= 0; axis--)
+        if (tensor->stride[axis] == (ptrdiff_t)(found * matrix))
+            found *= tensor->shape[axis];
+    return found == count;
 }
 
 /* The planner tells B's size by the stride between its rows, which is arbitrary if it has one. */
@@ -62,7 +65,8 @@ gemm_problem gemm_problem_of(const tb_call *call)
         .has_relu = call->relu,
     };
     p.batch = tb_elements(c) / (p.m * p.n);
-    p.batch_adjoins = p.batch > 1 && has_adjoining_matrices(a) && has_adjoining_matrices(b);
+    p.batch_adjoins =
+        p.batch > 1 && has_adjoining_matrices(a, p.batch) && has_adjoining_matrices(b, p.batch);
     if (p.has_epilogue) {
         p.b = gemm_transposed(p.b);
         p.bias = matrix_of(&call->in[2]);

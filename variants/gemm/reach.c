@@ -168,7 +168,7 @@ gemm_reach gemm_choose_reach(const gemm_plan *plan, const tb_machine *machine)
 
 /* Where the code transposes B, tiles can bring the next task's columns while they compute, if those
  * nearly adjoin and A has rows enough to take the time. A tall A hardly notices the wait. In a long
- * batch they bring the next B if it is the larger operand, and otherwise the next A. */
+ * batch they bring the next B if it is the larger operand. */
 gemm_b_fetcher gemm_choose_b_fetcher(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;

@@ -24,7 +24,8 @@ enum {
     GEMM_ONE_LINE_K = 16,       /* up to here it is just a cache line wide */
     GEMM_SPLIT_NR = 4,          /* or so many vectors, if each store straddles two lines */
     GEMM_ONE_ROW_K = 4,         /* up to here such a tile has one row, if C is in L2 */
-    GEMM_EARLY_BIAS_K = 48,     /* up to here a generated tile adds its bias after one step */
+    GEMM_EARLY_BIAS_K = 48,     /* up to here a generated tile adds its bias... */
+    GEMM_BIAS_LEAD = 16,        /* ...so many steps before its end */
     GEMM_CROWDED_ADDEND_K = 8,  /* up to here, AVX2's tile has two rows if the addend crowds */
     GEMM_CROWDED_ADDEND_LEAD = 64, /* bytes by which it prefetches along such an addend's rows */
     GEMM_FAR_C_K = 96,             /* up to here a C beyond L2 is prefetched */

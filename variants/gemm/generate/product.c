@@ -69,15 +69,17 @@ static void emit_term(generator *self, const tile *at, int term, size_t i, size_
     self->spare_is_zero = false;
 }
 
-/* Arithmetic just before the stores delays them, so the terms come earlier if they can. The bias
- * follows the first step, but only in a shallow block, since every later step rounds it again. The
- * addend may be slow to arrive, and precedes the last step. Any later, and with rows a multiple of
- * 4 KiB apart, each of its loads would seem to overlap the store above it, and wait for that. */
+/* Arithmetic just before the stores delays them, so the terms come earlier if they can. The addend
+ * may be slow to arrive, and precedes the last step. Any later, and with rows a multiple of 4 KiB
+ * apart, each of its loads would seem to overlap the store above it, and wait for that. A shallow
+ * block adds the bias earlier still, but not so early that later steps round it too often. Before
+ * ReLU, that gains only if it can follow the first step. */
 static bool is_early(const generator *self, const tile *at, int term, size_t j)
 {
-    size_t steps = self->block.count;
+    size_t steps = self->block.count,
+           deepest = self->problem->has_relu ? GEMM_BIAS_LEAD : GEMM_EARLY_BIAS_K;
     return finishes_now(self) && uses(self, term) && j < at->pieces - has_folded_tail(self, at) &&
-           steps > 1 && (term == ADDEND || steps <= GEMM_EARLY_BIAS_K);
+           steps > 1 && (term == ADDEND || steps <= deepest);
 }
 
 static void emit_early_terms(generator *self, const tile *at, int term, size_t i)
@@ -154,7 +156,7 @@ static void emit_step(generator *self, const tile *at, size_t step)
         }
         for (size_t j = 0; j < pieces && stores && waits_for_a; j++)
             emit_store(self, at, i, j);
-        if (done == 0)
+        if (done + least(self->block.count, GEMM_BIAS_LEAD) == self->block.count)
             emit_early_terms(self, at, BIAS, i);
     }
     if (has_folded_tail(self, at)) {
@@ -181,12 +183,14 @@ static size_t emit_turns(generator *self, const tile *at, size_t step, size_t tu
     return step + turns * GEMM_KU;
 }
 
-/* The steps that start the sums, wrap their prefetches or store the sums stand outside the loop. */
+/* The steps that start the sums, add the bias, wrap their prefetches or store the sums stand
+ * outside the loop. */
 static void emit_steps(generator *self, const tile *at)
 {
     size_t step = self->block.first, count = self->block.count, end = step + count;
     size_t starting = has_folded_tail(self, at) ? self->folding.steps : at->sets,
-           ending = most(1, prefetching_wrapped_steps(self));
+           ending = most(is_early(self, at, BIAS, 0) ? GEMM_BIAS_LEAD : 1,
+                         prefetching_wrapped_steps(self));
     bool loops = !self->unrolls && count * at->rows * at->pieces > GEMM_UNROLLED_FMAS &&
                  count >= (size_t)2 * GEMM_KU + ending;
     size_t turns = loops ? (count - starting - ending) / GEMM_KU : 0;

@@ -327,7 +327,7 @@ static void choose_fetching_of_c(generator *self, const gemm_tuning *tuning,
     self->fetches_c = is_along ? FETCHED_ALONG : FETCHED_BELOW;
 }
 
-/* With narrow tiles, the crowded rows below would evict those in use. An addend of any other kind
+/* With narrow tiles, the lower rows of a crowded addend would evict those in use. Any other addend
  * is far once it exceeds L2 together with C. */
 static tile_fetch fetching_of_addend(const generator *self, const tb_machine *machine)
 {
