@@ -78,7 +78,7 @@ static void a_batch_adjoins_only_if_both_inputs_do(void **state)
 static void it_must_adjoin_along_every_axis_that_has_several_matrices(void **state)
 {
     (void)state;
-    const ptrdiff_t cases[][4] = {{4, 4 * 25, 25, true}, {4, 0, 25, false}, {1, 25, 0, true}};
+    const ptrdiff_t cases[][4] = {{4, 100, 25, true}, {4, 0, 25, false}, {1, 25, 0, true}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         tb_tensor whole = {.dtype = TB_F32,
                            .axes = 4,
