@@ -90,6 +90,13 @@ SIMD_INLINE vector gather(tb_dtype type, const char *from, ptrdiff_t stride, siz
 {
     if (stride == size_of(type))
         return load(type, from, count);
+    if (type == REAL && count == LANES) { /* a load from the buffer would wait for its stores */
+        vector whole = {0};
+        SIMD_UNROLL
+        for (ptrdiff_t lane = 0; lane < LANES; lane++)
+            whole[lane] = *(const real *)(const void *)(from + lane * stride);
+        return whole;
+    }
     _Alignas(vector) char adjacent[VECTOR_BYTES] = {0};
     SIMD_NO_UNROLL
     for (ptrdiff_t lane = 0; lane < (ptrdiff_t)count; lane++)
