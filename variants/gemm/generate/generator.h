@@ -42,8 +42,7 @@ typedef struct {
      * crowded one would evict the block in use. */
     x86_cache far_cache;
     bool fetches_beside;
-    /* The tiles may prefetch one run of memory at an even pace: a far A, or else the next task's
-     * B. */
+    /* The tiles may prefetch one run of memory at an even pace: a far A, or the next task's B. */
     enum { NO_RUN, RUN_OF_A, RUN_OF_GIVEN_B } run;
     /* Those of C and the addend go a row at a time, since a burst stalls the tile. */
     bool paces_fetches;

@@ -125,8 +125,7 @@ static bool adjoins(gemm_matrix matrix, size_t columns, size_t size)
     return matrix.column == (ptrdiff_t)size && matrix.row == (ptrdiff_t)(columns * size);
 }
 
-/* Whether a term is the same in every row, and is contiguous or a single value. An absent one is.
- */
+/* Whether a term is the same in every row, and is contiguous, a single value or absent. */
 static bool repeats(gemm_matrix matrix, size_t size)
 {
     return !matrix.data ||
@@ -153,8 +152,7 @@ static gemm_matrix for_a_group(gemm_matrix matrix, size_t bytes, void *room)
     return matrix;
 }
 
-/* Short rows would leave most of a vector empty, so they are finished in groups, each as one row.
- */
+/* Short rows would leave most of a vector empty, so each group of them is finished as one row. */
 static void finish_joined_rows(const gemm_epilogue *e)
 {
     _Alignas(vector) real rooms[2][GEMM_JOINED_ROWS * GEMM_JOINED_COLUMNS];
