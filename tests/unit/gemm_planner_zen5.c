@@ -82,14 +82,12 @@ static void otherwise_b_is_taken_whole_or_in_deep_blocks(void **state)
     const size_t cases[][5] = {
         {2, 90, 400, 90, 400},                                   /* one tile spans B */
         {6, 329, 1166, 329, 1166},  {4, 1024, 4096, 1024, 4096}, /* crowded */
-        {6, 1024, 300, 1024, 300},  {9, 2047, 1024, 256, 256},   /* the second strip would fetch
-                                                                    nothing */
-        {9, 2047, 400, 128, 400},   {9, 2400, 2048, 256, 96},    /* far */
-        {33, 2400, 2048, 256, 256}, {9, 500, 10240, 256, 256},   {9, 12000, 500, 128, 500},
-        {41, 1500, 2048, 256, 256}, {80, 4000, 4096, 256, 256},  {32, 512, 400, 512, 400},
-        {32, 512, 611, 256, 611},   /* it would leave L2 between strips */
-        {9, 400, 300, 400, 300},    /* in L2 */
-        {300, 40, 102400, 40, 256}, /* one panel, however far */
+        {6, 1024, 300, 1024, 300},  {9, 2400, 2048, 256, 96},    /* far, and the second strip would
+                                                                    fetch nothing */
+        {9, 2047, 1100, 256, 92},   {33, 2400, 2048, 256, 256},  {9, 500, 10240, 256, 256},
+        {9, 12000, 500, 128, 500},  {41, 1500, 2048, 256, 256},  {80, 4000, 4096, 256, 256},
+        {6, 512, 400, 512, 400},    {9, 400, 300, 400, 300}, /* in L2 */
+        {300, 40, 102400, 40, 256},                          /* one panel, however far */
         {300, 80, 10240, 80, 256},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -187,8 +185,8 @@ static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(v
     if (!can_generate())
         skip();
     const size_t cases[][4] = {{4, 2048, 16, 4},   {60, 1024, 32, 2},  {5, 1023, 40, 2},
-                               {12, 2048, 600, 2}, {17, 512, 2000, 2}, {17, 512, 400, 0},
-                               {6, 1024, 500, 0},  {12, 1023, 200, 0}, {12, 4096, 1024, 0}};
+                               {12, 2048, 600, 2}, {12, 1023, 200, 2}, {6, 1024, 500, 0},
+                               {8, 4096, 1024, 2}, {9, 4096, 1024, 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_plan plan = followed_plan(cases[i]);
         assert_int_equal(plan.reading.way, cases[i][3] ? GEMM_READS_DOWN : GEMM_READS_PLAINLY);
@@ -197,6 +195,27 @@ static void more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set(v
     assert_blocks(followed_plan((size_t[]){20, 8192, 32}), 8192, 32);
     assert_blocks(followed_plan((size_t[]){21, 4096, 32}), 4096, 32);
     assert_blocks(followed_plan((size_t[]){21, 8192, 32}), 1408, 32); /* B would leave L2 */
+}
+
+static void so_do_up_to_128_rows_down_any_other_b_that_crowds_badly(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][5] = {
+        /* the shape, and the blocks' width and depth */
+        {7, 1027, 1024, 1027, 1024}, {8, 1027, 8192, 1027, 1024}, /* one strip, however far */
+        {9, 1027, 1024, 192, 1024},  {128, 1536, 1024, 192, 1024},
+        {40, 1027, 3072, 192, 1024}, /* in L3 */
+        {32, 1027, 40, 1027, 40},    /* in L2 */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_plan plan = followed_plan(cases[i]);
+        assert_reading(plan, GEMM_READS_DOWN, cases[i][3], cases[i][4]);
+        assert_int_equal(plan.reading.lead, 2);
+    }
+    assert_int_equal(followed_plan((size_t[]){41, 1027, 3072}).reading.way, GEMM_READS_PLAINLY);
+    assert_int_equal(followed_plan((size_t[]){32, 1040, 40}).reading.way, GEMM_READS_PLAINLY);
 }
 
 static void one_row_streams_a_large_b_in_l3_unless_its_rows_are_short(void **state)
@@ -375,6 +394,7 @@ int main(void)
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
         cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow),
         cmocka_unit_test(more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set),
+        cmocka_unit_test(so_do_up_to_128_rows_down_any_other_b_that_crowds_badly),
         cmocka_unit_test(one_row_streams_a_large_b_in_l3_unless_its_rows_are_short),
         cmocka_unit_test(nor_does_it_stream_a_shallow_b_unless_that_is_crowded),
         cmocka_unit_test(long_rows_of_a_are_left_to_the_hardware_unless_they_are_far),

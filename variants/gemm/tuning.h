@@ -125,7 +125,8 @@ enum {
     GEMM_FOLLOWED_DOWN_KC = 1024, /* ...their depth... */
     GEMM_FOLLOWED_DOWN_IN_L2 = 3, /* ...and the sixteenths that shallower ones widen to fill */
     GEMM_FOLLOWED_K = 8,          /* the least for up to three rows to prefetch B */
-    GEMM_SHORT_LEAD_K = 24,       /* from here, a B whose rows fall in one set has a lead of two */
+    GEMM_CROWDED_DOWN_LEAD = 2,   /* rows of a crowded B... */
+    GEMM_SHORT_LEAD_K = 24,       /* ...though below this K, a B in one set has twice that */
     GEMM_FAR_DOWN_LEAD = 28,      /* rows of a far B */
     GEMM_NARROW_LEAD = 4096,      /* bytes of a narrow B... */
     GEMM_FAR_NARROW_LEAD = 8192,  /* ...or of a far one... */

@@ -42,17 +42,34 @@ static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
            gemm_span_of_b(p) > (p->m == 1 ? machine->l3 / 2 : GEMM_FETCHED_IN_L2S * machine->l2);
 }
 
+static bool crowds_badly(const gemm_problem *p)
+{
+    return gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC);
+}
+
 /* Later strips find a narrow block in L2. For a tall A, packing is as quick. But only the first
  * strip fetches anything, so the farther B is, the sooner it is better left to plain blocks, whose
- * strips all do. */
+ * strips all do. Crowded rows gain by the prefetches even in a small B, but if they all fall in
+ * one set, only for a single strip. */
 static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
 {
-    size_t most_rows = !gemm_is_b_far(p, machine)    ? GEMM_SHORT_MC
+    size_t most_rows = gemm_is_b_in_one_set(p)       ? GEMM_TWO_STRIP_ROWS
+                       : !gemm_is_b_far(p, machine)  ? GEMM_SHORT_MC
                        : gemm_is_b_in_l3(p, machine) ? GEMM_IN_PLACE_ROWS
                                                      : GEMM_TWO_STRIP_ROWS;
     return p->m > GEMM_ONE_STRIP_ROWS && p->m <= most_rows &&
-           !gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
-           !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+           (crowds_badly(p) || !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine));
+}
+
+/* Crowded rows allow only a short lead, and are cut only if they must stay in L2 for later strips.
+ */
+static gemm_reading in_deep_blocks(const gemm_problem *p, size_t lead, const tb_machine *machine)
+{
+    if (!crowds_badly(p))
+        return down(GEMM_FOLLOWED_DOWN_KC, false, lead);
+    bool is_whole =
+        p->m <= GEMM_TWO_STRIP_ROWS || gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+    return down(GEMM_FOLLOWED_DOWN_KC, is_whole, GEMM_CROWDED_DOWN_LEAD);
 }
 
 /* Many rows of A pass over one panel of a small B while it is in L1, or at least in L2. That spares
@@ -67,18 +84,14 @@ static bool suits_panels(const gemm_problem *p, const tb_machine *machine)
            gemm_is_c_near(p, machine);
 }
 
-/* Where the rows of B fall in one or two sets of L1, a tile can prefetch only a few rows down. With
- * one set, that pays for a shallow B. For a deep one, it takes several strips and aligned rows. */
+/* Where the rows of B fall in one set of L1, a tile can prefetch only a few rows down. That pays
+ * for a shallow B. For a deep one, it takes a few strips. */
 static bool suits_short_lead(const gemm_problem *p, const tb_machine *machine)
 {
-    if (p->m < GEMM_FAR_STREAMED_ROWS || p->m > GEMM_PANELWISE_ROWS || gemm_is_b_far(p, machine))
-        return false;
-    if (p->k < GEMM_PANELWISE_K)
-        return gemm_is_b_in_one_set(p);
-    bool has_two_sets =
-        crowd_in(p, GEMM_FEW_ROWS_KC) >= GEMM_FEW_ROWS_KC / 2 && gemm_span_of_b(p) > machine->l2;
-    return (gemm_is_b_in_one_set(p) || has_two_sets) && gemm_has_aligned_rows(p->b) &&
-           p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS;
+    bool has_rows = p->k < GEMM_PANELWISE_K
+                        ? p->m >= GEMM_FAR_STREAMED_ROWS && p->m <= GEMM_PANELWISE_ROWS
+                        : p->m > GEMM_ONE_STRIP_ROWS && p->m <= GEMM_STREAMED_ROWS;
+    return has_rows && gemm_is_b_in_one_set(p) && !gemm_is_b_far(p, machine);
 }
 
 /* A narrow B is one stream, which the hardware fetches too late: even from L2, if its rows have at
@@ -122,9 +135,9 @@ gemm_reading gemm_followed_reading(const gemm_problem *p, const tb_machine *mach
         return down(GEMM_FOLLOWED_DOWN_KC,
                     p->m <= GEMM_STREAMED_ROWS ||
                         gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine),
-                    p->k < GEMM_SHORT_LEAD_K ? GEMM_SPARE_WAYS : GEMM_SPARE_WAYS / 2);
+                    p->k < GEMM_SHORT_LEAD_K ? GEMM_SPARE_WAYS : GEMM_CROWDED_DOWN_LEAD);
     if (suits_deep_blocks(p, machine))
-        return down(GEMM_FOLLOWED_DOWN_KC, false, lead);
+        return in_deep_blocks(p, lead, machine);
     return suits_panels(p, machine) ? (gemm_reading){.way = GEMM_READS_BY_PANELS, .depth = p->k}
                                     : plainly;
 }
