@@ -1,6 +1,7 @@
 /* The kernels whose vectors lie along k: dots, interleaved and short rows. */
 #include <string.h>
 
+#include "harness/base/memory.h"
 #include "tests/unit/gemm_exact.h"
 #include "variants/gemm/gemm.h"
 #include "variants/gemm/planner.h"
@@ -143,12 +144,11 @@ static void dots_scatter_their_sums_to_the_output_and_nowhere_else(void **state)
 }
 
 /* An infinity in B turns into a NaN if the last group, which overlaps, takes it in times zero. */
-static void assert_interleaves(tb_dtype type, size_t n, int trial)
+static void assert_interleaves(tb_dtype type, gemm_sizes size, bool is_broad, int trial)
 {
-    size_t lanes = CACHE_LINE / tb_size_of(type), m = 1 + (size_t)trial / 6,
-           k = lanes + random_below(4 * lanes);
+    size_t lanes = CACHE_LINE / tb_size_of(type), m = size.m, n = size.n, k = size.k;
     tb_tensor in[2];
-    tb_call call = fenced_call(in, type, (gemm_sizes){m, n, k}, &wide_machine);
+    tb_call call = fenced_call(in, type, size, &wide_machine);
     if (trial % 3 == 1)
         join_rows(&in[1]);
     if (trial % 3 == 2)
@@ -160,10 +160,12 @@ static void assert_interleaves(tb_dtype type, size_t n, int trial)
         element_store(place_of(&in[0], i, step), type, 1);
         element_store(place_of(&in[1], step, 0), type, INFINITY);
     }
-    const long params[] = {GEMM_INTERLEAVED + 1, 1, 0, (long)(random_below(3) * lanes)};
-    memcpy(call.params, params, sizeof params);
-    assert_int_equal(gemm_prepare(&call), TB_OK);
-    assert_non_null(strstr(call.impl, "interleaved"));
+    const gemm_tuning tuning = {GEMM_INTERLEAVED + 1, 1, .kc = random_below(3) * lanes,
+                                .repeats_slowly = is_broad};
+    gemm_problem problem = gemm_problem_of(&call);
+    gemm_plan plan = gemm_choose_plan(&problem, &tuning, &wide_machine, 1);
+    assert_true(plan.multiply == (is_broad ? plan.kernels->broad : plan.kernels->interleaved));
+    assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
     assert_int_equal(gemm_run(&call), TB_OK);
     assert_right(&call, trial);
     assert_true(isnan(element_load(place_of(&call.out, m - 1, n), type)));
@@ -176,12 +178,31 @@ static void interleaving_is_exact_at_every_width_and_height(void **state)
     if (best_isa() != TB_AVX512)
         skip();
     random_state = 5;
-    for (int trial = 0; trial < 96; trial++) {
-        for (size_t n = 1; n <= 16; n++)
-            assert_interleaves(TB_F32, n, trial);
-        for (size_t n = 1; n <= 8; n++)
-            assert_interleaves(TB_F64, n, trial);
-    }
+    for (int trial = 0; trial < 96; trial++)
+        for (tb_dtype type = TB_F32; type <= TB_F64; type++) {
+            size_t lanes = CACHE_LINE / tb_size_of(type), m = 1 + (size_t)trial / 6;
+            for (size_t n = 1; n <= lanes; n++)
+                assert_interleaves(type, (gemm_sizes){m, n, lanes + random_below(4 * lanes)}, false,
+                                   trial);
+        }
+}
+
+/* The planner takes it only for enough rows and steps. */
+static void so_is_its_broad_form(void **state)
+{
+    (void)state;
+    if (best_isa() != TB_AVX512)
+        skip();
+    random_state = 6;
+    const size_t widths[] = {2, 4, 5, 7, 8, 9, 10};
+    for (int trial = 0; trial < 24; trial++)
+        for (tb_dtype type = TB_F32; type <= TB_F64; type++) {
+            size_t lanes = CACHE_LINE / tb_size_of(type), m = 120 + (size_t)trial / 6;
+            for (size_t i = 0; i < COUNT_OF(widths) && widths[i] <= lanes; i++)
+                assert_interleaves(type,
+                                   (gemm_sizes){m, widths[i], 12 * lanes + random_below(lanes)},
+                                   true, trial);
+        }
 }
 
 /* An infinity spoils any total that takes in a lane of another row, even times zero. */
@@ -235,6 +256,7 @@ int main(void)
         cmocka_unit_test(dots_that_prefetch_in_order_are_exact_for_every_strip),
         cmocka_unit_test(dots_scatter_their_sums_to_the_output_and_nowhere_else),
         cmocka_unit_test(interleaving_is_exact_at_every_width_and_height),
+        cmocka_unit_test(so_is_its_broad_form),
         cmocka_unit_test(each_short_row_adds_up_its_own_elements_and_no_others),
     };
     return cmocka_run_group_tests_name("gemm_dots", tests, NULL, NULL);

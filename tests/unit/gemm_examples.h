@@ -11,7 +11,8 @@ static const tb_machine zen5 = {.isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1 << 20,
 static const tb_machine xeon = {
     .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 2 << 20, .l3 = 96 << 20, .cores_per_l3 = 32};
 
-static const gemm_tuning follows_strides = {.follows_strides = true, .has_several_l3s = true};
+static const gemm_tuning follows_strides = {
+    .follows_strides = true, .has_several_l3s = true, .repeats_slowly = true};
 
 static inline gemm_problem product(size_t batch, size_t m, size_t n, size_t k)
 {

@@ -255,6 +255,51 @@ static void long_rows_of_a_are_left_to_the_hardware_unless_they_are_far(void **s
     }
 }
 
+static bool is_broad(gemm_plan plan)
+{
+    return plan.strategy == GEMM_INTERLEAVED && plan.multiply == plan.kernels->broad;
+}
+
+static void interleaving_takes_its_broad_form_where_that_has_more_steps(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    unsigned widths = 0;
+    for (unsigned n = 1; n <= 16; n++)
+        widths |= (unsigned)is_broad(followed_plan((size_t[]){400, n, 256})) << n;
+    assert_int_equal(widths, 1 << 2 | 1 << 4 | 1 << 5 | 1 << 7 | 1 << 8 | 1 << 9 | 1 << 10);
+    assert_false(is_broad(plan_on(&zen5, 1, 400, 4, 256, 1)));
+    assert_false(is_broad(followed_plan((size_t[]){400, 2, 31}))); /* its sums take too long */
+    assert_false(is_broad(followed_plan((size_t[]){8, 4, 768})));  /* and here its packing */
+    assert_true(is_broad(followed_plan((size_t[]){4096, 8, 1024})));
+    assert_false(is_broad(followed_plan((size_t[]){4097, 8, 1024}))); /* A may be in memory */
+}
+
+static void doubles_that_fill_a_vector_take_that_form_only_if_a_exceeds_l2(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    for (size_t m = 256; m <= 257; m++) {
+        gemm_problem problem = layer(TB_F64, m, 8, 512);
+        assert_int_equal(is_broad(gemm_choose_plan(&problem, &follows_strides, &zen5, 1)), m > 256);
+    }
+}
+
+static void that_form_prefetches_an_a_in_l2_from_five_columns_on(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {400, 5, 256, GEMM_FAR}, {400, 4, 256, GEMM_NEAR}, {90, 5, 256, GEMM_NEAR}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(is_broad(followed_plan(cases[i])));
+        assert_int_equal(followed_plan(cases[i]).reach, cases[i][3]);
+    }
+}
+
 static void a_short_a_takes_deeper_packed_blocks(void **state)
 {
     (void)state;
@@ -398,6 +443,9 @@ int main(void)
         cmocka_unit_test(one_row_streams_a_large_b_in_l3_unless_its_rows_are_short),
         cmocka_unit_test(nor_does_it_stream_a_shallow_b_unless_that_is_crowded),
         cmocka_unit_test(long_rows_of_a_are_left_to_the_hardware_unless_they_are_far),
+        cmocka_unit_test(interleaving_takes_its_broad_form_where_that_has_more_steps),
+        cmocka_unit_test(doubles_that_fill_a_vector_take_that_form_only_if_a_exceeds_l2),
+        cmocka_unit_test(that_form_prefetches_an_a_in_l2_from_five_columns_on),
         cmocka_unit_test(a_short_a_takes_deeper_packed_blocks),
         cmocka_unit_test(two_or_three_columns_prefetch_an_a_that_is_in_l2),
         cmocka_unit_test(a_shallow_c_is_stored_in_runs),

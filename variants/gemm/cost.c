@@ -4,6 +4,7 @@
 
 #include "variants/gemm/finishing.h"
 #include "variants/gemm/generate/generate.h"
+#include "variants/gemm/interleaving.h"
 #include "variants/gemm/pieces.h"
 
 gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts)
@@ -108,15 +109,33 @@ static double interleaving_cycles(const gemm_plan *plan, size_t columns, size_t 
 }
 
 /* A lone vector across B waits for the loads of A. Each vector of sums ends in shuffles, and in
- * more of them if it has spare lanes. */
+ * more of them if it has spare lanes. A load of A may cost some cycles `besides`. */
+static double form_cycles(const gemm_plan *plan, gemm_sizes part, gemm_interleaving form,
+                          double besides)
+{
+    double vectors = (double)form.vectors, groups = (double)divide_up(part.k, form.steps);
+    double row = groups * fmax(0.75, 0.53 * vectors + besides) +
+                 (part.n % form.columns ? 2.5 : 1.5) * vectors;
+    return (double)round_up(part.m, gemm_shortest_tile(form)) * row +
+           groups * interleaving_cycles(plan, part.n, form.steps) + GEMM_INTERLEAVING_CYCLES;
+}
+
+/* The other strategies' estimates are fitted against the tall form's. */
 static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
 {
-    size_t steps = gemm_interleaved_steps(part.n, part.k, plan->kernels->lanes);
-    double vectors = vectors_in(plan, 1, part.n * steps), groups = (double)divide_up(part.k, steps);
-    bool has_spare_lanes = part.n * steps % plan->kernels->lanes != 0;
-    double row = groups * fmax(0.75, 0.53 * vectors) + (has_spare_lanes ? 2.5 : 1.5) * vectors;
-    return (double)round_up(part.m, gemm_interleaved_row_unit((size_t)vectors)) * row +
-           groups * interleaving_cycles(plan, part.n, steps) + GEMM_INTERLEAVING_CYCLES;
+    return form_cycles(plan, part, gemm_tall_form(part.n, part.k, plan->kernels->lanes), 0);
+}
+
+/* It takes two vectors along k, and a lead that is worth the ends of twice as many tiles. */
+bool gemm_is_broad_form_quicker(const gemm_plan *plan)
+{
+    const gemm_problem *p = &plan->problem;
+    size_t lanes = plan->kernels->lanes;
+    if (!plan->tuning.repeats_slowly || !gemm_has_broad_form(p->n, lanes) || p->k < 2 * lanes)
+        return false;
+    gemm_sizes all = {p->m, p->n, p->k};
+    return form_cycles(plan, all, gemm_broad_form(p->n, lanes), 0) + GEMM_INTERLEAVING_CYCLES <
+           form_cycles(plan, all, gemm_tall_form(p->n, p->k, lanes), GEMM_REPEATING_CYCLES);
 }
 
 /* Each vector of padded rows takes three shuffles. With AVX2, those across its halves are slow. */

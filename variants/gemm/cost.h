@@ -11,6 +11,9 @@ gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts);
 /* The cycles that one core takes for that piece, with the plan's strategy. */
 double gemm_cycles(const gemm_plan *plan, gemm_sizes parts);
 
+/* For `interleaved`. */
+bool gemm_is_broad_form_quicker(const gemm_plan *plan);
+
 /* Sets the plan's `parts` and `threads` to the cut, and the number up to `threads`, that finish
  * soonest. */
 void gemm_share_among_threads(gemm_plan *plan, const tb_machine *machine, size_t threads);

@@ -136,7 +136,7 @@ static inline bool gemm_fetches_columns(size_t vector_bytes, ptrdiff_t column)
     return vector_bytes == GEMM_AVX2_BYTES && column > 0 && column <= GEMM_SHORT_COLUMN;
 }
 
-enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_DOT_COLUMNS = 4, GEMM_INTERLEAVED_ROWS = 8 }; /* of a tile */
+enum { GEMM_NARROW_DOT_ROWS = 3, GEMM_DOT_COLUMNS = 4 }; /* of a tile */
 
 /* Whether so many rows of dots take AVX2's tiles of 4 x 3, which they fill, and not those of 3 x 4.
  * Such a tile ends in more shuffles for its sums, so it needs some vectors along k. */
@@ -146,35 +146,10 @@ static inline bool gemm_has_tall_dots(size_t vector_bytes, size_t rows, size_t v
            vectors >= 4 * rows;
 }
 
-static inline bool gemm_nearly_fill(size_t columns, size_t lanes)
-{
-    return columns > lanes * 3 / 4;
-}
-
 /* Whether a matrix is large enough for a generated transposition to use AVX-512. */
 static inline bool gemm_fills_wide_patch(size_t rows, size_t columns, size_t size)
 {
     return rows * size >= GEMM_AVX2_BYTES && columns * size > GEMM_AVX2_BYTES;
-}
-
-/* The steps of k in a vector of `interleaved`, which holds up to eight columns. The choice
- * wastes the fewest lanes in at most three vectors. But a lone vector needs a load of A for each
- * multiply-add, so a k of two vectors pays for the final sums of more. */
-static inline size_t gemm_interleaved_steps(size_t columns, size_t k, size_t lanes)
-{
-    bool is_long = k >= 2 * lanes;
-    if (gemm_nearly_fill(columns, lanes))
-        return 2;
-    if (columns == 1 || (is_long && columns == 3))
-        return lanes;
-    return lanes /
-           (columns == 2 || columns == 5 || columns == 6 || (is_long && columns == 4) ? 2 : 4);
-}
-
-/* Its last tile may be half as tall, if that leaves sums enough to hide the FMA's latency. */
-static inline size_t gemm_interleaved_row_unit(size_t vectors)
-{
-    return vectors > 1 ? GEMM_INTERLEAVED_ROWS / 2 : GEMM_INTERLEAVED_ROWS;
 }
 
 /* The lanes that `short_rows` gives to each row of A. */
@@ -214,6 +189,7 @@ typedef struct {
     gemm_multiply *streams;   /* keeps a piece of B there; needs C's rows padded to whole vectors */
     gemm_multiply *dots;      /* needs B's columns contiguous, and k at least a vector long */
     gemm_multiply *interleaved; /* needs as long a k, and few columns; only AVX-512 has it */
+    gemm_multiply *broad;       /* likewise, in the other form of interleaving.h */
     gemm_multiply *short_rows;  /* for f32 of a shorter k, one column, and no gaps in A or C */
     void (*finish)(const gemm_epilogue *epilogue);
 } gemm_kernels;

@@ -123,16 +123,19 @@ static bool streams_from_l3(const gemm_plan *plan, const tb_machine *machine)
 }
 
 /* Whether `interleaved` prefetches A. A CPU that follows strides brings long rows from L3 quicker
- * by itself. But two or three columns use shorter rows faster than it brings them even from L2. */
+ * by itself. But two or three columns use shorter rows faster than it brings them even from L2.
+ * Beyond four columns, the broad form has loads to spare, and gains by half if A is in memory. */
 static bool is_a_worth_fetching(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
     size_t row = p->k * plan->kernels->real_size;
+    bool leaves_l1 = p->m * row > 2 * machine->l1 * (size_t)plan->threads;
+    if (plan->multiply == plan->kernels->broad && p->n >= GEMM_FETCHING_COLUMNS && leaves_l1)
+        return true;
     if (plan->tuning.follows_strides && row >= GEMM_FOLLOWED_ROW)
         return p->batch * p->m * row > GEMM_FAR_B_IN_L2S * machine->l2;
     bool outruns_l2 = plan->tuning.follows_strides && (p->n == 2 || p->n == 3) &&
-                      p->k >= GEMM_OUTRUNNING_K &&
-                      p->m * row > 2 * machine->l1 * (size_t)plan->threads;
+                      p->k >= GEMM_OUTRUNNING_K && leaves_l1;
     return outruns_l2 || is_worth_fetching(plan, p->m * p->k, machine);
 }
 

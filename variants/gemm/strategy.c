@@ -5,6 +5,7 @@
 #include "variants/gemm/crowding.h"
 #include "variants/gemm/finishing.h"
 #include "variants/gemm/generate/generate.h"
+#include "variants/gemm/interleaving.h"
 #include "variants/gemm/pieces.h"
 #include "variants/gemm/reading.h"
 #include "variants/gemm/swapping.h"
@@ -54,6 +55,18 @@ static bool may_scatter_c(const gemm_problem *p, const gemm_kernels *kernels)
     return gemm_is_avx2(kernels) && p->m <= GEMM_SCATTERED_ROWS && (!p->has_epilogue || is_one_run);
 }
 
+/* The broad form reads half as many rows of A at once, which are too few streams for memory. */
+static gemm_multiply *interleaved_kernel(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_kernels *kernels = plan->kernels;
+    if (plan->problem.k < kernels->lanes)
+        return kernels->short_rows;
+    gemm_problem transposed = gemm_transposed_problem(plan->problem);
+    return gemm_bytes_of_b(&transposed) <= machine->l3 / 2 && gemm_is_broad_form_quicker(plan)
+               ? kernels->broad
+               : kernels->interleaved;
+}
+
 /* Gives a strategy to a plan that has a problem, its kernels and a tuning. */
 static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
                            const tb_machine *machine)
@@ -68,10 +81,9 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
     }
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
-    gemm_multiply *interleaved = p->k < kernels->lanes ? kernels->short_rows : kernels->interleaved;
     plan.multiply = streams                        ? kernels->streams
                     : strategy == GEMM_DOTS        ? kernels->dots
-                    : strategy == GEMM_INTERLEAVED ? interleaved
+                    : strategy == GEMM_INTERLEAVED ? interleaved_kernel(&plan, machine)
                     : strategy == GEMM_PANELWISE   ? kernels->panelwise
                                                    : kernels->tiles;
     plan.is_prepacked = strategy == GEMM_PACKED && p->has_constant_b;
@@ -292,10 +304,12 @@ static bool pays_for_staging(const gemm_plan *plan, const tb_machine *machine)
 
 /* Against generated code, columns that nearly fill a vector gain only in the loads of A that they
  * save, and so only where those are slow. A B from beyond L2 loses more than that in packing, and a
- * far A more by being read in several blocks. */
+ * far A more by being read in several blocks. The broad form gains if A is beyond L2. */
 static bool is_too_wide_to_interleave(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
+    if (plan->multiply == plan->kernels->broad && p->m * gemm_pitch(p->a) > machine->l2)
+        return false;
     size_t room = gemm_is_a_far(p, machine) ? machine->l1 / GEMM_L1_PER_PANEL : machine->l2 / 4;
     return gemm_nearly_fill(p->n, plan->kernels->lanes) &&
            (!plan->tuning.waits_for_l2 || p->k * CACHE_LINE > room);
@@ -313,7 +327,7 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
         plan.problem.k >= GEMM_INTERLEAVED_K || interleaved.multiply == plan.kernels->short_rows;
     bool pays = is_deep_enough && !interleaved.copies_a &&
                 (interleaved.stages_c ? pays_for_staging(&plan, machine)
-                                      : !is_too_wide_to_interleave(&plan, machine)) &&
+                                      : !is_too_wide_to_interleave(&interleaved, machine)) &&
                 gemm_cycles(&interleaved, gemm_uncut) < gemm_cycles(&plan, gemm_uncut);
     return pays ? interleaved : plan;
 }

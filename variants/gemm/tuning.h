@@ -225,6 +225,7 @@ enum {
     GEMM_SPARE_LANE_K = 128,      /* from here, `interleaved` pays for a layer of 15 rows... */
     GEMM_FAR_SPARE_LANES_K = 256, /* ...and from here for any of 7 to 16, on far weights */
     GEMM_OUTRUNNING_K = 64,       /* the least for `interleaved` to prefetch an A that is in L2 */
+    GEMM_FETCHING_COLUMNS = 5,    /* from here, its broad form does so at any K */
     GEMM_STEADY_DOTS_K = 32,      /* the least for narrow dots to read a near B as streams... */
     GEMM_STEADY_B_IN_L2 = 5,      /* ...and the least such B, in sixteenths */
     GEMM_ORDERED_DOTS_B_IN_L2 = 20, /* likewise for more rows to prefetch B in order... */
@@ -276,6 +277,8 @@ enum {
 #define GEMM_FMA_LATENCY 4
 #define GEMM_CALL_CYCLES 120        /* of the compiled loops around the first tile */
 #define GEMM_INTERLEAVING_CYCLES 30 /* for `interleaved` to start, and to drain its last sums */
+#define GEMM_REPEATING_CYCLES                                                                      \
+    0.55 /* of a load that fills a vector slowly, by repeating its bytes */
 #define GEMM_TRANSPOSING_CYCLES 10  /* that tiles wait for a transposition's last stores */
 #define GEMM_UNSTAGING_CYCLES 60    /* of the driver and the second call, for a staged C */
 #define GEMM_FOLDING_TURNS 60       /* of one FMA unit, to start and end a folded tail */
@@ -341,6 +344,7 @@ typedef struct {
     bool has_several_l3s; /* or may have, though a virtual machine shows only one */
     bool waits_for_l2;    /* wide tiles need B and C prefetched into L1, and B's rows aligned */
     bool shuffles_slowly; /* a shuffle takes a turn of an FMA unit */
+    bool repeats_slowly;  /* so may a load that repeats 16 or 32 bytes to fill a vector */
 } gemm_tuning;
 
 /* Such a CPU loses nothing by reading many rows at once, or each of them in short runs. */
@@ -374,7 +378,7 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, simd_design design)
     tuning->l2s_share_lines = true;
 #endif
     tuning->halves_vectors = design == SIMD_ZEN_4;
-    tuning->follows_strides = design == SIMD_ZEN_5;
+    tuning->follows_strides = tuning->repeats_slowly = design == SIMD_ZEN_5;
     tuning->waits_for_l2 = tuning->shuffles_slowly = design == SIMD_XEON;
     tuning->fetches_into_l1 = tuning->forks_quickly = design == SIMD_ZEN_5 || design == SIMD_XEON;
 }

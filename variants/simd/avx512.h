@@ -178,9 +178,31 @@ SIMD_INLINE vf64 vf64_fold(vf64 a, vf64 b)
     return vf64_zip(a, b, 0) + vf64_zip(a, b, 1);
 }
 
+/* Each quarter of the result holds the sums of that quarter of four vectors, or of two. */
+SIMD_INLINE vf32 vf32_add_within_quarters(const vf32 v[4])
+{
+    return vf32_fold(vf32_fold(v[0], v[2]), vf32_fold(v[1], v[3]));
+}
+
+SIMD_INLINE vf64 vf64_add_within_quarters(const vf64 v[2])
+{
+    return (vf64)_mm512_unpacklo_pd(v[0], v[1]) + (vf64)_mm512_unpackhi_pd(v[0], v[1]);
+}
+
+/* The sums of adjacent quarters: those of a, and then those of b. */
+SIMD_INLINE vf32 vf32_add_quarters(vf32 a, vf32 b)
+{
+    return (vf32)_mm512_shuffle_f32x4(a, b, 0x88) + (vf32)_mm512_shuffle_f32x4(a, b, 0xdd);
+}
+
+SIMD_INLINE vf64 vf64_add_quarters(vf64 a, vf64 b)
+{
+    return (vf64)_mm512_shuffle_f64x2(a, b, 0x88) + (vf64)_mm512_shuffle_f64x2(a, b, 0xdd);
+}
+
 SIMD_INLINE void vf32_sum_four(const vf32 v[4], float sums[4])
 {
-    vf32 all = vf32_fold(vf32_fold(v[0], v[2]), vf32_fold(v[1], v[3]));
+    vf32 all = vf32_add_within_quarters(v);
     __m256 half = _mm512_castps512_ps256(all) + _mm512_extractf32x8_ps(all, 1);
     _mm_storeu_ps(sums, _mm256_castps256_ps128(half) + _mm256_extractf128_ps(half, 1));
 }

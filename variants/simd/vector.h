@@ -82,7 +82,9 @@ enum { VF32_LANES = VECTOR_BYTES / 4, VF64_LANES = VECTOR_BYTES / 8 };
 #if defined(SIMD_ISA_avx2) || (defined(SIMD_ISA_avx512) && !defined(TBENCH_SIMDE))
 #define ACCUMULATE(T, suffix)                                                                      \
     __asm__ volatile("vfmadd231" suffix " %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
+#define KEEP_IN_REGISTER(value) __asm__("" : "+v"(value))
 #else
+#define KEEP_IN_REGISTER(value) (void)(value)
 #define ACCUMULATE(T, suffix) sum = T##_fma(a, b, sum)
 #endif
 

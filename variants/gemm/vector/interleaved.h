@@ -5,25 +5,25 @@
  *     a row of A       a0  a1  a2  a3    a0  a1  a2  a3    a0 ...
  *
  * A's steps are repeated by the load itself, and adjacent lanes are added up once, at the end. That
- * takes fewer shuffles than whole dot products do. */
+ * takes fewer shuffles than whole dot products do. gemm/interleaving.h chooses the numbers. */
 #ifndef VARIANTS_GEMM_VECTOR_INTERLEAVED_H
 #define VARIANTS_GEMM_VECTOR_INTERLEAVED_H
 
+#include "variants/gemm/interleaving.h"
 #include "variants/gemm/tuning.h"
 #include "variants/gemm/vector/lookahead.h"
 
-enum { INTERLEAVED_ROWS = GEMM_INTERLEAVED_ROWS, INTERLEAVED_VECTORS = 3 };
+/* The most that any form has. */
+enum {
+    INTERLEAVED_ROWS = GEMM_TALL_FORM_ROWS,
+    INTERLEAVED_VECTORS = GEMM_BROAD_FORM_VECTORS,
+    INTERLEAVED_SUMS = 24
+};
 
 /* Row after row, with no gaps. */
-typedef vector interleaved_tile[INTERLEAVED_ROWS * INTERLEAVED_VECTORS];
+typedef vector interleaved_tile[INTERLEAVED_SUMS];
 
-typedef struct {
-    size_t n;       /* columns of B */
-    size_t steps;   /* of k in a vector */
-    size_t columns; /* in a vector */
-    size_t vectors; /* across B */
-    size_t rows;    /* of a tile */
-} interleaving;
+typedef gemm_interleaving interleaving;
 
 /* For the numbers and masks of lanes. */
 #if REAL_BITS == 64
@@ -35,13 +35,6 @@ typedef uint32_t lane;
 typedef vu32 lane_vector;
 static const lane_vector lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 #endif
-
-SIMD_INLINE interleaving interleaving_of(size_t n, bool is_long)
-{
-    size_t steps = gemm_interleaved_steps(n, is_long ? SIZE_MAX : 0, LANES),
-           columns = LANES / steps;
-    return (interleaving){n, steps, columns, divide_up(n, columns), INTERLEAVED_ROWS};
-}
 
 /* All ones in the last `count` steps of each column. */
 SIMD_INLINE lane_vector last_steps_mask(interleaving form, size_t count)
@@ -168,6 +161,7 @@ SIMD_INLINE void add_group(interleaving form, interleaved_tile sums,
     SIMD_UNROLL
     for (size_t i = 0; i < form.rows; i++) {
         vector steps = (vector)((lane_vector)VECTOR(load_repeated)(a[i] + p, form.steps) & mask);
+        KEEP_IN_REGISTER(steps); /* or gcc loads it again for each vector */
         SIMD_UNROLL
         for (size_t v = 0; v < form.vectors; v++)
             sums[i * form.vectors + v] =
@@ -184,11 +178,41 @@ SIMD_INLINE size_t add_adjacent_lanes(vector *to, const vector *from, size_t cou
     return divide_up(count, 2);
 }
 
+/* As add_up_steps, for columns that span several quarters of a vector. Shuffles within the quarters
+ * are quicker, and so come first. That leaves each column's totals from adjacent vectors together,
+ * which a last permutation undoes. */
+SIMD_INLINE void add_up_quarters(interleaving form, interleaved_tile totals,
+                                 const interleaved_tile sums)
+{
+    enum { QUARTER = LANES / 4 };
+    size_t count = form.rows * form.vectors / QUARTER;
+    SIMD_UNROLL
+    for (size_t i = 0; i < count; i++)
+        totals[i] = VECTOR(add_within_quarters)(sums + i * QUARTER);
+    SIMD_UNROLL
+    for (size_t quarters = form.steps / QUARTER; quarters > 1; quarters /= 2) {
+        SIMD_UNROLL
+        for (size_t i = 0; i < count; i += 2)
+            totals[i / 2] = VECTOR(add_quarters)(totals[i], totals[least(i + 1, count - 1)]);
+        count = divide_up(count, 2);
+    }
+    lane columns = (lane)form.columns, group = QUARTER * columns;
+    lane_vector sources = lane_numbers / group * group + lane_numbers % columns * QUARTER +
+                          lane_numbers % group / columns;
+    SIMD_UNROLL
+    for (size_t i = 0; i < count; i++)
+        totals[i] = columns > 1 ? VECTOR(permute)(totals[i], sources) : totals[i];
+}
+
 /* Adds up the steps of each column, which leaves the rows' totals one after another. Done in place,
  * this would make clang keep the sums in memory all along. */
 SIMD_INLINE void add_up_steps(interleaving form, interleaved_tile totals,
                               const interleaved_tile sums)
 {
+    if (form.columns <= 2) {
+        add_up_quarters(form, totals, sums);
+        return;
+    }
     size_t count = add_adjacent_lanes(totals, sums, form.rows * form.vectors);
     SIMD_UNROLL
     for (int round = 1; round < __builtin_ctzl(form.steps); round++)
@@ -221,7 +245,10 @@ SIMD_INLINE void store_elements(interleaving form, const gemm_block *restrict bl
         lanes += load(REAL, c, count);
     if (block->bias)
         lanes = finish_elements(form, block, c, lanes, first, count);
-    memcpy(c, &lanes, count * sizeof(real));
+    if (count & (count - 1)) /* a copy of such a length would go by way of the stack */
+        store(REAL, c, lanes, count);
+    else
+        memcpy(c, &lanes, count * sizeof(real));
 }
 
 /* A whole tile goes out in whole vectors, if C's rows adjoin. */
@@ -248,16 +275,16 @@ SIMD_INLINE void store_totals(interleaving form, const gemm_block *restrict bloc
 /* The lines of A that a full tile reads for each group of steps. */
 SIMD_INLINE size_t lines_of_a_group(interleaving form)
 {
-    return INTERLEAVED_ROWS / form.columns;
+    return most(1, form.rows / form.columns);
 }
 
 /* The rows of A that lie a tile or more below `top`: as one run, if they adjoin. */
 SIMD_INLINE lookahead look_below(interleaving form, const gemm_block *block, size_t top)
 {
     size_t bytes = block->k * sizeof(real);
-    size_t lead = most(INTERLEAVED_ROWS, divide_up(GEMM_FETCHED_LEAD, bytes));
-    gemm_runs rows = {gemm_from(block->a, top + lead, 0).data, block->a.row, INTERLEAVED_ROWS,
-                      block->a.row == (ptrdiff_t)bytes ? INTERLEAVED_ROWS * bytes : bytes};
+    size_t lead = most(form.rows, divide_up(GEMM_FETCHED_LEAD, bytes));
+    gemm_runs rows = {gemm_from(block->a, top + lead, 0).data, block->a.row, form.rows,
+                      block->a.row == (ptrdiff_t)bytes ? form.rows * bytes : bytes};
     return look_from(&rows, 0, least(2, lines_of_a_group(form)) * CACHE_LINE);
 }
 
@@ -299,23 +326,23 @@ SIMD_INLINE void multiply_interleaved_as(interleaving form, const gemm_block *re
 {
     lane_vector last_mask = last_steps_mask(form, block->k % form.steps);
     interleave(form, (real *)(void *)block->panels.data, block->unpacked, block->k);
-    size_t unit = gemm_interleaved_row_unit(form.vectors), top = 0;
-    for (; top + INTERLEAVED_ROWS <= round_up(block->m, unit); top += INTERLEAVED_ROWS)
-        multiply_interleaved_tile(form, block, top, least(INTERLEAVED_ROWS, block->m - top),
-                                  last_mask);
+    size_t unit = gemm_shortest_tile(form), top = 0;
+    for (; top + form.rows <= round_up(block->m, unit); top += form.rows)
+        multiply_interleaved_tile(form, block, top, least(form.rows, block->m - top), last_mask);
+    if (unit == form.rows || top >= block->m)
+        return;
     form.rows = unit;
-    if (unit < INTERLEAVED_ROWS && top < block->m)
-        multiply_interleaved_tile(form, block, top, block->m - top, last_mask);
+    multiply_interleaved_tile(form, block, top, block->m - top, last_mask);
 }
 
-/* Some widths have two forms. */
-SIMD_INLINE void multiply_interleaved_width(size_t n, const gemm_block *restrict block)
+/* Some widths have two tall forms. */
+SIMD_INLINE void multiply_tall(size_t n, const gemm_block *restrict block)
 {
-    interleaving usual = interleaving_of(n, false);
-    if (gemm_interleaved_steps(n, block->k, LANES) == usual.steps)
+    interleaving usual = gemm_tall_form(n, 0, LANES);
+    if (gemm_tall_form(n, block->k, LANES).steps == usual.steps)
         multiply_interleaved_as(usual, block);
     else
-        multiply_interleaved_as(interleaving_of(n, true), block);
+        multiply_interleaved_as(gemm_tall_form(n, SIZE_MAX, LANES), block);
 }
 
 #if REAL_BITS == 64
@@ -325,17 +352,31 @@ SIMD_INLINE void multiply_interleaved_width(size_t n, const gemm_block *restrict
     X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
 #endif
 #define DEFINE_INTERLEAVED(n)                                                                      \
-    static void interleaved_##n(const gemm_block *restrict block)                                  \
+    static void tall_##n(const gemm_block *restrict block)                                         \
     {                                                                                              \
-        multiply_interleaved_width(n, block);                                                      \
+        multiply_tall(n, block);                                                                   \
+    }                                                                                              \
+    static void broad_##n(const gemm_block *restrict block)                                        \
+    {                                                                                              \
+        if (gemm_has_broad_form(n, LANES))                                                         \
+            multiply_interleaved_as(gemm_broad_form(n, LANES), block);                             \
+        else                                                                                       \
+            tall_##n(block);                                                                       \
     }
-#define LIST_INTERLEAVED(n) interleaved_##n,
+#define LIST_TALL(n) tall_##n,
+#define LIST_BROAD(n) broad_##n,
 
 EACH_WIDTH(DEFINE_INTERLEAVED)
 
 static void multiply_interleaved(const gemm_block *block)
 {
-    static gemm_multiply *const widths[] = {EACH_WIDTH(LIST_INTERLEAVED)};
+    static gemm_multiply *const widths[] = {EACH_WIDTH(LIST_TALL)};
+    widths[block->n - 1](block);
+}
+
+static void multiply_broad(const gemm_block *block)
+{
+    static gemm_multiply *const widths[] = {EACH_WIDTH(LIST_BROAD)};
     widths[block->n - 1](block);
 }
 

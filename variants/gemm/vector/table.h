@@ -9,8 +9,10 @@
 #if VECTOR_BYTES == 64
 #include "variants/gemm/vector/interleaved.h"
 #define INTERLEAVED multiply_interleaved
+#define BROAD multiply_broad
 #else
 #define INTERLEAVED NULL
+#define BROAD NULL
 #endif
 
 #if VECTOR_BYTES >= 32 && REAL_BITS == 32
@@ -31,6 +33,7 @@ const gemm_kernels KERNEL_TABLE = {
     .streams = multiply_by_streams,
     .dots = multiply_by_dots,
     .interleaved = INTERLEAVED,
+    .broad = BROAD,
     .short_rows = SHORT_ROWS,
     .finish = finish,
 };
