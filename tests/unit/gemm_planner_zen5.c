@@ -165,6 +165,24 @@ static void fewer_rows_pay_for_that_copy_if_it_is_shallow_and_aligns_b(void **st
         assert_int_equal(followed_plan(cases[i]).copies_b, cases[i][3]);
 }
 
+static void a_crowded_column_major_a_is_copied_beside_a_wide_or_deep_b(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {2048, 65, 13, true},   {2048, 65, 12, false}, /* its columns fall in one set */
+        {2048, 64, 256, false}, {2048, 64, 257, true},
+        {256, 200, 257, true},  {256, 200, 256, false}, /* in four */
+        {256, 64, 257, false},  {128, 200, 257, false},
+    };
+    const gemm_tuning as_posed = {.transposes = 1, .follows_strides = true};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product_of_column_major_a(cases[i][0], cases[i][1], cases[i][2]);
+        assert_int_equal(gemm_choose_plan(&problem, &as_posed, &zen5, 1).copies_a, cases[i][3]);
+    }
+}
+
 static void few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow(void **state)
 {
     (void)state;
@@ -437,6 +455,7 @@ int main(void)
         cmocka_unit_test(otherwise_b_is_taken_whole_or_in_deep_blocks),
         cmocka_unit_test(many_rows_pass_over_a_small_b_by_panels),
         cmocka_unit_test(a_b_whose_rows_all_fall_in_one_set_is_copied),
+        cmocka_unit_test(a_crowded_column_major_a_is_copied_beside_a_wide_or_deep_b),
         cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow),
         cmocka_unit_test(more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set),
         cmocka_unit_test(so_do_up_to_128_rows_down_any_other_b_that_crowds_badly),

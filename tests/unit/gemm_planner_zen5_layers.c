@@ -94,6 +94,19 @@ static void two_columns_of_dots_are_transposed_only_beyond_l1(void **state)
     assert_true(beyond.strategy == GEMM_DOTS && beyond.swapped);
 }
 
+static void dots_over_a_large_a_that_is_not_copied_have_few_rows(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][3] = {{16, 48, 8192}, {24, 12, 4096}, {48, 16, 4096}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = layer(TB_F32, cases[i][0], cases[i][1], cases[i][2]);
+        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+        assert_true(plan.strategy != GEMM_DOTS || plan.problem.m <= 16);
+    }
+}
+
 /* As a set of bits. */
 static unsigned interleaved_rows(tb_dtype type, size_t n, size_t k, const gemm_tuning *tuning)
 {
@@ -137,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_long_batch_of_small_dots_is_not_read_as_streams),
         cmocka_unit_test(a_lone_dot_product_in_l2_has_narrower_loads),
         cmocka_unit_test(two_columns_of_dots_are_transposed_only_beyond_l1),
+        cmocka_unit_test(dots_over_a_large_a_that_is_not_copied_have_few_rows),
         cmocka_unit_test(a_layer_whose_rows_nearly_fill_their_vectors_is_interleaved),
         cmocka_unit_test(so_is_any_of_7_to_16_rows_with_far_and_long_weights),
     };

@@ -53,13 +53,23 @@ bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning)
 }
 
 /* Generated tiles read A in place, and go through a column-major one in the wrong direction. If its
- * columns fall in one set, every tile fetches them again. A narrow B does not pay for the copy. */
-bool gemm_is_a_worth_transposing(const gemm_problem *p, const gemm_kernels *kernels)
+ * columns fall in one set, every tile fetches them again. A narrow B does not pay for the copy. On
+ * a CPU that follows strides, B must be wider than a tile, or else deep. If it is both, columns in
+ * up to four sets are too many. */
+bool gemm_is_a_worth_transposing(const gemm_problem *p, const gemm_kernels *kernels,
+                                 const gemm_tuning *tuning)
 {
-    size_t least_k = gemm_is_avx2(kernels) ? GEMM_TRANSPOSED_A_K : GEMM_PANELWISE_K;
-    return gemm_by_columns(p->a, p->m) && p->k >= least_k &&
-           p->n * tb_size_of(p->type) >= GEMM_PANEL_ROW &&
-           gemm_is_in_one_set(gemm_transposed(p->a), p->k);
+    gemm_matrix columns = gemm_transposed(p->a);
+    size_t row = p->n * tb_size_of(p->type);
+    if (!gemm_by_columns(p->a, p->m) || row < GEMM_PANEL_ROW)
+        return false;
+    bool is_wide = row > GEMM_NARROW_ROW, is_deep = p->k > GEMM_FOLLOWED_KC;
+    if (tuning->follows_strides && is_wide && is_deep)
+        return gemm_crowding(columns, GEMM_LEAST_KC) >= GEMM_LEAST_KC / 4;
+    bool pays = tuning->follows_strides
+                    ? is_wide || is_deep
+                    : p->k >= (gemm_is_avx2(kernels) ? GEMM_TRANSPOSED_A_K : GEMM_PANELWISE_K);
+    return pays && gemm_is_in_one_set(columns, p->k);
 }
 
 /* ---- For generated code -------------------------------------------------------------------- */
@@ -222,7 +232,8 @@ static bool followed_tiles_gain_by_copy(const gemm_plan *plan, const tb_machine 
 bool gemm_suits_generated_over_a_copy(const gemm_plan *plan, const tb_machine *machine)
 {
     const gemm_problem *p = &plan->problem;
-    if (addend_crowds_tiles(plan, machine) || gemm_is_a_worth_transposing(p, plan->kernels) ||
+    if (addend_crowds_tiles(plan, machine) ||
+        gemm_is_a_worth_transposing(p, plan->kernels, &plan->tuning) ||
         has_straddling_tail(p, machine))
         return false;
     if (!gemm_has_contiguous_b(p))

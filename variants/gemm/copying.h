@@ -10,7 +10,8 @@ bool gemm_is_b_slow_in_place(const gemm_problem *p, const gemm_tuning *tuning);
 bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuning,
                                   const tb_machine *machine);
 bool gemm_is_b_worth_spreading(const gemm_problem *p, const gemm_tuning *tuning);
-bool gemm_is_a_worth_transposing(const gemm_problem *p, const gemm_kernels *kernels);
+bool gemm_is_a_worth_transposing(const gemm_problem *p, const gemm_kernels *kernels,
+                                 const gemm_tuning *tuning);
 bool gemm_suits_narrow_copies(const gemm_problem *p, const tb_machine *machine);
 
 static inline bool gemm_has_contiguous_b(const gemm_problem *p)

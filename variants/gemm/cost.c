@@ -147,6 +147,14 @@ static double short_rows_cycles(const gemm_plan *plan, gemm_sizes part)
     return cycles * vectors_in(plan, gemm_padded_steps(part.k), part.m);
 }
 
+/* Unless A is copied in blocks, dots bring all of it from L2 again for every four columns. With
+ * many rows, that holds back a CPU that follows strides. */
+static bool dots_reread_a(const gemm_plan *plan, gemm_sizes part)
+{
+    return plan->tuning.follows_strides && !plan->copies_a && part.m > GEMM_REREAD_ROWS &&
+           part.n > GEMM_DOT_COLUMNS && part.m * part.k * plan->kernels->real_size > GEMM_SMALL_A;
+}
+
 /* Columns are priced in whole tiles, though one or two leftovers cost less. Each dot ends in a sum
  * across lanes. Narrow tiles reach the peak in one or two strips that are full or nearly so, and
  * then hide less of that sum. More rows come near it, unless B needs converting, or its columns are
@@ -164,8 +172,9 @@ static double dots_cycles(const gemm_plan *plan, gemm_sizes part)
                         column > GEMM_SHORT_COLUMN && column <= (size_t)2 * PAGE;
     double vectors = vectors_in(plan, 1, part.k),
            dot = is_at_peak ? 0.5 * vectors + 2.75 : (is_near_peak ? 0.6 : 0.65) * vectors + 2;
-    return (double)round_up(part.n, is_tall ? 3 : 4) * (dot * (double)part.m + 1) +
-           vectors_in(plan, part.n, part.k);
+    double cycles = (double)round_up(part.n, is_tall ? 3 : 4) * (dot * (double)part.m + 1) +
+                    vectors_in(plan, part.n, part.k);
+    return cycles * (dots_reread_a(plan, part) ? GEMM_REREADING_MARGIN : 1);
 }
 
 static double kernel_cycles(const gemm_plan *plan, gemm_sizes part)

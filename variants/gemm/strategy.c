@@ -233,7 +233,7 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
         return GEMM_PACKED;
     bool spreads = gemm_is_b_worth_spreading(p, tuning);
     bool may_generate = !spreads && gemm_has_contiguous_b(p) &&
-                        !gemm_is_a_worth_transposing(p, kernels) &&
+                        !gemm_is_a_worth_transposing(p, kernels, tuning) &&
                         allows(GEMM_GENERATED, p, tuning, machine);
     if (may_generate && gemm_choose_reading(p, tuning, machine).way)
         return GEMM_GENERATED;

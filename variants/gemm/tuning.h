@@ -190,6 +190,7 @@ enum {
     GEMM_DOTS_RUN = 2048,        /* the least bytes of each row in a block of A */
     GEMM_DOTS_COLUMNS_IN_L1 = 8, /* of B, beside that block: four in use, and four on their way */
     GEMM_BLOCKED_DOTS_COLUMNS = 32, /* the least that pay for copying A */
+    GEMM_REREAD_ROWS = 16,          /* more wait for an A that is not copied, on a Zen 5 */
     GEMM_DOTS_STREAMS_K = 128,      /* beyond here, a Zen 5's few rows read even L2 as streams... */
     GEMM_ONE_ROW_STREAMS_K = 64,    /* ...or beyond here, if there is one */
     GEMM_NARROW_LOADS_IN_L2 = 5, /* sixteenths; up to here, its lone dot product has AVX2's loads */
@@ -296,6 +297,7 @@ enum {
 #define GEMM_STAGING_MARGIN 1.1     /* likewise for wide tiles that stage their C */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
+#define GEMM_REREADING_MARGIN 1.25  /* likewise for dots that read A from L2 again and again */
 #define GEMM_HALF_LINE_MARGIN 1.1   /* likewise for tiles that use half of each line of B */
 #define GEMM_LEFTOVERS_MARGIN 0.75  /* the part of their estimate that dots in L1 take */
 #define GEMM_L3_BYTES_A_CYCLE 16    /* from memory, for all the cores of one last-level cache */
