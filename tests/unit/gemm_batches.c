@@ -30,6 +30,25 @@ static void tiles_prefetch_the_next_b_if_it_is_the_larger_operand(void **state)
     assert_int_equal(plan_on(&zen, 2000, 8, 64, 64, 1).b_fetcher, GEMM_NO_FETCHER); /* with gaps */
 }
 
+static void a_zen_5_does_so_only_in_a_far_batch(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][5] = {
+        {400, 8, 64, 64, false}, {420, 8, 64, 64, true},
+        {200, 8, 64, 192, true}, {200, 8, 64, 193, false}, /* B exceeds L1... */
+        {600, 8, 64, 193, true},                           /* ...which beyond L3 does not matter */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gemm_problem problem = product(cases[i][0], cases[i][1], cases[i][2], cases[i][3]);
+        problem.batch_adjoins = true;
+        gemm_plan plan = gemm_choose_plan(&problem, &follows_strides, &zen5, 1);
+        assert_int_equal(plan.b_fetcher == GEMM_TILES_FETCH, cases[i][4]);
+        assert_int_equal(batch_plan(&xeon, cases[i], 1).b_fetcher, GEMM_NO_FETCHER);
+    }
+}
+
 static void a_threads_products_count_as_one_tall_one(void **state)
 {
     (void)state;
@@ -91,20 +110,16 @@ static void it_must_adjoin_along_every_axis_that_has_several_matrices(void **sta
     }
 }
 
-static void a_long_batch_gives_the_exact_products(void **state)
+static void assert_long_batches_exact(tb_isa isa, size_t count)
 {
-    (void)state;
-    if (!can_generate())
-        skip();
     random_state = 16;
     size_t fetched = 0;
     for (int trial = 0; trial < 100; trial++) {
         tb_machine machine = wide_machine;
-        machine.isa = TB_AVX2, machine.l1 = 2 << 10, machine.l2 = 32 << 10;
+        machine.isa = isa, machine.l1 = 2 << 10, machine.l2 = 32 << 10, machine.l3 = 256 << 10;
         machine.parallel = pool_run;
         tb_dtype type = random_below(2) ? TB_F64 : TB_F32;
-        size_t count = 30, m = 1 + random_below(20), n = 1 + random_below(40),
-               k = 1 + random_below(40);
+        size_t m = 1 + random_below(20), n = 1 + random_below(40), k = 1 + random_below(40);
         tb_tensor in[] = {fenced_batch(type, count, m, k), fenced_batch(type, count, k, n)};
         tb_call call = {in,
                         2,
@@ -113,10 +128,10 @@ static void a_long_batch_gives_the_exact_products(void **state)
                         .machine = &machine,
                         .threads = 1 + trial % 2};
         gemm_problem problem = gemm_problem_of(&call);
-        gemm_tuning tuning = gemm_tuning_of(&call);
+        gemm_tuning tuning = tuning_as(SIMD_ZEN_5, &call);
         fetched += gemm_choose_plan(&problem, &tuning, &machine, call.threads).b_fetcher ==
                    GEMM_TILES_FETCH;
-        assert_int_equal(gemm_prepare(&call), TB_OK);
+        assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
         assert_int_equal(gemm_run(&call), TB_OK);
         assert_right(&call, trial);
         free_all();
@@ -124,10 +139,21 @@ static void a_long_batch_gives_the_exact_products(void **state)
     assert_in_range(fetched, 20, 80);
 }
 
+static void a_long_batch_gives_the_exact_products(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    assert_long_batches_exact(TB_AVX2, 30);
+    if (best_isa() == TB_AVX512)
+        assert_long_batches_exact(TB_AVX512, 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_prefetch_the_next_b_if_it_is_the_larger_operand),
+        cmocka_unit_test(a_zen_5_does_so_only_in_a_far_batch),
         cmocka_unit_test(a_threads_products_count_as_one_tall_one),
         cmocka_unit_test(only_large_products_of_few_rows_are_streamed),
         cmocka_unit_test(a_batch_adjoins_only_if_both_inputs_do),

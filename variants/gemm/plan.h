@@ -206,18 +206,23 @@ static inline bool gemm_fits_l3(const gemm_problem *p, const tb_machine *machine
 
 /* Whether a batch exceeds L2, though the next product's B fits there beside the one in use. Narrow
  * tiles then prefetch from each product into the next. With up to three rows, they have no time to
- * spare for that unless the batch is far. */
-static inline bool gemm_is_batch_long(const gemm_problem *p, const tb_machine *machine)
+ * spare for that unless the batch is far. A CPU that follows strides gains only in a far batch too,
+ * and only with a B that fits L1, unless the batch exceeds L3. */
+static inline bool gemm_is_batch_long(const gemm_problem *p, const gemm_tuning *tuning,
+                                      const tb_machine *machine)
 {
-    size_t l2s = p->m < GEMM_FAR_STREAMED_ROWS ? GEMM_FAR_B_IN_L2S : 1;
-    return p->batch_adjoins && gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine)) &&
-           gemm_bytes_of_operands(p) > l2s * machine->l2 && gemm_span_of_b(p) <= machine->l2 / 4;
+    bool is_narrow = gemm_has_narrow_tiles(gemm_kernels_for(p->type, machine));
+    size_t l2s = is_narrow && p->m >= GEMM_FAR_STREAMED_ROWS ? 1 : GEMM_FAR_B_IN_L2S;
+    size_t largest_b = is_narrow || !gemm_fits_l3(p, machine) ? machine->l2 / 4 : machine->l1;
+    return p->batch_adjoins && (is_narrow || tuning->follows_strides) &&
+           gemm_bytes_of_operands(p) > l2s * machine->l2 && gemm_span_of_b(p) <= largest_b;
 }
 
 /* Whether each task is a whole product of such a batch. */
 static inline bool gemm_runs_through_batch(const gemm_plan *plan, const tb_machine *machine)
 {
-    return plan->tasks == plan->problem.batch && gemm_is_batch_long(&plan->problem, machine);
+    return plan->tasks == plan->problem.batch &&
+           gemm_is_batch_long(&plan->problem, &plan->tuning, machine);
 }
 
 /* Of the elements in all the batch, without any gaps. */

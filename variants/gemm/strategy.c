@@ -372,9 +372,10 @@ static bool crowds_out_tiles(const gemm_problem *p, const tb_machine *machine)
 /* In a long batch, streams start afresh in each product, and must copy its C. Generated code reads
  * the batch as one stream, which is quicker if each B is small, or is shallow and serves several
  * rows. */
-static bool is_too_short_to_stream(const gemm_problem *p, const tb_machine *machine)
+static bool is_too_short_to_stream(const gemm_problem *p, const gemm_tuning *tuning,
+                                   const tb_machine *machine)
 {
-    return gemm_is_batch_long(p, machine) &&
+    return gemm_is_batch_long(p, tuning, machine) &&
            (gemm_span_of_b(p) <= machine->l1 * 3 / 4 || (p->m > 1 && p->k <= GEMM_SHALLOW_K));
 }
 
@@ -384,7 +385,7 @@ static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
                               const tb_machine *machine)
 {
     bool generates_streams = allows(GEMM_GENERATED, p, tuning, machine) &&
-                             (tuning->waits_for_l2 || is_too_short_to_stream(p, machine) ||
+                             (tuning->waits_for_l2 || is_too_short_to_stream(p, tuning, machine) ||
                               gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
     return !tuning->follows_strides && p->m <= most_streamed_rows(p, machine) &&
            (gemm_is_b_far(p, machine) || crowds_out_tiles(p, machine)) &&
