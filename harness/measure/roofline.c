@@ -128,6 +128,7 @@ static void rate(result *row, double gflops, const char *unit, double gbps, cons
 typedef struct {
     bool is_wide; /* it is computed in f64 */
     bool is_quantised;
+    bool has_bf16; /* in its first input */
     double bytes_read;
 } workload;
 
@@ -138,6 +139,7 @@ static workload workload_of(const result *row)
     if (!problem_parse(row->problem, &parsed, &why))
         return (workload){0};
     workload load = {problem_arithmetic(&parsed) == TB_F64, op_is_quantised(parsed.op),
+                     parsed.operands[0].dtype == TB_BF16,
                      row->bytes - problem_bytes_written(&parsed)};
     problem_free(&parsed);
     return load;
@@ -183,11 +185,17 @@ static void rate_on_host(const method *how, const report *of, result *row)
          load.is_quantised ? "int8" : "fma", gbps[level], levels[level]);
 }
 
-/* The integer ceiling is that of the vector units. */
-static bool may_use_matrix_units(const result *row)
+/* The ceilings of arithmetic are those of the vector units, for f32 and for 8-bit integers. Matrix
+ * units exceed them by any amount, and AVX-512's dot products of bf16 by a factor of two. Fewer
+ * multiplications than `flops` counts, as in Strassen's method, cost some accuracy. */
+double roofline_highest_credible(const result *row, unsigned extensions)
 {
-    return strcmp(row->bound, "int8") == 0 &&
-           cpu_extensions(cpu_best_isa()) & (TB_CPU_AMX | TB_CPU_I8MM | TB_CPU_SVE | TB_CPU_SME);
+    bool is_bf16 = strcmp(row->bound, "fma") == 0 && workload_of(row).has_bf16;
+    if ((is_bf16 || strcmp(row->bound, "int8") == 0) &&
+        extensions & (TB_CPU_AMX | TB_CPU_I8MM | TB_CPU_SVE | TB_CPU_SME))
+        return INFINITY;
+    return (result_has_caveat(row, "accuracy") ? 2 : 1.25) *
+           (is_bf16 && extensions & TB_CPU_AVX512_BF16 ? 2 : 1);
 }
 
 void roofline_rate(const method *how, report *into, size_t first_new)
@@ -201,10 +209,8 @@ void roofline_rate(const method *how, report *into, size_t first_new)
             roofline_raise_ceilings(how, into, passed = row->threads);
             rate_on_host(how, into, row);
         }
-        /* Fewer multiplications than `flops` counts, as in Strassen's method, cost some accuracy.
-         */
-        if (row->efficiency > (result_has_caveat(row, "accuracy") ? 2 : 1.25) &&
-            !may_use_matrix_units(row))
+        if (row->efficiency > 1 &&
+            row->efficiency > roofline_highest_credible(row, cpu_extensions(cpu_best_isa())))
             report_warn(
                 into, "%s exceeds the %s ceiling by far: %s", row->variant, row->bound,
                 row->definition

@@ -20,6 +20,9 @@ reply roofline_ask_device(const method *how, size_t api, int index, bool measure
 
 void roofline_rate_on_device(result *row, const report_device *device);
 
+/* The efficiency beyond which a rated result gets a warning, on a CPU with these TB_CPU_ bits. */
+double roofline_highest_credible(const result *row, unsigned extensions);
+
 /* Gives every timed result on the host its efficiency and bound. If a result exceeds a ceiling, the
  * machine was slow when that ceiling was measured, so it is measured again. */
 void roofline_rate(const method *how, report *into, size_t first_new);
