@@ -19,6 +19,15 @@ static inline tb_isa best_isa(void)
 #endif
 }
 
+static inline bool can_pair(void)
+{
+#if defined(__x86_64__) && !defined(TBENCH_SIMDE)
+    return __builtin_cpu_supports("avx512bf16");
+#else
+    return best_isa() == TB_AVX512;
+#endif
+}
+
 static inline bool can_generate(void)
 {
     return best_isa() == TB_AVX2 || best_isa() == TB_AVX512;

@@ -124,6 +124,7 @@ static void every_plan_gives_the_exact_product(void **state)
     for (int strategy = 0; strategy < GEMM_STRATEGIES; strategy++)
         assert_true((strategy == GEMM_GENERATED && !can_generate()) ||
                     (strategy == GEMM_INTERLEAVED && best_isa() != TB_AVX512) ||
+                    (strategy == GEMM_PAIRED && !can_pair()) ||
                     (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
     for (int way = 0; way <= GEMM_READS_DOWN && can_generate(); way++)
         assert_in_range(ways[way], 10, INT_MAX);

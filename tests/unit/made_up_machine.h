@@ -53,6 +53,7 @@ static inline tb_machine random_machine(void)
                         .parallel = pool_run,
                         .barrier = pool_barrier,
                         .scratch = scratch,
+                        .extensions = can_pair() ? TB_CPU_AVX512_BF16 : 0,
                         .cores_per_l3 = 1 + (int)random_below(6)};
 }
 

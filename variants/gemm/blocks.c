@@ -58,6 +58,11 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         block.k = even_step(part.k, asked->kc ? asked->kc : packed_kc(plan, is_short, machine));
         block.n = l2 * packed_in_l2(plan, is_short, machine) / 16 / block.k;
         break;
+    case GEMM_PAIRED:
+        block.k = even_step(part.k, asked->kc ? asked->kc : 1024);
+        block.n =
+            machine->l2 * packed_in_l2(plan, is_short, machine) / 16 / (GEMM_PAIR / 2) / block.k;
+        break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)
             block.k = even_step(part.k, most(part.m > strip ? GEMM_DIRECT_KC : GEMM_ONE_STRIP_KC,
@@ -113,7 +118,8 @@ void gemm_cut_into_tasks(gemm_plan *plan, const tb_machine *machine)
     size_t cached_strips =
         machine->l2 / 4 / (kernels->tile_rows * plan->task.n * kernels->real_size);
     plan->band = plan->task.m;
-    if ((plan->copies_a || plan->finishes) && plan->multiply == kernels->tiles)
+    if ((plan->copies_a || plan->finishes) &&
+        (plan->multiply == kernels->tiles || plan->strategy == GEMM_PAIRED))
         plan->band =
             least(plan->band, least(GEMM_BAND_STRIPS, most(1, cached_strips)) * kernels->tile_rows);
 

@@ -12,7 +12,7 @@ gemm_sizes gemm_largest_part(const gemm_plan *plan, gemm_sizes parts)
     const gemm_problem *p = &plan->problem;
     return (gemm_sizes){divide_up(p->m, parts.m),
                         least(p->n, round_up(divide_up(p->n, parts.n), gemm_column_unit(plan))),
-                        divide_up(p->k, parts.k)};
+                        least(p->k, round_up(divide_up(p->k, parts.k), gemm_step_unit(plan)))};
 }
 
 /* ---- One core ------------------------------------------------------------------------------ */
@@ -231,10 +231,41 @@ static double stream_cycles(const gemm_plan *plan)
     return is_lone_strip ? GEMM_L3_STREAM_CYCLES : GEMM_STREAM_CYCLES;
 }
 
+/* Packing for `paired` zips rows, transposes squares of pairs, or else gathers single elements. */
+static double pairing_cycles(const gemm_plan *plan, gemm_matrix matrix, size_t rows, size_t columns)
+{
+    ptrdiff_t size = (ptrdiff_t)tb_size_of(plan->problem.type);
+    size_t lanes = plan->kernels->lanes;
+    if (matrix.column == size)
+        return vectors_in(plan, rows, round_up(columns, 2 * lanes));
+    if (matrix.row == size)
+        return 2.5 * vectors_in(plan, round_up(rows, 2 * lanes), columns);
+    return 2 * (double)rows * (double)columns;
+}
+
+static double paired_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    const gemm_problem *p = &plan->problem;
+    double c_vectors = vectors_in(plan, part.m, part.n);
+    double strips = (double)divide_up(part.m, plan->kernels->tile_rows);
+    double cycles = fmax(c_vectors / 2, 3.5 * strips) * (double)divide_up(part.k, 2) + c_vectors +
+                    0.5 * vectors_in(plan, part.k, part.n) + GEMM_CALL_CYCLES;
+    if (!plan->is_prepacked)
+        cycles += pairing_cycles(plan, p->b, part.k, part.n);
+    double of_a = plan->copies_a ? pairing_cycles(plan, gemm_transposed(p->a), part.k, part.m)
+                                 : 0.5 * vectors_in(plan, part.m, part.k);
+    cycles += of_a * (double)divide_up(part.n, GEMM_USUAL_NC);
+    return gemm_kernel_finishes(plan)
+               ? cycles
+               : cycles + GEMM_CALL_CYCLES + unstage_cycles(plan, part.m, part.n);
+}
+
 double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
 {
     const gemm_problem *p = &plan->problem;
     gemm_sizes part = gemm_largest_part(plan, parts);
+    if (plan->strategy == GEMM_PAIRED)
+        return paired_cycles(plan, part);
     bool rows_share_loads = plan->strategy == GEMM_INTERLEAVED && part.k < plan->kernels->lanes;
     double cycles =
         kernel_cycles(plan, part) + (rows_share_loads ? 0 : vectors_in(plan, part.m, part.k));

@@ -31,6 +31,11 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
                           : plan->strategy == GEMM_DIRECT || gemm_kernel_packs(plan);
     size_t b_size = b_panels * padded_row(depth * panel * size);
     size_t a_size = plan->copies_a ? plan->band * a_row : 0;
+    if (plan->strategy == GEMM_PAIRED) {
+        a_row = padded_row(round_up(plan->band, 2 * plan->kernels->lanes) * GEMM_PAIR);
+        a_size = plan->copies_a ? divide_up(depth, 2) * a_row : 0;
+        b_size = plan->is_prepacked ? 0 : paired_bytes(plan->kernels, depth, plan->task.n);
+    }
     size_t sums_size = plan->stages_c ? plan->task.m * sums_row + GEMM_L1_WAY : 0;
     size_t workspace_size =
         round_up(b_size + a_size + sums_size, PAGE) + (plan->threads > 1 ? gap_after(sums_row) : 0);
@@ -78,6 +83,9 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
             kernels->pack(&packed, &b, plan->problem.type, block->k, block->n);
         else if (rest)
             kernels->pack(&block->edge, &edge, plan->problem.type, block->k, rest);
+    } else if (plan->strategy == GEMM_PAIRED) {
+        block->panels = paired_panels(kernels, buffer, block->k, block->n);
+        block->b_exponent = kernels->pack_pairs(&block->panels, &b, block->k, block->n);
     } else if (gemm_kernel_packs(plan)) {
         block->panels = packed;
         block->unpacked = b;
@@ -97,11 +105,28 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
     }
 }
 
+static gemm_runs present_prepacked_pairs(const gemm_plan *plan, gemm_block *block,
+                                         prepacked_pairs *all, size_t row, size_t column)
+{
+    size_t width = plan->kernels->tile_columns, panels = divide_up(block->n, width);
+    gemm_panels at = paired_panels(plan->kernels, all->panels, plan->problem.k, plan->problem.n);
+    char *top = at.data + (ptrdiff_t)(column / width) * at.panel;
+    at.data = top + (ptrdiff_t)(row / 2) * at.row;
+    block->panels = at;
+    block->b_exponent = all->exponent;
+    size_t bytes = divide_up(block->k, 2) * (size_t)at.row;
+    return (gemm_runs){row + block->k < plan->problem.k ? at.data + bytes
+                                                        : top + (ptrdiff_t)panels * at.panel,
+                       at.panel, panels, bytes};
+}
+
 /* As present_b, for a B that is packed already. Returns the next block, for prefetching: the one
  * below, or at the bottom the one to the right. */
 static gemm_runs present_prepacked(const gemm_plan *plan, gemm_block *block, char *all, size_t row,
                                    size_t column)
 {
+    if (plan->strategy == GEMM_PAIRED)
+        return present_prepacked_pairs(plan, block, (void *)all, row, column);
     block->panels = prepacked_panels(plan, all, row, column);
     block->edge = prepacked_panels(plan, all, row, column + block->n);
     gemm_panels next = row + block->k < plan->problem.k
@@ -111,11 +136,16 @@ static gemm_runs present_prepacked(const gemm_plan *plan, gemm_block *block, cha
                        block->k * (size_t)next.row};
 }
 
-static gemm_matrix copy_a(const task_driver *driver, const gemm_block *block, void *buffer)
+static gemm_matrix copy_a(const task_driver *driver, gemm_block *block, void *buffer)
 {
     const gemm_kernels *kernels = driver->plan.kernels;
     gemm_matrix copy = {buffer, driver->a_row, (ptrdiff_t)kernels->real_size};
     gemm_panels rows = as_panels(&driver->plan, copy);
+    if (driver->plan.strategy == GEMM_PAIRED) { /* as B is: its rows are pairs of A's columns */
+        gemm_matrix columns = gemm_transposed(block->a);
+        block->a_exponent = kernels->pack_pairs(&rows, &columns, block->k, block->m);
+        return (gemm_matrix){buffer, GEMM_PAIR, driver->a_row / 2};
+    }
     kernels->pack(&rows, &block->a, driver->plan.problem.type, block->m, block->k);
     return copy;
 }
@@ -185,6 +215,11 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
                              ? next_b
                              : runs_of(gemm_from(block.a, block.m, 0), plan->copies_a ? block.m : 0,
                                        block.k);
+            if (plan->strategy == GEMM_PAIRED)
+                block.out =
+                    is_last && plan->tiles_finish
+                        ? locate(p->c, &driver->call->out, t.matrix, t.m.first + row, t.n.first)
+                        : (gemm_matrix){0};
             if (plan->copies_a)
                 block.a = copy_a(driver, &block, workspace + driver->a_offset);
             plan->multiply(&block);
@@ -210,12 +245,12 @@ static inline void run_tiny(const task_driver *driver, const tb_call *call)
     block.reach = GEMM_NEAR;
     set_epilogue(&block, plan, call, 0, true);
     block.a = p->a;
-    block.c = p->c;
+    block.c = block.out = p->c;
     gemm_matrix b = p->b;
     for (batch_walk at = batch_walk_from(plan, call, 0);; batch_walk_on(&at)) {
         block.a.data = at.a.data;
         b.data = at.b.data;
-        block.c.data = at.c.data;
+        block.c.data = block.out.data = at.c.data;
         if (plan->is_prepacked)
             present_prepacked(plan, &block, call->packed, 0, 0);
         else

@@ -25,8 +25,9 @@ static bool start_driver(prepared *self, const gemm_plan *plan, const tb_machine
 
 tb_status gemm_prepare_tuned(tb_call *call, const gemm_problem *problem, gemm_tuning tuning)
 {
-    static const char *const strategies[] = {"packed",    "direct", "streamed",  "dots",
-                                             "generated", "shared", "panelwise", "interleaved"};
+    static const char *const strategies[] = {"packed",    "direct",      "streamed",
+                                             "dots",      "generated",   "shared",
+                                             "panelwise", "interleaved", "paired"};
     gemm_plan plan = gemm_choose_plan(problem, &tuning, call->machine, call->threads);
     prepared *self = call->state = call->machine->scratch(sizeof *self);
     bool is_ready = self && start_driver(self, &plan, call->machine);
@@ -59,9 +60,15 @@ tb_status gemm_pack(tb_call *call)
 {
     const gemm_plan *plan = &((const prepared *)call->state)->plan;
     const gemm_problem *p = &plan->problem;
+    gemm_matrix b = locate(p->b, &call->in[1], 0, 0, 0);
+    if (plan->strategy == GEMM_PAIRED) {
+        prepacked_pairs *packed = call->packed;
+        gemm_panels pairs = paired_panels(plan->kernels, packed->panels, p->k, p->n);
+        packed->exponent = plan->kernels->pack_pairs(&pairs, &b, p->k, p->n);
+        return TB_OK;
+    }
     gemm_panels panels = plan->copies_b ? as_panels(plan, copy_of_b(plan, call->packed))
                                         : prepacked_panels(plan, call->packed, 0, 0);
-    gemm_matrix b = locate(p->b, &call->in[1], 0, 0, 0);
     plan->kernels->pack(&panels, &b, p->type, p->k, p->n);
     return TB_OK;
 }

@@ -7,7 +7,7 @@
 
 #include "variants/gemm/kernels.h"
 
-/* A kernel's sums stay in registers only if its form is a constant before its loops are unrolled. */
+/* Sums stay in registers only if a kernel's form is a constant before its loops are unrolled. */
 #define GEMM_FORM_INLINE static inline __attribute__((always_inline))
 
 enum { GEMM_TALL_FORM_ROWS = 8, GEMM_BROAD_FORM_ROWS = 4, GEMM_BROAD_FORM_VECTORS = 5 };
@@ -35,7 +35,7 @@ GEMM_FORM_INLINE gemm_interleaving gemm_form_with(size_t steps, size_t rows, siz
 GEMM_FORM_INLINE gemm_interleaving gemm_tall_form(size_t n, size_t k, size_t lanes)
 {
     bool is_long = k >= 2 * lanes, has_pairs = n == 2 || n == 5 || n == 6 || (is_long && n == 4);
-    size_t steps = gemm_nearly_fill(n, lanes)       ? 2
+    size_t steps = gemm_nearly_fill(n, lanes)      ? 2
                    : n == 1 || (is_long && n == 3) ? lanes
                                                    : lanes / (has_pairs ? 2 : 4);
     return gemm_form_with(steps, GEMM_TALL_FORM_ROWS, n, lanes);

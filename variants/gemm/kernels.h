@@ -98,6 +98,10 @@ typedef enum {
     GEMM_REACHES,
 } gemm_reach;
 
+/* The exponent field of the smallest element of some bf16 that is not zero. It is 0 for a
+ * subnormal, and 256 if all are zeros. */
+typedef unsigned gemm_exponent;
+
 /* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows,
  * except that AVX2's `dots` of a real B take a C of any strides. */
 typedef struct {
@@ -121,10 +125,17 @@ typedef struct {
     const char *bias;
     ptrdiff_t to_addend; /* from C, whose strides it has; or 0 if there is none */
     bool relu;
+
+    /* For `paired`. A is bf16, with contiguous rows or packed as pairs, and C's rows are padded to
+     * whole vectors. If `out` has data, the results go there as bf16, and the bias and the addend
+     * are laid out like it. */
+    gemm_matrix out;
+    gemm_exponent a_exponent, b_exponent; /* of what is packed */
 } gemm_block;
 
 typedef void gemm_multiply(const gemm_block *block);
 
+enum { GEMM_PAIR = 4 };                                         /* bytes of two bf16 */
 enum { GEMM_AVX2_BYTES = 32 };                                  /* of a vector */
 enum { GEMM_SHORT_COLUMN = 512, GEMM_TRANSPOSING_LEAD = 2048 }; /* bytes */
 
@@ -192,6 +203,12 @@ typedef struct {
     gemm_multiply *broad;       /* likewise, in the other form of interleaving.h */
     gemm_multiply *short_rows;  /* for f32 of a shorter k, one column, and no gaps in A or C */
     void (*finish)(const gemm_epilogue *epilogue);
+
+    /* For bf16, with AVX-512 and its extension for that type. Packing pads rows with zeros to
+     * pairs, and needs room for pairs of vectors. */
+    gemm_exponent (*pack_pairs)(const gemm_panels *to, const gemm_matrix *from, size_t rows,
+                                size_t columns);
+    gemm_multiply *paired;
 } gemm_kernels;
 
 SIMD_DECLARE(const gemm_kernels, gemm_kernels_f32);

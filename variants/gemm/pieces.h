@@ -111,8 +111,31 @@ static inline gemm_panels as_panels(const gemm_plan *plan, gemm_matrix rows)
     return (gemm_panels){rows.data, rows.row, (ptrdiff_t)plan->kernels->tile_columns * rows.column};
 }
 
+/* For `paired`: the panels of a matrix of this size, which are narrower if it is. */
+static inline gemm_panels paired_panels(const gemm_kernels *kernels, char *memory, size_t rows,
+                                        size_t columns)
+{
+    size_t row = least(kernels->tile_columns, round_up(columns, 2 * kernels->lanes)) * GEMM_PAIR;
+    return (gemm_panels){memory, (ptrdiff_t)row, (ptrdiff_t)padded_row(divide_up(rows, 2) * row)};
+}
+
+static inline size_t paired_bytes(const gemm_kernels *kernels, size_t rows, size_t columns)
+{
+    return divide_up(columns, kernels->tile_columns) *
+           (size_t)paired_panels(kernels, NULL, rows, columns).panel;
+}
+
+/* A B that is packed beforehand for `paired`. */
+typedef struct {
+    gemm_exponent exponent;
+    _Alignas(CACHE_LINE) char panels[];
+} prepacked_pairs;
+
 static inline size_t prepacked_bytes(const gemm_plan *plan)
 {
+    if (plan->strategy == GEMM_PAIRED)
+        return sizeof(prepacked_pairs) +
+               paired_bytes(plan->kernels, plan->problem.k, plan->problem.n);
     if (plan->copies_b)
         return plan->problem.k * gemm_pitch(copy_of_b(plan, NULL));
     size_t width = plan->kernels->tile_columns;
@@ -144,7 +167,7 @@ static inline void finish(const gemm_plan *plan, const tb_call *call, gemm_matri
 static inline void set_epilogue(gemm_block *block, const gemm_plan *plan, const tb_call *call,
                                 size_t column, bool is_last)
 {
-    bool applies = is_last && plan->tiles_finish;
+    bool applies = is_last && plan->tiles_finish && plan->problem.has_epilogue;
     block->bias = applies ? locate(plan->problem.bias, &call->in[2], 0, 0, column).data : NULL;
     block->to_addend = applies && plan->problem.has_addend
                            ? (intptr_t)call->in[3].data - (intptr_t)call->out.data
@@ -171,7 +194,7 @@ static inline task task_numbered(const gemm_plan *plan, size_t number)
     t.n = take_part(&number, plan->parts.n, plan->problem.n, gemm_column_unit(plan));
     t.m = take_part(&number, plan->parts.m, plan->problem.m, 1);
     t.k_part = plan->parts.k == 1 ? 0 : number; /* k is shared only in a single product */
-    t.k = take_part(&number, plan->parts.k, plan->problem.k, 1);
+    t.k = take_part(&number, plan->parts.k, plan->problem.k, gemm_step_unit(plan));
     t.matrix = number;
     return t;
 }

@@ -135,6 +135,12 @@ static inline size_t gemm_column_unit(const gemm_plan *plan)
                                                       : kernels->tile_columns;
 }
 
+/* Likewise for k. */
+static inline size_t gemm_step_unit(const gemm_plan *plan)
+{
+    return plan->strategy == GEMM_PAIRED ? 2 : 1;
+}
+
 static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,
                                     const tb_machine *machine)
 {

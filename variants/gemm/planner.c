@@ -16,7 +16,7 @@ static void choose_epilogue(gemm_plan *plan)
     if (plan->parts.k > 1)
         return;
     plan->tiles_finish = gemm_kernel_finishes(plan);
-    plan->finishes = plan->stages_c || (p->has_epilogue && !plan->tiles_finish);
+    plan->finishes = (plan->stages_c || p->has_epilogue) && !plan->tiles_finish;
 }
 
 /* A Zen 5 reads the two operands of a single dot product a sixth quicker with AVX2's loads, if they

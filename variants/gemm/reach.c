@@ -159,6 +159,7 @@ gemm_reach gemm_choose_reach(const gemm_plan *plan, const tb_machine *machine)
     if (gemm_streams_far_b(plan, machine))
         return GEMM_FAR;
     switch (plan->strategy) {
+    case GEMM_PAIRED:
     case GEMM_PACKED: return is_packed_product_far(plan, machine) ? GEMM_FAR : GEMM_NEAR;
     case GEMM_DIRECT: return walks_in_place(plan, machine) ? GEMM_WALKING : GEMM_NEAR;
     case GEMM_STREAMED: return streams_from_l3(plan, machine) ? GEMM_FAR : GEMM_NEAR;

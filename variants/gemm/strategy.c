@@ -80,6 +80,13 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
         return gemm_has_contiguous_b(p) ? plan : over_a_copy(plan);
     }
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
+    if (strategy == GEMM_PAIRED) {
+        plan.multiply = kernels->paired;
+        plan.is_prepacked = p->has_constant_b;
+        plan.copies_a = p->a.column != size;
+        plan.stages_c = true;
+        return plan;
+    }
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
     plan.multiply = streams                        ? kernels->streams
                     : strategy == GEMM_DOTS        ? kernels->dots
@@ -121,6 +128,8 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
         return size == (ptrdiff_t)kernels->real_size &&
                (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
                                       : kernels->interleaved && p->n <= kernels->lanes);
+    case GEMM_PAIRED:
+        return p->type == TB_BF16 && kernels->paired && machine->extensions & TB_CPU_AVX512_BF16;
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p, machine);
         if (may_stage_c(p))
@@ -428,11 +437,22 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
 
+/* Returns `paired` in place of a plan where that is quicker. */
+static gemm_plan or_paired(gemm_plan plan, const tb_machine *machine)
+{
+    if (!plan.tuning.pairs_quickly || plan.tuning.strategy ||
+        !allows(GEMM_PAIRED, &plan.problem, &plan.tuning, machine))
+        return plan;
+    gemm_plan paired = plan_with(GEMM_PAIRED, &plan, machine);
+    return gemm_cycles(&paired, gemm_uncut) < gemm_cycles(&plan, gemm_uncut) ? paired : plan;
+}
+
 gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *tuning,
                                const tb_machine *machine)
 {
-    gemm_plan plain = plan_as_posed(*problem, tuning, machine),
-              swapped = plan_as_posed(gemm_transposed_problem(*problem), tuning, machine);
+    gemm_plan plain = or_paired(plan_as_posed(*problem, tuning, machine), machine),
+              swapped = or_paired(plan_as_posed(gemm_transposed_problem(*problem), tuning, machine),
+                                  machine);
     swapped.swapped = true;
     bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
          is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;

@@ -311,6 +311,7 @@ typedef enum {
     GEMM_SHARED,    /* as packed, and the cores of one last-level cache pack panels of A together */
     GEMM_PANELWISE, /* A is short, and B is copied into L1, a panel at a time */
     GEMM_INTERLEAVED, /* B is narrow, and is copied so that a vector holds several steps of k */
+    GEMM_PAIRED,      /* as packed, but bf16 stays as it is, and a lane holds two steps of k */
     GEMM_STRATEGIES,
 } gemm_strategy;
 
@@ -347,6 +348,7 @@ typedef struct {
     bool waits_for_l2;    /* wide tiles need B and C prefetched into L1, and B's rows aligned */
     bool shuffles_slowly; /* a shuffle takes a turn of an FMA unit */
     bool repeats_slowly;  /* so may a load that repeats 16 or 32 bytes to fill a vector */
+    bool pairs_quickly;   /* the instruction for pairs of bf16 takes no longer than an FMA */
 } gemm_tuning;
 
 /* Such a CPU loses nothing by reading many rows at once, or each of them in short runs. */
@@ -359,7 +361,7 @@ static inline bool gemm_follows_many_streams(const gemm_tuning *tuning)
 // clang-format off
 #define GEMM_PARAMS {                                                                              \
     {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared, 7 panelwise, "   \
-     "8 interleaved", 0, 1, GEMM_STRATEGIES},                                                      \
+     "8 interleaved, 9 paired", 0, 1, GEMM_STRATEGIES},                                                      \
     {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},                  \
     {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                           \
     {"kc", "the depth of a block of B", 0, 4, 2048},                                               \
@@ -379,6 +381,7 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, simd_design design)
 #else
     tuning->l2s_share_lines = true;
 #endif
+    tuning->pairs_quickly = design == SIMD_ZEN_4 || design == SIMD_ZEN_5;
     tuning->halves_vectors = design == SIMD_ZEN_4;
     tuning->follows_strides = tuning->repeats_slowly = design == SIMD_ZEN_5;
     tuning->waits_for_l2 = tuning->shuffles_slowly = design == SIMD_XEON;

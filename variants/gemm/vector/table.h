@@ -22,6 +22,15 @@
 #define SHORT_ROWS NULL
 #endif
 
+#if VECTOR_BYTES == 64 && REAL_BITS == 32
+#include "variants/gemm/vector/paired.h"
+#define PACK_PAIRS pack_pairs
+#define PAIRED multiply_paired
+#else
+#define PACK_PAIRS NULL
+#define PAIRED NULL
+#endif
+
 const gemm_kernels KERNEL_TABLE = {
     .real_size = sizeof(real),
     .lanes = LANES,
@@ -36,4 +45,6 @@ const gemm_kernels KERNEL_TABLE = {
     .broad = BROAD,
     .short_rows = SHORT_ROWS,
     .finish = finish,
+    .pack_pairs = PACK_PAIRS,
+    .paired = PAIRED,
 };
