@@ -52,11 +52,11 @@ load common
 @test "a busy machine is warned of" {
     local hogs=()
     for _ in $(seq "$(nproc)"); do
-        timeout 10 sh -c 'while :; do :; done' 3>&- &
+        sh -c 'ulimit -t 10; while :; do :; done' 3>&- &
         hogs+=($!)
     done
     run tbench matmul --variant unroll --size 32 --time 0.1
-    kill "${hogs[@]}"
+    kill -KILL "${hogs[@]}"
     [[ $status -eq 0 && $output == *'machine was busy'* ]]
 }
 
