@@ -59,7 +59,7 @@ static void every_tile_takes_in_its_own_elements_and_nothing_more(void **state)
     random_state = 1;
     for (size_t trial = 0; trial < 1200; trial++) {
         tb_tensor in[4];
-        gemm_sizes size = {1 + random_below(14), 1 + random_below(140), random_length()};
+        gemm_sizes size = {1 + random_below(32), 1 + random_below(140), random_length()};
         tb_call call = paired_call(in, size, &machine);
         lay_out(in, trial);
         call.params[3] = (long)random_below(2) * 32;
@@ -114,7 +114,7 @@ static void a_subnormal_survives_from_an_earlier_block_the_bias_or_the_addend(vo
     random_state = 3;
     for (size_t trial = 0; trial < 300; trial++) {
         tb_tensor in[4];
-        gemm_sizes size = {1 + random_below(14), 1 + random_below(140), 96};
+        gemm_sizes size = {1 + random_below(32), 1 + random_below(140), 96};
         size_t row = random_below(size.m), column = random_below(size.n);
         tb_call call = paired_call(in, size, &machine);
         clear(&in[0]);
@@ -137,7 +137,7 @@ static void constant_weights_are_searched_when_they_are_packed(void **state)
     (void)state;
     tb_machine machine = pairing_machine();
     tb_tensor in[4];
-    tb_call call = paired_call(in, (gemm_sizes){7, 70, 45}, &machine);
+    tb_call call = paired_call(in, (gemm_sizes){17, 70, 45}, &machine);
     clear(&in[1]);
     set(&in[1], 44, 69, 0x1p-130);
     set(&in[0], 6, 44, 0x1p100);

@@ -29,6 +29,13 @@ static size_t packed_kc(const gemm_plan *plan, bool is_short, const tb_machine *
     return machine->l1 / (is_short || plan->copies_a ? GEMM_L1_PER_SHORT_KC : GEMM_L1_PER_KC);
 }
 
+static size_t paired_kc(const gemm_plan *plan, gemm_sizes part)
+{
+    bool waits_for_rows = part.m <= GEMM_SHORT_PAIRED_MC && !plan->is_prepacked &&
+                          gemm_has_contiguous_b(&plan->problem);
+    return waits_for_rows ? GEMM_SHORT_PAIRED_KC : GEMM_PAIRED_KC;
+}
+
 /* In sixteenths. */
 static size_t packed_in_l2(const gemm_plan *plan, bool is_short, const tb_machine *machine)
 {
@@ -59,7 +66,7 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         block.n = l2 * packed_in_l2(plan, is_short, machine) / 16 / block.k;
         break;
     case GEMM_PAIRED:
-        block.k = even_step(part.k, asked->kc ? asked->kc : 1024);
+        block.k = even_step(part.k, asked->kc ? asked->kc : paired_kc(plan, part));
         block.n =
             machine->l2 * packed_in_l2(plan, is_short, machine) / 16 / (GEMM_PAIR / 2) / block.k;
         break;

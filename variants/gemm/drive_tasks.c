@@ -85,7 +85,9 @@ present_b(const gemm_plan *plan, gemm_block *block, gemm_matrix b, bool is_botto
             kernels->pack(&block->edge, &edge, plan->problem.type, block->k, rest);
     } else if (plan->strategy == GEMM_PAIRED) {
         block->panels = paired_panels(kernels, buffer, block->k, block->n);
-        block->b_exponent = kernels->pack_pairs(&block->panels, &b, block->k, block->n);
+        block->b_exponent =
+            kernels->pack_pairs(&block->panels, &b, block->k, block->n, plan->folds_edge);
+        block->has_folded_edge = plan->folds_edge;
     } else if (gemm_kernel_packs(plan)) {
         block->panels = packed;
         block->unpacked = b;
@@ -114,6 +116,7 @@ static gemm_runs present_prepacked_pairs(const gemm_plan *plan, gemm_block *bloc
     at.data = top + (ptrdiff_t)(row / 2) * at.row;
     block->panels = at;
     block->b_exponent = all->exponent;
+    block->has_folded_edge = plan->folds_edge;
     size_t bytes = divide_up(block->k, 2) * (size_t)at.row;
     return (gemm_runs){row + block->k < plan->problem.k ? at.data + bytes
                                                         : top + (ptrdiff_t)panels * at.panel,
@@ -143,7 +146,7 @@ static gemm_matrix copy_a(const task_driver *driver, gemm_block *block, void *bu
     gemm_panels rows = as_panels(&driver->plan, copy);
     if (driver->plan.strategy == GEMM_PAIRED) { /* as B is: its rows are pairs of A's columns */
         gemm_matrix columns = gemm_transposed(block->a);
-        block->a_exponent = kernels->pack_pairs(&rows, &columns, block->k, block->m);
+        block->a_exponent = kernels->pack_pairs(&rows, &columns, block->k, block->m, false);
         return (gemm_matrix){buffer, GEMM_PAIR, driver->a_row / 2};
     }
     kernels->pack(&rows, &block->a, driver->plan.problem.type, block->m, block->k);

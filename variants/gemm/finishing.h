@@ -37,8 +37,7 @@ static inline bool gemm_kernel_finishes(const gemm_plan *plan)
     const gemm_problem *p = &plan->problem;
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
     bool has_plain_bias = p->bias.row == 0 && p->bias.column == size;
-    if (plan->strategy ==
-        GEMM_PAIRED) /* which also narrows its sums, with or without an epilogue */
+    if (plan->strategy == GEMM_PAIRED) /* which narrows its sums even without an epilogue */
         return p->c.column == size &&
                (!p->has_epilogue || (has_plain_bias && gemm_has_plain_addend(p)));
     return p->has_epilogue && !plan->stages_c && !plan->scatters_c && has_plain_bias &&

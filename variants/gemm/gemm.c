@@ -64,7 +64,7 @@ tb_status gemm_pack(tb_call *call)
     if (plan->strategy == GEMM_PAIRED) {
         prepacked_pairs *packed = call->packed;
         gemm_panels pairs = paired_panels(plan->kernels, packed->panels, p->k, p->n);
-        packed->exponent = plan->kernels->pack_pairs(&pairs, &b, p->k, p->n);
+        packed->exponent = plan->kernels->pack_pairs(&pairs, &b, p->k, p->n, plan->folds_edge);
         return TB_OK;
     }
     gemm_panels panels = plan->copies_b ? as_panels(plan, copy_of_b(plan, call->packed))

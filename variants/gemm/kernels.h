@@ -131,10 +131,15 @@ typedef struct {
      * are laid out like it. */
     gemm_matrix out;
     gemm_exponent a_exponent, b_exponent; /* of what is packed */
+    bool has_folded_edge;
 } gemm_block;
 
 typedef void gemm_multiply(const gemm_block *block);
 
+/* The last panel of a B for `paired` may be *folded*, if it has at most so many columns. A vector
+ * then holds two pairs for each of half as many columns, in the place of two rows of the panel. Any
+ * steps that are left over stay as they are. */
+enum { GEMM_FOLDED_COLUMNS = 24, GEMM_FOLDED_STEPS = 4 };
 enum { GEMM_PAIR = 4 };                                         /* bytes of two bf16 */
 enum { GEMM_AVX2_BYTES = 32 };                                  /* of a vector */
 enum { GEMM_SHORT_COLUMN = 512, GEMM_TRANSPOSING_LEAD = 2048 }; /* bytes */
@@ -207,7 +212,7 @@ typedef struct {
     /* For bf16, with AVX-512 and its extension for that type. Packing pads rows with zeros to
      * pairs, and needs room for pairs of vectors. */
     gemm_exponent (*pack_pairs)(const gemm_panels *to, const gemm_matrix *from, size_t rows,
-                                size_t columns);
+                                size_t columns, bool folds_edge);
     gemm_multiply *paired;
 } gemm_kernels;
 

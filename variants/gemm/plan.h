@@ -48,6 +48,7 @@ typedef struct {
     bool finishes;     /* a task's sums need the epilogue kernel to become output */
     bool tiles_finish; /* or else the kernel that multiplies applies the epilogue */
     bool peels;        /* B's last rows are a block of their own, so only their edge is packed */
+    bool folds_edge;   /* of a B that is packed in pairs */
     bool is_tiny;      /* each product of the batch is one call of the kernel, on one thread */
 
     int threads;
@@ -138,7 +139,7 @@ static inline size_t gemm_column_unit(const gemm_plan *plan)
 /* Likewise for k. */
 static inline size_t gemm_step_unit(const gemm_plan *plan)
 {
-    return plan->strategy == GEMM_PAIRED ? 2 : 1;
+    return plan->strategy == GEMM_PAIRED ? GEMM_FOLDED_STEPS : 1;
 }
 
 static inline bool gemm_is_b_within(const gemm_problem *p, size_t sixteenths_of_l2,

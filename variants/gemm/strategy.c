@@ -85,6 +85,8 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
         plan.is_prepacked = p->has_constant_b;
         plan.copies_a = p->a.column != size;
         plan.stages_c = true;
+        plan.folds_edge = !plan.copies_a && p->n % kernels->tile_columns <= GEMM_FOLDED_COLUMNS &&
+                          p->m >= GEMM_FOLDED_PAIRS_M && p->k >= GEMM_FOLDED_PAIRS_K;
         return plan;
     }
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
@@ -437,10 +439,21 @@ static gemm_plan plan_as_posed(gemm_problem p, const gemm_tuning *tuning, const 
     return gemm_cycles(&dots, gemm_uncut) < gemm_cycles(&as_priced, gemm_uncut) ? dots : plan;
 }
 
+/* Streams and dots read B only once, while they compute. With so few rows, that is worth more than
+ * quicker arithmetic. */
+static bool gains_by_one_pass(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    bool is_one_pass = plan->strategy == GEMM_DOTS ||
+                       (plan->strategy == GEMM_STREAMED && gemm_bytes_of_b(p) > machine->l2 / 2);
+    return is_one_pass &&
+           p->m <= (gemm_is_b_far(p, machine) ? GEMM_TWO_STRIP_ROWS : GEMM_ONE_STRIP_ROWS);
+}
+
 /* Returns `paired` in place of a plan where that is quicker. */
 static gemm_plan or_paired(gemm_plan plan, const tb_machine *machine)
 {
-    if (!plan.tuning.pairs_quickly || plan.tuning.strategy ||
+    if (!plan.tuning.pairs_quickly || plan.tuning.strategy || gains_by_one_pass(&plan, machine) ||
         !allows(GEMM_PAIRED, &plan.problem, &plan.tuning, machine))
         return plan;
     gemm_plan paired = plan_with(GEMM_PAIRED, &plan, machine);
@@ -450,9 +463,10 @@ static gemm_plan or_paired(gemm_plan plan, const tb_machine *machine)
 gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *tuning,
                                const tb_machine *machine)
 {
-    gemm_plan plain = or_paired(plan_as_posed(*problem, tuning, machine), machine),
-              swapped = or_paired(plan_as_posed(gemm_transposed_problem(*problem), tuning, machine),
-                                  machine);
+    gemm_plan plain = plan_as_posed(*problem, tuning, machine),
+              swapped = plan_as_posed(gemm_transposed_problem(*problem), tuning, machine);
+    if (!gains_by_one_pass(&plain, machine))
+        plain = or_paired(plain, machine), swapped = or_paired(swapped, machine);
     swapped.swapped = true;
     bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
          is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;

@@ -1,6 +1,7 @@
 #include "variants/gemm/swapping.h"
 
 #include "variants/gemm/cost.h"
+#include "variants/gemm/finishing.h"
 
 /* By how much a plan is slower than its estimate. Beside a B of one panel, narrow tiles fetch each
  * line of a column-major A again and again if its columns evict each other. They also read a far A
@@ -39,9 +40,12 @@ static bool waits_for_a(const gemm_plan *plan, const tb_machine *machine)
 
 /* By how much the transposed problem must beat the estimate for generated code. Against packing,
  * that code has the advantage that it fetches A while it computes, unless a copy of B for a short A
- * takes its time. Against wide tiles that stage C, its rows divide more evenly among threads. */
+ * takes its time. Against wide tiles that stage C, its rows divide more evenly among threads.
+ * Pairs have a margin too, if they store C directly. */
 static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
 {
+    if (plain->strategy == GEMM_PAIRED && swapped->strategy == GEMM_PAIRED)
+        return gemm_kernel_finishes(plain) ? GEMM_PACKING_MARGIN : 1;
     bool is_narrow = gemm_has_narrow_tiles(plain->kernels);
     bool copy_counts = is_narrow && plain->copies_b && plain->problem.m <= GEMM_SHORT_MC;
     if (plain->strategy != GEMM_GENERATED || copy_counts)

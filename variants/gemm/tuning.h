@@ -195,6 +195,13 @@ enum {
     GEMM_ONE_ROW_STREAMS_K = 64,    /* ...or beyond here, if there is one */
     GEMM_NARROW_LOADS_IN_L2 = 5, /* sixteenths; up to here, its lone dot product has AVX2's loads */
 
+    /* ---- bf16 in pairs ---- */
+    GEMM_PAIRED_KC = 1024,
+    GEMM_SHORT_PAIRED_KC = 256, /* for longer runs of a row-major B, which count for more... */
+    GEMM_SHORT_PAIRED_MC = 64,  /* ...up to so many rows of A */
+    GEMM_FOLDED_PAIRS_M = 16,   /* the least that pays for folding B's last panel... */
+    GEMM_FOLDED_PAIRS_K = 12,   /* ...and for adding up its lanes */
+
     /* ---- Thresholds. Each element of B is used once for each row of A, so the rows say how much a
      * copy of B, or a better pattern of reading it, can earn ---- */
     GEMM_MEMORY_BOUND_ROWS = 2,
@@ -361,7 +368,7 @@ static inline bool gemm_follows_many_streams(const gemm_tuning *tuning)
 // clang-format off
 #define GEMM_PARAMS {                                                                              \
     {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared, 7 panelwise, "   \
-     "8 interleaved, 9 paired", 0, 1, GEMM_STRATEGIES},                                                      \
+     "8 interleaved, 9 paired", 0, 1, GEMM_STRATEGIES},                                            \
     {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},                  \
     {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                           \
     {"kc", "the depth of a block of B", 0, 4, 2048},                                               \

@@ -9,6 +9,7 @@
 #include "variants/simd/vector.h"
 
 typedef uint16_t vu16 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t vf32_lanes; /* one bit for each */
 
 enum { VU16_LANES = VECTOR_BYTES / 2 };
 
@@ -47,10 +48,10 @@ SIMD_INLINE unsigned vu16_least(vu16 value)
 
 #ifndef TBENCH_SIMDE
 
-/* One bit for each lane that is subnormal. */
-SIMD_INLINE unsigned vf32_subnormals(vf32 value)
+/* Adds the lanes in which a value is subnormal. */
+SIMD_INLINE vf32_lanes vf32_or_subnormals(vf32_lanes lanes, vf32 value)
 {
-    return _mm512_fpclass_ps_mask(value, 0x20);
+    return _kor_mask16(lanes, _mm512_fpclass_ps_mask(value, 0x20));
 }
 
 /* Adds both products of each lane's pairs. These two are in assembly, because the intrinsics need
@@ -81,11 +82,10 @@ SIMD_INLINE vf32 flushed(vf32 value)
     return (vf32)((vu32)value & ~(has_no_exponent(value) >> 1));
 }
 
-SIMD_INLINE unsigned vf32_subnormals(vf32 value)
+SIMD_INLINE vf32_lanes vf32_or_subnormals(vf32_lanes lanes, vf32 value)
 {
-    unsigned lanes = 0;
     for (int i = 0; i < VF32_LANES; i++)
-        lanes |= (unsigned)(flushed(value)[i] == 0 && value[i] != 0) << i;
+        lanes |= (vf32_lanes)((flushed(value)[i] == 0 && value[i] != 0) << i);
     return lanes;
 }
 
