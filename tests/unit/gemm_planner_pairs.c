@@ -13,7 +13,7 @@ static gemm_plan plan_for(simd_design design, unsigned extensions, gemm_problem 
 {
     if (!can_generate())
         skip();
-    tb_machine machine = design == SIMD_XEON ? xeon : zen5;
+    tb_machine machine = design == SIMD_ICE_LAKE ? xeon : zen5;
     machine.extensions = extensions;
     gemm_tuning tuning = {0};
     gemm_describe_cpu(&tuning, design);
@@ -31,7 +31,7 @@ static void pairs_need_bf16_and_a_cpu_whose_instruction_is_quick(void **state)
     gemm_problem cube = row_major(512, 512, 512);
     assert_int_equal(zen5_plan(cube).strategy, GEMM_PAIRED);
     assert_int_equal(plan_for(SIMD_ZEN_5, 0, cube).strategy, GEMM_PACKED);
-    assert_int_equal(plan_for(SIMD_XEON, TB_CPU_AVX512_BF16, cube).strategy, GEMM_PACKED);
+    assert_int_equal(plan_for(SIMD_ICE_LAKE, TB_CPU_AVX512_BF16, cube).strategy, GEMM_PACKED);
     cube.type = TB_F16;
     assert_int_equal(zen5_plan(cube).strategy, GEMM_PACKED);
 }

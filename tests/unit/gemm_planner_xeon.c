@@ -18,7 +18,7 @@ static const tb_machine ice_lake = {
 static gemm_tuning xeon_tuning(void)
 {
     gemm_tuning tuning = {0};
-    gemm_describe_cpu(&tuning, SIMD_XEON);
+    gemm_describe_cpu(&tuning, SIMD_ICE_LAKE);
     return tuning;
 }
 

@@ -79,7 +79,8 @@ static void each_way_of_reading_on_a_xeon_gives_the_exact_product(void **state)
     for (int trial = 0; trial < 300; trial++) {
         gemm_sizes sizes = {1 + random_below(trial % 3 ? 40 : 150), 10 + random_below(900),
                             1 + random_below(trial % 4 ? 120 : 10)};
-        ways[multiply_exactly(sizes, &machine, SIMD_XEON, trial)]++;
+        ways[multiply_exactly(sizes, &machine, trial % 2 ? SIMD_ICE_LAKE : SIMD_SAPPHIRE_RAPIDS,
+                              trial)]++;
     }
     assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
     assert_in_range(ways[GEMM_READS_IN_STAGES], 10, INT_MAX);
@@ -101,7 +102,7 @@ static void a_b_that_is_held_in_registers_gives_the_exact_product(void **state)
         tb_call call = fenced_call(in, trial % 2 ? TB_F64 : TB_F32, sizes, &machine);
         gemm_problem problem = gemm_problem_of(&call);
         gemm_tuning tuning = {.strategy = GEMM_GENERATED + 1, .transposes = 1};
-        gemm_describe_cpu(&tuning, SIMD_XEON);
+        gemm_describe_cpu(&tuning, SIMD_ICE_LAKE);
         assert_int_equal(gemm_prepare_tuned(&call, &problem, tuning), TB_OK);
         assert_int_equal(gemm_run(&call), TB_OK);
         assert_right(&call, (int)trial);

@@ -28,7 +28,8 @@ bool gemm_is_b_slow_in_place(const gemm_problem *p, const gemm_tuning *tuning)
 
 /* Compiled tiles pack a B that is slow in place as they first read it, which suits a short A better
  * than generated code's separate copy does, once the tiles are deep. The larger B is, the fewer
- * rows pay for that, until it needs prefetching in stages. */
+ * rows pay for that, until it needs prefetching in stages. A Sapphire Rapids reads short rows in
+ * stages from L3 too. */
 bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuning,
                                   const tb_machine *machine)
 {
@@ -36,7 +37,11 @@ bool gemm_is_deep_b_worth_packing(const gemm_problem *p, const gemm_tuning *tuni
     if (!gemm_is_b_slow_in_place(p, tuning) || !gemm_has_contiguous_b(p) || span <= machine->l1 ||
         gemm_is_b_late(p, machine))
         return false;
-    size_t rows = span > machine->l2 / 4 ? GEMM_UNALIGNED_ROWS : GEMM_IN_PLACE_ROWS;
+    if (!tuning->loads_slowly &&
+        (gemm_goes_down_in_place(p, tuning, machine) || gemm_pitch(p->b) <= GEMM_WIDE_STAGED_RUN))
+        return false;
+    bool is_dear = tuning->loads_slowly && span > machine->l2 / 4;
+    size_t rows = is_dear ? GEMM_UNALIGNED_ROWS : GEMM_IN_PLACE_ROWS;
     return p->k > GEMM_FAR_C_K && p->m > rows && p->m <= GEMM_PANELWISE_ROWS;
 }
 
@@ -156,6 +161,8 @@ static bool gains_by_aligned_copy(const gemm_plan *plan, const tb_machine *machi
         return false;
     if (plan->strategy == GEMM_PACKED)
         return p->k <= GEMM_FAR_C_K;
+    if (gemm_goes_down_in_place(p, &plan->tuning, machine))
+        return false;
     bool is_mild = gemm_span_of_b(p) <= machine->l1 || gemm_has_half_aligned_rows(p->b);
     size_t rows = gemm_pitch(p->b) <= GEMM_NARROW_ROW ? GEMM_ALIGNED_NARROW_ROWS
                   : is_mild                           ? GEMM_SHORT_MC

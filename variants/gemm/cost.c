@@ -69,7 +69,7 @@ static double wide_step_cycles(const gemm_plan *plan, size_t columns)
     if (plan->tuning.halves_vectors)
         return 2 * columns <= plan->kernels->lanes ? 0.35 : 0.5;
     if (plan->tuning.waits_for_l2 && columns <= plan->kernels->lanes)
-        return 2 * columns <= plan->kernels->lanes ? 0.5 : 0.8;
+        return plan->tuning.loads_slowly && 2 * columns > plan->kernels->lanes ? 0.8 : 0.5;
     return columns <= plan->kernels->lanes ? 0.58 : 0.5;
 }
 

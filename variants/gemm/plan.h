@@ -156,6 +156,19 @@ static inline bool gemm_is_b_small(const gemm_problem *p, const tb_machine *mach
         p, p->k < GEMM_PREFETCHING_KC ? GEMM_UNBLOCKED_B_IN_L2 : GEMM_GENERATED_B_IN_L2, machine);
 }
 
+/* On a Sapphire Rapids, tiles that prefetch down a B in L2 reach the peak even if its rows are
+ * unaligned. A copy then pays only for a tall A, and only if B is deep or fills most of L2. */
+static inline bool gemm_goes_down_in_place(const gemm_problem *p, const gemm_tuning *tuning,
+                                           const tb_machine *machine)
+{
+    if (!gemm_waits_only_for_l2(tuning) || gemm_pitch(p->b) <= GEMM_NARROW_ROW ||
+        gemm_span_of_b(p) <= machine->l1)
+        return false;
+    return p->m <= GEMM_TILES_PACK_ROWS
+               ? gemm_is_b_within(p, GEMM_UNCUT_B_IN_L2, machine)
+               : p->k <= GEMM_FAR_C_K && gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+}
+
 /* Whether more of the first rows fall in one set than any L1 has ways. */
 static inline bool gemm_is_in_one_set(gemm_matrix matrix, size_t rows)
 {

@@ -100,6 +100,15 @@ static bool shares_b_in_l2(const gemm_plan *plan, const tb_machine *machine)
            gemm_b_stays_in_l2(plan, part, machine) && !has_blocks_in_l1;
 }
 
+/* On a Sapphire Rapids, threads that go down their own columns of a large B lose a tenth. */
+static bool divides_deep_b(const gemm_plan *plan, const tb_machine *machine)
+{
+    const gemm_problem *p = &plan->problem;
+    bool is_large = p->k > GEMM_FETCHED_KC || !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+    return plan->parts.n > 1 && p->m > GEMM_IN_PLACE_ROWS && p->k > GEMM_FAR_C_K && is_large &&
+           gemm_goes_down_in_place(p, &plan->tuning, machine);
+}
+
 /* Narrow tiles that read along B pass over C for every few steps, and each pass prefetches into the
  * next thread's columns. Dividing k instead gains less than `streamed`, whose sums are private. */
 static bool contends_for_c(const gemm_plan *plan, const tb_machine *machine)
@@ -116,7 +125,8 @@ static gemm_strategy for_threads(const gemm_plan *shared, const gemm_plan *cut,
 {
     if (shared->copies_b || shared->tuning.strategy)
         return GEMM_GENERATED;
-    if (!shared->tuning.l2s_share_lines && shares_b_in_l2(shared, machine))
+    if (!shared->tuning.l2s_share_lines &&
+        (shares_b_in_l2(shared, machine) || divides_deep_b(shared, machine)))
         return GEMM_PACKED;
     return contends_for_c(cut, machine) ? GEMM_STREAMED : GEMM_GENERATED;
 }

@@ -12,7 +12,7 @@ gemm_reading gemm_choose_reading(const gemm_problem *p, const gemm_tuning *tunin
     if (gemm_has_narrow_tiles(kernels))
         return gemm_narrow_reading(p, machine);
     if (tuning->waits_for_l2)
-        return gemm_fetched_reading(p, machine);
+        return gemm_fetched_reading(p, tuning, machine);
     if (p->m <= GEMM_FAR_STREAMED_ROWS && p->k < GEMM_DOWN_K && has_long_streams(p, machine))
         return gemm_shallow_reading(p, machine); /* `streamed` would spend as long again on its C */
     return tuning->follows_strides ? gemm_followed_reading(p, machine) : plainly;

@@ -234,6 +234,17 @@ static bool suits_panelwise(const gemm_problem *p, const gemm_kernels *kernels, 
            p->n * kernels->real_size > GEMM_NARROW_ROW && p->k >= GEMM_PANELWISE_K;
 }
 
+/* On a Sapphire Rapids, rows that lie several whole pages apart evict each other from L2 too. That
+ * can halve the speed of a B that is read in place. Only the shallow blocks of a far one escape. */
+static bool crowds_l2(const gemm_problem *p, const gemm_tuning *tuning, const tb_machine *machine)
+{
+    bool may_escape = gemm_is_b_far(p, machine) && gemm_pitch(p->b) <= GEMM_OWN_STREAM_ROW;
+    size_t rows = may_escape ? GEMM_UNCOPIED_ROWS : GEMM_UNALIGNED_ROWS;
+    return gemm_waits_only_for_l2(tuning) && p->m > rows && p->m <= GEMM_PANELWISE_ROWS &&
+           p->k > GEMM_UNBLOCKED_K && gemm_is_b_in_one_set(p) && gemm_pitch(p->b) > PAGE * 3 / 2 &&
+           !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
+}
+
 /* Of the strategies whose vectors lie along B's rows. */
 static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *tuning,
                                      const tb_machine *machine)
@@ -242,6 +253,10 @@ static gemm_strategy best_along_rows(const gemm_problem *p, const gemm_tuning *t
     size_t size = tb_size_of(p->type);
     if (gemm_is_deep_b_worth_packing(p, tuning, machine))
         return GEMM_PACKED;
+    if (crowds_l2(p, tuning, machine))
+        return allows(GEMM_PANELWISE, p, tuning, machine) && !gemm_is_b_far(p, machine)
+                   ? GEMM_PANELWISE
+                   : GEMM_PACKED;
     bool spreads = gemm_is_b_worth_spreading(p, tuning);
     bool may_generate = !spreads && gemm_has_contiguous_b(p) &&
                         !gemm_is_a_worth_transposing(p, kernels, tuning) &&
@@ -323,7 +338,7 @@ static bool is_too_wide_to_interleave(const gemm_plan *plan, const tb_machine *m
         return false;
     size_t room = gemm_is_a_far(p, machine) ? machine->l1 / GEMM_L1_PER_PANEL : machine->l2 / 4;
     return gemm_nearly_fill(p->n, plan->kernels->lanes) &&
-           (!plan->tuning.waits_for_l2 || p->k * CACHE_LINE > room);
+           (!plan->tuning.loads_slowly || p->k * CACHE_LINE > room);
 }
 
 /* Returns `interleaved` in place of a plan where that is quicker. */
@@ -334,8 +349,11 @@ static gemm_plan or_interleaved(gemm_plan plan, const gemm_tuning *tuning,
         is_left_to_dots(&plan.problem, tuning, machine))
         return plan;
     gemm_plan interleaved = plan_with(GEMM_INTERLEAVED, &plan, machine);
+    bool has_quick_rival =
+        gemm_waits_only_for_l2(tuning) && plan.problem.n > plan.kernels->lanes / 4;
+    size_t least_k = has_quick_rival ? 2 * GEMM_INTERLEAVED_K : GEMM_INTERLEAVED_K;
     bool is_deep_enough =
-        plan.problem.k >= GEMM_INTERLEAVED_K || interleaved.multiply == plan.kernels->short_rows;
+        plan.problem.k >= least_k || interleaved.multiply == plan.kernels->short_rows;
     bool pays = is_deep_enough && !interleaved.copies_a &&
                 (interleaved.stages_c ? pays_for_staging(&plan, machine)
                                       : !is_too_wide_to_interleave(&interleaved, machine)) &&

@@ -52,7 +52,11 @@ static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
         return 1;
     if (swapped->strategy == GEMM_PACKED)
         return GEMM_PACKING_MARGIN;
-    return !is_narrow && gemm_code_stages_c(swapped) ? GEMM_STAGING_MARGIN : 1;
+    if (is_narrow || !gemm_code_stages_c(swapped))
+        return 1;
+    bool is_at_peak =
+        gemm_waits_only_for_l2(&plain->tuning) && plain->problem.n <= plain->kernels->lanes;
+    return is_at_peak ? GEMM_UNSTAGED_MARGIN : GEMM_STAGING_MARGIN;
 }
 
 /* The estimates take all operands to be near. That flatters a walk across a far or crowded A. */

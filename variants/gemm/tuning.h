@@ -302,6 +302,7 @@ enum {
 #define GEMM_USUAL_NC 256           /* for estimates: A is read again for each block of columns */
 #define GEMM_PACKING_MARGIN 1.2     /* by which packing A must beat generated code's estimate */
 #define GEMM_STAGING_MARGIN 1.1     /* likewise for wide tiles that stage their C */
+#define GEMM_UNSTAGED_MARGIN 1.5    /* or this, on a Sapphire Rapids, if B has one vector */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
 #define GEMM_REREADING_MARGIN 1.25  /* likewise for dots that read A from L2 again and again */
@@ -352,7 +353,8 @@ typedef struct {
     bool fetches_into_l1; /* while memory is busy, a prefetch into L1 is quicker than one into L2 */
     bool forks_quickly;   /* cores hand work to each other in under half a microsecond */
     bool has_several_l3s; /* or may have, though a virtual machine shows only one */
-    bool waits_for_l2;    /* wide tiles need B and C prefetched into L1, and B's rows aligned */
+    bool waits_for_l2;    /* wide tiles need B and C prefetched into L1 */
+    bool loads_slowly;    /* a wide load takes longer than an FMA, and far longer if unaligned */
     bool shuffles_slowly; /* a shuffle takes a turn of an FMA unit */
     bool repeats_slowly;  /* so may a load that repeats 16 or 32 bytes to fill a vector */
     bool pairs_quickly;   /* the instruction for pairs of bf16 takes no longer than an FMA */
@@ -362,6 +364,12 @@ typedef struct {
 static inline bool gemm_follows_many_streams(const gemm_tuning *tuning)
 {
     return tuning->follows_strides || tuning->waits_for_l2;
+}
+
+/* As a Sapphire Rapids does. */
+static inline bool gemm_waits_only_for_l2(const gemm_tuning *tuning)
+{
+    return tuning->waits_for_l2 && !tuning->loads_slowly;
 }
 
 /* In the order of those fields. */
@@ -391,8 +399,9 @@ static inline void gemm_describe_cpu(gemm_tuning *tuning, simd_design design)
     tuning->pairs_quickly = design == SIMD_ZEN_4 || design == SIMD_ZEN_5;
     tuning->halves_vectors = design == SIMD_ZEN_4;
     tuning->follows_strides = tuning->repeats_slowly = design == SIMD_ZEN_5;
-    tuning->waits_for_l2 = tuning->shuffles_slowly = design == SIMD_XEON;
-    tuning->fetches_into_l1 = tuning->forks_quickly = design == SIMD_ZEN_5 || design == SIMD_XEON;
+    tuning->waits_for_l2 = tuning->shuffles_slowly = simd_is_xeon(design);
+    tuning->loads_slowly = design == SIMD_ICE_LAKE;
+    tuning->fetches_into_l1 = tuning->forks_quickly = design == SIMD_ZEN_5 || simd_is_xeon(design);
 }
 
 static inline gemm_tuning gemm_tuning_of(const tb_call *call)

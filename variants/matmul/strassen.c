@@ -134,7 +134,7 @@ static size_t best_levels(const gemm_problem *p, const tb_call *call)
  * bandwidth for them that its blocks are just two tiles wide, and as deep as L2 then allows. */
 static gemm_tuning usual_blocks(size_t levels, const tb_machine *machine)
 {
-    if (simd_design_of(machine->isa) != SIMD_XEON)
+    if (!simd_is_xeon(simd_design_of(machine->isa)))
         return (gemm_tuning){.kc = levels * machine->l1 / GEMM_L1_PER_KC};
     size_t nc = 2 * gemm_kernels_for(TB_F32, machine)->tile_columns;
     return (gemm_tuning){.kc = machine->l2 / 2 / sizeof(float) / nc, .nc = nc};

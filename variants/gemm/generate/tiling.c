@@ -5,15 +5,14 @@
 #include "variants/gemm/generate/generate.h"
 #include "variants/gemm/generate/generator.h"
 
-/* On a CPU that waits for L2, a wide load takes longer than a multiply-add, so a row of one vector
- * gains nothing by its width. In unaligned rows, every wide load and store also straddles two
- * lines, and only every other narrow one does. That outweighs the arithmetic where there is little
- * of it for each load of B, or for each store to C. */
+/* On a CPU that loads slowly, a row of one vector gains nothing by its width. In unaligned rows,
+ * every wide load and store also straddles two lines, and only every other narrow one does. That
+ * outweighs the arithmetic where there is little of it for each load of B, or each store to C. */
 bool generator_prefers_avx2(const gemm_problem *p, const gemm_tuning *tuning,
                             const tb_machine *machine)
 {
     size_t row = p->n * tb_size_of(p->type);
-    if (!tuning->waits_for_l2 || row <= CACHE_LINE / 2)
+    if (!tuning->loads_slowly || row <= CACHE_LINE / 2)
         return false;
     bool is_near = gemm_span_of_b(p) <= machine->l1;
     if (row <= CACHE_LINE)
@@ -227,17 +226,25 @@ static void choose_tile(generator *self, const gemm_tuning *tuning, const tb_mac
     }
 }
 
+/* In plain turns. A Sapphire Rapids runs a narrow row that is not folded at its peak, and a folded
+ * one at two thirds of that. */
+static double folded_turn(const gemm_problem *p, folding tail, const gemm_tuning *tuning)
+{
+    if (tuning->halves_vectors && tail.width == CACHE_LINE)
+        return 2;
+    return gemm_waits_only_for_l2(tuning) && tail.columns == p->n ? 1.5 : 1;
+}
+
 /* Counts turns of an FMA unit. Besides its multiply-adds, folding takes two for each step of each
  * strip, two each time a row's lanes are halved, and two to move its totals together. */
 static double turns_saved(const gemm_problem *p, folding tail, size_t mr, const gemm_tuning *tuning)
 {
     size_t row = divide_up(p->k, tail.steps) + tail.steps + (tail.columns > 1 ? 2 : 0);
     size_t turns = p->m * row + 2 * p->k * divide_up(p->m, mr) + GEMM_FOLDING_TURNS;
-    return (double)(p->m * p->k) -
-           (double)turns * (tuning->halves_vectors && tail.width == CACHE_LINE ? 2 : 1);
+    return (double)(p->m * p->k) - (double)turns * folded_turn(p, tail, tuning);
 }
 
-/* For AVX-512, and tiles of mr rows. It has one step where folding does not pay. Slow shuffles
+/* For AVX-512, and tiles of mr rows. It has one step where folding does not pay. Slow loads
  * leave a gain only for rows of a quarter of a vector. Beside one whole vector, folding doubles the
  * loads of A, for which a few rows wait on a Zen 5. */
 static folding folding_for(const gemm_problem *problem, size_t mr, const gemm_tuning *tuning)
@@ -246,7 +253,7 @@ static folding folding_for(const gemm_problem *problem, size_t mr, const gemm_tu
     size_t size = tb_size_of(problem->type), bytes = problem->n * size % CACHE_LINE;
     if (bytes == 0 || bytes > CACHE_LINE / 2 || problem->a.column != (ptrdiff_t)size)
         return none;
-    if (tuning->shuffles_slowly && problem->n * size > CACHE_LINE / 4)
+    if (tuning->loads_slowly && problem->n * size > CACHE_LINE / 4)
         return none;
     folding tail = {.columns = bytes / size, .steps = bytes > CACHE_LINE / 4 ? 2 : 4};
     size_t few = tail.steps == 2 ? GEMM_UNFOLDED_ROWS : GEMM_UNFOLDED_QUARTER_ROWS;

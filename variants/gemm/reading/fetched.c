@@ -30,22 +30,29 @@ static bool is_followed(const gemm_problem *p, const tb_machine *machine)
            gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
 
-/* Many rows of A pay for a copy, unless B is aligned and in L2. */
-static bool suits_down(const gemm_problem *p, const tb_machine *machine)
+/* The most rows of A that do not pay for a copy. An Ice Lake allows many only if B is aligned and
+ * in L2. A Sapphire Rapids takes a few more for a far B. */
+static size_t most_rows_down(const gemm_problem *p, const gemm_tuning *tuning,
+                             const tb_machine *machine)
 {
-    bool is_quick = gemm_has_aligned_rows(p->b) && gemm_span_of_b(p) <= machine->l2;
-    size_t rows = p->k <= GEMM_FAR_C_K ? GEMM_UNCOPIED_ROWS : GEMM_IN_PLACE_ROWS;
-    return p->m <= (is_quick ? GEMM_SHORT_MC : rows) && !is_followed(p, machine);
+    if (gemm_goes_down_in_place(p, tuning, machine))
+        return p->m;
+    if (tuning->loads_slowly && gemm_has_aligned_rows(p->b) && gemm_span_of_b(p) <= machine->l2)
+        return GEMM_SHORT_MC;
+    bool takes_more = p->k <= GEMM_FAR_C_K || (!tuning->loads_slowly && gemm_is_b_far(p, machine));
+    return takes_more ? GEMM_UNCOPIED_ROWS : GEMM_IN_PLACE_ROWS;
 }
 
 /* Only the first strip waits for a line from memory, and the others would leave memory idle. Even a
  * B in L3 gains, if a block spans its rows and so is fetched as one stream. */
-static bool suits_stages(const gemm_problem *p, const tb_machine *machine)
+static bool suits_stages(const gemm_problem *p, const gemm_tuning *tuning,
+                         const tb_machine *machine)
 {
-    size_t most_rows = p->k <= GEMM_FAR_C_K ? GEMM_GENERATED_ROWS : GEMM_IN_PLACE_ROWS;
     bool is_one_stream =
         gemm_span_of_b(p) > machine->l2 && gemm_pitch(p->b) <= GEMM_WIDE_STAGED_RUN;
-    return p->m > GEMM_STREAMED_ROWS && p->m <= most_rows &&
+    bool takes_more = p->k <= GEMM_FAR_C_K || (is_one_stream && !tuning->loads_slowly);
+    return p->m > GEMM_STREAMED_ROWS &&
+           p->m <= (takes_more ? GEMM_GENERATED_ROWS : GEMM_IN_PLACE_ROWS) &&
            (is_one_stream || gemm_is_b_late(p, machine));
 }
 
@@ -69,14 +76,15 @@ static gemm_reading one_stream(const gemm_problem *p, const tb_machine *machine)
     return p->m <= GEMM_FEW_ROWS ? down(GEMM_FETCHED_KC, true, GEMM_FAR_DOWN_LEAD) : plainly;
 }
 
-gemm_reading gemm_fetched_reading(const gemm_problem *p, const tb_machine *machine)
+gemm_reading gemm_fetched_reading(const gemm_problem *p, const gemm_tuning *tuning,
+                                  const tb_machine *machine)
 {
     if (gemm_pitch(p->b) <= GEMM_NARROW_ROW)
         return one_stream(p, machine);
     if (p->k <= GEMM_STORE_BOUND_K && p->m > GEMM_FAR_STREAMED_ROWS)
         return along(p->k);
-    if (suits_stages(p, machine))
+    if (suits_stages(p, tuning, machine))
         return in_stages(staged_depth(p, machine));
-    return suits_down(p, machine) ? down(down_depth(p, machine), true, down_lead(p, machine))
-                                  : plainly;
+    bool goes_down = p->m <= most_rows_down(p, tuning, machine) && !is_followed(p, machine);
+    return goes_down ? down(down_depth(p, machine), true, down_lead(p, machine)) : plainly;
 }

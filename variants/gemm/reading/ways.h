@@ -7,7 +7,8 @@
 /* Each is for a B that exceeds L1. */
 gemm_reading gemm_narrow_reading(const gemm_problem *p, const tb_machine *machine);
 gemm_reading gemm_followed_reading(const gemm_problem *p, const tb_machine *machine);
-gemm_reading gemm_fetched_reading(const gemm_problem *p, const tb_machine *machine);
+gemm_reading gemm_fetched_reading(const gemm_problem *p, const gemm_tuning *tuning,
+                                  const tb_machine *machine);
 
 /* For wide tiles and a few rows of A. */
 gemm_reading gemm_shallow_reading(const gemm_problem *p, const tb_machine *machine);
