@@ -109,12 +109,12 @@ static double interleaving_cycles(const gemm_plan *plan, size_t columns, size_t 
 }
 
 /* A lone vector across B waits for the loads of A. Each vector of sums ends in shuffles, and in
- * more of them if it has spare lanes. A load of A may cost some cycles `besides`. */
+ * more of them if it has spare lanes. */
 static double form_cycles(const gemm_plan *plan, gemm_sizes part, gemm_interleaving form,
-                          double besides)
+                          double a_load_cycles)
 {
     double vectors = (double)form.vectors, groups = (double)divide_up(part.k, form.steps);
-    double row = groups * fmax(0.75, 0.53 * vectors + besides) +
+    double row = groups * fmax(0.75, 0.53 * vectors + a_load_cycles) +
                  (part.n % form.columns ? 2.5 : 1.5) * vectors;
     return (double)round_up(part.m, gemm_shortest_tile(form)) * row +
            groups * interleaving_cycles(plan, part.n, form.steps) + GEMM_INTERLEAVING_CYCLES;
@@ -126,7 +126,7 @@ static double interleaved_cycles(const gemm_plan *plan, gemm_sizes part)
     return form_cycles(plan, part, gemm_tall_form(part.n, part.k, plan->kernels->lanes), 0);
 }
 
-/* It takes two vectors along k, and a lead that is worth the ends of twice as many tiles. */
+/* K must fill two vectors, and the gain must pay for twice as many tiles. */
 bool gemm_is_broad_form_quicker(const gemm_plan *plan)
 {
     const gemm_problem *p = &plan->problem;

@@ -98,12 +98,12 @@ typedef enum {
     GEMM_REACHES,
 } gemm_reach;
 
-/* The exponent field of the smallest element of some bf16 that is not zero. It is 0 for a
+/* The exponent field of the smallest nonzero element in a block of bf16. It is 0 for a
  * subnormal, and 256 if all are zeros. */
 typedef unsigned gemm_exponent;
 
 /* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows,
- * except that AVX2's `dots` of a real B take a C of any strides. */
+ * except that AVX2's `dots` of a real B take a C of any strides, and `paired` a bf16 A. */
 typedef struct {
     size_t m, n, k;
     gemm_matrix a, c;

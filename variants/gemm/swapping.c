@@ -56,7 +56,7 @@ static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
         return 1;
     bool is_at_peak =
         gemm_waits_only_for_l2(&plain->tuning) && plain->problem.n <= plain->kernels->lanes;
-    return is_at_peak ? GEMM_UNSTAGED_MARGIN : GEMM_STAGING_MARGIN;
+    return is_at_peak ? GEMM_ONE_VECTOR_MARGIN : GEMM_STAGING_MARGIN;
 }
 
 /* The estimates take all operands to be near. That flatters a walk across a far or crowded A. */

@@ -285,8 +285,7 @@ enum {
 #define GEMM_FMA_LATENCY 4
 #define GEMM_CALL_CYCLES 120        /* of the compiled loops around the first tile */
 #define GEMM_INTERLEAVING_CYCLES 30 /* for `interleaved` to start, and to drain its last sums */
-#define GEMM_REPEATING_CYCLES                                                                      \
-    0.55 /* of a load that fills a vector slowly, by repeating its bytes */
+#define GEMM_REPEATING_CYCLES 0.55  /* of a slow load that repeats its bytes to fill a vector */
 #define GEMM_TRANSPOSING_CYCLES 10  /* that tiles wait for a transposition's last stores */
 #define GEMM_UNSTAGING_CYCLES 60    /* of the driver and the second call, for a staged C */
 #define GEMM_FOLDING_TURNS 60       /* of one FMA unit, to start and end a folded tail */
@@ -302,7 +301,7 @@ enum {
 #define GEMM_USUAL_NC 256           /* for estimates: A is read again for each block of columns */
 #define GEMM_PACKING_MARGIN 1.2     /* by which packing A must beat generated code's estimate */
 #define GEMM_STAGING_MARGIN 1.1     /* likewise for wide tiles that stage their C */
-#define GEMM_UNSTAGED_MARGIN 1.5    /* or this, on a Sapphire Rapids, if B has one vector */
+#define GEMM_ONE_VECTOR_MARGIN 1.5  /* or this, on a Sapphire Rapids, if B has one vector */
 #define GEMM_WALKING_MARGIN 1.3     /* by which a walk across a far A is slower than its estimate */
 #define GEMM_CROWDED_MARGIN 1.5     /* likewise across a crowded one */
 #define GEMM_REREADING_MARGIN 1.25  /* likewise for dots that read A from L2 again and again */

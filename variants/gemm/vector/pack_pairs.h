@@ -136,6 +136,7 @@ SIMD_INLINE smallest pack_pairs_of_columns(gemm_panels to, gemm_matrix from, siz
     return seen;
 }
 
+/* Zips each two rows of the last panel into three vectors, which may run on into the second. */
 static void fold_edge(gemm_panels panels, size_t rows, size_t columns)
 {
     size_t rest = columns % TILE_COLUMNS;
