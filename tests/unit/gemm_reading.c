@@ -68,9 +68,8 @@ static void so_does_a_narrow_b_that_is_prefetched_far_ahead(void **state)
     assert_in_range(times, 100, INT_MAX);
 }
 
-static void each_way_of_reading_on_a_xeon_gives_the_exact_product(void **state)
+static void assert_each_way_is_exact_on_a_xeon(simd_design design)
 {
-    (void)state;
     if (best_isa() != TB_AVX512 || !can_generate())
         skip();
     const tb_machine machine = with_small_caches(TB_AVX512, 32 << 10);
@@ -79,12 +78,23 @@ static void each_way_of_reading_on_a_xeon_gives_the_exact_product(void **state)
     for (int trial = 0; trial < 300; trial++) {
         gemm_sizes sizes = {1 + random_below(trial % 3 ? 40 : 150), 10 + random_below(900),
                             1 + random_below(trial % 4 ? 120 : 10)};
-        ways[multiply_exactly(sizes, &machine, trial % 2 ? SIMD_ICE_LAKE : SIMD_SAPPHIRE_RAPIDS,
-                              trial)]++;
+        ways[multiply_exactly(sizes, &machine, design, trial)]++;
     }
     assert_in_range(ways[GEMM_READS_DOWN], 40, INT_MAX);
     assert_in_range(ways[GEMM_READS_IN_STAGES], 10, INT_MAX);
     assert_in_range(ways[GEMM_READS_ALONG], 10, INT_MAX);
+}
+
+static void each_way_of_reading_on_an_ice_lake_gives_the_exact_product(void **state)
+{
+    (void)state;
+    assert_each_way_is_exact_on_a_xeon(SIMD_ICE_LAKE);
+}
+
+static void so_does_each_way_on_a_sapphire_rapids(void **state)
+{
+    (void)state;
+    assert_each_way_is_exact_on_a_xeon(SIMD_SAPPHIRE_RAPIDS);
 }
 
 /* At every width, and at every depth that the registers of either instruction set can hold. */
@@ -168,7 +178,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_way_of_reading_on_a_zen_5_gives_the_exact_product),
         cmocka_unit_test(so_does_a_narrow_b_that_is_prefetched_far_ahead),
-        cmocka_unit_test(each_way_of_reading_on_a_xeon_gives_the_exact_product),
+        cmocka_unit_test(each_way_of_reading_on_an_ice_lake_gives_the_exact_product),
+        cmocka_unit_test(so_does_each_way_on_a_sapphire_rapids),
         cmocka_unit_test(a_b_that_is_held_in_registers_gives_the_exact_product),
         cmocka_unit_test(a_b_that_is_read_in_stages_gives_the_exact_product),
         cmocka_unit_test(a_deep_b_under_a_tall_a_gives_the_exact_product),
