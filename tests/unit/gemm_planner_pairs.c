@@ -15,8 +15,7 @@ static gemm_plan plan_for(simd_design design, unsigned extensions, gemm_problem 
         skip();
     tb_machine machine = design == SIMD_ICE_LAKE ? xeon : zen5;
     machine.extensions = extensions;
-    gemm_tuning tuning = {0};
-    gemm_describe_cpu(&tuning, design);
+    gemm_tuning tuning = tuning_for(design);
     return gemm_choose_plan(&problem, &tuning, &machine, 1);
 }
 

@@ -2,14 +2,6 @@
 #include "harness/base/memory.h"
 #include "tests/unit/gemm_plans.h"
 
-static gemm_tuning tuning_for(simd_design design)
-{
-    gemm_tuning tuning = {0};
-    gemm_describe_cpu(&tuning, design);
-    tuning.l2s_share_lines = design == SIMD_ICE_LAKE;
-    return tuning;
-}
-
 static gemm_plan plan_of(const size_t *shape, int threads)
 {
     if (!can_generate())

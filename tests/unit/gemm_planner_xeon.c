@@ -15,18 +15,11 @@
 static const tb_machine ice_lake = {
     .isa = TB_AVX512, .l1 = 48 << 10, .l2 = 1280 << 10, .l3 = 48 << 20};
 
-static gemm_tuning xeon_tuning(void)
-{
-    gemm_tuning tuning = {0};
-    gemm_describe_cpu(&tuning, SIMD_ICE_LAKE);
-    return tuning;
-}
-
 static gemm_plan plan_of(gemm_problem problem)
 {
     if (!can_generate())
         skip();
-    gemm_tuning tuning = xeon_tuning();
+    gemm_tuning tuning = tuning_for(SIMD_ICE_LAKE);
     return gemm_choose_plan(&problem, &tuning, &ice_lake, 1);
 }
 
@@ -178,8 +171,8 @@ static void a_short_dense_layer_is_interleaved_then_dotted_in_blocks_then_copied
 
 static generator tiling_of(const size_t *shape, gemm_way_to_read way)
 {
-    return tiling_on(&ice_lake, xeon_tuning(), way, product(1, shape[0], shape[1], shape[2]),
-                     shape[1], shape[2]);
+    return tiling_on(&ice_lake, tuning_for(SIMD_ICE_LAKE), way,
+                     product(1, shape[0], shape[1], shape[2]), shape[1], shape[2]);
 }
 
 static void a_deeper_tile_prefetches_only_a_farther_c(void **state)
@@ -238,7 +231,7 @@ static void several_strips_hold_a_b_that_fits_the_registers(void **state)
 static void only_a_row_of_a_quarter_vector_is_folded(void **state)
 {
     (void)state;
-    gemm_tuning tuning = xeon_tuning();
+    gemm_tuning tuning = tuning_for(SIMD_ICE_LAKE);
     const size_t cases[][2] = {{4, true}, {5, false}, {20, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gemm_problem problem = product(1, 200, cases[i][0], 200);
@@ -250,7 +243,7 @@ static void only_a_row_of_a_quarter_vector_is_folded(void **state)
 static void short_rows_and_a_few_steps_over_unaligned_ones_take_avx2(void **state)
 {
     (void)state;
-    gemm_tuning tuning = xeon_tuning();
+    gemm_tuning tuning = tuning_for(SIMD_ICE_LAKE);
     const size_t cases[][4] = {
         {20, 8, 3, false},    {20, 9, 9000, true}, {3, 16, 9000, true},
         {2, 16, 9000, false}, /* one vector */

@@ -13,6 +13,15 @@
 #include "tests/unit/gemm_examples.h"
 #include "variants/gemm/planner.h"
 
+/* The same, whichever CPU runs the test. */
+static inline gemm_tuning tuning_for(simd_design design)
+{
+    gemm_tuning tuning = {0};
+    gemm_describe_cpu(&tuning, design);
+    tuning.l2s_share_lines = design != SIMD_SAPPHIRE_RAPIDS;
+    return tuning;
+}
+
 static inline gemm_plan plan_on(const tb_machine *machine, size_t batch, size_t m, size_t n,
                                 size_t k, int threads)
 {
