@@ -4,6 +4,8 @@
 #include "variants/gemm/vector/pack_pairs.h"
 #include "variants/gemm/vector/tiles.h"
 
+enum { PAIR_TURN = 8 }; /* steps of k in one turn of the inner loop */
+
 typedef struct {
     int rows, vectors; /* of sums, which in a folded tile have half as many columns each */
     bool is_folded, widens;
@@ -61,25 +63,24 @@ SIMD_INLINE void unfold_tile(pair_shape shape, tile sums)
 SIMD_INLINE void multiply_pair_tile(pair_shape shape, tile sums, const gemm_block *block,
                                     const char *const a[], const char *b, lookahead *ahead)
 {
-    enum { TURN = 8 }; /* steps of k */
     bool is_small = shape.rows * shape.vectors < 12;
     ptrdiff_t steps = shape.is_folded ? GEMM_FOLDED_STEPS : 2, offset = 0;
     ptrdiff_t a_stride = steps * block->a.column, b_stride = steps / 2 * block->panels.row;
     tile odd_sums;
     EACH_SUM(shape.rows, shape.vectors)
     sums[i][j] = odd_sums[i][j] = (vector){0};
-    for (size_t turns = block->k / TURN; turns > 0; turns--) {
+    for (size_t turns = block->k / PAIR_TURN; turns > 0; turns--) {
         if (ahead->pace)
             fetch_ahead(true, ahead);
         SIMD_UNROLL
-        for (int i = 0; i < TURN / steps; i++, offset += a_stride, b += b_stride) {
+        for (int i = 0; i < PAIR_TURN / steps; i++, offset += a_stride, b += b_stride) {
             __asm__("" : "+r"(offset), "+r"(b)); /* or each step gets pointers of its own */
             add_pair_products(shape, is_small && i % 2 ? odd_sums : sums, a, offset, (size_t)steps,
                               b);
         }
     }
     SIMD_NO_UNROLL
-    for (size_t left = block->k % TURN / (size_t)steps; left > 0;
+    for (size_t left = block->k % PAIR_TURN / (size_t)steps; left > 0;
          left--, offset += a_stride, b += b_stride)
         add_pair_products(shape, sums, a, offset, (size_t)steps, b);
     if (is_small) {

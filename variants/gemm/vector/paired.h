@@ -137,7 +137,7 @@ static void multiply_paired(const gemm_block *block)
     size_t strips = divide_up(block->m, TILE_ROWS);
     size_t height = block->m / strips, taller = block->m % strips, row_bytes = block->k * HALF;
     size_t group = least(MOST_STRIPS, divide_up(GROUP_BYTES, TILE_ROWS * row_bytes));
-    size_t turns = group * divide_up(block->n, TILE_COLUMNS) * (block->k / 2 / STEPS);
+    size_t turns = group * divide_up(block->n, TILE_COLUMNS) * (block->k / PAIR_TURN);
     pair_tiling t = {.block = block, .is_wary = may_store_subnormals(block)};
     for (size_t strip = 0; strip < strips; strip += t.down) {
         size_t rows = height + (strip < taller);
