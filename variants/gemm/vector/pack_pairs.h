@@ -4,64 +4,7 @@
 #define VARIANTS_GEMM_VECTOR_PACK_PAIRS_H
 
 #include "variants/gemm/vector/pack.h"
-#include "variants/simd/bf16_pairs.h"
-
-enum { HALF = sizeof(uint16_t) };
-
-/* ---- The smallest element that is not zero ------------------------------------------------- */
-
-/* Each lane has the least of 2 x - 1 over the bits x that it has seen. That drops the sign, and
- * wraps a zero around to the largest number. */
-typedef vu16 smallest;
-
-SIMD_INLINE smallest nothing_seen(void)
-{
-    return ~(vu16){0};
-}
-
-SIMD_INLINE vu16 seeing(smallest *seen, vu16 elements)
-{
-    *seen = vu16_min(*seen, elements + elements - 1);
-    return elements;
-}
-
-SIMD_INLINE gemm_exponent exponent_of(smallest seen)
-{
-    return (vu16_least(seen) + 1) >> 8;
-}
-
-/* Loads up to a vector of elements that are `stride` bytes apart, and zeros after them. */
-SIMD_INLINE vu16 load_halves(const char *from, ptrdiff_t stride, size_t count)
-{
-    if (stride == HALF)
-        return (vu16)(count >= VU16_LANES ? (vu32)vf32_load((const void *)from)
-                                          : vector_load_bytes(from, count * HALF));
-    _Alignas(vu16) uint16_t adjacent[VU16_LANES] = {0};
-    SIMD_NO_UNROLL
-    for (size_t i = 0; i < least(count, VU16_LANES); i++, from += stride)
-        memcpy(adjacent + i, from, HALF);
-    return (vu16)vf32_load((const void *)adjacent);
-}
-
-/* For a matrix with contiguous rows. */
-static gemm_exponent least_exponent(gemm_matrix matrix, size_t rows, size_t columns)
-{
-    if (matrix.row == (ptrdiff_t)(columns * HALF))
-        columns *= rows, rows = 1;
-    smallest even = nothing_seen(), odd = even;
-    for (size_t i = 0; i < rows; i++, matrix.data += matrix.row) {
-        size_t j = 0;
-        for (; j + (size_t)2 * VU16_LANES <= columns; j += (size_t)2 * VU16_LANES) {
-            seeing(&even, load_halves(matrix.data + j * HALF, HALF, VU16_LANES));
-            seeing(&odd, load_halves(matrix.data + j * HALF + VECTOR_BYTES, HALF, VU16_LANES));
-        }
-        for (; j < columns; j += VU16_LANES)
-            seeing(&even, load_halves(matrix.data + j * HALF, HALF, columns - j));
-    }
-    return exponent_of(vu16_min(even, odd));
-}
-
-/* ---- Packing ------------------------------------------------------------------------------- */
+#include "variants/gemm/vector/subnormals.h"
 
 /* Up to a vector of columns, from one row and the one below it, or else zeros. */
 SIMD_INLINE void zip_rows(smallest *seen, char *to, gemm_matrix from, bool has_second, size_t count)

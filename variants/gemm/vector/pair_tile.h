@@ -31,11 +31,6 @@ SIMD_INLINE vu32 repeat_steps(const char *from, size_t steps)
     return pair + (vu32){0};
 }
 
-SIMD_INLINE vf32 widened_products(vu32 a, vu32 b)
-{
-    return vf32_fma(pairs_first(a), pairs_first(b), pairs_second(a) * pairs_second(b));
-}
-
 SIMD_INLINE void add_pair_products(pair_shape shape, tile sums, const char *const a[],
                                    ptrdiff_t offset, size_t steps, const char *b)
 {
@@ -48,8 +43,7 @@ SIMD_INLINE void add_pair_products(pair_shape shape, tile sums, const char *cons
         vu32 of_a = repeat_steps(a[i] + offset, steps);
         SIMD_UNROLL
         for (int j = 0; j < shape.vectors; j++)
-            sums[i][j] = shape.widens ? sums[i][j] + widened_products(of_a, b_row[j])
-                                      : pairs_accumulate(sums[i][j], of_a, b_row[j]);
+            sums[i][j] = add_pairs_to(sums[i][j], of_a, b_row[j], shape.widens);
     }
 }
 

@@ -1,18 +1,6 @@
 /* A block of bf16, multiplied by an instruction that takes two steps of k at once, and so has twice
- * the speed of an FMA.
- *
- * That instruction flushes subnormals, which `fast` must not. So each group of rows first makes
- * sure that none can arise. If one might, the rows are widened and multiplied by FMAs instead. */
+ * the speed of an FMA. Each group of rows first makes sure that no subnormal can arise. */
 #include "variants/gemm/vector/pair_tile.h"
-
-/* A bf16 with the exponent field e is a multiple of 2^(e - LAST_BIT). If all terms are multiples of
- * the smallest normal number, then so is every sum of them, however it is rounded. */
-enum { LAST_BIT = 127 + 7, SMALLEST_NORMAL = -126 };
-
-static inline bool has_normal_products(gemm_exponent a, gemm_exponent b)
-{
-    return a > 0 && b > 0 && a + b >= 2 * LAST_BIT + SMALLEST_NORMAL;
-}
 
 static bool may_store_subnormals(const gemm_block *block)
 {
