@@ -5,7 +5,7 @@ load common
 @test "fast's choices are parameters, which show only when they are set" {
     passes check matmul --variant fast --size 37x70x45 --threads 2 --param strategy=0,1,2,3,6,7 --param kc=0,16
     holds '.results | .[0].params == "" and (map(select(.params == "strategy=6 kc=16").impl) | .[0] | test("shared, .*x15 on"))'
-    refused "from 1 to 9" matmul --variant fast --param strategy=10
+    refused "from 1 to 10" matmul --variant fast --param strategy=11
 }
 
 @test "fast is right for every width that it can interleave, also where steps of K overlap" {

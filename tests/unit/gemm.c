@@ -45,9 +45,13 @@ static tb_tensor random_tensor(tb_dtype type, int axes, const size_t shape[3], u
     return tensor;
 }
 
-static tb_call random_call(tb_tensor in[4], const tb_machine *machine)
+static tb_dtype random_type(void)
 {
-    tb_dtype type = random_below(2) ? TB_F32 : (tb_dtype)random_below(4);
+    return random_below(2) ? TB_F32 : (tb_dtype)random_below(4);
+}
+
+static tb_call random_call(tb_tensor in[4], tb_dtype type, const tb_machine *machine)
+{
     size_t batch = 1 + random_below(2) * random_below(5);
     size_t m = random_length(), n = random_length(), k = random_length();
     if (m * n < 500 && random_below(4) == 0)
@@ -88,10 +92,13 @@ static void every_plan_gives_the_exact_product(void **state)
         scattered = 0, fused = 0, shared_depths = 0, claimed = 0, prepacked = 0, teamed = 0,
         copied_b[2] = {0}, generated_addends = 0, ways[GEMM_WAYS_TO_READ] = {0};
     random_state = 1;
-    for (int trial = 0; trial < 7500; trial++) {
+    for (int trial = 0; trial < 9000; trial++) {
         tb_tensor in[4];
         tb_machine machine = random_machine();
-        tb_call call = random_call(in, &machine);
+        bool seeks_pairs = trial >= 7500; /* which the others seldom meet */
+        if (seeks_pairs)
+            machine.isa = best_isa();
+        tb_call call = random_call(in, seeks_pairs ? TB_BF16 : random_type(), &machine);
         gemm_problem problem = gemm_problem_of(&call);
         problem.has_constant_b = problem.has_epilogue && trial % 2;
         gemm_tuning tuning = tuning_as((simd_design)(trial / 2 % SIMD_DESIGNS), &call);
@@ -124,7 +131,7 @@ static void every_plan_gives_the_exact_product(void **state)
     for (int strategy = 0; strategy < GEMM_STRATEGIES; strategy++)
         assert_true((strategy == GEMM_GENERATED && !can_generate()) ||
                     (strategy == GEMM_INTERLEAVED && best_isa() != TB_AVX512) ||
-                    (strategy == GEMM_PAIRED && !can_pair()) ||
+                    ((strategy == GEMM_PAIRED || strategy == GEMM_PAIRED_DOTS) && !can_pair()) ||
                     (strategies[strategy][false] >= 10 && strategies[strategy][true] >= 10));
     for (int way = 0; way <= GEMM_READS_DOWN && can_generate(); way++)
         assert_in_range(ways[way], 10, INT_MAX);
@@ -214,7 +221,7 @@ static void a_system_that_forbids_generated_code_gets_the_compiled_kernels(void 
     for (int trial = 0; trial < 200; trial++) {
         tb_tensor in[4];
         tb_machine machine = random_machine();
-        tb_call call = random_call(in, &machine);
+        tb_call call = random_call(in, random_type(), &machine);
         gemm_problem problem = gemm_problem_of(&call);
         gemm_tuning tuning = gemm_tuning_of(&call);
         fallbacks +=

@@ -1,5 +1,6 @@
-/* The strategy `paired`, whose instructions flush subnormals that it must keep. */
+/* The strategies for pairs of bf16, whose instructions flush subnormals that they must keep. */
 #include "harness/base/memory.h"
+#include "harness/machine/pool.h"
 #include "tests/unit/gemm_exact.h"
 
 static tb_machine pairing_machine(void)
@@ -8,6 +9,8 @@ static tb_machine pairing_machine(void)
         skip();
     tb_machine machine = wide_machine;
     machine.extensions = TB_CPU_AVX512_BF16;
+    machine.parallel = pool_run;
+    machine.barrier = pool_barrier;
     return machine;
 }
 
@@ -52,6 +55,18 @@ static void clear(const tb_tensor *tensor)
         element_store(tb_locate(tensor, tensor->axes, i), TB_BF16, 0);
 }
 
+/* These need a column-major B, and so a K of more than 1. */
+static void ask_for_dots(tb_call *call, tb_tensor in[2], size_t layout)
+{
+    call->params[0] = GEMM_PAIRED_DOTS + 1;
+    lay_out(in, layout | 2);
+}
+
+static void assert_exact_as_asked(tb_call *call, size_t trial)
+{
+    assert_exact_by(call->params[0] == GEMM_PAIRED + 1 ? "paired," : "paired dots,", call, trial);
+}
+
 static void every_tile_takes_in_its_own_elements_and_nothing_more(void **state)
 {
     (void)state;
@@ -65,30 +80,64 @@ static void every_tile_takes_in_its_own_elements_and_nothing_more(void **state)
         call.params[3] = (long)random_below(2) * 32;
         if (random_below(2))
             make_dense(&call, in), call.relu = random_below(2);
-        assert_exact_by("paired", &call, trial);
+        assert_exact_as_asked(&call, trial);
+    }
+}
+
+static void so_do_dots_in_any_blocks_and_shares(void **state)
+{
+    (void)state;
+    tb_machine machine = pairing_machine();
+    random_state = 4;
+    for (size_t trial = 0; trial < 1200; trial++) {
+        tb_tensor in[4];
+        gemm_sizes size = {1 + random_below(trial % 5 ? 20 : 120), 1 + random_below(70),
+                           1 + random_length()};
+        tb_call call = paired_call(in, size, &machine);
+        ask_for_dots(&call, in, trial);
+        call.threads = 1 + (int)random_below(3);
+        call.params[3] = (long)random_below(3) * 40;
+        call.params[7] = (long)random_below(4);
+        if (random_below(2))
+            make_dense(&call, in), call.relu = random_below(2);
+        assert_exact_as_asked(&call, trial);
     }
 }
 
 /* Each product is one element of A times one of B, wherever they are. */
-static void a_lone_subnormal_is_found_in_any_operand_or_product(void **state)
+static void assert_lone_subnormals_are_found(bool by_dots)
 {
-    (void)state;
     tb_machine machine = pairing_machine();
     const double factors[][2] = {{0x1p-130, 0x1p100}, {-0x1p100, 0x1p-133}, {0x1p-30, -0x1p-100}};
     random_state = 2;
     for (size_t trial = 0; trial < 1200; trial++) {
         tb_tensor in[4];
-        gemm_sizes size = {1 + random_below(40), 1 + random_below(140), random_length()};
+        gemm_sizes size = {1 + random_below(40), 1 + random_below(140), by_dots + random_length()};
         tb_call call = paired_call(in, size, &machine);
-        lay_out(in, trial);
+        if (by_dots)
+            ask_for_dots(&call, in, trial);
+        else
+            lay_out(in, trial);
         if (trial % 8 == 0)
             join_rows(&in[0]);
         clear(&in[0]), clear(&in[1]);
         size_t step = random_below(size.k);
         set(&in[0], random_below(size.m), step, factors[trial % 3][0]);
         set(&in[1], step, random_below(size.n), factors[trial % 3][1]);
-        assert_exact_by("paired", &call, trial);
+        assert_exact_as_asked(&call, trial);
     }
+}
+
+static void a_lone_subnormal_is_found_in_any_operand_or_product(void **state)
+{
+    (void)state;
+    assert_lone_subnormals_are_found(false);
+}
+
+static void dots_find_it_too(void **state)
+{
+    (void)state;
+    assert_lone_subnormals_are_found(true);
 }
 
 /* (1 + 2^-7)^2 - (1 + 2^-6) = 2^-14 */
@@ -103,7 +152,7 @@ static void normal_products_may_cancel_to_a_subnormal(void **state)
         set(&in[0], 0, 1, ldexp(1 + 0x1p-6, exponent));
         set(&in[1], 0, 0, 1 + 0x1p-7);
         set(&in[1], 1, 0, -1);
-        assert_exact_by("paired", &call, (size_t)-exponent);
+        assert_exact_as_asked(&call, (size_t)-exponent);
     }
 }
 
@@ -128,7 +177,7 @@ static void a_subnormal_survives_from_an_earlier_block_the_bias_or_the_addend(vo
                                          : place_of(&in[3], row, column),
                           TB_BF16, 0x1p-130);
         }
-        assert_exact_by("paired", &call, trial);
+        assert_exact_as_asked(&call, trial);
     }
 }
 
@@ -157,7 +206,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tile_takes_in_its_own_elements_and_nothing_more),
+        cmocka_unit_test(so_do_dots_in_any_blocks_and_shares),
         cmocka_unit_test(a_lone_subnormal_is_found_in_any_operand_or_product),
+        cmocka_unit_test(dots_find_it_too),
         cmocka_unit_test(normal_products_may_cancel_to_a_subnormal),
         cmocka_unit_test(a_subnormal_survives_from_an_earlier_block_the_bias_or_the_addend),
         cmocka_unit_test(constant_weights_are_searched_when_they_are_packed),

@@ -70,6 +70,11 @@ static gemm_sizes block_limits(const gemm_plan *plan, const tb_machine *machine,
         block.n =
             machine->l2 * packed_in_l2(plan, is_short, machine) / 16 / (GEMM_PAIR / 2) / block.k;
         break;
+    case GEMM_PAIRED_DOTS: /* the copy of A and the sums both stay in L2 */
+        block.m = least(part.m, GEMM_PAIRED_DOTS_ROWS);
+        block.k = even_step(part.k, machine->l2 / 4 / (GEMM_PAIR / 2) / block.m);
+        block.n = l2 / 4 / block.m;
+        break;
     case GEMM_DIRECT: /* B's rows stay in L1 if they can, and loads of C stay rare if not */
         if (part.k * plan->problem.n > l1)
             block.k = even_step(part.k, most(part.m > strip ? GEMM_DIRECT_KC : GEMM_ONE_STRIP_KC,

@@ -260,12 +260,25 @@ static double paired_cycles(const gemm_plan *plan, gemm_sizes part)
                : cycles + GEMM_CALL_CYCLES + unstage_cycles(plan, part.m, part.n);
 }
 
+/* Fewer than three rows wait for the instruction's latency. */
+static double paired_dots_cycles(const gemm_plan *plan, gemm_sizes part)
+{
+    double vectors = (double)divide_up(part.k, 2 * plan->kernels->lanes), m = (double)part.m;
+    double column = (0.55 * fmax(m, 3) + 0.5) * vectors + 2.5 * m + 13;
+    bool gathers = plan->problem.a.column != GEMM_PAIR / 2;
+    double copy = 2 * m * (gathers ? (double)part.k : vectors);
+    return column * (double)round_up(part.n, GEMM_DOT_COLUMNS) + copy + 2 * GEMM_CALL_CYCLES +
+           unstage_cycles(plan, part.m, part.n);
+}
+
 double gemm_cycles(const gemm_plan *plan, gemm_sizes parts)
 {
     const gemm_problem *p = &plan->problem;
     gemm_sizes part = gemm_largest_part(plan, parts);
     if (plan->strategy == GEMM_PAIRED)
         return paired_cycles(plan, part);
+    if (plan->strategy == GEMM_PAIRED_DOTS)
+        return paired_dots_cycles(plan, part);
     bool rows_share_loads = plan->strategy == GEMM_INTERLEAVED && part.k < plan->kernels->lanes;
     double cycles =
         kernel_cycles(plan, part) + (rows_share_loads ? 0 : vectors_in(plan, part.m, part.k));
@@ -461,7 +474,7 @@ static double shared_cycles(const gemm_plan *plan, gemm_sizes parts, size_t thre
         cycles += GEMM_SHARED_LINE_CYCLES * (double)(part.m * contested_lines(plan, part, machine));
     if (parts.m > 1)
         cycles += GEMM_SHARED_LINE_CYCLES * (double)lines_contested_below(plan, part, machine);
-    if (plan->strategy == GEMM_DOTS)
+    if (plan->strategy == GEMM_DOTS || plan->strategy == GEMM_PAIRED_DOTS)
         cycles += dots_fetching_cycles(plan, parts, machine);
     if (plan->strategy == GEMM_GENERATED)
         cycles += (plan->copies_b ? copy_fetching_cycles(plan, parts)

@@ -36,6 +36,10 @@ static void *new_driver(const gemm_plan *plan, const tb_machine *machine)
         a_size = plan->copies_a ? divide_up(depth, 2) * a_row : 0;
         b_size = plan->is_prepacked ? 0 : paired_bytes(plan->kernels, depth, plan->task.n);
     }
+    if (plan->strategy == GEMM_PAIRED_DOTS) {
+        a_row = padded_row(depth * GEMM_PAIR / 2);
+        a_size = plan->band * a_row;
+    }
     size_t sums_size = plan->stages_c ? plan->task.m * sums_row + GEMM_L1_WAY : 0;
     size_t workspace_size =
         round_up(b_size + a_size + sums_size, PAGE) + (plan->threads > 1 ? gap_after(sums_row) : 0);
@@ -225,6 +229,8 @@ static void run_task(const task_driver *driver, size_t number, char *workspace)
                         : (gemm_matrix){0};
             if (plan->copies_a)
                 block.a = copy_a(driver, &block, workspace + driver->a_offset);
+            if (plan->strategy == GEMM_PAIRED_DOTS)
+                block.panels = (gemm_panels){workspace + driver->a_offset, driver->a_row, 0};
             plan->multiply(&block);
             block.unpacked.data = NULL;
             if (is_last && plan->finishes)

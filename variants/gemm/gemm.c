@@ -25,9 +25,9 @@ static bool start_driver(prepared *self, const gemm_plan *plan, const tb_machine
 
 tb_status gemm_prepare_tuned(tb_call *call, const gemm_problem *problem, gemm_tuning tuning)
 {
-    static const char *const strategies[] = {"packed",    "direct",      "streamed",
-                                             "dots",      "generated",   "shared",
-                                             "panelwise", "interleaved", "paired"};
+    static const char *const strategies[] = {"packed",    "direct",     "streamed",  "dots",
+                                             "generated", "shared",     "panelwise", "interleaved",
+                                             "paired",    "paired dots"};
     gemm_plan plan = gemm_choose_plan(problem, &tuning, call->machine, call->threads);
     prepared *self = call->state = call->machine->scratch(sizeof *self);
     bool is_ready = self && start_driver(self, &plan, call->machine);

@@ -103,7 +103,8 @@ typedef enum {
 typedef unsigned gemm_exponent;
 
 /* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows,
- * except that AVX2's `dots` of a real B take a C of any strides, and `paired` a bf16 A. */
+ * except that AVX2's `dots` of a real B take a C of any strides, and the paired kernels a bf16 A.
+ */
 typedef struct {
     size_t m, n, k;
     gemm_matrix a, c;
@@ -115,7 +116,8 @@ typedef struct {
     tb_dtype b_type;
 
     /* For `tiles`: B's whole panels, and the narrower one after them, whose rows can be read in
-     * whole vectors. For `panelwise` and `interleaved`, `panels` is room for one. */
+     * whole vectors. For `panelwise` and `interleaved`, `panels` is room for one. For
+     * `paired_dots`, it is room for A. */
     gemm_panels panels, edge;
     gemm_matrix unpacked; /* if its data is not NULL, the first strip fills `panels` from here */
     gemm_runs next;       /* for GEMM_FAR and `panelwise`: what will be read after this block */
@@ -214,6 +216,7 @@ typedef struct {
     gemm_exponent (*pack_pairs)(const gemm_panels *to, const gemm_matrix *from, size_t rows,
                                 size_t columns, bool folds_edge);
     gemm_multiply *paired;
+    gemm_multiply *paired_dots; /* needs B's columns contiguous, and C's rows padded */
 } gemm_kernels;
 
 SIMD_DECLARE(const gemm_kernels, gemm_kernels_f32);

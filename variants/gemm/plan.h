@@ -128,7 +128,7 @@ static inline bool gemm_stores_whole_columns(const gemm_plan *plan)
 static inline size_t gemm_column_unit(const gemm_plan *plan)
 {
     const gemm_kernels *kernels = plan->kernels;
-    if (plan->scatters_c ||
+    if (plan->scatters_c || plan->strategy == GEMM_PAIRED_DOTS ||
         (plan->strategy == GEMM_DOTS && plan->problem.m <= GEMM_NARROW_DOT_ROWS))
         return GEMM_DOT_COLUMNS;
     bool has_short_rows = plan->problem.n * kernels->real_size < GEMM_FINELY_CUT_ROW;

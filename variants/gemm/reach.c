@@ -164,6 +164,9 @@ gemm_reach gemm_choose_reach(const gemm_plan *plan, const tb_machine *machine)
     case GEMM_DIRECT: return walks_in_place(plan, machine) ? GEMM_WALKING : GEMM_NEAR;
     case GEMM_STREAMED: return streams_from_l3(plan, machine) ? GEMM_FAR : GEMM_NEAR;
     case GEMM_INTERLEAVED: return is_a_worth_fetching(plan, machine) ? GEMM_FAR : GEMM_NEAR;
+    case GEMM_PAIRED_DOTS:
+        return is_worth_fetching(plan, plan->problem.n * plan->problem.k, machine) ? GEMM_WALKING
+                                                                                   : GEMM_NEAR;
     case GEMM_DOTS:
         return (plan->tuning.waits_for_l2 ? reach_of_waiting_dots : reach_of_dots)(plan, machine);
     default: return GEMM_NEAR;

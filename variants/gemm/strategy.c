@@ -89,6 +89,11 @@ static gemm_plan plan_with(gemm_strategy strategy, const gemm_plan *posed,
                           p->m >= GEMM_FOLDED_PAIRS_M && p->k >= GEMM_FOLDED_PAIRS_K;
         return plan;
     }
+    if (strategy == GEMM_PAIRED_DOTS) {
+        plan.multiply = kernels->paired_dots;
+        plan.stages_c = true;
+        return plan;
+    }
     bool is_real = size == (ptrdiff_t)kernels->real_size, streams = strategy == GEMM_STREAMED;
     plan.multiply = streams                        ? kernels->streams
                     : strategy == GEMM_DOTS        ? kernels->dots
@@ -132,6 +137,7 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
                                       : kernels->interleaved && p->n <= kernels->lanes);
     case GEMM_PAIRED:
         return p->type == TB_BF16 && kernels->paired && machine->extensions & TB_CPU_AVX512_BF16;
+    case GEMM_PAIRED_DOTS: return p->b.row == size && allows(GEMM_PAIRED, p, tuning, machine);
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p, machine);
         if (may_stage_c(p))
@@ -468,14 +474,25 @@ static bool gains_by_one_pass(const gemm_plan *plan, const tb_machine *machine)
            p->m <= (gemm_is_b_far(p, machine) ? GEMM_TWO_STRIP_ROWS : GEMM_ONE_STRIP_ROWS);
 }
 
-/* Returns `paired` in place of a plan where that is quicker. */
+/* Returns a strategy for pairs of bf16 in place of a plan, where that is quicker. */
+static gemm_plan or_in_pairs(gemm_strategy strategy, gemm_plan plan, const tb_machine *machine)
+{
+    if (!plan.tuning.pairs_quickly || plan.tuning.strategy ||
+        !allows(strategy, &plan.problem, &plan.tuning, machine))
+        return plan;
+    gemm_plan paired = plan_with(strategy, &plan, machine);
+    return gemm_cycles(&paired, gemm_uncut) < gemm_cycles(&plan, gemm_uncut) ? paired : plan;
+}
+
+/* The fewest rows only wait for B, which plain dots fetch better. */
 static gemm_plan or_paired(gemm_plan plan, const tb_machine *machine)
 {
-    if (!plan.tuning.pairs_quickly || plan.tuning.strategy || gains_by_one_pass(&plan, machine) ||
-        !allows(GEMM_PAIRED, &plan.problem, &plan.tuning, machine))
-        return plan;
-    gemm_plan paired = plan_with(GEMM_PAIRED, &plan, machine);
-    return gemm_cycles(&paired, gemm_uncut) < gemm_cycles(&plan, gemm_uncut) ? paired : plan;
+    const gemm_problem *p = &plan.problem;
+    size_t waiting = gemm_is_b_far(p, machine) ? GEMM_ONE_STRIP_ROWS : GEMM_MEMORY_BOUND_ROWS;
+    if (!gains_by_one_pass(&plan, machine))
+        plan = or_in_pairs(GEMM_PAIRED, plan, machine);
+    bool may_dot = p->m > waiting && p->m <= GEMM_PAIRED_DOTS_ROWS;
+    return may_dot ? or_in_pairs(GEMM_PAIRED_DOTS, plan, machine) : plan;
 }
 
 gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *tuning,
@@ -484,7 +501,8 @@ gemm_plan gemm_choose_strategy(const gemm_problem *problem, const gemm_tuning *t
     gemm_plan plain = plan_as_posed(*problem, tuning, machine),
               swapped = plan_as_posed(gemm_transposed_problem(*problem), tuning, machine);
     if (!gains_by_one_pass(&plain, machine))
-        plain = or_paired(plain, machine), swapped = or_paired(swapped, machine);
+        swapped = or_paired(swapped, machine);
+    plain = or_paired(plain, machine);
     swapped.swapped = true;
     bool is_plain_as_asked = plain.strategy + 1 == tuning->strategy,
          is_swapped_as_asked = swapped.strategy + 1 == tuning->strategy;

@@ -38,14 +38,21 @@ static bool waits_for_a(const gemm_plan *plan, const tb_machine *machine)
            plan->problem.n <= plan->kernels->lanes && gemm_is_a_far(&plan->problem, machine);
 }
 
+static bool is_in_pairs(const gemm_plan *plan)
+{
+    return plan->strategy == GEMM_PAIRED || plan->strategy == GEMM_PAIRED_DOTS;
+}
+
 /* By how much the transposed problem must beat the estimate for generated code. Against packing,
  * that code has the advantage that it fetches A while it computes, unless a copy of B for a short A
  * takes its time. Against wide tiles that stage C, its rows divide more evenly among threads.
- * Pairs have a margin too, if they store C directly. */
+ * Pairs have a margin too, if they store C directly or read B in place. */
 static double swapping_margin(const gemm_plan *plain, const gemm_plan *swapped)
 {
-    if (plain->strategy == GEMM_PAIRED && swapped->strategy == GEMM_PAIRED)
+    if (plain->strategy == GEMM_PAIRED && is_in_pairs(swapped))
         return gemm_kernel_finishes(plain) ? GEMM_PACKING_MARGIN : 1;
+    if (plain->strategy == GEMM_PAIRED_DOTS && swapped->strategy == GEMM_PAIRED)
+        return GEMM_PACKING_MARGIN;
     bool is_narrow = gemm_has_narrow_tiles(plain->kernels);
     bool copy_counts = is_narrow && plain->copies_b && plain->problem.m <= GEMM_SHORT_MC;
     if (plain->strategy != GEMM_GENERATED || copy_counts)

@@ -199,6 +199,7 @@ enum {
     GEMM_PAIRED_KC = 1024,
     GEMM_SHORT_PAIRED_KC = 256, /* for longer runs of a row-major B, which count for more... */
     GEMM_SHORT_PAIRED_MC = 64,  /* ...up to so many rows of A */
+    GEMM_PAIRED_DOTS_ROWS = 96, /* the most that pass over a B in place */
     GEMM_FOLDED_PAIRS_M = 16,   /* the least that pays for folding B's last panel... */
     GEMM_FOLDED_PAIRS_K = 12,   /* ...and for adding up its lanes */
 
@@ -319,6 +320,7 @@ typedef enum {
     GEMM_PANELWISE, /* A is short, and B is copied into L1, a panel at a time */
     GEMM_INTERLEAVED, /* B is narrow, and is copied so that a vector holds several steps of k */
     GEMM_PAIRED,      /* as packed, but bf16 stays as it is, and a lane holds two steps of k */
+    GEMM_PAIRED_DOTS, /* as dots, with such lanes */
     GEMM_STRATEGIES,
 } gemm_strategy;
 
@@ -375,7 +377,7 @@ static inline bool gemm_waits_only_for_l2(const gemm_tuning *tuning)
 // clang-format off
 #define GEMM_PARAMS {                                                                              \
     {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared, 7 panelwise, "   \
-     "8 interleaved, 9 paired", 0, 1, GEMM_STRATEGIES},                                            \
+     "8 interleaved, 9 paired, 10 paired dots", 0, 1, GEMM_STRATEGIES},                                            \
     {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},                  \
     {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                           \
     {"kc", "the depth of a block of B", 0, 4, 2048},                                               \

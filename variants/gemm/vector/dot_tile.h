@@ -98,6 +98,8 @@ SIMD_INLINE void scatter_dots(char *c, ptrdiff_t step, const vector sums[DOT_COL
     }
 }
 
+enum { DOT_LEAD = 2048 }; /* bytes of each column: the least that cover the latency of memory */
+
 /* A tile prefetches from `lead` bytes past the start of each of its columns, and moves on by `pace`
  * bytes for each line that it reads. With a pace of 0 it prefetches nothing. In order, there is
  * only the first column's stream, which moves on for each vector. */

@@ -4,9 +4,8 @@
 #include "variants/gemm/vector/dot_tile.h"
 
 enum {
-    DOT_LEAD = 2048,        /* bytes of each column: the least that cover the latency of memory */
-    DOT_LONG_COLUMN = 2048, /* steps of k */
-    LONG_ROW = 96 << 10,    /* bytes of a lone row of A... */
+    DOT_LONG_COLUMN = 2048,             /* steps of k */
+    LONG_ROW = 96 << 10,                /* bytes of a lone row of A... */
     LONG_ROW_COLUMNS = 2 * DOT_COLUMNS, /* ...and the width of its tiles */
 };
 

@@ -24,11 +24,14 @@
 
 #if VECTOR_BYTES == 64 && REAL_BITS == 32
 #include "variants/gemm/vector/paired.h"
+#include "variants/gemm/vector/paired_dots.h"
 #define PACK_PAIRS pack_pairs
 #define PAIRED multiply_paired
+#define PAIRED_DOTS multiply_paired_dots
 #else
 #define PACK_PAIRS NULL
 #define PAIRED NULL
+#define PAIRED_DOTS NULL
 #endif
 
 const gemm_kernels KERNEL_TABLE = {
@@ -47,4 +50,5 @@ const gemm_kernels KERNEL_TABLE = {
     .finish = finish,
     .pack_pairs = PACK_PAIRS,
     .paired = PAIRED,
+    .paired_dots = PAIRED_DOTS,
 };
