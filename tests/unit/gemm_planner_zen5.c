@@ -222,7 +222,7 @@ static void so_do_up_to_128_rows_down_any_other_b_that_crowds_badly(void **state
         skip();
     const size_t cases[][5] = {
         /* the shape, and the blocks' width and depth */
-        {7, 1027, 1024, 1027, 1024}, {8, 1027, 8192, 1027, 1024}, /* one strip, however far */
+        {7, 1027, 1024, 1027, 1024}, {8, 1027, 3072, 1027, 1024}, /* one strip */
         {9, 1027, 1024, 192, 1024},  {128, 1536, 1024, 192, 1024},
         {40, 1027, 3072, 192, 1024}, /* in L3 */
         {32, 1027, 40, 1027, 40},    /* in L2 */
@@ -234,6 +234,20 @@ static void so_do_up_to_128_rows_down_any_other_b_that_crowds_badly(void **state
     }
     assert_int_equal(followed_plan((size_t[]){41, 1027, 3072}).reading.way, GEMM_READS_PLAINLY);
     assert_int_equal(followed_plan((size_t[]){32, 1040, 40}).reading.way, GEMM_READS_PLAINLY);
+}
+
+static void up_to_eight_rows_stream_such_a_b_if_it_is_in_memory(void **state)
+{
+    (void)state;
+    if (!can_generate())
+        skip();
+    const size_t cases[][4] = {
+        {2, 4096, 4096, true},   {8, 1027, 8192, true},  {6, 512, 16000, true},
+        {4, 262144, 32, true},   {9, 4096, 4096, false}, {8, 2048, 2048, false},
+        {8, 11008, 4096, false}, {4, 262144, 31, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(followed_plan(cases[i]).strategy == GEMM_STREAMED, cases[i][3]);
 }
 
 static void one_row_streams_a_large_b_in_l3_unless_its_rows_are_short(void **state)
@@ -459,6 +473,7 @@ int main(void)
         cmocka_unit_test(few_rows_prefetch_along_a_b_that_is_crowded_unaligned_or_shallow),
         cmocka_unit_test(more_rows_prefetch_a_short_way_down_a_b_whose_rows_fall_in_one_set),
         cmocka_unit_test(so_do_up_to_128_rows_down_any_other_b_that_crowds_badly),
+        cmocka_unit_test(up_to_eight_rows_stream_such_a_b_if_it_is_in_memory),
         cmocka_unit_test(one_row_streams_a_large_b_in_l3_unless_its_rows_are_short),
         cmocka_unit_test(nor_does_it_stream_a_shallow_b_unless_that_is_crowded),
         cmocka_unit_test(long_rows_of_a_are_left_to_the_hardware_unless_they_are_far),

@@ -414,15 +414,26 @@ static bool is_too_short_to_stream(const gemm_problem *p, const gemm_tuning *tun
            (gemm_span_of_b(p) <= machine->l1 * 3 / 4 || (p->m > 1 && p->k <= GEMM_SHALLOW_K));
 }
 
+/* A CPU that follows strides goes down B quicker than it streams it. But where B crowds badly, a
+ * tile can prefetch only two rows ahead, which does not cover the latency of memory. */
+static bool is_too_crowded_to_go_down(const gemm_problem *p, const tb_machine *machine)
+{
+    return p->m <= GEMM_TWO_STRIP_ROWS && p->k >= GEMM_LEAST_KC &&
+           gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
+           p->k * p->n * tb_size_of(p->type) > machine->l3 / 2;
+}
+
 /* A few rows of A wait for a far B, which is read quickest as streams. Generated code that reads
  * along B's rows does that too, and so do the shallow blocks of a CPU that waits for L2. */
 static bool suits_far_streams(const gemm_problem *p, const gemm_tuning *tuning,
                               const tb_machine *machine)
 {
+    if (tuning->follows_strides)
+        return is_too_crowded_to_go_down(p, machine) && allows(GEMM_STREAMED, p, tuning, machine);
     bool generates_streams = allows(GEMM_GENERATED, p, tuning, machine) &&
                              (tuning->waits_for_l2 || is_too_short_to_stream(p, tuning, machine) ||
                               gemm_choose_reading(p, tuning, machine).way == GEMM_READS_ALONG);
-    return !tuning->follows_strides && p->m <= most_streamed_rows(p, machine) &&
+    return p->m <= most_streamed_rows(p, machine) &&
            (gemm_is_b_far(p, machine) || crowds_out_tiles(p, machine)) &&
            p->n * tb_size_of(p->type) >= least_streamed_row(p, tuning, machine) &&
            allows(GEMM_STREAMED, p, tuning, machine) && !generates_streams;
