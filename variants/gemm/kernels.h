@@ -103,8 +103,7 @@ typedef enum {
 typedef unsigned gemm_exponent;
 
 /* C[m, n] = A[m, k] B[k, n], or += with `accumulate`. A and C are real, with contiguous rows,
- * except that AVX2's `dots` of a real B take a C of any strides, and the paired kernels a bf16 A.
- */
+ * except that AVX2's `dots` of a real B take a C of any strides, and paired kernels a bf16 A. */
 typedef struct {
     size_t m, n, k;
     gemm_matrix a, c;

@@ -126,6 +126,8 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
 {
     const gemm_kernels *kernels = gemm_kernels_for(p->type, machine);
     ptrdiff_t size = (ptrdiff_t)tb_size_of(p->type);
+    bool has_pairs =
+        p->type == TB_BF16 && kernels->paired && machine->extensions & TB_CPU_AVX512_BF16;
     switch (strategy) {
     case GEMM_DIRECT:
     case GEMM_PANELWISE: return p->b.column == size && size == (ptrdiff_t)kernels->real_size;
@@ -135,9 +137,8 @@ static bool allows(gemm_strategy strategy, const gemm_problem *p, const gemm_tun
         return size == (ptrdiff_t)kernels->real_size &&
                (p->k < kernels->lanes ? kernels->short_rows && has_adjoining_rows(p)
                                       : kernels->interleaved && p->n <= kernels->lanes);
-    case GEMM_PAIRED:
-        return p->type == TB_BF16 && kernels->paired && machine->extensions & TB_CPU_AVX512_BF16;
-    case GEMM_PAIRED_DOTS: return p->b.row == size && allows(GEMM_PAIRED, p, tuning, machine);
+    case GEMM_PAIRED: return has_pairs;
+    case GEMM_PAIRED_DOTS: return has_pairs && p->b.row == size;
     case GEMM_GENERATED: {
         gemm_problem seen = gemm_with_contiguous_b(*p, machine);
         if (may_stage_c(p))

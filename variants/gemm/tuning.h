@@ -377,7 +377,7 @@ static inline bool gemm_waits_only_for_l2(const gemm_tuning *tuning)
 // clang-format off
 #define GEMM_PARAMS {                                                                              \
     {"strategy", "1 packed, 2 direct, 3 streamed, 4 dots, 5 generated, 6 shared, 7 panelwise, "   \
-     "8 interleaved, 9 paired, 10 paired dots", 0, 1, GEMM_STRATEGIES},                                            \
+     "8 interleaved, 9 paired, 10 paired dots", 0, 1, GEMM_STRATEGIES},                            \
     {"transposes", "2 computes the transposed product, and 1 does not", 0, 1, 2},                  \
     {"mc", "rows of A that pass over a packed block of B", 0, 96, 4096},                           \
     {"kc", "the depth of a block of B", 0, 4, 2048},                                               \
