@@ -147,7 +147,7 @@ static size_t streams_followed(const gemm_plan *plan, size_t rows, const tb_mach
         return rows <= GEMM_MEMORY_BOUND_ROWS
                    ? most(GEMM_THIN_KC, gemm_rows_for_l1(&plan->problem, machine))
                    : 0;
-    if (gemm_is_crowded(b, GEMM_FEW_ROWS_KC))
+    if (gemm_crowds_badly(b))
         return GEMM_THIN_KC;
     size_t streams = gemm_streams_for(rows);
     return !streams && gemm_is_crowded(b, GEMM_LEAST_KC) ? GEMM_FEW_ROWS_KC : streams;

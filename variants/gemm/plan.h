@@ -169,6 +169,12 @@ static inline bool gemm_goes_down_in_place(const gemm_problem *p, const gemm_tun
                : p->k <= GEMM_FAR_C_K && gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
 }
 
+/* Whether even a shallow block of the matrix is crowded. */
+static inline bool gemm_crowds_badly(gemm_matrix matrix)
+{
+    return gemm_is_crowded(matrix, GEMM_FEW_ROWS_KC);
+}
+
 /* Whether more of the first rows fall in one set than any L1 has ways. */
 static inline bool gemm_is_in_one_set(gemm_matrix matrix, size_t rows)
 {

@@ -401,7 +401,7 @@ static size_t most_streamed_rows(const gemm_problem *p, const tb_machine *machin
 static bool crowds_out_tiles(const gemm_problem *p, const tb_machine *machine)
 {
     return gemm_is_avx2(gemm_kernels_for(p->type, machine)) && p->m > GEMM_FAR_STREAMED_ROWS &&
-           p->k > GEMM_STREAMED_KC && gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
+           p->k > GEMM_STREAMED_KC && gemm_crowds_badly(p->b) &&
            gemm_pitch(p->b) > GEMM_CROWDED_STREAMED_ROW && gemm_span_of_b(p) > machine->l2;
 }
 
@@ -419,8 +419,7 @@ static bool is_too_short_to_stream(const gemm_problem *p, const gemm_tuning *tun
  * tile can prefetch only two rows ahead, which does not cover the latency of memory. */
 static bool is_too_crowded_to_go_down(const gemm_problem *p, const tb_machine *machine)
 {
-    return p->m <= GEMM_TWO_STRIP_ROWS && p->k >= GEMM_LEAST_KC &&
-           gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC) &&
+    return p->m <= GEMM_TWO_STRIP_ROWS && p->k >= GEMM_LEAST_KC && gemm_crowds_badly(p->b) &&
            p->k * p->n * tb_size_of(p->type) > machine->l3 / 2;
 }
 

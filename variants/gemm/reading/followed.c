@@ -42,11 +42,6 @@ static bool suits_one_pass(const gemm_problem *p, const tb_machine *machine)
            gemm_span_of_b(p) > (p->m == 1 ? machine->l3 / 2 : GEMM_FETCHED_IN_L2S * machine->l2);
 }
 
-static bool crowds_badly(const gemm_problem *p)
-{
-    return gemm_is_crowded(p->b, GEMM_FEW_ROWS_KC);
-}
-
 /* Later strips find a narrow block in L2. For a tall A, packing is as quick. But only the first
  * strip fetches anything, so the farther B is, the sooner it is better left to plain blocks, whose
  * strips all do. Crowded rows gain by the prefetches even in a small B, but if they all fall in
@@ -58,14 +53,14 @@ static bool suits_deep_blocks(const gemm_problem *p, const tb_machine *machine)
                        : gemm_is_b_in_l3(p, machine) ? GEMM_IN_PLACE_ROWS
                                                      : GEMM_TWO_STRIP_ROWS;
     return p->m > GEMM_ONE_STRIP_ROWS && p->m <= most_rows &&
-           (crowds_badly(p) || !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine));
+           (gemm_crowds_badly(p->b) || !gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine));
 }
 
 /* Crowded rows allow only a short lead, and are cut only if they must stay in L2 for later strips.
  */
 static gemm_reading in_deep_blocks(const gemm_problem *p, size_t lead, const tb_machine *machine)
 {
-    if (!crowds_badly(p))
+    if (!gemm_crowds_badly(p->b))
         return down(GEMM_FOLLOWED_DOWN_KC, false, lead);
     bool is_whole =
         p->m <= GEMM_TWO_STRIP_ROWS || gemm_is_b_within(p, GEMM_UNBLOCKED_B_IN_L2, machine);
